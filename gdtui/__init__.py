@@ -1,0 +1,3 @@
+"""Learn gradient descent in a terminal."""
+
+__version__ = "1.0.0"

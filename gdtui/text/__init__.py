@@ -1,0 +1,16 @@
+"""Numbers, maths, ASCII forms and safe user text."""
+
+from gdtui.text.numbers import count, exact, num, read_number, vector
+from gdtui.text.safe import ascii_only, safe, shown, use_ascii
+
+__all__ = [
+    "ascii_only",
+    "count",
+    "exact",
+    "num",
+    "read_number",
+    "safe",
+    "shown",
+    "use_ascii",
+    "vector",
+]
