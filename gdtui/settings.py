@@ -158,7 +158,7 @@ class Settings:
 
     def changed(self, values: Mapping[str, object], prefix: str = "") -> "Settings":
         """A copy with `values` checked and applied. Messages put `prefix` before a name."""
-        read = {}
+        read: dict[str, Any] = {}
         for name, value in values.items():
             if name not in DEFINITIONS:
                 raise InputError(f"There is no setting '{name}'.{suggest(name, DEFINITIONS)}")

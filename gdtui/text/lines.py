@@ -36,7 +36,8 @@ def fit(line: Line, width: int) -> Line:
     if spare >= 0:
         return [*spans, (" " * spare, "")] if spare else spans
     ellipsis = shown("…")[: max(width, 0)]
-    room, kept = width - len(ellipsis), []
+    room = width - len(ellipsis)
+    kept: Line = []
     for text, style in spans:
         if cell_len(text) >= room:
             return [*kept, (set_cell_size(text, room) + ellipsis, style)]
