@@ -1,0 +1,32 @@
+"""Small array helpers that the whole engine shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.watch import Watch, unwatched
+
+Vector = NDArray[np.float64]
+
+EPSILON = float(np.finfo(float).eps)
+BLOCK_VALUES = 32_768  # a block of this many numbers stays in the processor's cache
+
+# Overflow and NaN are outcomes here, so numpy must not warn of them. Use as a decorator.
+quiet = np.errstate(all="ignore")
+
+
+def lengths(vectors: Vector, axis: int = -1) -> Vector:
+    """Euclidean norms that survive entries whose squares would overflow or vanish."""
+    norms: Vector = np.hypot.reduce(vectors, axis=axis, initial=0.0)
+    return norms
+
+
+def row_blocks(
+    rows: int, width: int, watch: Watch = unwatched, doing: str = "", at_least: int = 64
+) -> Iterator[slice]:
+    size = max(BLOCK_VALUES // width, at_least)
+    for first in range(0, rows, size):
+        if first:
+            watch(doing, first / rows)
+        yield slice(first, first + size)
