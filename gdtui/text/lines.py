@@ -4,7 +4,9 @@ A style is a Rich style string. Text is never markup, and `fit` and `wrap` pass 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
@@ -13,12 +15,15 @@ from gdtui.text.safe import shown
 Span = tuple[str, str]
 Line = list[Span]
 
+# A space at which `wrap` breaks only when it must.
+TIE = "\u00a0"
+
 # Chinese and Japanese have no spaces: a line may break after any character, though not between
 # one and its closing punctuation.
-_WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
+WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
 _CLOSING = "、。，．：；！？）」』】》〉"
-_PIECE = re.compile(rf"\n| +|[{_WIDE}][{_CLOSING}]*|[^ \n{_WIDE}]+[{_CLOSING}]*")
-_BREAKS_AROUND = re.compile(rf"[ \n{_WIDE}]")
+_PIECE = re.compile(rf"\n| +|[{WIDE}][{_CLOSING}]*|[^ \n{WIDE}]+[{_CLOSING}]*")
+_BREAKS_AROUND = re.compile(rf"[ \n{WIDE}]")
 
 
 def plain(line: Line) -> str:
@@ -52,34 +57,69 @@ def spread(left: Line, right: Line, width: int) -> Line:
     return fit(left, width - room) + fit(right, room)
 
 
-def wrap(line: Line, width: int) -> list[Line]:
-    """Lines of at most `width` cells, broken between words."""
+def wrap(line: Line, width: int, hanging: int = 0) -> list[Line]:
+    """Lines of at most `width` cells, broken between words; folded ones start `hanging` in."""
     width = max(width, 2)
+    spans = _shown_keeping_ties(line)
+    if _size(spans) <= width and _is_one_line(plain(spans)):
+        return [_untied(merged(spans))]
+    hanging = min(hanging, width - 2)
+    indent: Line = [(" " * hanging, "")] if hanging else []
     lines: list[Line] = [[]]
     used = 0
     gap: Line = []
-    for word in _words(line):
-        size = sum(cell_len(text) for text, _ in word)
+    for word in _words_within(spans, width - hanging):
         if word[0][0] == "\n":
             lines.append([])
             used, gap = 0, []
         elif word[0][0][0] == " ":
             gap += word
         else:
-            gap_size = sum(len(text) for text, _ in gap)
-            if used + gap_size + size > width:
-                lines += [[]] if used else []
-                used, gap, gap_size = 0, [], 0
-            lines[-1] += gap
-            used, gap = used + gap_size, []
-            for text, style in word:
-                for piece in chop_cells(text, width) if size > width else [text]:
-                    if used + cell_len(piece) > width:
-                        lines.append([])
-                        used = 0
-                    lines[-1].append((piece, style))
-                    used += cell_len(piece)
-    return [merged(line) for line in lines]
+            size, gap_size = _size(word), _size(gap)
+            if used + gap_size + size <= width:
+                lines[-1] += gap + word
+                used += gap_size + size
+            else:
+                if used:
+                    lines.append([*indent])
+                    used = hanging
+                for text, style in word:
+                    for piece in chop_cells(text, width - hanging):
+                        if used + cell_len(piece) > width:
+                            lines.append([*indent])
+                            used = hanging
+                        lines[-1].append((piece, style))
+                        used += cell_len(piece)
+            gap = []
+    return [_untied(merged(line)) for line in lines]
+
+
+def _shown_keeping_ties(line: Line) -> Line:
+    spans = [(TIE.join(map(shown, text.split(TIE))), style) for text, style in line]
+    return [span for span in spans if span[0]]
+
+
+def _untied(line: Line) -> Line:
+    return [(text.replace(TIE, " "), style) for text, style in line]
+
+
+def _words_within(line: Line, width: int) -> Iterator[Line]:
+    for word in _words(line):
+        yield from [word] if _size(word) <= width else _words(_untied(word))
+
+
+def _is_one_line(text: str) -> bool:
+    return "\n" not in text and not text.endswith(" ")
+
+
+def _size(spans: Line) -> int:
+    return cell_len(spans[0][0]) if len(spans) == 1 else sum(cell_len(text) for text, _ in spans)
+
+
+def longest_word(line: Line) -> int:
+    """The least width at which `wrap` splits no word."""
+    words = _words([(shown(text), style) for text, style in line])
+    return max((_size(word) for word in words if word[0][0].strip()), default=0)
 
 
 def _words(line: Line) -> list[Line]:
@@ -87,7 +127,7 @@ def _words(line: Line) -> list[Line]:
     words: list[Line] = []
     joins = False
     for text, style in line:
-        for piece in _PIECE.findall(shown(text)):
+        for piece in _PIECE.findall(text):
             breaks = bool(_BREAKS_AROUND.match(piece))
             if (joins and not breaks) or (words and piece[0] in _CLOSING and words[-1][0][0] > " "):
                 words[-1].append((piece, style))
@@ -99,13 +139,8 @@ def _words(line: Line) -> list[Line]:
 
 def merged(spans: Iterable[Span]) -> Line:
     """The same text, with neighbours of one style joined."""
-    line: Line = []
-    for text, style in spans:
-        if line and line[-1][1] == style:
-            line[-1] = (line[-1][0] + text, style)
-        else:
-            line.append((text, style))
-    return line
+    runs = groupby(spans, itemgetter(1))
+    return [("".join([text for text, _ in run]), style) for style, run in runs]
 
 
 def hang(marker: Line, body: Sequence[Line]) -> list[Line]:

@@ -3,33 +3,43 @@
 import re
 from functools import lru_cache
 
+from gdtui.text.scripts import FULL_SIZE, SUBSCRIPTS, SUPERSCRIPTS
+
 # C0 and C1 controls but the newline, line separators, bidi controls, and the lone surrogates
 # that stand for undecodable bytes in a file name.
 _CONTROLS = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀ", "0123456789+-niT")
-_SUPERSCRIPT_RUN = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀ]+")
-_GREEK = dict(
+GREEK = dict(
     zip(
-        "αβγδεζηθικλμνξπρστυφχψω",
-        """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
-        tau upsilon phi chi psi omega""".split(),  # noqa: SIM905
+        "αβγδεζηθικλμνξοπρστυφχψω",
+        """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho
+        sigma tau upsilon phi chi psi omega""".split(),  # noqa: SIM905
         strict=True,
     )
 )
+# Stands at the edge of a spelled-out symbol, and becomes a space where two words would touch.
+_EDGE = "\0"
+_WORDS = (
+    GREEK
+    | {letter.upper(): GREEK[letter].title() for letter in "γδθλξφψω"}
+    | {"∞": "inf", "√": "sqrt", "∇": "grad", "Σ": "sum", "∑": "sum", "Π": "prod", "∏": "prod"}
+    | {"∫": "integral", "∈": "in", "½": "1/2", "¼": "1/4", "°": "deg", "ŷ": "y_hat", "ȳ": "y_bar"}
+)
+_ACCENTS = {"\u0302": "_hat", "\u0304": "_bar", "\u0303": "_tilde", "\u0307": "_dot"}
 _SPELLED = str.maketrans(
-    _GREEK
+    {symbol: _EDGE + word + _EDGE for symbol, word in _WORDS.items()}
+    | {accent: word + _EDGE for accent, word in _ACCENTS.items()}
     | {"←": "<-", "→": "->", "↔": "<->", "↑": "Up", "↓": "Down", "⇒": "=>", "−": "-", "×": "*"}
     | {"·": "*", "÷": "/", "′": "'", "″": "''", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!="}
-    | {"∞": "inf", "√": "sqrt", "∇": "grad ", "∂": "d", "Σ": "sum", "∑": "sum", "Δ": "delta "}
-    | {"±": "+/-", "½": "1/2", "¼": "1/4", "°": " deg", "…": "...", "ŷ": "y_hat", "‖": "|"}
-    | {"\u0302": "_hat", "\u0304": "_bar", "ȳ": "y_bar", "\ufffd": "?"}
+    | {"∂": _EDGE + "d", "±": "+/-", "…": "...", "‖": "||", "—": "--", "\ufffd": "?"}
     # Marks and borders keep their width.
     | {"●": "@", "○": "o", "◐": "%", "◆": "#", "◇": "o", "■": "#", "▲": "^", "▼": "v", "•": "*"}
     | {"✓": "+", "✗": "x", "▸": ">", "█": "#", "░": ".", "∙": ".", "│": "|", "┊": ":", "─": "-"}
     | dict.fromkeys("┌┐└┘├┤┬┴┼╭╮╰╯", "+")
 )
+_RAISED = "".join(SUPERSCRIPTS.values())
+_SCRIPT = f"[{_RAISED}]+|[{''.join(SUBSCRIPTS.values())}]+"
 
 _ascii = False
 
@@ -56,8 +66,25 @@ def shown(text: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _ascii_form(text: str) -> str:
-    text = _SUPERSCRIPT_RUN.sub(lambda run: "^" + run[0].translate(_SUPERSCRIPTS), safe(text))
-    text = text.translate(_SPELLED)
+    text = safe(text)
+    if text.isascii():
+        return text
+    # Greek prose is transliterated, and θ1 is one name.
+    text = re.sub("[Ά-ώ]{4,}", lambda word: _transliterated(word[0]), text)
+    text = re.sub(r"[α-ρσ-ω](?=\d)", lambda letter: _EDGE + GREEK[letter[0]], text)
+    text = re.sub(_SCRIPT, _script_form, text).translate(_SPELLED)
+    text = re.sub(r"(?<=[^\W_])\0+(?=[^\W_])|(?<=[)'])\0+(?=[a-z])", " ", text)
+    return _transliterated(text.replace(_EDGE, ""))
+
+
+def _script_form(script: re.Match[str]) -> str:
+    text = script[0].translate(FULL_SIZE)
+    if re.search("[^(][+−=]", text) and not text.startswith("("):
+        text = f"({text})"
+    return ("^" if script[0][0] in _RAISED else "_") + text + _EDGE
+
+
+def _transliterated(text: str) -> str:
     if text.isascii():
         return text
     from anyascii import anyascii

@@ -1,0 +1,111 @@
+"""The Markdown that lessons are written in: CommonMark with tables and maths, and no HTML."""
+
+import re
+from functools import cache, lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_inline import StateInline
+
+from gdtui.text.lines import WIDE
+
+# Below markdown-it's own limit of 20, at which it drops the rest of the document.
+_DEEPEST = 16
+# Pandoc's rule keeps prices out: no space just inside either dollar, and no digit just after.
+_MATHS = re.compile(r"\$\$([^$`]+)\$\$|\$`([^$`]+)`\$|\$(?!\s)([^$`]+)(?<![\s\\])\$(?!\d)")
+_MATHS_BLOCK = re.compile(r"\$\$((?:[^$\n]|\n(?!\s*\n))+)\$\$ *$", re.MULTILINE)
+_OPERAND = rf"[^\W_{WIDE}]"
+_PRODUCT = re.compile(rf"(?:(?<={_OPERAND})|(?<=[)\]]))\*\*?(?={_OPERAND}|[(\[√])")
+
+
+@cache
+def parser() -> MarkdownIt:
+    """Adds the tokens `maths` (inline) and `maths_block`. Comments leave no token."""
+    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown.block.ruler.before("table", "too_deep", _too_deep)
+    markdown.block.ruler.before("fence", "comment", _comment_block, {"alt": ["paragraph"]})
+    markdown.block.ruler.before("fence", "maths", _maths_block, {"alt": ["paragraph"]})
+    for rule in (_comment, _maths, _product):
+        markdown.inline.ruler.before("emphasis", rule.__name__, rule)
+    return markdown
+
+
+def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    return state.level >= _DEEPEST and paragraph(state, line, end, silent)
+
+
+@lru_cache(maxsize=2)
+def _last_comment_end(source: str) -> int:
+    """Saves searching to the end of the text again from every comment that is never closed."""
+    return source.rfind("-->")
+
+
+def _past_comment(source: str, start: int) -> int | None:
+    if source.startswith("<!--", start) and _last_comment_end(source) > start:
+        return source.index("-->", start) + len("-->")
+    return None
+
+
+def _line_holding(state: StateBlock, position: int, line: int, end: int) -> int | None:
+    return next((row for row in range(line, end) if state.eMarks[row] >= position), None)
+
+
+def _comment_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A comment of several lines, which may hold anything. `_comment` takes the others."""
+    past = _past_comment(state.src, state.bMarks[line] + state.tShift[line])
+    last = None if past is None else _line_holding(state, past, line, end)
+    if past is None or last is None or last == line:
+        return False
+    if not silent:
+        state.bMarks[last] = past
+        state.tShift[last] = state.skipSpaces(past) - past
+        state.sCount[last] = state.blkIndent
+        state.line = last
+    return True
+
+
+def _maths_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Taken whole, so that a row which starts with + or - does not become a list."""
+    match = _MATHS_BLOCK.match(state.src, state.bMarks[line] + state.tShift[line])
+    last = match and _line_holding(state, match.end(), line, end)
+    if last is None:
+        return False
+    if not silent:
+        lines = state.getLines(line, last + 1, state.blkIndent, False)
+        state.push("maths_block", "", 0).content = lines.strip().strip("$")
+        state.line = last + 1
+    return True
+
+
+def _comment(state: StateInline, silent: bool) -> bool:
+    past = _past_comment(state.src, state.pos)
+    if past is None or past > state.posMax:
+        return False
+    if not silent and state.src[past : past + 1].isspace():
+        state.pending = state.pending.rstrip(" ")
+    state.pos = past
+    return True
+
+
+def _maths(state: StateInline, silent: bool) -> bool:
+    match = _MATHS.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        state.push("maths", "", 0).content = match[1] or match[2] or match[3]
+    state.pos = match.end()
+    return True
+
+
+def _product(state: StateInline, silent: bool) -> bool:
+    """Stars between two operands, as in a*b or x**2, are arithmetic."""
+    match = _PRODUCT.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    ends_bold = match[0] == "**" and state.delimiters and state.delimiters[-1].open
+    if ends_bold and not state.src[match.end()].isdigit():
+        return False
+    if not silent:
+        state.pending += match[0]
+    state.pos = match.end()
+    return True
