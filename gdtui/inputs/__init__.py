@@ -1,0 +1,1 @@
+"""Formulas, tables and built-in names, turned into problems."""

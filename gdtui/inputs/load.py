@@ -1,0 +1,103 @@
+"""From what the user typed to a problem: a built-in's name, a data file, `-` or a formula."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from gdtui.engine import Problem, Regression, regression
+from gdtui.errors import InputError
+from gdtui.inputs.builtin import DATA_SETS, FORMULAS
+from gdtui.inputs.sources import refuse_if_mistyped, source_path
+from gdtui.inputs.tables.choose import Selection, select
+from gdtui.inputs.tables.shelf import shipped_table, users_table
+from gdtui.inputs.tables.table import Table
+from gdtui.settings import DATA_SETTINGS, Settings
+from gdtui.watch import Watch, unwatched
+
+__all__ = ["Loaded", "load", "source_path"]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    problem: Problem
+    title: str
+    notes: tuple[str, ...] = ()  # what was used, what was dropped, and how it was read
+    columns: tuple[str, ...] = ()  # every column that could be a feature or a target
+
+
+def load(
+    source: str, settings: Settings, base: Path | None = None, watch: Watch = unwatched
+) -> Loaded:
+    """Relative paths start from `base`."""
+    name = source.strip().lower()
+    if name in DATA_SETS:
+        return _data_set(name, settings, watch)
+    if name in FORMULAS:
+        _refuse_data_settings(settings)
+        return Loaded(FORMULAS[name](), name)
+    if (path := source_path(source, base)) or name == "-":
+        return _data_file(path, settings, watch)
+    refuse_if_mistyped(source, base)
+
+    from gdtui.inputs.formula import read_formula
+
+    formula = read_formula(source)
+    _refuse_data_settings(settings)
+    return Loaded(formula, formula.text)
+
+
+def _refuse_data_settings(settings: Settings) -> None:
+    for name, value in settings.given().items():
+        if name in DATA_SETTINGS:
+            flag = f"--no-{name}" if value is False else f"--{name}"
+            raise InputError(
+                f"{flag} applies to data, and this problem is a formula. Leave it out, "
+                "or use a data file or a data set such as penguins."
+            )
+
+
+def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
+    if settings.encoding:
+        raise InputError(f"--encoding applies to your own files, and {name} is built in.")
+    own = DATA_SETS[name]
+    settings = own.completed(settings)
+    table = shipped_table(own.path)
+    usual_y = own.y if settings.model == own.model else None
+    selection = select(table, settings, usual_x=own.x, usual_y=usual_y)
+    problem = _fit(selection, settings, watch)
+    own.place(problem)
+    return _loaded(problem, name, selection, table)
+
+
+def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
+    title = path.name if path else "standard input"
+    try:
+        table = users_table(path, settings, watch)
+        selection = select(table, settings)
+        return _loaded(_fit(selection, settings, watch), title, selection, table)
+    except InputError as error:
+        raise InputError(f"{title}: {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path or title}: {error.strerror}.") from None
+    except MemoryError:
+        raise InputError(
+            f"{title}: There is not enough memory for this much data. "
+            "Use fewer rows, or name fewer columns with --x and --y."
+        ) from None
+
+
+def _fit(selection: Selection, settings: Settings, watch: Watch) -> Regression:
+    if settings.model == "logistic" and settings.loss:
+        raise InputError("--loss applies to linear models; logistic uses cross-entropy.")
+    return regression(
+        selection.data,
+        model=settings.model or "linear",
+        loss=settings.loss or "mse",
+        degree=settings.degree or 1,
+        intercept=settings.intercept is not False,
+        watch=watch,
+    )
+
+
+def _loaded(problem: Problem, title: str, selection: Selection, table: Table) -> Loaded:
+    usable = tuple(column.name for column in table.columns if column.usable)
+    return Loaded(problem, title, selection.notes, usable)

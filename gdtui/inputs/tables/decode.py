@@ -1,0 +1,39 @@
+"""Bytes to text."""
+
+import io
+import re
+from typing import BinaryIO
+
+from gdtui.errors import InputError
+
+HEAD_BYTES = 1 << 17
+
+# A table holds too few words to tell every code page apart, so offer only the common ones.
+_CANDIDATES = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030"),
+)
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+
+
+def detect_encoding(head: bytes) -> str:
+    """The encoding of the file that begins with `head`."""
+    import chardet
+
+    # Lines of plain ASCII only drown the evidence, and escapes in a name would pass for binary.
+    if b"\0" not in head:
+        head = b"".join(line for line in head.splitlines(True) if not line.isascii())
+    found = chardet.detect(re.sub(b"[\a\x1b]", b" ", head), include_encodings=_CANDIDATES)
+    if found["encoding"]:
+        return found["encoding"]
+    kind = found["mime_type"] or ""
+    if "spreadsheet" in kind or head.startswith(_OLD_WORKBOOK):
+        raise InputError("This is a workbook, not a text table. Save the sheet as CSV.")
+    if re.search("zip|xz|7z|zstd|tar", kind):
+        raise InputError("This is an archive or a workbook. Unpack it, or save it as CSV.")
+    raise InputError("This is a binary file, not a text table. Export the data as CSV.")
+
+
+def as_text(file: BinaryIO, encoding: str) -> io.TextIOWrapper:
+    """Every line end becomes \\n. A byte that does not decode becomes �, which no number holds."""
+    return io.TextIOWrapper(file, encoding, errors="replace")

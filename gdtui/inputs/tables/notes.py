@@ -1,0 +1,99 @@
+"""Saying what was used, what was dropped, and how it was read."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.engine import Data
+from gdtui.inputs.tables.cells import Kind, quoted
+from gdtui.inputs.tables.column import Column
+from gdtui.inputs.tables.names import listed
+from gdtui.inputs.tables.table import Table
+from gdtui.text import count
+
+
+def why_not_a_feature(column: Column) -> str:
+    """'' for a column that is a feature by default."""
+    if column.empty:
+        return "empty"
+    if not column.numeric:
+        return "text"
+    if column.is_row_label:
+        return "a row label"
+    return "constant" if column.constant else ""
+
+
+def describe(
+    table: Table,
+    data: Data,
+    used: Sequence[Column],
+    passed_over: Sequence[Column],
+    dropped: NDArray[np.bool_],
+) -> tuple[str, ...]:
+    return (
+        *_used(data),
+        *_dropped(table, dropped),
+        *_left_out(table, passed_over),
+        *_file(table),
+        *_numbers(used),
+    )
+
+
+def _used(data: Data) -> Iterator[str]:
+    target = quoted(data.target_name)
+    if data.labels:
+        target += f" ({quoted(data.labels[1])} is 1, {quoted(data.labels[0])} is 0)"
+    rows = count(len(data.target), "row")
+    yield f"Predicting {target} from {listed(data.feature_names)}, with {rows}."
+
+
+def _lines(numbers: Sequence[int], total: int) -> str:
+    shown = ", ".join(map(str, numbers[:3]))
+    return f"line {shown}" if total == 1 else f"lines {shown}{', …' if total > 3 else ''}"
+
+
+def _dropped(table: Table, dropped: NDArray[np.bool_]) -> Iterator[str]:
+    if len(rows := np.flatnonzero(dropped)):
+        lines = _lines([table.line_of(int(row)) for row in rows[:3]], len(rows))
+        yield f"Dropped {count(len(rows), 'row')} with a missing value ({lines})."
+
+
+def _left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for column in columns:
+        reason = why_not_a_feature(column)
+        if reason == "text" and column.numbers:
+            row, word = column.first_word()
+            reason = f"mostly text, such as {quoted(word)} on line {table.line_of(row)}"
+        if reason and (column.heading or not column.empty):
+            by_reason[reason].append(column.name)
+    parts = [f"{listed(names, 4)} ({reason})" for reason, names in by_reason.items()]
+    if parts:
+        yield f"Left out {'; '.join(parts[:6])}{'; and more' if parts[6:] else ''}."
+
+
+def _file(table: Table) -> Iterator[str]:
+    if not table.encoding.lower().startswith("utf"):
+        yield f"Read the text as {table.encoding}; if names look wrong, set --encoding."
+    if table.layout.header is None:
+        yield "Found no header, so the columns are named by position."
+    if table.remarks:
+        lines = _lines(table.remarks, len(table.remarks))
+        yield f"Skipped what is not a row of data: a title, comment or total ({lines})."
+    if table.short:
+        lines = _lines(table.short, len(table.short))
+        yield f"Took the last values as missing where a row ends early ({lines})."
+
+
+def _numbers(used: Sequence[Column]) -> Iterator[str]:
+    if with_commas := [column.name for column in used if column.has(Kind.COMMA)]:
+        yield f"Read decimal commas in {listed(with_commas)}."
+    readings = [column.reading for column in used if column.reading]
+    yield from readings[-5:]
+    if readings[:-5]:
+        yield f"Read {count(len(readings) - 5, 'more column')} by the same rules."
+    for unit in sorted({unit for column in used for unit in column.units} - {""}):
+        names = listed([column.name for column in used if unit in column.units])
+        yield f"Ignored the {unit} sign in {names}."

@@ -1,0 +1,173 @@
+"""Reading a whole table, within the limits, into one array that its columns share."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TextIO
+
+import numpy as np
+
+from gdtui.engine import Vector
+from gdtui.engine.models import MAX_FEATURE_VALUES
+from gdtui.errors import InputError
+from gdtui.inputs.tables.blocks import Block, BlockReader
+from gdtui.inputs.tables.cells import trimmed
+from gdtui.inputs.tables.column import Column
+from gdtui.inputs.tables.layout import MAX_COLUMNS, Layout, find_layout
+from gdtui.inputs.tables.marks import settle_marks
+from gdtui.inputs.tables.names import column_names, find_column
+from gdtui.settings import MAX_PARAMETERS, Settings
+from gdtui.watch import Watch, unwatched
+
+SAMPLE_LINES = 120
+LONGEST_LINE = 40 * MAX_COLUMNS
+FIRST_BLOCK = 1 << 13  # characters; blocks then double up to a few milliseconds' work
+LARGEST_BLOCK = 1 << 18
+LARGE_TABLE = 5_000_000  # cells; beyond this, limits are checked before reading
+HUGE_TABLE = 25_000_000  # beyond this, only the columns that were asked for are kept
+
+_TOTAL = re.compile(r"\W*((grand )?totals?|sum)\W*", re.IGNORECASE)
+
+
+@dataclass
+class Table:
+    layout: Layout
+    names: tuple[str, ...]  # of all the file's columns
+    columns: list[Column]  # those that were kept
+    storage: Vector  # a row for each of `columns`
+    rows: int = 0
+    remarks: list[int] = field(default_factory=list)  # the lines of titles, comments and totals
+    short: list[int] = field(default_factory=list)  # the lines of rows that ended early
+    encoding: str = "utf-8"
+    _block_rows: list[int] = field(default_factory=list)
+    _block_lines: list[Sequence[int]] = field(default_factory=list)
+
+    def add(self, block: Block) -> None:
+        for column in self.columns:
+            column.add(self.rows, block.columns[column.position])
+        self._block_rows.append(self.rows)
+        self._block_lines.append(block.lines)
+        self.rows += len(block.lines)
+
+    def line_of(self, row: int) -> int:
+        block = bisect_right(self._block_rows, row) - 1
+        return self._block_lines[block][row - self._block_rows[block]]
+
+    def matrix(self, columns: Sequence[Column]) -> Vector:
+        """Their values side by side, with no copy if they are neighbours."""
+        slots = {column: slot for slot, column in enumerate(self.columns)}
+        first = slots[columns[0]]
+        if self.columns[first : first + len(columns)] == list(columns):
+            return self.storage[first : first + len(columns), : self.rows].T
+        return self.storage[[slots[column] for column in columns], : self.rows].T
+
+
+def read_table(text: TextIO, settings: Settings, watch: Watch = unwatched) -> Table:
+    lines = _count_lines(text, watch)
+    text.seek(0)
+    layout = find_layout(_sample(text))
+    names = column_names(layout.header, layout.width)
+    room = lines - layout.first_line + 1 + _blank_lines_above(text, layout)
+    kept = _columns_to_keep(layout, names, room, settings)
+    storage = np.empty((len(kept), room))
+    columns = [
+        Column(at, names[at], trimmed(layout.header[at]) if layout.header else None, values)
+        for at, values in zip(kept, storage, strict=True)
+    ]
+    table = Table(layout, names, columns, storage)
+    _read_rows(table, BlockReader(text, layout, layout.first_line), watch)
+    for done, column in enumerate(columns):
+        watch("Checking the columns", done / len(columns))
+        column.finish(table.rows)
+    settle_marks(columns, layout.separator)
+    return table
+
+
+def _count_lines(text: TextIO, watch: Watch) -> int:
+    """The lines that are not empty: as many rows as there can be."""
+    lines = length = 0
+    while chunk := text.read(1 << 19):
+        watch("Counting the rows", 0.0)
+        ends = np.frombuffer(chunk.encode(errors="replace"), np.uint8) == ord("\n")
+        lines += int(np.count_nonzero(ends[:-1] > ends[1:])) + (length == 0 and not ends[0])
+        length = len(chunk) - 1 - last if (last := chunk.rfind("\n")) >= 0 else length + len(chunk)
+        if length > LONGEST_LINE:
+            raise InputError(
+                f"A line is over {LONGEST_LINE:,} characters long, far past the limit of "
+                f"{MAX_PARAMETERS:,} parameters. Put one example on each line."
+            )
+    return lines
+
+
+def _sample(text: TextIO) -> list[str]:
+    """The first lines: enough that hold digits to show the layout, after any length of preamble."""
+    lines: list[str] = []
+    likely_rows = characters = 0
+    while likely_rows < SAMPLE_LINES and len(lines) < 10_000 and (line := text.readline()):
+        lines.append(line.removeprefix("\ufeff"))
+        likely_rows += not line.startswith("#") and bool(re.search(r"\d", line))
+        characters += len(line)
+        if characters > (1 << 17 if likely_rows > 5 else 4 * LONGEST_LINE):
+            break
+    return lines
+
+
+def _blank_lines_above(text: TextIO, layout: Layout) -> int:
+    """Move to the first row, counting the empty lines on the way."""
+    text.seek(0)
+    return sum(text.readline() == "\n" for _ in range(layout.first_line - 1))
+
+
+def _columns_to_keep(
+    layout: Layout, names: tuple[str, ...], rows: int, settings: Settings
+) -> Sequence[int]:
+    if rows * layout.width > LARGE_TABLE:
+        features = len(settings.x) or len(layout.numeric) - 1
+        _refuse_past_limits(rows, features * (settings.degree or 1))
+    if rows * layout.width > HUGE_TABLE and settings.x and settings.y:
+        return list(dict.fromkeys(find_column(names, name) for name in (*settings.x, settings.y)))
+    return range(layout.width)
+
+
+def _refuse_past_limits(rows: int, features: int) -> None:
+    if features > MAX_PARAMETERS:
+        raise InputError(
+            f"{features:,} features are past the limit of {MAX_PARAMETERS:,} parameters. "
+            "Choose fewer columns with --x and --y, or a lower --degree."
+        )
+    if rows * features > MAX_FEATURE_VALUES:
+        raise InputError(
+            f"{rows:,} rows of {features:,} features are past the limit of 100 million feature "
+            "values. Use fewer rows, fewer columns with --x and --y, or a lower --degree."
+        )
+
+
+def _read_rows(table: Table, reader: BlockReader, watch: Watch) -> None:
+    width, room = table.layout.width, table.storage.shape[1]
+    types: list[type] = [object] * width
+    characters, last = FIRST_BLOCK, None
+    while block := reader.read(characters, types):
+        if table.rows + len(block.lines) > room:
+            raise InputError("It grew while it was being read. Try again when it is complete.")
+        table.add(block)
+        last = block if block.lines else last
+        watch("Reading the rows", table.rows / room)
+        for column in table.columns:
+            types[column.position] = column.cell_type
+        characters = min(2 * characters, max(LARGEST_BLOCK, 1000 * width))
+    table.remarks = [*table.layout.skipped, *reader.remarks]
+    table.short = reader.short
+    if last and _ends_in_total(last):
+        table.rows -= 1
+        table.remarks = sorted([*table.remarks, last.lines[-1]])
+    if not table.rows:
+        raise InputError("There is a header but no rows of numbers under it.")
+
+
+def _ends_in_total(block: Block) -> bool:
+    first = block.columns[0]
+    if isinstance(first, np.ndarray) or not _TOTAL.fullmatch(first[-1]):
+        return False
+    return Counter(first)[first[-1]] == 1
