@@ -1,0 +1,94 @@
+"""Puts one of a learner's functions through its trial, and names what is wrong with it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from gdtui.course.exercises import clues
+from gdtui.course.exercises.submission import Array, Fault, Submission
+from gdtui.course.exercises.trial import Case, Finding, Trial, agree, fresh, written
+
+_MOST_NUMBERS_SHOWN = 16
+
+
+def conduct(submission: Submission, trial: Trial) -> float:
+    """The convention that their function follows. Raises a Fault if it is wrong."""
+    # A function that has two trials is not right until it has passed both.
+    submission.right = [name for name in submission.right if name != trial.function]
+    results = [_result(submission, trial, trial.cases[0])]
+    again = _result(submission, trial, trial.cases[0])
+    if np.isfinite(results[0]).all() and not agree(again, results[0]):
+        finding = clues.unrepeatable(trial, results[0], again)
+        raise _fault(finding, trial, trial.cases[0], {"first": results[0], "then": again})
+    results += [_result(submission, trial, case) for case in trial.cases[1:]]
+
+    def misses(convention: float) -> list[tuple[Case, Array]]:
+        pairs = zip(trial.cases, results, strict=True)
+        return [pair for pair in pairs if not agree(pair[1], trial.correct(pair[0], convention))]
+
+    convention = min(trial.conventions, key=lambda convention: len(misses(convention)))
+    if not misses(convention):
+        submission.right.append(trial.function)
+        return convention
+    case, result = misses(convention)[0]
+    values = {"expected": np.ravel(trial.correct(case, convention)), "got": result}
+    raise _fault(_diagnose(submission, trial, case, results), trial, case, values)
+
+
+def _result(submission: Submission, trial: Trial, case: Case) -> Array:
+    expected = np.ravel(trial.correct(case, trial.conventions[0]))
+    try:
+        result = submission.call(trial.function, fresh(case))
+    except Fault as fault:
+        if not isinstance(fault.error, ValueError | TypeError | IndexError):
+            raise
+        finding = Finding(fault.diagnosis, fault.message)
+        if crossed := clues.crossed_shapes(submission, trial, case):
+            finding = Finding(crossed.diagnosis, f"{fault.message}\n{crossed.explanation}")
+        raise _fault(finding, trial, case, {}) from None
+    if result.size != expected.size:
+        finding = clues.crossed_shapes(submission, trial, case) or clues.wrong_size(
+            trial, case, result, expected.size
+        )
+        raise _fault(finding, trial, case, {"expected": expected, "got": result})
+    return result.ravel()
+
+
+def _diagnose(
+    submission: Submission, trial: Trial, case: Case, results: Sequence[Array]
+) -> Finding:
+    """The surest evidence comes first."""
+
+    def run(probe: Case) -> Array:
+        return _result(submission, trial, probe)
+
+    # Our further cases may upset their code. That is not the fault to report.
+    with suppress(Fault):
+        finding = (
+            clues.crossed_shapes(submission, trial, case)
+            or clues.standing_still(trial, results)
+            or trial.explain(results)
+            or clues.truncation(trial, results)
+            or clues.changed_data(submission, trial, case)
+            or trial.investigate(run)
+            or clues.ignored_argument(run, trial)
+        )
+        if finding:
+            return finding
+    if not all(np.isfinite(result).all() for result in results):
+        advice = "Look for a division by zero, or the log of a number that is not positive."
+        return Finding("other", f"{trial.function} gives nan or infinity. {advice}")
+    advice = "Work this case by hand, and compare each line of your code with it."
+    return Finding("other", f"{trial.function} gives a wrong answer. {advice}")
+
+
+def _fault(finding: Finding, trial: Trial, case: Case, values: dict[str, Array]) -> Fault:
+    lines = [finding.explanation, "", f"{trial.function}({', '.join(case)}) with"]
+    lines += [f"  {name} = {written(value)}" for name, value in case.items()]
+    for label, value in values.items():
+        if value.size > _MOST_NUMBERS_SHOWN:
+            lines.append(f"{label:<9}an array of shape {value.shape}")
+        else:
+            lines.append(f"{label:<9}{written(value.item() if value.size == 1 else value)}")
+    return Fault(finding.diagnosis, "\n".join(lines))

@@ -1,0 +1,125 @@
+"""Grades a learner's file, which runs in a process of its own."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gdtui.course.exercises.catalogue import find_exercise
+from gdtui.errors import InputError
+from gdtui.watch import Watch, unwatched
+
+# Processor time is the real limit, so that a busy machine does not fail good code.
+CPU_SECONDS = 5.0
+WALL_SECONDS = 15.0
+MEMORY_MB = 512
+_LARGEST_FILE = 1_000_000
+# What tracebacks call the learner's file.
+THEIR_FILE = "<your file>"
+OUTSIDE_FUNCTIONS = (
+    "That happened as the file was loaded, because of code outside your functions. "
+    'The grader skips whatever you put under if __name__ == "__main__":'
+)
+
+_START = (
+    "import sys; sys.path.append(sys.argv.pop(1));"
+    "from gdtui.course.exercises.child import main; main(*sys.argv[1:])"
+)
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MPLBACKEND": "Agg",  # so that plt.show() does not wait for a window to close
+    "PYTHONBREAKPOINT": "0",
+}
+
+Curves = tuple[list[float], list[float]]
+
+
+@dataclass(frozen=True)
+class Grade:
+    passed: bool
+    message: str
+    diagnosis: str | None
+    curves: Curves | None = None  # their losses, which end if they overflow, and the correct ones
+
+
+def grade(name: str, path: Path, watch: Watch = unwatched) -> Grade:
+    find_exercise(name)
+    _check_file(name, path)
+    output, status = _run(name, path, watch)
+    reported = {}
+    for line in output.splitlines():
+        if line.startswith("{"):
+            with suppress(ValueError):
+                reported.update(json.loads(line))
+    if "message" not in reported:
+        return _cut_short(output, status)
+    diagnosis, curves = reported["diagnosis"], reported.get("curves")
+    return Grade(diagnosis is None, reported["message"], diagnosis, curves and tuple(curves))
+
+
+def _check_file(name: str, path: Path) -> None:
+    try:
+        if not path.exists():
+            raise InputError(f"There is no file {path}. 'gdtui exercise {name}' writes a starter.")
+        if not path.is_file() or path.suffix == ".ipynb":
+            raise InputError(f"{path} is not a Python file. Put your functions in a .py file.")
+        with path.open("rb") as file:
+            if len(file.read(_LARGEST_FILE + 1)) > _LARGEST_FILE:
+                raise InputError(f"{path} is over the limit of 1 MB. Keep only your code in it.")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _run(name: str, path: Path, watch: Watch) -> tuple[str, int]:
+    arguments = [Path(__file__).parents[3], name, path.absolute(), CPU_SECONDS, WALL_SECONDS]
+    started = time.monotonic()
+    # -P keeps the current folder, with its own newton.py or numpy.py, off the import path.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-B", "-c", _START, *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=os.environ | _ENVIRONMENT,
+        start_new_session=True,
+    ) as child:
+        try:
+            # The child times itself. This is for code that has disarmed its timers.
+            while (waited := time.monotonic() - started) < WALL_SECONDS + CPU_SECONDS:
+                watch("Running your code", min(waited / CPU_SECONDS, 1))
+                with suppress(subprocess.TimeoutExpired):
+                    output, _ = child.communicate(timeout=0.02)
+                    return output.decode(errors="replace"), child.returncode
+            return "", -signal.SIGALRM
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+
+
+def _cut_short(output: str, status: int) -> Grade:
+    """The child gave no verdict. It may have left a traceback, innermost call first."""
+    frame = re.search(rf'"{THEIR_FILE}", line (\d+)', output)
+    where = f" at line {frame[1]}" if frame else ""
+    if -status in (signal.SIGPROF, signal.SIGXCPU):
+        message = (
+            f"Your code was still running after {CPU_SECONDS:g} seconds, and was stopped{where}. "
+            "Look for a loop that never ends."
+        )
+    elif -status == signal.SIGALRM:
+        message = (
+            f"Your code had not finished after {WALL_SECONDS:g} seconds, and was stopped{where}. "
+            "Look for something that waits, or a loop that never ends."
+        )
+    else:
+        ending = f"crashed ({signal.strsignal(-status)})" if status < 0 else "ended the program"
+        return Grade(False, f"Your code {ending}{where}, before it gave an answer.", "error")
+    if re.search(rf'"{THEIR_FILE}", line \d+ in <module>', output):
+        message += "\n" + OUTSIDE_FUNCTIONS
+    return Grade(False, message, "timeout")

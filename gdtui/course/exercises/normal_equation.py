@@ -1,0 +1,54 @@
+"""The exercise `normal-equation`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gdtui.course.exercises.conduct import conduct
+from gdtui.course.exercises.models import LINEAR
+from gdtui.course.exercises.submission import Array, Submission
+from gdtui.course.exercises.trial import Behaviour, Suspect, Trial
+
+
+def _solving(solve: Callable[[Array, Array], Any]) -> Behaviour:
+    return lambda case, factor: factor * solve(case["X"].T @ case["X"], case["X"].T @ case["y"])
+
+
+_EACH_ENTRY = (
+    "fit divides by each entry of XᵀX, which is not its inverse: / and **-1 work entry by entry. "
+    "Use np.linalg.solve."
+)
+
+_FIT = Trial(
+    "fit",
+    [{"X": problem["X"], "y": problem["y"]} for problem in LINEAR.problems],
+    _solving(np.linalg.solve),
+    [
+        Suspect("other", _EACH_ENTRY, _solving(lambda A, b: (1 / A) @ b)),
+        Suspect("other", _EACH_ENTRY, _solving(lambda A, b: b / np.diag(A))),
+        Suspect(
+            "other",
+            "fit multiplies by XᵀX, where it should solve (XᵀX) w = Xᵀy for w.",
+            _solving(np.matmul),
+        ),
+        Suspect(
+            "other",
+            "fit returns Xᵀy, which is only the right-hand side. Solve (XᵀX) w = Xᵀy for w.",
+            _solving(lambda A, b: b),
+        ),
+    ],
+    {
+        "sign": "fit has the wrong sign. In (XᵀX) w = Xᵀy, neither side has a minus.",
+        "sum-not-mean": "One side of the equation is a sum, and the other a mean. The m cancels.",
+        "factor-two": "fit gives {size} the right weights. The gradient's 2 cancels on both sides.",
+    },
+)
+
+
+def check(submission: Submission) -> None:
+    conduct(submission, _FIT)
+
+
+def curves(submission: Submission) -> None:
+    """It takes no steps."""
