@@ -26,6 +26,11 @@ class Progress:
             self._store = Store(folder_for(course_key, profile), self._notify)
         self.refresh()
 
+    @property
+    def began(self) -> int | None:
+        """When the first answer, hint or solution was recorded, in microseconds since 1970."""
+        return next((e.time for e in self._events if e.kind not in ("visit", "reset")), None)
+
     def visit(self, lesson: str, page: str) -> None:
         self._add("visit", lesson, page)
 
