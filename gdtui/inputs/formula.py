@@ -1,0 +1,101 @@
+"""A formula, as people type it, becomes a problem with exact derivatives."""
+
+import math
+import re
+from functools import cache
+
+import numpy as np
+
+from gdtui.engine import Formula, Vector
+from gdtui.errors import InputError
+from gdtui.inputs.formula_calculus import gradient, hessian
+from gdtui.inputs.formula_degree import is_quadratic
+from gdtui.inputs.formula_parser import Parser
+from gdtui.inputs.formula_text import written
+from gdtui.inputs.formula_tokens import Fault, Scanner, is_function, plainly
+from gdtui.inputs.formula_tree import Node, simplified
+from gdtui.inputs.formula_values import Program, constant_values
+from gdtui.text import shown
+from gdtui.text.lines import width_of
+
+MAX_CHARACTERS = 1_000
+MAX_VARIABLES = 20
+
+_LABEL = re.compile(r" *([^\W\d]\w*) *(\([\w ,;]*\))? *:?=(?!=)")
+_LONGEST_SLOPE = 400
+_AROUND_FAULT = 30
+
+
+def read_formula(text: str) -> Formula:
+    """An InputError may have two more lines: the formula, and a caret under the fault."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"The formula has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
+        )
+    try:
+        typed, variables = _parse(plainly(text))
+    except Fault as fault:
+        raise InputError(f"{fault}\n{_pointing(text, fault)}") from None
+    # The tree as typed gives the values, and so the domain. Its simpler form gives the slopes.
+    simple = simplified(typed)
+    slopes = gradient(simple, variables)
+    values, slope_values = Program([typed], variables), Program(slopes, variables)
+
+    @cache
+    def curvatures() -> Program:
+        return Program([entry for row in hessian(slopes, variables) for entry in row], variables)
+
+    def hessian_at(w: Vector) -> Vector:
+        return np.array(curvatures().at_point(w)).reshape(len(w), len(w))
+
+    decimals = bool(re.search(r"\.\d|\de-\d", plainly(text), re.IGNORECASE))
+    formula = Formula(
+        text=written([typed], decimals, longest=4 * MAX_CHARACTERS)[0],
+        names=[variable.name for variable in variables],
+        derivatives=written(slopes, decimals, longest=_LONGEST_SLOPE),
+        value=values.first_at,
+        gradient=slope_values.at_point,
+        hessian=hessian_at,
+        quadratic=is_quadratic(typed, simple),
+    )
+    formula.work = max(formula.work, len(values) + len(slope_values))
+    return formula
+
+
+def _parse(text: str) -> tuple[Node, list[Node]]:
+    label = _LABEL.match(text)
+    start = label.end() if label and not is_function(label[1]) else 0
+    scanner, parser = Scanner(), Parser()
+    tokens = list(scanner.tokens(text, start))
+    if not tokens:
+        raise InputError("The formula is empty. Try one such as x^2 - 2x + 3.")
+    tree = parser.parse(tokens)
+    variables = [scanner.variables[key] for key in sorted(scanner.variables)]
+    if label and not label[2] and any(variable.name == label[1] for variable in variables):
+        raise Fault(f"'{label[1]}' is on both sides. Give one expression to minimise.", start - 1)
+    if len(variables) > MAX_VARIABLES:
+        raise InputError(
+            f"The formula has {len(variables)} variables; the limit is {MAX_VARIABLES}."
+        )
+    constants = parser.constants
+    for at, value in zip(constants.values(), constant_values(list(constants)), strict=True):
+        if math.isnan(value):
+            raise Fault("This part has no real value, whatever the variables are. Change it.", at)
+        if math.isinf(value):
+            raise Fault("This part is too large to work with. Keep it below 1e308.", at)
+    if not variables:
+        raise InputError("The formula has no variable to adjust. Use one, as in x^2 - 2x + 3.")
+    return tree, variables
+
+
+def _pointing(text: str, fault: Fault) -> str:
+    text = re.sub(r"\s", " ", text)
+    first = max(fault.at - _AROUND_FAULT, 0)
+    end = fault.at + min(fault.length, _AROUND_FAULT)
+    last = max(end, first + 2 * _AROUND_FAULT)
+    before = ("…" if first else "") + text[first : fault.at]
+    line = before + text[fault.at : last] + ("…" if text[last:] else "")
+    carets = max(width_of([(text[fault.at : end], "")]), 1)
+    # Measured through the fault: in ASCII, a space may come between it and what is before it.
+    indent = width_of([(before + text[fault.at : end], "")]) - carets
+    return f"  {shown(line)}\n  {' ' * indent}{'^' * carets}"
