@@ -104,7 +104,7 @@ def hessian(slopes: Sequence[Node], variables: Sequence[Node]) -> list[list[Node
         shares = defaultdict(list, {slope: [ONE]})
         for part in reversed(bottom_up(slope)):
             if part.varies and part.args:
-                share = add(*shares.pop(part))
+                share = _tidy_sum(shares.pop(part))
                 for arg, by in partials[part]:
                     shares[arg].append(multiply(by, share))
         return [_tidy_sum(shares[variable]) for variable in variables]

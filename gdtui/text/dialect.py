@@ -11,8 +11,11 @@ from gdtui.text.lines import WIDE
 
 # Below markdown-it's own limit of 20, at which it drops the rest of the document.
 _DEEPEST = 16
-# Pandoc's rule keeps prices out: no space just inside either dollar, and no digit just after.
-_MATHS = re.compile(r"\$\$([^$`]+)\$\$|\$`([^$`]+)`\$|\$(?!\s)([^$`]+)(?<![\s\\])\$(?!\d)")
+# Prices are kept out by Pandoc's rule (no space just inside either dollar, and no digit just
+# after), and by not starting at a number that a word follows.
+_MATHS = re.compile(
+    r"\$\$([^$`]+)\$\$|\$`([^$`]+)`\$|\$(?!\s|[\d.,]+ [a-z]{2,} )([^$`]+)(?<![\s\\])\$(?!\d)"
+)
 _MATHS_BLOCK = re.compile(r"\$\$((?:[^$\n]|\n(?!\s*\n))+)\$\$ *$", re.MULTILINE)
 _OPERAND = rf"[^\W_{WIDE}]"
 _PRODUCT = re.compile(rf"(?:(?<={_OPERAND})|(?<=[)\]]))\*\*?(?={_OPERAND}|[(\[√])")

@@ -129,7 +129,8 @@ def _words(line: Line) -> list[Line]:
     for text, style in line:
         for piece in _PIECE.findall(text):
             breaks = bool(_BREAKS_AROUND.match(piece))
-            if (joins and not breaks) or (words and piece[0] in _CLOSING and words[-1][0][0] > " "):
+            closes = piece[0] in _CLOSING and words and words[-1][0][0][0] not in " \n"
+            if (joins and not breaks) or closes:
                 words[-1].append((piece, style))
             else:
                 words.append([(piece, style)])
@@ -146,7 +147,7 @@ def merged(spans: Iterable[Span]) -> Line:
 def hang(marker: Line, body: Sequence[Line]) -> list[Line]:
     """`body` with `marker` before its first line, and the rest indented to match."""
     indent: Line = [(" " * width_of(marker), "")]
-    return [(indent if row else marker) + line for row, line in enumerate(body)]
+    return [marker + line for line in body[:1]] + [line and indent + line for line in body[1:]]
 
 
 def columns(rows: Sequence[Sequence[str]], left: int = 0) -> list[str]:

@@ -18,6 +18,8 @@ _WIDE_PAIR = re.compile(f"[{WIDE}]{{2}}")
 # An indent that would leave less room than this is left out.
 _NARROWEST = 8
 _SHORT_FORMULA = 24
+# A longer page is shown as it was typed: parsing one can take many seconds and most of a gigabyte.
+_LONGEST_PAGE = 200_000
 
 
 @dataclass
@@ -28,6 +30,8 @@ class _Block:
 
 def render(source: str, width: int) -> list[Line]:
     """Lines of at most `width` cells, with no blank one first or last."""
+    if len(source) > _LONGEST_PAGE:
+        return _stacked([wrap([(source.replace("\r\n", "\n"), "")], width)], tight=True)
     page: list[_Block] = []
     open_blocks = [page]
     for token in parser().parse(source):
@@ -122,7 +126,7 @@ class _Page:
                     line += self._address(address, plain(line[start:]))
                 case "image":
                     line += self._inline(token.children or [], _with(style, "italic"))
-                case "softbreak":
+                case "softbreak" if soft_breaks[-1:] != [len(line) - 1]:
                     soft_breaks.append(len(line))
                     line.append((" ", style))
                 case "hardbreak":

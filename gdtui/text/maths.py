@@ -8,8 +8,9 @@ from pylatexenc.latex2text import get_default_latex_context_db
 
 from gdtui.text.scripts import subscript, superscript
 
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\s+|.", re.DOTALL)
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\\\\[[\d.]+[a-z]{2}\]|\\.|\s+|\d\{?,\}?(?=\d{3}\b)|.", re.DOTALL)
 _DEEPEST = 30
+_LONGEST = 5000
 _SYMBOLS = get_default_latex_context_db()
 # Where the library has no entry, or one that terminal fonts tend to lack.
 _PLAIN = (
@@ -41,7 +42,7 @@ _APART = "\0"
 Rows = list[list[str]]
 
 
-class _TooDeep(Exception):
+class _TooLarge(Exception):
     pass
 
 
@@ -49,7 +50,7 @@ def maths_rows(latex: str) -> list[str]:
     """The rows of a formula. What cannot be converted stays as it was typed."""
     try:
         rows = _Reader(latex).rows()
-    except _TooDeep:
+    except _TooLarge:
         return [" ".join(latex.split())]
     text = "\n".join("".join(row) for row in rows)
     return [row for row in map(_spaced, text.split("\n")) if row]
@@ -57,15 +58,18 @@ def maths_rows(latex: str) -> list[str]:
 
 class _Reader:
     def __init__(self, latex: str) -> None:
+        if len(latex) > _LONGEST:
+            raise _TooLarge
         self._tokens = _TOKEN.findall(latex.replace(_APART, ""))[::-1]
         self._depth = 0
+        self._before = self._current = ""
 
     def rows(self, closer: str = "") -> Rows:
         """Rows of cells, up to `closer`."""
         rows: list[list[list[str]]] = [[[]]]
         while (token := self._next()) not in (closer, ""):
             cell = rows[-1][-1]
-            if token == "\\\\":
+            if token.startswith("\\\\"):
                 rows.append([[]])
             elif token == "&":
                 rows[-1].append([])
@@ -78,9 +82,9 @@ class _Reader:
         return [["".join(cell) for cell in row] for row in rows]
 
     def _next(self) -> str:
-        token = self._peek()
+        self._before, self._current = self._current, self._peek()
         del self._tokens[-1:]
-        return token
+        return self._current
 
     def _peek(self) -> str:
         while self._tokens and self._tokens[-1].isspace():
@@ -111,13 +115,17 @@ class _Reader:
             written = script.replace("∘", "°")
         else:
             small = superscript(script) if mark == "^" else subscript(script)
-            written = small or mark + (script if script.isalnum() else f"({script})") + _APART
-        return base.rstrip(_APART) + written + (_APART if base.endswith(_APART) else "")
+            is_word = mark == "_" and script.isalnum()
+            written = small or mark + (script if is_word else _whole(script)) + _APART
+        apart = _APART if base.endswith(_APART) else ""
+        if base.startswith(("Σ", "Π")) and self._peek() not in ("^", "_"):
+            apart = " "
+        return base.rstrip(_APART) + written + apart
 
     def _atom(self, token: str) -> str:
         self._depth += 1
         if self._depth > _DEEPEST:
-            raise _TooDeep
+            raise _TooLarge
         if token in _PLAIN:
             atom = _PLAIN[token]
             atom = atom + _APART if token in (r"\sum", r"\prod") else atom
@@ -127,6 +135,8 @@ class _Reader:
             atom = self._command(token[1:])
         elif token == ":" and self._peek() == "=":
             atom = token + self._next()
+        elif token[:1].isdigit():
+            atom = re.sub("[{}]", "", token)  # the comma of 20{,}000
         else:
             atom = ", " if token == "," else token[1] if _escaped(token) else token
         self._depth -= 1
@@ -135,10 +145,14 @@ class _Reader:
     def _command(self, name: str) -> str:
         if name in ("frac", "dfrac", "tfrac"):
             return self._fraction()
+        if name == "binom":
+            return f"{_APART}C({self._argument()}, {self._argument()})"
         if name == "sqrt":
             index = self._next() and self._group("]") if self._peek() == "[" else ""
             inside = self._argument()
-            return f"{_whole(inside)}^(1/{_whole(index)})" if index else f"√{_whole(inside)}\0"
+            return (
+                f"{_whole(inside)}^(1/{_whole(index)})" if index else "√" + _whole(inside) + _APART
+            )
         if name == "begin":
             return self._environment()
         if name == "mathbb":
@@ -161,18 +175,23 @@ class _Reader:
             return symbol
         if re.fullmatch(_FUNCTIONS, name):
             return _APART + name + _APART
-        return f"\\{name}{{{self._argument()}}}" if self._peek() == "{" else f"\\{name}{_APART}"
+        unknown = "\\" + name
+        while self._peek() == "{":
+            unknown += f"{{{self._argument()}}}"
+        return unknown + _APART
 
     def _fraction(self) -> str:
+        crowded = self._before.isdigit() or self._before in ("/", r"\div")
         top, bottom = self._argument(), self._argument()
-        if (top, bottom) == ("1", "2"):
+        if (top, bottom) == ("1", "2") and not crowded:
             return "½"
-        is_derivative = top[:1] in ("∂", "d") and bottom[:1] == top[:1]
+        is_derivative = top[:1] in ("∂", "d") and bottom[:1] == top[:1] and " " not in bottom
         top = f"({top})" if re.search("[ /]", _outside_brackets(top)) else top
         text = f"{top}/{bottom if is_derivative else _whole(bottom)}"
         ends = self._peek() in ("", "}", "&", "\\\\", ",", ".", ")", "]", r"\right", r"\end")
         ends = ends or _PLAIN.get(self._peek(), self._peek()) in _RELATIONS | _OPERATORS
-        return _APART + (text if ends or is_derivative else f"({text})") + _APART
+        bare = (ends or (is_derivative and self._peek() != "^")) and not crowded
+        return _APART + (text if bare else f"({text})") + _APART
 
     def _environment(self) -> str:
         name = self._verbatim().rstrip("*")
