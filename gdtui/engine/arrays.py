@@ -1,5 +1,6 @@
 """Small array helpers that the whole engine shares."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from gdtui.watch import Watch, unwatched
 
 Vector = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(float).eps)
 BLOCK_VALUES = 32_768  # a block of this many numbers stays in the processor's cache
@@ -20,6 +22,14 @@ def lengths(vectors: Vector, axis: int = -1) -> Vector:
     """Euclidean norms that survive entries whose squares would overflow or vanish."""
     norms: Vector = np.hypot.reduce(vectors, axis=axis, initial=0.0)
     return norms
+
+
+def length(vector: Vector) -> float:
+    return math.hypot(*vector.tolist())
+
+
+def r_factor(matrix: Vector) -> Vector:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def row_blocks(

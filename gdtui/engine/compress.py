@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdtui.engine.arrays import Vector, lengths, quiet, row_blocks
+from gdtui.engine.arrays import Vector, lengths, quiet, r_factor, row_blocks
 from gdtui.engine.data import Data, powers
 from gdtui.watch import Watch
 
@@ -44,7 +44,7 @@ def summarise(data: Data, degree: int, watch: Watch) -> Summary:
     for which in row_blocks(rows, width, watch, "Summarising the rows", at_least=2 * width):
         block = columns(which)
         block -= typical
-        factor = np.linalg.qr(np.concatenate([factor.T, block.T], axis=1).T, mode="r")
+        factor = r_factor(np.concatenate([factor.T, block.T], axis=1).T)
 
     # The first column is all ones, so the first row holds the means and the others are centred.
     means = typical[1:] + factor[0, 1:] / factor[0, 0]

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine.arrays import Vector, quiet, row_blocks
+from gdtui.engine.arrays import Vector, quiet, r_factor, row_blocks
 from gdtui.engine.compress import Summary, summarise
 from gdtui.engine.data import Data, parameter_names, powers
 from gdtui.engine.problem import Problem
@@ -37,6 +37,7 @@ class Regression(Problem):
         self.data, self.loss_name, self.degree, self.intercept = data, loss_name, degree, intercept
         self.summary = summary
         self.scaling = scaling  # None in the data's own units
+        self.original = self  # the same loss in the data's own units
         self.rows = len(data.target)
         self.weight = {"half-mse": 0.5 / self.rows, "sse": 1.0}.get(loss_name, 1 / self.rows)
         names = parameter_names(data, degree, intercept)
@@ -72,9 +73,17 @@ class Regression(Problem):
             return self
         means, deviations = self.summary.means[:-1], self.summary.deviations[:-1]
         scaling = Scaling.standard(means, deviations, self.intercept)
-        return type(self)(
+        scaled = type(self)(
             self.data, self.loss_name, self.degree, self.intercept, self.summary, scaling
         )
+        scaled.original = self
+        return scaled
+
+    def to_units(self, points: Vector) -> Vector:
+        return self.scaling.to_units(points) if self.scaling else points
+
+    def from_units(self, params: Vector) -> Vector:
+        return self.scaling.from_units(params) if self.scaling else params
 
     @cached_property
     def compressed(self) -> tuple[Vector, Vector]:
@@ -90,18 +99,18 @@ class Regression(Problem):
             a[1:] /= self.scaling.spreads
         return a, np.append(root * means[-1], factor[:, -1])
 
-    @cached_property
-    def _whole_design(self) -> Vector:
-        x = np.empty((self.rows, len(self.names)), order="F")
-        for which in row_blocks(*x.shape):
-            x[which] = self.design(self.data.features[which])
-        return x
-
 
 class Linear(Regression):
     """J(w) = weight · |Xw − y|²"""
 
     model = "linear"
+
+    @cached_property
+    def _every_row(self) -> Vector:
+        x = np.empty((self.rows, len(self.names)))
+        for which in row_blocks(*x.shape):
+            x[which] = self.design(self.data.features[which])
+        return x
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         x, y = self.compressed
@@ -109,7 +118,7 @@ class Linear(Regression):
         return self.weight * float(errors.dot(errors)), 2 * self.weight * errors.dot(x)
 
     def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        x = self._whole_design[rows]
+        x = self._every_row.take(rows, axis=0)
         errors = x.dot(w) - self.data.target[rows]
         gradient: Vector = 2 * self.weight * self.rows / len(rows) * errors.dot(x)
         return gradient
@@ -123,7 +132,7 @@ class Linear(Regression):
     def losses(self, points: Vector) -> Vector:
         x, y = self.compressed
         if len(x) > len(self.names) + 2:
-            factor = self.remember("factor", lambda: np.linalg.qr(np.c_[x, y], mode="r"))
+            factor = self.remember("factor", lambda: r_factor(np.c_[x, y]))
             x, y = factor[:, :-1], factor[:, -1]
         errors = np.asarray(points, dtype=float) @ x.T - y
         losses: Vector = self.weight * np.einsum("ij,ij->i", errors, errors)
@@ -135,7 +144,8 @@ class Linear(Regression):
 
 
 def sigmoid(z: Vector) -> Vector:
-    return 1 / (1 + np.exp(-z))
+    value: Vector = 1 / (1 + np.exp(-z))
+    return value
 
 
 def softplus(z: Vector) -> Vector:
@@ -174,7 +184,7 @@ class Logistic(Regression):
     @quiet
     def hessian(self, w: Vector) -> Vector:
         total = np.zeros((len(w), len(w)))
-        for which in row_blocks(*self.signed.shape, at_least=1024):
+        for which in row_blocks(self.rows, len(w), at_least=1024):
             x = self.signed[which]
             weighted = x * (0.5 / np.cosh(x @ w / 2))[:, None]  # √(p(1 − p)) for each row
             total += weighted.T @ weighted

@@ -10,6 +10,7 @@ import numpy as np
 from gdtui.engine.arrays import Vector, quiet
 
 Fact = TypeVar("Fact")
+MOST_PASSING_FACTS = 4_000
 
 
 class Problem(ABC):
@@ -22,6 +23,7 @@ class Problem(ABC):
         self.start: Vector | None = None
         self.rate: float | None = None  # a built-in's watchable rate for gradient descent
         self._facts: dict[object, Any] = {}
+        self._passing_facts: dict[object, Any] = {}
 
     @abstractmethod
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
@@ -46,11 +48,24 @@ class Problem(ABC):
         """One entry of the Hessian's diagonal."""
         return float(self.hessian(w)[axis, axis])
 
+    def to_units(self, points: Vector) -> Vector:
+        """Points as parameters in the data's own units. Only a scaled problem's differ."""
+        return points
+
+    def from_units(self, params: Vector) -> Vector:
+        return params
+
     def remember(self, key: object, find: Callable[[], Fact]) -> Fact:
         """A costly fact about this problem, worked out once."""
-        if key not in self._facts:
-            self._facts[key] = find()
-        fact: Fact = self._facts[key]
+        # Facts about one point have a tuple for a key. There is no end to those, so few are kept.
+        facts = self._passing_facts if isinstance(key, tuple) else self._facts
+        fact: Fact
+        try:
+            fact = facts[key]
+        except KeyError:
+            if len(self._passing_facts) > MOST_PASSING_FACTS // len(self.names) + 8:
+                self._passing_facts.clear()
+            fact = facts[key] = find()
         return fact
 
 

@@ -1,0 +1,84 @@
+"""What lies downhill of a point, and what it means to have got there."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gdtui.engine.arrays import EPSILON, Mask, Vector, length, lengths
+from gdtui.engine.problem import Problem
+
+TIGHT = 1e-6  # how near counts as there under the auto rule
+LOOSE = 0.01  # and under the other rules, and for sgd
+
+Kind = Literal[
+    "minimum",
+    "endless",  # the loss falls for ever
+    "edge",  # it falls until it is no longer defined
+    "plateau",  # it is level as far as can be seen
+    "unknown",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Bottom:
+    kind: Kind
+    point: Vector
+    loss: float
+    negligible: Vector | float = 0.0  # parameters this small, in the data's units, count as 0
+    level: Vector | None = None  # orthonormal columns: directions in which the loss never changes
+    unique: bool = True
+
+    @property
+    def exists(self) -> bool:
+        return self.kind == "minimum"
+
+    def nearest(self, points: Vector) -> Vector:
+        """The closest of the equally low points."""
+        if self.level is None:
+            return self.point
+        return self.point + (points - self.point) @ self.level @ self.level.T
+
+
+class Goal:
+    """Whether a run from `start` has reached `bottom`, judged in the data's own units."""
+
+    def __init__(self, space: Problem, bottom: Bottom, start: Vector, tolerance: float) -> None:
+        self.space, self.bottom, self.tolerance = space, bottom, tolerance
+        self.origin = space.to_units(start)
+        self.negligible = bottom.negligible
+        if bottom.level is not None:  # finding the nearest minimum rounds too
+            drift = 1e-12 * np.abs(bottom.level) @ (np.abs(start) @ np.abs(bottom.level))
+            self.negligible = self.negligible + np.abs(space.to_units(drift))
+
+    def _measure(self, points: Vector) -> tuple[Vector, Vector, Vector]:
+        """The best parameters, the error allowed in each, and the way to them from the start."""
+        best = self.space.to_units(self.bottom.nearest(points))
+        way = lengths(best - self.origin)
+        size = np.abs(best)
+        others = np.maximum(size.max(axis=-1), way)[..., None]
+        for_zero = np.maximum(self.tolerance * others, 2 * self.negligible)
+        return best, np.where(size <= self.negligible, for_zero, self.tolerance * size), way
+
+    def reached(self, points: Vector) -> Mask:
+        best, allowed, way = self._measure(points)
+        errors = np.abs(self.space.to_units(points) - best)
+        only_rounding = (errors <= 4 * EPSILON * np.abs(best) + self.negligible).all(axis=-1)
+        little_remains = only_rounding | (lengths(errors) <= LOOSE * way)
+        return np.asarray((errors <= allowed).all(axis=-1) & little_remains)
+
+    def first(self, points: Vector) -> int | None:
+        """The first of many points that has reached it."""
+        suspects = np.arange(len(points))
+        if len(points) > 64 and self.bottom.level is None:
+            # Scaling never mixes other parameters into the last, so it alone rules most out.
+            _, allowed, _ = self._measure(self.bottom.point)
+            slack = 2 * self.space.from_units(allowed)[-1]
+            suspects = np.flatnonzero(np.abs(points[:, -1] - self.bottom.point[-1]) <= slack)
+        hits = suspects[self.reached(points[suspects])]
+        return int(hits[0]) if len(hits) else None
+
+    def remaining(self, point: Vector) -> float:
+        """The fraction of the way from the start that is still to go."""
+        best, _, way = self._measure(point)
+        return float(length(self.space.to_units(point) - best) / way)

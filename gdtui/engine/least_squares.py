@@ -1,0 +1,84 @@
+"""The minimum of a quadratic loss, to nearly every digit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdtui.engine.arrays import EPSILON, Vector, length, lengths
+from gdtui.engine.bottom import Bottom
+from gdtui.engine.exact import normal_residual
+from gdtui.engine.models import Regression
+from gdtui.engine.problem import Problem
+from gdtui.engine.solve import Balanced, null_space
+from gdtui.watch import Watch
+
+CHEAP_TO_REFINE = 200_000  # feature values
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The singular value decomposition of X, with every column scaled to length 1."""
+
+    sizes: Vector
+    left: Vector
+    whitener: Vector  # X @ whitener has orthonormal columns
+    level: Vector | None
+    condition: float
+
+
+def columns_of(problem: Regression) -> Columns:
+    def decompose() -> Columns:
+        x, _ = problem.compressed
+        sizes = lengths(x, axis=0)
+        sizes[sizes == 0] = 1
+        left, values, right = np.linalg.svd(x / sizes, full_matrices=len(x) < len(sizes))
+        rank = int((values > values[0] * EPSILON * max(len(sizes), 32)).sum())
+        condition = float(values[0] / values[rank - 1]) if rank else 1.0
+        level = null_space(right[rank:].T, sizes, min(64 * EPSILON * condition, 1e-6))
+        whitener = right[:rank].T / values[:rank] / sizes[:, None]
+        return Columns(sizes, left[:, :rank], whitener, level, condition)
+
+    return problem.remember("columns", decompose)
+
+
+def fit(problem: Regression, watch: Watch) -> Bottom:
+    """The least-squares parameters; where there are many, the shortest."""
+    x, y = problem.compressed
+    columns = columns_of(problem)
+    whitener, level = columns.whitener, columns.level
+
+    def shortest(w: Vector) -> Vector:
+        return w if level is None else w - level @ (level.T @ w)
+
+    w = shortest(whitener @ (y @ columns.left))
+    reach = lengths(whitener)  # how far each parameter moves for a unit change in y
+    blur = 4 * EPSILON * reach * length(w * columns.sizes)
+    error = blur + EPSILON * reach * columns.condition * length(x @ w - y)
+    if problem.rows * len(w) <= CHEAP_TO_REFINE or (error > 1e-11 * np.abs(w)).any():
+        last = np.inf
+        for _ in range(8):
+            change = normal_residual(problem, w, watch) @ whitener
+            if not length(change) < last:  # no longer gaining, or beyond the range of floats
+                break
+            correction, last = shortest(whitener @ change), length(change)
+            w = w + correction
+            if (np.abs(correction) * columns.condition <= 0.01 * np.abs(w)).all():
+                break  # the next would be a further ε·condition smaller
+
+    no_effect = 1e-9 * problem.summary.deviations[-1] * np.sqrt(problem.rows) / columns.sizes
+    negligible = np.maximum(blur, no_effect)
+    return Bottom("minimum", w, problem.loss(w), negligible, level, unique=level is None)
+
+
+def vertex(problem: Problem) -> Bottom:
+    """The bottom of a quadratic formula."""
+    w = np.zeros(len(problem.names))
+    hessian = Balanced.of(problem.hessian(w))
+    if hessian is None:
+        return Bottom("unknown", w, problem.loss(w))
+    if hessian.values[0] < -hessian.rounding or not hessian.can_solve(problem.gradient(w), w):
+        return Bottom("endless", w, -np.inf)
+    for _ in range(2):  # the second pass mends the rounding of the first
+        w = w - hessian.shortest_solution(problem.gradient(w))
+    level = hessian.level
+    return Bottom("minimum", w, problem.loss(w), hessian.blur(w), level, unique=level is None)

@@ -1,0 +1,103 @@
+"""Choosing a learning rate that is stable, quick and round."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from gdtui.engine.arrays import Vector, length, quiet, row_blocks
+from gdtui.engine.landscape import downhill
+from gdtui.engine.methods import STEPS, State
+from gdtui.engine.models import Logistic, Regression
+from gdtui.engine.problem import Problem
+from gdtui.engine.spectrum import Spectrum, spectrum_at, stiffest
+from gdtui.settings import Settings
+from gdtui.watch import Watch
+
+FRACTIONAL = ("newton", "coordinate")  # their α is a fraction of a full step
+
+
+def round_down(value: float) -> float:
+    """To 1, 1.5, 2, 3 … 9 times a power of ten."""
+    digits, exponent = f"{min(max(value, 1e-300), 1e300):.6e}".split("e")
+    return float(f"{1.5 if 1.5 <= float(digits) < 2 else digits[0]}e{exponent}")
+
+
+def stable_below(spectrum: Spectrum, settings: Settings) -> float | None:
+    """The rate above which this method cannot settle in a bowl of these curvatures."""
+    if settings.method in FRACTIONAL:
+        return 2.0
+    if spectrum.limit is None:
+        return None
+    return spectrum.limit * (1 + settings.beta if settings.method == "momentum" else 1)
+
+
+@quiet
+def good_rate(space: Problem, settings: Settings, start: Vector, watch: Watch) -> float:
+    if settings.method in FRACTIONAL:
+        return 1.0
+    if isinstance(space, Regression) and settings.method == "sgd" and settings.batch < space.rows:
+        # A small batch can curve as much as its longest row does.
+        whole, one_row = stiffest(space).steepest, _steepest_row(space, watch)
+        return round_down(0.5 / ((whole + (one_row - whole) / settings.batch) or 1.0))
+    if isinstance(space, Regression) or (space.quadratic and stiffest(space).is_bowl):
+        return _for_bowl(stiffest(space), settings)
+    key = ("rate", settings.method, settings.beta, start.tobytes())
+    return space.remember(key, lambda: _by_trial(space, settings, start, watch))
+
+
+def _for_bowl(spectrum: Spectrum, settings: Settings) -> float:
+    if spectrum.limit is None:
+        return 0.1
+    if settings.method == "momentum" or spectrum.best_rate is None:
+        return round_down(spectrum.limit / 2)
+    # The best rate of a narrow valley is a hair below the limit, so leave a margin.
+    return round_down(min(spectrum.best_rate, 0.9 * spectrum.limit))
+
+
+def _steepest_row(space: Regression, watch: Watch) -> float:
+    def find() -> float:
+        longest = 0.0
+        for which in row_blocks(space.rows, len(space.names), watch, "Choosing a rate"):
+            x = space.design(space.data.features[which])
+            longest = max(longest, float((x * x).sum(axis=1).max()))
+        return longest * space.weight * space.rows * (0.25 if isinstance(space, Logistic) else 2)
+
+    return space.remember("steepest row", find)
+
+
+def _by_trial(space: Problem, settings: Settings, start: Vector, watch: Watch) -> float:
+    """Begin with the rate that suits the minimum, and lower it until the first steps behave."""
+    bottom = downhill(space, start, watch)
+    here, there = spectrum_at(space, start), spectrum_at(space, bottom.point)
+    curvature = float(np.abs(here.curvatures).max(initial=0.0))
+    slope, size = length(space.gradient(start)), max(length(start), 1.0)
+    if bottom.exists and there.is_bowl and there.steepest > 1e-6 * slope / size:
+        rate = _for_bowl(there, settings)
+    elif bottom.exists and curvature:
+        rate = round_down(1 / curvature)
+    else:
+        rate = round_down(0.2 / (max(curvature, slope / size) or 2.0))
+    for attempt in range(200):
+        if descends(space, settings, start, rate):
+            break
+        rate = round_down(rate / (1.5 if attempt < 12 else 40))
+    return rate
+
+
+@quiet
+def descends(space: Problem, settings: Settings, start: Vector, alpha: float) -> bool:
+    """Whether a short trial only ever lowers the loss; with momentum, keeps it below its start."""
+    rolls = settings.method == "momentum"
+    now, method = State(space, replace(settings, decay=0.0), start), STEPS[settings.method]
+    first = ceiling = now.loss
+    for _ in range(100 if rolls else 40):
+        now.w = method(now, alpha)
+        now.loss, now.gradient = space.evaluate(now.w)
+        if now.loss < -1e100 or not math.isfinite(length(now.gradient)):
+            return now.loss <= ceiling
+        if not now.loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
+            return False
+        ceiling = first if rolls else now.loss
+    # A bounce between two equally high points never raises the loss either.
+    return bool(now.loss < first or now.gradient @ (now.w - start) <= 0)

@@ -1,0 +1,139 @@
+"""A careful search of a formula, which tells the verdict where a run ought to end."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdtui.engine.arrays import EPSILON, Vector, length
+from gdtui.engine.bottom import Bottom
+from gdtui.engine.probe import Rays, along_crease, classify, compass, loss_noise
+from gdtui.engine.problem import Problem
+from gdtui.engine.solve import Balanced
+from gdtui.watch import Watch
+
+FAR_AWAY = 1e100
+MOST_MOVES = 400
+MOST_REMEMBERED = 16
+
+
+def search(problem: Problem, start: Vector, watch: Watch) -> Bottom:
+    """Go downhill from `start`, never over a rise, for as long as that is possible."""
+    known: list[Bottom] = problem.remember("minima", list)
+    w, loss = start, problem.loss(start)
+    for move in range(MOST_MOVES):
+        if move % 32 == 31:
+            watch("Looking for the minimum", move / MOST_MOVES)
+        size = length(w)
+        if loss == -math.inf or (move and size > max(FAR_AWAY, 1e6 * length(start))):
+            return Bottom("endless", w, loss)
+        for bottom in known:
+            if (np.abs(w - bottom.point) <= 1e-7 * np.abs(bottom.point)).all():
+                return bottom
+        noise = loss_noise(problem, w, loss)
+        rays = Rays.cast(problem, w, loss, noise, _newton_way(problem, w)[None])
+        if rays.loss < loss:
+            w, loss = _snap_to_zero(problem, rays.lowest, rays.loss, max(size, length(start)))
+            continue
+        found = _examine(problem, *_polish(problem, w, loss + noise, max(size, length(start))))
+        if found.kind != "unknown":
+            if found.exists and found.unique:
+                known[:] = [found, *known[:MOST_REMEMBERED]]
+            return found
+        w, loss = found.point, found.loss
+    return Bottom("unknown", w, loss)
+
+
+def _newton_way(problem: Problem, w: Vector) -> Vector:
+    """Newton's step with every curvature made positive, so that it points downhill."""
+    gradient, hessian = problem.evaluate(w)[1], Balanced.of(problem.hessian(w))
+    if hessian is None or hessian.rounding == 0:
+        return -gradient / (length(gradient) or 1.0) * (length(w) or 1.0)
+    curvatures = np.maximum(np.abs(hessian.values), hessian.rounding)
+    slopes = gradient / hessian.sizes @ hessian.vectors
+    return hessian.vectors @ (-slopes / curvatures) / hessian.sizes
+
+
+def _snap_to_zero(problem: Problem, w: Vector, loss: float, size: float) -> tuple[Vector, float]:
+    """Floats are so dense near 0 that a parameter bound for it would never arrive."""
+    for axis, value in enumerate(w.tolist()):
+        if 0 < abs(value) <= 1e-6 * size:
+            snapped = w.copy()
+            snapped[axis] = 0
+            lower, slope = problem.evaluate(snapped)
+            if lower <= loss and not abs(slope[axis]) > abs(problem.evaluate(w)[1][axis]):
+                w, loss = snapped, lower
+            elif lower == -math.inf:
+                return snapped, lower
+    return w, loss
+
+
+def _polish(problem: Problem, w: Vector, ceiling: float, size: float) -> tuple[Vector, float]:
+    """The loss pins a minimum to half the digits at best. The gradient finds the rest."""
+    loss, gradient = problem.evaluate(w)
+    for _ in range(60):
+        way, before = _newton_way(problem, w), w
+        for multiple in (1, 3):
+            point = before + multiple * way
+            there, slope = problem.evaluate(point)
+            if there <= ceiling and length(slope) < length(gradient):
+                w, loss, gradient = point, there, slope
+        if w is before:
+            break
+        w, loss = _snap_to_zero(problem, w, loss, size)
+    return w, loss
+
+
+def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
+    """What w is; or, as "unknown", a lower point from which to go on."""
+    hessian = Balanced.of(problem.hessian(w))
+    special = hessian.vectors.T / hessian.sizes if hessian else np.empty((0, len(w)))
+    if len(w) > 1:
+        special = np.vstack([special, along_crease(problem, w)])
+    ways, noise = compass(w, special), loss_noise(problem, w, loss)
+    rays = Rays.cast(problem, w, loss, noise, ways)
+    if rays.loss < loss:
+        return Bottom("unknown", rays.lowest, rays.loss)
+    unique = True
+    for point in _valley_floor(problem, w, hessian) if hessian else ():
+        there = problem.evaluate(point)[0]
+        slack = noise + loss_noise(problem, point, there)
+        if there < loss - slack:
+            return Bottom("unknown", point, there)
+        unique = unique and not there <= loss + slack
+    kind = classify(problem, w, loss, ways, rays)
+    blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
+    return Bottom(kind, w, loss, blur, unique=unique)
+
+
+def _valley_floor(problem: Problem, w: Vector, hessian: Balanced) -> Iterator[Vector]:
+    """Points a little way along each direction without curvature, which may bend."""
+    soft = np.abs(hessian.values) <= 1e-7 * np.abs(hessian.values).max()
+    ways = hessian.vectors / hessian.sizes[:, None]
+    stiff_inverse = ways[:, ~soft] / hessian.values[~soft] @ ways[:, ~soft].T
+    for way in ways.T[soft]:
+        for distance in (0.03, -0.03):
+            point = w + way * (distance * (length(w) or 1.0) / length(way))
+            for _ in range(12):
+                point = point - stiff_inverse @ problem.evaluate(point)[1]
+            yield point
+
+
+def level_point(problem: Problem, near: Vector, within: float) -> Vector | None:
+    """A point of zero slope, of any kind, that Newton's method finds `within` a distance."""
+    w, gradient, first = near, problem.evaluate(near)[1], math.inf
+    for _ in range(60):
+        if not gradient.any():
+            return w
+        hessian = Balanced.of(problem.hessian(w))
+        if hessian is None or not hessian.can_solve(gradient, w):
+            return None
+        step = hessian.shortest_solution(gradient)
+        if length(step) <= 1e-9 * within + 4 * EPSILON * length(w):
+            return np.where(np.abs(w - step) <= 1e-8 * within, 0.0, w - step)
+        first = first if first < math.inf else length(step)
+        tries = [(w - times * step, problem.evaluate(w - times * step)[1]) for times in (1, 2, 3)]
+        w, gradient = min(tries, key=lambda attempt: length(attempt[1]))
+        if not length(w - near) <= min(within, 10 * first):
+            return None
+    return None

@@ -1,0 +1,189 @@
+"""Which of the eight outcomes a run has, and the finer reason for it."""
+
+import math
+
+import numpy as np
+
+from gdtui.engine.arrays import Vector, length
+from gdtui.engine.bottom import LOOSE, Bottom, Goal
+from gdtui.engine.landscape import downhill, one_basin
+from gdtui.engine.probe import loss_noise
+from gdtui.engine.rates import FRACTIONAL
+from gdtui.engine.search import level_point
+from gdtui.engine.spectrum import spectrum_at
+from gdtui.engine.verdict.case import Case
+from gdtui.engine.verdict.pace import why_unfinished
+
+AT_THE_LIMIT = 1e-10
+
+
+def find_outcome(case: Case) -> tuple[str, str]:
+    if case.step == 0 and not case.final:
+        return "unfinished", "ready"
+    if case.refused is not None:
+        return _failure(case, case.refused)
+    if case.ending == "no-step":
+        # Far out, rounding wipes out the curvature; the flight there is the real fault.
+        return ("diverged", "growing") if case.growing else ("undefined", "no-step")
+    # Searching a formula from far up its side is slow, and cannot show that it has converged.
+    if not one_basin(case.space) and case.growing:
+        return "diverged", "growing"
+    if case.bottom.exists and case.plan.goal(case.bottom).reached(case.w):
+        return "converged", "minimum"
+    for outcome, test in (
+        ("saddle-or-maximum", _level_ground),
+        ("diverged", _diverging),
+        ("unbounded", _endless),
+        ("oscillating", _oscillating),
+    ):
+        if reason := test(case):
+            return outcome, reason
+    fooled = case.ending == "rule" and case.settings.stop in ("loss", "gradient")
+    return "stopped-early" if fooled else "unfinished", why_unfinished(case)
+
+
+def _failure(case: Case, refused: Vector) -> tuple[str, str]:
+    """The step after the last one gave no finite loss."""
+    if np.isfinite(refused).all():
+        if not case.on_data and not _overflows(case, refused):
+            return "undefined", "domain"
+        loss = case.space.loss(refused)
+        if loss == -math.inf:
+            return "unbounded", "falls"
+        if loss == math.inf and not _falling_freely(case):
+            return "diverged", "overflow"
+    elif not case.on_data and not np.isfinite(case.gradient).all() and not _overflows(case, case.w):
+        return "undefined", "no-slope"
+    return ("unbounded", "falls") if _falling_freely(case) else ("diverged", "overflow")
+
+
+def _falling_freely(case: Case) -> bool:
+    if case.on_data or case.loss > case.previous_loss or case.loss > case.losses[0]:
+        return False
+    return case.bottom.loss == -math.inf and (case.step > 0 or len(case.w) == 1) and case.loss < 0
+
+
+def _overflows(case: Case, w: Vector) -> bool:
+    try:
+        with np.errstate(over="raise"):
+            case.space.evaluate(w)
+    except FloatingPointError:
+        return True
+    return False
+
+
+def _level_ground(case: Case) -> str | None:
+    if one_basin(case.space) and (case.on_data or case.bottom.exists):
+        return None
+    if case.bottom.kind == "plateau":
+        return "plateau"
+    level = settled_at(case)
+    if level is None:
+        return "plateau" if _stranded(case) else None
+    height = case.space.loss(level)
+    below = downhill(case.space, level, case.watch).loss
+    if not below < height - 4 * loss_noise(case.space, level, height):
+        return None
+    curvatures = spectrum_at(case.space, level).curvatures
+    nearby = np.abs(spectrum_at(case.space, case.plan.start).curvatures).max(initial=0.0)
+    if (curvatures < 0).any() and (curvatures > 0).any():
+        return "saddle"
+    probes = level + 1e-2 * (length(level) or 1.0) * np.array([[1.0], [-1.0]])
+    changes = case.space.losses(probes) - height
+    if not changes.any():
+        return "plateau"
+    if len(level) == 1:
+        return "maximum" if changes.max() <= 0 else "inflection"
+    peak = len(curvatures) == len(level) and curvatures[-1] < -1e-9 * nearby
+    return "maximum" if peak else "saddle"
+
+
+def settled_at(case: Case) -> Vector | None:
+    """The point of zero slope where the run has come to rest, unless that is its minimum."""
+    way = length(case.w - case.plan.start)
+    near = LOOSE * way + 1e-12 * length(case.w)
+    drawn_in = case.method in FRACTIONAL or case.ending == "rule" or not case.gradient.any()
+    if not drawn_in and length(case.move) > near:
+        return None
+    level = level_point(case.space, case.w, near)
+    if level is None or (case.bottom.exists and length(level - case.bottom.point) <= 1e-6 * near):
+        return None
+    if not drawn_in and length(case.w - level) > length(case.w - case.move - level):
+        return None
+    there = Bottom("unknown", level, 0.0, 1e-12 * length(level))
+    return level if Goal(case.space, there, case.plan.start, LOOSE).reached(case.w) else None
+
+
+def _stranded(case: Case) -> bool:
+    """On a slope so slight, beside the drop ahead, that the run will never get off it."""
+    drop, distance = case.loss - case.bottom.loss, length(case.w - case.bottom.point)
+    if not (case.above(case.loss, case.bottom.loss) and drop < math.inf):
+        return False
+    if not length(case.gradient) * distance < 1e-4 * drop:
+        return False
+    if case.method in FRACTIONAL:
+        return not case.above(case.previous_loss, case.loss)
+    slide = -spectrum_at(case.space, case.w).gentlest
+    return case.alpha * slide * 10_000 < 1
+
+
+def _diverging(case: Case) -> str | None:
+    if not case.space.quadratic or case.noisy or case.limit is None:
+        return "growing" if case.growing else None
+    if case.alpha <= case.limit * (1 + AT_THE_LIMIT):
+        return "growing" if not case.bottom.exists and case.growing else None
+    swelling = case.method != "gd" and case.above(case.loss, case.losses[0])
+    return "growing" if case.rose or swelling else None
+
+
+def _endless(case: Case) -> str | None:
+    if case.bottom.kind != "endless" or case.ending == "steps" and case.step == 0:
+        return None
+    if case.on_data:
+        return "separable"
+    falling = not case.above(case.loss, case.earlier_losses.min()) and not case.rose
+    return "falls" if falling and not case.period else None
+
+
+def _oscillating(case: Case) -> str | None:
+    if case.step == 0:
+        return None
+    if case.noisy:
+        return "noise" if _only_noise_remains(case) else None
+    steady = case.settings.decay == 0 or case.ending == "rule"
+    if case.space.quadratic and case.limit is not None and case.bottom.exists:
+        return "bounce" if steady and abs(case.alpha / case.limit - 1) <= AT_THE_LIMIT else None
+    if case.period:
+        return "bounce" if case.period == 2 and case.method != "newton" else "cycle"
+    same_height = abs(case.loss - case.previous_loss) <= 1e-12 * abs(case.loss)
+    if steady and same_height and case.crossed and case.above(case.loss, case.bottom.loss):
+        return "bounce"
+    return "jitter" if _wandering(case) else None
+
+
+def _wandering(case: Case) -> bool:
+    """Going up as well as down, and on the whole no lower than it was."""
+    if case.step < 16:
+        return False
+    late, earlier = case.late_losses, case.earlier_losses
+    if not case.above(np.diff(late).max() + case.loss, case.loss) or np.diff(late).min() >= 0:
+        return False
+    stable = case.limit is not None and case.alpha < case.limit
+    if case.method == "momentum" and stable and case.step * (1 - case.settings.beta) < 20:
+        return False  # still rolling from side to side, as momentum does
+    floor = min(case.bottom.loss, late.min()) if case.bottom.exists else late.min()
+    return bool(late.mean() - floor > 0.7 * (earlier.mean() - floor))
+
+
+def _only_noise_remains(case: Case) -> bool:
+    """Whether the same steps without noise would by now be much nearer the minimum."""
+    if not case.bottom.exists or case.step < 8 or case.settings.decay * case.step > 1:
+        return False
+    curvatures = case.spectrum.curvatures
+    errors = (case.plan.start - case.bottom.point) @ case.spectrum.directions
+    fading = np.exp(-1.5 * case.alpha * case.step * curvatures)  # over three quarters of the run
+    noiseless = 0.5 * (curvatures * errors**2) @ fading
+    excess, before = (
+        part.mean() - case.bottom.loss for part in (case.late_losses, case.earlier_losses)
+    )
+    return bool(noiseless < 0.25 * excess and excess > 0.25 * before)

@@ -1,0 +1,232 @@
+"""The cause of an outcome, in this run's numbers. It never gives the remedy away."""
+
+import math
+
+import numpy as np
+
+from gdtui.engine.arrays import Vector, length
+from gdtui.engine.landscape import rival
+from gdtui.engine.rates import FRACTIONAL
+from gdtui.engine.verdict.case import Case
+from gdtui.engine.verdict.outcome import settled_at
+from gdtui.engine.verdict.pace import crawling
+from gdtui.text import count, num, vector
+
+
+def explain(case: Case, outcome: str, reason: str) -> str:
+    if outcome == "unfinished" and not case.final:
+        return _so_far(case, reason)
+    return {
+        "undefined": _undefined,
+        "converged": _converged,
+        "saddle-or-maximum": _not_a_minimum,
+        "diverged": _diverged,
+        "unbounded": _unbounded,
+        "oscillating": _oscillating,
+        "stopped-early": _stopped_early,
+        "unfinished": _unfinished,
+    }[outcome](case, reason)
+
+
+def _at(case: Case, point: Vector) -> str:
+    """' at x = 1', ' at (1, 2)', or nothing if that would be too long to read."""
+    params = case.plan.to_units(point)
+    if len(params) == 1:
+        return f" at {case.space.names[0]} = {num(params[0], 4)}"
+    return f" at {vector(params)}" if len(params) <= 3 else ""
+
+
+def _apart(first: float, second: float, digits: int = 3) -> tuple[str, str]:
+    """Two numbers, with enough digits to tell them apart."""
+    while digits < 15 and first != second and num(first, digits) == num(second, digits):
+        digits += 1
+    return num(first, digits), num(second, digits)
+
+
+def _rate(case: Case) -> str:
+    return f"α {num(case.alpha, 3 if case.settings.decay else 6)}"
+
+
+def _over_limit(case: Case, limit: float) -> str:
+    alpha, shown = _apart(case.alpha, limit)
+    whose = "this bowl's limit" if case.space.quadratic else "this minimum's limit"
+    if case.method == "momentum":
+        whose += " with momentum"
+    elif case.method in FRACTIONAL:
+        whose = "this method's limit"
+    return f"α {alpha if case.settings.decay else num(case.alpha, 12)} is above {whose}, {shown}"
+
+
+def _undefined(case: Case, reason: str) -> str:
+    if reason == "no-slope":
+        return f"Undefined: there is no slope{_at(case, case.w)}, so no next step."
+    if case.refused is None:
+        name = "Newton's step" if case.method == "newton" else "the step"
+        if not np.isfinite(case.space.hessian(case.w)).all():
+            return f"Undefined: {name} needs a curvature, and there is none{_at(case, case.w)}."
+        return f"Undefined: {name} divides by the curvature, which is 0{_at(case, case.w)}."
+    cause = f"Undefined: step {case.step + 1:,} lands{_at(case, case.refused)}"
+    if case.bottom.kind in ("edge", "endless"):
+        return f"{cause}, where the loss has no value. It falls right up to that edge."
+    return f"{cause}, where the loss has no value: {_rate(case)} jumped too far."
+
+
+def _converged(case: Case, reason: str) -> str:
+    if case.ending == "rule" and case.step:
+        cause = f"Converged in {count(case.step, 'step')}"
+    else:
+        cause = "Converged" if case.step else "Converged at the start"
+    best = case.bottom.nearest(case.w)
+    other = rival(case.space, case.bottom, case.watch)
+    if other and other.loss < case.bottom.loss:
+        lower = f"a lower one has loss {num(other.loss, 4)}"
+        lower = lower if other.exists else "the loss goes lower elsewhere"
+        return f"{cause}, to a local minimum{_at(case, best)}; {lower}."
+    cause += f": the minimum is{_at(case, best)}, with loss {num(case.bottom.loss, 4)}."
+    cause = cause.replace(" is, with loss", " has loss")
+    if case.bottom.unique and not other:
+        return cause
+    why = "the columns are dependent" if case.on_data else "other points are as low"
+    return f"{cause} It is not unique: {why}."
+
+
+def _not_a_minimum(case: Case, reason: str) -> str:
+    level = None if reason == "plateau" else settled_at(case)
+    if level is None:
+        slope = num(length(case.gradient), 2)
+        return f"Stuck on a plateau{_at(case, case.w)}: the slope is {slope}, but it is no minimum."
+    what = {"saddle": "a saddle", "maximum": "a maximum", "inflection": "an inflection"}[reason]
+    if case.method in FRACTIONAL and case.step:
+        name = "Newton" if case.method == "newton" else "This method"
+        return f"Settled on {what}{_at(case, level)}. {name} seeks zero slope, high or low."
+    return f"Settled on {what}{_at(case, level)}: the slope is zero, but it is no minimum."
+
+
+def _diverged(case: Case, reason: str) -> str:
+    if case.space.quadratic and case.limit is not None and case.alpha > case.limit:
+        return f"Diverging: {_over_limit(case, case.limit)}."
+    if case.method in FRACTIONAL and case.alpha <= 1:
+        return "Diverging: the curve is too flat here, so each fitted parabola throws it further."
+    if case.noisy:
+        rows = count(case.settings.batch, "row")
+        return f"Diverging: {_rate(case)} is too large for batches of {rows}."
+    if reason == "overflow":
+        return f"Diverging: with {_rate(case)}, step {case.step + 1:,} overflows."
+    return f"Diverging: with {_rate(case)}, each step overshoots by more."
+
+
+def _unbounded(case: Case, reason: str) -> str:
+    if reason == "separable":
+        return (
+            "No minimum: a boundary separates the classes, so larger weights always lower "
+            f"the loss, now {num(case.loss, 3)}."
+        )
+    return f"No minimum this way: the loss is down to {num(case.loss, 3)} and falls for ever."
+
+
+def _oscillating(case: Case, reason: str) -> str:
+    if reason == "noise":
+        return f"Jittering: each batch pulls its own way, and {_rate(case)} never lets that settle."
+    if reason == "cycle":
+        cause = f"Cycling: it returns to the same point every {case.period} steps."
+        if case.period == 2 and len(case.w) == 1:
+            ends = sorted(case.points[-2:, 0])
+            cause = "Cycling: it hops between {} and {} for ever.".format(*_apart(*ends))
+        return cause
+    lead = "Bouncing" if reason == "bounce" else "Jumping about"
+    if case.space.quadratic and case.limit is not None:
+        whose = "method" if case.method in FRACTIONAL else "bowl"
+        cause = f"{lead}: {_rate(case)} is exactly this {whose}'s limit, so it gets no closer."
+    elif case.method in FRACTIONAL:
+        cause = f"{lead}: the fitted parabolas keep misleading it."
+    elif case.limit is not None and case.alpha > case.limit and case.curved:
+        cause = f"{lead}: {_over_limit(case, case.limit)}."
+    else:
+        cause = f"{lead}: with {_rate(case)}, it keeps stepping over the bottom."
+    return cause + (" That fooled the loss rule." if case.ending == "rule" else "")
+
+
+def _stopped_early(case: Case, reason: str) -> str:
+    what = "the loss changed by less than" if case.settings.stop == "loss" else "the slope is below"
+    cause = f"Stopped early: {what} {num(case.settings.tol)}, but"
+    if not case.bottom.exists:
+        return f"{cause} this is no minimum."
+    remaining = case.plan.goal(case.bottom).remaining(case.w)
+    if remaining <= 0.01:
+        return f"{cause} a parameter is still over 1% out."
+    return f"{cause} {num(100 * remaining, 2)}% of the way remains."
+
+
+def _unfinished(case: Case, reason: str) -> str:
+    if reason == "no-steps":
+        return "Unfinished: no steps were taken."
+    if reason == "over-limit" and case.limit is not None:
+        return f"Unfinished: the loss is falling for now, but {_over_limit(case, case.limit)}."
+    if reason in ("edge", "lost", "uphill"):
+        return (
+            "Unfinished: "
+            + {
+                "edge": "it is heading for the edge of where the loss is defined.",
+                "lost": "there is no minimum in sight.",
+                "uphill": "the last step raised the loss, from {} to {}.".format(
+                    *_apart(case.previous_loss, case.loss)
+                ),
+            }[reason]
+        )
+    if reason == "valley":
+        why = f"the valley is {_roughly(case.spectrum.condition or 0)} times steeper across than along"
+    else:
+        why = {
+            "timid": f"{_rate(case)} is timid",
+            "bold": f"{_rate(case)} overshoots at every step",
+            "decayed": f"decay has shrunk α to {num(case.alpha, 2)}",
+            "flat": "the slope fades near this flat minimum",
+            "staircase": "one axis at a time makes slow progress here",
+            "noisy": "the batches' noise fades slowly",
+            "short": "the steps ran out on the way",
+        }[reason]
+    to_go = case.steps_to_go
+    if reason == "noisy":
+        return f"Unfinished: {why}, and a parameter is still over 1% out."
+    if not to_go < 1e18:
+        return f"Unfinished: {why}." + ("" if reason == "short" else " At this pace it never ends.")
+    more = "1 more step" if to_go < 1.5 else f"{_roughly(to_go)} more steps"
+    return f"Unfinished: {why}; it needs about {more}."
+
+
+def _roughly(value: float) -> str:
+    """Two significant figures: 64, 12,000, 8.3 million, 2e15."""
+    value = float(f"{value:.2g}") if value < math.inf else value
+    for size, name in ((1e9, "billion"), (1e6, "million")):
+        if value >= size:
+            return f"{num(value / size)} {name}" if value < 1e12 else num(value)
+    return f"{value:,.0f}"
+
+
+def _so_far(case: Case, reason: str) -> str:
+    """What a run in progress is doing, with no word of where it will end."""
+    if reason == "ready":
+        return "At the start: no step taken yet."
+    change = "from {} to {}".format(*_apart(case.previous_loss, case.loss, 4))
+    if case.rose:
+        if case.noisy:
+            return f"Noisy: that batch pulled the wrong way, and the loss rose {change}."
+        if case.method == "momentum":
+            return f"Rolling uphill: its speed carried it on, and the loss rose {change}."
+        if case.method in FRACTIONAL and case.alpha <= 1:
+            return f"Uphill: the fitted parabola was a poor guide. The loss rose {change}."
+        return f"Overshot: the step was too long, and the loss rose {change}."
+    if not case.move.any():
+        return "Standing still: that step changed nothing."
+    slow = crawling(case)
+    if case.method == "gd" and not (case.on_data and not case.space.quadratic and slow):
+        if case.crossed and slow:
+            return "Overshooting: each step crosses the bottom and lands barely lower."
+        if case.crossed:
+            return "Overshooting, but closing in: the step crossed the bottom and landed lower."
+    fall = case.previous_loss - case.loss
+    if not case.above(case.previous_loss, case.loss):
+        return "Creeping: the parameters still move, but the loss barely changes."
+    if slow and not case.noisy:
+        return f"Crawling: that step lowered the loss by only {num(fall, 2)}."
+    return f"Falling{'' if case.noisy else ' steadily'}: the loss went {change}."
