@@ -32,7 +32,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _INDEX = re.compile(r"_?([0-9]+)|_\{([0-9]+)\}|\[([0-9]+)\]")
-_LOG_BASE = re.compile(r"_?(2|10)(?=[\s(])")
+_LOG_BASE = re.compile(r"_?(2|10)(?![0-9.])")
 _FUNCTION_POWER = re.compile(r"\s*(?:\^|\*\*)\s*([0-9]+(?![0-9.])|\{[0-9]+\})|([⁰¹²³⁴-⁹]+)")
 _HINTS = (
     dict.fromkeys(",;", "Write decimals with a point, and give a function one argument.")
@@ -138,6 +138,8 @@ def _number(digits: str, at: int) -> Node:
 def _function(typed: str, at: int, after: str) -> tuple[Token, int]:
     name, used = _SYNONYMS.get(typed.lower(), typed.lower()), 0
     if name == "log" and (base := _LOG_BASE.match(after)):
+        if after[base.end() :][:1].isalpha():
+            raise Fault(f"Use brackets: log{base[1]}(x) or log({base[1]}x).", at + len(typed))
         name, used = name + base[1], base.end()
     elif longer := re.match(r"_?[0-9]+[a-z]*(?=\()", after):
         raise _unknown(typed + longer[0], at, called=True)

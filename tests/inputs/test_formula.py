@@ -198,6 +198,7 @@ def test_awkward_points(text, x, expected):
         ("sin(x) = x", "=", "one expression"),
         ("y = x + y", "=", "both sides"),
         ("e^-2x", "x", "brackets"),
+        ("log10x", "10", "log10(x) or log(10x)"),
         ("sin^-1(x)", "^", "asin"),
         ("x/0", "/", "no real value"),
         ("x + sqrt(-1)", "s", "no real value"),
