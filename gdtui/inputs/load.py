@@ -9,7 +9,6 @@ from gdtui.inputs.builtin import DATA_SETS, FORMULAS
 from gdtui.inputs.sources import refuse_if_mistyped, source_path
 from gdtui.inputs.tables.choose import Selection, select
 from gdtui.inputs.tables.shelf import shipped_table, users_table
-from gdtui.inputs.tables.table import Table
 from gdtui.settings import DATA_SETTINGS, Settings
 from gdtui.watch import Watch, unwatched
 
@@ -65,7 +64,7 @@ def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
     selection = select(table, settings, usual_x=own.x, usual_y=usual_y)
     problem = _fit(selection, settings, watch)
     own.place(problem)
-    return _loaded(problem, name, selection, table)
+    return Loaded(problem, name, selection.notes, table.usable_names())
 
 
 def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
@@ -73,7 +72,9 @@ def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
     try:
         table = users_table(path, settings, watch)
         selection = select(table, settings)
-        return _loaded(_fit(selection, settings, watch), title, selection, table)
+        return Loaded(
+            _fit(selection, settings, watch), title, selection.notes, table.usable_names()
+        )
     except InputError as error:
         raise InputError(f"{title}: {error}") from None
     except OSError as error:
@@ -96,8 +97,3 @@ def _fit(selection: Selection, settings: Settings, watch: Watch) -> Regression:
         intercept=settings.intercept is not False,
         watch=watch,
     )
-
-
-def _loaded(problem: Problem, title: str, selection: Selection, table: Table) -> Loaded:
-    usable = tuple(column.name for column in table.columns if column.usable)
-    return Loaded(problem, title, selection.notes, usable)

@@ -1,5 +1,7 @@
 """The rows of a table, a block at a time."""
 
+import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -9,10 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.errors import InputError
+from gdtui.inputs.tables.cells import is_number
 from gdtui.inputs.tables.layout import Layout
-from gdtui.inputs.tables.records import COMMENT, SPACES, filled, is_blank, is_remark, split
+from gdtui.inputs.tables.records import (
+    COMMENT,
+    SPACES,
+    filled,
+    is_blank,
+    is_commented_number,
+    is_remark,
+    split,
+)
 
 Cells = NDArray[Any] | Sequence[str]
+
+_NUMBER_START = re.compile(r" ?-?\d")
 
 
 @dataclass
@@ -29,6 +42,10 @@ class BlockReader:
     remarks: list[int] = field(default_factory=list)  # lines of comments and footers
     short: list[int] = field(default_factory=list)  # lines of rows that ended early
 
+    def __post_init__(self) -> None:
+        # Before 2.3, numpy only warns when it cuts 1.5 down to fit a column of integers.
+        warnings.filterwarnings("error", r"loadtxt\(\): Parsing an integer", DeprecationWarning)
+
     def read(self, characters: int, types: Sequence[type]) -> Block | None:
         """About `characters` more of the table, or None at its end."""
         lines = self.text.readlines(characters)
@@ -38,11 +55,7 @@ class BlockReader:
 
     def _typed(self, lines: list[str], types: Sequence[type]) -> Block | None:
         """The block, if each line is one row and each cell has its column's type."""
-        if all(kind is object for kind in types) or lines[-1].count('"') % 2:
-            return None
-        if types[0] is object and any(map(COMMENT.match, lines)):
-            return None
-        if not lines[0].strip():
+        if not lines[0].strip() or lines[-1].count('"') % 2:
             return None
         separator = self.layout.separator
         try:
@@ -56,26 +69,38 @@ class BlockReader:
             )
         except ValueError:
             return None
-        if len(rows) != len(lines):
+        arrays = [rows[name] for name in rows.dtype.names or ()]
+        columns = [cells.tolist() if cells.dtype == object else cells for cells in arrays]
+        if len(rows) != len(lines) or not all(
+            self._is_row([str(cell) for cell in rows[row].item()])
+            for row in self._doubtful(columns)
+        ):
             return None
-        columns = [rows[name] for name in rows.dtype.names or ()]
         self.line += len(lines)
-        return Block(
-            range(self.line - len(lines), self.line),
-            [cells.tolist() if cells.dtype == object else cells for cells in columns],
-        )
+        return Block(range(self.line - len(lines), self.line), columns)
+
+    def _doubtful(self, columns: Sequence[Cells]) -> set[int]:
+        """The few rows that might be blank or remarks. The others have a number, and no mark."""
+        first, later = columns[0], columns[max(self.layout.numeric, default=-1)]
+        rows = set()
+        if not isinstance(first, np.ndarray) and re.search("[#%/]", "".join(first)):
+            rows |= {row for row, cell in enumerate(first) if COMMENT.match(cell)}
+        if not any(isinstance(cells, np.ndarray) for cells in columns):
+            rows |= {row for row, cell in enumerate(later) if not _NUMBER_START.match(cell)}
+        return rows
 
     def _as_text(self, lines: list[str]) -> Block:
-        width, end = self.layout.width, self.line + len(lines)
-        numbers, rows = [], []
+        end = self.line + len(lines)
+        rows = []
         for line, cells in split(self._counted(lines), self.layout.separator, self.line):
-            is_plain = len(cells) == width and cells[-1] and cells[0][:1].isalnum()
-            if is_plain or self._is_row(line, cells):
-                numbers.append(line)
-                rows.append(cells if is_plain else self._fitted(line, cells))
+            if self._is_row(cells):
+                rows.append((line, *self._fitted(line, cells)))
+            elif not is_blank(cells):
+                self.remarks.append(line)
             if self.line >= end:
                 break
-        return Block(numbers, list(zip(*rows, strict=True)) or [()] * width)
+        numbers, *columns = zip(*rows, strict=True) if rows else [()] * (self.layout.width + 1)
+        return Block(numbers, columns)
 
     def _counted(self, lines: list[str]) -> Iterator[str]:
         # A quoted cell that runs past the block's last line draws on the lines after it.
@@ -83,16 +108,21 @@ class BlockReader:
             self.line += 1
             yield line
 
-    def _is_row(self, line: int, cells: list[str]) -> bool:
-        if is_blank(cells):
-            return False
-        if is_remark(cells, self.layout.width) or tuple(cells) == self.layout.header:
-            self.remarks.append(line)
-            return False
-        return True
+    def _is_row(self, cells: list[str]) -> bool:
+        layout = self.layout
+        if len(cells) > 1 and _NUMBER_START.match(cells[-1]) and not COMMENT.match(cells[0]):
+            return True  # most rows, at a glance
+        return not (
+            is_blank(cells)
+            or is_remark(cells, layout.width)
+            or (0 in layout.numeric and is_commented_number(cells[0]))
+            or (tuple(cells) == layout.header and not any(map(is_number, cells)))
+        )
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width, spaced = self.layout.width, self.layout.separator == SPACES
+        if len(cells) == width:
+            return cells
         # Between runs of spaces, there is no telling which value is the missing one.
         if filled(cells[width:]) or (spaced and len(cells) < width):
             advice = (

@@ -8,7 +8,7 @@ from gdtui.engine import Data, Vector
 from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import folded, quoted
 from gdtui.inputs.tables.column import Column
-from gdtui.inputs.tables.names import find_column, listed
+from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.notes import describe, why_not_a_feature
 from gdtui.inputs.tables.table import Table
 from gdtui.settings import Settings
@@ -26,15 +26,15 @@ def select(
 ) -> Selection:
     """A built-in's usual columns fill in for those that `settings` leave out."""
     logistic = settings.model == "logistic"
-    features = [_named(table, name) for name in settings.x]
+    features = [table.column(name) for name in settings.x]
     if settings.y is not None:
-        target = _named(table, settings.y)
-    elif usual_y and _named(table, usual_y) not in features:
-        target = _named(table, usual_y)
+        target = table.column(settings.y)
+    elif usual_y and table.column(usual_y) not in features:
+        target = table.column(usual_y)
     else:
         target = _default_target(table, features, logistic)
     _refuse_repeats(features, target)
-    usual = (_named(table, name) for name in usual_x)
+    usual = (table.column(name) for name in usual_x)
     features = features or [column for column in usual if column is not target]
     left_out = [] if features else [c for c in table.columns if c is not target]
     features = features or _default_features(table, target)
@@ -61,13 +61,6 @@ def select(
     x.flags.writeable = False  # the table may serve another choice of columns later
     data = Data(x, tuple(column.name for column in features), y, target.name, labels)
     return Selection(data, describe(table, data, [*features, target], left_out, dropped))
-
-
-def _named(table: Table, name: str) -> Column:
-    position = find_column(table.names, name)
-    if len(table.columns) == len(table.names) and table.columns[position].position == position:
-        return table.columns[position]
-    return next(column for column in table.columns if column.position == position)
 
 
 def _refuse_repeats(features: list[Column], target: Column) -> None:

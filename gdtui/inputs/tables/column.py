@@ -19,7 +19,13 @@ from gdtui.inputs.tables.cells import (
 )
 
 _LAST_CODE = 255
-_AS_NAN = {spell(mark): "nan" for mark in MISSING for spell in (str.lower, str.upper)}
+_AS_NAN = {
+    space + spell(mark): "nan"
+    for mark in MISSING | MISSING_AMONG_NUMBERS
+    for spell in (str.lower, str.upper, str.title)
+    for space in ("", " ")
+}
+_BARE = re.compile(r"[-+0-9.eE ]*")
 _THREE_DECIMALS = re.compile(r"(?: *(?:-?[1-9]\d{0,2}\.\d{3}|nan)\n)*")
 _LABEL_HEADER = re.compile(
     r"|#|id|idx|index|row|row[ _.]?(id|no|num|number|names?)|no\.?|nr\.?|s\.? ?no\.?|obs"
@@ -42,12 +48,12 @@ class Column:
         self.reading = ""  # how its numbers were read, if there was a choice
         self.fault: tuple[int, str] | None = None  # a row that makes it unfit for use, and why
         self._word_codes: dict[str, int] = {}
-        self._rough_blocks = 0
+        self._wary_until = self._rows = 0  # after a gap or an odd spelling, expect more
 
     @property
     def cell_type(self) -> type:
         """What the next cells can be parsed as without losing what their spelling tells."""
-        if self._rough_blocks > 1 or self._word_codes or self.has(Kind.COMMA):
+        if self._rows < self._wary_until or self._word_codes or self.has(Kind.COMMA):
             return object
         if self.has(Kind.POINT):
             return np.float64
@@ -57,7 +63,8 @@ class Column:
         return kind in self.examples
 
     def add(self, row: int, cells: Cells) -> None:
-        rows = slice(row, row + len(cells))
+        self._rows = row + len(cells)
+        rows = slice(row, self._rows)
         if isinstance(cells, np.ndarray):
             self.values[rows] = cells
             self.units.add("")
@@ -87,7 +94,8 @@ class Column:
         if kind:
             self.codes[rows] = kind
         gaps = np.isnan(self.values[rows])
-        self._rough_blocks += bool(gaps.any())
+        if gaps.any():
+            self._expect_more_text(len(cells))
         if not gaps.all():
             self.units.add("")
         return True
@@ -101,10 +109,14 @@ class Column:
                 self.examples[code] = trimmed(text)
             if kind < Kind.MISSING:
                 self.units.add(unit)
-        self._rough_blocks += not "".join(codes).replace(".", "").replace("-", "").isdigit()
+        if "" in codes or not _BARE.fullmatch("".join(codes)):
+            self._expect_more_text(len(cells))
         self.codes[rows] = np.fromiter(map(codes.__getitem__, cells), np.uint8, len(cells))
         if min(codes.values()) < Kind.MISSING:
             self.values[rows] = np.fromiter(map(values.__getitem__, cells), float, len(cells))
+
+    def _expect_more_text(self, block_rows: int) -> None:
+        self._wary_until = self._rows + 8 * block_rows
 
     def _word_code(self, text: str) -> int:
         word, next_code = folded(text), Kind.WORD + len(self._word_codes)

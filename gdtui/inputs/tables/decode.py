@@ -13,25 +13,22 @@ _CANDIDATES = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "gb18030"),
 )
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_OR_ARCHIVE = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 
 
 def detect_encoding(head: bytes) -> str:
     """The encoding of the file that begins with `head`."""
     import chardet
 
+    if head.startswith(_WORKBOOK_OR_ARCHIVE):
+        raise InputError("This is a workbook or an archive, not a text table. Save it as CSV.")
     # Lines of plain ASCII only drown the evidence, and escapes in a name would pass for binary.
     if b"\0" not in head:
         head = b"".join(line for line in head.splitlines(True) if not line.isascii())
     found = chardet.detect(re.sub(b"[\a\x1b]", b" ", head), include_encodings=_CANDIDATES)
-    if found["encoding"]:
-        return found["encoding"]
-    kind = found["mime_type"] or ""
-    if "spreadsheet" in kind or head.startswith(_OLD_WORKBOOK):
-        raise InputError("This is a workbook, not a text table. Save the sheet as CSV.")
-    if re.search("zip|xz|7z|zstd|tar", kind):
-        raise InputError("This is an archive or a workbook. Unpack it, or save it as CSV.")
-    raise InputError("This is a binary file, not a text table. Export the data as CSV.")
+    if not found["encoding"]:
+        raise InputError("This is a binary file, not a text table. Export the data as CSV.")
+    return found["encoding"]
 
 
 def as_text(file: BinaryIO, encoding: str) -> io.TextIOWrapper:

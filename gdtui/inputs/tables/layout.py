@@ -1,28 +1,24 @@
 """The shape of a table, found from its first lines: separator, header and first row."""
 
 import re
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import Kind, is_number, is_word, read_cell, trimmed
 from gdtui.inputs.tables.records import (
     COMMENT,
-    SPACES,
     Record,
     filled,
     is_blank,
     is_comment,
-    split,
 )
-from gdtui.settings import MAX_PARAMETERS
-
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
-MAX_COLUMNS = 50_000
-_SAMPLE_CELLS = 20_000
+from gdtui.inputs.tables.separator import (
+    find_separator,
+    numeric_columns,
+    sample_records,
+    usual_width,
+)
 
 
 @dataclass(frozen=True)
@@ -40,11 +36,13 @@ def find_layout(lines: list[str]) -> Layout:
         raise InputError("There is no data: it is empty.")
     if re.match(r'\s*(\[\s*[\[{]|\{\s*"|<(\?xml|!doctype|html|table))', "".join(lines[:3]), re.I):
         raise InputError("This is JSON, XML or a web page, not a table. Export the data as CSV.")
-    separator, rows = _find_separator(lines)
-    width = _usual_width(rows)
-    numeric = _numeric_columns(rows, width)
+    separator, rows = find_separator(lines)
+    width = usual_width(rows)
+    numeric = numeric_columns(rows, width)
     first = _first_row(rows, width, numeric)
-    above = [row for row in _records(lines[: first.line - 1], separator) if not is_blank(row.cells)]
+    above = [
+        row for row in sample_records(lines[: first.line - 1], separator) if not is_blank(row.cells)
+    ]
     header = _find_header(above, first, numeric)
     if not header:
         start = _start_of_rows(above, first, numeric)
@@ -55,93 +53,6 @@ def find_layout(lines: list[str]) -> Layout:
     start = _start_of_rows([row for row in above if row.line > header.line], first, numeric)
     skipped = tuple(row.line for row in above if row.line < start and row.line != header.line)
     return Layout(separator, len(names), names, start, skipped, numeric)
-
-
-def _records(lines: list[str], separator: str) -> list[Record]:
-    """As far as they can be split. Reading the rows will report what is wrong there."""
-    records: list[Record] = []
-    with suppress(InputError):
-        records.extend(split(lines, separator))
-    return records
-
-
-def _rows_with_numbers(lines: list[str], separator: str) -> list[Record]:
-    rows: list[Record] = []
-    cells = 0
-    for row in _records(lines, separator):
-        if len(row.cells) > MAX_COLUMNS:
-            raise InputError(
-                f"Line {row.line} has over {MAX_COLUMNS:,} columns, far past the limit of "
-                f"{MAX_PARAMETERS:,} parameters. Give each example a line, and use fewer columns."
-            )
-        if len(row.cells) > 1 and not is_comment(row.cells) and any(map(is_number, row.cells)):
-            rows.append(row)
-            if (cells := cells + len(row.cells)) > _SAMPLE_CELLS and len(rows) > 4:
-                break
-    return rows
-
-
-def _find_separator(lines: list[str]) -> tuple[str, list[Record]]:
-    """The rarest separator that makes rows of the lines. `1,5;2,5` is two numbers, not three."""
-    text = "".join(lines)
-    present = [mark for mark in SEPARATORS if mark in text or mark == SPACES]
-    rows_by = lru_cache(lambda mark: _rows_with_numbers(lines, mark))
-    for mark in present:
-        rows = rows_by(mark)
-        if not rows:
-            continue
-        # A title, or one cell of text, can hold a separator that the table does not use.
-        if any(len(rows_by(other)) > 2 * len(rows) for other in present if other != mark):
-            continue
-        if mark != SPACES and _hides_spaced_numbers(rows, rows_by(SPACES), mark):
-            return SPACES, rows_by(SPACES)
-        if mark != SPACES or _is_spaced_table(rows):
-            return mark, rows
-    raise InputError(_why_no_rows(lines))
-
-
-def _hides_spaced_numbers(rows: list[Record], spaced: list[Record], mark: str) -> bool:
-    """Whether cells like '5 2' show that the columns are really parted by spaces: `1,5 2,5`."""
-
-    def is_run(cell: str) -> bool:
-        return len(parts := cell.split()) > 1 and all(map(is_number, parts))
-
-    runs = sum(any(map(is_run, row.cells)) for row in rows)
-    all_numbers = all(not is_word(cell) for row in rows for cell in row.cells)
-    torn = any(mark in cell and is_word(cell) for row in spaced for cell in row.cells)
-    even = len({len(row.cells) for row in spaced[len(spaced) // 2 :]}) == 1
-    return 2 * runs > len(rows) and even and not all_numbers and not torn
-
-
-def _is_spaced_table(rows: list[Record]) -> bool:
-    """Prose has spaces and numbers too, but not in columns."""
-    return bool(_numeric_columns(rows, _usual_width(rows)))
-
-
-def _why_no_rows(lines: list[str]) -> str:
-    used = [line for line in lines if line.strip(" ,;\t\n")]
-    if sum(map(is_number, used)) >= max(len(used) / 2, 1):
-        return "There is only one column. A fit needs two: a feature and a target."
-    if len(used) == 1:
-        return "There is a header but no rows of numbers under it."
-    return (
-        "There are no rows of numbers. Put one example on each line, "
-        "with commas, semicolons, tabs or spaces between its values."
-    )
-
-
-def _usual_width(rows: list[Record]) -> int:
-    widths = Counter(len(row.cells) for row in reversed(rows))
-    return widths.most_common(1)[0][0]
-
-
-def _numeric_columns(rows: list[Record], width: int) -> frozenset[int]:
-    full = [row.cells for row in rows if len(row.cells) == width]
-    return frozenset(
-        index
-        for index, cells in enumerate(zip(*full, strict=True))
-        if sum(map(is_number, cells)) >= max(sum(map(is_word, cells)), 1)
-    )
 
 
 def _tally(row: Record, numeric: frozenset[int]) -> tuple[int, int]:
@@ -172,7 +83,8 @@ def _names_are_numbers(row: Record, below: list[Record]) -> bool:
         for index in places
     ]
     if 1900 <= values[0] <= 2100:
-        return not any(abs(cell.value - values[0]) < 100 for cell in under[0][:3])
+        recurs = any(abs(cell.value - values[0]) < 100 for cell in under[0][:3])
+        return places[0] > 0 and not recurs
     if values[0] != 0:
         return False
     if places[0] == 1 and not row.cells[0].strip():
@@ -241,8 +153,8 @@ def _aligned(header: Record, rows: list[Record], width: int, separator: str) -> 
     if len(names) >= width or not any(filled(row.cells[len(names) :]) for row in rows):
         return (*names, *[""] * (width - len(names)))
     labels = [trimmed(row.cells[0]) for row in rows]
-    counts_up = labels == [str(number + 1) for number in range(len(rows))]
-    if len(names) == width - 1 and (counts_up or all(map(is_word, labels))):
+    are_labels = all(map(is_word, labels)) or labels == [str(n + 1) for n in range(len(rows))]
+    if len(names) == width - 1 and are_labels and separator != ",":
         return ("", *names)  # R gives its row names no heading
     advice = "Put quotes round numbers that hold commas" if separator == "," else "Check them"
     raise InputError(

@@ -10,7 +10,7 @@ from gdtui.inputs.tables.cells import is_number, is_word
 
 SPACES = " "  # as a separator, any run of spaces and tabs
 COMMENT = re.compile(r"\s*(#+|%+|//)")
-_RULE = re.compile(r"\s*[:+]?(?:-{3}|={3})[-=:+]*\s*")
+_RULE = re.compile(r"\s*[:+]?(?:--|==)[-=:+]*\s*")
 
 
 class Record(NamedTuple):
@@ -56,6 +56,10 @@ def _unclosed(line: int) -> InputError:
 
 def filled(cells: list[str]) -> list[str]:
     return [cell for cell in cells if cell.strip()]
+
+
+def is_commented_number(cell: str) -> bool:
+    return cell.startswith("#") and is_number(cell[1:])
 
 
 def is_blank(cells: list[str]) -> bool:

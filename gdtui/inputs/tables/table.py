@@ -1,7 +1,7 @@
 """Reading a whole table, within the limits, into one array that its columns share."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,9 +15,10 @@ from gdtui.errors import InputError
 from gdtui.inputs.tables.blocks import Block, BlockReader
 from gdtui.inputs.tables.cells import trimmed
 from gdtui.inputs.tables.column import Column
-from gdtui.inputs.tables.layout import MAX_COLUMNS, Layout, find_layout
+from gdtui.inputs.tables.layout import Layout, find_layout
 from gdtui.inputs.tables.marks import settle_marks
 from gdtui.inputs.tables.names import column_names, find_column
+from gdtui.inputs.tables.separator import MAX_COLUMNS
 from gdtui.settings import MAX_PARAMETERS, Settings
 from gdtui.watch import Watch, unwatched
 
@@ -50,6 +51,15 @@ class Table:
         self._block_rows.append(self.rows)
         self._block_lines.append(block.lines)
         self.rows += len(block.lines)
+
+    def column(self, typed: str) -> Column:
+        position = find_column(self.names, typed)
+        return self.columns[bisect_left(self.columns, position, key=lambda kept: kept.position)]
+
+    def usable_names(self) -> tuple[str, ...]:
+        unread = self.layout.numeric - {column.position for column in self.columns}
+        usable = {column.position for column in self.columns if column.usable}
+        return tuple(self.names[position] for position in sorted(usable | unread))
 
     def line_of(self, row: int) -> int:
         block = bisect_right(self._block_rows, row) - 1
@@ -127,7 +137,7 @@ def _columns_to_keep(
         features = len(settings.x) or len(layout.numeric) - 1
         _refuse_past_limits(rows, features * (settings.degree or 1))
     if rows * layout.width > HUGE_TABLE and settings.x and settings.y:
-        return list(dict.fromkeys(find_column(names, name) for name in (*settings.x, settings.y)))
+        return sorted({find_column(names, name) for name in (*settings.x, settings.y)})
     return range(layout.width)
 
 

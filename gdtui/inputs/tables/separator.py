@@ -1,0 +1,115 @@
+"""Finding what parts a table's columns, from its first lines."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+
+from gdtui.errors import InputError
+from gdtui.inputs.tables.cells import is_number, is_word
+from gdtui.inputs.tables.records import SPACES, Record, is_comment, split
+from gdtui.settings import MAX_PARAMETERS
+
+SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those least likely inside a value come first
+MAX_COLUMNS = 50_000
+_SAMPLE_CELLS = 5_000
+
+
+def find_separator(lines: list[str]) -> tuple[str, list[Record]]:
+    """The separator, and the rows that hold numbers. `1,5;2,5` is two numbers, not three."""
+    text = "".join(lines)
+    present = [mark for mark in SEPARATORS if mark in text]
+    rows_by = cache(lambda mark: _rows_with_numbers(lines, mark))
+    for rank, mark in enumerate(present):
+        rows, rivals = rows_by(mark), present[rank + 1 :]
+        if not rows or any(_outdone(lines, mark, rows, rival, rows_by(rival)) for rival in rivals):
+            continue
+        # Prose has spaces and numbers too, but not in columns.
+        if mark != SPACES or numeric_columns(rows, usual_width(rows)):
+            return mark, rows
+    raise InputError(_why_no_rows(lines))
+
+
+def sample_records(lines: list[str], separator: str) -> list[Record]:
+    """As far as they can be split. Reading the rows will report what is wrong there."""
+    records: list[Record] = []
+    with suppress(InputError):
+        records.extend(split(lines, separator))
+    return records
+
+
+def usual_width(rows: list[Record]) -> int:
+    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+
+
+def numeric_columns(rows: list[Record], width: int) -> frozenset[int]:
+    full = [row.cells for row in rows if len(row.cells) == width]
+    return frozenset(
+        index
+        for index, cells in enumerate(zip(*full, strict=True))
+        if sum(map(is_number, cells)) >= max(sum(map(is_word, cells)), 1)
+    )
+
+
+def _rows_with_numbers(lines: list[str], separator: str) -> list[Record]:
+    rows: list[Record] = []
+    cells = 0
+    for row in sample_records(lines, separator):
+        if len(row.cells) > MAX_COLUMNS:
+            raise InputError(
+                f"Line {row.line} has over {MAX_COLUMNS:,} columns, far past the limit of "
+                f"{MAX_PARAMETERS:,} parameters. Give each example a line, and use fewer columns."
+            )
+        if len(row.cells) > 1 and not is_comment(row.cells) and any(map(is_number, row.cells)):
+            rows.append(row)
+            if (cells := cells + len(row.cells)) > _SAMPLE_CELLS and len(rows) > 4:
+                break
+    return rows
+
+
+def _outdone(
+    lines: list[str], mark: str, rows: list[Record], rival: str, rival_rows: list[Record]
+) -> bool:
+    """Whether `mark` merely occurs in the values or the title of a table that `rival` parts."""
+    if not rival_rows:
+        return False
+    was_cut_short = sum(len(row.cells) for row in rows) > _SAMPLE_CELLS
+    if len(rival_rows) > 2 * len(rows) and not was_cut_short:
+        return True
+    if rival == SPACES:
+        return _hides_spaced_numbers(rows, rival_rows, mark)
+    header = lines[rows[0].line - 2] if rows[0].line > 1 else ""
+    return (
+        mark not in header
+        and header.count(rival) + 1 == usual_width(rival_rows)
+        and sum(map(is_number, rival_rows[-1].cells)) > sum(map(is_number, rows[-1].cells))
+    )
+
+
+def _hides_spaced_numbers(rows: list[Record], spaced: list[Record], mark: str) -> bool:
+    """Whether cells like '5 2' show that spaces part the columns: `1,5 2,5`."""
+
+    def holds_a_run(cell: str) -> bool:
+        parts = cell.split()
+        return len(parts) > 1 and is_word(cell) and is_number(parts[0]) and is_number(parts[1])
+
+    beside_digit = re.compile(rf"\d{re.escape(mark)}|{re.escape(mark)}\d").search
+    runs = sum(any(map(holds_a_run, row.cells)) for row in rows)
+    torn = any(beside_digit(cell) and is_word(cell) for row in spaced for cell in row.cells)
+    even = len({len(row.cells) for row in spaced[len(spaced) // 2 :]}) == 1
+    return 2 * runs > len(rows) and even and not torn
+
+
+def _why_no_rows(lines: list[str]) -> str:
+    used = [line for line in lines if line.strip(" ,;\t\n")]
+    if sum(map(is_number, used)) >= max(len(used) / 2, 1):
+        return "There is only one column. A fit needs two: a feature and a target."
+    if len(used) == 1:
+        return "There is a header but no rows of numbers under it."
+    for number, line in enumerate(lines, 1):
+        if line.count('"') % 2:
+            return f"Line {number} opens a quotation mark that it never closes. Remove or close it."
+    return (
+        "There are no rows of numbers. Put one example on each line, "
+        "with commas, semicolons, tabs or spaces between its values."
+    )

@@ -1,0 +1,100 @@
+import pytest
+
+from gdtui.errors import InputError
+
+TABLE = """\
+id,Size,town,year,one,sold,price
+1,50,Ayr,2001,1,yes,100
+2,NA,Hull,2002,1,No,150
+3,70,Bath,2003,1,no,170
+4,90,York,2004,1,YES,260
+"""
+
+
+def test_defaults_and_what_they_say(read):
+    loaded = read(TABLE)
+    assert loaded.problem.names == ("b", "Size", "year")
+    assert loaded.columns == ("id", "Size", "year", "one", "sold", "price")
+    assert loaded.notes == (
+        "Predicting 'price' from 'Size' and 'year', with 3 rows.",
+        "Dropped 1 row with a missing value (line 3).",
+        "Left out 'id' (a row label); 'town' and 'sold' (text); 'one' (constant).",
+    )
+
+
+def test_columns_by_name_or_position_in_the_order_given(read):
+    problem = read(TABLE, x=["YEAR", 1], y="size", degree=2, intercept=False).problem
+    assert problem.names == ("year", "year^2", "id", "id^2")
+    assert problem.data.target.tolist() == [50, 70, 90]
+
+
+def test_only_used_columns_drop_rows(read):
+    assert read(TABLE, x="year").problem.rows == 4
+
+
+def test_the_default_target_is_not_a_named_feature(read):
+    assert read("a,b,c\n1,2,3\n2,5,4\n", x="c").problem.data.target_name == "b"
+
+
+@pytest.mark.parametrize(
+    "text", ["id,y\n1,2\n3,5\n4,6\n", "day,y\n1,2\n2,5\n3,6\n", "1,2\n2,5\n3,6\n"]
+)
+def test_a_row_label_needs_both_its_heading_and_its_counting(read, text):
+    assert len(read(text).problem.names) == 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels", "target"),
+    [
+        (["yes", "No", "no", "YES"], ("No", "yes"), [1, 0, 0, 1]),
+        (["10", "9", "9.0", "10"], ("9", "10"), [1, 0, 0, 1]),
+        (["-1", "1", "NA", "1"], ("-1", "1"), [0, 1, 1]),
+        (["+", "-", "?", "+"], ("+", "-"), [0, 1, 0]),
+        (["Some", "None", "None", "Some"], ("None", "Some"), [1, 0, 0, 1]),
+        (["a", "b", "-", "a"], ("a", "b"), [0, 1, 0]),
+        (["é", "e\u0301", " d ", "d"], ("d", "é"), [1, 1, 0, 0]),
+    ],
+)
+def test_of_two_labels_the_last_is_one(read, cells, labels, target):
+    text = "class,x\n" + "".join(f"{cell},{row}\n" for row, cell in enumerate(cells))
+    data = read(text, model="logistic").problem.data
+    assert (data.labels, data.target.tolist()) == (labels, target)
+
+
+@pytest.mark.parametrize(
+    ("no", "yes", "slip"), [("no", "yes", "yse"), ("0", "1", "2"), ("0", "1", "l")]
+)
+def test_a_slip_among_labels_does_not_change_the_target(read, no, yes, slip):
+    labels = [no, yes, no, yes, slip, yes, no]
+    text = "x,flag,y\n" + "".join(f"{row},{row % 2},{label}\n" for row, label in enumerate(labels))
+    with pytest.raises(InputError, match=f"Line 6 has '{slip}'"):
+        read(text, model="logistic")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"x": "szie"}, "Did you mean 'Size'"),
+        ({"x": "qqq"}, "The columns are 'id', 'Size'"),
+        ({"x": "Size,year"}, "--x A --x B"),
+        ({"y": 8}, "from 1 to 7"),
+        ({"y": 0}, "from 1 to 7"),
+        ({"x": "town"}, "'Ayr' on line 2"),
+        ({"y": "sold"}, "--model logistic"),
+        ({"x": "price", "y": 7}, "both --x and --y"),
+        ({"x": ["size", 2]}, "twice"),
+        ({"model": "logistic", "y": "price"}, "4 values"),
+        ({"model": "logistic", "y": "one"}, "1 value"),
+        ({"model": "logistic", "loss": "sse"}, "cross-entropy"),
+    ],
+)
+def test_a_bad_choice_gives_the_way_out(read, settings, message):
+    with pytest.raises(InputError, match=message):
+        read(TABLE, **settings)
+
+
+def test_columns_that_share_a_name(read):
+    text = "x,x,y\n1,5,2\n2,3,4\n"
+    assert read(text).columns == ("x (col1)", "x (col2)", "y")
+    with pytest.raises(InputError, match="position: 1 or 2"):
+        read(text, x="x")
