@@ -118,7 +118,7 @@ class DataSet:
         shape = (problem.data.feature_names, problem.degree, problem.intercept)
         own_parameters = shape == (self.x, 1, self.intercept)
         if own_parameters and self.parameters:
-            problem.names = self.parameters
+            problem.names = problem.standardised.names = self.parameters
         if own_parameters or isinstance(self.start, float):
             problem.start = np.full(len(problem.names), self.start, dtype=float)
         own_loss = problem.model == "logistic" or problem.loss_name == "mse"
@@ -142,10 +142,10 @@ DATA_SETS = {
         "auto-mpg.csv",
         ("displacement", "horsepower", "weight", "acceleration", "model_year"),
         "mpg",
-        rate=0.25,
+        rate=0.2,
         start=1.0,
     ),
     "penguin-sex": DataSet(
-        "penguins.csv", ("bill_depth_mm", "body_mass_g"), "sex", rate=5.0, model="logistic"
+        "penguins.csv", ("bill_depth_mm", "body_mass_g"), "sex", rate=12.0, model="logistic"
     ),
 }

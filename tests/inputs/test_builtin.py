@@ -47,7 +47,7 @@ def test_newton_goes_from_the_start_to_the_known_minimum(name):
 def test_its_own_rate_takes_enough_steps_to_watch(name):
     trace = run(problem(name), Settings())
     assert judge(trace).outcome == "converged"
-    assert 20 <= trace.steps <= (1000 if name == "cars" else 150)
+    assert 20 <= trace.steps <= (1100 if name == "cars" else 150)
 
 
 @pytest.mark.parametrize("name", FORMULAS)

@@ -115,6 +115,17 @@ def test_waiting_on_a_pipe_can_be_cancelled(folder):
         load("pipe", Settings(), folder, cancel)
 
 
+def test_the_rest_of_a_cancelled_pipe_is_not_taken_for_the_whole(monkeypatch):
+    def cancel(doing, fraction):
+        raise Cancelled
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1,2\n3,4\n" * 50_000)))
+    with pytest.raises(Cancelled):
+        load("-", Settings(), watch=cancel)
+    with pytest.raises(InputError, match="start of this pipe"):
+        load("-", Settings())
+
+
 def test_a_file_is_read_again_only_when_it_changes(folder):
     def reads(settings):
         doings = []

@@ -93,6 +93,11 @@ def test_a_bad_choice_gives_the_way_out(read, settings, message):
         read(TABLE, **settings)
 
 
+def test_a_slip_in_the_first_row_is_not_taken_for_the_header(read):
+    with pytest.raises(InputError, match="Line 2 has 'l' among the numbers of column 'hours'"):
+        read("hours,passed\nl,no\n2,no\n3,yes\n", model="logistic")
+
+
 def test_columns_that_share_a_name(read):
     text = "x,x,y\n1,5,2\n2,3,4\n"
     assert read(text).columns == ("x (col1)", "x (col2)", "y")

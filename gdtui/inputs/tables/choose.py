@@ -58,7 +58,9 @@ def select(
         y = y[~dropped]
     else:
         x = table.matrix(features)
-    x.flags.writeable = False  # the table may serve another choice of columns later
+    x.flags.writeable = y.flags.writeable = (
+        False  # the table may serve another choice of columns later
+    )
     data = Data(x, tuple(column.name for column in features), y, target.name, labels)
     return Selection(data, describe(table, data, [*features, target], left_out, dropped))
 
@@ -104,7 +106,7 @@ def _default_features(table: Table, target: Column) -> list[Column]:
         f"{quoted(column.name)} is {why_not_a_feature(column)}"
         + (" ({1!r} on line {0})".format(*_first_word(table, column)) if column.words else "")
         for column in others
-        if not column.empty
+        if column.heading or not column.empty
     ]
     because = f": {'; '.join(reasons[:3])}" if reasons else ""
     advice = "Add a column of numbers that vary"

@@ -30,21 +30,31 @@ def settle_marks(columns: Sequence[Column], separator: str) -> None:
         elif len(doubts) == 2:
             _refuse_mixture(column, doubts)
         elif doubts:
-            _read_with(column, *_likeliest(column, doubts[0], separator, Kind.COMMA in in_file))
+            _read_unaided(column, doubts[0], separator, Kind.COMMA in in_file)
 
 
-def _likeliest(
-    column: Column, doubt: Kind, separator: str, file_has_commas: bool
-) -> tuple[Kind, str]:
-    as_decimal = _CERTAIN[doubt]
+def _read_unaided(column: Column, doubt: Kind, separator: str, file_has_commas: bool) -> None:
     unsure = "nothing in the file settles it"
     if doubt == Kind.MAYBE_POINT and separator != ";":
-        return Kind.POINT, unsure if file_has_commas else ""
+        _read_with(column, Kind.POINT, unsure if file_has_commas else "")
+    elif _suits_thousands(column, doubt):
+        _read_with(column, _OTHER[_CERTAIN[doubt]], "that suits the size of its other numbers")
+    elif doubt == Kind.MAYBE_COMMA:
+        _read_with(column, Kind.COMMA if separator == ";" else Kind.POINT, unsure)
+    else:  # between semicolons, both readings of 1.234 are common
+        example = column.examples[doubt]
+        column.fault = (
+            column.first_row(doubt),
+            f"{quoted(example)} in column {quoted(column.name)}, and the point could mark "
+            f"decimals or thousands. In that one cell, write {example}0 for decimals, "
+            f"or {example},0 for thousands.",
+        )
+
+
+def _suits_thousands(column: Column, doubt: Kind) -> bool:
     whole = np.abs(column.values[(column.codes == Kind.NUMBER) & ~np.isnan(column.values)])
     doubtful = np.abs(column.values[column.codes == doubt])
-    if len(whole) and np.median(whole) > np.nanmax(doubtful, initial=0):
-        return _OTHER[as_decimal], "that suits the size of its other numbers"
-    return (as_decimal if separator == ";" else Kind.POINT), unsure
+    return len(whole) > 0 and bool(np.median(whole) > np.nanmax(doubtful, initial=0))
 
 
 def _read_with(column: Column, decimal_mark: Kind, reason: str) -> None:

@@ -20,6 +20,7 @@ MAX_BYTES = 500_000_000
 
 _last_table: dict[object, Table] = {}  # one at most, by the version of its file
 _piped: dict[object, bytes] = {}  # a pipe can be read only once
+_half_read: set[object] = set()
 
 
 @cache
@@ -63,7 +64,7 @@ def _open(path: Path, watch: Watch) -> tuple[object, BinaryIO]:
     if _version(status) not in _piped:
         # Without O_NONBLOCK, opening waits for a writer and cannot be cancelled.
         with io.FileIO(os.open(path, os.O_RDONLY | os.O_NONBLOCK)) as pipe:
-            content = _drain(lambda: _when_ready(pipe), watch)
+            content = _drain(status.st_ino, lambda: _when_ready(pipe), watch)
             status = os.fstat(pipe.fileno())
         _piped[_version(status)] = content
     return _version(status), io.BytesIO(_piped[_version(status)])
@@ -77,17 +78,21 @@ def _standard_input(watch: Watch) -> tuple[object, BinaryIO]:
     if sys.stdin not in _piped:
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped in. Try `gdtui run - < data.csv`, or name the file.")
-        _piped[sys.stdin] = _drain(lambda: sys.stdin.buffer.read(1 << 18), watch)
+        _piped[sys.stdin] = _drain(sys.stdin, lambda: sys.stdin.buffer.read(1 << 18), watch)
     return sys.stdin, io.BytesIO(_piped[sys.stdin])
 
 
-def _drain(read: Callable[[], bytes | None], watch: Watch) -> bytes:
+def _drain(pipe: object, read: Callable[[], bytes | None], watch: Watch) -> bytes:
     """All that `read` gives until it gives b"". None means that nothing has come yet."""
+    if pipe in _half_read:
+        raise InputError("The start of this pipe is gone. Save its data to a file, and open that.")
     content = io.BytesIO()
     while (chunk := read()) != b"":
-        content.write(chunk or b"")
+        if content.write(chunk or b""):
+            _half_read.add(pipe)
         _refuse_past_limit(content.tell())
         watch("Waiting for the data", 0.0)
+    _half_read.discard(pipe)
     return content.getvalue()
 
 
