@@ -1,4 +1,4 @@
-from gdtui.cli import main
+from gdtui.cli.main import main
 
 if __name__ == "__main__":
     main()

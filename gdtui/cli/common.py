@@ -1,19 +1,31 @@
 """What the commands share: options and printing."""
 
-from collections.abc import Callable
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from gdtui.lab.setup import VIEWS, Setup
 from gdtui.settings import DEFINITIONS, spelled
 from gdtui.text import shown
+from gdtui.watch import Watch
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 profile_option = click.option(
     "--profile", metavar="NAME", help="Keep progress apart, for people who share a login."
+)
+blocks_option = click.option(
+    "--blocks",
+    is_flag=True,
+    envvar="GDTUI_BLOCKS",
+    help="Draw with block characters, for fonts that lack braille.",
 )
 course_option = click.option(
     "--course",
@@ -36,8 +48,70 @@ def settings_options(command: Command) -> Command:
     return command
 
 
-def given_flags(flags: dict[str, object]) -> dict[str, object]:
-    return {name: value for name, value in flags.items() if value not in (None, ())}
+def view_options(command: Command) -> Command:
+    options = [
+        click.option("--view", metavar="NAME", help=f"One of {', '.join(VIEWS)}."),
+        click.option("--rates", metavar="A,B", help="The rates that the rates view compares."),
+        click.option("--predict", metavar="V", help="Predict for these feature values."),
+        click.option("--log", is_flag=True, default=None, help="Plot the loss on a log scale."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def read_setup(problem: str, flags: dict[str, Any]) -> Setup:
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    given |= {"view": "rates"} if "rates" in given and "view" not in given else {}
+    return Setup(problem=problem).changed(given, prefix="--")
+
+
+class ProblemCommand(click.Command):
+    """A formula may begin with a minus sign, so only a word that begins with two is a flag."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [option for option in self.params if isinstance(option, click.Option)]
+        takes_value = {name for option in options if not option.is_flag for name in option.opts}
+        flags: list[str] = []
+        rest: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                rest += words
+            elif word.startswith("--") or word == "-h":
+                flags += ["--help" if word == "-h" else word]
+                flags += islice(words, int(word in takes_value))
+            else:
+                rest.append(word)
+        if flags and flags[-1] in takes_value:
+            return super().parse_args(ctx, flags)
+        return super().parse_args(ctx, [*flags, "--", *rest])
+
+
+@contextmanager
+def progress_on_stderr() -> Iterator[Watch]:
+    """A watch that shows slow work on a terminal, and wipes the line afterwards."""
+    due, written = time.monotonic() + 0.5, False
+
+    def watch(doing: str, fraction: float) -> None:
+        nonlocal due, written
+        if time.monotonic() > due and sys.stderr.isatty():
+            due, written = time.monotonic() + 0.2, True
+            click.echo(
+                f"\r{shown(doing)[:50]} {fraction:.0%} (Ctrl+C cancels)\x1b[K", nl=False, err=True
+            )
+
+    try:
+        yield watch
+    finally:
+        if written:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def output_width() -> int:
+    from shutil import get_terminal_size
+
+    return min(max(get_terminal_size().columns - 1, 40), 79)
 
 
 def say(text: str = "", err: bool = False) -> None:

@@ -51,6 +51,10 @@ def fit(line: Line, width: int) -> Line:
     return kept
 
 
+def shortened(text: str, width: int) -> str:
+    return plain(fit([(text, "")], width)).rstrip()
+
+
 def spread(left: Line, right: Line, width: int) -> Line:
     """`left` and `right` at the two ends of a line; `left` gives way."""
     room = min(width_of(right), width)

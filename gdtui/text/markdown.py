@@ -8,10 +8,11 @@ from markdown_it.token import Token
 
 from gdtui.text.dialect import parser
 from gdtui.text.lines import TIE, WIDE, Line, hang, merged, plain, width_of, wrap
+from gdtui.text.palette import BLUE
 from gdtui.text.safe import shown
 from gdtui.text.tables import table
 
-_HEADINGS = {"h1": "bold underline cyan", "h2": "bold cyan"}
+_HEADINGS = {"h1": f"bold underline {BLUE}", "h2": f"bold {BLUE}"}
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "dim", "a": "underline"}
 _CODE_COMMENT = re.compile(r"""[^#"']*?(?<!\S)(#(?: .*)?)""")
 _WIDE_PAIR = re.compile(f"[{WIDE}]{{2}}")
@@ -132,7 +133,7 @@ class _Page:
                 case "hardbreak":
                     line.append(("\n", style))
                 case "code_inline":
-                    line.append((_tied(token.content), _with(style, "cyan")))
+                    line.append((_tied(token.content), _with(style, BLUE)))
                 case "maths":
                     line.append((_tied("; ".join(_maths(token.content))), style))
                 case _ if token.content:

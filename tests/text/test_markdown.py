@@ -25,9 +25,9 @@ def text(source, width=60):
 
 def test_styles():
     assert render("## Too *bold*\n\nUse **`a`** now.", 40) == [
-        [("Too ", "bold cyan"), ("bold", "bold cyan italic")],
+        [("Too ", "bold color(33)"), ("bold", "bold color(33) italic")],
         [],
-        [("Use ", ""), ("a", "bold cyan"), (" now.", "")],
+        [("Use ", ""), ("a", "bold color(33)"), (" now.", "")],
     ]
 
 

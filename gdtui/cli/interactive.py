@@ -1,0 +1,138 @@
+"""The commands that take over the screen."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gdtui.cli.common import (
+    ProblemCommand,
+    blocks_option,
+    course_option,
+    profile_option,
+    progress_on_stderr,
+    read_setup,
+    say,
+    settings_options,
+    view_options,
+)
+from gdtui.cli.terminal import take_over
+from gdtui.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from gdtui.course.library import Course
+    from gdtui.course.model import Lesson
+    from gdtui.lab.lab import Lab
+    from gdtui.tui.session import Session
+
+
+def _vet(course: "Course", lesson: "Lesson", lab: "Lab") -> None:
+    """A teacher's lesson that cannot run is refused before the screen is taken."""
+    from dataclasses import replace
+
+    from gdtui.course.library import SHIPPED
+
+    for page in lesson.pages if course.key != SHIPPED else ():
+        try:
+            if page.lab_line:
+                with progress_on_stderr() as watch:
+                    lab.stage.build(replace(page.setup, step=0), watch)
+        except InputError as error:
+            raise InputError(f"{lesson.path}:{page.lab_line}: {error}") from None
+
+
+@click.command()
+@click.argument("lesson", required=False)
+@course_option
+@profile_option
+@blocks_option
+def learn(lesson: str | None, folder: Path | None, profile: str | None, blocks: bool) -> int:
+    """Open a lesson, a Markdown file, or a folder of them as a course.
+
+    LESSON is an id or a number; newton:3 is that lesson's third page.
+    """
+    from gdtui.course.library import locate, open_course
+    from gdtui.course.progress import Progress
+
+    course, index, page = locate(lesson, folder) if lesson else (open_course(folder), None, None)
+    progress = Progress(course.key, profile)
+
+    def prepare() -> "Session":
+        from gdtui.course.study import Study
+        from gdtui.lab.lab import Lab
+        from gdtui.tui.session import Session
+
+        study = Study(course, progress, Lab())
+        place = study.saved_place()
+        if index is not None and (page is not None or len(course.paths) > 1):
+            place = (index, page or 0)
+        _vet(course, course.lesson(place[0]), study.lab)
+        study.open(*place)
+        return Session(study.lab, study)
+
+    return take_over(prepare, blocks)
+
+
+@click.command(cls=ProblemCommand)
+@click.argument("problem", default="bowl")
+@settings_options
+@view_options
+@click.option("--step", metavar="N", help="Open at this step, or at the end.")
+@click.option("--play", is_flag=True, default=None, help="Start it moving.")
+@blocks_option
+def lab(problem: str, blocks: bool, **flags: Any) -> int:
+    """Open the live panel alone, on a built-in problem, a data file or a formula.
+
+    \b
+    Examples:
+      gdtui lab penguins
+      gdtui lab "x^4 - 2x^2 + 0.5x" --start 0.3 --play
+      gdtui lab houses.csv --x size --y price --view race
+    """
+    setup = read_setup(problem, flags)
+
+    def prepare() -> "Session":
+        from gdtui.lab.lab import Lab
+        from gdtui.tui.session import Session
+
+        panel = Lab()
+        with progress_on_stderr() as watch:
+            panel.stage.build_as_asked(setup, watch)
+        panel.open(setup)
+        return Session(panel)
+
+    return take_over(prepare, blocks, data_on_stdin=problem == "-")
+
+
+@click.command()
+@click.argument("name", required=False)
+@blocks_option
+def demo(name: str | None, blocks: bool) -> int:
+    """Play a captioned demo, or any lesson file. With no name, list the demos."""
+    from gdtui.course.library import DEMOS, Course, open_course
+    from gdtui.course.progress import Progress
+    from gdtui.text.lines import columns
+
+    demos = open_course(DEMOS)
+    if name is None:
+        say("\n".join(columns([[lesson.id, lesson.title] for lesson in demos.lessons], left=2)))
+        return 0
+    if name in demos.ids:
+        path = demos.paths[demos.find(name)]
+    elif not (path := Path(name[:4000])).suffix:
+        advice = suggest(name, demos.ids) or f" The demos are {', '.join(demos.ids)}."
+        raise InputError(f"There is no demo '{name}'.{advice}")
+    course = Course("demo", name, [path])
+    lesson = course.lesson(0)
+
+    def prepare() -> "Session":
+        from gdtui.course.study import Study
+        from gdtui.lab.lab import Lab
+        from gdtui.tui.session import Session
+
+        study = Study(course, Progress(None), Lab())
+        _vet(course, lesson, study.lab)
+        study.open(0)
+        return Session(study.lab, study, is_demo=True)
+
+    return take_over(prepare, blocks)

@@ -1,0 +1,93 @@
+"""The commands that list, print, write and check lessons."""
+
+from pathlib import Path
+
+import click
+
+from gdtui.cli.common import (
+    course_option,
+    json_option,
+    output_width,
+    profile_option,
+    say,
+    say_json,
+)
+from gdtui.files import ASSETS, LESSONS, write_new
+from gdtui.text import count
+
+
+@click.command("list")
+@course_option
+@profile_option
+@json_option
+def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
+    """List the lessons with your progress, and the built-in problems."""
+    from gdtui.course.library import open_course
+    from gdtui.course.progress import Progress
+    from gdtui.course.report import tally
+    from gdtui.inputs.catalogue import BUILT_IN
+
+    course = open_course(folder)
+    progress = Progress(course.key, profile)
+    tallies = [(lesson, *tally(lesson, progress)) for lesson in course.lessons]
+    if notice := progress.take_notice():
+        say(notice, err=True)
+    if as_json:
+        lessons = [
+            {"number": number, "id": lesson.id, "title": lesson.title, "done": done, "total": total}
+            for number, (lesson, done, total) in enumerate(tallies, 1)
+        ]
+        problems = [{"name": name, "about": about} for name, about in BUILT_IN.items()]
+        say_json({"lessons": lessons, "problems": problems})
+        return
+
+    from gdtui.text.lines import columns
+
+    rows = []
+    for number, (lesson, done, total) in enumerate(tallies, 1):
+        here = "▸" if progress.place and progress.place[0] == lesson.id else " "
+        score = f"{done}/{total}{' ✓' if done == total else ''}" if total else ""
+        rows.append([f"{here} {number:2}", lesson.id, lesson.title, score])
+    say("\n".join(["Lessons (gdtui learn LESSON)", *columns(rows, left=4), ""]))
+    rows = [[f"  {name}", about] for name, about in BUILT_IN.items()]
+    say("\n".join(["Problems (gdtui lab PROBLEM)", *columns(rows, left=2)]))
+
+
+@click.command()
+@click.argument("lesson")
+@course_option
+def read(lesson: str, folder: Path | None) -> None:
+    """Print a lesson and its runs as plain text."""
+    from gdtui.course.library import locate
+    from gdtui.course.transcript import transcript
+
+    course, index, page = locate(lesson, folder)
+    for chosen in course.lessons if index is None else [course.lesson(index)]:
+        pages = chosen.pages if page is None else chosen.pages[page : page + 1]
+        say("\n".join(transcript(chosen, pages, output_width())))
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def new(file: Path) -> None:
+    """Write a working lesson for you to edit."""
+    file = file if file.suffix or file.is_dir() else file.with_name(file.name + ".md")
+    write_new(file, (ASSETS / "template.md").read_text(encoding="utf-8"))
+    say(f"Wrote {file}. Try it with 'gdtui learn', and test it with 'gdtui check'.")
+
+
+@click.command()
+@click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
+def check(path: Path | None) -> int:
+    """Check a lesson or a folder of them; with no path, the shipped course."""
+    from gdtui.course.check import check_lessons
+    from gdtui.course.library import DEMOS, lesson_files
+
+    courses = [lesson_files(folder) for folder in ([path] if path else [LESSONS, DEMOS])]
+    faults = 0
+    for paths in courses:
+        for fault in check_lessons(paths):
+            say(str(fault))
+            faults += 1
+    say(f"{count(sum(map(len, courses)), 'file')} checked, {count(faults, 'fault')}.")
+    return 1 if faults else 0

@@ -1,0 +1,95 @@
+"""The entry point: gathers the commands, and turns bad input into one message."""
+
+import locale
+import os
+import sys
+from typing import Any
+
+import click
+
+from gdtui import __version__
+from gdtui.cli import exercises, interactive, lessons, report, run
+from gdtui.cli.common import profile_option, say
+from gdtui.errors import InputError
+from gdtui.text import shown, use_ascii
+
+EXAMPLES = """\b
+Examples:
+  gdtui                              take the course, from where you left off
+  gdtui learn newton:3               open the third page of a lesson
+  gdtui demo race                    watch three methods race
+  gdtui lab "x^4 - 2x^2" --play      descend on your own formula
+  gdtui run data.csv --alpha 0.01    find out why your loss became NaN
+"""
+_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+@click.group(invoke_without_command=True, epilog=EXAMPLES)
+@click.version_option(__version__, prog_name="gdtui", message="%(prog)s %(version)s")
+@profile_option
+@click.pass_context
+def gdtui(context: click.Context, profile: str | None) -> None:
+    """Learn gradient descent in a terminal: lessons beside a live descent."""
+    if context.invoked_subcommand is None:
+        context.invoke(interactive.learn, profile=profile)
+    else:
+        context.default_map = {context.invoked_subcommand: {"profile": profile}}
+
+
+def _choose_ascii(context: click.Context, option: click.Parameter, on: bool) -> None:
+    if on:
+        use_ascii(True)
+
+
+def _flag(name: str, callback: Any, meaning: str) -> click.Option:
+    return click.Option(
+        [name], is_flag=True, is_eager=True, expose_value=False, callback=callback, help=meaning
+    )
+
+
+for _command in (
+    interactive.learn,
+    interactive.lab,
+    interactive.demo,
+    run.run,
+    lessons.read,
+    lessons.list_all,
+    lessons.new,
+    lessons.check,
+    report.report,
+    report.reset,
+    exercises.exercise,
+    exercises.grade,
+):
+    gdtui.add_command(_command)
+for _command in (gdtui, *gdtui.commands.values()):
+    _command.params.append(_flag("--ascii", _choose_ascii, "Draw with ASCII only."))
+
+
+def _terminal_lacks_unicode() -> bool:
+    # sys.stdout.encoding says UTF-8 even under LC_ALL=C.
+    term = os.environ.get("TERM", "")
+    utf8 = locale.getencoding().lower().replace("-", "") == "utf8"
+    return not utf8 or term == "linux" or (term.startswith("vt") and not term.startswith("vte"))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # A shared machine wants one thread a learner, and numpy starts sooner with one.
+    if not any(name in os.environ for name in _THREAD_LIMITS):
+        os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    use_ascii(_terminal_lacks_unicode())
+    try:
+        status = gdtui.main(arguments, "gdtui", standalone_mode=False)
+    except InputError as error:
+        say(str(error), err=True)
+        status = 2
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "gdtui"
+        say(f"{shown(error.format_message())} See '{command} --help'.", err=True)
+        status = 2
+    except MemoryError:
+        say("There is not enough memory for this. Use fewer rows, columns or steps.", err=True)
+        status = 2
+    except click.Abort:
+        status = 130
+    sys.exit(status or 0)

@@ -1,0 +1,177 @@
+"""Reads a Markdown file as a lesson."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gdtui.course.blocks import ITEM_READERS, read_lab
+from gdtui.course.model import Claim, Fault, Item, Lesson, Page
+from gdtui.errors import InputError
+from gdtui.files import decode
+from gdtui.lab.setup import Setup
+
+MAX_BYTES = 1_000_000
+
+_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})\s*(\w*)")
+_HEADING = re.compile(r" {0,3}(#{1,2})[ \t\u00a0\u3000]+(\S.*)")
+_PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
+_CLAIM = re.compile(r"<!--=([^<>]*)-->")
+_NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`%°]*$")
+
+
+@dataclass
+class _Draft:
+    title: str
+    line: int
+    setup: Setup
+    lab_line: int | None = None
+    parts: list[str | Item] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+
+    def end_prose(self) -> None:
+        if (text := "\n".join(self.prose)).strip():
+            self.parts.append(text)
+        self.prose = []
+
+
+def lesson_id(path: Path) -> str:
+    """The file's name less its number, so that reordering lessons keeps their progress."""
+    return re.sub(r"^\d+[-_. ]+(?=.)", "", path.stem)
+
+
+def read_lesson(path: Path) -> Lesson:
+    lesson, faults = parse_lesson(path)
+    if faults:
+        more = f" ({len(faults) - 1} more: run gdtui check.)" if faults[1:] else ""
+        raise InputError(f"{faults[0]}{more}")
+    return lesson
+
+
+def parse_lesson(path: Path) -> tuple[Lesson, list[Fault]]:
+    """As much of the lesson as can be read, and what is wrong with the rest."""
+    title = ""
+    faults: list[Fault] = []
+    drafts = [_Draft("", 1, Setup(base=path.parent))]
+    for line, kind, lines in _chunks(_read_lines(path)):
+        draft = drafts[-1]
+        if kind == "#" and not title:
+            title = lines[0]
+        elif kind in ("#", "##"):
+            drafts.append(_Draft(lines[0], line, draft.setup))
+        elif kind == "lab" or kind in ITEM_READERS:
+            if fault := _add_block(draft, kind, line, lines):
+                faults.append(Fault(path, *fault))
+        else:
+            draft.prose += lines
+        if kind != "code":
+            draft.claims += _claims(line, lines)
+    title = title or lesson_id(path)
+    lesson = Lesson(lesson_id(path), title, path, _pages(drafts, title))
+    seen: dict[str, int] = {}
+    for item in lesson.items:
+        if (first := seen.setdefault(item.id, item.line)) != item.line:
+            message = f"The id '{item.id}' is already used on line {first}."
+            faults.append(Fault(path, item.line, message))
+    return lesson, faults
+
+
+def _read_lines(path: Path) -> list[str]:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path} is past the limit of 1 MB for a lesson. Split it.")
+    text = decode(raw)
+    if text is None or "\0" in text:
+        raise InputError(f"{path} is not a text file. A lesson is Markdown.")
+    if not text.strip():
+        raise InputError(f"{path} is empty. 'gdtui new FILE' writes a lesson to start from.")
+    return re.split(r"\r\n?|\n", text)
+
+
+def _chunks(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """(line number, kind, lines) for each heading, fenced block and line of prose."""
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        if fence := _FENCE.match(line):
+            block = [line]
+            for _, inside in numbered:
+                block.append(inside)
+                if _closes(fence[1], inside):
+                    break
+            kind = fence[2].lower()
+            yield number, kind if kind == "lab" or kind in ITEM_READERS else "code", block
+        elif heading := _HEADING.match(line):
+            yield number, heading[1], [re.sub(r"\s#+$", "", heading[2].rstrip())]
+        else:
+            yield number, "prose", [line]
+
+
+def _closes(fence: str, line: str) -> bool:
+    marks = line.strip()
+    return marks.startswith(fence) and not marks.strip(fence[0])
+
+
+def _add_block(draft: _Draft, kind: str, line: int, lines: list[str]) -> tuple[int, str] | None:
+    """Adds the block to the page, or returns the line at fault and why."""
+    if len(lines) < 2 or not _closes(lines[0].strip()[:3], lines[-1]):
+        return line, f"This {kind} block is never closed. End it with ```."
+    body = lines[1:-1]
+    try:
+        values = tomllib.loads("\n".join(body))
+        if kind != "lab":
+            draft.end_prose()
+            draft.parts.append(ITEM_READERS[kind](values, line, draft.setup))
+        elif draft.lab_line:
+            return line, "A page has one lab block. Start a new page with ##."
+        else:
+            draft.setup, draft.lab_line = read_lab(values, draft.setup), line
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        reason, _, where = str(error).partition(" (at ")
+        at = re.match(r"line (\d+)", where)
+        advice = "Text goes in straight quotes, and a number is written like 0.5."
+        return line + (int(at[1]) if at else len(body)), f"Not valid TOML: {reason}. {advice}"
+    except InputError as error:
+        return line + _line_named(str(error), body), str(error)
+    return None
+
+
+def _line_named(message: str, body: list[str]) -> int:
+    """The line, counted from the fence, of the first key that `message` names."""
+    for name in re.findall(r"^\w+(?=[:.])|(?<=')[\w-]+(?=')", message):
+        for offset, line in enumerate(body, 1):
+            if line.partition("=")[0].strip(" []") == name:
+                return offset
+    return 0
+
+
+def _claims(first: int, lines: list[str]) -> Iterator[Claim]:
+    for line, text in enumerate(lines, first):
+        for mark in _CLAIM.finditer(text):
+            number = _NUMBER_BEFORE.search(text[max(0, mark.start() - 40) : mark.start()])
+            yield Claim(line, number[1] if number else "", mark[1].strip())
+
+
+def _pages(drafts: list[_Draft], lesson_title: str) -> tuple[Page, ...]:
+    for draft in drafts:
+        draft.end_prose()
+    if len(drafts) > 1 and not drafts[0].parts:
+        opening, *drafts = drafts
+        drafts[0].lab_line = drafts[0].lab_line or opening.lab_line
+    pages = []
+    uses: Counter[str] = Counter()
+    for draft in drafts:
+        title = _PAGE_ID.sub("", draft.title).strip() or lesson_title
+        named = _PAGE_ID.search(draft.title)
+        slug = named[1] if named else re.sub(r"\W+", "-", title.casefold()).strip("-")
+        uses[slug] += 1
+        page_id = slug if uses[slug] == 1 else f"{slug}~{uses[slug]}"
+        parts, claims = tuple(draft.parts), tuple(draft.claims)
+        pages.append(Page(page_id, title, draft.line, parts, draft.setup, draft.lab_line, claims))
+    return tuple(pages)

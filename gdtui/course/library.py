@@ -1,0 +1,107 @@
+"""Finds courses, and lessons within them."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gdtui.course.lesson import lesson_id, read_lesson
+from gdtui.course.model import Lesson
+from gdtui.errors import InputError, suggest
+from gdtui.files import LESSONS
+
+SHIPPED = "gdtui"
+DEMOS = LESSONS / "demos"
+# The lessons that stand alone as a 40-minute class.
+SHORT_CLASS = ("slope", "learning-rate", "fit-a-line", "least-squares", "newton")
+_SUFFIXES = (".md", ".markdown")
+
+
+@dataclass
+class Course:
+    """Reads each lesson when it is first wanted, so that the app starts on one file."""
+
+    key: str
+    title: str
+    paths: list[Path]
+    _read: dict[int, Lesson] = field(default_factory=dict)
+
+    @property
+    def ids(self) -> list[str]:
+        return [lesson_id(path) for path in self.paths]
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        return [self.lesson(index) for index in range(len(self.paths))]
+
+    def lesson(self, index: int) -> Lesson:
+        if index not in self._read:
+            self._read[index] = read_lesson(self.paths[index])
+        return self._read[index]
+
+    def find(self, name: str) -> int:
+        """The index of the lesson with this id or number."""
+        folded = [known.casefold() for known in self.ids]
+        if name.casefold() in folded:
+            return folded.index(name.casefold())
+        if name.isdecimal() and 1 <= int(name[:9]) <= len(self.paths):
+            return int(name[:9]) - 1
+        if name.isdecimal():
+            raise InputError(f"There is no lesson {name}: they run from 1 to {len(self.paths)}.")
+        advice = suggest(name, self.ids) or " 'gdtui list' shows the lessons."
+        raise InputError(f"There is no lesson, file or folder '{name}'.{advice}")
+
+
+def lesson_files(path: Path) -> list[Path]:
+    """A folder's lessons in natural order (2 before 10), or the one file."""
+    if not path.is_dir():
+        return [path]
+    try:
+        files = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES]
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    files = [file for file in files if file.is_file() and not file.name.startswith((".", "~$"))]
+    lessons = [file for file in files if file.stem.lower() != "readme"] or files
+    if not lessons:
+        raise InputError(f"{path} has no .md files. 'gdtui new FILE' writes a lesson.")
+    return sorted(lessons, key=lambda file: _natural(file.stem))
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
+
+
+def open_course(path: Path | None = None) -> Course:
+    if path is None or path.resolve() == LESSONS.resolve():
+        return Course(SHIPPED, "Gradient descent", lesson_files(LESSONS))
+    course = Course(str(path.resolve()), path.resolve().stem, lesson_files(path))
+    first: dict[str, Path] = {}
+    for lesson in course.lessons:
+        if (other := first.setdefault(lesson.id, lesson.path)) != lesson.path:
+            raise InputError(f"{lesson.path} has the same id as {other}. Rename one.")
+    return course
+
+
+def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None, int | None]:
+    """The course, lesson and page that `target` names; None for what it leaves open."""
+    name, page = target, None
+    if not _exists(target) and (paged := re.fullmatch(r"(.+):(\d{1,9})", target)):
+        name, page = paged[1], int(paged[2])
+    course = open_course(folder)
+    # A stray file called `newton` must not hide the lesson.
+    if name not in course.ids and not name.isdecimal() and _exists(name):
+        course = open_course(Path(name))
+        index = None if Path(name).is_dir() and page is None else 0
+    else:
+        index = course.find(name)
+    if index is None or page is None:
+        return course, index, None
+    pages = len(course.lesson(index).pages)
+    if not 1 <= page <= pages:
+        raise InputError(f"There is no page {page}: that lesson's pages run from 1 to {pages}.")
+    return course, index, page - 1
+
+
+def _exists(name: str) -> bool:
+    from os.path import exists  # Unlike Path.exists, it never raises.
+
+    return exists(name)  # noqa: PTH110

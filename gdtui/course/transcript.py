@@ -1,0 +1,72 @@
+"""A lesson as plain text, with its runs as tables, for pipes and screen readers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gdtui.course.judging import solution_text
+from gdtui.course.model import Item, Lesson, Page, Question, Task
+from gdtui.lab.captions import problem_caption, settings_caption
+from gdtui.lab.setup import END, Setup
+from gdtui.lab.stage import Stage
+from gdtui.lab.tables import scene_tables
+from gdtui.text import exact
+from gdtui.text.lines import columns, plain, wrap
+from gdtui.text.markdown import render
+
+
+def transcript(lesson: Lesson, pages: tuple[Page, ...], width: int) -> Iterator[str]:
+    """Answers come last, so that a reader can try each question first."""
+    stage = Stage()
+    answers: list[str] = []
+    yield from _heading(lesson.title, "=", width)
+    for page in pages:
+        yield from _heading(page.title, "-", width) if page.title != lesson.title else []
+        for part in page.parts:
+            if isinstance(part, str):
+                yield from _prose(part, width)
+            else:
+                answers.append(f"**{len(answers) + 1}.** {_answer(part)}")
+                yield from _prose(_asked(part, len(answers)), width)
+        if page.lab_line:
+            yield from _run(page.setup, stage, width)
+    if answers:
+        yield from _heading("Answers", "-", width)
+        yield from _prose("\n\n".join(answers), width)
+
+
+def _heading(title: str, rule: str, width: int) -> list[str]:
+    lines = [plain(line) for line in render(title, width)]
+    return [*lines, rule * max(map(len, lines), default=3), ""]
+
+
+def _prose(markdown: str, width: int) -> list[str]:
+    return [*(plain(line).rstrip() for line in render(markdown, width)), ""]
+
+
+def _asked(item: Item, number: int) -> str:
+    text = f"{item.kind.capitalize()} {number}: {item.prompt}"
+    if isinstance(item, Question):
+        text += "\n" + "".join(f"\n{k}. {c.text}" for k, c in enumerate(item.choices, 1))
+    return text
+
+
+def _answer(item: Item) -> str:
+    if isinstance(item, Task):
+        return f"One way: {solution_text(item)}. {item.why}"
+    if not isinstance(item, Question):
+        return f"Run `gdtui exercise {item.name}`, and then `gdtui grade`."
+    if item.answer is not None:
+        return f"It is {exact(item.answer)}. {item.why}"
+    return " ".join(f"{c.text.rstrip('.')}. {c.why}" for c in item.choices if c.right)
+
+
+def _run(setup: Setup, stage: Stage, width: int) -> Iterator[str]:
+    by_hand = setup.view in ("guess", "compass")
+    scene = stage.build(setup if by_hand else replace(setup, step=END))
+    caption = f"The run: {problem_caption(scene)}; {plain(settings_caption(scene))}"
+    yield from (plain(line) for line in wrap([(caption, "")], width))
+    for table in scene_tables(scene, parameters=3):
+        yield from ("  " + row for row in columns(table, left=int(not table[0][0])))
+    if not by_hand and scene.view != "cost" and not scene.rivals:
+        yield from (plain(line) for line in wrap([(scene.verdict.text, "")], width))
+    yield ""

@@ -1,0 +1,91 @@
+"""A scene in a line or two of words."""
+
+import numpy as np
+
+from gdtui.engine import Formula, Regression
+from gdtui.inputs.catalogue import BUILT_IN
+from gdtui.lab.readings import guesses, slope, steepness
+from gdtui.lab.scene import Scene
+from gdtui.settings import METHODS
+from gdtui.text import num
+from gdtui.text.lines import Line
+
+_TERMS_SPELLED = 12
+# A hand-made gradient this close to the measured one is right.
+_AGREES = 1e-4
+
+
+def problem_caption(scene: Scene) -> str:
+    problem = scene.problem
+    if scene.view == "guess":
+        return "a hidden curve"
+    if isinstance(problem, Formula):
+        return f"J({', '.join(problem.names)}) = {problem.text}"
+    return BUILT_IN.get(scene.setup.problem, scene.loaded.title)
+
+
+def settings_caption(scene: Scene) -> Line:
+    settings, plan = scene.setup.settings, scene.run.plan
+    name = "a race" if scene.view == "race" else METHODS[settings.method]
+    line: Line = [(name, "bold")] if scene.shows("method") else []
+    if settings.method == "lstsq":
+        return line
+    alpha = plan.alpha is not None and scene.shows("alpha") and scene.view not in ("rates", "sweep")
+    words = {
+        f"α {num(plan.alpha or 0)}": alpha,
+        "scaled": plan.scaled,
+        f"decay {num(settings.decay)}": settings.decay,
+        f"β {num(settings.beta)}": settings.method == "momentum",
+        f"batch {settings.batch}": settings.method == "sgd",
+        f"{settings.loss}": settings.loss not in (None, "mse"),
+        f"{settings.stop} tol {num(settings.tol)}": settings.stop in ("loss", "gradient"),
+    }
+    said = "".join(f"  {word}" for word, applies in words.items() if applies)
+    return [*line, (said if line else said.lstrip(), "")]
+
+
+def fit_caption(scene: Scene, digits: int = 4) -> str | None:
+    """The fitted equation, in the data's own units."""
+    problem = scene.problem
+    if not isinstance(problem, Regression):
+        return None
+    terms = (
+        problem.data.feature_names if problem.degree == 1 else problem.names[problem.intercept :]
+    )
+    names = ("", *terms) if problem.intercept else terms
+    text = ""
+    for name, value in list(zip(names, scene.run.params.tolist(), strict=True))[:_TERMS_SPELLED]:
+        sign = (" − " if value < 0 else " + ") if text else ("−" if value < 0 else "")
+        text += sign + num(abs(value), digits) + (f"·{name}" if name else "")
+    left = "score" if problem.model == "logistic" else problem.data.target_name
+    return f"{left} = {text}{' + …' if len(names) > _TERMS_SPELLED else ''}"
+
+
+def view_remark(scene: Scene) -> str | None:
+    """What stands in for the verdict in a view that is not about a run."""
+    if scene.view == "guess":
+        return _guess_remark(scene)
+    if scene.view == "compass":
+        along, most = slope(scene), steepness(scene)
+        way = "level" if abs(along) < 1e-9 * most else "uphill" if along > 0 else "downhill"
+        return f"{num(scene.setup.angle % 360)}° from straight downhill, the ground is {way}."
+    if scene.view == "cost":
+        more = "The last row is a projection." if scene.finished else "Press n to time the next n."
+        return f"CPU time on this machine, with 2,000 rows. {more}"
+    if scene.check:
+        agrees = scene.check.mismatch < _AGREES
+        return "The two agree: this gradient is right." if agrees else "The two disagree."
+    return None
+
+
+def _guess_remark(scene: Scene) -> str:
+    parts = []
+    if scene.shows("loss") and len(tried := guesses(scene)) > 1:
+        before, now = scene.problem.losses(np.array(tried[-2:])[:, None])
+        change = "fell" if now < before else "rose" if now > before else "stayed"
+        parts.append(f"The loss {change}, from {num(before, 4)} to {num(now, 4)}.")
+    if scene.shows("slope"):
+        tilt = slope(scene)
+        way = "Spot on." if abs(tilt) < 1e-9 else "Go higher." if tilt < 0 else "Go lower."
+        parts.append(way)
+    return " ".join(parts)

@@ -1,0 +1,275 @@
+"""What the keys do to the panel: the playhead, the ghost, and each method's own α."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from gdtui.engine import Regression, Vector
+from gdtui.errors import InputError
+from gdtui.lab.scene import Scene
+from gdtui.lab.setup import END, Setup
+from gdtui.lab.stage import COMPARISONS, RACERS, SPECIAL, Stage, same_ground, views_for
+from gdtui.lab.window import stride
+from gdtui.lab.worker import Worker
+from gdtui.settings import DEFINITIONS, Settings
+
+_RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
+_SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000)
+_TURN = 15
+
+
+def next_rate(alpha: float, direction: int) -> float:
+    """The next rate up or down the ladder 1, 1.5, 2, 3 … 9 of each decade."""
+    decade = min(max(math.floor(math.log10(alpha)), -298), 298)
+    ladder = [float(f"{rung}e{decade + shift}") for shift in (-1, 0, 1) for rung in _RUNGS]
+    beyond = [rate for rate in ladder[::direction] if (rate / alpha - 1) * direction > 1e-9]
+    return beyond[0] if beyond else alpha
+
+
+class Lab:
+    """`setup` is what is asked for and `scene` is what is ready; slow work can part them.
+
+    An action that cannot apply raises InputError and changes nothing.
+    """
+
+    def __init__(self, stage: Stage | None = None, wake: Callable[[], None] | None = None) -> None:
+        self.stage = stage or Stage()
+        self.worker = Worker(self.stage, wake)
+        self.original = self.setup = Setup()
+        self.scene: Scene | None = None
+        self.failure: str | None = None  # why there is no scene
+        self.playing = False
+        self.guess_stride: float | None = None
+        self._left: dict[str, Setup] = {}  # each method, as it was last left
+
+    def open(self, setup: Setup) -> None:
+        self.original, self.scene, self.failure = setup, None, None
+        self.playing, self.guess_stride, self._left = setup.play, None, {}
+        self.stage.rehome()
+        self.become(setup)
+
+    def open_problem(self, setup: Setup) -> None:
+        """Another problem on the same page. If it cannot be read, the old one stays."""
+        self.stage.forget(setup)
+        self.stage.rehome()
+        self.playing, self.guess_stride, self._left = False, None, {}
+        self.become(setup)
+
+    def restore(self) -> None:
+        self.open(self.original)
+
+    def collect(self) -> None:
+        """Takes in a finished scene. If it could not be built, goes back to the last one."""
+        result = self.worker.collect()
+        if isinstance(result, Scene):
+            self.scene, self.failure = result, None
+            self.playing &= not result.finished
+            if self.setup.step == END:
+                self.setup = replace(self.setup, step=result.step)
+        elif isinstance(result, InputError) and self.scene is None:
+            self._go_back(str(result))
+        elif result is not None:
+            self._go_back(str(result))
+            raise result
+
+    def cancel(self) -> None:
+        self.worker.cancel()
+        self._go_back("Cancelled. Press R to try again.")
+
+    def _go_back(self, why: str) -> None:
+        self.playing = False
+        if self.scene:
+            self.setup = self.scene.setup
+        else:
+            self.failure = why
+
+    def become(self, setup: Setup) -> None:
+        self.setup = setup
+        self.worker.order(setup)
+        self.collect()
+
+    @property
+    def shown(self) -> Scene:
+        if self.scene is None:
+            raise InputError(self.failure or "The problem is still loading.")
+        return self.scene
+
+    @property
+    def alpha(self) -> float | None:
+        """The rate that is asked for, which the scene may not have caught up with."""
+        if self.setup.settings.method == "lstsq":
+            return None
+        return self.setup.settings.alpha or self.shown.run.plan.alpha
+
+    # The playhead
+
+    @property
+    def _step(self) -> int:
+        waiting = self.worker.busy and self.setup.step != END
+        return self.setup.step if waiting or not self.scene else self.scene.step
+
+    def go_to(self, step: int) -> None:
+        self.become(replace(self.setup, step=min(max(step, 0), END)))
+
+    def advance(self, steps: int) -> None:
+        self.go_to(self._step + steps)
+
+    def step(self, by: int) -> None:
+        """The arrow keys, which move whatever the view is about."""
+        self.playing = False
+        view = self.scene.view if self.scene else None
+        if view == "guess":
+            self.move_start(0, by)
+        elif view == "compass":
+            self.become(replace(self.setup, angle=(self.setup.angle + by * _TURN) % 360))
+        else:
+            self.advance(by)
+
+    def jump(self, step: int) -> None:
+        self.playing = False
+        self.go_to(step)
+
+    def toggle_play(self) -> None:
+        if self.shown.view in ("guess", "compass"):
+            raise InputError("Here you do the moving: press ← or →.")
+        if not self.playing and self.shown.finished:
+            self.go_to(0)
+        self.playing = not self.playing
+
+    def change_speed(self, direction: int) -> None:
+        speed = self.setup.speed
+        beyond = [other for other in _SPEEDS[::direction] if (other - speed) * direction > 0]
+        self.show(speed=beyond[0] if beyond else speed)
+
+    # The run
+
+    def change(self, values: Mapping[str, Any]) -> None:
+        """New settings, or a new problem. The run before them stays as the ghost."""
+        if "method" in values:
+            self.switch(Settings().changed({"method": values["method"]}).method)
+            values = {name: value for name, value in values.items() if name != "method"}
+        before = self._steady() if "alpha" in values else self.setup
+        after = before.changed(values)
+        if after.problem_key != before.problem_key:
+            self._left = {}
+            after = replace(after, ghost=None, step=0, window=(), gradient=())
+            if self._reshapes(before, after):
+                after = replace(after, predict=(), settings=replace(after.settings, start=None))
+        elif after.settings != before.settings and values.keys() & DEFINITIONS.keys():
+            after = self._haunted(after, before)
+        self.become(after)
+
+    @staticmethod
+    def _reshapes(before: Setup, after: Setup) -> bool:
+        """Whether the old start may have the wrong number of parameters."""
+        same_shape = replace(after.settings, loss=before.settings.loss)
+        reshaped = replace(after, settings=same_shape).problem_key != before.problem_key
+        return reshaped and after.settings.start == before.settings.start
+
+    def _steady(self) -> Setup:
+        """The setup, with gdtui's choice of scaling made explicit."""
+        if self.scene is None or self.scene.setup.problem_key != self.setup.problem_key:
+            return self.setup
+        scale = self.setup.settings.scale
+        scale = same_ground(self.scene).scale if scale is None else scale
+        return replace(self.setup, settings=replace(self.setup.settings, scale=scale))
+
+    def _haunted(self, after: Setup, before: Setup) -> Setup:
+        """`after` with its ghost: gradient descent for another method, else the run before."""
+        descent = self._left.get("gd")
+        if after.settings.method != "gd" and descent:
+            own = descent.settings
+            ghost = replace(after.settings, method="gd", alpha=own.alpha, decay=own.decay)
+            if after.settings.method in RACERS or after.settings.method != before.settings.method:
+                return replace(after, ghost=ghost, ghost_step=descent.step)
+        if before.settings.method == "lstsq" or before.settings.method != after.settings.method:
+            return replace(after, ghost=None)
+        return replace(after, ghost=before.settings, ghost_step=self._step)
+
+    def nudge_alpha(self, direction: int) -> None:
+        if self.shown.view == "guess":
+            self.guess_stride = self.start_stride(0) * 2.0**direction
+        elif (alpha := self.alpha) is None:
+            raise InputError("Least squares has no α: it solves for the minimum. Press m to leave.")
+        else:
+            self.change({"alpha": next_rate(alpha, direction)})
+
+    def switch(self, method: str) -> None:
+        before, current = self._steady(), self.setup.settings.method
+        if method == current:
+            return
+        self._left[current] = replace(before, step=self._step)
+        # A method opens at the current step the first time, so a jump to the bottom shows at once.
+        left = self._left.get(method, replace(self._left[current], settings=Settings()))
+        own = left.settings
+        settings = replace(before.settings, method=method, alpha=own.alpha, decay=own.decay)
+        self.become(self._haunted(replace(before, settings=settings, step=left.step), before))
+
+    def next_method(self) -> None:
+        method = self.setup.settings.method
+        self.switch(RACERS[(RACERS.index(method) + 1) % 3] if method in RACERS else "gd")
+
+    def toggle_scale(self) -> None:
+        if not isinstance(self.shown.problem, Regression):
+            raise InputError("Scaling is for data: a formula has no features to standardise.")
+        if self.setup.settings.method == "lstsq":
+            raise InputError("Least squares gives the same answer with or without scaling.")
+        self.change({"scale": not self._steady().settings.scale})
+
+    def take_advice(self) -> None:
+        if not (fix := self.shown.verdict.fix):
+            raise InputError("The verdict has no advice to take here.")
+        self.change(fix)
+
+    # The start
+
+    def start_stride(self, axis: int) -> float:
+        return self.guess_stride or stride(*self.shown.window[2 * axis : 2 * axis + 2])
+
+    def move_start(self, axis: int, direction: int) -> None:
+        scene = self.shown
+        if 2 * axis >= len(scene.window):
+            raise InputError("The start cannot move that way here. Press w to type one.")
+        start = scene.run.plan.start.copy()
+        start[axis] += direction * self.start_stride(axis)
+        self.start_at(start)
+
+    def start_at(self, point: Vector) -> None:
+        """`point` is in the coordinates that are drawn."""
+        params = self.shown.run.plan.to_units(point)
+        self.set_start([float(f"{value:.12g}") for value in params])
+
+    def set_start(self, start: object) -> None:
+        if self.shown.view != "guess":
+            self.change({"start": start})
+            return
+        settings = self.setup.settings.changed({"start": start})
+        if not isinstance(settings.start, tuple) or len(settings.start) != 1:
+            raise InputError("A guess is one number.")
+        earlier = self.setup.guesses or (float(self.shown.run.point[0]),)
+        self.become(replace(self.setup, settings=settings, guesses=(*earlier, settings.start[0])))
+
+    def start_here(self) -> None:
+        self.change({"start": self.shown.run.params.tolist(), "step": 0})
+
+    def random_start(self) -> None:
+        self.change({"start": "random", "seed": self.setup.settings.seed + 1})
+
+    # The view
+
+    def show(self, **options: Any) -> None:
+        self.become(self.setup.changed(options))
+
+    def views(self, comparisons: bool) -> list[str]:
+        """What the view key offers. A comparison would give an open task's answer away."""
+        own = self.original.view
+        if own == self.shown.view == "guess":
+            return [own]
+        passed_by = SPECIAL if comparisons else SPECIAL + COMPARISONS
+        return [v for v in views_for(self.shown.problem) if v == own or v not in passed_by]
+
+    def next_view(self, direction: int, comparisons: bool) -> None:
+        views, view = self.views(comparisons), self.setup.view
+        view = view if view in views else self.shown.view
+        self.show(view=views[(views.index(view) + direction) % len(views) if view in views else 0])

@@ -1,0 +1,124 @@
+"""Everything that one frame shows, already worked out. It never changes once made."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gdtui.engine import Plan, Problem, Trace, Vector, Verdict
+from gdtui.inputs.load import Loaded
+from gdtui.lab.setup import Setup
+from gdtui.lab.timing import Timing
+from gdtui.lab.window import Home
+from gdtui.settings import METHODS
+from gdtui.text import num
+
+
+@dataclass(frozen=True)
+class Run:
+    """A trace as far as the playhead. Nothing later can be read from it."""
+
+    trace: Trace
+    step: int
+    finished: bool
+
+    @property
+    def plan(self) -> Plan:
+        return self.trace.plan
+
+    @property
+    def method(self) -> str:
+        return self.plan.settings.method
+
+    @property
+    def points(self) -> Vector:
+        return self.trace.points[: self.step + 1]
+
+    @property
+    def losses(self) -> Vector:
+        return self.trace.losses[: self.step + 1]
+
+    @property
+    def point(self) -> Vector:
+        point: Vector = self.trace.points[self.step]
+        return point
+
+    @property
+    def loss(self) -> float:
+        return float(self.trace.losses[self.step])
+
+    @cached_property
+    def params(self) -> Vector:
+        return self.trace.params(self.step)
+
+    def label(self, beside: "Run | None" = None) -> str:
+        """Its name, or what sets it apart from the run `beside` it."""
+        if beside is None or beside.method != self.method:
+            return METHODS[self.method]
+        if self.plan.scaled != beside.plan.scaled:
+            return "scaled" if self.plan.scaled else "unscaled"
+        if self.plan.alpha is not None and self.plan.alpha != beside.plan.alpha:
+            return f"α {num(self.plan.alpha, 4)}"
+        return "before"
+
+
+@dataclass(frozen=True)
+class Rival:
+    label: str
+    run: Run
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Sweep:
+    alphas: Vector
+    steps: Vector
+
+
+@dataclass(frozen=True)
+class GradientCheck:
+    claimed: Vector
+    measured: Vector
+    # The worst relative difference, here and nearby, so that a constant cannot pass.
+    mismatch: float
+
+
+@dataclass(frozen=True)
+class Scene:
+    setup: Setup
+    loaded: Loaded
+    view: str
+    run: Run
+    verdict: Verdict
+    # The slope at the point, and the slope and curvature where the last step set out from.
+    gradient: Vector
+    gradient_before: Vector
+    hessian_before: Vector | None
+    home: Home
+    # Low and high for each parameter, when there are few enough to draw.
+    window: tuple[float, ...]
+    ghost: Run | None = None
+    rivals: tuple[Rival, ...] = ()
+    sweep: Sweep | None = None
+    timings: tuple[Timing, ...] = ()
+    check: GradientCheck | None = None
+    # Why the chosen method does not apply; the run then only marks the start.
+    refusal: str | None = None
+
+    @property
+    def problem(self) -> Problem:
+        return self.loaded.problem
+
+    @property
+    def step(self) -> int:
+        """The playhead, which in a race runs on after the first run has finished."""
+        if self.view == "cost":
+            return len(self.timings)
+        return max([self.run.step, *(rival.run.step for rival in self.rivals)])
+
+    @property
+    def finished(self) -> bool:
+        if self.view == "cost":
+            return len(self.timings) == len(Timing.SIZES)
+        return self.run.finished and all(rival.run.finished for rival in self.rivals)
+
+    def shows(self, part: str) -> bool:
+        return part not in self.setup.hide

@@ -1,0 +1,118 @@
+"""A scene as rows of text, for the panel and for the commands that print."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from gdtui.engine import Regression, work_per_step
+from gdtui.inputs.load import source_path
+from gdtui.lab.readings import prediction
+from gdtui.lab.scene import GradientCheck, Run, Scene
+from gdtui.lab.timing import Timing
+from gdtui.settings import spelled
+from gdtui.text import num, vector
+
+Table = list[list[str]]
+
+_CSV_BLOCK = 4096
+_SHORT_OUTCOMES = {"saddle-or-maximum": "no minimum", "stopped-early": "stopped"}
+
+
+def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6) -> Table:
+    table = [["step", "loss", *run.plan.problem.names[:parameters]]]
+    for step in steps:
+        values = [run.losses[step], *run.trace.params(step)[:parameters]]
+        table.append([str(step), *(num(value, digits) for value in values)])
+    return table
+
+
+def short_table(run: Run, parameters: int) -> Table:
+    """The first steps, a few on the way, and the last."""
+    landmarks = [size * 10**power for power in range(1, 7) for size in (1, 3)][-12:]
+    steps = [step for step in (0, 1, 2, 3, 4, 5, *landmarks) if step < run.step]
+    return steps_table(run, [*steps, run.step], parameters)
+
+
+def rivals_table(scene: Scene, digits: int = 6) -> Table:
+    """Work is the multiplications that the textbook form of the method needs."""
+    table = [["", "steps", "loss", "work", ""]]
+    for rival in scene.rivals:
+        run, outcome = rival.run, rival.outcome
+        status = "" if outcome == "unfinished" and not run.finished else outcome
+        work = num(run.step * work_per_step(run.plan), 2)
+        loss = num(run.loss, digits)
+        table.append([rival.label, str(run.step), loss, work, _SHORT_OUTCOMES.get(status, status)])
+    return table
+
+
+def _seconds(seconds: float) -> str:
+    for unit, size in (("min", 60), ("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{num(seconds / size, 2)} {unit}"
+    return f"{num(seconds * 1e3, 2)} ms"
+
+
+def timings_table(timings: tuple[Timing, ...]) -> Table:
+    table = [["n", "gradient", "solve", "ratio"]]
+    projection = [timings[-1].projected()] if len(timings) == len(Timing.SIZES) else []
+    for timing in [*timings, *projection]:
+        label = f"{'projected ' if timing in projection else ''}{timing.features:,}"
+        ratio = f"{timing.solve / timing.gradient:.0f}×"
+        table.append([label, _seconds(timing.gradient), _seconds(timing.solve), ratio])
+    return table
+
+
+def check_table(names: tuple[str, ...], check: GradientCheck) -> Table:
+    table = [["", "hand-made", "measured", "ratio"]]
+    for name, claimed, measured in zip(names, check.claimed, check.measured, strict=True):
+        ratio = num(float(claimed) / float(measured), 4) if measured else ""
+        table.append([name, num(claimed), num(measured), ratio])
+    return table
+
+
+def prediction_text(scene: Scene) -> str | None:
+    problem, value = scene.problem, prediction(scene)
+    if value is None or not isinstance(problem, Regression):
+        return None
+    data, at = problem.data, vector(scene.setup.predict, 6)
+    if problem.model == "logistic":
+        label = data.labels[1] if data.labels else "1"
+        return f"At {at}: {num(100 * value, 3)}% chance of {label}"
+    return f"At {at}: {data.target_name} = {num(value)}"
+
+
+def csv_rows(run: Run) -> Iterator[list[str] | list[float]]:
+    yield ["step", "loss", *run.plan.problem.names]
+    for first in range(0, run.step + 1, _CSV_BLOCK):
+        block = slice(first, first + _CSV_BLOCK)
+        params = run.plan.to_units(run.points[block]).tolist()
+        for step, (loss, row) in enumerate(zip(run.losses[block].tolist(), params, strict=True)):
+            yield [first + step, loss, *row]
+
+
+def command_line(scene: Scene, command: str) -> str:
+    """The `run` or `lab` command that gives what is on screen."""
+    setup = scene.setup
+    path = source_path(setup.problem, setup.base)
+    settings = setup.settings
+    extras = ["--view", scene.view] if scene.rivals or (command == "lab" and setup.view) else []
+    if command == "lab":
+        extras += ["--step", str(scene.step)] if scene.step else []
+    elif not scene.finished:
+        settings = settings.changed({"steps": scene.step})
+    for name in ("rates", "predict"):
+        extras += [f"--{name}", spelled(getattr(setup, name))] if getattr(setup, name) else []
+    extras += ["--log"] if setup.log else []
+    return shlex.join(["gdtui", command, str(path or setup.problem), *settings.flags(), *extras])
+
+
+def scene_tables(scene: Scene, parameters: int) -> list[Table]:
+    """The tables that say in print what the scene's view shows."""
+    if scene.view == "cost":
+        return [timings_table(scene.timings)]
+    if scene.check:
+        return [check_table(scene.problem.names, scene.check)]
+    if scene.sweep is not None:
+        pairs = zip(scene.sweep.alphas.tolist(), scene.sweep.steps.tolist(), strict=True)
+        rows = [[num(alpha, 3), f"{steps:.0f}".replace("inf", "never")] for alpha, steps in pairs]
+        return [rivals_table(scene), [["α", "steps needed"], *rows]]
+    return [rivals_table(scene) if scene.rivals else short_table(scene.run, parameters)]

@@ -1,0 +1,84 @@
+"""Which part of a loss to draw. It holds still, and grows in jumps when the path leaves it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdtui.engine import Problem, Regression, Vector, minimum
+from gdtui.engine.arrays import quiet
+from gdtui.watch import Watch
+
+_LANDMARKS = 5
+_FARTHEST = 1e300
+
+
+@dataclass(frozen=True)
+class Home:
+    """The ground round the first start: where to look, a minimum, and how low the loss goes."""
+
+    window: tuple[float, ...]
+    bottom: Vector | None
+    floor: float | None
+
+
+def find_home(space: Problem, start: Vector, watch: Watch) -> Home:
+    is_fit, drawable = isinstance(space, Regression), len(start) <= 2
+    bottom = minimum(space, start, watch) if drawable or not is_fit else None
+    floor = 0.0 if is_fit else None if bottom is None else space.loss(bottom)
+    return Home(_window(space, start, bottom) if drawable else (), bottom, floor)
+
+
+@quiet
+def _window(space: Problem, start: Vector, bottom: Vector | None) -> tuple[float, ...]:
+    """Low and high for each parameter, round the start and the landmarks near it."""
+    landmarks = [start] if bottom is None else [start, bottom]
+    if bottom is not None and (space.quadratic or isinstance(space, Regression)):
+        landmarks.append(2 * bottom - start)
+    elif len(start) == 1 and not isinstance(space, Regression):
+        landmarks += [np.array([x]) for x in _turning_points(space, float(start[0]))]
+    low, high = np.min(landmarks, axis=0), np.max(landmarks, axis=0)
+    centre, half = low / 2 + high / 2, high / 2 - low / 2
+    # A parameter that need not move still deserves some room.
+    still = half <= 1e-6 * np.abs(centre)
+    fallback = np.maximum(1.5 * np.abs(centre), half.max() if not still.all() else 1.0)
+    half = np.where(still, fallback, half * (1.2 if space.quadratic else 1.6))
+    if not isinstance(space, Regression):
+        half = np.maximum(half, 0.6 * half.max())
+    return _edges(centre - half, centre + half)
+
+
+def _turning_points(space: Problem, start: float) -> list[float]:
+    reach = max(2 * abs(start), 4.0)
+    xs = np.linspace(start - reach, start + reach, 801)
+    rises = np.sign(np.diff(space.losses(xs[:, None])))
+    turns = xs[1:-1][rises[1:] * rises[:-1] < 0]
+    return sorted(turns.tolist(), key=lambda x: abs(x - start))[:_LANDMARKS]
+
+
+@quiet
+def grown(window: tuple[float, ...], points: Vector) -> tuple[float, ...]:
+    """`window`, with each side pushed out by doubling until it holds `points`."""
+    low, high = np.array(window[::2]), np.array(window[1::2])
+    half = high / 2 - low / 2
+
+    def push(overshoot: Vector) -> Vector:
+        doublings = np.ceil(np.log2(1 + np.maximum(overshoot, 0) / half))
+        distance: Vector = half * (np.exp2(doublings) - 1)
+        return distance
+
+    least = np.array([column.min() for column in points.T])
+    most = np.array([column.max() for column in points.T])
+    return _edges(low - push(low - least), high + push(most - high))
+
+
+def _edges(low: Vector, high: Vector) -> tuple[float, ...]:
+    edges = np.clip(np.c_[low, high].ravel(), -_FARTHEST, _FARTHEST)
+    return tuple(edges.tolist())
+
+
+def stride(low: float, high: float) -> float:
+    """A round distance that crosses this range in twenty to fifty moves."""
+    rough = max((high - low) / 20, 1e-300)
+    decade = 10.0 ** math.floor(math.log10(rough))
+    return max(size * decade for size in (0.5, 1, 2, 5) if size * decade <= rough)

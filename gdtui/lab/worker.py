@@ -1,0 +1,122 @@
+"""Builds scenes without ever freezing the keys."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from gdtui.errors import InputError
+from gdtui.lab.scene import Scene
+from gdtui.lab.setup import Setup
+from gdtui.lab.stage import Stage
+from gdtui.watch import Watch
+
+# Seconds: how long a key may compute on the spot, wait for the thread, or wait for a new problem.
+_ON_THE_SPOT = 0.04
+_PATIENCE = 0.004
+_PATIENCE_TO_OPEN = 0.4
+_PROGRESS_EVERY = 0.1
+
+Result = Scene | Exception
+
+
+class Abandoned(Exception):
+    """Raised by a watch to stop work that nobody wants any more."""
+
+
+class Worker:
+    """Quick work is done on the spot. The rest goes to one thread, where the latest order wins.
+
+    `wake` is called from that thread when there is progress or a result to collect.
+    Without it, as in commands that only print, all work is done on the spot.
+    """
+
+    def __init__(self, stage: Stage, wake: Callable[[], None] | None) -> None:
+        self.stage = stage
+        self.wake = wake
+        self.progress: tuple[str, float] | None = None
+        self._order: Setup | None = None
+        self._result: Result | None = None
+        self._running = False
+        self._changed = threading.Condition()
+
+    @property
+    def busy(self) -> bool:
+        return self._order is not None
+
+    def order(self, setup: Setup) -> None:
+        with self._changed:
+            self._order = self._result = None
+            if self.wake is None:
+                self._result = self._attempt(setup, lambda doing, fraction: None)
+            elif not self._running and self.stage.is_light(setup):
+                self._result = self._attempt(setup, _within(_ON_THE_SPOT))
+            if self._result is not None:
+                return
+            self._order = setup
+            patience = _PATIENCE if self.stage.has(setup) or self._running else _PATIENCE_TO_OPEN
+            if not self._running:
+                self._running = True
+                threading.Thread(target=self._work, daemon=True).start()
+            self._changed.wait_for(lambda: self._order is None, patience)
+
+    def cancel(self) -> None:
+        with self._changed:
+            self._order = self._result = self.progress = None
+
+    def collect(self) -> Result | None:
+        with self._changed:
+            result, self._result = self._result, None
+        return result
+
+    def _attempt(self, setup: Setup, watch: Watch) -> Result | None:
+        try:
+            return self.stage.build(setup, watch)
+        except Abandoned:
+            return None
+        except MemoryError:
+            return InputError("There is not enough memory. Use fewer rows, columns or steps.")
+        except Exception as error:  # Whoever collects it raises it again, on the main thread.
+            return error
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                if (setup := self._order) is None:
+                    self._running, self.progress = False, None
+                    break
+            result = self._attempt(setup, self._watch_for(setup))
+            with self._changed:
+                if self._order is setup and result is not None:
+                    self._order, self._result = None, result
+                    self._changed.notify_all()
+        if self.wake:
+            self.wake()
+
+    def _watch_for(self, setup: Setup) -> Watch:
+        reported = time.monotonic()
+
+        def watch(doing: str, fraction: float) -> None:
+            nonlocal reported
+            order = self._order
+            # A half-read file would have to be read again, so only another problem stops it.
+            still_loading = not self.stage.has(setup)
+            if order is not setup and not (
+                still_loading and order and order.problem_key == setup.problem_key
+            ):
+                raise Abandoned
+            if time.monotonic() - reported > _PROGRESS_EVERY and self.wake:
+                reported, self.progress = time.monotonic(), (doing, fraction)
+                self.wake()
+
+        return watch
+
+
+def _within(seconds: float) -> Watch:
+    # CPU time, so that a crowded machine does not send quick work to the thread.
+    deadline = time.thread_time() + seconds
+
+    def watch(doing: str, fraction: float) -> None:
+        if time.thread_time() > deadline:
+            raise Abandoned
+
+    return watch

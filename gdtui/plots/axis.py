@@ -1,0 +1,86 @@
+"""Limits and round ticks. Limits snap outwards, so an axis moves in jumps."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gdtui.engine import Vector
+from gdtui.engine.arrays import quiet
+from gdtui.text import num
+
+_LARGEST = 1e306
+_SMALLEST = 1e-300
+
+
+@dataclass(frozen=True)
+class Axis:
+    """On a logarithmic axis, `low`, `high` and the ticks' places are powers of ten."""
+
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...]
+    log: bool = False
+
+    @quiet
+    def share(self, values: Vector) -> Vector:
+        """How far along the axis each value lies, from 0 to 1. Zero lies on a log axis's floor."""
+        if self.log:
+            values = np.where(values == 0, self.low, np.log10(values))
+        shares: Vector = (values - self.low) / (self.high - self.low)
+        return shares
+
+    def value(self, share: float) -> float:
+        return self.low + share * (self.high - self.low)
+
+
+def _round_above(rough: float, sizes: tuple[float, ...] = (1, 2, 5, 10)) -> float:
+    decade = 10.0 ** math.floor(math.log10(rough))
+    return min(size * decade for size in sizes if size * decade >= rough * (1 - 1e-9))
+
+
+def _label(value: float, gap: float) -> str:
+    digits = math.floor(math.log10(max(abs(value), gap))) - math.floor(math.log10(gap)) + 1
+    plain = num(value, max(digits, 5))
+    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+    brief = f"{mantissa.rstrip('0').rstrip('.') if '.' in mantissa else mantissa}e{int(exponent)}"
+    return brief if len(plain.lstrip("-")) > 5 and len(brief) < len(plain) else plain
+
+
+@lru_cache(maxsize=64)
+def linear(low: float, high: float, gaps: int, snap: bool = False) -> Axis:
+    """About `gaps` intervals between ticks. With `snap`, the limits are ticks too."""
+    low, high = (min(max(edge, -_LARGEST), _LARGEST) for edge in (low, high))
+    if not high - low > max(1e-13 * abs(high), _SMALLEST):
+        margin = abs(high) / 10 if abs(high) > _SMALLEST * 100 else 1.0
+        low, high = low - margin, high + margin
+    gap = _round_above((high - low) / max(gaps, 2))
+    if snap:
+        low, high = math.floor(low / gap + 1e-9) * gap, math.ceil(high / gap - 1e-9) * gap
+    while (last := math.floor(high / gap + 1e-9)) - (first := math.ceil(low / gap - 1e-9)) < 1:
+        gap = _round_above(gap / 2.6)
+    return Axis(low, high, tuple((k * gap, _label(k * gap, gap)) for k in range(first, last + 1)))
+
+
+@lru_cache(maxsize=64)
+def logarithmic(low: float, high: float, gaps: int) -> Axis:
+    first = math.floor(math.log10(max(low, 5e-324)) + 1e-9)
+    last = max(math.ceil(math.log10(max(high, 5e-324)) - 1e-9), first + 1)
+    gap = round(_round_above(max((last - first) / max(gaps, 2), 1)))
+    first, last = first // gap * gap, -(-last // gap) * gap
+    labels = {k: num(10.0**k) if -2 <= k <= 3 else f"1e{k}" for k in range(first, last + 1, gap)}
+    return Axis(first, last, tuple(labels.items()), log=True)
+
+
+@lru_cache(maxsize=64)
+def _steps_to(high: int, gaps: int) -> Axis:
+    fits = [high // parts for parts in (10, 6, 5, 4, 3, 2, 1) if parts <= gaps and not high % parts]
+    gap = next((gap for gap in fits if _round_above(gap) == gap), high)
+    labels = {k: _label(k, gap) for k in range(0, high + 1, gap)}
+    return Axis(0, high, tuple(labels.items()))
+
+
+def steps(last: int, gaps: int) -> Axis:
+    """Whole numbers from 0, with room to spare."""
+    return _steps_to(round(_round_above(max(last, 10), (1, 2, 3, 5, 10))), max(gaps, 1))
