@@ -1,7 +1,9 @@
 """Signs of a bug that can be seen in any exercise, whatever its formula."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,8 @@ from gdtui.course.exercises.submission import (
     Submission,
     running_line,
 )
-from gdtui.course.exercises.trial import Case, Finding, Trial, agree, fresh
+from gdtui.course.exercises.trial import Case, Finding, Run, Trial, agree, fresh
 from gdtui.text import count
-
-Run = Callable[[Case], Array]
 
 
 def crossed_shapes(submission: Submission, trial: Trial, case: Case) -> Finding | None:
@@ -54,16 +54,25 @@ def _crossed(shapes: list[tuple[int, ...]]) -> bool:
     return k > 1 and (k, 1) in shapes and ((k,) in shapes or (1, k) in shapes)
 
 
-def wrong_size(trial: Trial, case: Case, result: Array, size: int) -> Finding:
+def wrong_size(trial: Trial, case: Case, result: Array, expected: Array) -> Finding:
+    size, rows = expected.size, len(case.get("y", []))
+    table = np.squeeze(result)
+    diagnosis, advice = "other", "It should give one for each weight, however many there are."
+    if table.ndim == 2 and trial.moves and agree(table[0], case["w"]):
+        advice = "That is the whole path. Return only the last w."
+    elif table.ndim == 2 and _combines_to(table, expected):
+        advice = "Combine the rows, to leave one for each weight."
+    elif table.ndim > 1 or result.size == size * rows > rows:
+        diagnosis, advice = trial.table
+    elif size == 1:
+        advice = "It should give a single number."
     problem = f"{trial.function} returns {count(result.size, 'number')}, not {size}."
-    rows = len(case["y"]) if "y" in case else size
-    if result.size > rows and result.size in (size * size, size * rows, rows * rows):
-        return Finding("broadcast", f"{problem} {COLUMN_AND_ROW}")
-    if size == 1:
-        return Finding("other", f"{problem} It should give a single number.")
-    return Finding(
-        "other", f"{problem} It should give one for each weight, however many there are."
-    )
+    return Finding(diagnosis, f"{problem} {advice}")
+
+
+def _combines_to(table: Array, expected: Array) -> bool:
+    rows_differ = not agree(table[0], table[-1])
+    return rows_differ and (agree(table.sum(0), expected) or agree(table.mean(0), expected))
 
 
 def unrepeatable(trial: Trial, first: Array, second: Array) -> Finding:
@@ -74,6 +83,45 @@ def unrepeatable(trial: Trial, first: Array, second: Array) -> Finding:
         advice = "A total is kept between calls, in a global or a default argument."
         return Finding("not-reset", f"{problem} {advice} Start it from zero inside the function.")
     return Finding("other", f"{problem} Nothing should be random, or kept between calls.")
+
+
+def on_simple_cases(trial: Trial, results: Sequence[Array]) -> Finding | None:
+    """Shows the first of two bugs: one step, or two weights, have fewer ways to go wrong."""
+    for simple in (
+        lambda case: np.size(case.get("w")) == 2,
+        lambda case: case.get("steps") == 1,
+    ):
+        pairs = [pair for pair in zip(trial.cases, results, strict=True) if simple(pair[0])]
+        if len(pairs) > 1 and trial.misses(pairs)[1]:
+            cases, theirs = zip(*pairs, strict=True)
+            if finding := replace(trial, cases=cases).explain(theirs):
+                return finding
+    return None
+
+
+def in_one_part(trial: Trial, results: Sequence[Array]) -> Finding | None:
+    """The intercept often has a line of code to itself, and only one of the lines has slipped."""
+    if trial.function != "gradient":
+        return None
+    for part, name in ((slice(1), "the intercept"), (slice(1, None), "all but the intercept")):
+
+        def slipped(case: Case, factor: float, part: slice = part) -> Array:
+            slopes = np.array(trial.correct(case, 1))
+            slopes[part] *= factor
+            return slopes
+
+        if finding := replace(trial, correct=slipped, suspects=[]).explain(results):
+            return Finding(finding.diagnosis, f"For {name}, {finding.explanation}")
+    return None
+
+
+def rounding(trial: Trial, results: Sequence[Array]) -> Finding | None:
+    theirs = np.concatenate(results)
+    for factor, digits in product(trial.conventions, (1, 2, 3, 4)):
+        correct = np.concatenate([np.ravel(trial.correct(case, factor)) for case in trial.cases])
+        if (theirs == theirs.round(digits)).all() and np.abs(theirs - correct).max() < 0.1**digits:
+            return Finding("other", f"The answer of {trial.function} is rounded. Keep every digit.")
+    return None
 
 
 def truncation(trial: Trial, results: Sequence[Array]) -> Finding | None:
@@ -92,7 +140,10 @@ def truncation(trial: Trial, results: Sequence[Array]) -> Finding | None:
 
 def _whole(arrays: Sequence[Array]) -> bool:
     varied = len({tuple(np.unique(array.round(6))) for array in arrays}) > 1
-    return varied and all(np.abs(array - array.round()).max() < 1e-7 for array in arrays)
+    # A float that is large enough has no room for a fraction.
+    return varied and all(
+        np.abs(array).max() < 1e8 and np.abs(array - array.round()).max() < 1e-7 for array in arrays
+    )
 
 
 def _truncates_an_argument(trial: Trial, results: Sequence[Array]) -> bool:

@@ -1,7 +1,9 @@
 """Puts one of a learner's functions through its trial, and names what is wrong with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,17 +23,21 @@ def conduct(submission: Submission, trial: Trial) -> float:
     if np.isfinite(results[0]).all() and not agree(again, results[0]):
         finding = clues.unrepeatable(trial, results[0], again)
         raise _fault(finding, trial, trial.cases[0], {"first": results[0], "then": again})
-    results += [_result(submission, trial, case) for case in trial.cases[1:]]
+    stopped = None
+    try:
+        for case in trial.cases[1:]:
+            results.append(_result(submission, trial, case))
+    except Fault as fault:
+        # Code written for two weights stops here, but the earlier cases may show a deeper bug.
+        stopped, trial = fault, replace(trial, cases=trial.cases[: len(results)])
 
-    def misses(convention: float) -> list[tuple[Case, Array]]:
-        pairs = zip(trial.cases, results, strict=True)
-        return [pair for pair in pairs if not agree(pair[1], trial.correct(pair[0], convention))]
-
-    convention = min(trial.conventions, key=lambda convention: len(misses(convention)))
-    if not misses(convention):
+    convention, misses = trial.misses(list(zip(trial.cases, results, strict=True)))
+    if not misses:
+        if stopped:
+            raise stopped
         submission.right.append(trial.function)
         return convention
-    case, result = misses(convention)[0]
+    case, result = misses[0]
     values = {"expected": np.ravel(trial.correct(case, convention)), "got": result}
     raise _fault(_diagnose(submission, trial, case, results), trial, case, values)
 
@@ -49,7 +55,7 @@ def _result(submission: Submission, trial: Trial, case: Case) -> Array:
         raise _fault(finding, trial, case, {}) from None
     if result.size != expected.size:
         finding = clues.crossed_shapes(submission, trial, case) or clues.wrong_size(
-            trial, case, result, expected.size
+            trial, case, result, expected
         )
         raise _fault(finding, trial, case, {"expected": expected, "got": result})
     return result.ravel()
@@ -58,24 +64,24 @@ def _result(submission: Submission, trial: Trial, case: Case) -> Array:
 def _diagnose(
     submission: Submission, trial: Trial, case: Case, results: Sequence[Array]
 ) -> Finding:
-    """The surest evidence comes first."""
-
-    def run(probe: Case) -> Array:
-        return _result(submission, trial, probe)
-
-    # Our further cases may upset their code. That is not the fault to report.
-    with suppress(Fault):
-        finding = (
-            clues.crossed_shapes(submission, trial, case)
-            or clues.standing_still(trial, results)
-            or trial.explain(results)
-            or clues.truncation(trial, results)
-            or clues.changed_data(submission, trial, case)
-            or trial.investigate(run)
-            or clues.ignored_argument(run, trial)
-        )
-        if finding:
-            return finding
+    run = partial(_result, submission, trial)
+    surest_first: list[Callable[[], Finding | None]] = [
+        lambda: clues.crossed_shapes(submission, trial, case),
+        lambda: clues.standing_still(trial, results),
+        lambda: trial.explain(results),
+        lambda: clues.truncation(trial, results),
+        lambda: clues.in_one_part(trial, results),
+        lambda: clues.rounding(trial, results),
+        lambda: clues.changed_data(submission, trial, case),
+        *(partial(probe, run, trial.cases[-1]) for probe in trial.probes),
+        lambda: clues.ignored_argument(run, trial),
+        lambda: clues.on_simple_cases(trial, results),
+    ]
+    for look in surest_first:
+        # A further case of ours may upset their code. That is not the fault to report.
+        with suppress(Fault):
+            if finding := look():
+                return finding
     if not all(np.isfinite(result).all() for result in results):
         advice = "Look for a division by zero, or the log of a number that is not positive."
         return Finding("other", f"{trial.function} gives nan or infinity. {advice}")

@@ -20,6 +20,7 @@ CPU_SECONDS = 5.0
 WALL_SECONDS = 15.0
 MEMORY_MB = 512
 _LARGEST_FILE = 1_000_000
+_CALLS_SHOWN = 4
 # What tracebacks call the learner's file.
 THEIR_FILE = "<your file>"
 OUTSIDE_FUNCTIONS = (
@@ -105,8 +106,9 @@ def _run(name: str, path: Path, watch: Watch) -> tuple[str, int]:
 
 def _cut_short(output: str, status: int) -> Grade:
     """The child gave no verdict. It may have left a traceback, innermost call first."""
-    frame = re.search(rf'"{THEIR_FILE}", line (\d+)', output)
-    where = f" at line {frame[1]}" if frame else ""
+    frames = re.findall(rf'"{THEIR_FILE}", line (\d+) in (\S+)', output)
+    lines = list(dict.fromkeys(line for line, _ in frames))[:_CALLS_SHOWN]
+    where = " at line " + ", called from line ".join(lines) if lines else ""
     if -status in (signal.SIGPROF, signal.SIGXCPU):
         message = (
             f"Your code was still running after {CPU_SECONDS:g} seconds, and was stopped{where}. "
@@ -120,6 +122,6 @@ def _cut_short(output: str, status: int) -> Grade:
     else:
         ending = f"crashed ({signal.strsignal(-status)})" if status < 0 else "ended the program"
         return Grade(False, f"Your code {ending}{where}, before it gave an answer.", "error")
-    if re.search(rf'"{THEIR_FILE}", line \d+ in <module>', output):
+    if any(function == "<module>" for _, function in frames):
         message += "\n" + OUTSIDE_FUNCTIONS
     return Grade(False, message, "timeout")

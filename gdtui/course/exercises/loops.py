@@ -7,15 +7,14 @@ from itertools import chain, islice, takewhile
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.exercises.clues import Run
 from gdtui.course.exercises.grader import Curves
 from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Case, Finding, Suspect, Trial, agree, fresh
+from gdtui.course.exercises.trial import Behaviour, Case, Finding, Run, Suspect, Trial, agree, fresh
 from gdtui.text import count
 
 Move = Callable[[Case, Array], Array]  # what one step subtracts from w
 
-NOT_RESET = (
+_NOT_RESET = (
     "The gradient builds up from step to step: the first step is right, but later ones still "
     "carry it. Start the total from zero inside the loop."
 )
@@ -55,16 +54,22 @@ def loop_suspects(move: Move) -> list[Suspect]:
         Suspect("step-count", too_many, looped(move, 1)),
         Suspect("step-count", too_few, looped(move, -1)),
         *(
-            Suspect("not-simultaneous", _ONE_BY_ONE, _one_by_one(move, order, extra_steps))
+            Suspect("not-simultaneous", _ONE_BY_ONE, one_by_one(move, order, extra_steps))
             for order in _ORDERS
             for extra_steps in (0, 1, -1)
         ),
-        Suspect("not-reset", NOT_RESET, _accumulating(move)),
+        Suspect("not-simultaneous", _ONE_BY_ONE, _shared_after_a_step(move)),
+        *(Suspect("not-reset", _NOT_RESET, _accumulating(move, extra)) for extra in (0, 1, -1)),
+        Suspect(
+            "sign",
+            "The subtraction is the wrong way round. Take the step from w, not w from the step.",
+            looped(lambda case, w: 2 * w - move(case, w)),
+        ),
         Suspect("other", stale, looped(lambda case, w: move(case, case["w"]))),
     ]
 
 
-def _one_by_one(
+def one_by_one(
     move: Move, order: Callable[[int], Sequence[int | slice]], extra_steps: int
 ) -> Behaviour:
     def behaviour(case: Case, factor: float) -> Array:
@@ -77,11 +82,21 @@ def _one_by_one(
     return behaviour
 
 
-def _accumulating(move: Move) -> Behaviour:
+def _shared_after_a_step(move: Move) -> Behaviour:
+    """`temp` starts as an array of its own, until `w = temp` makes the two one."""
+
+    def behaviour(case: Case, factor: float) -> ArrayLike:
+        first = case["w"] - factor * move(case, case["w"])
+        return one_by_one(move, range, -1)(case | {"w": first}, factor)
+
+    return behaviour
+
+
+def _accumulating(move: Move, extra_steps: int) -> Behaviour:
     def behaviour(case: Case, factor: float) -> Array:
         w: Array = case["w"]
         total = np.zeros_like(w)
-        for _ in range(case["steps"]):
+        for _ in range(case["steps"] + extra_steps):
             total += move(case, w)
             w = w - factor * total
         return w
@@ -89,22 +104,21 @@ def _accumulating(move: Move) -> Behaviour:
     return behaviour
 
 
-def carried_over(run: Run, gradient: Move, case: Case) -> Finding | None:
-    """Whether their second step is some mix of its own gradient and the first step's.
-
-    Any two directions span a plane, so the case needs at least three weights.
-    """
+def carried_over(gradient: Move, run: Run, case: Case) -> Finding | None:
+    """Whether their second step is some mix of its own gradient and the first step's."""
     start, first, second = case["w"], run(case | {"steps": 1}), run(case | {"steps": 2})
     both = np.column_stack([gradient(case, start), gradient(case, first)])
     if not (np.isfinite(both).all() and np.isfinite(second).all()):
         return None
     old, new = np.linalg.lstsq(both, first - second)[0]
-    if agree(both @ (old, new), first - second) and min(abs(old), abs(new)) > 0.01:
-        return Finding("not-reset", NOT_RESET)
+    # With only two weights, any step at all is some mix. Then its own share must be whole.
+    mixed = agree(both @ (old, new), first - second) if len(start) > 2 else agree(new, 1)
+    if mixed and min(abs(old), abs(new)) > 0.01:
+        return Finding("not-reset", _NOT_RESET)
     return None
 
 
-def miscounted(run: Run, move: Move, case: Case) -> Finding | None:
+def miscounted(move: Move, run: Run, case: Case) -> Finding | None:
     """Whether they end on the right path, at the wrong step."""
     result, asked = run(case), case["steps"]
     points = np.array(list(islice(path(move, case), 4 * asked + 4)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdtui.course.exercises.regression import Regression
-from gdtui.course.exercises.submission import Array
+from gdtui.course.exercises.submission import WHOLE_NUMBERS, Array
 from gdtui.course.exercises.trial import Case
 
 LINE = np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]])
@@ -24,6 +24,8 @@ def _problem(X: Array, y: list[float], w: list[float]) -> Case:
     return {"X": X, "y": np.array(y, dtype=float), "w": np.array(w, dtype=float)}
 
 
+_CUT = f"The predictions lose their fractions. {WHOLE_NUMBERS}"
+
 LINEAR = Regression(
     predict=lambda scores: scores,
     row_loss=lambda scores, y: (scores - y) ** 2,
@@ -32,6 +34,7 @@ LINEAR = Regression(
     factor_two="A loss with 1/m in front has 2/m in its gradient; one with 1/(2m) has 1/m.",
     wrong_losses=[
         ("sign", "loss adds y to the prediction. Subtract it.", lambda s, y: (s + y) ** 2),
+        ("integer", _CUT, lambda s, y: (np.trunc(s) - y) ** 2),
         ("other", "loss does not square the errors.", lambda s, y: s - y),
         ("other", "loss takes each error's size. Square it instead.", lambda s, y: abs(s - y)),
         (
@@ -46,6 +49,12 @@ LINEAR = Regression(
         ),
     ],
     wrong_errors=[
+        ("integer", _CUT, lambda s, y: np.trunc(s) - y),
+        (
+            "integer",
+            f"The errors lose their fractions. {WHOLE_NUMBERS}",
+            lambda s, y: np.trunc(s - y),
+        ),
         ("sign", "gradient adds y to the prediction. Subtract it.", lambda s, y: s + y),
         (
             "other",
@@ -56,7 +65,8 @@ LINEAR = Regression(
     ],
     problems=[
         _problem(LINE, [3, 5, 6, 9], [0.5, 1.5]),
-        _problem(WIDE, [31.417, -12.093, 57.731, 8.269, 44.903], [3.613, -7.291, 5.837]),
+        _problem(WIDE[:, :2], [31.417, -12.093, 57.731, 8.269, 44.903], [3.613, -7.291]),
+        _problem(TALL[:, :2], [2.71, 4.13, 0.59, -1.87, -0.23, 1.41, 3.67], [-2.171, 0.893]),
         _problem(WIDE, [2.113, 3.371, -1.049, 4.283, 0.917], [0.731, -1.427, 2.159]),
         _problem(TALL, [6.1, -2.3, 0.7, 9.2, -4.9, 3.3, 1.6], [-1.313, 0.577, 2.449, -0.618]),
     ],
@@ -115,7 +125,8 @@ LOGISTIC = Regression(
     ],
     problems=[
         _problem(LINE, [0, 1, 0, 1], [-0.5, 0.75]),
-        _problem(WIDE * (1, 37, 29), [1, 0, 0, 1, 1], [1.213, -0.019, 0.017]),
+        _problem(WIDE[:, :2] * (1, 37), [1, 0, 0, 1, 1], [1.213, -0.029]),
+        _problem(TALL[:, :2], [1, 0, 1, 0, 0, 1, 1], [-1.171, 0.893]),
         _problem(WIDE, [1, 0, 0, 1, 1], [0.731, -1.127, 0.459]),
         _problem(TALL, [1, 0, 0, 1, 0, 1, 1], [-1.313, 0.577, 1.149, -0.618]),
     ],

@@ -1,6 +1,7 @@
 """The exercise `newton`."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from gdtui.course.exercises.conduct import conduct
 from gdtui.course.exercises.grader import Curves
 from gdtui.course.exercises.loops import loop_suspects, looped, loss_curves, miscounted
 from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Case, Suspect, Trial
+from gdtui.course.exercises.trial import Behaviour, Case, Finding, Suspect, Trial
 
 _COUPLING = np.array([[1.0, 0.5, -0.3], [0.2, 1.0, 0.6], [-0.4, 0.3, 1.0]])
 
@@ -106,6 +107,7 @@ _STEP = Trial(
     ],
     _SLIPS,
     moves=True,
+    table=Finding("other", _EACH_ENTRY),
 )
 
 _LOOP = Trial(
@@ -132,7 +134,7 @@ _LOOP = Trial(
     ],
     _SLIPS,
     moves=True,
-    investigate=lambda run: miscounted(run, _move, _FLAT | {"steps": 7}),
+    probes=[partial(miscounted, _move)],
 )
 
 

@@ -8,23 +8,29 @@ import numpy as np
 from gdtui.course.exercises.conduct import conduct
 from gdtui.course.exercises.models import LINEAR
 from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Suspect, Trial
+from gdtui.course.exercises.trial import Behaviour, Finding, Suspect, Trial
 
 
 def _solving(solve: Callable[[Array, Array], Any]) -> Behaviour:
     return lambda case, factor: factor * solve(case["X"].T @ case["X"], case["X"].T @ case["y"])
 
 
+_fit = _solving(np.linalg.solve)
+
 _EACH_ENTRY = (
     "fit divides by each entry of XᵀX, which is not its inverse: / and **-1 work entry by entry. "
     "Use np.linalg.solve."
 )
+_ONE_SIDE = "One side of the equation is a sum, and the other a mean. The m cancels on both."
 
 _FIT = Trial(
     "fit",
     [{"X": problem["X"], "y": problem["y"]} for problem in LINEAR.problems],
-    _solving(np.linalg.solve),
+    _fit,
     [
+        Suspect(
+            "sum-not-mean", _ONE_SIDE, lambda case, factor: _fit(case, factor / len(case["y"]))
+        ),
         Suspect("other", _EACH_ENTRY, _solving(lambda A, b: (1 / A) @ b)),
         Suspect("other", _EACH_ENTRY, _solving(lambda A, b: b / np.diag(A))),
         Suspect(
@@ -40,9 +46,10 @@ _FIT = Trial(
     ],
     {
         "sign": "fit has the wrong sign. In (XᵀX) w = Xᵀy, neither side has a minus.",
-        "sum-not-mean": "One side of the equation is a sum, and the other a mean. The m cancels.",
+        "sum-not-mean": _ONE_SIDE,
         "factor-two": "fit gives {size} the right weights. The gradient's 2 cancels on both sides.",
     },
+    table=Finding("other", _EACH_ENTRY),
 )
 
 

@@ -1,8 +1,8 @@
 """The trials of `loss`, `gradient` and `descend`, for any model of the scores X @ w."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ from gdtui.course.exercises.loops import (
     looped,
     loss_curves,
     miscounted,
+    one_by_one,
 )
-from gdtui.course.exercises.submission import COLUMN_AND_ROW, Array, Fault, Submission
+from gdtui.course.exercises.submission import COLUMN_AND_ROW, Array, Submission
 from gdtui.course.exercises.trial import Behaviour, Case, Suspect, Trial
 
 Rows = Callable[[Array, Array], Any]  # of the scores X @ w, or the predictions, and y
@@ -42,6 +43,7 @@ _EACH_ROW = (
     "w moves after each row, so the later rows see a w that has already changed. "
     "Add up the gradient over all the rows first, then take one step."
 )
+_RUNNING_SCORE = "Each row's prediction includes the ones before it. Start from zero for every row."
 _RUNNING_TOTAL = (
     "Each weight's slope includes the slopes before it. Start the total from zero for every weight."
 )
@@ -56,7 +58,7 @@ class Regression:
     factor_two: str
     wrong_losses: Sequence[tuple[str, str, Rows]]
     wrong_errors: Sequence[tuple[str, str, Rows]]
-    problems: Sequence[Case]  # X, y and w: tiny; with large gradients; with 3 and 4 weights
+    problems: Sequence[Case]  # X, y and w: tiny; with large gradients; with 2, 3 and 4 weights
     alpha: float  # for the plotted descent
 
     def check(self, submission: Submission) -> None:
@@ -65,20 +67,12 @@ class Regression:
         descend = self._descend_trial(convention)
         conduct(submission, descend)
         # Kept apart, because a wrong step can overflow in a long run and hide what it is.
-        long_run = self.problems[-1] | {"alpha": 0.05, "steps": 300}
-        conduct(
-            submission,
-            replace(
-                descend,
-                cases=[long_run],
-                suspects=[],
-                investigate=lambda run: miscounted(run, self._move(convention), long_run),
-            ),
-        )
+        long_run = self.problems[2] | {"alpha": 0.05, "steps": 300}
+        conduct(submission, replace(descend, cases=[long_run], suspects=[]))
 
     def curves(self, submission: Submission) -> Curves:
         convention = self.conventions[0]
-        with suppress(Fault):
+        if "loss" in submission.right:
             convention = conduct(submission, self._loss_trial())
         case = self.problems[0] | {"w": np.zeros(2), "alpha": self.alpha, "steps": 20}
         loss = _mean_of(self.row_loss)
@@ -96,9 +90,10 @@ class Regression:
         correct = _mean_of(self.row_loss)
         suspects = [
             Suspect("broadcast", COLUMN_AND_ROW, _mean_of(every_pair)),
-            Suspect("other", _BY_WEIGHTS, _by_weights(correct)),
-            Suspect("other", _ONE_ROW, _one_row(correct, 0)),
-            Suspect("other", _ONE_ROW, _one_row(correct, -1)),
+            Suspect(
+                "not-reset", _RUNNING_SCORE, _mean_of(lambda s, y: self.row_loss(s.cumsum(), y))
+            ),
+            *_about_rows(correct),
             *(Suspect(name, text, _mean_of(rows)) for name, text, rows in self.wrong_losses),
         ]
         return Trial("loss", self.problems, correct, suspects, _LOSS_SLIPS, self.conventions)
@@ -119,13 +114,13 @@ class Regression:
             lambda scores, y: np.full(len(y), (self.predict(scores) - y).mean()),
         ]
         correct = self._gradient(convention)
+        running = self._gradient(convention, lambda scores, y: self.predict(scores.cumsum()) - y)
         return [
+            Suspect("not-reset", _RUNNING_SCORE, running),
             *(Suspect("broadcast", COLUMN_AND_ROW, self._gradient(convention, e)) for e in crossed),
             Suspect("not-reset", _RUNNING_TOTAL, _running_total(correct, divided=False)),
             Suspect("not-reset", _RUNNING_TOTAL, _running_total(correct, divided=True)),
-            Suspect("other", _BY_WEIGHTS, _by_weights(correct)),
-            Suspect("other", _ONE_ROW, _one_row(correct, 0)),
-            Suspect("other", _ONE_ROW, _one_row(correct, -1)),
+            *_about_rows(correct),
             *(
                 Suspect(name, text, self._gradient(convention, errors))
                 for name, text, errors in self.wrong_errors
@@ -139,23 +134,23 @@ class Regression:
         correct, suspects = self._gradient(convention), self._wrong_gradients(convention)
         return Trial("gradient", self.problems, correct, suspects, slips)
 
-    def _move(self, convention: float) -> Move:
-        return _stepping(self._gradient(convention))
-
     def _descend_trial(self, convention: float) -> Trial:
-        line, steep, wide, tall = self.problems
+        line, steep, pair, wide, tall = self.problems
         cases = [
             line | {"w": np.zeros(2), "alpha": 0.1, "steps": 1},
             line | {"w": np.zeros(2), "alpha": 0.1, "steps": 2},
             line | {"alpha": 0.03, "steps": 2},
             steep | {"alpha": 0.37, "steps": 1},
+            pair | {"alpha": 0.11, "steps": 4},
+            wide | {"alpha": 0.07, "steps": 1},
             wide | {"alpha": 0.07, "steps": 3},
             tall | {"alpha": 0.13, "steps": 5},
         ]
-        move = self._move(convention)
+        move = _stepping(self._gradient(convention))
         suspects = [
             *loop_suspects(move),
-            Suspect("not-simultaneous", _EACH_ROW, _row_by_row(move)),
+            Suspect("not-simultaneous", _EACH_ROW, _row_by_row(looped(move))),
+            Suspect("not-simultaneous", _EACH_ROW, _row_by_row(one_by_one(move, range, 0))),
             # A descend that works out its own gradient can go wrong in the same ways.
             *(
                 suspect._replace(behaviour=looped(_stepping(suspect.behaviour)))
@@ -169,14 +164,21 @@ class Regression:
             suspects,
             _DESCEND_SLIPS,
             moves=True,
-            investigate=lambda run: (
-                miscounted(run, move, cases[-1]) or carried_over(run, move, cases[-1])
-            ),
+            probes=[partial(miscounted, move), partial(carried_over, move)],
         )
 
 
 def _mean_of(rows: Rows) -> Behaviour:
     return lambda case, factor: factor * np.mean(rows(case["X"] @ case["w"], case["y"]))
+
+
+def _about_rows(correct: Behaviour) -> list[Suspect]:
+    """Mistakes in going over the rows, which a loss and a gradient can share."""
+    return [
+        Suspect("other", _BY_WEIGHTS, _by_weights(correct)),
+        Suspect("other", _ONE_ROW, _one_row(correct, 0)),
+        Suspect("other", _ONE_ROW, _one_row(correct, -1)),
+    ]
 
 
 def _by_weights(behaviour: Behaviour) -> Behaviour:
@@ -207,12 +209,14 @@ def _stepping(gradient: Behaviour) -> Move:
     return lambda case, w: np.asarray(gradient(case | {"w": w}, case["alpha"]))
 
 
-def _row_by_row(move: Move) -> Behaviour:
+def _row_by_row(descend: Behaviour) -> Behaviour:
     def behaviour(case: Case, factor: float) -> Array:
         w: Array = case["w"]
         rows = len(case["y"])
         for turn in range(case["steps"] * rows):
-            w = w - factor / rows * move(_only_row(case, turn % rows), w)
+            w = np.asarray(
+                descend(_only_row(case, turn % rows) | {"w": w, "steps": 1}, factor / rows)
+            )
         return w
 
     return behaviour

@@ -3,6 +3,7 @@
 import inspect
 import io
 import os
+import re
 import sys
 import traceback
 import types
@@ -28,6 +29,8 @@ WHOLE_NUMBERS = (
     "Use floats, and look for int(), dtype=int and //."
 )
 _LONGEST_QUOTE = 300
+# numpy's two ways to refuse `w -= table`.
+_TABLE_INTO_VECTOR = re.compile(r"non-broadcastable output|shapes \(\d+,\) \(\d+,\d+\) \(\d+,\)")
 
 
 class Fault(Exception):
@@ -93,7 +96,7 @@ class Submission:
     def call(self, name: str, arguments: Mapping[str, Any]) -> Array:
         """Their result as a new array of floats, in the shape that they gave it."""
         function = self._function(name, list(arguments))
-        with self._running():
+        with self._running(_located(name, function)):
             result = function(*arguments.values())
         if result is None:
             advice = "Printing a value does not return it. " if self.printing_line else ""
@@ -104,7 +107,7 @@ class Submission:
             with self._running():
                 return _numbers(result)
         except Fault:
-            what = f"a {type(result).__name__}"
+            what = f"a value of type {type(result).__name__}"
             if isinstance(result, tuple):
                 what = f"{len(result)} things"
             raise Fault(
@@ -132,7 +135,8 @@ class Submission:
         return function
 
     @contextmanager
-    def _running(self) -> Iterator[None]:
+    def _running(self, who: str = "Your code") -> Iterator[None]:
+        """`who` is blamed when there is no line: a full memory has no room for a traceback."""
         try:
             with redirect_stdout(self._output), np.errstate(all="ignore"):
                 yield
@@ -141,7 +145,7 @@ class Submission:
                 self._reserve = None
             line = their_line(reversed(list(traceback.walk_tb(error.__traceback__))))
             diagnosis, happened, advice = _explain(error)
-            message = f"{f'Line {line}' if line else 'Your code'} {happened}{self._quote(line)}"
+            message = f"{f'Line {line}' if line else who} {happened}{self._quote(line)}"
             raise Fault(diagnosis, f"{message}\n{advice}".strip(), error) from None
 
     def _quote(self, line: int | None) -> str:
@@ -151,6 +155,8 @@ class Submission:
 
 
 def _numbers(result: object) -> Array:
+    if isinstance(result, tuple) and any(np.size(part) > 1 for part in result):
+        raise TypeError
     values = np.array(result)
     if values.dtype.kind in "SUc":
         raise TypeError
@@ -193,6 +199,6 @@ def _explain(error: BaseException) -> tuple[str, str, str]:
     happened = f"raised {name}: {detail}" if detail else f"raised {name}:"
     if detail.startswith("Cannot cast") and "to dtype('int" in detail:
         return "integer", happened, WHOLE_NUMBERS
-    if detail.startswith("non-broadcastable output operand"):
+    if _TABLE_INTO_VECTOR.search(detail):
         return "broadcast", happened, COLUMN_AND_ROW
     return "error", happened, ""

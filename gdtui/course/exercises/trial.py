@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.exercises.submission import Array
+from gdtui.course.exercises.submission import COLUMN_AND_ROW, Array
 from gdtui.text import num
 
 # Loose enough for float32, or for a small number added inside a logarithm. The cases are chosen
@@ -16,6 +16,8 @@ from gdtui.text import num
 TOLERANCE = 1e-4
 
 Case = dict[str, Any]  # the arguments, by name and in order
+Outcome = tuple[Case, Array]
+Run = Callable[[Case], Array]  # the learner's function
 # What some code would return if its key quantity were multiplied by the given factor.
 Behaviour = Callable[[Case, float], ArrayLike]
 
@@ -42,18 +44,26 @@ class Trial:
     slips: dict[str, str]
     conventions: Sequence[float] = (1.0,)  # the factors that are also right
     moves: bool = False  # it returns a new w
-    # A last look, for bugs that have no one formula. It may run their function on new cases.
-    investigate: Callable[[Callable[[Case], Array]], Finding | None] = lambda run: None
+    # What it means when a matrix comes back in place of a vector.
+    table: Finding = Finding("broadcast", COLUMN_AND_ROW)  # noqa: RUF009
+    # Last looks, for bugs that have no one formula. They may vary the case and run it again.
+    probes: Sequence[Callable[[Run, Case], Finding | None]] = ()
+
+    def misses(self, outcomes: Sequence[Outcome]) -> tuple[float, list[Outcome]]:
+        """The convention that fits best, and the outcomes that are wrong even so."""
+        wrong = {
+            factor: [each for each in outcomes if not agree(each[1], self.correct(each[0], factor))]
+            for factor in self.conventions
+        }
+        return min(wrong.items(), key=lambda item: len(item[1]))
 
     def explain(self, results: Sequence[Array]) -> Finding | None:
-        """The known mistake, if there is one, that gives all of these results."""
-        for suspect in (Suspect("", "", self.correct), *self.suspects):
-            for factor, slip in self._factors():
+        """The simplest known mistake, if there is one, that gives all of these results."""
+        for factor, slip in self._factors():
+            for suspect in (Suspect(*slip, self.correct), *self.suspects):
                 predictions = (suspect.behaviour(case, factor(case)) for case in self.cases)
                 if all(map(agree, results, predictions)):
-                    if suspect.diagnosis:
-                        return Finding(suspect.diagnosis, suspect.explanation)
-                    return slip
+                    return Finding(suspect.diagnosis, suspect.explanation)
         return None
 
     def _factors(self) -> Iterator[tuple[Callable[[Case], float], Finding]]:
