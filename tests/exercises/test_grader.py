@@ -85,13 +85,14 @@ def test_a_starter_prints_what_its_comments_promise(tmp_path, capsys, name, prin
         ("def slope(w): return bytearray(10**10)", "Line 6 needs more than the 512 MB"),
         ("all = []\ndef slope(w):\n  while 1: all.append(bytes(10**6))", "Line 8 needs more"),
         (
-            "def slope(w, all=None):\n  while 1: all = (all, w, w, w, w, w, w, w, w, w)",
-            "ine [67].*512",
+            "import gc; gc.disable()\ndef slope(w):\n  while 1: w = (w,) * 40",
+            "ine [78].*512",
         ),
         ("def slope(w): raise KeyboardInterrupt", "Line 6 raised KeyboardInterrupt"),
     ],
 )
-def test_code_that_stops_gets_its_line(tmp_path, code, words):
+def test_code_that_stops_gets_its_line(tmp_path, monkeypatch, code, words):
+    monkeypatch.setattr(grader, "CPU_SECONDS", 15.0)  # filling the memory is slow on some machines
     result = graded(tmp_path, code)
     assert (result.passed, result.diagnosis) == (False, "error")
     assert re.search(words, result.message)
@@ -101,6 +102,7 @@ def test_code_that_stops_gets_its_line(tmp_path, code, words):
     ("code", "limit", "words"),
     [
         ("def slope(w):\n  while True: print('x' * 1000)", "CPU", "line 7"),
+        ("def f():\n  while 1: pass\ndef slope(w): f()", "CPU", "line 7, called from line 8"),
         ("import itertools\ndef slope(w): return sum(itertools.count())", "CPU", "line 7"),
         ("while True:\n  try: input()\n  except: pass", "CPU", "outside your functions"),
         ("import time\ndef slope(w): time.sleep(1000)", "WALL", "line 7"),
