@@ -28,6 +28,7 @@ class Bottom:
     negligible: Vector | float = 0.0  # parameters this small, in the data's units, count as 0
     level: Vector | None = None  # orthonormal columns: directions in which the loss never changes
     unique: bool = True
+    width: float = np.inf  # of its basin
 
     @property
     def exists(self) -> bool:
@@ -64,7 +65,9 @@ class Goal:
         best, allowed, way = self._measure(points)
         errors = np.abs(self.space.to_units(points) - best)
         only_rounding = (errors <= 4 * EPSILON * np.abs(best) + self.negligible).all(axis=-1)
-        little_remains = only_rounding | (lengths(errors) <= LOOSE * way)
+        # Far from 0, as sin(x) is at a million, a relative error alone could span many basins.
+        inside = min(100 * self.tolerance, 0.05) * self.bottom.width
+        little_remains = only_rounding | (lengths(errors) <= np.minimum(LOOSE * way, inside))
         return np.asarray((errors <= allowed).all(axis=-1) & little_remains)
 
     def first(self, points: Vector) -> int | None:

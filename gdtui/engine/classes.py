@@ -3,10 +3,10 @@
 import numpy as np
 
 from gdtui.engine.arrays import Vector, row_blocks
-from gdtui.engine.bottom import Bottom
+from gdtui.engine.bottom import Bottom, Kind
 from gdtui.engine.least_squares import columns_of
 from gdtui.engine.models import Logistic, sigmoid, softplus
-from gdtui.engine.solve import Balanced
+from gdtui.engine.solve import Balanced, without
 from gdtui.watch import Watch
 
 DOING = "Finding the best fit"
@@ -17,14 +17,14 @@ def best_boundary(problem: Logistic, watch: Watch) -> Bottom:
     x, columns = problem.signed, columns_of(problem)
     w, margins, loss = np.zeros(x.shape[1]), np.zeros(len(x)), float(np.log(2))
     for _ in range(100):
-        step = _newton_step(x, margins, columns.whitener, watch)
+        step = -logistic_step(problem, margins, watch)[0]
         change = x @ step
         largest = np.abs(change).max()
         if largest <= 1e-7:  # the error after this step is about its square
             raw = columns_of(problem.original)
             negligible = 1e-9 * np.sqrt(problem.rows) / raw.sizes
             settled = _is_stiff(x, margins, columns.whitener, watch)
-            kind = "minimum" if settled else "endless"
+            kind: Kind = "minimum" if settled else "endless"
             return Bottom(kind, w + step, loss, negligible, columns.level, columns.level is None)
         # A direction that harms no row lowers the loss for ever.
         if change.min() >= -1e-9 * largest or (margins + change).min() > 0:
@@ -42,17 +42,25 @@ def _mean_loss(margins: Vector) -> float:
     return sum(float(softplus(-margins[which]).sum()) for which in blocks) / len(margins)
 
 
-def _newton_step(x: Vector, margins: Vector, whitener: Vector, watch: Watch) -> Vector:
-    """Found on uncorrelated features, where the Hessian keeps its digits."""
-    rank = whitener.shape[1]
-    downhill, hessian = np.zeros(rank), np.zeros((rank, rank))
+def logistic_step(problem: Logistic, margins: Vector, watch: Watch) -> tuple[Vector, bool]:
+    """Newton's step given each row·w, and whether it truly solves H·d = g.
+
+    It is found on uncorrelated features, where the Hessian keeps its digits.
+    """
+    x, columns = problem.signed, columns_of(problem)
+    rank = columns.whitener.shape[1]
+    gradient, hessian = np.zeros(rank), np.zeros((rank, rank))
     for which in row_blocks(len(x), x.shape[1], watch, DOING, at_least=512):
-        white, wrong = whitener.T @ x[which].T, sigmoid(-margins[which])
-        downhill += white @ wrong
-        white *= np.sqrt(wrong * (1 - wrong))
+        white = columns.whitener.T @ x[which].T
+        wrong = sigmoid(-margins[which])
+        gradient -= white @ wrong
+        white *= np.sqrt(wrong * sigmoid(margins[which]))
         hessian += white @ white.T
     balanced = Balanced.of(hessian) if rank else None
-    return whitener @ (balanced.shortest_solution(downhill) if balanced else downhill)
+    if balanced is None:
+        return np.zeros(x.shape[1]), rank == 0
+    step = columns.whitener @ balanced.shortest_solution(gradient)
+    return without(columns.level, step), balanced.can_solve(gradient, np.zeros(rank))
 
 
 def _is_stiff(x: Vector, margins: Vector, whitener: Vector, watch: Watch) -> bool:

@@ -9,6 +9,7 @@ from gdtui.engine.bottom import Bottom
 from gdtui.engine.classes import best_boundary
 from gdtui.engine.least_squares import columns_of, fit, vertex
 from gdtui.engine.models import Logistic, Regression
+from gdtui.engine.probe import scatter
 from gdtui.engine.problem import Problem
 from gdtui.engine.search import search
 from gdtui.engine.solve import null_space
@@ -51,26 +52,29 @@ def _global_bottom(space: Problem, watch: Watch) -> Bottom:
     return replace(bottom, point=space.from_units(home.to_units(bottom.point)), level=level)
 
 
-def rival(problem: Problem, bottom: Bottom, watch: Watch) -> Bottom | None:
-    """Somewhere else at least as low as this minimum, if a quick look finds it."""
+def elsewhere(problem: Problem, near: Vector, watch: Watch) -> list[Bottom]:
+    """What a quick look finds downhill of the lowest places round about, the lowest first."""
 
-    def look() -> Bottom | None:
-        n, here = len(problem.names), bottom.point
-        scatter = np.sin(np.outer(np.arange(1, 129), np.sqrt(np.arange(2, n + 2) * 7.0)))
-        same = 1e-9 * max(abs(bottom.loss), 1e-12)
-        equal = None
-        for reach in (3, 12):
-            points = here + scatter * reach * max(length(here), 1.0)
+    def look() -> list[Bottom]:
+        found = []
+        for reach in (1, 3, 12):
+            points = near + scatter(128, len(near)) * reach * max(length(near), 1.0)
             losses = np.nan_to_num(problem.losses(points), nan=np.inf, posinf=np.inf)
-            for index in np.argsort(losses)[:3]:
-                if losses[index] == np.inf:
-                    break
-                other = search(problem, points[index], watch)
-                if other.loss < bottom.loss - same:
-                    return other
-                apart = length(other.point - here) > 0.01 * max(length(here), 1.0)
-                if other.exists and apart and other.loss <= bottom.loss + same:
-                    equal = equal or replace(other, loss=bottom.loss)
-        return equal
+            for index in np.argsort(losses)[[0, 1, 64]]:
+                if losses[index] < np.inf:
+                    found.append(search(problem, points[index], watch))
+        return sorted(found, key=lambda bottom: bottom.loss)
 
-    return None if one_basin(problem) else problem.remember(("rival", bottom.point.tobytes()), look)
+    return [] if one_basin(problem) else problem.remember(("elsewhere", near.tobytes()), look)
+
+
+def rival(problem: Problem, bottom: Bottom, watch: Watch) -> Bottom | None:
+    """Somewhere lower than this minimum; or else another minimum that is just as low."""
+    same = 1e-9 * max(abs(bottom.loss), 1e-3)
+    for other in elsewhere(problem, bottom.point, watch):
+        if other.loss < bottom.loss - same:
+            return other
+        apart = length(other.point - bottom.point) > 0.01 * max(length(bottom.point), 1.0)
+        if other.exists and apart and other.loss <= bottom.loss + same:
+            return replace(other, loss=bottom.loss)
+    return None

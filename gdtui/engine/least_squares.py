@@ -9,7 +9,7 @@ from gdtui.engine.bottom import Bottom
 from gdtui.engine.exact import normal_residual
 from gdtui.engine.models import Regression
 from gdtui.engine.problem import Problem
-from gdtui.engine.solve import Balanced, null_space
+from gdtui.engine.solve import Balanced, null_space, without
 from gdtui.watch import Watch
 
 CHEAP_TO_REFINE = 200_000  # feature values
@@ -47,10 +47,7 @@ def fit(problem: Regression, watch: Watch) -> Bottom:
     columns = columns_of(problem)
     whitener, level = columns.whitener, columns.level
 
-    def shortest(w: Vector) -> Vector:
-        return w if level is None else w - level @ (level.T @ w)
-
-    w = shortest(whitener @ (y @ columns.left))
+    w = without(level, whitener @ (y @ columns.left))
     reach = lengths(whitener)  # how far each parameter moves for a unit change in y
     blur = 4 * EPSILON * reach * length(w * columns.sizes)
     error = blur + EPSILON * reach * columns.condition * length(x @ w - y)
@@ -60,7 +57,7 @@ def fit(problem: Regression, watch: Watch) -> Bottom:
             change = normal_residual(problem, w, watch) @ whitener
             if not length(change) < last:  # no longer gaining, or beyond the range of floats
                 break
-            correction, last = shortest(whitener @ change), length(change)
+            correction, last = without(level, whitener @ change), length(change)
             w = w + correction
             if (np.abs(correction) * columns.condition <= 0.01 * np.abs(w)).all():
                 break  # the next would be a further ε·condition smaller

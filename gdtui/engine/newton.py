@@ -1,10 +1,12 @@
 """Newton's step, and when there is none."""
 
 from gdtui.engine.arrays import Vector, quiet
+from gdtui.engine.classes import logistic_step
 from gdtui.engine.landscape import downhill
-from gdtui.engine.models import Regression
+from gdtui.engine.models import Logistic
 from gdtui.engine.problem import Problem
 from gdtui.engine.solve import Balanced
+from gdtui.watch import unwatched
 
 
 class NoStep(Exception):
@@ -18,8 +20,13 @@ def newton_step(problem: Problem, w: Vector, gradient: Vector) -> Vector:
         return w - bottom.nearest(w)  # the same d, without the rounding in H = XᵀX
     if not gradient.any():
         return gradient
+    if isinstance(problem, Logistic):
+        step, solved = logistic_step(problem, problem.signed @ w, unwatched)
+        # When classes separate, curvature that is lost to rounding is no failure of the method.
+        if solved or not downhill(problem, w).exists:
+            return step
+        raise NoStep
     hessian = Balanced.of(problem.hessian(w))
-    # On data, g is a sum of rows of X and so is always within H's reach.
-    if hessian is None or not (isinstance(problem, Regression) or hessian.can_solve(gradient, w)):
+    if hessian is None or not hessian.can_solve(gradient, w):
         raise NoStep
     return hessian.shortest_solution(gradient)

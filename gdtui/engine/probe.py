@@ -5,6 +5,7 @@ They cannot at a kink (|x|), a flat minimum (x⁴), an inflection (x³) or a fad
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
@@ -45,11 +46,16 @@ class Rays:
         return cls(w, loss, rungs)
 
 
+def scatter(count: int, n: int) -> Vector:
+    """Points strewn through [−1, 1]ⁿ, the same every time."""
+    return np.sin(np.outer(np.arange(1, count + 1), np.log(np.arange(n) * 2 + 3) * 10))
+
+
 @cache
 def _spokes(n: int) -> Vector:
-    """The axes, and an even scatter of other directions."""
-    scatter = np.sin(np.outer(np.arange(1, 9), np.sqrt(np.arange(2, n + 2) * 7.0)))
-    return np.vstack([np.eye(n), scatter / lengths(scatter)[:, None]]) if n > 1 else np.eye(1)
+    """The axes, and some other directions."""
+    others = scatter(8 if n > 1 else 0, n)
+    return np.vstack([np.eye(n), others / lengths(others)[:, None]])
 
 
 def compass(w: Vector, special: Vector) -> Vector:
@@ -84,11 +90,11 @@ def along_crease(problem: Problem, w: Vector) -> Vector:
 def classify(problem: Problem, w: Vector, loss: float, ways: Vector, rays: Rays) -> Kind:
     """What w is, given that nothing along `ways` is lower."""
     scale = (length(w) or 1.0) / max(length(w), 1.0)
-    near, far = (problem.losses(w + size * scale * ways) - loss for size in (1e-10, 1e-4))
-    if np.isnan(near).any():
+    near, far, wide = (problem.losses(w + r * scale * ways) - loss for r in (1e-10, 1e-4, 0.1))
+    if np.isnan(near).any() or (0 < length(w) < 1e3 * RUNGS[0] and far.min() < 0):
         return "edge"
-    if near.max() > 0.3 * far.max() > 1e-6 * abs(loss):  # a pole or a cliff: no smaller from closer
-        return "endless"
+    if near.max() > 0.3 * far.max() > 1e-6 * np.fmax.reduce(wide, initial=abs(loss)):
+        return "endless"  # a pole or a cliff, which looks no smaller from close up
 
     never_rises = rays.rungs == len(RUNGS)
     if never_rises.all():
@@ -99,7 +105,17 @@ def classify(problem: Problem, w: Vector, loss: float, ways: Vector, rays: Rays)
     for way, rung in zip(ways[lopsided], opposite[lopsided], strict=True):
         if not _ends_sharply(problem, w, loss, -way * RUNGS[int(rung)]):
             return "endless"
-    return "plateau" if never_rises.any() and _underflows(problem, w) else "minimum"
+    return "plateau" if never_rises.any() and raises(problem, w, "under") else "minimum"
+
+
+def basin_width(problem: Problem, w: Vector, loss: float, ways: Vector) -> float:
+    """How far it is from a minimum to the nearest crest, roughly."""
+    rungs = RUNGS[(RUNGS > 1e-13) & (RUNGS <= 1)]
+    points = w + rungs[:, None, None] * ways
+    rises = problem.losses(points.reshape(-1, len(w))).reshape(len(rungs), -1) - loss
+    high = rises[:-1] > 1e-6 * rises[np.isfinite(rises)].max(initial=abs(loss))
+    crests = (high & (rises[1:] < 0.9 * rises[:-1])).any(axis=1)
+    return float(rungs[crests.argmax()] * length(ways[0])) if crests.any() else np.inf
 
 
 def _ends_sharply(problem: Problem, w: Vector, loss: float, span: Vector) -> bool:
@@ -117,10 +133,22 @@ def _ends_sharply(problem: Problem, w: Vector, loss: float, span: Vector) -> boo
     return bool(expected > 0.01 * (problem.evaluate(corner + span)[0] - loss) > 0)
 
 
-def _underflows(problem: Problem, w: Vector) -> bool:
+def raises(problem: Problem, w: Vector, flow: Literal["over", "under"]) -> bool:
+    """Whether working out the loss at w overflows, or underflows."""
     try:
-        with np.errstate(under="raise"):
+        with np.errstate(over="raise") if flow == "over" else np.errstate(under="raise"):
             problem.evaluate(w)
     except FloatingPointError:
         return True
     return False
+
+
+def hole_at_zero(problem: Problem, w: Vector, axis: int) -> Kind | None:
+    """Whether the loss falls all the way to a 0 where it is undefined, as log(x) does."""
+    points = np.tile(w, (6, 1))
+    points[:, axis] *= [1, 0.5, 1e-10, 1e-50, 1e-100, 0]
+    losses = problem.losses(points)
+    if not (np.isnan(losses[-1]) and (losses[1:-1] <= losses[:-2]).all()):
+        return None
+    levels_off = losses[3] - losses[4] < 1e-3 * (losses[0] - losses[3])
+    return "edge" if levels_off or losses[0] == losses[4] else "endless"

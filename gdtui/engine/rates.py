@@ -1,7 +1,6 @@
 """Choosing a learning rate that is stable, quick and round."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -72,6 +71,8 @@ def _by_trial(space: Problem, settings: Settings, start: Vector, watch: Watch) -
     here, there = spectrum_at(space, start), spectrum_at(space, bottom.point)
     curvature = float(np.abs(here.curvatures).max(initial=0.0))
     slope, size = length(space.gradient(start)), max(length(start), 1.0)
+    if not math.isfinite(slope):
+        return 0.1
     if bottom.exists and there.is_bowl and there.steepest > 1e-6 * slope / size:
         rate = _for_bowl(there, settings)
     elif bottom.exists and curvature:
@@ -87,17 +88,17 @@ def _by_trial(space: Problem, settings: Settings, start: Vector, watch: Watch) -
 
 @quiet
 def descends(space: Problem, settings: Settings, start: Vector, alpha: float) -> bool:
-    """Whether a short trial only ever lowers the loss; with momentum, keeps it below its start."""
+    """Whether every step of a short trial pays its way; with momentum, stays below the start."""
     rolls = settings.method == "momentum"
-    now, method = State(space, replace(settings, decay=0.0), start), STEPS[settings.method]
-    first = ceiling = now.loss
+    now, method = State(space, settings, start), STEPS[settings.method]
+    first = now.loss
     for _ in range(100 if rolls else 40):
+        # Asking for a part of the promised fall rules out a bounce between equal heights.
+        ceiling = first if rolls else now.loss - 0.01 * alpha * (now.gradient @ now.gradient)
         now.w = method(now, alpha)
         now.loss, now.gradient = space.evaluate(now.w)
-        if now.loss < -1e100 or not math.isfinite(length(now.gradient)):
-            return now.loss <= ceiling
         if not now.loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
             return False
-        ceiling = first if rolls else now.loss
-    # A bounce between two equally high points never raises the loss either.
-    return bool(now.loss < first or now.gradient @ (now.w - start) <= 0)
+        if now.loss < -1e100 or not math.isfinite(length(now.gradient)):
+            break
+    return True

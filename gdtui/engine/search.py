@@ -7,7 +7,15 @@ import numpy as np
 
 from gdtui.engine.arrays import EPSILON, Vector, length
 from gdtui.engine.bottom import Bottom
-from gdtui.engine.probe import Rays, along_crease, classify, compass, loss_noise
+from gdtui.engine.probe import (
+    Rays,
+    along_crease,
+    basin_width,
+    classify,
+    compass,
+    hole_at_zero,
+    loss_noise,
+)
 from gdtui.engine.problem import Problem
 from gdtui.engine.solve import Balanced
 from gdtui.watch import Watch
@@ -30,6 +38,9 @@ def search(problem: Problem, start: Vector, watch: Watch) -> Bottom:
         for bottom in known:
             if (np.abs(w - bottom.point) <= 1e-7 * np.abs(bottom.point)).all():
                 return bottom
+        for axis, value in enumerate(w.tolist()):
+            if 0 < abs(value) <= 1e-6 * length(start) and (hole := hole_at_zero(problem, w, axis)):
+                return Bottom(hole, w, loss if hole == "edge" else -math.inf)
         noise = loss_noise(problem, w, loss)
         rays = Rays.cast(problem, w, loss, noise, _newton_way(problem, w)[None])
         if rays.loss < loss:
@@ -63,8 +74,6 @@ def _snap_to_zero(problem: Problem, w: Vector, loss: float, size: float) -> tupl
             lower, slope = problem.evaluate(snapped)
             if lower <= loss and not abs(slope[axis]) > abs(problem.evaluate(w)[1][axis]):
                 w, loss = snapped, lower
-            elif lower == -math.inf:
-                return snapped, lower
     return w, loss
 
 
@@ -103,7 +112,7 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
         unique = unique and not there <= loss + slack
     kind = classify(problem, w, loss, ways, rays)
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
-    return Bottom(kind, w, loss, blur, unique=unique)
+    return Bottom(kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, ways))
 
 
 def _valley_floor(problem: Problem, w: Vector, hessian: Balanced) -> Iterator[Vector]:

@@ -1,10 +1,11 @@
 """Solving Hd = g when H is badly scaled or singular."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from gdtui.engine.arrays import EPSILON, Vector, length
+from gdtui.engine.arrays import EPSILON, Mask, Vector, length
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,32 +31,38 @@ class Balanced:
         """Eigenvalues no larger than this are zero."""
         return 8 * EPSILON * len(self.values) * float(max(-self.values[0], self.values[-1]))
 
+    @cached_property
+    def zeros(self) -> Mask:
+        return np.abs(self.values) <= self.rounding
+
     @property
     def level(self) -> Vector | None:
         """Orthonormal columns that span the null space, if there is one."""
-        return null_space(self.vectors[:, np.abs(self.values) <= self.rounding], self.sizes)
-
-    def inverse(self) -> Vector:
-        kept = np.abs(self.values) > self.rounding
-        vectors = self.vectors[:, kept] / self.sizes[:, None]
-        return vectors / self.values[kept] @ vectors.T
+        return null_space(self.vectors[:, self.zeros], self.sizes) if self.zeros.any() else None
 
     def shortest_solution(self, g: Vector) -> Vector:
-        d = self.inverse() @ g
-        level = self.level
-        return d if level is None else d - level @ (level.T @ d)
+        slopes = g / self.sizes @ self.vectors
+        d: Vector = self.vectors @ np.where(self.zeros, 0.0, slopes / self.values) / self.sizes
+        return without(self.level, d)
 
     def can_solve(self, g: Vector, w: Vector) -> bool:
         """Whether Hd = g has any solution, given that g was rounded while computing it at w."""
         balanced = g / self.sizes
-        stray = balanced @ self.vectors[:, np.abs(self.values) <= self.rounding]
+        stray = balanced @ self.vectors[:, self.zeros]
         return length(stray) <= 1e-9 * length(balanced) + self.rounding * length(w * self.sizes)
 
     def blur(self, w: Vector) -> Vector:
-        """How far rounding in the gradient can move a minimum at w."""
-        blur: Vector = np.abs(self.inverse()) @ self.sizes * (self.sizes @ np.abs(w))
-        coupled = np.count_nonzero(self.vectors, axis=1) > 1
-        return 8 * EPSILON * blur * coupled
+        """How far the rounding of the other parameters can move each one at a minimum w."""
+        vectors = self.vectors[:, ~self.zeros]
+        influence = np.abs(vectors / self.values[~self.zeros] @ vectors.T)
+        np.fill_diagonal(influence, 0)
+        blur: Vector = influence.sum(axis=1) / self.sizes * (self.sizes @ np.abs(w))
+        return 16 * EPSILON * blur
+
+
+def without(level: Vector | None, w: Vector) -> Vector:
+    """w less its part along the level directions."""
+    return w if level is None else w - level @ (level.T @ w)
 
 
 def null_space(vectors: Vector, sizes: Vector, noise: float = 1e-13) -> Vector | None:

@@ -89,18 +89,19 @@ class Trace:
     def _record(self, new: Stretch, to_step: int) -> None:
         """Keep the steps up to the first that is not finite or that the rule stops at."""
         ending: Ending | None = None
+        refused = None
         if not (np.isfinite(new.losses).all() and np.isfinite(new.points).all()):
             bad = first_true(~(np.isfinite(new.losses) & np.isfinite(new.points).all(axis=1)))
-            self.refused, new, ending = new.points[bad], new[:bad], "not-finite"
+            refused, new, ending = new.points[bad], new[:bad], "not-finite"
         first = self.steps + 1
         stop = self._rule.fires(first, new, self._last) if len(new.losses) else None
         if stop is not None:
-            new, ending = new[: stop + 1], "rule"
+            refused, new, ending = None, new[: stop + 1], "rule"
         end = first + len(new.losses)
         if end > len(self._losses):
             self._grow(max(end, min(to_step + 1, 64 * end)))
         self._points[first:end], self._losses[first:end] = new.points, new.losses
-        self._last, self.steps = new[-1:], end - 1
+        self._last, self.refused, self.steps = new[-1:], refused, end - 1
         self.ending = ending or ("steps" if self.steps == self.plan.settings.steps else None)
 
     def _grow(self, needed: int) -> None:

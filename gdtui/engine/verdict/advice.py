@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from gdtui.engine.arrays import Vector, length
+from gdtui.engine.bottom import Bottom
 from gdtui.engine.forecast import forecast, trial
-from gdtui.engine.landscape import downhill, rival
+from gdtui.engine.landscape import downhill, elsewhere, rival
 from gdtui.engine.plan import MAX_HISTORY, Plan, plan
 from gdtui.engine.rates import FRACTIONAL, descends, good_rate, round_down
 from gdtui.engine.spectrum import spectrum_at
@@ -20,45 +21,52 @@ Fix = dict[str, object]
 
 PATIENCE = Settings().steps  # a remedy that takes longer than this is no remedy
 NEWTON_TRIAL = 200
+# The reasons that earn advice before the run has ended.
+SLOW = ("timid", "bold", "valley", "decayed", "flat", "staircase", "ringing", "over-limit")
 
 
 def advise(case: Case, outcome: str, reason: str, cause: str) -> tuple[str, Fix]:
     if reason == "separable":
-        return "Stop when the boundary settles, or use fewer features.", {}
+        return "Fit fewer features, or add rows on which the classes overlap.", {}
     fix = _remedy(case, outcome, reason)
     if outcome == "stopped-early" and fix.get("method") != "lstsq":
         fix = {"stop": "auto", **fix}
-    if not fix:
+    if fix:
+        return _in_words(case, fix, names_alpha="α" in cause), fix
+    if outcome in ("converged", "unfinished") or case.bottom.exists:
         return "", {}
-    return _in_words(case, fix, names_alpha="α" in cause), fix
+    return "Check the formula: no minimum was found anywhere.", {}
 
 
 def _remedy(case: Case, outcome: str, reason: str) -> Fix:
     if outcome == "converged":
         other = rival(case.space, case.bottom, case.watch)
-        lower = other is not None and other.exists and other.loss < case.bottom.loss
-        return (
-            _new_start(case, other.point + 0.1 * (case.w - other.point)) if other and lower else {}
-        )
-    if outcome == "unbounded" or reason in ("ready", "on-course", "edge"):
+        if other and other.exists and other.loss < case.bottom.loss:
+            return _start_near(case, other)
         return {}
-    if outcome == "unfinished" and not case.final and reason in ("short", "uphill", "lost"):
+    if outcome == "unfinished" and not case.final and reason not in SLOW:
         return {}
     if outcome == "saddle-or-maximum" or reason == "no-slope":
         return _get_off(case)
     if reason == "noise":
         return _decay(case)
     if not downhill(case.space, case.plan.start, case.watch).exists:
-        return _rate(case) if outcome == "diverged" and case.method not in FRACTIONAL else {}
+        if outcome == "diverged" and case.method not in FRACTIONAL:
+            return _rate(case)
+        return _start_afresh(case)
     if outcome in ("unfinished", "stopped-early"):
         return _speed_up(case, outcome, reason)
     if case.method in FRACTIONAL and case.alpha <= 1:
         return _finisher(case)
     if outcome == "oscillating" and case.bottom.exists and _pointed(case):
         return _decay(case)
-    # A formula's safe rate may be slow, but that is a new verdict with its own advice.
     fix = _rate(case)
-    return _finishing(case, fix) or _scaled(case) or (_finisher(case) if case.on_data else fix)
+    if found := _finishing(case, fix) or _scaled(case):
+        return found
+    if case.on_data:
+        return fix if case.noisy else _finisher(case)
+    # A formula's safe rate may be slow, but then that is a new verdict, with its own advice.
+    return _finishing(case, fix, patience=10 * PATIENCE) or fix
 
 
 def _speed_up(case: Case, outcome: str, reason: str) -> Fix:
@@ -70,6 +78,8 @@ def _speed_up(case: Case, outcome: str, reason: str) -> Fix:
             return _finisher(case) if named else _enough_steps(case, needed)
     if not chosen_for_them and reason not in ("flat", "staircase", "noisy"):
         fix = _rate(case)
+        if reason == "ringing":
+            fix = _rate(case, beta=0.5)
         if case.noisy and reason == "timid":
             return fix
         if found := _finishing(case, fix) or _scaled(case):
@@ -81,13 +91,15 @@ def _with(case: Case, fix: Fix) -> Plan:
     return plan(case.plan.problem, case.settings.changed(fix), case.watch)
 
 
-def _rate(case: Case) -> Fix:
-    fix: Fix = {"alpha": case.good_rate}
-    if case.good_rate == case.plan.alpha and not case.on_data and not case.settings.decay:
-        fix = {"alpha": round_down(case.good_rate / 3)}
-    if case.settings.decay and not case.noisy:
+def _rate(case: Case, **also: float) -> Fix:
+    """A good α, to go with any other settings that are to change."""
+    alpha = good_rate(case.space, case.settings.changed(also), case.plan.start, case.watch)
+    if alpha == case.plan.alpha and not (case.on_data or case.settings.decay or also):
+        alpha = round_down(alpha / 3)  # it passed its short trial, and failed later
+    fix: Fix = {"alpha": alpha, **also}
+    if case.settings.decay:
         fix["decay"] = 0.0
-    if case.on_data and case.plan.scaled and not case.settings.scale:
+    if case.plan.scaled and not case.settings.scale:
         fix["scale"] = True  # giving α would otherwise turn scaling off
     return fix
 
@@ -100,15 +112,15 @@ def _scaled(case: Case) -> Fix:
     return _finishing(case, {"scale": True, **_rate(case), "alpha": alpha})
 
 
-def _finishing(case: Case, fix: Fix) -> Fix:
+def _finishing(case: Case, fix: Fix, patience: int = PATIENCE) -> Fix:
     """`fix` with enough steps to converge; or nothing, if it would take too many."""
     settings = replace(case.settings.changed(fix), stop="auto")
 
     def needed() -> float:
         fixed = plan(case.plan.problem, settings, case.watch)
         bottom = downhill(fixed.space, fixed.start, case.watch)
-        exact = case.space.quadratic and case.method in ("gd", "newton")
-        if case.method in FRACTIONAL and not exact and case.space.work < 10_000:
+        exact = case.space.quadratic and settings.method in ("gd", "newton")
+        if settings.method in FRACTIONAL and not exact and case.space.work < 10_000:
             return trial(replace(fixed, settings=replace(settings, steps=NEWTON_TRIAL)), case.watch)
         if not bottom.exists or not spectrum_at(fixed.space, bottom.point).is_bowl:
             return math.inf
@@ -116,7 +128,7 @@ def _finishing(case: Case, fix: Fix) -> Fix:
         return steps if exact else 2 * steps + 20
 
     steps = case.space.remember(("needed", settings), needed)
-    if steps > max(PATIENCE, case.settings.steps):
+    if steps > max(patience, case.settings.steps):
         return {}
     return fix | _enough_steps(case, steps)
 
@@ -152,14 +164,19 @@ def _finisher(case: Case) -> Fix:
         def needed(settings: Settings = settings) -> float:
             return trial(plan(case.space, settings, case.watch), case.watch)
 
-        if (steps := case.space.remember(("needed", settings), needed)) < math.inf:
-            if fix := _switch(case, "newton", alpha) | _enough_steps(case, steps):
-                return fix
+        steps = case.space.remember(("needed", settings), needed)
+        if steps < math.inf:
+            return _switch(case, "newton", alpha) | _enough_steps(case, steps)
     if case.method in FRACTIONAL:
-        return _switch(case, "gd") | _enough_steps(case, PATIENCE / 10)
+        return _descend_instead(case)
     if case.bottom.exists and case.steps_to_go < MAX_STEPS / 4:
         return _enough_steps(case, 3 * (case.step + case.steps_to_go))
     return {}
+
+
+def _descend_instead(case: Case) -> Fix:
+    fix = _switch(case, "gd")
+    return _finishing(case, fix, patience=10 * PATIENCE) or fix
 
 
 def _pointed(case: Case) -> bool:
@@ -173,11 +190,20 @@ def _pointed(case: Case) -> bool:
 def _decay(case: Case) -> Fix:
     if not case.noisy:
         return {"decay": 0.1} if case.settings.decay < 0.1 else {}
-    # Rates near 2 / (curvature × step) are the classic schedule: as small as can still arrive.
-    alpha = min(case.plan.alpha_at(0), case.good_rate)
-    decay = max(alpha * case.spectrum.gentlest / 2, 20 / max(case.settings.steps, 100))
-    fix = _rate(case) if alpha < case.plan.alpha_at(0) / 4 else {}
-    return fix | {"decay": max(round_down(decay), 2 * case.settings.decay)}
+    # The most decay that still leaves enough in the shrinking steps to cover the distance.
+    fix = _rate(case) if case.plan.alpha_at(0) > 4 * case.good_rate else {}
+    alpha = case.good_rate if fix else case.plan.alpha_at(0)
+    full_steps = case.space.remember(
+        ("full steps", case.plan),
+        lambda: 1.5 * forecast(case.plan, case.bottom, case.plan.start, alpha) + 5,
+    )
+    if not full_steps < PATIENCE:
+        return _scaled(case) or _finisher(case)
+    fix |= _enough_steps(case, 20 * full_steps)
+    steps, decay = case.settings.changed(fix).steps, 1.0
+    while math.log1p(decay * steps) / decay < full_steps and decay * steps > 10:
+        decay = round_down(0.9 * decay)
+    return fix | {"decay": decay}
 
 
 def _get_off(case: Case) -> Fix:
@@ -187,16 +213,26 @@ def _get_off(case: Case) -> Fix:
     level = settled_at(case)
     went_somewhere = level is None or length(level - case.plan.start) > 1e-9 * length(level)
     if case.method in FRACTIONAL and from_start.exists and slope and went_somewhere:
-        return _switch(case, "gd") | _enough_steps(case, PATIENCE / 10)
+        return _descend_instead(case)
     if case.step and case.bottom.kind == "plateau" and from_start.exists:
         return _rate(case)  # it was thrown there
     here = case.w if level is None else level
     below = downhill(case.space, here, case.watch)
     if not below.exists:
-        return {}
+        return _start_afresh(case)
     points = below.point + 0.7 ** np.arange(1, 80)[:, None] * (here - below.point)
     low_enough = case.space.losses(points) <= (case.space.loss(here) + below.loss) / 2
     return _new_start(case, points[low_enough.argmax()])
+
+
+def _start_afresh(case: Case) -> Fix:
+    minima = [found for found in elsewhere(case.space, case.plan.start, case.watch) if found.exists]
+    return _start_near(case, minima[0]) if minima else {}
+
+
+def _start_near(case: Case, bottom: Bottom) -> Fix:
+    reach = min(0.2 * bottom.width, 0.2 * length(bottom.point) or 0.1)
+    return _new_start(case, bottom.point + reach / math.sqrt(len(case.w)))
 
 
 def _new_start(case: Case, point: Vector) -> Fix:
@@ -231,6 +267,8 @@ def _in_words(case: Case, fix: Fix, names_alpha: bool) -> str:
         )
     if "alpha" in fix and (new.alpha or "method" not in fix):
         parts.append(f"α {num(new.alpha or 1)}")
+    if "beta" in fix:
+        parts.append(f"β {num(new.beta)}")
     if "decay" in fix and new.method != "lstsq":
         parts.append(f"decay {num(new.decay)}" if new.decay else "no decay")
     if "steps" in fix:

@@ -1,14 +1,15 @@
 """The facts of a run up to one step. Each is worked out when first asked for, in fixed time."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from gdtui.engine.arrays import Vector, length, lengths
 from gdtui.engine.bottom import Bottom
-from gdtui.engine.forecast import forecast
-from gdtui.engine.landscape import downhill
+from gdtui.engine.forecast import forecast, trial
+from gdtui.engine.landscape import downhill, one_basin
 from gdtui.engine.models import Regression
 from gdtui.engine.rates import good_rate, stable_below
 from gdtui.engine.spectrum import Spectrum, spectrum_at
@@ -68,6 +69,10 @@ class Case:
         """An estimate, at this pace."""
         if not self.bottom.exists:
             return math.inf
+        if self.method == "newton" and self.alpha == 1 and not self.space.quadratic:
+            steps = self.step + (200 if self.space.work < 100_000 else 10)
+            longer = replace(self.plan, settings=replace(self.settings, steps=steps, stop="auto"))
+            return max(trial(longer, self.watch) - self.step, 1)
         if self.method == "coordinate" or not self.curved:
             return self._extrapolated()
         alpha, decay = self.plan.alpha_at(self.step), self.settings.decay
@@ -91,11 +96,14 @@ class Case:
     @cached_property
     def curved(self) -> bool:
         """Whether the minimum is a bowl, rather than flat-bottomed or pointed."""
-        full = len(self.spectrum.curvatures) == len(self.w) or not self.bottom.unique
-        if self.on_data or self.space.quadratic or not (full and self.spectrum.is_bowl):
-            return self.spectrum.is_bowl and (full or self.on_data)
-        away = length(self.plan.start - self.bottom.point)
-        return self.spectrum.steepest * away > 1e-9 * length(self.gradient)
+        if one_basin(self.space) or not self.spectrum.is_bowl:
+            return self.spectrum.is_bowl
+        best = self.bottom.point
+        beside = spectrum_at(self.space, best + 1e-5 * (self.plan.start - best))
+        if not self.bottom.unique:
+            return self.spectrum.steepest > 0.1 * beside.steepest
+        full = len(self.spectrum.curvatures) == len(best)
+        return full and self.spectrum.gentlest > 0.1 * beside.gentlest
 
     def above(self, higher: float, lower: float) -> bool:
         """By more than rounding."""
@@ -107,7 +115,8 @@ class Case:
 
     @cached_property
     def move(self) -> Vector:
-        return self.w - self.points[max(self.step - 1, 0)]
+        move: Vector = self.w - self.points[max(self.step - 1, 0)]
+        return move
 
     @cached_property
     def crossed(self) -> bool:

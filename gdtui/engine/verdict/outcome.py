@@ -7,7 +7,7 @@ import numpy as np
 from gdtui.engine.arrays import Vector, length
 from gdtui.engine.bottom import LOOSE, Bottom, Goal
 from gdtui.engine.landscape import downhill, one_basin
-from gdtui.engine.probe import loss_noise
+from gdtui.engine.probe import loss_noise, raises
 from gdtui.engine.rates import FRACTIONAL
 from gdtui.engine.search import level_point
 from gdtui.engine.spectrum import spectrum_at
@@ -23,8 +23,11 @@ def find_outcome(case: Case) -> tuple[str, str]:
     if case.refused is not None:
         return _failure(case, case.refused)
     if case.ending == "no-step":
-        # Far out, rounding wipes out the curvature; the flight there is the real fault.
-        return ("diverged", "growing") if case.growing else ("undefined", "no-step")
+        # Far out, rounding wipes out the curvature. What matters is the flight there.
+        if case.growing or (case.on_data and case.loss > case.losses[0]):
+            return "diverged", "growing"
+        far_out = case.step > 30 and _falling_freely(case)
+        return ("unbounded", "falls") if far_out else ("undefined", "no-step")
     # Searching a formula from far up its side is slow, and cannot show that it has converged.
     if not one_basin(case.space) and case.growing:
         return "diverged", "growing"
@@ -45,31 +48,20 @@ def find_outcome(case: Case) -> tuple[str, str]:
 def _failure(case: Case, refused: Vector) -> tuple[str, str]:
     """The step after the last one gave no finite loss."""
     if np.isfinite(refused).all():
-        if not case.on_data and not _overflows(case, refused):
+        if not case.on_data and not raises(case.space, refused, "over"):
             return "undefined", "domain"
-        loss = case.space.loss(refused)
-        if loss == -math.inf:
+        if case.space.loss(refused) == -math.inf:
             return "unbounded", "falls"
-        if loss == math.inf and not _falling_freely(case):
-            return "diverged", "overflow"
-    elif not case.on_data and not np.isfinite(case.gradient).all() and not _overflows(case, case.w):
+    elif not (
+        case.on_data or np.isfinite(case.gradient).all() or raises(case.space, case.w, "over")
+    ):
         return "undefined", "no-slope"
     return ("unbounded", "falls") if _falling_freely(case) else ("diverged", "overflow")
 
 
 def _falling_freely(case: Case) -> bool:
-    if case.on_data or case.loss > case.previous_loss or case.loss > case.losses[0]:
-        return False
-    return case.bottom.loss == -math.inf and (case.step > 0 or len(case.w) == 1) and case.loss < 0
-
-
-def _overflows(case: Case, w: Vector) -> bool:
-    try:
-        with np.errstate(over="raise"):
-            case.space.evaluate(w)
-    except FloatingPointError:
-        return True
-    return False
+    fell = case.loss <= case.previous_loss and case.loss < case.losses[0]
+    return fell and case.bottom.kind == "endless"
 
 
 def _level_ground(case: Case) -> str | None:
@@ -85,17 +77,16 @@ def _level_ground(case: Case) -> str | None:
     if not below < height - 4 * loss_noise(case.space, level, height):
         return None
     curvatures = spectrum_at(case.space, level).curvatures
-    nearby = np.abs(spectrum_at(case.space, case.plan.start).curvatures).max(initial=0.0)
     if (curvatures < 0).any() and (curvatures > 0).any():
         return "saddle"
     probes = level + 1e-2 * (length(level) or 1.0) * np.array([[1.0], [-1.0]])
     changes = case.space.losses(probes) - height
-    if not changes.any():
+    faded = raises(case.space, level, "under") and not (np.abs(curvatures) > 1e-100).any()
+    if faded or not changes.any():
         return "plateau"
     if len(level) == 1:
         return "maximum" if changes.max() <= 0 else "inflection"
-    peak = len(curvatures) == len(level) and curvatures[-1] < -1e-9 * nearby
-    return "maximum" if peak else "saddle"
+    return "maximum" if (curvatures < 0).sum() == len(level) else "level"
 
 
 def settled_at(case: Case) -> Vector | None:
@@ -137,7 +128,7 @@ def _diverging(case: Case) -> str | None:
 
 
 def _endless(case: Case) -> str | None:
-    if case.bottom.kind != "endless" or case.ending == "steps" and case.step == 0:
+    if case.bottom.kind != "endless" or (case.ending == "steps" and case.step == 0):
         return None
     if case.on_data:
         return "separable"

@@ -16,16 +16,18 @@ def why_unfinished(case: Case) -> str:
         return "no-steps"
     if not case.bottom.exists:
         return "edge" if case.bottom.kind == "edge" else "lost"
-    if case.space.quadratic and case.limit is not None and case.alpha > case.limit:
-        return "over-limit"
     if case.rose and not case.noisy and case.method != "momentum":
         return "uphill"
+    if (case.space.quadratic or case.final) and case.alpha > (case.limit or math.inf):
+        return "over-limit"
     if not case.final and not crawling(case):
         return "on-course"
 
     narrow = case.curved and (case.spectrum.condition or 0) > NARROW
     if case.settings.decay * case.step > 1 and _starved(case):
         return "decayed"
+    if case.method == "momentum" and case.curved and _rings(case):
+        return "ringing"
     if case.method in FRACTIONAL:
         if case.alpha != 1:
             return "timid" if case.alpha < 1 else "bold"
@@ -33,7 +35,7 @@ def why_unfinished(case: Case) -> str:
     timid = case.plan.alpha_at(0) < 0.3 * case.good_rate
     if narrow and not (timid and (case.spectrum.condition or 0) < 1_000):
         return "valley"
-    if timid:
+    if timid or (case.curved and not case.on_data and case.alpha < 0.01 * (case.limit or 0)):
         return "timid"
     if not case.curved:
         faded = length(case.gradient) < 0.1 * length(case.space.gradient(case.plan.start))
@@ -47,13 +49,20 @@ def why_unfinished(case: Case) -> str:
 
 def crawling(case: Case) -> bool:
     """Whether the recent steps each closed under 1% of the gap to the minimum's loss."""
-    if not case.bottom.exists or (case.noisy or case.method == "momentum") and case.step < 32:
+    erratic = case.noisy or case.method == "momentum"
+    if not case.bottom.exists or (erratic and case.step < 32):
         return False
     span = min(case.step, max(case.step // 2 if case.method != "gd" else 1, len(case.w)))
     before = case.losses[-1 - span] - case.bottom.loss
     if not case.above(case.loss, case.bottom.loss):
         return False
     return bool(case.loss - case.bottom.loss > before * 0.99**span)
+
+
+def _rings(case: Case) -> bool:
+    """Whether even the gentlest direction swings to and fro, so that only β sets the pace."""
+    beta = case.settings.beta
+    return beta > 0.8 and case.alpha * case.spectrum.gentlest > (1 - math.sqrt(beta)) ** 2
 
 
 def _starved(case: Case) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gdtui.engine.arrays import Vector, length
 from gdtui.engine.landscape import rival
+from gdtui.engine.models import Regression
 from gdtui.engine.rates import FRACTIONAL
 from gdtui.engine.verdict.case import Case
 from gdtui.engine.verdict.outcome import settled_at
@@ -44,7 +45,12 @@ def _apart(first: float, second: float, digits: int = 3) -> tuple[str, str]:
 
 
 def _rate(case: Case) -> str:
-    return f"α {num(case.alpha, 3 if case.settings.decay else 6)}"
+    return f"α {num(case.alpha, 3) if case.settings.decay else _given(case.alpha)}"
+
+
+def _given(value: float) -> str:
+    """A setting, as it was probably typed."""
+    return num(value, 12 if value < 1e6 else 6)
 
 
 def _over_limit(case: Case, limit: float) -> str:
@@ -54,7 +60,7 @@ def _over_limit(case: Case, limit: float) -> str:
         whose += " with momentum"
     elif case.method in FRACTIONAL:
         whose = "this method's limit"
-    return f"α {alpha if case.settings.decay else num(case.alpha, 12)} is above {whose}, {shown}"
+    return f"α {alpha if case.settings.decay else _given(case.alpha)} is above {whose}, {shown}"
 
 
 def _undefined(case: Case, reason: str) -> str:
@@ -68,26 +74,31 @@ def _undefined(case: Case, reason: str) -> str:
     cause = f"Undefined: step {case.step + 1:,} lands{_at(case, case.refused)}"
     if case.bottom.kind in ("edge", "endless"):
         return f"{cause}, where the loss has no value. It falls right up to that edge."
-    return f"{cause}, where the loss has no value: {_rate(case)} jumped too far."
+    jumper = "the step" if case.method in FRACTIONAL else _rate(case)
+    return f"{cause}, where the loss has no value: {jumper} jumped too far."
 
 
 def _converged(case: Case, reason: str) -> str:
     if case.ending == "rule" and case.step:
         cause = f"Converged in {count(case.step, 'step')}"
     else:
-        cause = "Converged" if case.step else "Converged at the start"
+        cause = "Converged" if case.step else "Converged with no step"
+    cause += "," if cause != "Converged" else ""
     best = case.bottom.nearest(case.w)
     other = rival(case.space, case.bottom, case.watch)
     if other and other.loss < case.bottom.loss:
         lower = f"a lower one has loss {num(other.loss, 4)}"
         lower = lower if other.exists else "the loss goes lower elsewhere"
-        return f"{cause}, to a local minimum{_at(case, best)}; {lower}."
-    cause += f": the minimum is{_at(case, best)}, with loss {num(case.bottom.loss, 4)}."
-    cause = cause.replace(" is, with loss", " has loss")
+        return f"{cause} to a local minimum{_at(case, best)}; {lower}."
+    rounding = abs(case.bottom.loss) < 1e-15 * min(abs(case.losses[0]), 1)
+    where = f"minimum{_at(case, best)}, with loss {0 if rounding else num(case.bottom.loss)}"
     if case.bottom.unique and not other:
-        return cause
-    why = "the columns are dependent" if case.on_data else "other points are as low"
-    return f"{cause} It is not unique: {why}."
+        return f"{cause} to the {where}."
+    why = "other points are as low"
+    if isinstance(case.space, Regression):
+        few = case.space.rows < len(best)
+        why = "there are fewer rows than parameters" if few else "the columns are dependent"
+    return f"{cause} to a {where}. It is not unique: {why}."
 
 
 def _not_a_minimum(case: Case, reason: str) -> str:
@@ -95,7 +106,12 @@ def _not_a_minimum(case: Case, reason: str) -> str:
     if level is None:
         slope = num(length(case.gradient), 2)
         return f"Stuck on a plateau{_at(case, case.w)}: the slope is {slope}, but it is no minimum."
-    what = {"saddle": "a saddle", "maximum": "a maximum", "inflection": "an inflection"}[reason]
+    what = {
+        "saddle": "a saddle",
+        "maximum": "a maximum",
+        "inflection": "an inflection",
+        "level": "a level spot",
+    }[reason]
     if case.method in FRACTIONAL and case.step:
         name = "Newton" if case.method == "newton" else "This method"
         return f"Settled on {what}{_at(case, level)}. {name} seeks zero slope, high or low."
@@ -174,13 +190,15 @@ def _unfinished(case: Case, reason: str) -> str:
             }[reason]
         )
     if reason == "valley":
-        why = f"the valley is {_roughly(case.spectrum.condition or 0)} times steeper across than along"
+        times = _roughly(case.spectrum.condition or 0)
+        why = f"the narrow valley curves {times} times more across than along"
     else:
         why = {
             "timid": f"{_rate(case)} is timid",
             "bold": f"{_rate(case)} overshoots at every step",
             "decayed": f"decay has shrunk α to {num(case.alpha, 2)}",
             "flat": "the slope fades near this flat minimum",
+            "ringing": f"β {num(case.settings.beta)} keeps it rolling past the bottom",
             "staircase": "one axis at a time makes slow progress here",
             "noisy": "the batches' noise fades slowly",
             "short": "the steps ran out on the way",
@@ -189,9 +207,11 @@ def _unfinished(case: Case, reason: str) -> str:
     if reason == "noisy":
         return f"Unfinished: {why}, and a parameter is still over 1% out."
     if not to_go < 1e18:
-        return f"Unfinished: {why}." + ("" if reason == "short" else " At this pace it never ends.")
+        return f"Unfinished: {why}." + (
+            "" if reason == "short" else " At this pace it would take for ever."
+        )
     more = "1 more step" if to_go < 1.5 else f"{_roughly(to_go)} more steps"
-    return f"Unfinished: {why}; it needs about {more}."
+    return f"Unfinished: {why}; it needs {'at least' if case.noisy else 'about'} {more}."
 
 
 def _roughly(value: float) -> str:
@@ -219,11 +239,10 @@ def _so_far(case: Case, reason: str) -> str:
     if not case.move.any():
         return "Standing still: that step changed nothing."
     slow = crawling(case)
-    if case.method == "gd" and not (case.on_data and not case.space.quadratic and slow):
-        if case.crossed and slow:
-            return "Overshooting: each step crosses the bottom and lands barely lower."
-        if case.crossed:
-            return "Overshooting, but closing in: the step crossed the bottom and landed lower."
+    if case.method == "gd" and case.crossed:
+        if slow:
+            return "Overshooting: the step crossed the bottom and landed barely lower."
+        return "Overshooting, but closing in: the step crossed the bottom and landed lower."
     fall = case.previous_loss - case.loss
     if not case.above(case.previous_loss, case.loss):
         return "Creeping: the parameters still move, but the loss barely changes."
