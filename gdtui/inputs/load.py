@@ -64,17 +64,15 @@ def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
     selection = select(table, settings, usual_x=own.x, usual_y=usual_y)
     problem = _fit(selection, settings, watch)
     own.place(problem)
-    return Loaded(problem, name, selection.notes, table.usable_names())
+    return Loaded(problem, name, selection.notes, selection.usable)
 
 
 def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
-    title = path.name if path else "standard input"
+    title = (str(path) if path.is_relative_to("/dev") else path.name) if path else "standard input"
     try:
         table = users_table(path, settings, watch)
         selection = select(table, settings)
-        return Loaded(
-            _fit(selection, settings, watch), title, selection.notes, table.usable_names()
-        )
+        return Loaded(_fit(selection, settings, watch), title, selection.notes, selection.usable)
     except InputError as error:
         raise InputError(f"{title}: {error}") from None
     except OSError as error:

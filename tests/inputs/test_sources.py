@@ -177,6 +177,13 @@ def test_a_huge_table_keeps_only_the_named_columns(read, monkeypatch):
     assert loaded.columns == ("a", "c", "y")
 
 
+def test_a_huge_table_drops_rows_and_columns_in_place(numbers, monkeypatch):
+    monkeypatch.setattr(table, "HUGE_TABLE", 1)
+    text = "y,name,a,one,c\n1,p,2,1,3\n4,q,NA,1,6\n7,r,8,1,9\n"
+    assert numbers(text, y="y") == [[2, 3, 1], [8, 9, 7]]
+    assert numbers(text, x=["a", "y"]) == [[2, 1, 3], [8, 7, 9]]
+
+
 UNDER_A_CAP = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))

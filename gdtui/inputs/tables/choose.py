@@ -19,6 +19,7 @@ from gdtui.text import count, exact
 class Selection:
     data: Data
     notes: tuple[str, ...]
+    usable: tuple[str, ...]  # the columns to choose among
 
 
 def select(
@@ -51,18 +52,12 @@ def select(
             f"Every row lacks a value, most often in {quoted(emptiest.name)}. "
             "Choose other columns with --x and --y."
         )
-    if dropped.any():
-        x = np.empty((len(y) - int(dropped.sum()), len(features)), order="F")
-        for index, column in enumerate(features):
-            x[:, index] = column.values[~dropped]
-        y = y[~dropped]
-    else:
-        x = table.matrix(features)
-    x.flags.writeable = y.flags.writeable = (
-        False  # the table may serve another choice of columns later
-    )
+    notes = describe(table, features, target, labels, left_out, dropped)
+    usable, y = table.usable_names(), y[~dropped]
+    x = table.matrix(features, dropped)
+    x.flags.writeable = False  # the table may serve another choice of columns later
     data = Data(x, tuple(column.name for column in features), y, target.name, labels)
-    return Selection(data, describe(table, data, [*features, target], left_out, dropped))
+    return Selection(data, notes, usable)
 
 
 def _refuse_repeats(features: list[Column], target: Column) -> None:

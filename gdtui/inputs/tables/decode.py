@@ -2,7 +2,9 @@
 
 import io
 import re
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TextIO
 
 from gdtui.errors import InputError
 
@@ -31,6 +33,11 @@ def detect_encoding(head: bytes) -> str:
     return found["encoding"]
 
 
-def as_text(file: BinaryIO, encoding: str) -> io.TextIOWrapper:
+@contextmanager
+def as_text(file: IO[bytes], encoding: str) -> Iterator[TextIO]:
     """Every line end becomes \\n. A byte that does not decode becomes �, which no number holds."""
-    return io.TextIOWrapper(file, encoding, errors="replace")
+    text = io.TextIOWrapper(file, encoding, errors="replace")
+    try:
+        yield text
+    finally:
+        text.detach()  # or it would close the file

@@ -54,7 +54,7 @@ def _read_unaided(column: Column, doubt: Kind, separator: str, file_has_commas: 
 def _suits_thousands(column: Column, doubt: Kind) -> bool:
     whole = np.abs(column.values[(column.codes == Kind.NUMBER) & ~np.isnan(column.values)])
     doubtful = np.abs(column.values[column.codes == doubt])
-    return len(whole) > 0 and bool(np.median(whole) > np.nanmax(doubtful, initial=0))
+    return len(whole) > 0 and bool(np.sort(whole)[len(whole) // 2] > np.nanmax(doubtful, initial=0))
 
 
 def _read_with(column: Column, decimal_mark: Kind, reason: str) -> None:

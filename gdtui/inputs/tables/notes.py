@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine import Data
 from gdtui.inputs.tables.cells import Kind, quoted
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.names import listed
@@ -27,26 +26,22 @@ def why_not_a_feature(column: Column) -> str:
 
 def describe(
     table: Table,
-    data: Data,
-    used: Sequence[Column],
+    features: Sequence[Column],
+    target: Column,
+    labels: tuple[str, str] | None,
     passed_over: Sequence[Column],
     dropped: NDArray[np.bool_],
 ) -> tuple[str, ...]:
+    coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)" if labels else ""
+    names = listed([column.name for column in features])
+    rows = count(table.rows - int(np.count_nonzero(dropped)), "row")
     return (
-        *_used(data),
+        f"Predicting {quoted(target.name)}{coding} from {names}, with {rows}.",
         *_dropped(table, dropped),
         *_left_out(table, passed_over),
         *_file(table),
-        *_numbers(used),
+        *_numbers([*features, target]),
     )
-
-
-def _used(data: Data) -> Iterator[str]:
-    target = quoted(data.target_name)
-    if data.labels:
-        target += f" ({quoted(data.labels[1])} is 1, {quoted(data.labels[0])} is 0)"
-    rows = count(len(data.target), "row")
-    yield f"Predicting {target} from {listed(data.feature_names)}, with {rows}."
 
 
 def _lines(numbers: Sequence[int], total: int) -> str:

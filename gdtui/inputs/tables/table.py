@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.engine import Vector
 from gdtui.engine.models import MAX_FEATURE_VALUES
@@ -27,7 +28,7 @@ LONGEST_LINE = 40 * MAX_COLUMNS
 FIRST_BLOCK = 1 << 13  # characters; blocks then double up to a few milliseconds' work
 LARGEST_BLOCK = 1 << 18
 LARGE_TABLE = 5_000_000  # cells; beyond this, limits are checked before reading
-HUGE_TABLE = 25_000_000  # beyond this, only the columns that were asked for are kept
+HUGE_TABLE = 25_000_000  # beyond this, a table serves one choice of columns only
 
 _TOTAL = re.compile(r"\W*((grand )?totals?|sum)\W*", re.IGNORECASE)
 
@@ -52,6 +53,10 @@ class Table:
         self._block_lines.append(block.lines)
         self.rows += len(block.lines)
 
+    @property
+    def huge(self) -> bool:
+        return int(self.storage.shape[1]) * self.layout.width > HUGE_TABLE
+
     def column(self, typed: str) -> Column:
         position = find_column(self.names, typed)
         return self.columns[bisect_left(self.columns, position, key=lambda kept: kept.position)]
@@ -65,13 +70,19 @@ class Table:
         block = bisect_right(self._block_rows, row) - 1
         return self._block_lines[block][row - self._block_rows[block]]
 
-    def matrix(self, columns: Sequence[Column]) -> Vector:
-        """Their values side by side, with no copy if they are neighbours."""
-        slots = {column: slot for slot, column in enumerate(self.columns)}
-        first = slots[columns[0]]
-        if self.columns[first : first + len(columns)] == list(columns):
-            return self.storage[first : first + len(columns), : self.rows].T
-        return self.storage[[slots[column] for column in columns], : self.rows].T
+    def matrix(self, columns: Sequence[Column], dropped: NDArray[np.bool_]) -> Vector:
+        """Their values side by side. A huge table has no room for a copy, so this uses it up."""
+        slot_of = {column: slot for slot, column in enumerate(self.columns)}
+        slots = [slot_of[column] for column in columns]
+        kept = ~dropped
+        rows = int(np.count_nonzero(kept))
+        if rows == self.rows and slots == list(range(slots[0], slots[0] + len(slots))):
+            return self.storage[slots[0] : slots[-1] + 1, :rows].T
+        in_place = self.huge and slots == sorted(slots)
+        packed = self.storage[: len(slots), :rows] if in_place else np.empty((len(slots), rows))
+        for values, column in zip(packed, columns, strict=True):
+            values[:] = column.values[kept]
+        return packed.T
 
 
 def read_table(text: TextIO, settings: Settings, watch: Watch = unwatched) -> Table:
