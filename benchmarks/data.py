@@ -25,6 +25,7 @@ READ = """
 import json, sys
 sys.modules["pyarrow"] = None
 import numpy as np, pandas as pd
+del sys.modules["pyarrow"]
 table = pd.read_csv(sys.argv[1], **json.loads(sys.argv[2]))
 """
 TIDY = 'table = table.select_dtypes("number").dropna()\n'

@@ -85,6 +85,15 @@ def test_faults_name_their_place(read, text, message):
         read(text)
 
 
+@pytest.mark.parametrize("separator", ",;")
+def test_a_long_file_may_have_a_decimal_mark_for_each_column(read, separator):
+    rows = [["0,5", "0.25", "a,b."], ["1,5", "1.75", "a.b,"]] * 3000
+    text = "".join(separator.join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+    data = read(text, model="logistic", x=[1, 2], y=3).problem.data
+    assert data.features.tolist() == [[0.5, 0.25], [1.5, 1.75]] * 3000
+    assert data.target.tolist() == [0, 1] * 3000
+
+
 def test_a_fault_in_an_unused_column_does_no_harm(numbers):
     assert numbers("a,b,y\n1,2,3\n2,oops,5\n3,NA,4\n", x="a") == [[1, 3], [2, 5], [3, 4]]
 

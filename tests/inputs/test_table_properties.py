@@ -48,20 +48,24 @@ def test_every_float_comes_back_however_it_is_saved(
     assert numbers(content, x=list(range(1, width)), y=width) == rows
 
 
-@settings(max_examples=20)
+@settings(max_examples=40)
 @given(
     seed=st.integers(0, 1000),
     form=st.sampled_from(["{:.6g}", "{:.3f}", "{:.0f}", "{:,.2f}", "{!r}"]),
+    marks=st.sampled_from([",.", ".,"]),
     gap_rate=st.sampled_from([0, 0.0005, 0.2]),
     noise=st.sampled_from(["", "\n", "# note;1;2;3\n", ";;;\n"]),
 )
-def test_long_files_keep_their_values_and_line_numbers(read, numbers, seed, form, gap_rate, noise):
+def test_long_files_keep_their_values_and_line_numbers(
+    read, numbers, seed, form, marks, gap_rate, noise
+):
     random = np.random.default_rng(seed)
     values = random.normal(size=(3000, 3)) * [1, 100, 5000]
     lines, expected = ["name;a;b;y\n"], []
     for row, gaps in zip(values.tolist(), random.random(values.shape) < gap_rate, strict=True):
         cells = ["" if gap else form.format(value) for value, gap in zip(row, gaps, strict=True)]
-        lines.append(f"n{len(lines)};{';'.join(cells)}\n" + noise * (random.random() < 0.001))
+        written = ";".join(cells).translate(str.maketrans(",.", marks))
+        lines.append(f"n{len(lines)};{written}\n" + noise * (random.random() < 0.001))
         if all(cells):
             expected.append([float(cell.replace(",", "")) for cell in cells])
     text = "".join(lines)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, TextIO
@@ -26,6 +26,12 @@ from gdtui.inputs.tables.records import (
 Cells = NDArray[Any] | Sequence[str]
 
 _NUMBER_START = re.compile(r" ?-?\d")
+_SWAP = bytes.maketrans(b",.", b".,")
+
+
+def _swapped(texts: list[str]) -> list[str]:
+    joined = "\r".join(texts).encode(errors="replace")  # decoding left no \r in the text
+    return joined.translate(_SWAP).decode().split("\r")
 
 
 @dataclass
@@ -46,21 +52,23 @@ class BlockReader:
         # Before 2.3, numpy only warns when it cuts 1.5 down to fit a column of integers.
         warnings.filterwarnings("error", r"loadtxt\(\): Parsing an integer", DeprecationWarning)
 
-    def read(self, characters: int, types: Sequence[type]) -> Block | None:
+    def read(self, characters: int, types: Sequence[type], decimal_commas: bool) -> Block | None:
         """About `characters` more of the table, or None at its end."""
         lines = self.text.readlines(characters)
         if not lines:
             return None
-        return self._typed(lines, types) or self._as_text(lines)
+        return self._typed(lines, types, decimal_commas) or self._as_text(lines)
 
-    def _typed(self, lines: list[str], types: Sequence[type]) -> Block | None:
+    def _typed(self, lines: list[str], types: Sequence[type], decimal_commas: bool) -> Block | None:
         """The block, if each line is one row and each cell has its column's type."""
         if not lines[0].strip() or lines[-1].count('"') % 2:
             return None
-        separator = self.layout.separator
+        # numpy knows only decimal points, so commas and points trade places while it reads.
+        swapped: Callable[[list[str]], list[str]] = _swapped if decimal_commas else list
+        (separator,) = swapped([self.layout.separator])
         try:
             rows = np.loadtxt(
-                lines,
+                swapped(lines),
                 dtype=[("", kind) for kind in types],
                 delimiter=None if separator == SPACES else separator,
                 comments=None,
@@ -69,13 +77,13 @@ class BlockReader:
             )
         except ValueError:
             return None
-        arrays = [rows[name] for name in rows.dtype.names or ()]
-        columns = [cells.tolist() if cells.dtype == object else cells for cells in arrays]
-        if len(rows) != len(lines) or not all(
-            self._is_row([str(cell) for cell in rows[row].item()])
-            for row in self._doubtful(columns)
-        ):
+        if len(rows) != len(lines):
             return None
+        arrays = [rows[name] for name in rows.dtype.names or ()]
+        columns = [swapped(cells.tolist()) if cells.dtype == object else cells for cells in arrays]
+        for row in self._doubtful(columns):
+            if not self._is_row([str(cells[row]) for cells in columns]):
+                return None
         self.line += len(lines)
         return Block(range(self.line - len(lines), self.line), columns)
 

@@ -25,7 +25,7 @@ _AS_NAN = {
     for spell in (str.lower, str.upper, str.title)
     for space in ("", " ")
 }
-_BARE = re.compile(r"[-+0-9.eE ]*")
+_BARE = re.compile(r"[-+0-9.eE ]*|[-+0-9,eE ]*")
 _THREE_DECIMALS = re.compile(r"(?: *(?:-?[1-9]\d{0,2}\.\d{3}|nan)\n)*")
 _LABEL_HEADER = re.compile(
     r"|#|id|idx|index|row|row[ _.]?(id|no|num|number|names?)|no\.?|nr\.?|s\.? ?no\.?|obs"
@@ -50,12 +50,11 @@ class Column:
         self._word_codes: dict[str, int] = {}
         self._wary_until = self._rows = 0  # after a gap or an odd spelling, expect more
 
-    @property
-    def cell_type(self) -> type:
+    def cell_type(self, decimal_mark: Kind) -> type:
         """What the next cells can be parsed as without losing what their spelling tells."""
-        if self._rows < self._wary_until or self._word_codes or self.has(Kind.COMMA):
+        if self._rows < self._wary_until or self._word_codes:
             return object
-        if self.has(Kind.POINT):
+        if self.has(decimal_mark):
             return np.float64
         return np.int64 if self.examples.keys() - {Kind.MISSING} == {Kind.NUMBER} else object
 

@@ -14,7 +14,7 @@ from gdtui.engine import Vector
 from gdtui.engine.models import MAX_FEATURE_VALUES
 from gdtui.errors import InputError
 from gdtui.inputs.tables.blocks import Block, BlockReader
-from gdtui.inputs.tables.cells import trimmed
+from gdtui.inputs.tables.cells import Kind, trimmed
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.layout import Layout, find_layout
 from gdtui.inputs.tables.marks import settle_marks
@@ -168,15 +168,16 @@ def _refuse_past_limits(rows: int, features: int) -> None:
 def _read_rows(table: Table, reader: BlockReader, watch: Watch) -> None:
     width, room = table.layout.width, table.storage.shape[1]
     types: list[type] = [object] * width
-    characters, last = FIRST_BLOCK, None
-    while block := reader.read(characters, types):
+    characters, commas, last = FIRST_BLOCK, False, None
+    while block := reader.read(characters, types, commas):
         if table.rows + len(block.lines) > room:
             raise InputError("It grew while it was being read. Try again when it is complete.")
         table.add(block)
         last = block if block.lines else last
         watch("Reading the rows", table.rows / room)
+        commas = any(column.has(Kind.COMMA) for column in table.columns)
         for column in table.columns:
-            types[column.position] = column.cell_type
+            types[column.position] = column.cell_type(Kind.COMMA if commas else Kind.POINT)
         characters = min(2 * characters, max(LARGEST_BLOCK, 1000 * width))
     table.remarks = [*table.layout.skipped, *reader.remarks]
     table.short = reader.short
