@@ -1,8 +1,8 @@
 """Takes over the terminal, if there is one."""
 
 import os
-import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gdtui.cli.common import say
@@ -11,25 +11,49 @@ from gdtui.errors import InputError
 if TYPE_CHECKING:
     from gdtui.tui.session import Session
 
+_CANNOT_DRAW = ("", "dumb", "unknown", "vt52")
+_FRAMES_OF_A_CRASH = 5
+
 
 def take_over(prepare: Callable[[], "Session"], blocks: bool, data_on_stdin: bool = False) -> int:
     """Runs the session that `prepare` makes. Bad input is reported before the screen is taken."""
-    has_keys = data_on_stdin or sys.stdin.isatty()
-    if not (has_keys and sys.stdout.isatty()) or os.environ.get("TERM", "dumb") == "dumb":
+    has_keys = data_on_stdin or os.isatty(0)
+    if not (has_keys and os.isatty(1)) or os.environ.get("TERM", "") in _CANNOT_DRAW:
         raise InputError(
             "This needs a terminal. Over SSH, use 'ssh -t'. "
             "Without one, 'gdtui read LESSON' and 'gdtui run PROBLEM' print plain text."
         )
     session = prepare()
-    if data_on_stdin:
-        os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
+    if not os.isatty(0):
+        _read_keys_from_the_terminal()
 
     from gdtui.plots.ink import BLOCKS
-    from gdtui.tui.app import run_app
+    from gdtui.tui.launch import launch
 
     if blocks:
         session.dots = BLOCKS
-    status = run_app(session)
-    for line in session.parting_words:
-        say(line)
+    try:
+        status = launch(session)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        _report_crash(error)
+        status = 1
+    with suppress(OSError):  # Nobody is there after a hang-up.
+        for line in session.parting_words:
+            say(line)
     return status
+
+
+def _read_keys_from_the_terminal() -> None:
+    try:
+        os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
+    except OSError:  # Under `su -c` or `setsid` there is a terminal, but no /dev/tty.
+        os.dup2(1, 0)
+
+
+def _report_crash(error: Exception) -> None:
+    from traceback import format_exception
+
+    lines = format_exception(error, limit=-_FRAMES_OF_A_CRASH, chain=False)
+    say("".join(lines) + "gdtui stopped because of a bug of its own. Please report it.", err=True)

@@ -1,44 +1,39 @@
-"""The Textual app: it feeds the session with input and time, and paints its frames."""
+"""The Textual app: it feeds the session with input and time, and has its frames shown."""
 
 import asyncio
-import os
+import time
+from contextlib import suppress
 
-from rich.color import ColorSystem
+from rich.console import RenderableType
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Region
+from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from gdtui.text.lines import Line
-from gdtui.tui.painter import changes, styled
+from gdtui.tui.driver import TerminalDriver
 from gdtui.tui.session import Session
+
+# On a crowded machine, play rests this many times as long as its last frame ran late.
+_REST, _LONGEST_REST = 4, 0.5
 
 
 class Board(Widget):
     """The whole screen as one widget, so that each frame is consistent and is sent once."""
 
-    def __init__(self, session: Session, colours: ColorSystem | None) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.colours = session, colours
-        self.frame: list[Line] = []
+        self.session = session
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Textual's own full repaint, at the start and after a resize."""
-        self.session.size = (self.size.width, self.size.height)
-        self.frame = self.session.frame()
         strips = (
-            Strip([Segment(text, styled(style, self.colours)) for text, style in line])
-            for line in self.frame[crop.y : crop.bottom]
+            Strip([Segment(text, Style.parse(style or "none")) for text, style in line])
+            for line in self.session.frame()[crop.y : crop.bottom]
         )
         return [strip.crop(crop.x, crop.right) for strip in strips]
-
-    def changes(self) -> str:
-        if not self.frame:
-            return ""
-        before, self.frame = self.frame, self.session.frame()
-        return changes(before, self.frame, self.colours)
 
 
 class Tutor(App[None], inherit_bindings=False):
@@ -48,59 +43,98 @@ class Tutor(App[None], inherit_bindings=False):
     def __init__(self, session: Session) -> None:
         super().__init__(ansi_color=True)
         self.session = session
-        colours = None if os.environ.get("NO_COLOR") else ColorSystem.EIGHT_BIT
-        self.board = Board(session, colours)
-        self._timer: asyncio.Handle | None = None
+        self.crash: Exception | None = None
+        self._next_frame: asyncio.Handle | None = None
 
     def compose(self) -> ComposeResult:
-        yield self.board
+        yield Board(self.session)
 
     def on_mount(self) -> None:
         loop = asyncio.get_running_loop()
 
         def wake() -> None:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(self._schedule, 0)
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(self._draw_soon)
 
         self.session.lab.worker.wake = wake
-        self._schedule(0)
+        self._draw_soon()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.session.size = (event.size.width, event.size.height)
+        self._draw_soon()
+
+    def on_room(self) -> None:
+        self._draw_soon()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
-            self.session.press(
-                event.character if event.is_printable and event.character else event.key
-            )
-        elif isinstance(event, events.Paste):
-            self.session.paste(event.text)
-        elif isinstance(event, events.MouseDown):
-            self.session.click(event.screen_x, event.screen_y)
-        elif isinstance(event, events.MouseScrollDown | events.MouseScrollUp):
-            self.session.wheel(1 if isinstance(event, events.MouseScrollDown) else -1)
-        else:
+        if not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
+        elif not self.session.has_quit:
+            self._apply(event)
+            if self.session.has_quit:
+                self.exit()
+            self._draw_soon()
+
+    def _apply(self, event: events.Event) -> None:
+        driver = self._driver
+        match event:
+            case events.Key(key="ctrl+l") if isinstance(driver, TerminalDriver):
+                driver.redraw()
+            case events.Key(key="ctrl+z") if isinstance(driver, TerminalDriver):
+                driver.suspend()
+            case events.Key(character=str(character)) if character.isprintable():
+                self.session.press(character)
+            case events.Key():
+                self.session.press(event.key)
+            case events.Paste():
+                self.session.paste(event.text)
+            case events.MouseDown():
+                self.session.click(event.screen_x, event.screen_y)
+            case events.MouseScrollDown():
+                self.session.wheel(1)
+            case events.MouseScrollUp():
+                self.session.wheel(-1)
+
+    def _draw_soon(self, seconds: float = 0) -> None:
+        """Keys that came in one bunch are all applied before the loop gets to the frame."""
+        if self._next_frame:
+            self._next_frame.cancel()
+        loop = asyncio.get_running_loop()
+        self._next_frame = (
+            loop.call_later(seconds, self._draw, time.monotonic() + seconds)
+            if seconds
+            else loop.call_soon(self._draw, None)
+        )
+
+    def _draw(self, due: float | None) -> None:
+        if self.session.has_quit or self.return_code is not None:
             return
-        if self.session.has_quit:
-            self.exit()
-        else:
-            self._schedule(0)
-
-    def _schedule(self, seconds: float | None) -> None:
-        if self._timer:
-            self._timer.cancel()
-        if seconds is not None:
-            self._timer = asyncio.get_running_loop().call_later(seconds, self._paint)
-
-    def _paint(self) -> None:
         try:
             self.session.tick()
-            if (update := self.board.changes()) and self._driver:
-                self._driver.write(update)
-            self._schedule(self.session.wait())
+            retry = self._show()
+            wait = self.session.wait()
         except Exception as error:
             self._handle_exception(error)
+            return
+        if wait is not None and due is not None:
+            wait = max(wait, min(_REST * (time.monotonic() - due), _LONGEST_REST))
+        if waits := [seconds for seconds in (wait, retry) if seconds is not None]:
+            self._draw_soon(min(waits))
 
+    def _show(self) -> float | None:
+        """Shows a frame, or drops it and says when to try again."""
+        if not isinstance(self._driver, TerminalDriver):
+            self.query_one(Board).refresh()
+        elif self._driver.has_room():
+            self._driver.show(self.session.frame())
+        else:
+            return self._driver.patience()
+        return None
 
-def run_app(session: Session) -> int:
-    app = Tutor(session)
-    app.run()
-    return app.return_code or 0
+    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
+        """Textual would resend whole lines, whatever the link's speed. `_show` sends cells."""
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print every local variable, and those hold the learner's data."""
+        self.crash = self.crash or error
+        self.exit(return_code=1)
