@@ -1,4 +1,4 @@
-"""Where the shipped files are, how to read text, and how to write without destroying."""
+"""Where the shipped files are, and how to write one without destroying another."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,16 +9,6 @@ from gdtui.errors import InputError
 
 LESSONS = Path(__file__).parent / "lessons"
 ASSETS = Path(__file__).parent / "assets"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "cp932"]
-
-
-def decode(raw: bytes) -> str | None:
-    """The text that an editor saved as these bytes, or None if they are not text."""
-    from charset_normalizer import from_bytes
-
-    # Mathematics looks like noise to the detector, so nothing is ruled out for being noisy.
-    best = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    return None if best is None else str(best)
 
 
 @contextmanager

@@ -23,7 +23,14 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def state_dir(tmp_path, monkeypatch):
-    """Every test has a learner of its own, on a Unicode terminal."""
+    """Every test has a learner of its own."""
     monkeypatch.setenv("GDTUI_STATE_DIR", str(tmp_path / "state"))
     yield tmp_path / "state"
     use_ascii(False)
+
+
+@pytest.fixture(autouse=True)
+def unicode_terminal(monkeypatch):
+    """Commands choose ASCII from the terminal and the locale, which the test machine must not."""
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")

@@ -87,7 +87,7 @@ def check(path: Path | None) -> int:
     faults = 0
     for paths in courses:
         for fault in check_lessons(paths):
-            say(str(fault))
+            say(fault)
             faults += 1
     say(f"{count(sum(map(len, courses)), 'file')} checked, {count(faults, 'fault')}.")
     return 1 if faults else 0

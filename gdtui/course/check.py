@@ -20,20 +20,20 @@ _STEPS_TRIED = (*range(12), 20, 50, 100, 1000, END)
 _SWITCHES = {"true": True, "false": False}
 
 
-def check_lessons(paths: list[Path]) -> Iterator[Fault]:
+def check_lessons(paths: list[Path]) -> Iterator[str]:
     stage = Stage()
     first: dict[str, Path] = {}
     for path in paths:
         try:
             lesson, faults = parse_lesson(path)
         except InputError as error:
-            yield Fault(path, 1, str(error))
+            yield str(error)
             continue
         if (other := first.setdefault(lesson.id, path)) != path:
             faults.append(Fault(path, 1, f"The id '{lesson.id}' is already that of {other.name}."))
         for page in lesson.pages:
             faults += [Fault(path, *found) for found in _check_page(page, stage)]
-        yield from sorted(faults, key=lambda fault: fault.line)
+        yield from map(str, sorted(faults, key=lambda fault: fault.line))
 
 
 def _check_page(page: Page, stage: Stage) -> Iterator[tuple[int, str]]:

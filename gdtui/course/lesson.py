@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import webencodings
+
 from gdtui.course.blocks import ITEM_READERS, read_lab
 from gdtui.course.model import Claim, Fault, Item, Lesson, Page
 from gdtui.errors import InputError
-from gdtui.files import decode
 from gdtui.lab.setup import Setup
 
 MAX_BYTES = 1_000_000
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})\s*(\w*)")
 _HEADING = re.compile(r" {0,3}(#{1,2})[ \t\u00a0\u3000]+(\S.*)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
 _CLAIM = re.compile(r"<!--=([^<>]*)-->")
 _NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`%°]*$")
@@ -33,7 +35,8 @@ class _Draft:
     claims: list[Claim] = field(default_factory=list)
 
     def end_prose(self) -> None:
-        if (text := "\n".join(self.prose)).strip():
+        text = "\n".join(self.prose)
+        if _COMMENT.sub("", text).strip():
             self.parts.append(text)
         self.prose = []
 
@@ -87,9 +90,13 @@ def _read_lines(path: Path) -> list[str]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path} is past the limit of 1 MB for a lesson. Split it.")
-    text = decode(raw)
-    if text is None or "\0" in text:
+    text, _ = webencodings.decode(raw, "utf-8", errors="replace")
+    if "\0" in text:
         raise InputError(f"{path} is not a text file. A lesson is Markdown.")
+    # A guess at a code page would garble a lesson without a word, so the author is asked.
+    if "\ufffd" in text:
+        line = text.partition("\ufffd")[0].count("\n") + 1
+        raise InputError(f"{path}:{line}: This is not UTF-8. Save the file again as UTF-8.")
     if not text.strip():
         raise InputError(f"{path} is empty. 'gdtui new FILE' writes a lesson to start from.")
     return re.split(r"\r\n?|\n", text)
@@ -107,6 +114,11 @@ def _chunks(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
                     break
             kind = fence[2].lower()
             yield number, kind if kind == "lab" or kind in ITEM_READERS else "code", block
+        elif line.lstrip().startswith("<!--") and "-->" not in line:
+            # A page or a block that is commented out stays out.
+            for _, inside in numbered:
+                if "-->" in inside:
+                    break
         elif heading := _HEADING.match(line):
             yield number, heading[1], [re.sub(r"\s#+$", "", heading[2].rstrip())]
         else:

@@ -9,7 +9,7 @@ from gdtui.engine import Formula, Regression, Vector
 from gdtui.engine.arrays import quiet
 from gdtui.lab.scene import Scene
 from gdtui.text import num
-from gdtui.text.lines import columns, shortened, width_of
+from gdtui.text.lines import fit, plain, shortened, width_of
 
 # The cells that a line needs besides its parameter's name.
 _NUMBERS_WIDTH = 36
@@ -83,9 +83,10 @@ class _Update:
         """`head`, then a line for each parameter that there is room for."""
         labels = [" " * len(self.w)] if self.single else list(self.names)
         room = max(rows - len(head), 1)
-        labels, total = columns([[label, "="] for label in labels[:room]], left=2), len(labels)
+        total, size = len(labels), max(width_of([(label, "")]) for label in labels[:room])
+        labels = [plain(fit([(label, "")], size)) for label in labels[:room]]
         lines = [
-            f"{label} {self.number(self.before[axis])} − {amount} = {self.result(axis)}"
+            f"{label} = {self.number(self.before[axis])} − {amount} = {self.result(axis)}"
             for axis, (label, amount) in enumerate(zip(labels, amounts[:room], strict=False))
         ]
         if total > room:

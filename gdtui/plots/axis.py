@@ -1,4 +1,4 @@
-"""Limits and round ticks. Limits snap outwards, so an axis moves in jumps."""
+"""Limits and round ticks. A vertical axis snaps outwards, so it moves in jumps."""
 
 import math
 from dataclasses import dataclass
@@ -48,29 +48,67 @@ def _label(value: float, gap: float) -> str:
     return brief if len(plain.lstrip("-")) > 5 and len(brief) < len(plain) else plain
 
 
-@lru_cache(maxsize=64)
-def linear(low: float, high: float, gaps: int, snap: bool = False) -> Axis:
-    """About `gaps` intervals between ticks. With `snap`, the limits are ticks too."""
+def _apart(low: float, high: float) -> tuple[float, float]:
     low, high = (min(max(edge, -_LARGEST), _LARGEST) for edge in (low, high))
-    if not high - low > max(1e-13 * abs(high), _SMALLEST):
-        margin = abs(high) / 10 if abs(high) > _SMALLEST * 100 else 1.0
-        low, high = low - margin, high + margin
-    gap = _round_above((high - low) / max(gaps, 2))
-    if snap:
-        low, high = math.floor(low / gap + 1e-9) * gap, math.ceil(high / gap - 1e-9) * gap
-    while (last := math.floor(high / gap + 1e-9)) - (first := math.ceil(low / gap - 1e-9)) < 1:
-        gap = _round_above(gap / 2.6)
-    return Axis(low, high, tuple((k * gap, _label(k * gap, gap)) for k in range(first, last + 1)))
+    if high - low > max(1e-13 * abs(high), _SMALLEST):
+        return low, high
+    margin = abs(high) / 10 if abs(high) > _SMALLEST * 100 else 1.0
+    return low - margin, high + margin
+
+
+def _multiples(gap: float, low: float, high: float) -> list[float]:
+    first, last = math.ceil(low / gap - 1e-6), math.floor(high / gap + 1e-6)
+    return [k * gap for k in range(first, last + 1)]
 
 
 @lru_cache(maxsize=64)
-def logarithmic(low: float, high: float, gaps: int) -> Axis:
+def linear(low: float, high: float, gaps: int) -> Axis:
+    """Exactly these limits, with up to `gaps` intervals between ticks."""
+    low, high = _apart(low, high)
+    gap = _round_above((high - low) / max(gaps, 2))
+    while len(places := _multiples(gap, low, high)) < 2:
+        gap = _round_above(gap / 2.6)
+    return Axis(low, high, tuple((place, _label(place, gap)) for place in places))
+
+
+def _on_rows(low: float, high: float, rows: int, least_gap: float) -> tuple[float, float, float]:
+    """The tightest limits, and the gap, that put a round tick on every so many rows."""
+    fits = []
+    for apart in range(min(2 + rows // 14, rows - 1), rows):
+        gap = _round_above(max((high - low) * apart / (rows - 1), least_gap))
+        # Rounding the bottom down can push the top out; the next gap up then holds both.
+        for _ in range(3):
+            row = gap / apart
+            bottom = math.floor(low / row + 1e-6) * row
+            if (top := bottom + row * (rows - 1)) >= high - 1e-6 * row:
+                few_ticks = len(_multiples(gap, bottom, top)) < 2 + (rows > 7)
+                fits.append((few_ticks, top - bottom, bottom, top, gap))
+                break
+            gap = _round_above(gap * 1.5)
+    return min(fits)[2:] if fits else (low, high, _round_above(high - low))
+
+
+@lru_cache(maxsize=64)
+def upright(low: float, high: float, rows: int) -> Axis:
+    """A vertical axis that holds these limits, with its ticks evenly spaced."""
+    low, high, gap = _on_rows(*_apart(low, high), rows, _SMALLEST)
+    ticks = tuple((place, _label(place, gap)) for place in _multiples(gap, low, high))
+    return Axis(low, high, ticks)
+
+
+@lru_cache(maxsize=64)
+def logarithmic(low: float, high: float, rows: int) -> Axis:
     first = math.floor(math.log10(max(low, 5e-324)) + 1e-9)
     last = max(math.ceil(math.log10(max(high, 5e-324)) - 1e-9), first + 1)
-    gap = round(_round_above(max((last - first) / max(gaps, 2), 1)))
-    first, last = first // gap * gap, -(-last // gap) * gap
-    labels = {k: num(10.0**k) if -2 <= k <= 3 else f"1e{k}" for k in range(first, last + 1, gap)}
-    return Axis(first, last, tuple(labels.items()), log=True)
+    # Upside down, so that the top holds still while a falling loss pushes the bottom.
+    top, bottom, gap = _on_rows(-last, -first, rows, 1)
+    return decades(-bottom, -top, gap)
+
+
+def decades(low: float, high: float, gap: float = 1) -> Axis:
+    powers = map(round, _multiples(gap, low, high))
+    ticks = tuple((k, num(10.0**k) if -2 <= k <= 3 else f"1e{k}") for k in powers)
+    return Axis(low, high, ticks, log=True)
 
 
 @lru_cache(maxsize=64)

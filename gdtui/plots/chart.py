@@ -62,10 +62,6 @@ class Space:
         return max(self.height - MARGIN_ROWS, 2)
 
     @property
-    def y_gaps(self) -> int:
-        return min(max(self.rows * 2 // 5, 2), 7)
-
-    @property
     def x_gaps(self) -> int:
         return min(max((self.width - 4) // 6, 2), 10)
 

@@ -66,7 +66,7 @@ def _map(scene: Scene, space: Space, window: tuple[float, ...]) -> Chart:
     heights = _widened(
         window[2], window[3], across * tall / max(space.width - 6, 1) if alike else 0
     )
-    y = axis.linear(*heights, space.y_gaps)
+    y = axis.upright(*heights, space.rows)
 
     def x(columns: int) -> axis.Axis:
         span = (y.high - y.low) * (columns - 1) / tall
@@ -136,7 +136,7 @@ def _needles(chart: Chart, scene: Scene) -> None:
 def turning_chart(scene: Scene, space: Space) -> Chart:
     """The slope along the needle, for every way that it could point."""
     most, angles = steepness(scene), np.linspace(0, 360, 49)
-    y = axis.linear(-most, most, space.y_gaps + 1, snap=True)
+    y = axis.upright(-most, most, space.rows)
     ticks = tuple((angle, str(angle)) for angle in range(0, 361, 90 if space.width > 30 else 180))
     chart = Chart(space, "slope by angle", y, axis.Axis(0, 360, ticks))
     chart.line([0, 360], [0, 0], BACKDROP)

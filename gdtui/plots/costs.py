@@ -20,12 +20,12 @@ def sweep_chart(scene: Scene, space: Space) -> Chart:
     steps = np.where(arrives, np.maximum(scene.sweep.steps, 1), np.nan)
     limit = plan.alpha_limit if plan.settings.method == "gd" else None
     known = steps[arrives] if arrives.any() else np.ones(1)
-    y = axis.logarithmic(float(known.min()), float(known.max()), space.y_gaps + 1)
-    x = axis.logarithmic(float(alphas[0]), float(alphas[-1]) * 1.1, space.x_gaps + 1)
+    y = axis.logarithmic(float(known.min()), float(known.max()), space.rows)
+    x = axis.decades(float(np.log10(alphas[0])) - 0.1, float(np.log10(alphas[-1])) + 0.3)
     chart = Chart(space, "steps needed by α", y, x)
     chart.line(alphas, steps, RUN)
     if limit:
-        chart.line([limit, limit], [10.0**y.low, 10.0**y.high], _LIMIT)
+        chart.line([limit, limit], np.power(10.0, [y.low, y.high]), _LIMIT)
         chart.key(_LIMIT, f"limit {num(limit, 3)}")
     if arrives.any():
         best = np.nanargmin(steps)
@@ -50,7 +50,7 @@ def timing_chart(scene: Scene, space: Space) -> Chart:
     places = np.log10(Timing.SIZES).tolist()
     ticks = tuple(zip(places, map(str, Timing.SIZES), strict=True))
     x = axis.Axis(places[0], places[-1], ticks, log=True)
-    y = axis.logarithmic(min(known), max(known), space.y_gaps + 2)
+    y = axis.logarithmic(min(known), max(known), space.rows)
     chart = Chart(space, "ms by features, n", y, x)
     for (label, values), pen in zip(series.items(), RIVALS, strict=False):
         chart.line(sizes, values, pen)

@@ -35,7 +35,7 @@ def _heights(losses: Vector, visited: Vector, space: Space) -> axis.Axis:
     bottom, low, high = finite[0], finite[len(finite) // 20], finite[len(finite) * 4 // 5]
     low = bottom if low - bottom < high - low else low
     low, high = min(low, visited.min()), max(high, visited.max())
-    return axis.linear(float(low), float(high), space.y_gaps + 1, snap=True)
+    return axis.upright(float(low), float(high), space.rows)
 
 
 @quiet
@@ -113,11 +113,11 @@ def guess_chart(scene: Scene, space: Space) -> Chart:
     x = axis.linear(*window, space.x_gaps)
     if scene.shows("loss"):
         known = losses[np.isfinite(losses)]
-        y = axis.linear(min(0.0, float(known.min())), float(known.max()), space.y_gaps, snap=True)
+        y = axis.upright(min(0.0, float(known.min())), float(known.max()), space.rows)
         chart = Chart(space, _title(scene), y, x)
     else:
         losses = np.arange(len(tried), dtype=float)
-        y = axis.steps(len(tried) - 1, space.y_gaps)
+        y = axis.upright(0, max(len(tried) - 1, space.rows - 1), space.rows)
         chart = Chart(space, f"guess number by {scene.problem.names[0]}", y, x)
     if scene.shows("slope") and scene.shows("loss"):
         _model(chart, scene, tried)

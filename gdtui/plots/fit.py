@@ -20,9 +20,13 @@ _CLASSES = (Pen(BLUE, "o", "o"), Pen(TEAL, "x", "x"))
 _DATUM = Pen(GROUND.style, "o", "o")
 
 
-def _span(values: Vector, gaps: int) -> axis.Axis:
+def _across(values: Vector, space: Space) -> axis.Axis:
     low, high = float(values.min()), float(values.max())
-    return axis.linear(low - (high - low) / 20, high + (high - low) / 20, gaps)
+    return axis.linear(low - (high - low) / 20, high + (high - low) / 20, space.x_gaps)
+
+
+def _up(values: Vector, space: Space) -> axis.Axis:
+    return axis.upright(float(values.min()), float(values.max()), space.rows)
 
 
 def _points(chart: Chart, xs: Vector, ys: Vector, pen: Pen) -> None:
@@ -56,13 +60,13 @@ def _fit(scene: Scene, few: Regression, space: Space) -> Chart:
     data, run = few.data, scene.run
     xs, ys = data.features[:, 0], data.target
     asked = prediction(scene)
-    x = _span(np.append(xs, scene.setup.predict), space.x_gaps)
+    x = _across(np.append(xs, scene.setup.predict), space)
     grid = np.linspace(x.low, x.high, 2 if few.quadratic and few.degree == 1 else space.width)
     # The first fit is in view if it is anywhere near, and then the axis never has to move.
     reach = np.ptp(ys) or np.abs(ys).max()
     first = few.predict(run.trace.params(0), data.features)
     first = np.clip(np.nan_to_num(first), ys.min() - reach, ys.max() + reach)
-    y = _span(np.append(ys, first), space.y_gaps + 1)
+    y = _up(np.r_[ys, first, [asked] if asked and np.isfinite(asked) else []], space)
     chart = Chart(space, f"{data.target_name} by {data.feature_names[0]}", y, x)
 
     def draw() -> Chart:
@@ -103,7 +107,7 @@ def _boundary(scene: Scene, few: Regression, space: Space) -> Chart:
 
     def draw() -> Chart:
         title = f"{data.feature_names[1]} by {data.feature_names[0]}"
-        chart = Chart(space, title, _span(ys, space.y_gaps + 1), _span(xs, space.x_gaps))
+        chart = Chart(space, title, _up(ys, space), _across(xs, space))
         # Class by class would let the second hide the first, so they take turns.
         for rows in np.array_split(np.arange(few.rows), min(few.rows, 16)):
             for value, pen in enumerate(_CLASSES):
@@ -127,9 +131,9 @@ def predicted_chart(scene: Scene, space: Space) -> Chart:
     if not few.quadratic:
         # Each class is spread sideways a little, so that its rows do not all share one column.
         actual = actual + 0.15 * np.sin(np.arange(few.rows) * 2.4)
-    x = _span(actual, space.x_gaps)
+    x = _across(actual, space)
     known = np.append(predicted[np.isfinite(predicted)], few.data.target)
-    y = axis.linear(float(known.min()), float(known.max()), space.y_gaps + 1, snap=True)
+    y = _up(known, space)
     chart = Chart(space, "predicted by actual", y, x)
     chart.line([x.low, x.high], [x.low, x.high], BACKDROP)
     _points(chart, actual, predicted, RUN)

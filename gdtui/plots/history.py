@@ -39,10 +39,10 @@ def against_step(
     low, high = min(float(s.min()) for s in framed), max(float(s.max()) for s in framed)
     if log and low >= 0 and high > 0:
         low = low or min(float(s[s > 0].min(initial=high)) for s in framed) / 10
-        y, title = axis.logarithmic(low, high, space.y_gaps), f"log {title}"
+        y, title = axis.logarithmic(low, high, space.rows), f"log {title}"
     else:
         low = low if floor is None else min(low, floor)
-        y = axis.linear(0.0 if 0 < low < 0.8 * high else low, high, space.y_gaps, snap=True)
+        y = axis.upright(0.0 if 0 < low < 0.8 * high else low, high, space.rows)
     chart = Chart(space, title, y, axis.steps(last, space.x_gaps))
     if log and not y.log:
         chart.note("no log of ≤ 0")

@@ -17,6 +17,7 @@ _VERDICT_CELLS = 135
 _LEAST_PICTURE_ROWS = 6
 # Narrower than this many columns a row, two pictures do better one above the other.
 _SIDE_BY_SIDE = 3.0
+_ROWS_TO_STACK = 21
 _TABLE_WIDTH = 44
 
 
@@ -91,7 +92,9 @@ class Panel:
         if first is None or not (second or has_table) or (has_table and height < 12 and width < 70):
             only = second if first is None or has_table else first
             return self._picture(only, width, height, 0, top)
-        if width < _SIDE_BY_SIDE * height or (has_table and width < 70):
+        if (width < _SIDE_BY_SIDE * height and height >= _ROWS_TO_STACK) or (
+            has_table and width < 70
+        ):
             upper = max(height * 2 // 5, 6)
             lower = self._picture(second, width, height - upper, 0, top + upper)
             return self._picture(first, width, upper, 0, top) + lower
@@ -168,7 +171,9 @@ class Panel:
         elif manner.verdict:
             calm = verdict.outcome == "unfinished" and not verdict.final and not scene.refusal
             style = "" if calm else GOOD if verdict.outcome == "converged" else BAD
-            lead, colon, rest = verdict.cause.partition(":" if ":" in verdict.cause[:32] else ".")
+            lead, colon, rest = verdict.cause.partition(
+                ": " if ": " in verdict.cause[:40] else ". "
+            )
             text: Line = [(lead + colon, style or "bold"), (rest, "")]
             if manner.advice and verdict.advice:
                 text.append((" " + verdict.advice, "bold"))

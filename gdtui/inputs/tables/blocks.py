@@ -1,7 +1,6 @@
 """The rows of a table, a block at a time."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -47,10 +46,6 @@ class BlockReader:
     line: int  # the number of the next line
     remarks: list[int] = field(default_factory=list)  # lines of comments and footers
     short: list[int] = field(default_factory=list)  # lines of rows that ended early
-
-    def __post_init__(self) -> None:
-        # Before 2.3, numpy only warns when it cuts 1.5 down to fit a column of integers.
-        warnings.filterwarnings("error", r"loadtxt\(\): Parsing an integer", DeprecationWarning)
 
     def read(self, characters: int, types: Sequence[type], decimal_commas: bool) -> Block | None:
         """About `characters` more of the table, or None at its end."""

@@ -1,0 +1,162 @@
+"""Questions, tasks, hints and progress, by their keys."""
+
+from pathlib import Path
+
+import pytest
+from commands import gdtui
+from learner import in_lesson
+from rich.cells import cell_len
+
+from gdtui.files import ASSETS
+
+TEMPLATE = (ASSETS / "template.md").read_text("utf-8")
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("course").mkdir()
+    Path("course/1-first.md").write_text(TEMPLATE, "utf-8")
+    Path("course/2-second.md").write_text("# Second\n```exercise\nname = 'step'\n```", "utf-8")
+    return Path("course")
+
+
+def record(learner):
+    return learner.study.record(learner.study.page.items[0])
+
+
+@pytest.mark.parametrize("typed", ["<enter>0.6", "<enter>.6", "6e-1", "3/5", "0.601"])
+def test_one_answer_however_it_is_written(course, typed):
+    learner = in_lesson(course)
+    learner.press(typed + "<enter>")
+    assert (record(learner).state, record(learner).attempts) == ("solved", 1)
+
+
+def test_a_wrong_answer_gets_its_reason_and_another_try(course):
+    learner = in_lesson(course)
+    learner.press("-0.6<enter>")
+    assert "That adds the slope" in learner.words
+    assert "not a number" in learner.press("<enter>soon<enter>")
+    learner.press("<ctrl+u>0.6<enter>")
+    assert (record(learner).first_answer, record(learner).attempts) == ("-0.6", 2)
+
+
+def test_a_choice_by_arrows_or_by_digit(course):
+    learner = in_lesson(f"{course}/1-first.md:3")
+    learner.press("1")
+    assert "jumps over the bottom" in learner.words
+    learner.press("<down><enter>")
+    assert (record(learner).first_answer, record(learner).state) == ("Fall faster", "solved")
+
+
+def test_the_panel_does_not_give_a_prediction_away(course):
+    learner = in_lesson(course)
+    for key in ("n", "e", " ", "m", "v", "i", "+"):
+        assert "Predict first" in learner.press(key)
+    assert "0.6" not in learner.wait(1)
+    assert "step 1" in learner.press("9<enter>n")
+
+
+@pytest.mark.parametrize(
+    ("keys", "state"),
+    [
+        ("a0.5<enter>n", "solved"),
+        ("n+++++", "solved"),
+        ("a1/2<enter>e", "solved"),
+        ("mmma0.5<enter>n", "solved"),
+        ("LHa0.5<enter>n", "solved"),
+        ("", "open"),
+        ("e", "open"),
+        ("mn", "open"),
+        ("mmn", "open"),
+        ("w3<enter>n", "open"),
+        ("ebn", "open"),
+        ("*a0.5<enter>n", "open"),
+        ("ox^2<enter>a0.5<enter>n", "open"),
+        ("hh", "shown"),
+    ],
+)
+def test_every_right_way_passes_and_no_other(course, keys, state):
+    learner = in_lesson(f"{course}/1-first.md:2")
+    learner.press(keys)
+    assert record(learner).state == state
+
+
+def test_a_task_says_what_it_pins_and_keeps_the_advice_back(course):
+    learner = in_lesson(f"{course}/1-first.md:2")
+    learner.press("m")
+    assert "not about the method" in learner.words
+    learner.press("Ra2<enter>nnn")
+    assert "Diverging" in learner.words
+    assert "Try" not in learner.words
+    assert "advice waits" in learner.press("f")
+
+
+def test_hints_come_in_stages_and_the_last_shows_a_solution(course):
+    learner = in_lesson(f"{course}/1-first.md:2")
+    learner.press("h")
+    assert "The bottom is 3 away" in learner.words
+    assert "α 0.5" not in learner.words
+    assert "α 0.5" in learner.press("h")
+    assert learner.lab.scene.verdict.outcome == "converged"
+
+
+def test_nothing_is_locked_and_the_end_shows_what_to_revisit(course):
+    learner = in_lesson(course)
+    assert "page 3/3" in learner.press("0.6<enter>.<enter><enter>")
+    assert "lesson 2/2" in learner.press(".")
+    screen = learner.press(".")
+    assert "Straight to the bottom" in screen
+    assert "A bowl of my own" not in screen
+    assert "page 2/3" in learner.press("<enter>")
+
+
+def test_it_resumes_by_id_after_the_course_is_edited(course):
+    in_lesson(course).press("0.6<enter>.")
+    (course / "1-first.md").unlink()
+    edited = TEMPLATE.replace("## A bowl", "## A new page\n\nHello.\n\n## A bowl")
+    (course / "3-first.md").write_text(edited, "utf-8")
+    learner = in_lesson(course)
+    assert "lesson 2/2" in learner.look()
+    assert learner.study.page.title == "Straight to the bottom"
+    learner.press(",")
+    assert record(learner).state == "solved"
+    assert "lesson 1/2" in in_lesson(course, profile="other").look()
+    lessons = gdtui("list", "--course", course, "--json").json["lessons"]
+    assert [(lesson["id"], lesson["done"]) for lesson in lessons] == [("second", 0), ("first", 1)]
+
+
+def test_starting_over_must_be_confirmed(course):
+    learner = in_lesson(course)
+    learner.press("0.6<enter>t<end><enter><enter>")
+    assert record(learner).state == "solved"
+    learner.press("t<end><enter><down><enter>")
+    assert record(learner).state == "open"
+
+
+def test_the_grade_key_writes_the_starter_and_then_grades_it(course):
+    learner = in_lesson(f"{course}/2-second.md")
+    assert "Wrote" in learner.press("g")
+    assert "Not yet" in learner.press("g")
+    Path("step.py").write_text(
+        "def slope(w): return 20 * w - 15.9\ndef step(w, alpha): return w - alpha * slope(w)\n"
+    )
+    assert "Passed" in learner.press("<escape>g")
+    assert record(learner).state == "solved"
+
+
+def test_the_short_class_visits_its_five_lessons():
+    learner = in_lesson(1)
+    learner.press("t<end><up><up><enter>")
+    visited = [learner.study.lesson_index + 1]
+    while "What to revisit" not in learner.press("]"):
+        visited.append(learner.study.lesson_index + 1)
+    assert visited == [2, 3, 5, 9, 10]
+
+
+def test_chinese_wraps_and_aligns(tmp_path):
+    (tmp_path / "a.md").write_text("# 梯度下降\n\n" + "学习率决定每一步走多远。" * 9, "utf-8")
+    rows = in_lesson(tmp_path / "a.md").look().split("\n")[1:-1]
+    assert {cell_len(row.partition("│")[0]) for row in rows} == {33}
+    text = "".join(row.partition("│")[0].strip() for row in rows)
+    assert text.count("学习率决定每一步走多远。") == 9

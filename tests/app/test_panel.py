@@ -1,0 +1,146 @@
+"""The live panel, by its keys."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from learner import in_lab, in_lesson
+
+from gdtui.plots.chart import HERE, RIVALS
+from gdtui.tui.keys import BY_KEY
+
+
+def test_stepping_shows_the_readouts_and_the_arithmetic():
+    learner = in_lab("bowl", alpha=0.01)
+    screen = learner.press("n" * 13 + "p")
+    for readout in ("gradient descent", "α 0.01", "step 12", "loss 1.26552", "J′(w) = 20w − 15.9"):
+        assert readout in screen
+    assert "step 0" in learner.press("rp")
+    assert "Converged" in learner.press("<end>")
+
+
+def test_three_methods_on_the_penguins():
+    learner = in_lab("penguins")
+    assert "342 rows" in learner.words
+    assert "Newton" in learner.press("nnnm")
+    screen = learner.press("m")
+    assert "least squares" in screen
+    assert "body_mass_g = −5781 + 49.69·flipper_length_mm" in screen
+    assert "step 3" in learner.press("m")
+
+
+def test_play_keeps_its_pace_and_then_goes_idle():
+    learner = in_lab("bowl", alpha=0.001)
+    learner.press(" ")
+    assert "step 20 " in learner.wait(2)
+    learner.press(">>")
+    learner.wait(1)
+    assert learner.lab.scene.step == pytest.approx(20 + 50, abs=2)
+    learner.press(" ")
+    assert learner.session.wait() is None
+    learner.press(">>>> ")
+    assert "Converged" in learner.wait(5)
+    assert learner.session.wait() is None
+
+
+def test_a_late_frame_takes_the_steps_that_it_missed():
+    learner = in_lab("bowl", alpha=0.001)
+    learner.press(" ")
+    learner.now += 0.55
+    assert "step 5 " in learner.wait(0)
+
+
+def test_a_prompt_can_be_edited_refused_and_cancelled():
+    learner = in_lab("bowl", alpha=0.01)
+    assert "not a number" in learner.press("aq<enter>")
+    assert "α 0.025" in learner.press("<backspace>0.05<left>2<enter>")
+    assert "α 0.025" in learner.press("a9<escape>")
+    assert not learner.session.has_quit
+
+
+def test_a_click_moves_the_start_to_that_place():
+    learner = in_lab("two-weights", alpha=0.01, size=(120, 36))
+    rows = learner.press("nn").split("\n")
+    target = learner.lab.scene.run.point
+    row, column = max(
+        ((row, text.rindex(HERE.mark)) for row, text in enumerate(rows) if HERE.mark in text),
+        key=lambda place: place[1],
+    )
+    learner.session.click(column, row)
+    assert learner.lab.scene.run.plan.start == pytest.approx(target, abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("problem", "views"),
+    [
+        ("bowl", "curve table"),
+        ("penguins", "data contours predicted paths table"),
+        ("cars", "predicted paths table"),
+        ("penguin-sex", "data predicted paths table"),
+    ],
+)
+def test_the_view_key_cycles_through_what_applies(problem, views):
+    learner = in_lab(problem)
+    for view in [*views.split(), "race", "rates", "sweep", views.split()[0]]:
+        assert f"view {view}" in learner.look()
+        learner.press("v")
+
+
+def test_a_race_tells_its_lines_apart_without_colour():
+    screen = in_lab("line", view="race").press("nnn")
+    for pen, name in zip(RIVALS, ("gradient descent", "Newton", "least squares"), strict=False):
+        assert f"{pen.mark} {name}" in screen
+
+
+def test_a_sweep_marks_the_limit_and_the_best_rate():
+    screen = in_lab("bowl", view="sweep").look()
+    assert "limit 0.1" in screen
+    assert "best 0.05" in screen
+
+
+def test_opening_a_formula_with_a_typo_points_at_it():
+    learner = in_lab()
+    rows = learner.press("ox^2 + sine(x)<enter>").split("\n")
+    assert rows[-2].index("^") == rows[-3].index("sine")
+    assert "J(x) = x² + sin(x)" in learner.press("<left>" * 3 + "<backspace><enter>")
+
+
+def test_opening_a_file_choosing_columns_and_predicting(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("homes.csv").write_text("size,age,price\n1,7,3\n2,3,5\n4,9,9\n5,1,11\n")
+    learner = in_lab()
+    assert "age" in learner.press("ohom<tab><enter>")
+    assert "price = 1 + 2·size " in learner.press("C<down>  <enter>mmn")
+    assert "At 10: price = 21" in learner.press("y10<enter>")
+
+
+def test_export_never_overwrites(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("steps.csv").write_text("mine")
+    learner = in_lab("bowl", alpha=0.01)
+    assert "already exists" in learner.press("nnx<enter><ctrl+u>steps.csv<enter>")
+    assert "Saved 3 rows in steps-2.csv" in learner.press("<escape>x<enter><enter>")
+    assert Path("steps.csv").read_text() == "mine"
+    rows = list(csv.DictReader(Path("steps-2.csv").read_text().splitlines()))
+    assert [float(row["w"]) for row in rows] == pytest.approx([-4, -3.041, -2.2738])
+    assert "gdtui run bowl --alpha 0.01 --steps 2" in learner.press("x<down><enter>")
+
+
+def test_help_lists_every_key():
+    screen = in_lesson("slope", size=(120, 36)).press("?")
+    for binding in BY_KEY.values():
+        assert binding.does.split(",")[0][:20] in screen
+
+
+def test_a_small_window_says_so_and_recovers():
+    learner = in_lab("bowl", size=(40, 10))
+    assert "too small" in learner.press("nn")
+    learner.session.size = (80, 24)
+    assert "step 2" in learner.look()
+
+
+def test_zoom_gives_either_side_the_whole_screen():
+    learner = in_lesson("slope:3")
+    title = learner.study.page.title
+    shown = [(title in screen, "step 0" in screen) for screen in map(learner.press, "zzz")]
+    assert shown == [(False, True), (True, False), (True, True)]

@@ -1,0 +1,164 @@
+import csv
+import io
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from commands import gdtui
+from learner import in_lab
+
+from gdtui.lab.tables import command_line
+
+EXPECTED = Path(__file__).resolve().parents[3] / "shared" / "expected-runs.json"
+CASES = json.loads(EXPECTED.read_text("utf-8"))["cases"] if EXPECTED.exists() else [{"why": "none"}]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
+def test_the_reference_runs(case, shared, monkeypatch):
+    monkeypatch.chdir(shared)
+    result = gdtui("run", *case["args"], "--json").json
+    expected = dict(case["expect"])
+    within = expected.pop("within", 1e-7)
+    for name, value in expected.items():
+        exact = isinstance(value, str | int)
+        assert result[name] == (value if exact else pytest.approx(value, rel=within, abs=0)), name
+
+
+def test_text_has_the_curve_the_steps_and_the_verdict():
+    out = gdtui("run", "bowl", "--alpha", "0.11", "--steps", "3").out
+    assert any("⠁" <= character <= "⣿" for character in out)
+    assert ["3", "686.718", "9.08076"] in [line.split() for line in out.splitlines()]
+    assert "Diverging: α 0.11 is above this bowl's limit, 0.1. Try 0.05." in out
+
+
+@pytest.mark.parametrize("words", [["--ascii", "run", "cars"], ["run", "two-wells", "--ascii"]])
+def test_ascii_is_pure(words):
+    out = gdtui(*words).out
+    assert out.isascii()
+    assert "alpha" in out
+
+
+def test_csv_has_every_step_in_the_datas_units():
+    out = gdtui("run", "line", "--alpha", "0.05", "--steps", "2", "--csv").out
+    header, *rows = csv.reader(io.StringIO(out))
+    assert header == ["step", "loss", "b", "w"]
+    assert [float(cell) for cell in rows[0]] == [0, 37.75, 0, 0]
+    assert [float(cell) for cell in rows[2][2:]] == pytest.approx([0.67375, 1.95])
+    last = gdtui("run", "penguins", "--csv").out.splitlines()[-1].split(",")
+    assert float(last[2]) == pytest.approx(-5780.831, rel=1e-5)
+
+
+def test_column_names_stay_text(tmp_path):
+    file = tmp_path / "odd.csv"
+    file.write_text(
+        "=1+1,[red],面积,a\x1b[2Jb,y\n"
+        + "".join(f"{k},{k * k},{k**3},{k % 3},{k + 1}\n" for k in (3, 1, 4, 9, 5, 7)),
+        "utf-8",
+    )
+    header = gdtui("run", file, "--csv", "--steps", "1").out.splitlines()[0]
+    assert header.startswith("step,loss,b,'=1+1,[red],面积,a")
+    text = gdtui("run", file, "--steps", "1").out
+    assert "[red]" in text
+    assert "\x1b" not in header + text
+    for view in ("paths", "table", "predicted"):
+        assert "\x1b" not in in_lab(str(file), view=view).press("nni")
+
+
+def test_a_formula_or_a_value_may_begin_with_a_minus():
+    result = gdtui("run", "--start", "-1,-2", "-x + x^2 + y^2", "--steps", "0", "--json").json
+    assert (result["params"], result["loss"]) == ([-1, -2], 6)
+
+
+def test_a_prediction_is_in_the_datas_units():
+    result = gdtui("run", "penguins", "--predict", "200", "--json").json
+    assert result["prediction"] == pytest.approx(-5780.831358 + 200 * 49.685566, rel=1e-5)
+
+
+def test_a_race_and_a_sweep():
+    race = gdtui("run", "bowl", "--alpha", "0.01", "--view", "race", "--json").json["runs"]
+    assert [(run["method"], run["steps"] > 1) for run in race] == [
+        ("gd", True),
+        ("newton", False),
+        ("lstsq", False),
+    ]
+    sweep = gdtui("run", "bowl", "--view", "sweep", "--json").json["sweep"]
+    assert min(sweep, key=lambda point: point["steps"]) == {
+        "alpha": pytest.approx(0.05),
+        "steps": 1,
+    }
+    rates = gdtui("run", "bowl", "--rates", "0.05,0.1,0.2", "--json").json["runs"]
+    assert [run["outcome"] for run in rates] == ["converged", "oscillating", "diverged"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "keys"),
+    [
+        ("bowl", "nnn+"),
+        ("penguins", "nn+s"),
+        ("cars", "Mjjjj<enter>nnnnn"),
+        ("two-wells", "*nnm"),
+        ("-x^2 + x^4", "LLe"),
+        ("line", "d0.5<enter>nnnb-nn"),
+    ],
+)
+def test_the_exported_command_reproduces_the_screen(problem, keys):
+    learner = in_lab(problem)
+    learner.press(keys)
+    scene = learner.lab.scene
+    result = gdtui(*shlex.split(command_line(scene, "run"))[1:], "--json").json
+    assert (result["steps"], result["loss"]) == (scene.step, scene.run.loss)
+    assert result["params"] == scene.run.params.tolist()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("run bowl --alpha fast", "--alpha: 'fast' is not a number"),
+        ("run bowl --alpha 0", "above 0"),
+        ("run bowl --alpha nan", "not a number"),
+        ("run bowl --alpha", "requires an argument"),
+        ("run bowl --alpah 1", "--alpha"),
+        ("run bowl --method newtn", "Did you mean 'newton'"),
+        ("run bowl --steps 2000000", "limit of 1,000,000"),
+        ("run bowl --start 1,2", "start"),
+        ("run bowl --x size", "formula"),
+        ("run bowl --method sgd", "formula"),
+        ("run bowl --beta 0.5", "--method momentum"),
+        ("run bowl --tol 1e-3", "--stop loss"),
+        ("run bowl --json --csv", "one of"),
+        ("run bowl --view contours", "does not apply"),
+        ("run bowl --predict 3", "formula"),
+        ("run cars --predict 3", "one number for each"),
+        ("run two-wells --method lstsq", "quadratic"),
+        ("run pengiuns", "penguins"),
+        ("run missing.csv", "missing.csv"),
+        ("run 'x^^2'", "^"),
+        ("run", "PROBLEM"),
+        ("rnu bowl", "rnu"),
+        ("read newtn", "Did you mean 'newton'"),
+        ("read 99", "from 1 to 15"),
+        ("read slope:99", "no page 99"),
+        ("demo rase", "Did you mean 'race'"),
+        ("lab bowl", "ssh -t"),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(words, cause):
+    status, out, err = gdtui(*shlex.split(words))
+    assert (status, out) == (2, "")
+    assert cause in err
+    assert len(err.splitlines()) <= 3
+
+
+def imported_by(*arguments, cwd=None):
+    command = [sys.executable, "-X", "importtime", "-m", "gdtui", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=cwd)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_commands_import_only_what_they_need(tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit('the learner’s own file was imported')")
+    assert not imported_by("list", cwd=tmp_path) & {"numpy", "textual", "plotext"}
+    assert not imported_by("run", "penguins", "--json", cwd=tmp_path) & {"textual", "plotext"}

@@ -1,0 +1,116 @@
+import re
+from itertools import pairwise
+
+import numpy as np
+import plotext
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from learner import in_lab
+
+from gdtui.plots import axis, ink
+from gdtui.plots.chart import HERE, RUN, Chart, Space
+from gdtui.plots.history import loss_chart, thinned
+from gdtui.text.lines import plain
+
+ANYTHING = st.one_of(st.floats(-1, 2), st.floats())
+FINITE = st.floats(allow_nan=False, allow_infinity=False)
+
+
+def picture(glyphs):
+    return ["".join(map(chr, row)) for row in glyphs]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(ANYTHING, ANYTHING), max_size=8), st.sampled_from(["braille", "hd", "*"]))
+def test_plotext_is_given_only_finite_points_inside_its_canvas(points, marker):
+    signal = plotext.figure.signal
+
+    def guarded(xs, ys, marker):
+        across, up = {"braille": (2, 4), "hd": (2, 2)}.get(marker, (1, 1))
+        assert all(0 < x < 12 * across for x in xs)
+        assert all(0 < y < 5 * up for y in ys)
+        return signal(xs, ys, marker=marker)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plotext.figure, "signal", guarded)
+        for draw in (ink.line, ink.scatter):
+            assert draw(np.array(points).reshape(-1, 2), (12, 5), marker).shape == (5, 12)
+
+
+@pytest.mark.parametrize(
+    ("points", "kept"),
+    [
+        ([(0.5, 0.5), (0.5, 1e300)], [(0.5, 0.5), (0.5, 1)]),
+        ([(-1, -1), (2, 2)], [(0, 0), (1, 1)]),
+        ([(2.5, 1.5), (0.5, 0.5)], [(1, 0.75), (0.5, 0.5)]),
+        ([(-1, 0.5), (0.5, 3)], []),
+        ([(0.2, 0.2), (np.nan, 0.4)], []),
+    ],
+)
+def test_a_segment_is_cut_at_the_edge_of_the_view(points, kept):
+    starts, ends = ink.clipped(np.array(points, float))
+    assert np.vstack([starts, ends]) == pytest.approx(np.array(kept).reshape(-1, 2), abs=1e-6)
+
+
+def test_a_line_has_a_gap_where_the_function_is_undefined():
+    points = np.array([(0, 0), (0.25, 0), (np.nan, np.nan), (0.75, 1), (1, 1)])
+    assert picture(ink.line(points, (9, 2), "*")) == ["      ***", "***      "]
+
+
+@given(FINITE, FINITE, st.integers(5, 60), st.sampled_from([axis.linear, axis.upright]))
+def test_ticks_are_round_distinct_and_in_view(a, b, room, kind):
+    made = kind(min(a, b), max(a, b), room)
+    places, labels = zip(*made.ticks, strict=True)
+    assert len(set(labels)) == len(labels) >= 2
+    assert [float(label) for label in labels] == pytest.approx(places, rel=1e-12, abs=0)
+    shares = made.share(np.array(places))
+    assert ((shares > -0.01) & (shares < 1.01)).all()
+    gap = (places[-1] - places[0]) / (len(places) - 1)
+    assert f"{gap:.0e}"[0] in "125"
+
+
+@given(st.integers(0, 10**6), st.integers(1, 10))
+def test_steps_are_labelled_with_whole_numbers(last, gaps):
+    made = axis.steps(last, gaps)
+    assert made.high >= last
+    assert all(float(label) == place == int(place) for place, label in made.ticks)
+
+
+def test_values_that_differ_in_the_ninth_digit_are_not_flat():
+    values = 1 + np.arange(1, 6) * 1e-9
+    y = axis.upright(values[0], values[-1], 9)
+    chart = Chart(Space(40, 12), "", y, axis.steps(4, 3))
+    chart.marks(np.arange(5), values, RUN)
+    assert sum(RUN.mark in plain(line) for line in chart.lines()) == 5
+
+
+def test_thinning_keeps_every_spike():
+    values = np.zeros(100_000)
+    values[[12_345, 77_777]] = 9, -9
+    steps, kept = thinned(values, len(values), 40)
+    assert len(kept) < 200
+    assert (kept.max(), kept.min()) == (9, -9)
+    assert steps[kept.argmax()] == pytest.approx(12_345, abs=len(values) / 80)
+    assert all(a <= b for a, b in pairwise(steps))
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_run_that_overflows_ends_at_the_top_of_its_chart(log):
+    scene = in_lab("bowl", alpha=1e6, step="end", log=log).lab.scene
+    rows = [plain(line) for line in loss_chart(scene, Space(60, 15)).lines()]
+    (row,) = [index for index, text in enumerate(rows) if HERE.mark in text]
+    assert row <= 5
+    highest_tick = re.search(r"(\S+)┤", "\n".join(rows))[1]
+    assert int(highest_tick.partition("e")[2]) >= 200
+    assert scene.run.loss > 1e280
+
+
+def test_a_click_reads_back_the_place_of_a_mark():
+    chart = Chart(Space(50, 20), "", axis.linear(-5, 5, 4), axis.linear(0, 100, 4))
+    chart.marks(30, 2.5, HERE)
+    rows = [plain(line) for line in chart.lines()]
+    (row,) = [index for index, text in enumerate(rows) if HERE.mark in text]
+    x, y = chart.point_at(rows[row].index(HERE.mark), row)
+    assert (x, y) == (pytest.approx(30, abs=1.2), pytest.approx(2.5, abs=0.4))
+    assert chart.point_at(0, 0) is None
