@@ -1,6 +1,7 @@
 """What lies downhill of a point, and what it means to have got there."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -70,15 +71,19 @@ class Goal:
         little_remains = only_rounding | (lengths(errors) <= np.minimum(LOOSE * way, inside))
         return np.asarray((errors <= allowed).all(axis=-1) & little_remains)
 
+    @cached_property
+    def _slack(self) -> float:
+        """Scaling never mixes other parameters into the last, so it alone rules most points out."""
+        _, allowed, _ = self._measure(self.bottom.point)
+        return float(2 * self.space.from_units(allowed)[-1])
+
     def first(self, points: Vector) -> int | None:
         """The first of many points that has reached it."""
-        suspects = np.arange(len(points))
-        if len(points) > 64 and self.bottom.level is None:
-            # Scaling never mixes other parameters into the last, so it alone rules most out.
-            _, allowed, _ = self._measure(self.bottom.point)
-            slack = 2 * self.space.from_units(allowed)[-1]
-            suspects = np.flatnonzero(np.abs(points[:, -1] - self.bottom.point[-1]) <= slack)
-        hits = suspects[self.reached(points[suspects])]
+        if self.bottom.level is None:
+            suspects = np.flatnonzero(np.abs(points[:, -1] - self.bottom.point[-1]) <= self._slack)
+        else:
+            suspects = np.arange(len(points))
+        hits = suspects[self.reached(points[suspects])] if len(suspects) else suspects
         return int(hits[0]) if len(hits) else None
 
     def remaining(self, point: Vector) -> float:

@@ -60,7 +60,7 @@ def logistic_step(problem: Logistic, margins: Vector, watch: Watch) -> tuple[Vec
     if balanced is None:
         return np.zeros(x.shape[1]), rank == 0
     step = columns.whitener @ balanced.shortest_solution(gradient)
-    return without(columns.level, step), balanced.can_solve(gradient, np.zeros(rank))
+    return without(columns.level, step), balanced.can_solve(gradient)
 
 
 def _is_stiff(x: Vector, margins: Vector, whitener: Vector, watch: Watch) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine.arrays import Vector, quiet
+from gdtui.engine.arrays import Vector, length, quiet
 from gdtui.engine.bottom import Bottom
-from gdtui.engine.landscape import downhill
+from gdtui.engine.landscape import downhill, one_basin
 from gdtui.engine.models import Regression
 from gdtui.engine.plan import Plan
+from gdtui.engine.problem import Problem
 from gdtui.engine.spectrum import spectrum_at
 from gdtui.engine.trace import Trace
 from gdtui.watch import Watch, unwatched
@@ -59,7 +60,7 @@ def steps_needed(plan: Plan, alphas: Vector, watch: Watch = unwatched) -> Vector
     Gradient descent on a quadratic is worked out. Anything else is tried.
     """
     budget = max(plan.settings.steps, TRIAL_STEPS)
-    plan = replace(plan, settings=replace(plan.settings, stop="auto", steps=budget))
+    plan = replace(plan, settings=replace(plan.settings, stop="auto"))
     steady = plan.settings.method == "gd" and plan.settings.decay == 0
     needed = np.full(len(alphas), np.inf)
     for index, alpha in enumerate(map(float, alphas)):
@@ -69,7 +70,7 @@ def steps_needed(plan: Plan, alphas: Vector, watch: Watch = unwatched) -> Vector
 
         report("", 0.0)
         if not (steady and plan.space.quadratic):
-            needed[index] = trial(replace(plan, alpha=alpha), report)
+            needed[index] = trial(replace(plan, alpha=alpha), budget, report)
         elif (bottom := downhill(plan.space, plan.start, watch)).exists:
             count = forecast(plan, bottom, plan.start, alpha, precision=1e-6)
             # At the limit itself, only rounding would ever end the bounce.
@@ -78,15 +79,75 @@ def steps_needed(plan: Plan, alphas: Vector, watch: Watch = unwatched) -> Vector
     return needed
 
 
-def trial(plan: Plan, watch: Watch) -> float:
-    """Steps to converge, found by taking them."""
-    trace = Trace(plan, watch)
-    trace.extend(plan.settings.steps, watch)
+def _try(plan: Plan, steps: int, watch: Watch) -> tuple[Trace, Bottom | None]:
+    """A run of some steps, and the minimum downhill of its end if it ended normally."""
+    trace = Trace(replace(plan, settings=replace(plan.settings, steps=steps)), watch)
+    trace.extend(steps, watch)
     if trace.ending not in ("rule", "steps"):
-        return math.inf
+        return trace, None
     bottom = downhill(plan.space, trace.points[-1], watch)
-    arrived = bottom.exists and plan.goal(bottom).reached(trace.points[-1])
-    return trace.steps if arrived else math.inf
+    return trace, bottom if bottom.exists else None
+
+
+def trial(plan: Plan, steps: int, watch: Watch) -> float:
+    """Steps to converge, found by taking at most `steps` of them."""
+    trace, bottom = _try(plan, steps, watch)
+    return trace.steps if bottom and plan.goal(bottom).reached(trace.points[-1]) else math.inf
+
+
+def trial_length(plan: Plan) -> int:
+    """As many steps as can be tried without a noticeable wait; but enough for Newton."""
+    if plan.settings.method == "newton":
+        return 200 if plan.space.work < 10_000 else 25
+    return min(max(5_000_000 // plan.space.work, 1), 500)
+
+
+def outlook(plan: Plan, watch: Watch) -> float:
+    """Steps that are enough to converge: a short trial, then a cautious forecast of the rest."""
+    trace, bottom = _try(plan, trial_length(plan), watch)
+    w, method = trace.points[-1], plan.settings.method
+    if bottom is None:
+        return math.inf
+    if plan.goal(bottom).reached(w):
+        return trace.steps
+    predictable = method in ("gd", "momentum") and not plan.settings.decay
+    if trace.ending == "rule" or not (predictable and is_curved(plan.space, bottom, plan.start)):
+        return math.inf
+    if held_back_by_rounding(plan, bottom, trace.steps):
+        return math.inf
+    caution = 1.1 if plan.space.quadratic and method == "gd" else 2
+    rest = forecast(plan, bottom, w, plan.alpha_at(0)) + approach(plan, bottom, trace.losses)
+    return trace.steps + caution * rest
+
+
+def approach(plan: Plan, bottom: Bottom, losses: Vector) -> float:
+    """Steps to get down to the bowl at the present pace, which a forecast leaves out."""
+    span, gap = (len(losses) + 2) // 4, losses[-1] - bottom.loss
+    if plan.space.quadratic or not span or gap <= 1e-6 * abs(bottom.loss):
+        return 0.0
+    fall = losses[-1 - span] - losses[-1]
+    return float(span * gap / fall) if fall > 0 else math.inf
+
+
+def held_back_by_rounding(plan: Plan, bottom: Bottom, steps: int) -> bool:
+    """Whether, in exact arithmetic, a run that is still going would have long since arrived."""
+    if not plan.space.quadratic or plan.settings.decay or steps < 100:
+        return False
+    return 2 * forecast(plan, bottom, plan.start, plan.alpha_at(0)) < steps
+
+
+def is_curved(space: Problem, bottom: Bottom, start: Vector) -> bool:
+    """Whether a minimum is a bowl, rather than flat-bottomed like x⁴ or pointed like |x|."""
+    there = spectrum_at(space, bottom.point)
+    if one_basin(space) or not there.is_bowl:
+        return there.is_bowl
+    offset = 1e-5 * (start - bottom.point)
+    beside = spectrum_at(space, bottom.point + offset)
+    if length(space.gradient(bottom.point + offset)) > 10 * beside.steepest * length(offset):
+        return False
+    if not bottom.unique:
+        return there.steepest > 0.1 * beside.steepest
+    return len(there.curvatures) == len(start) and there.gentlest > 0.1 * beside.gentlest
 
 
 def work_per_step(plan: Plan) -> int:

@@ -62,7 +62,9 @@ def elsewhere(problem: Problem, near: Vector, watch: Watch) -> list[Bottom]:
             losses = np.nan_to_num(problem.losses(points), nan=np.inf, posinf=np.inf)
             for index in np.argsort(losses)[[0, 1, 64]]:
                 if losses[index] < np.inf:
-                    found.append(search(problem, points[index], watch))
+                    found.append(search(problem, points[index], watch, effort=48))
+        nearby = 1e3 * max(length(near), 1.0)
+        found = [end for end in found if not end.exists or length(end.point) < nearby]
         return sorted(found, key=lambda bottom: bottom.loss)
 
     return [] if one_basin(problem) else problem.remember(("elsewhere", near.tobytes()), look)

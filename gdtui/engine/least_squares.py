@@ -51,20 +51,27 @@ def fit(problem: Regression, watch: Watch) -> Bottom:
     reach = lengths(whitener)  # how far each parameter moves for a unit change in y
     blur = 4 * EPSILON * reach * length(w * columns.sizes)
     error = blur + EPSILON * reach * columns.condition * length(x @ w - y)
-    if problem.rows * len(w) <= CHEAP_TO_REFINE or (error > 1e-11 * np.abs(w)).any():
-        last = np.inf
-        for _ in range(8):
-            change = normal_residual(problem, w, watch) @ whitener
-            if not length(change) < last:  # no longer gaining, or beyond the range of floats
-                break
-            correction, last = without(level, whitener @ change), length(change)
-            w = w + correction
-            if (np.abs(correction) * columns.condition <= 0.01 * np.abs(w)).all():
-                break  # the next would be a further ε·condition smaller
+    doubt = (1e-12 if columns.condition > 100 else 1e-8) * np.abs(w) < error
+    if problem.rows * len(w) <= CHEAP_TO_REFINE or doubt.any():
+        w = _refine(problem, columns, w, watch)
 
     no_effect = 1e-9 * problem.summary.deviations[-1] * np.sqrt(problem.rows) / columns.sizes
     negligible = np.maximum(blur, no_effect)
     return Bottom("minimum", w, problem.loss(w), negligible, level, unique=level is None)
+
+
+def _refine(problem: Regression, columns: Columns, w: Vector, watch: Watch) -> Vector:
+    """Newton's steps, on a gradient that is free of rounding."""
+    last = np.inf
+    for _ in range(8):
+        change = normal_residual(problem, w, watch) @ columns.whitener
+        if not length(change) < last / 2:  # no longer gaining, or beyond the range of floats
+            break
+        correction, last = without(columns.level, columns.whitener @ change), length(change)
+        w = w + correction
+        if (np.abs(correction) * columns.condition <= 0.01 * np.abs(w)).all():
+            break  # the next would be smaller by about ε × the condition number
+    return w
 
 
 def vertex(problem: Problem) -> Bottom:

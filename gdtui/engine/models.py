@@ -105,20 +105,13 @@ class Linear(Regression):
 
     model = "linear"
 
-    @cached_property
-    def _every_row(self) -> Vector:
-        x = np.empty((self.rows, len(self.names)))
-        for which in row_blocks(*x.shape):
-            x[which] = self.design(self.data.features[which])
-        return x
-
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         x, y = self.compressed
         errors = x.dot(w) - y
         return self.weight * float(errors.dot(errors)), 2 * self.weight * errors.dot(x)
 
     def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        x = self._every_row.take(rows, axis=0)
+        x = self.design(self.data.features[rows])
         errors = x.dot(w) - self.data.target[rows]
         gradient: Vector = 2 * self.weight * self.rows / len(rows) * errors.dot(x)
         return gradient
@@ -134,8 +127,9 @@ class Linear(Regression):
         if len(x) > len(self.names) + 2:
             factor = self.remember("factor", lambda: r_factor(np.c_[x, y]))
             x, y = factor[:, :-1], factor[:, -1]
-        errors = np.asarray(points, dtype=float) @ x.T - y
-        losses: Vector = self.weight * np.einsum("ij,ij->i", errors, errors)
+        errors = x.dot(np.asarray(points, dtype=float).T)
+        errors -= y[:, None]
+        losses: Vector = self.weight * np.einsum("ij,ij->j", errors, errors)
         return losses
 
     @quiet

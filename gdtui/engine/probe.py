@@ -21,7 +21,7 @@ _WOBBLES = 1 + EPSILON * np.array([-21.0, -13, -8, -3, 2, 5, 11, 17])[:, None]
 def loss_noise(problem: Problem, w: Vector, loss: float) -> float:
     """How much of a change in the loss near w could be rounding."""
     changes = np.abs(problem.losses(w * _WOBBLES) - loss)
-    noise = float(np.fmin(np.fmax.reduce(changes), np.inf))
+    noise = float(np.fmax.reduce(changes))
     return 8 * EPSILON * abs(loss) + (2 * noise if noise < np.inf else 0.0)
 
 
@@ -48,7 +48,8 @@ class Rays:
 
 def scatter(count: int, n: int) -> Vector:
     """Points strewn through [−1, 1]ⁿ, the same every time."""
-    return np.sin(np.outer(np.arange(1, count + 1), np.log(np.arange(n) * 2 + 3) * 10))
+    turns = 10 * np.log(2 * np.arange(n) + 3)
+    return np.asarray(np.sin(np.outer(np.arange(1, count + 1), turns)))
 
 
 @cache
@@ -108,12 +109,12 @@ def classify(problem: Problem, w: Vector, loss: float, ways: Vector, rays: Rays)
     return "plateau" if never_rises.any() and raises(problem, w, "under") else "minimum"
 
 
-def basin_width(problem: Problem, w: Vector, loss: float, ways: Vector) -> float:
+def basin_width(problem: Problem, w: Vector, loss: float, noise: float, ways: Vector) -> float:
     """How far it is from a minimum to the nearest crest, roughly."""
     rungs = RUNGS[(RUNGS > 1e-13) & (RUNGS <= 1)]
     points = w + rungs[:, None, None] * ways
     rises = problem.losses(points.reshape(-1, len(w))).reshape(len(rungs), -1) - loss
-    high = rises[:-1] > 1e-6 * rises[np.isfinite(rises)].max(initial=abs(loss))
+    high = rises[:-1] > 4 * noise + 1e-13 * rises[np.isfinite(rises)].max(initial=0.0)
     crests = (high & (rises[1:] < 0.9 * rises[:-1])).any(axis=1)
     return float(rungs[crests.argmax()] * length(ways[0])) if crests.any() else np.inf
 

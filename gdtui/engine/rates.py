@@ -18,7 +18,7 @@ FRACTIONAL = ("newton", "coordinate")  # their α is a fraction of a full step
 
 def round_down(value: float) -> float:
     """To 1, 1.5, 2, 3 … 9 times a power of ten."""
-    digits, exponent = f"{min(max(value, 1e-300), 1e300):.6e}".split("e")
+    digits, exponent = f"{min(1e300, max(1e-300, value)):.6e}".split("e")
     return float(f"{1.5 if 1.5 <= float(digits) < 2 else digits[0]}e{exponent}")
 
 
@@ -94,7 +94,7 @@ def descends(space: Problem, settings: Settings, start: Vector, alpha: float) ->
     first = now.loss
     for _ in range(100 if rolls else 40):
         # Asking for a part of the promised fall rules out a bounce between equal heights.
-        ceiling = first if rolls else now.loss - 0.01 * alpha * (now.gradient @ now.gradient)
+        ceiling = first if rolls else now.loss - 0.01 * alpha * float(now.gradient @ now.gradient)
         now.w = method(now, alpha)
         now.loss, now.gradient = space.evaluate(now.w)
         if not now.loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):

@@ -21,17 +21,17 @@ from gdtui.engine.solve import Balanced
 from gdtui.watch import Watch
 
 FAR_AWAY = 1e100
-MOST_MOVES = 400
 MOST_REMEMBERED = 16
 
 
-def search(problem: Problem, start: Vector, watch: Watch) -> Bottom:
+def search(problem: Problem, start: Vector, watch: Watch, effort: int = 400) -> Bottom:
     """Go downhill from `start`, never over a rise, for as long as that is possible."""
     known: list[Bottom] = problem.remember("minima", list)
     w, loss = start, problem.loss(start)
-    for move in range(MOST_MOVES):
-        if move % 32 == 31:
-            watch("Looking for the minimum", move / MOST_MOVES)
+    examinations = 0
+    for move in range(effort):
+        if move > 16:
+            watch("Looking for the minimum", move / effort)
         size = length(w)
         if loss == -math.inf or (move and size > max(FAR_AWAY, 1e6 * length(start))):
             return Bottom("endless", w, loss)
@@ -42,20 +42,23 @@ def search(problem: Problem, start: Vector, watch: Watch) -> Bottom:
             if 0 < abs(value) <= 1e-6 * length(start) and (hole := hole_at_zero(problem, w, axis)):
                 return Bottom(hole, w, loss if hole == "edge" else -math.inf)
         noise = loss_noise(problem, w, loss)
-        rays = Rays.cast(problem, w, loss, noise, _newton_way(problem, w)[None])
+        rays = Rays.cast(problem, w, loss, noise, newton_way(problem, w)[None])
         if rays.loss < loss:
-            w, loss = _snap_to_zero(problem, rays.lowest, rays.loss, max(size, length(start)))
+            w, loss = _ease_inwards(problem, w, loss, rays)
+            w, loss = _snap_to_zero(problem, w, loss, max(size, length(start)))
             continue
         found = _examine(problem, *_polish(problem, w, loss + noise, max(size, length(start))))
         if found.kind != "unknown":
             if found.exists and found.unique:
                 known[:] = [found, *known[:MOST_REMEMBERED]]
             return found
-        w, loss = found.point, found.loss
+        w, loss, examinations = found.point, found.loss, examinations + 1
+        if examinations > effort // 8:  # each costs many moves
+            break
     return Bottom("unknown", w, loss)
 
 
-def _newton_way(problem: Problem, w: Vector) -> Vector:
+def newton_way(problem: Problem, w: Vector) -> Vector:
     """Newton's step with every curvature made positive, so that it points downhill."""
     gradient, hessian = problem.evaluate(w)[1], Balanced.of(problem.hessian(w))
     if hessian is None or hessian.rounding == 0:
@@ -63,6 +66,17 @@ def _newton_way(problem: Problem, w: Vector) -> Vector:
     curvatures = np.maximum(np.abs(hessian.values), hessian.rounding)
     slopes = gradient / hessian.sizes @ hessian.vectors
     return hessian.vectors @ (-slopes / curvatures) / hessian.sizes
+
+
+def _ease_inwards(problem: Problem, w: Vector, loss: float, rays: Rays) -> tuple[Vector, float]:
+    """A formula's detail is mostly near 0, and a long stride from afar could step right over it."""
+    move, size = rays.lowest - w, length(w)
+    longest = size * (0.5 if size < 1e4 else 0.99)
+    if size > 2 and move @ w < 0 and length(move) > longest:
+        part_way = w + move * (longest / length(move))
+        if (lower := problem.evaluate(part_way)[0]) < loss:
+            return part_way, lower
+    return rays.lowest, rays.loss
 
 
 def _snap_to_zero(problem: Problem, w: Vector, loss: float, size: float) -> tuple[Vector, float]:
@@ -81,7 +95,7 @@ def _polish(problem: Problem, w: Vector, ceiling: float, size: float) -> tuple[V
     """The loss pins a minimum to half the digits at best. The gradient finds the rest."""
     loss, gradient = problem.evaluate(w)
     for _ in range(60):
-        way, before = _newton_way(problem, w), w
+        way, before = newton_way(problem, w), w
         for multiple in (1, 3):
             point = before + multiple * way
             there, slope = problem.evaluate(point)
@@ -112,7 +126,9 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
         unique = unique and not there <= loss + slack
     kind = classify(problem, w, loss, ways, rays)
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
-    return Bottom(kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, ways))
+    return Bottom(
+        kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, noise, ways)
+    )
 
 
 def _valley_floor(problem: Problem, w: Vector, hessian: Balanced) -> Iterator[Vector]:
@@ -135,7 +151,7 @@ def level_point(problem: Problem, near: Vector, within: float) -> Vector | None:
         if not gradient.any():
             return w
         hessian = Balanced.of(problem.hessian(w))
-        if hessian is None or not hessian.can_solve(gradient, w):
+        if hessian is None or not hessian.can_solve(gradient):
             return None
         step = hessian.shortest_solution(gradient)
         if length(step) <= 1e-9 * within + 4 * EPSILON * length(w):

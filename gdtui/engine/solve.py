@@ -45,7 +45,7 @@ class Balanced:
         d: Vector = self.vectors @ np.where(self.zeros, 0.0, slopes / self.values) / self.sizes
         return without(self.level, d)
 
-    def can_solve(self, g: Vector, w: Vector) -> bool:
+    def can_solve(self, g: Vector, w: Vector | float = 0.0) -> bool:
         """Whether Hd = g has any solution, given that g was rounded while computing it at w."""
         balanced = g / self.sizes
         stray = balanced @ self.vectors[:, self.zeros]
@@ -70,8 +70,30 @@ def null_space(vectors: Vector, sizes: Vector, noise: float = 1e-13) -> Vector |
     if not vectors.shape[1]:
         return None
     # A parameter that takes no part must stay at exactly 0, or small units would magnify it.
-    involved = np.flatnonzero(np.abs(vectors).max(axis=1) > noise)
-    involved = involved[np.argsort(sizes[involved])]  # QR is accurate with large rows first
+    rows = np.flatnonzero(np.abs(vectors).max(axis=1) > noise)
+    involved = vectors[rows]
+    if sizes[rows].max() > 1e4 * sizes[rows].min():
+        order = _untangle(involved, sizes[rows], noise)
+        rows, involved = rows[order], involved[order]
     basis = np.zeros_like(vectors)
-    basis[involved] = np.linalg.qr(vectors[involved] / sizes[involved, None]).Q
+    basis[rows] = np.linalg.qr(involved / sizes[rows, None]).Q
     return basis
+
+
+def _untangle(vectors: Vector, sizes: Vector, noise: float) -> list[int]:
+    """Gaussian elimination in place, so that no one parameter's units swamp every vector.
+
+    Returns the order of rows, pivots first, in which QR then keeps the smallest entries.
+    """
+    pivots = []
+    for first in range(vectors.shape[1]):
+        rest = vectors[:, first:]
+        rest /= np.abs(rest).max(axis=0)
+        rest[np.abs(rest) <= noise] = 0
+        row = int((np.abs(rest).max(axis=1) / sizes).argmax())
+        column = int(np.abs(rest[row]).argmax())
+        rest[:, [0, column]] = rest[:, [column, 0]]
+        rest[:, 1:] -= np.outer(rest[:, 0], rest[row, 1:] / rest[row, 0])
+        rest[row, 1:] = 0
+        pivots.append(row)
+    return pivots + sorted(set(range(len(sizes))) - set(pivots))

@@ -49,7 +49,7 @@ class Rule:
         """How far to walk before asking again. Steps past the end are wasted, so begin small."""
         if self.plan.settings.method in ("newton", "lstsq"):
             return step + 1 + step // 8
-        return max(2 * step + 1, 15)
+        return min(max(4 * step + 3, 15), step + 1_024)
 
     def fires(self, step: int, new: Stretch, before: Stretch) -> int | None:
         """`new` begins at `step`. `before` ends with the step before it, and is empty at 0."""

@@ -99,14 +99,14 @@ class Trace:
             refused, new, ending = None, new[: stop + 1], "rule"
         end = first + len(new.losses)
         if end > len(self._losses):
-            self._grow(max(end, min(to_step + 1, 64 * end)))
+            self._grow(max(end, min(to_step + 1, 512 * end)))
         self._points[first:end], self._losses[first:end] = new.points, new.losses
         self._last, self.refused, self.steps = new[-1:], refused, end - 1
         self.ending = ending or ("steps" if self.steps == self.plan.settings.steps else None)
 
     def _grow(self, needed: int) -> None:
         size = min(max(needed, 2 * len(self._losses), 64), self.plan.settings.steps + 1)
-        points, losses = np.empty((size, len(self.plan.start))), np.empty(size)
+        points, losses = np.empty((size, len(self.plan.start)), order="F"), np.empty(size)
         points[: self.steps + 1], losses[: self.steps + 1] = self.points, self.losses
         self._points, self._losses = points, losses
 

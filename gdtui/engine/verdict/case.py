@@ -8,10 +8,11 @@ import numpy as np
 
 from gdtui.engine.arrays import Vector, length, lengths
 from gdtui.engine.bottom import Bottom
-from gdtui.engine.forecast import forecast, trial
+from gdtui.engine.forecast import approach, forecast, is_curved, trial, trial_length
 from gdtui.engine.landscape import downhill, one_basin
 from gdtui.engine.models import Regression
 from gdtui.engine.rates import good_rate, stable_below
+from gdtui.engine.search import newton_way
 from gdtui.engine.spectrum import Spectrum, spectrum_at
 from gdtui.engine.trace import Trace
 from gdtui.watch import Watch
@@ -45,7 +46,19 @@ class Case:
 
     @cached_property
     def bottom(self) -> Bottom:
+        if not (self.final or one_basin(self.space)):
+            first = downhill(self.space, self.plan.start, self.watch)
+            if first.exists and first.unique and self._still_bound_for(first):
+                return first
         return downhill(self.space, self.w, self.watch)
+
+    def _still_bound_for(self, first: Bottom) -> bool:
+        """Nearer than it began, and plainly beside no other minimum. It saves a search a step."""
+        distance, start = length(self.w - first.point), self.plan.start
+        if distance > min(length(start - first.point), 2 * first.width) or self.loss < first.loss:
+            return False
+        reach = length(newton_way(self.space, self.w))
+        return reach > min(0.2 * distance, 0.03 * (length(self.w) + length(self.w - start)))
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -70,13 +83,14 @@ class Case:
         if not self.bottom.exists:
             return math.inf
         if self.method == "newton" and self.alpha == 1 and not self.space.quadratic:
-            steps = self.step + (200 if self.space.work < 100_000 else 10)
-            longer = replace(self.plan, settings=replace(self.settings, steps=steps, stop="auto"))
-            return max(trial(longer, self.watch) - self.step, 1)
+            onward = replace(self.plan, settings=replace(self.settings, stop="auto"), start=self.w)
+            return trial(onward, trial_length(onward), self.watch)
         if self.method == "coordinate" or not self.curved:
             return self._extrapolated()
         alpha, decay = self.plan.alpha_at(self.step), self.settings.decay
         steady = forecast(self.plan, self.bottom, self.w, alpha)
+        if self.method == "gd" and self.loss < self.losses[self.step * 3 // 4]:
+            steady = max(steady, approach(self.plan, self.bottom, self.losses))
         if not decay:
             return steady
         span = 1 / decay + self.step  # the rate halves in this many more steps
@@ -95,15 +109,7 @@ class Case:
 
     @cached_property
     def curved(self) -> bool:
-        """Whether the minimum is a bowl, rather than flat-bottomed or pointed."""
-        if one_basin(self.space) or not self.spectrum.is_bowl:
-            return self.spectrum.is_bowl
-        best = self.bottom.point
-        beside = spectrum_at(self.space, best + 1e-5 * (self.plan.start - best))
-        if not self.bottom.unique:
-            return self.spectrum.steepest > 0.1 * beside.steepest
-        full = len(self.spectrum.curvatures) == len(best)
-        return full and self.spectrum.gentlest > 0.1 * beside.gentlest
+        return is_curved(self.space, self.bottom, self.plan.start)
 
     def above(self, higher: float, lower: float) -> bool:
         """By more than rounding."""

@@ -112,6 +112,8 @@ def _stranded(case: Case) -> bool:
         return False
     if not length(case.gradient) * distance < 1e-4 * drop:
         return False
+    if not length(case.space.gradient(case.bottom.point)) * distance < drop:
+        return False  # the drop is into a pole, beside which any slope looks slight
     if case.method in FRACTIONAL:
         return not case.above(case.previous_loss, case.loss)
     slide = -spectrum_at(case.space, case.w).gentlest
@@ -156,12 +158,15 @@ def _wandering(case: Case) -> bool:
     """Going up as well as down, and on the whole no lower than it was."""
     if case.step < 16:
         return False
-    late, earlier = case.late_losses, case.earlier_losses
-    if not case.above(np.diff(late).max() + case.loss, case.loss) or np.diff(late).min() >= 0:
+    recent = case.losses[-min(case.step // 2, 256) :]
+    changes = np.diff(recent)
+    if case.limit is not None and case.alpha > case.limit and not case.settings.decay:
+        return bool(changes.min() <= 0 <= changes.max())  # it could not settle even if it arrived
+    if not (case.above(case.loss + changes.max(), case.loss) and changes.min() < 0):
         return False
-    stable = case.limit is not None and case.alpha < case.limit
-    if case.method == "momentum" and stable and case.step * (1 - case.settings.beta) < 20:
+    if case.method == "momentum" and case.step * (1 - case.settings.beta) < 20:
         return False  # still rolling from side to side, as momentum does
+    late, earlier = case.late_losses, case.earlier_losses
     floor = min(case.bottom.loss, late.min()) if case.bottom.exists else late.min()
     return bool(late.mean() - floor > 0.7 * (earlier.mean() - floor))
 

@@ -3,7 +3,7 @@
 import math
 
 from gdtui.engine.arrays import length
-from gdtui.engine.forecast import forecast
+from gdtui.engine.forecast import forecast, held_back_by_rounding
 from gdtui.engine.rates import FRACTIONAL
 from gdtui.engine.verdict.case import Case
 from gdtui.settings import MAX_STEPS
@@ -23,6 +23,9 @@ def why_unfinished(case: Case) -> str:
     if not case.final and not crawling(case):
         return "on-course"
 
+    exact = case.final and case.method in ("gd", "momentum", "newton")
+    if exact and held_back_by_rounding(case.plan, case.bottom, case.step):
+        return "rounding"
     narrow = case.curved and (case.spectrum.condition or 0) > NARROW
     if case.settings.decay * case.step > 1 and _starved(case):
         return "decayed"

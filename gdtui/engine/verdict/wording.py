@@ -178,12 +178,13 @@ def _unfinished(case: Case, reason: str) -> str:
         return "Unfinished: no steps were taken."
     if reason == "over-limit" and case.limit is not None:
         return f"Unfinished: the loss is falling for now, but {_over_limit(case, case.limit)}."
-    if reason in ("edge", "lost", "uphill"):
+    if reason in ("edge", "lost", "rounding", "uphill"):
         return (
             "Unfinished: "
             + {
                 "edge": "it is heading for the edge of where the loss is defined.",
                 "lost": "there is no minimum in sight.",
+                "rounding": "the steps that remain are too small to survive rounding.",
                 "uphill": "the last step raised the loss, from {} to {}.".format(
                     *_apart(case.previous_loss, case.loss)
                 ),

@@ -1,0 +1,183 @@
+"""The changes of settings that might mend each fault, the most instructive first."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdtui.engine.arrays import Vector, length
+from gdtui.engine.bottom import Bottom
+from gdtui.engine.forecast import forecast
+from gdtui.engine.landscape import downhill, elsewhere, rival
+from gdtui.engine.plan import MAX_HISTORY, plan
+from gdtui.engine.rates import FRACTIONAL, good_rate, round_down
+from gdtui.engine.verdict.case import Case
+from gdtui.engine.verdict.outcome import settled_at
+
+Fix = dict[str, object]
+
+# The reasons that earn advice before the run has ended.
+SLOW = ("timid", "bold", "valley", "decayed", "flat", "staircase", "ringing", "over-limit")
+
+
+def remedies(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
+    if outcome == "unfinished" and not case.final and reason not in SLOW:
+        return
+    if outcome == "converged":
+        other = rival(case.space, case.bottom, case.watch)
+        if other and other.exists and other.loss < case.bottom.loss:
+            yield from _start_beside(case, other)
+    elif outcome == "saddle-or-maximum" or reason == "no-slope":
+        yield from _get_off(case)
+    elif not downhill(case.space, case.plan.start, case.watch).exists:
+        if outcome == "diverged" and case.method not in FRACTIONAL:
+            yield _rate(case)
+            yield from _scaled(case)
+        else:
+            yield from _start_afresh(case)
+    elif case.noisy:
+        yield from _for_noise(case, outcome, reason)
+    elif outcome in ("unfinished", "stopped-early"):
+        yield from _speed_up(case, outcome, reason)
+    elif case.method in FRACTIONAL and case.plan.alpha_at(0) <= 1:
+        yield from _other_methods(case)
+    else:
+        if outcome == "oscillating" and _pointed(case) and case.settings.decay < 0.1:
+            yield {"decay": 0.1}
+        yield _rate(case)
+        yield from _scaled(case)
+        if case.on_data or case.method in FRACTIONAL:
+            yield from _other_methods(case)
+
+
+def _speed_up(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
+    if case.settings.alpha is None and outcome == "unfinished" and case.step:
+        yield from _other_methods(case)  # gdtui chose this α, so it owes them a way that finishes
+    if reason in ("short", "no-steps") or (outcome == "stopped-early" and reason != "timid"):
+        yield {}  # only more steps
+    if reason == "ringing":
+        yield _rate(case, beta=0.5)
+    if reason not in ("flat", "staircase", "rounding"):
+        yield _rate(case)
+        yield from _scaled(case)
+    yield from _other_methods(case)
+    yield {}
+
+
+def _for_noise(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
+    narrow = (case.spectrum.condition or math.inf) > 1_000
+    if narrow:
+        yield from _scaled(case)
+    elif reason == "noise":
+        yield _decay(case)
+    if outcome == "diverged" or reason == "timid":
+        yield _rate(case)
+    yield from _other_methods(case)
+
+
+def _rate(case: Case, **also: float) -> Fix:
+    """A good α, to go with any other settings that are to change."""
+    alpha = good_rate(case.space, case.settings.changed(also), case.plan.start, case.watch)
+    if alpha == case.plan.alpha and not (case.on_data or case.settings.decay or also):
+        alpha = round_down(alpha / 3)  # it passed its short trial, and failed later
+    fix: Fix = {"alpha": alpha, **also}
+    if case.settings.decay:
+        fix["decay"] = 0.0
+    if case.plan.scaled and not case.settings.scale:
+        fix["scale"] = True  # giving α would otherwise turn scaling off
+    return fix
+
+
+def _scaled(case: Case) -> Iterator[Fix]:
+    if case.on_data and not case.plan.scaled and case.method not in FRACTIONAL:
+        settings = case.settings.changed({"scale": True, "alpha": None})
+        alpha = plan(case.plan.problem, settings, case.watch).alpha
+        yield {**_rate(case), "scale": True, "alpha": alpha}
+
+
+def _switch(case: Case, method: str, alpha: float | None = None) -> Fix:
+    fix: Fix = {"method": method} if method != case.settings.method else {}
+    if alpha != case.settings.alpha:
+        fix["alpha"] = alpha
+    return fix | ({"decay": 0.0} if case.settings.decay else {})
+
+
+def _other_methods(case: Case) -> Iterator[Fix]:
+    if case.space.quadratic:
+        yield _switch(case, "lstsq")
+        return
+    # A logistic loss curves most at 0, so from there Newton seldom overshoots.
+    restart: Fix = {"start": (0.0,)} if case.on_data and case.plan.origin.any() else {}
+    newton = [_switch(case, "newton", alpha) | restart for alpha in (None, 0.5)]
+    descent = [_switch(case, "gd")] if case.method != "gd" else []
+    # The first is what is advised if nothing converges, and Newton's methods have just failed.
+    failed = case.method in FRACTIONAL and not case.on_data
+    yield from descent + newton if failed else newton + descent
+
+
+def _pointed(case: Case) -> bool:
+    """Whether the slope stays steep all the way into the minimum, as that of |x| does."""
+    if case.on_data or not case.bottom.exists:
+        return False
+    beside = case.bottom.point + 1e-6 * (case.w - case.bottom.point)
+    return length(case.space.gradient(beside)) > 0.01 * length(case.gradient)
+
+
+def _decay(case: Case) -> Fix:
+    """The most decay that still leaves enough in the shrinking steps to cover the distance."""
+    fix = _rate(case) if case.plan.alpha_at(0) > 4 * case.good_rate else {}
+    alpha = case.good_rate if fix else case.plan.alpha_at(0)
+    full_steps = min(1.5 * forecast(case.plan, case.bottom, case.plan.start, alpha) + 5, 5_000)
+    steps = min(int(round_down(20 * full_steps)), MAX_HISTORY // (len(case.w) + 1))
+    if steps > case.settings.steps:
+        fix["steps"] = steps
+    steps, decay = max(steps, case.settings.steps), 1.0
+    while math.log1p(decay * steps) / decay < full_steps and decay * steps > 10:
+        decay = round_down(0.9 * decay)
+    return fix | {"decay": decay}
+
+
+def _get_off(case: Case) -> Iterator[Fix]:
+    """Leave a point of zero slope for the minimum below it."""
+    level = settled_at(case)
+    here = case.w if level is None else level
+    came_here = length(here - case.plan.start) > 1e-3 * length(here)
+    if came_here and downhill(case.space, case.plan.start, case.watch).exists:
+        if case.method in FRACTIONAL:
+            yield _switch(case, "gd")
+        elif level is None:
+            yield _rate(case)  # it was thrown there
+    below = downhill(case.space, here, case.watch)
+    if not below.exists:
+        yield from _start_afresh(case)
+        return
+    points = below.point + 0.7 ** np.arange(1, 80)[:, None] * (here - below.point)
+    half_way_down = case.space.losses(points) <= (case.space.loss(here) + below.loss) / 2
+    yield from _start_at(case, points[half_way_down.argmax()], below)
+
+
+def _start_afresh(case: Case) -> Iterator[Fix]:
+    minima = [found for found in elsewhere(case.space, case.plan.start, case.watch) if found.exists]
+    if minima:
+        nearest = min(minima, key=lambda found: length(found.point - case.plan.start))
+        yield from _start_beside(case, nearest)
+
+
+def _start_beside(case: Case, bottom: Bottom) -> Iterator[Fix]:
+    reach = min(0.2 * bottom.width, 0.2 * length(bottom.point) or 0.1)
+    yield from _start_at(case, bottom.point + reach / math.sqrt(len(case.w)), bottom)
+
+
+def _start_at(case: Case, point: Vector, aim: Bottom) -> Iterator[Fix]:
+    """The roundest start near `point` that leads down to `aim`."""
+    for digits in (1, 2, 3, 6, 12):
+        start = np.array([float(f"{value:.{digits}g}") for value in point])
+        if not math.isfinite(case.space.loss(start)) or not case.space.gradient(start).any():
+            continue
+        found = downhill(case.space, start, case.watch)
+        if found.exists and length(found.point - aim.point) <= length(point - aim.point):
+            fix: Fix = {"start": tuple(start.tolist())}
+            yield fix
+            yield fix | _switch(case, "gd")
+            yield fix | _switch(case, "newton")
+            return

@@ -1,0 +1,39 @@
+"""What the engine's tests share."""
+
+from functools import cache
+
+import numpy as np
+
+from gdtui.engine import Data, judge, regression, run
+from gdtui.inputs.load import load
+from gdtui.settings import Settings
+
+
+@cache
+def named(source):
+    return load(source, Settings()).problem
+
+
+def descend(problem, **given):
+    problem = named(problem) if isinstance(problem, str) else problem
+    return run(problem, Settings().changed(given))
+
+
+def verdict(problem, **given):
+    return judge(descend(problem, **given))
+
+
+def table(x, y, **options):
+    x = np.asarray(x, dtype=float).reshape(len(y), -1)
+    names = tuple(f"x{i}" for i in range(x.shape[1]))
+    return regression(Data(x, names, np.asarray(y, dtype=float), "y"), **options)
+
+
+def from_flags(words):
+    """The settings of a command line such as --alpha 0.1 --scale."""
+    given, words = {}, list(words)
+    while words:
+        name = words.pop(0).removeprefix("--")
+        switch = name.removeprefix("no-")
+        given[switch] = switch == name if switch in ("scale", "intercept") else words.pop(0)
+    return Settings().changed(given)
