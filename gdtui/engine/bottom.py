@@ -47,34 +47,34 @@ class Goal:
 
     def __init__(self, space: Problem, bottom: Bottom, start: Vector, tolerance: float) -> None:
         self.space, self.bottom, self.tolerance = space, bottom, tolerance
-        self.origin = space.to_units(start)
+        # To the minimum nearest the start: drifting along a level valley is no progress.
+        self.way = length(space.to_units(bottom.nearest(start)) - space.to_units(start))
         self.negligible = bottom.negligible
         if bottom.level is not None:  # finding the nearest minimum rounds too
             drift = 1e-12 * np.abs(bottom.level) @ (np.abs(start) @ np.abs(bottom.level))
             self.negligible = self.negligible + np.abs(space.to_units(drift))
 
-    def _measure(self, points: Vector) -> tuple[Vector, Vector, Vector]:
-        """The best parameters, the error allowed in each, and the way to them from the start."""
+    def _measure(self, points: Vector) -> tuple[Vector, Vector]:
+        """The best parameters, and the error allowed in each."""
         best = self.space.to_units(self.bottom.nearest(points))
-        way = lengths(best - self.origin)
         size = np.abs(best)
-        others = np.maximum(size.max(axis=-1), way)[..., None]
+        others = np.maximum(size.max(axis=-1, keepdims=True), self.way)
         for_zero = np.maximum(self.tolerance * others, 2 * self.negligible)
-        return best, np.where(size <= self.negligible, for_zero, self.tolerance * size), way
+        return best, np.where(size <= self.negligible, for_zero, self.tolerance * size)
 
     def reached(self, points: Vector) -> Mask:
-        best, allowed, way = self._measure(points)
+        best, allowed = self._measure(points)
         errors = np.abs(self.space.to_units(points) - best)
         only_rounding = (errors <= 4 * EPSILON * np.abs(best) + self.negligible).all(axis=-1)
         # Far from 0, as sin(x) is at a million, a relative error alone could span many basins.
         inside = min(100 * self.tolerance, 0.05) * self.bottom.width
-        little_remains = only_rounding | (lengths(errors) <= np.minimum(LOOSE * way, inside))
+        little_remains = only_rounding | (lengths(errors) <= min(LOOSE * self.way, inside))
         return np.asarray((errors <= allowed).all(axis=-1) & little_remains)
 
     @cached_property
     def _slack(self) -> float:
         """Scaling never mixes other parameters into the last, so it alone rules most points out."""
-        _, allowed, _ = self._measure(self.bottom.point)
+        _, allowed = self._measure(self.bottom.point)
         return float(2 * self.space.from_units(allowed)[-1])
 
     def first(self, points: Vector) -> int | None:
@@ -88,5 +88,5 @@ class Goal:
 
     def remaining(self, point: Vector) -> float:
         """The fraction of the way from the start that is still to go."""
-        best, _, way = self._measure(point)
-        return float(length(self.space.to_units(point) - best) / way)
+        best, _ = self._measure(point)
+        return length(self.space.to_units(point) - best) / self.way if self.way else np.inf

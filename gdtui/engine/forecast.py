@@ -81,7 +81,7 @@ def steps_needed(plan: Plan, alphas: Vector, watch: Watch = unwatched) -> Vector
 
 def _try(plan: Plan, steps: int, watch: Watch) -> tuple[Trace, Bottom | None]:
     """A run of some steps, and the minimum downhill of its end if it ended normally."""
-    trace = Trace(replace(plan, settings=replace(plan.settings, steps=steps)), watch)
+    trace = Trace(replace(plan, settings=replace(plan.settings, steps=steps)))
     trace.extend(steps, watch)
     if trace.ending not in ("rule", "steps"):
         return trace, None

@@ -47,7 +47,10 @@ def fit(problem: Regression, watch: Watch) -> Bottom:
     columns = columns_of(problem)
     whitener, level = columns.whitener, columns.level
 
-    w = without(level, whitener @ (y @ columns.left))
+    any_best = whitener @ (y @ columns.left)
+    w = without(level, any_best)
+    if not length(x @ (w - any_best)) <= 1e-3 * length(y):
+        w = any_best  # in units far enough apart, rounding makes the shortest no minimum at all
     reach = lengths(whitener)  # how far each parameter moves for a unit change in y
     blur = 4 * EPSILON * reach * length(w * columns.sizes)
     error = blur + EPSILON * reach * columns.condition * length(x @ w - y)

@@ -83,6 +83,9 @@ def plan(problem: Problem, settings: Settings, watch: Watch = unwatched) -> Plan
             "Choose another with --start."
         )
 
+    if one_basin(space):
+        downhill(space, start, watch)  # the rule and the verdict need it; here it can be watched
+
     alpha = None if settings.method == "lstsq" else settings.alpha
     if settings.alpha is None and settings.method != "lstsq":
         alpha = _own_rate(problem, space, settings, start)

@@ -15,12 +15,11 @@ from gdtui.engine.problem import Problem
 
 # Multiples of a direction. 3, 5 and 7 Newton steps land on the minima of x⁴, x⁶ and x⁸.
 RUNGS = np.sort(np.append(2.0 ** np.arange(-100, 61), [0.75, 1.5, 3, 5, 7]))
-_WOBBLES = 1 + EPSILON * np.array([-21.0, -13, -8, -3, 2, 5, 11, 17])[:, None]
 
 
 def loss_noise(problem: Problem, w: Vector, loss: float) -> float:
     """How much of a change in the loss near w could be rounding."""
-    changes = np.abs(problem.losses(w * _WOBBLES) - loss)
+    changes = np.abs(problem.losses(w * (1 + 20 * EPSILON * scatter(8, len(w)))) - loss)
     noise = float(np.fmax.reduce(changes))
     return 8 * EPSILON * abs(loss) + (2 * noise if noise < np.inf else 0.0)
 
@@ -46,6 +45,7 @@ class Rays:
         return cls(w, loss, rungs)
 
 
+@cache
 def scatter(count: int, n: int) -> Vector:
     """Points strewn through [−1, 1]ⁿ, the same every time."""
     turns = 10 * np.log(2 * np.arange(n) + 3)

@@ -11,6 +11,7 @@ from gdtui.engine.arrays import Vector, quiet
 
 Fact = TypeVar("Fact")
 MOST_PASSING_FACTS = 4_000
+_UNKNOWN: Any = object()
 
 
 class Problem(ABC):
@@ -59,10 +60,8 @@ class Problem(ABC):
         """A costly fact about this problem, worked out once."""
         # Facts about one point have a tuple for a key. There is no end to those, so few are kept.
         facts = self._passing_facts if isinstance(key, tuple) else self._facts
-        fact: Fact
-        try:
-            fact = facts[key]
-        except KeyError:
+        fact: Fact = facts.get(key, _UNKNOWN)
+        if fact is _UNKNOWN:
             if len(self._passing_facts) > MOST_PASSING_FACTS // len(self.names) + 8:
                 self._passing_facts.clear()
             fact = facts[key] = find()

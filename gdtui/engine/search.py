@@ -15,6 +15,7 @@ from gdtui.engine.probe import (
     compass,
     hole_at_zero,
     loss_noise,
+    scatter,
 )
 from gdtui.engine.problem import Problem
 from gdtui.engine.solve import Balanced
@@ -24,7 +25,7 @@ FAR_AWAY = 1e100
 MOST_REMEMBERED = 16
 
 
-def search(problem: Problem, start: Vector, watch: Watch, effort: int = 400) -> Bottom:
+def search(problem: Problem, start: Vector, watch: Watch, effort: int = 240) -> Bottom:
     """Go downhill from `start`, never over a rise, for as long as that is possible."""
     known: list[Bottom] = problem.remember("minima", list)
     w, loss = start, problem.loss(start)
@@ -118,12 +119,13 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
     if rays.loss < loss:
         return Bottom("unknown", rays.lowest, rays.loss)
     unique = True
-    for point in _valley_floor(problem, w, hessian) if hessian else ():
+    for point in _valley_floor(problem, w):
         there = problem.evaluate(point)[0]
         slack = noise + loss_noise(problem, point, there)
         if there < loss - slack:
             return Bottom("unknown", point, there)
-        unique = unique and not there <= loss + slack
+        walls = problem.losses(w + length(point - w) * np.eye(len(w))).max() - loss
+        unique = unique and not there <= loss + slack + 1e-20 * walls
     kind = classify(problem, w, loss, ways, rays)
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
     return Bottom(
@@ -131,14 +133,19 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
     )
 
 
-def _valley_floor(problem: Problem, w: Vector, hessian: Balanced) -> Iterator[Vector]:
+def _valley_floor(problem: Problem, w: Vector) -> Iterator[Vector]:
     """Points a little way along each direction without curvature, which may bend."""
-    soft = np.abs(hessian.values) <= 1e-7 * np.abs(hessian.values).max()
-    ways = hessian.vectors / hessian.sizes[:, None]
-    stiff_inverse = ways[:, ~soft] / hessian.values[~soft] @ ways[:, ~soft].T
+    size, hessian = length(w) or 1.0, problem.hessian(w)
+    if not hessian.any():  # as at the bottom of (x + y)⁴, whose valley shows only from beside it
+        hessian = problem.hessian(w + 1e-3 * size * scatter(1, len(w))[0])
+    if not np.isfinite(hessian).all():
+        return
+    values, ways = np.linalg.eigh(hessian)
+    soft = np.abs(values) <= 1e-7 * np.abs(values).max()
+    stiff_inverse = ways[:, ~soft] / values[~soft] @ ways[:, ~soft].T
     for way in ways.T[soft]:
         for distance in (0.03, -0.03):
-            point = w + way * (distance * (length(w) or 1.0) / length(way))
+            point = w + distance * size * way
             for _ in range(12):
                 point = point - stiff_inverse @ problem.evaluate(point)[1]
             yield point

@@ -12,7 +12,6 @@ from gdtui.engine.plan import Plan
 from gdtui.engine.rates import FRACTIONAL
 from gdtui.engine.search import level_point
 from gdtui.engine.spectrum import spectrum_at
-from gdtui.watch import Watch, unwatched
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +35,8 @@ class Rule:
         self.plan = plan
         self._goal: Goal | None = None
         self._next_look = 0
-
-    def prepare(self, watch: Watch) -> None:
-        """Do the slow part now, while it can be watched."""
-        plan = self.plan
-        needed = plan.settings.stop == "auto" or plan.settings.method == "newton"
-        if self._goal is None and needed and one_basin(plan.space):
-            bottom = downhill(plan.space, plan.start, watch)
+        if plan.settings.stop == "auto" and one_basin(plan.space):
+            bottom = downhill(plan.space, plan.start)
             self._goal = plan.goal(bottom) if bottom.exists else None
 
     def next_check(self, step: int) -> int:
@@ -97,7 +91,7 @@ class Rule:
     def _look(self, w: Vector, gradient: Vector) -> None:
         """Aim at the minimum downhill, or at a nearer level point that the run cannot leave."""
         plan = self.plan
-        bottom = downhill(plan.space, w, unwatched)
+        bottom = downhill(plan.space, w)
         self._goal = plan.goal(bottom) if bottom.exists else None
         way = length(w - plan.start)
         if plan.settings.method == "momentum":  # it may roll on through

@@ -24,7 +24,7 @@ class Trace:
     """Every step of a run so far. It only grows, so arrays taken from it stay true."""
 
     @quiet
-    def __init__(self, plan: Plan, watch: Watch = unwatched) -> None:
+    def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.steps = -1
         self.ending: Ending | None = None
@@ -32,7 +32,6 @@ class Trace:
         self._points, self._losses = np.empty((0, len(plan.start))), np.empty(0)
         self._now = now = State(plan.space, plan.settings, plan.start)
         self._rule = Rule(plan)
-        self._rule.prepare(watch)
         self._leap: Leap | None = None
         self._last = Stretch(now.w[None], np.array([now.loss]), now.gradient[None])
         self._record(self._last, 0)
@@ -112,6 +111,6 @@ class Trace:
 
 
 def run(problem: Problem, settings: Settings, watch: Watch = unwatched) -> Trace:
-    trace = Trace(plan(problem, settings, watch), watch)
+    trace = Trace(plan(problem, settings, watch))
     trace.extend(settings.steps, watch)
     return trace

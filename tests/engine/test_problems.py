@@ -108,3 +108,19 @@ def test_dependent_columns_in_wildly_different_units():
     params = descend(problem, method="lstsq").params(1)
     assert params[[0, 2, 4]] == approx([1, 2e-12, 3e12], rel=1e-12, abs=0)
     assert params[[1, 3]] == approx([0, 0], abs=1e-15)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "rosenbrock",
+        "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
+        "(x - 1)^4 + (x - 2y)^2",
+        "abs(x - 2.3y) + (x - 1)^2",
+        "(x - 1)^2 + 100(y - x^2)^2 + (y - 1)^2 + 100(z - y^2)^2",
+    ],
+)
+def test_the_minimum_is_found_from_anywhere(source):
+    problem = named(source)
+    for start in np.random.default_rng(0).normal(0, 2, (25, len(problem.names))):
+        assert problem.loss(minimum(problem, start)) == approx(0, abs=1e-12)

@@ -229,3 +229,9 @@ def test_awkward_tables_converge_by_default(x, y, method):
     fitted = problem.predict(trace.params(trace.steps), problem.data.features)
     best = problem.predict(descend(problem, method="lstsq").params(1), problem.data.features)
     assert np.abs(fitted - best).max() <= 1e-4 * max(y)
+
+
+def test_drifting_along_a_level_valley_is_not_progress():
+    problem = table([[0.3, -1.2, 1.6]], [0])
+    found = verdict(problem, method="coordinate", alpha=2, start=-1, stop="none", steps=2_000)
+    assert found.outcome == "oscillating"

@@ -55,7 +55,7 @@ class Case:
     def _still_bound_for(self, first: Bottom) -> bool:
         """Nearer than it began, and plainly beside no other minimum. It saves a search a step."""
         distance, start = length(self.w - first.point), self.plan.start
-        if distance > min(length(start - first.point), 2 * first.width) or self.loss < first.loss:
+        if distance > length(start - first.point) or self.loss < first.loss:
             return False
         reach = length(newton_way(self.space, self.w))
         return reach > min(0.2 * distance, 0.03 * (length(self.w) + length(self.w - start)))

@@ -45,7 +45,8 @@ def why_unfinished(case: Case) -> str:
         return "flat" if faded else "short"
     if case.noisy:
         return "noisy" if case.settings.decay * case.step > 1 else "short"
-    if case.limit is not None and case.alpha > max(0.8 * case.limit, case.good_rate):
+    next_rate = case.plan.alpha_at(case.step + 10)  # decay may be about to cure it
+    if case.limit is not None and next_rate > max(0.8 * case.limit, case.good_rate):
         return "bold"
     return "short"
 

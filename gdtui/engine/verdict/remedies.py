@@ -90,8 +90,8 @@ def _rate(case: Case, **also: float) -> Fix:
 
 def _scaled(case: Case) -> Iterator[Fix]:
     if case.on_data and not case.plan.scaled and case.method not in FRACTIONAL:
-        settings = case.settings.changed({"scale": True, "alpha": None})
-        alpha = plan(case.plan.problem, settings, case.watch).alpha
+        scaled = plan(case.plan.problem, case.settings.changed({"scale": True}), case.watch)
+        alpha = good_rate(scaled.space, case.settings, scaled.start, case.watch)
         yield {**_rate(case), "scale": True, "alpha": alpha}
 
 

@@ -1,7 +1,5 @@
 """The cause of an outcome, in this run's numbers. It never gives the remedy away."""
 
-import math
-
 import numpy as np
 
 from gdtui.engine.arrays import Vector, length
@@ -170,6 +168,8 @@ def _stopped_early(case: Case, reason: str) -> str:
     remaining = case.plan.goal(case.bottom).remaining(case.w)
     if remaining <= 0.01:
         return f"{cause} a parameter is still over 1% out."
+    if remaining > 1:
+        return f"{cause} it is further from the minimum than it began."
     return f"{cause} {num(100 * remaining, 2)}% of the way remains."
 
 
@@ -217,7 +217,9 @@ def _unfinished(case: Case, reason: str) -> str:
 
 def _roughly(value: float) -> str:
     """Two significant figures: 64, 12,000, 8.3 million, 2e15."""
-    value = float(f"{value:.2g}") if value < math.inf else value
+    if value > 1e300:
+        return "over 1e300"
+    value = float(f"{value:.2g}")
     for size, name in ((1e9, "billion"), (1e6, "million")):
         if value >= size:
             return f"{num(value / size)} {name}" if value < 1e12 else num(value)
@@ -242,11 +244,13 @@ def _so_far(case: Case, reason: str) -> str:
     slow = crawling(case)
     if case.method == "gd" and case.crossed:
         if slow:
-            return "Overshooting: the step crossed the bottom and landed barely lower."
+            gain = "barely" if case.above(case.previous_loss, case.loss) else "no"
+            return f"Overshooting: the step crossed the bottom and landed {gain} lower."
         return "Overshooting, but closing in: the step crossed the bottom and landed lower."
     fall = case.previous_loss - case.loss
     if not case.above(case.previous_loss, case.loss):
         return "Creeping: the parameters still move, but the loss barely changes."
     if slow and not case.noisy:
         return f"Crawling: that step lowered the loss by only {num(fall, 2)}."
-    return f"Falling{'' if case.noisy else ' steadily'}: the loss went {change}."
+    steady = not case.noisy and (np.diff(case.losses[-8:]) <= 0).all()
+    return f"Falling{' steadily' if steady else ''}: the loss went {change}."
