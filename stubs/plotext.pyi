@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Self
 
 class _Signal:
-    def lines(self, active: bool = ...) -> Self: ...
     def line(self, index: int, active: bool = ...) -> Self: ...
 
 class _Ruler:

@@ -1,7 +1,11 @@
 """The entry point: gathers the commands, and turns bad input into one message."""
 
+import atexit
+import errno
+import gc
 import locale
 import os
+import signal
 import sys
 from typing import Any
 
@@ -21,10 +25,36 @@ Examples:
   gdtui lab "x^4 - 2x^2" --play      descend on your own formula
   gdtui run data.csv --alpha 0.01    find out why your loss became NaN
 """
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+_THREAD_LIMITS = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+# More than all the imports make, so that no garbage is looked for until they are done.
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
-@click.group(invoke_without_command=True, epilog=EXAMPLES)
+class _Commands(click.Group):
+    """Click would turn a broken pipe into status 1, which means that a fault was found."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            status = super().invoke(ctx)
+            if sys.stdout:
+                sys.stdout.flush()
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            # What is still buffered would fail again as Python exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            if error.errno == errno.EPIPE:
+                return 128 + signal.SIGPIPE
+            raise InputError(f"Cannot write the output: {error.strerror}.") from None
+        return status
+
+
+@click.group(cls=_Commands, invoke_without_command=True, epilog=EXAMPLES)
 @click.version_option(__version__, prog_name="gdtui", message="%(prog)s %(version)s")
 @profile_option
 @click.pass_context
@@ -68,15 +98,26 @@ for _command in (gdtui, *gdtui.commands.values()):
 
 def _terminal_lacks_unicode() -> bool:
     # sys.stdout.encoding says UTF-8 even under LC_ALL=C.
+    encoding = locale.getencoding()
+    if sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8":
+        # Python puts this in place of the C locale, or of one that is not installed.
+        encoding = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
     term = os.environ.get("TERM", "")
-    utf8 = locale.getencoding().lower().replace("-", "") == "utf8"
-    return not utf8 or term == "linux" or (term.startswith("vt") and not term.startswith("vte"))
+    utf8 = "utf8" in encoding.lower().replace("-", "")
+    return not utf8 or term.startswith("linux") or (term[:2] == "vt" and term[2:3].isdigit())
+
+
+def _spare_the_machine() -> None:
+    # A shared machine wants one thread a learner, and numpy starts sooner with one.
+    if not any(os.environ.get(name) for name in _THREAD_LIMITS):
+        os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Otherwise Python ends by searching every module for garbage.
+    atexit.register(gc.freeze)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # A shared machine wants one thread a learner, and numpy starts sooner with one.
-    if not any(name in os.environ for name in _THREAD_LIMITS):
-        os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    _spare_the_machine()
     use_ascii(_terminal_lacks_unicode())
     try:
         status = gdtui.main(arguments, "gdtui", standalone_mode=False)
@@ -91,5 +132,5 @@ def main(arguments: list[str] | None = None) -> None:
         say("There is not enough memory for this. Use fewer rows, columns or steps.", err=True)
         status = 2
     except click.Abort:
-        status = 130
+        status = 128 + signal.SIGINT
     sys.exit(status or 0)

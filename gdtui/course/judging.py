@@ -111,6 +111,6 @@ def solution_text(task: Task) -> str:
         value = tuple(value) if isinstance(value, list) else value
         if name == "step":
             return "run to the end" if value == "end" else f"go to step {value}"
-        return f"{'α' if name == 'alpha' else name} {spelled(value).replace(',', ', ')}"
+        return f"{'α' if name == 'alpha' else name} = {spelled(value).replace(',', ', ')}"
 
     return "; ".join(said(*setting) for setting in task.solution.items())

@@ -23,7 +23,7 @@ _PIECE = re.compile("|".join([*_NAMES, "."]), re.IGNORECASE)
 _USUAL = set("wxyz")
 
 _TOKEN = re.compile(
-    rf"""(?P<space>\s+|(?:np|numpy|math)\.(?=[a-z]))
+    rf"""(?P<space>\s+|\.(?=[*/^])|(?:np|numpy|math)\.(?=[a-z]))
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
     |(?P<word>[A-Za-z]+?(?=(?:np|numpy|math)\.[a-z])|[A-Za-z]+|[α-ωΑ-Ω])
     |(?P<raised>[{_RAISED}]+)

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gdtui.engine import Problem, Regression, regression
 from gdtui.errors import InputError
 from gdtui.inputs.builtin import DATA_SETS, FORMULAS
 from gdtui.inputs.sources import refuse_if_mistyped, source_path
-from gdtui.inputs.tables.choose import Selection, select
-from gdtui.inputs.tables.shelf import shipped_table, users_table
 from gdtui.settings import DATA_SETTINGS, Settings
 from gdtui.watch import Watch, unwatched
+
+if TYPE_CHECKING:
+    from gdtui.inputs.tables.choose import Selection
 
 __all__ = ["Loaded", "load", "source_path"]
 
@@ -55,6 +57,9 @@ def _refuse_data_settings(settings: Settings) -> None:
 
 
 def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
+    from gdtui.inputs.tables.choose import select
+    from gdtui.inputs.tables.shelf import shipped_table
+
     if settings.encoding:
         raise InputError(f"--encoding applies to your own files, and {name} is built in.")
     own = DATA_SETS[name]
@@ -68,6 +73,9 @@ def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
 
 
 def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
+    from gdtui.inputs.tables.choose import select
+    from gdtui.inputs.tables.shelf import users_table
+
     title = (str(path) if path.is_relative_to("/dev") else path.name) if path else "standard input"
     try:
         table = users_table(path, settings, watch)
@@ -84,7 +92,7 @@ def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
         ) from None
 
 
-def _fit(selection: Selection, settings: Settings, watch: Watch) -> Regression:
+def _fit(selection: "Selection", settings: Settings, watch: Watch) -> Regression:
     if settings.model == "logistic" and settings.loss:
         raise InputError("--loss applies to linear models; logistic uses cross-entropy.")
     return regression(

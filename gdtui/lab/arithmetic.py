@@ -38,7 +38,9 @@ class _Update:
         names = scene.problem.names
         self.names = tuple(shortened(name, longest_name) for name in names)
         self.single = len(names) == 1
-        self.w = self.names[0] if self.single else "w"
+        # The letter w stands for all the parameters, unless it is the name of just one of them.
+        together = f"({', '.join(names)})" if "w" in names and len(names) <= 3 else "w"
+        self.w = self.names[0] if self.single else together
         self.gradient = f"J′({self.w})" if self.single else "∇J"
 
     def number(self, value: float) -> str:
@@ -140,7 +142,7 @@ class _Update:
             fitted = f"{height}{self.term(self.slope[0], 'd')}{self.term(hessian[0, 0] / 2, 'd²')}"
             rule = f"{self.w} ← {self.w} − {self.damping(False)}{self.gradient} / J″({self.w})"
             return self.moves([f"J({self.w}+d) ≈ {fitted}", rule], [self.ratio(0)], rows)
-        head = [f"solve H·d = ∇J, w ← w − {self.damping(False)}d"]
+        head = [f"solve H·d = ∇J, {self.w} ← {self.w} − {self.damping(False)}d"]
         if hessian is not None and rows >= 5:
             head += self.system(hessian, ("d₁", "d₂"), self.slope)
         taken = self.taken()

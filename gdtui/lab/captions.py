@@ -8,7 +8,7 @@ from gdtui.lab.readings import guesses, slope, steepness
 from gdtui.lab.scene import Scene
 from gdtui.settings import METHODS
 from gdtui.text import num
-from gdtui.text.lines import Line
+from gdtui.text.lines import Line, width_of
 
 _TERMS_SPELLED = 12
 # A hand-made gradient this close to the measured one is right.
@@ -18,7 +18,7 @@ _AGREES = 1e-4
 def problem_caption(scene: Scene) -> str:
     problem = scene.problem
     if scene.view == "guess":
-        return "a hidden curve"
+        return "A hidden curve" if scene.shows("loss") else "A hidden number"
     if isinstance(problem, Formula):
         return f"J({', '.join(problem.names)}) = {problem.text}"
     return BUILT_IN.get(scene.setup.problem, scene.loaded.title)
@@ -44,21 +44,27 @@ def settings_caption(scene: Scene) -> Line:
     return [*line, (said if line else said.lstrip(), "")]
 
 
-def fit_caption(scene: Scene, digits: int = 4) -> str | None:
-    """The fitted equation, in the data's own units."""
+def fit_caption(scene: Scene, width: int) -> str | None:
+    """The fitted equation in the data's own units, or as many of its terms as there is room for."""
     problem = scene.problem
     if not isinstance(problem, Regression):
         return None
-    terms = (
+    named = (
         problem.data.feature_names if problem.degree == 1 else problem.names[problem.intercept :]
     )
-    names = ("", *terms) if problem.intercept else terms
-    text = ""
-    for name, value in list(zip(names, scene.run.params.tolist(), strict=True))[:_TERMS_SPELLED]:
-        sign = (" − " if value < 0 else " + ") if text else ("−" if value < 0 else "")
-        text += sign + num(abs(value), digits) + (f"·{name}" if name else "")
-    left = "score" if problem.model == "logistic" else problem.data.target_name
-    return f"{left} = {text}{' + …' if len(names) > _TERMS_SPELLED else ''}"
+    names = ["", *named] if problem.intercept else named
+    terms = [
+        f"{'−' if value < 0 else '+'} {num(abs(value), 4)}{'·' if name else ''}{name}"
+        for name, value in zip(names[:_TERMS_SPELLED], scene.run.params.tolist(), strict=False)
+    ]
+    terms[0] = terms[0].removeprefix("+ ").replace("− ", "−", terms[0].startswith("−"))
+    lefts = ["score"] if problem.model == "logistic" else [problem.data.target_name, "ŷ"]
+    for count in range(len(terms), 0, -1):
+        for left in lefts:
+            text = " ".join([left, "=", *terms[:count], *["+ …"] * (count < len(names))])
+            if width_of([(text, "")]) <= width:
+                return text
+    return text
 
 
 def view_remark(scene: Scene) -> str | None:
@@ -68,7 +74,8 @@ def view_remark(scene: Scene) -> str | None:
     if scene.view == "compass":
         along, most = slope(scene), steepness(scene)
         way = "level" if abs(along) < 1e-9 * most else "uphill" if along > 0 else "downhill"
-        return f"{num(scene.setup.angle % 360)}° from straight downhill, the ground is {way}."
+        turned = f"{num(scene.setup.angle % 360)}° from straight downhill"
+        return f"{turned}, the slope is {num(along, 4)}: {way}."
     if scene.view == "cost":
         more = "The last row is a projection." if scene.finished else "Press n to time the next n."
         return f"CPU time on this machine, with 2,000 rows. {more}"

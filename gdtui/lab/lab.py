@@ -7,10 +7,10 @@ from typing import Any
 
 from gdtui.engine import Regression, Vector
 from gdtui.errors import InputError
+from gdtui.lab.readings import guesses
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, Setup
 from gdtui.lab.stage import COMPARISONS, RACERS, SPECIAL, Stage, same_ground, views_for
-from gdtui.lab.window import stride
 from gdtui.lab.worker import Worker
 from gdtui.settings import DEFINITIONS, Settings
 
@@ -27,6 +27,11 @@ def next_rate(alpha: float, direction: int) -> float:
     return beyond[0] if beyond else alpha
 
 
+def _shape(setup: Setup) -> tuple[object, ...]:
+    """Equal for setups that have the same parameters."""
+    return replace(setup, settings=replace(setup.settings, loss=None)).problem_key
+
+
 class Lab:
     """`setup` is what is asked for and `scene` is what is ready; slow work can part them.
 
@@ -40,12 +45,11 @@ class Lab:
         self.scene: Scene | None = None
         self.failure: str | None = None  # why there is no scene
         self.playing = False
-        self.guess_stride: float | None = None
         self._left: dict[str, Setup] = {}  # each method, as it was last left
 
     def open(self, setup: Setup) -> None:
         self.original, self.scene, self.failure = setup, None, None
-        self.playing, self.guess_stride, self._left = setup.play, None, {}
+        self.playing, self._left = setup.play, {}
         self.stage.rehome()
         self.become(setup)
 
@@ -53,7 +57,7 @@ class Lab:
         """Another problem on the same page. If it cannot be read, the old one stays."""
         self.stage.forget(setup)
         self.stage.rehome()
-        self.playing, self.guess_stride, self._left = False, None, {}
+        self.playing, self._left = False, {}
         self.become(setup)
 
     def restore(self) -> None:
@@ -151,21 +155,17 @@ class Lab:
             values = {name: value for name, value in values.items() if name != "method"}
         before = self._steady() if "alpha" in values else self.setup
         after = before.changed(values)
-        if after.problem_key != before.problem_key:
+        if _shape(after) != _shape(before):
+            # Other parameters: nothing that was said of the old ones still holds.
+            start = after.settings.start if "start" in values else None
+            after = replace(after, settings=replace(after.settings, start=start), ghost=None)
+            after = replace(after, step=0, window=(), gradient=(), predict=(), guesses=())
             self._left = {}
-            after = replace(after, ghost=None, step=0, window=(), gradient=())
-            if self._reshapes(before, after):
-                after = replace(after, predict=(), settings=replace(after.settings, start=None))
+        elif after.problem_key != before.problem_key:
+            after = replace(after, ghost=None)
         elif after.settings != before.settings and values.keys() & DEFINITIONS.keys():
             after = self._haunted(after, before)
         self.become(after)
-
-    @staticmethod
-    def _reshapes(before: Setup, after: Setup) -> bool:
-        """Whether the old start may have the wrong number of parameters."""
-        same_shape = replace(after.settings, loss=before.settings.loss)
-        reshaped = replace(after, settings=same_shape).problem_key != before.problem_key
-        return reshaped and after.settings.start == before.settings.start
 
     def _steady(self) -> Setup:
         """The setup, with gdtui's choice of scaling made explicit."""
@@ -189,7 +189,7 @@ class Lab:
 
     def nudge_alpha(self, direction: int) -> None:
         if self.shown.view == "guess":
-            self.guess_stride = self.start_stride(0) * 2.0**direction
+            self.become(replace(self.setup, stride=self.shown.stride(0) * 2.0**direction))
         elif (alpha := self.alpha) is None:
             raise InputError("Least squares has no α: it solves for the minimum. Press m to leave.")
         else:
@@ -224,15 +224,12 @@ class Lab:
 
     # The start
 
-    def start_stride(self, axis: int) -> float:
-        return self.guess_stride or stride(*self.shown.window[2 * axis : 2 * axis + 2])
-
     def move_start(self, axis: int, direction: int) -> None:
         scene = self.shown
         if 2 * axis >= len(scene.window):
             raise InputError("The start cannot move that way here. Press w to type one.")
         start = scene.run.plan.start.copy()
-        start[axis] += direction * self.start_stride(axis)
+        start[axis] += direction * scene.stride(axis)
         self.start_at(start)
 
     def start_at(self, point: Vector) -> None:
@@ -247,7 +244,7 @@ class Lab:
         settings = self.setup.settings.changed({"start": start})
         if not isinstance(settings.start, tuple) or len(settings.start) != 1:
             raise InputError("A guess is one number.")
-        earlier = self.setup.guesses or (float(self.shown.run.point[0]),)
+        earlier = guesses(self.shown)
         self.become(replace(self.setup, settings=settings, guesses=(*earlier, settings.start[0])))
 
     def start_here(self) -> None:

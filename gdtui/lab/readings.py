@@ -16,7 +16,9 @@ Value = float | str | None
 
 
 def guesses(scene: Scene) -> tuple[float, ...]:
-    return scene.setup.guesses or (float(scene.run.point[0]),)
+    """Ends with the point, however it got there."""
+    tried, point = scene.setup.guesses, float(scene.run.point[0])
+    return tried if tried[-1:] == (point,) else (*tried, point)
 
 
 @quiet

@@ -7,7 +7,7 @@ from gdtui.engine import Plan, Problem, Trace, Vector, Verdict
 from gdtui.inputs.load import Loaded
 from gdtui.lab.setup import Setup
 from gdtui.lab.timing import Timing
-from gdtui.lab.window import Home
+from gdtui.lab.window import Home, round_stride
 from gdtui.settings import METHODS
 from gdtui.text import num
 
@@ -119,6 +119,10 @@ class Scene:
         if self.view == "cost":
             return len(self.timings) == len(Timing.SIZES)
         return self.run.finished and all(rival.run.finished for rival in self.rivals)
+
+    def stride(self, axis: int) -> float:
+        """How far a key moves the start."""
+        return self.setup.stride or round_stride(*self.window[2 * axis : 2 * axis + 2])
 
     def shows(self, part: str) -> bool:
         return part not in self.setup.hide

@@ -57,6 +57,7 @@ class Setup:
     rates: tuple[float, ...] = ()
     predict: tuple[float, ...] = ()
     guesses: tuple[float, ...] = ()
+    stride: float | None = None
     angle: float = 0
     gradient: tuple[str, ...] = ()
     ghost: Settings | None = None
@@ -139,4 +140,5 @@ OPTIONS: dict[str, Reader] = {
     "angle": as_number,
     "gradient": list_of(as_text),
     "ghost": as_table,
+    "ghost_step": _as_step,
 }

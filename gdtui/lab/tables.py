@@ -55,8 +55,8 @@ def timings_table(timings: tuple[Timing, ...]) -> Table:
     table = [["n", "gradient", "solve", "ratio"]]
     projection = [timings[-1].projected()] if len(timings) == len(Timing.SIZES) else []
     for timing in [*timings, *projection]:
-        label = f"{'projected ' if timing in projection else ''}{timing.features:,}"
-        ratio = f"{timing.solve / timing.gradient:.0f}×"
+        label = f"{'projected ' if timing in projection else ''}{timing.features}"
+        ratio = f"{float(f'{timing.solve / timing.gradient:.2g}'):.0f}×"
         table.append([label, _seconds(timing.gradient), _seconds(timing.solve), ratio])
     return table
 

@@ -77,7 +77,7 @@ def _edges(low: Vector, high: Vector) -> tuple[float, ...]:
     return tuple(edges.tolist())
 
 
-def stride(low: float, high: float) -> float:
+def round_stride(low: float, high: float) -> float:
     """A round distance that crosses this range in twenty to fifty moves."""
     rough = max((high - low) / 20, 1e-300)
     decade = 10.0 ** math.floor(math.log10(rough))

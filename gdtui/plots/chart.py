@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -13,11 +13,11 @@ from gdtui.engine import Vector
 from gdtui.plots import ink
 from gdtui.plots.axis import Axis
 from gdtui.text import ascii_only, shown
-from gdtui.text.lines import Line, fit, width_of
+from gdtui.text.lines import Line, block, fit, width_of
 from gdtui.text.palette import BLUE, FAINT, OLIVE, ORANGE, PINK, TEAL, VIOLET
 
-# The title above the canvas, and the axis and its labels below.
-MARGIN_ROWS = 3
+# The axis and its labels.
+_ROWS_BELOW = 2
 _BRAILLE_BLANK = 0x2800
 
 
@@ -56,10 +56,17 @@ class Space:
     width: int
     height: int
     dots: str = ink.BRAILLE
+    title_rows: int = 1
+
+    def titled(self, title: str) -> "Space":
+        """With a second row for a title that needs one, as two column names often do."""
+        return replace(
+            self, title_rows=1 + (width_of([(title, "")]) > self.width and self.rows > 5)
+        )
 
     @property
     def rows(self) -> int:
-        return max(self.height - MARGIN_ROWS, 2)
+        return max(self.height - self.title_rows - _ROWS_BELOW, 2)
 
     @property
     def x_gaps(self) -> int:
@@ -115,7 +122,7 @@ class Chart:
     def point_at(self, column: int, row: int) -> tuple[float, float] | None:
         """What lies under a cell, counted from the chart's top left corner."""
         across = (column - self.gutter - 1) / max(self.size[0] - 1, 1)
-        up = 1 - (row - 1) / (self.size[1] - 1)
+        up = 1 - (row - self.space.title_rows) / (self.size[1] - 1)
         return (self.x.value(across), self.y.value(up)) if 0 <= across <= 1 >= up >= 0 else None
 
     def _marker(self, pen: Pen) -> str:
@@ -133,14 +140,16 @@ class Chart:
         width = self.space.width
         left, below = _frame(self.x, self.y, self.gutter, self.size, ascii_only())
         body = self._body()
-        title: Line = [(self.title, "bold")]
-        titled = [*title, *(span for key in self.keys for span in [("  ", ""), *key])]
-        if width_of(titled) <= width:
-            title = titled
+        upper, by, lower = self.title.partition(" by ")
+        parts = [upper, by[1:] + lower] if self.space.title_rows > 1 else [self.title]
+        title: list[Line] = [[(part, "bold")] for part in parts]
+        keyed = [*title[0], *(span for key in self.keys for span in [("  ", ""), *key])]
+        if width_of(keyed) <= width:
+            title[0] = keyed
         else:
             self._tuck_in(body, self.keys)
         canvas = [[(label, FAINT), *row] for label, row in zip(left, body, strict=True)]
-        return [fit(title, width), *canvas, *([(row, FAINT)] for row in below)]
+        return [*block(title, width, len(title)), *canvas, *([(row, FAINT)] for row in below)]
 
     def _body(self) -> list[Line]:
         return [self._spans(row, 0, self.size[0]) for row in range(self.size[1])]

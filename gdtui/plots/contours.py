@@ -59,6 +59,8 @@ def _widened(low: float, high: float, span: float) -> tuple[float, float]:
 
 def _map(scene: Scene, space: Space, window: tuple[float, ...]) -> Chart:
     plan, (first, second) = scene.run.plan, scene.problem.names
+    title = f"{second} by {first}{', scaled' if plan.scaled else ''}"
+    space = space.titled(title)
     across, up = window[1] - window[0], window[3] - window[2]
     tall = (space.rows - 1) * _CELL_ASPECT
     is_bowl = scene.problem.quadratic or plan.scaled
@@ -72,7 +74,6 @@ def _map(scene: Scene, space: Space, window: tuple[float, ...]) -> Chart:
         span = (y.high - y.low) * (columns - 1) / tall
         return axis.linear(*_widened(window[0], window[1], span if alike else 0), space.x_gaps)
 
-    title = f"{second} by {first}{', scaled' if plan.scaled else ''}"
     chart = Chart(space, title, y, x)
     rings = min(max(space.rows // 3, 4), 8)
     # Ring k encloses (k / rings)² of the picture, which spaces a bowl's rings evenly.

@@ -46,7 +46,7 @@ def timing_chart(scene: Scene, space: Space) -> Chart:
         "gradient step": [timing.gradient * 1e3 for timing in scene.timings],
         "solve": [timing.solve * 1e3 for timing in scene.timings],
     }
-    known = [0.01, 100.0, *(value for values in series.values() for value in values)]
+    known = [0.01, 10.0, *(value for values in series.values() for value in values)]
     places = np.log10(Timing.SIZES).tolist()
     ticks = tuple(zip(places, map(str, Timing.SIZES), strict=True))
     x = axis.Axis(places[0], places[-1], ticks, log=True)

@@ -118,7 +118,7 @@ def guess_chart(scene: Scene, space: Space) -> Chart:
     else:
         losses = np.arange(len(tried), dtype=float)
         y = axis.upright(0, max(len(tried) - 1, space.rows - 1), space.rows)
-        chart = Chart(space, f"guess number by {scene.problem.names[0]}", y, x)
+        chart = Chart(space, "your guesses, the latest on top", y, x)
     if scene.shows("slope") and scene.shows("loss"):
         _model(chart, scene, tried)
     chart.marks(tried, losses, RUN)

@@ -58,6 +58,8 @@ def data_chart(scene: Scene, space: Space) -> Chart:
 
 def _fit(scene: Scene, few: Regression, space: Space) -> Chart:
     data, run = few.data, scene.run
+    title = f"{data.target_name} by {data.feature_names[0]}"
+    space = space.titled(title)
     xs, ys = data.features[:, 0], data.target
     asked = prediction(scene)
     x = _across(np.append(xs, scene.setup.predict), space)
@@ -67,7 +69,7 @@ def _fit(scene: Scene, few: Regression, space: Space) -> Chart:
     first = few.predict(run.trace.params(0), data.features)
     first = np.clip(np.nan_to_num(first), ys.min() - reach, ys.max() + reach)
     y = _up(np.r_[ys, first, [asked] if asked and np.isfinite(asked) else []], space)
-    chart = Chart(space, f"{data.target_name} by {data.feature_names[0]}", y, x)
+    chart = Chart(space, title, y, x)
 
     def draw() -> Chart:
         dots = chart.copied()
@@ -104,9 +106,10 @@ def _residuals(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
 def _boundary(scene: Scene, few: Regression, space: Space) -> Chart:
     data = few.data
     xs, ys = data.features.T
+    title = f"{data.feature_names[1]} by {data.feature_names[0]}"
+    space = space.titled(title)
 
     def draw() -> Chart:
-        title = f"{data.feature_names[1]} by {data.feature_names[0]}"
         chart = Chart(space, title, _up(ys, space), _across(xs, space))
         # Class by class would let the second hide the first, so they take turns.
         for rows in np.array_split(np.arange(few.rows), min(few.rows, 16)):

@@ -4,21 +4,35 @@ Points arrive as shares of the chart, (0, 0) to (1, 1). They are clipped, snappe
 rid of repeats here, so plotext sees only a few finite points inside its canvas.
 """
 
+import cmath
+import math
+import sys
 from functools import cache, lru_cache
+from itertools import compress, count, pairwise
+from types import ModuleType
 
 import numpy as np
-import plotext
 from numpy.typing import NDArray
 
 from gdtui.engine import Vector
 from gdtui.engine.arrays import quiet
 
+# Importing plotext builds its manual and loads its self-tests: a fifth of gdtui's whole start.
+for _module, _name in (("plotext._doc.doc", "docs"), ("plotext._tests.run", "test")):
+    vars(sys.modules.setdefault(_module, ModuleType(_module))).setdefault(_name, None)
+
+import plotext  # noqa: E402
+
 Glyphs = NDArray[np.uint32]
 Dots = NDArray[np.int64]
+Dot = tuple[int, int]
+# A dot, and whether a line leads to it.
+Vertex = tuple[int, int, bool]
 
 BRAILLE, BLOCKS = "braille", "hd"
 _DOTS_IN_A_CELL = {BRAILLE: (2, 4), BLOCKS: (2, 2)}
 _FAR = 1e150
+_SLACK = 0.7  # dots
 
 
 def inside(points: Vector) -> NDArray[np.bool_]:
@@ -46,7 +60,7 @@ def clipped(points: Vector) -> tuple[Vector, Vector]:
     return np.where(flip[seen], last, first), np.where(flip[seen], first, last)
 
 
-def snapped(points: Vector, size: tuple[int, ...], dots: tuple[int, int] | int = 1) -> Dots:
+def snapped(points: Vector, size: tuple[int, ...], dots: tuple[int, ...] | int = 1) -> Dots:
     """The dot that each point falls in. The limits lie in the middle of the outer cells."""
     cells = 0.5 + np.clip(points, 0, 1) * (np.array(size) - 1)
     # An even count of dots has no middle one; the nudge always picks the one before.
@@ -56,52 +70,71 @@ def snapped(points: Vector, size: tuple[int, ...], dots: tuple[int, int] | int =
 def line(points: Vector, size: tuple[int, int], marker: str) -> Glyphs:
     """A line through the points, with a gap at each NaN."""
     dots = _DOTS_IN_A_CELL.get(marker, (1, 1))
-    starts, ends = (snapped(side, size, dots) for side in clipped(points))
-    keys = np.c_[starts, ends] @ (1 << np.arange(0, 64, 16))
-    fresh = np.sort(np.unique(keys, return_index=True)[1])
-    moves = (starts[fresh] != ends[fresh]).any(axis=1)
-    starts, ends = (side[fresh[moves] if moves.any() else fresh] for side in (starts, ends))
-    joined, straight = np.zeros((2, len(starts) + 1), bool)
-    joined[1:-1] = (starts[1:] == ends[:-1]).all(axis=1)
-    straight[1:-1] = joined[1:-1] & (np.diff(ends - starts, axis=0) == 0).all(axis=1)
-    # Each vertex is x, y, and whether a line leads to it.
-    vertices = np.c_[starts, np.zeros_like(ends[:, 0]), ends, np.ones_like(ends[:, 0])]
-    wanted = np.c_[~joined[:-1], ~straight[1:]].ravel()
-    return _drawn(vertices.reshape(-1, 3)[wanted].tobytes(), size, marker)
+    segments = snapped(np.concatenate(clipped(points), axis=1), size * 2, dots * 2).tolist()
+    strokes: list[list[Dot]] = []
+    for x, y, to_x, to_y in dict.fromkeys(map(tuple, segments)):
+        if not strokes or strokes[-1][-1] != (x, y):
+            strokes.append([(x, y)])
+        if (to_x, to_y) != (x, y):
+            strokes[-1].append((to_x, to_y))
+    corners = (enumerate(_corners(stroke)) for stroke in strokes)
+    return _drawn(tuple((*dot, k > 0) for stroke in corners for k, dot in stroke), size, marker)
+
+
+def _corners(stroke: list[Dot]) -> list[Dot]:
+    """The few dots whose straight lines pass close to all the others: plotext is slow by the point.
+
+    From each corner, a line runs on while some direction still suits every dot that it has passed.
+    """
+    corners = [stroke[0]]
+    aim = reach = 0.0
+    low, high = -math.pi, math.pi
+    for last, (x, y) in pairwise(stroke):
+        for _ in range(2):
+            offset = complex(x - corners[-1][0], y - corners[-1][1])
+            aim = aim if reach else cmath.phase(offset)
+            turn = math.remainder(cmath.phase(offset) - aim, math.tau)
+            if abs(offset) > reach and low <= turn <= high:
+                break
+            corners.append(last)
+            reach, low, high = 0.0, -math.pi, math.pi
+        reach = abs(offset)
+        low, high = max(low, turn - _SLACK / reach), min(high, turn + _SLACK / reach)
+    return corners + stroke[1:][-1:]
 
 
 def scatter(points: Vector, size: tuple[int, int], marker: str) -> Glyphs:
     dots = snapped(points[inside(points)], size, _DOTS_IN_A_CELL.get(marker, (1, 1)))
-    dots = dots[np.unique(dots @ (1, 1 << 16), return_index=True)[1]]
-    return _drawn(np.c_[dots, np.zeros_like(dots[:, 0])].tobytes(), size, marker)
+    return _drawn(tuple({(x, y, False) for x, y in dots.tolist()}), size, marker)
+
+
+@lru_cache(maxsize=1)
+def _set_up(size: tuple[int, int], marker: str) -> None:
+    """A bare canvas that is measured in dots."""
+    plotext.terminal.limit(False, False)
+    plotext.figure.plot_size(*size)
+    for axis, cells, dots in zip("xy", size, _DOTS_IN_A_CELL.get(marker, (1, 1)), strict=True):
+        plotext.figure.ruler(axis).lim(0, cells * dots)
 
 
 @cache
-def _bare_figure() -> None:
-    plotext.terminal.limit(False, False)
+def _strip() -> None:
     plotext.figure.theme("colorless").axes(False)
     for axis in "xy":
         plotext.figure.ruler(axis).frequency(0).alignment(lim="edge")
 
 
 @lru_cache(maxsize=48)
-def _drawn(vertices: bytes, size: tuple[int, int], marker: str) -> Glyphs:
+def _drawn(vertices: tuple[Vertex, ...], size: tuple[int, int], marker: str) -> Glyphs:
     """Cached by the dots, so a layer that has not visibly moved is not drawn again."""
-    width, height = size
-    xs, ys, led_to = np.frombuffer(vertices, np.int64).reshape(-1, 3).T
-    if not len(xs):
-        return np.full((height, width), ord(" "), np.uint32)
-    _bare_figure()
-    across, up = _DOTS_IN_A_CELL.get(marker, (1, 1))
-    figure = plotext.figure
+    if not vertices:
+        return np.full(size[::-1], ord(" "), np.uint32)
+    _strip()
+    _set_up(size, marker)
+    figure, (xs, ys, led_to) = plotext.figure, zip(*vertices, strict=True)
     figure.clear.data()
-    figure.plot_size(width, height)
-    figure.ruler("x").lim(0, width * across)
-    figure.ruler("y").lim(0, height * up)
-    signal = figure.signal((xs + 0.5).tolist(), (ys + 0.5).tolist(), marker=marker)
-    if led_to.any():
-        signal.lines(True)
-        for index in np.flatnonzero(led_to == 0).tolist():
-            signal.line(index, False)
+    signal = figure.signal([x + 0.5 for x in xs], [y + 0.5 for y in ys], marker=marker)
+    for index in compress(count(), led_to):
+        signal.line(index)
     text = figure.draw(signal).build().string(colorless=True).replace("\n", "")
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(height, width)
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(size[::-1])

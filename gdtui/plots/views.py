@@ -21,19 +21,18 @@ _PICTURES: dict[str, Draw] = {
     "sweep": sweep_chart,
     "guess": guess_chart,
     "compass": contour_chart,
-    "cost": timing_chart,
 }
 # A click on one of these moves the start.
 GROUNDS = (curve_chart, contour_chart, guess_chart)
 
 
 def history_for(scene: Scene) -> Draw | None:
-    if scene.view == "cost" or not (scene.shows("chart") and scene.shows("loss")):
+    if not (scene.shows("chart") and scene.shows("loss")):
         return None
-    return turning_chart if scene.view == "compass" else loss_chart
+    return {"compass": turning_chart, "cost": timing_chart}.get(scene.view, loss_chart)
 
 
 def picture_for(scene: Scene) -> Draw | None:
-    """None for the table of steps, and where a comparison has too many parameters to draw."""
+    """None for a table, and where a comparison has too many parameters to draw."""
     ground = {1: curve_chart, 2: contour_chart}.get(len(scene.problem.names))
-    return None if scene.view == "table" else _PICTURES.get(scene.view, ground)
+    return None if scene.view in ("table", "cost") else _PICTURES.get(scene.view, ground)

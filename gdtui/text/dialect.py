@@ -7,8 +7,6 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.rules_inline import StateInline
 
-from gdtui.text.lines import WIDE
-
 # Below markdown-it's own limit of 20, at which it drops the rest of the document.
 _DEEPEST = 16
 # Prices are kept out by Pandoc's rule (no space just inside either dollar, and no digit just
@@ -17,7 +15,8 @@ _MATHS = re.compile(
     r"\$\$([^$`]+)\$\$|\$`([^$`]+)`\$|\$(?!\s|[\d.,]+ [a-z]{2,} )([^$`]+)(?<![\s\\])\$(?!\d)"
 )
 _MATHS_BLOCK = re.compile(r"\$\$((?:[^$\n]|\n(?!\s*\n))+)\$\$ *$", re.MULTILINE)
-_OPERAND = rf"[^\W_{WIDE}]"
+# Letters, digits and scripts, but not Chinese, where stars between letters are emphasis.
+_OPERAND = r"(?=[0-\u052f\u1d00-\u209f])[^\W_]"
 _PRODUCT = re.compile(rf"(?:(?<={_OPERAND})|(?<=[)\]]))\*\*?(?={_OPERAND}|[(\[√])")
 
 

@@ -20,10 +20,13 @@ TIE = "\u00a0"
 
 # Chinese and Japanese have no spaces: a line may break after any character, though not between
 # one and its closing punctuation.
-WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
+_WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
 _CLOSING = "、。，．：；！？）」』】》〉"
-_PIECE = re.compile(rf"\n| +|[{WIDE}][{_CLOSING}]*|[^ \n{WIDE}]+[{_CLOSING}]*")
-_BREAKS_AROUND = re.compile(rf"[ \n{WIDE}]")
+
+
+def wide_in(text: str) -> str:
+    """The wide characters, for a regular expression. Listing them is slow, and seldom needed."""
+    return _WIDE if max(text, default="") >= _WIDE[0] else _WIDE[0]
 
 
 def plain(line: Line) -> str:
@@ -49,6 +52,12 @@ def fit(line: Line, width: int) -> Line:
         kept.append((text, style))
         room -= cell_len(text)
     return kept
+
+
+def block(lines: Sequence[Line], width: int, height: int) -> list[Line]:
+    """Exactly `width` by `height` cells."""
+    blank = fit([], width)
+    return [fit(lines[row], width) if row < len(lines) else blank for row in range(height)]
 
 
 def shortened(text: str, width: int) -> str:
@@ -131,8 +140,9 @@ def _words(line: Line) -> list[Line]:
     words: list[Line] = []
     joins = False
     for text, style in line:
-        for piece in _PIECE.findall(text):
-            breaks = bool(_BREAKS_AROUND.match(piece))
+        wide = wide_in(text)
+        pieces = rf"((\n| +|[{wide}][{_CLOSING}]*)|[^ \n{wide}]+[{_CLOSING}]*)"
+        for piece, breaks in re.findall(pieces, text):
             closes = piece[0] in _CLOSING and words and words[-1][0][0][0] not in " \n"
             if (joins and not breaks) or closes:
                 words[-1].append((piece, style))

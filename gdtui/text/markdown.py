@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from markdown_it.token import Token
 
 from gdtui.text.dialect import parser
-from gdtui.text.lines import TIE, WIDE, Line, hang, merged, plain, width_of, wrap
+from gdtui.text.lines import TIE, Line, hang, merged, plain, wide_in, width_of, wrap
 from gdtui.text.palette import BLUE
 from gdtui.text.safe import shown
 from gdtui.text.tables import table
@@ -15,9 +15,9 @@ from gdtui.text.tables import table
 _HEADINGS = {"h1": f"bold underline {BLUE}", "h2": f"bold {BLUE}"}
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "dim", "a": "underline"}
 _CODE_COMMENT = re.compile(r"""[^#"']*?(?<!\S)(#(?: .*)?)""")
-_WIDE_PAIR = re.compile(f"[{WIDE}]{{2}}")
 # An indent that would leave less room than this is left out.
 _NARROWEST = 8
+_SMALL_SUM = re.compile(r"(?<!\S)\S{1,12}(?: [=×−+<>/≈] \S{1,12})+")
 _SHORT_FORMULA = 24
 # A longer page is shown as it was typed: parsing one can take many seconds and most of a gigabyte.
 _LONGEST_PAGE = 200_000
@@ -137,10 +137,13 @@ class _Page:
                 case "maths":
                     line.append((_tied("; ".join(_maths(token.content))), style))
                 case _ if token.content:
-                    line.append((token.content, style))
+                    line.append(
+                        (_SMALL_SUM.sub(lambda found: _tied(found[0]), token.content), style)
+                    )
         for at in soft_breaks:
             before, after = plain(line[at - 1 : at]), plain(line[at + 1 : at + 2])
-            if _WIDE_PAIR.fullmatch(before[-1:] + after[:1]):
+            pair = before[-1:] + after[:1]
+            if re.fullmatch(f"[{wide_in(pair)}]{{2}}", pair):
                 line[at] = ("", "")
         return [span for span in line if span[0]]
 

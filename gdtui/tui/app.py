@@ -4,13 +4,11 @@ import asyncio
 import time
 from contextlib import suppress
 
-from rich.console import RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Region
-from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -130,9 +128,6 @@ class Tutor(App[None], inherit_bindings=False):
         else:
             return self._driver.patience()
         return None
-
-    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
-        """Textual would resend whole lines, whatever the link's speed. `_show` sends cells."""
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print every local variable, and those hold the learner's data."""

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     | (?P<unfinished> \x1b (?: \[200~.* | \[M.{0,2} | \[\[ | \[[0-?]{0,40} | O )? \Z )
     | \x1b\[M (?P<mouse>...)
     | \x1b\[\[[A-E]  # The Linux console's function keys.
-    | \x1b\[ (?P<numbers>[0-?]+) (?P<final>\$y|[$@-~])
+    | \x1b\[ (?P<numbers>[0-?]+) (?P<final>[$@-~])
     | \x1b[\[O] (?P<letter>[A-Za-d])
     | (?P<control>.)""",
     re.VERBOSE | re.DOTALL,
@@ -82,7 +82,7 @@ def _event(token: re.Match[bytes]) -> events.Event | None:
             return events.CursorPosition(column - 1, row - 1)
         case b"M", [button, column, row]:
             return _mouse(button, column, row)
-        case b"~", [number, *_] if number in _BY_NUMBER:
+        case b"~" | b"$" | b"^", [number, *_] if number in _BY_NUMBER:
             return _named(_BY_NUMBER[number])
         case b"u", [_, *_] if not token["numbers"].startswith(b"?"):
             return _kitty_key(token["numbers"])

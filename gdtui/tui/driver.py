@@ -47,9 +47,10 @@ class TerminalDriver(Driver):
         self._loop.remove_reader(self._signals.pipe)
 
     def write(self, data: str) -> None:
-        with self._or_hang_up():
-            self._terminal.write(data)
-            self._write_when_possible()
+        """Drops Textual's own output: whole lines, and escapes that old terminals print.
+
+        Frames go through `show`, which sends only the cells that changed.
+        """
 
     def has_room(self) -> bool:
         """If not, `Room` follows when there may be."""
@@ -114,7 +115,9 @@ class TerminalDriver(Driver):
 
     def _write_more(self) -> None:
         self._loop.remove_writer(DISPLAY)
-        self.write("")
+        with self._or_hang_up():
+            self._terminal.write()
+            self._write_when_possible()
         self._announce_room()
 
     def _announce_room(self) -> None:

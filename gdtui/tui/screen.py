@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 from gdtui.course.model import Page, Question, Task
 from gdtui.lab.scene import Scene
 from gdtui.text import shown
-from gdtui.text.lines import Line, fit, spread, width_of, wrap
+from gdtui.text.lines import Line, block, fit, spread, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, KEY
 from gdtui.tui.overlays import key_hints, message_lines
-from gdtui.tui.panel import Manner, Panel
+from gdtui.tui.panel import Panel
 from gdtui.tui.reader import prose
+from gdtui.tui.readouts import Manner
 
 if TYPE_CHECKING:
     from gdtui.tui.session import Session
@@ -27,7 +28,6 @@ class Screen:
         self.session = session
         self.panel: Panel | None = None
         self.panel_corner = (0, 0)
-        self._panel_key: tuple[Scene, tuple[object, ...]] | None = None
 
     def text_width(self) -> int:
         width = self.session.size[0]
@@ -42,7 +42,7 @@ class Screen:
                 f"The window is too small: {width}x{height}. gdtui needs {LEAST_SIZE[0]}x"
                 f"{LEAST_SIZE[1]}, and is best from 80x24. Enlarge it, or press q to quit."
             )
-            return _block(wrap([(need, "")], width), width, height)
+            return block(wrap([(need, "")], width), width, height)
         self.panel = None if self.session.zoom == "text" else self.panel
         lines = [self._title(width), *self._body(width, height - 2), self._keys(width)]
         over = [fit(line, width) for line in self._over(width, height - 1)]
@@ -76,7 +76,7 @@ class Screen:
         room = self.text_width()
         session.reader.lay_out(room, height)
         text = session.reader.visible()
-        text += [fit([], room)] * (height - len(text))
+        text += block([], room, height - len(text))
         bar = self._scrollbar(height)
         if session.zoom == "text":
             return [fit([(" ", ""), *a, b], width) for a, b in zip(text, bar, strict=True)]
@@ -105,7 +105,7 @@ class Screen:
             return prose(f"**{page.title}{stop}** {words}", width - 2)
 
         rows = min(max(len(caption(page)) for page in study.lesson.pages), height // 3)
-        lines = _block(caption(study.page), width - 2, rows)
+        lines = block(caption(study.page), width - 2, rows)
         lines.append(fit([("─" * (width - 2), FAINT)], width - 2))
         lines += self._lab(width - 2, height - rows - 1, (1, rows + 2))
         return [[(" ", ""), *line, (" ", "")] for line in lines]
@@ -117,18 +117,18 @@ class Screen:
             said = (
                 message_lines(lab.failure, BAD, width) if lab.failure else [[("Loading…", FAINT)]]
             )
-            return _block([[], *said], width, height)
+            return block([[], *said], width, height)
         manner = Manner(
+            width,
+            height,
             session.dots,
             lab.playing,
             advice=not (study and study.keeps_advice_back),
             verdict=not (study and study.awaits_prediction),
             notes=study is None or lab.setup.problem != lab.original.problem,
         )
-        key = (manner, width, height)
-        last = self._panel_key
-        if not (self.panel and last and last[0] is lab.scene and last[1] == key):
-            self.panel, self._panel_key = Panel(lab.scene, manner, width, height), (lab.scene, key)
+        if not (self.panel and self.panel.scene is lab.scene and self.panel.manner == manner):
+            self.panel = Panel(lab.scene, manner)
         self.panel_corner = corner
         return self.panel.lines
 
@@ -168,10 +168,6 @@ class Screen:
         return []
 
 
-def _block(lines: list[Line], width: int, height: int) -> list[Line]:
-    return [fit(lines[row] if row < len(lines) else [], width) for row in range(height)]
-
-
 def _lab_keys(scene: Scene, advice: bool) -> list[tuple[str, str]]:
     special = {
         "guess": [("←/→", "move"), ("+/-", "stride"), ("w", "type")],
@@ -181,6 +177,9 @@ def _lab_keys(scene: Scene, advice: bool) -> list[tuple[str, str]]:
     }
     if scene.view in special:
         return special[scene.view]
+    if scene.setup.settings.steps == 0:
+        return [("H/L J/K" if scene.window[2:] else "H/L", "move"), ("w", "type"), ("v", "view")]
+    advice = advice and scene.shows("verdict")
     keys = [("n", "step"), ("space", "play")]
     keys += [("+/-", "α")] if scene.shows("alpha") and scene.run.method != "lstsq" else []
     keys += [("f", "fix")] if advice and scene.verdict.fix and not scene.rivals else []

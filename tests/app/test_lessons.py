@@ -96,7 +96,7 @@ def test_hints_come_in_stages_and_the_last_shows_a_solution(course):
     learner = in_lesson(f"{course}/1-first.md:2")
     learner.press("h")
     assert "The bottom is 3 away" in learner.words
-    assert "α 0.5" not in learner.words
+    assert "0.5" not in learner.words
     assert "α 0.5" in learner.press("h")
     assert learner.lab.scene.verdict.outcome == "converged"
 

@@ -53,6 +53,14 @@ def test_a_segment_is_cut_at_the_edge_of_the_view(points, kept):
     assert np.vstack([starts, ends]) == pytest.approx(np.array(kept).reshape(-1, 2), abs=1e-6)
 
 
+@given(st.lists(st.tuples(st.floats(-0.08, 0.08), st.floats(-0.08, 0.08)), min_size=2, max_size=60))
+def test_a_simplified_line_passes_within_a_cell_of_every_point(moves):
+    points = np.clip(0.5 + np.cumsum(moves, axis=0), 0, 1)
+    inked = np.argwhere(ord("*") == ink.line(points, (60, 60), "*")[::-1].T)
+    for cell in ink.snapped(points, (60, 60)):
+        assert np.abs(inked - cell).max(axis=1).min() <= 1
+
+
 def test_a_line_has_a_gap_where_the_function_is_undefined():
     points = np.array([(0, 0), (0.25, 0), (np.nan, np.nan), (0.75, 1), (1, 1)])
     assert picture(ink.line(points, (9, 2), "*")) == ["      ***", "***      "]

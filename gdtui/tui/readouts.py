@@ -1,0 +1,138 @@
+"""The panel's words: the readouts above the pictures, and the working and verdict below."""
+
+from dataclasses import dataclass
+
+from gdtui.engine import Regression
+from gdtui.lab import captions, tables
+from gdtui.lab.arithmetic import arithmetic
+from gdtui.lab.readings import guesses, slope, steepness
+from gdtui.lab.scene import Scene
+from gdtui.plots.chart import RIVALS
+from gdtui.text import num, vector
+from gdtui.text.lines import Line, columns, spread, width_of, wrap
+from gdtui.text.palette import BAD, FAINT, GOOD
+
+_VERDICT_CELLS = 135
+_NOTE_ROWS = 5
+_USUAL_SPEED = 10
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How the scene is to be shown just now."""
+
+    width: int
+    height: int
+    dots: str
+    playing: bool
+    advice: bool
+    verdict: bool
+    # Whether the problem is the learner's own, so that what was read and chosen is news.
+    notes: bool
+
+
+def above(scene: Scene, manner: Manner) -> list[Line]:
+    if scene.view == "cost":
+        return [[("One gradient step against one solve", "bold")]]
+    title, fitted = captions.problem_caption(scene), captions.fit_caption(scene, manner.width)
+    if fitted and width_of([(title, "")]) > manner.width:
+        title = scene.loaded.title
+    heads: list[Line] = [[(title, FAINT if fitted else "")]]
+    if fitted and not scene.rivals:
+        heads = [*(heads if manner.height >= 26 or manner.notes else []), [(fitted, "")]]
+    if scene.view == "guess":
+        moment = _numbers(scene, f"guess {len(guesses(scene)) - 1}", manner.width)
+        return [spread(heads[0], [(f"stride {num(scene.stride(0))} ", "")], manner.width), moment]
+    settings = captions.settings_caption(scene)
+    numbers = _numbers(scene, f"step {scene.step}", manner.width)
+    if scene.rivals or manner.width >= (76 if fitted else 110) or not width_of(settings):
+        numbers = [*settings, ("  " if width_of(settings) else "", ""), *numbers]
+    else:
+        heads += wrap(settings, manner.width)
+    speed = f"{num(scene.setup.speed)}/s "
+    pace = f" ▸ {speed}" if manner.playing else "" if scene.setup.speed == _USUAL_SPEED else speed
+    # The pace shares whichever of the last two rows has room for it.
+    rows = [*heads, numbers]
+    roomy = next((k for k in (-1, -2) if width_of([*rows[k], (pace, "")]) <= manner.width), -2)
+    rows[roomy] = spread(rows[roomy], [(pace, GOOD)], manner.width)
+    return rows
+
+
+def _numbers(scene: Scene, moment: str, width: int) -> Line:
+    run, line = scene.run, [(moment, "bold")]
+    if scene.rivals:
+        return line
+    line += [(f"  loss {num(run.loss)}", "")] if scene.shows("loss") else []
+    if len(run.point) <= 4 and not isinstance(scene.problem, Regression):
+        name = scene.problem.names[0] if len(run.point) == 1 else "at"
+        for digits in (6, 4, 3):
+            longer = [*line, (f"  {name} {vector(run.params, digits)}", "")]
+            if width_of(longer) <= width:
+                return longer
+    return line
+
+
+def below(scene: Scene, manner: Manner) -> list[Line]:
+    predicted = tables.prediction_text(scene)
+    prediction = wrap([(predicted, "bold")], manner.width) if predicted else []
+    return _working(scene, manner) + prediction + _verdict(scene, manner)
+
+
+def tabled(table: tables.Table) -> list[Line]:
+    header, *body = columns(table)
+    return [[(header, FAINT)], *([(row, "")] for row in body)]
+
+
+def _at_least(rows: int, lines: list[Line]) -> list[Line]:
+    """Reserved rows let the pictures keep their size as the words change."""
+    return lines + [[]] * (rows - len(lines))
+
+
+def _working(scene: Scene, manner: Manner) -> list[Line]:
+    if scene.rivals:
+        return _standings(scene, manner.width)
+    if scene.check:
+        return tabled(tables.check_table(scene.problem.names, scene.check)[:8])
+    if scene.view in ("guess", "cost") or scene.refusal or not scene.shows("arithmetic"):
+        return []
+    if scene.view == "compass":
+        turned = f"−{num(steepness(scene), 4)} × cos {num(scene.setup.angle % 360)}°"
+        lines = ["slope = −‖∇J‖ × cos θ", f"      = {turned} = {num(slope(scene), 4)}"]
+    else:
+        rows = 3 if manner.height < 28 else 5 if manner.height < 40 else 8
+        rows += len(scene.run.point) > 2 or scene.run.method == "lstsq"
+        lines = arithmetic(scene, manner.width, rows)
+    return [[(line, "")] for line in lines]
+
+
+def _standings(scene: Scene, width: int) -> list[Line]:
+    table = tables.rivals_table(scene, 6 if width > 60 else 3)
+    if width_of([(max(columns(table), key=len), "")]) + 2 > width:
+        for row in table:
+            row[0] = row[0].replace("gradient descent", "descent")
+            row[-1] = row[-1] and ("✓" if row[-1] == "converged" else "✗")
+    header, *rows = columns(table, left=1)
+    pens = zip(rows, RIVALS, strict=False)
+    return [[("  " + header, FAINT)], *([(f"{pen.mark} {row}", pen.style)] for row, pen in pens)]
+
+
+def _verdict(scene: Scene, manner: Manner) -> list[Line]:
+    verdict, width = scene.verdict, manner.width
+    if (remark := captions.view_remark(scene)) is not None:
+        style = GOOD if remark.endswith(("Spot on.", "is right.")) else "bold"
+        return _at_least(1 + (width < 70), wrap([(remark, style)], width))
+    if scene.rivals or not (scene.shows("verdict") or scene.refusal):
+        return []
+    said: list[Line] = []
+    notes = " ".join((*scene.loaded.notes, *scene.run.plan.choices))
+    if manner.notes and notes and scene.step == 0 and not verdict.final and not scene.refusal:
+        said = wrap([(notes, "")], width)
+        if len(said) > _NOTE_ROWS:
+            said[_NOTE_ROWS - 1 :] = [[("… press i for the rest.", FAINT)]]
+    elif manner.verdict:
+        calm = verdict.outcome == "unfinished" and not verdict.final and not scene.refusal
+        style = "bold" if calm else GOOD if verdict.outcome == "converged" else BAD
+        lead, stop, rest = verdict.cause.partition(": " if ": " in verdict.cause[:40] else ". ")
+        advice = f" {verdict.advice}" if manner.advice else ""
+        said = wrap([(lead + stop, style), (rest, ""), (advice, "bold")], width)
+    return _at_least(-(-_VERDICT_CELLS // width), said)

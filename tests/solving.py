@@ -1,0 +1,59 @@
+"""The keys that a learner who knows the answers would press."""
+
+from gdtui.course.model import Exercise, Question
+from gdtui.settings import DEFINITIONS, METHODS, spelled
+
+TYPED = {"alpha": "a", "decay": "d", "start": "w", "predict": "y", "problem": "o"}
+IN_THE_MENU = [name for name in DEFINITIONS if name not in ("method", "x", "y")]
+
+
+def pick(menu, index):
+    return f"{menu}<home>{'j' * index}<enter>"
+
+
+def keys_for(learner):
+    """Yields groups of keys for the open item, looking at the learner's lab as it goes."""
+    item = learner.study.active
+    if isinstance(item, Question):
+        right = [number for number, choice in enumerate(item.choices, 1) if choice.right]
+        yield str(right[0]) if right else f"<enter>{item.answer}<enter>"
+    elif isinstance(item, Exercise):
+        yield "g"
+    else:
+        yield "R"
+        for name in sorted(item.solution, key=lambda name: (name != "method", name == "step")):
+            yield from _setting(learner, name, item.solution[name])
+
+
+def _setting(learner, name, value):
+    lab = learner.lab
+    text = spelled(tuple(value) if isinstance(value, list) else value)
+    if name in TYPED:
+        yield f"{TYPED[name]}{text}<enter>"
+    elif name in IN_THE_MENU:
+        yield f"{pick('c', IN_THE_MENU.index(name))}{text}<enter>"
+    elif name == "method":
+        yield pick("M", list(METHODS).index(value))
+    elif name == "view":
+        yield pick("V", lab.views(comparisons=False).index(value))
+    elif name == "gradient":
+        yield f"G<ctrl+u>{';'.join(value)}<enter>"
+    elif name == "guesses":
+        made = lab.setup.guesses or lab.scene.run.point
+        yield from (f"w{guess}<enter>" for guess in value if guess not in made)
+    elif name == "angle":
+        yield "n" * int((value - lab.setup.angle) % 360 / 15)
+    elif name in ("x", "y"):
+        yield _columns(lab, value if isinstance(value, list) else [value], name)
+    else:
+        assert name == "step"
+        yield from ["e"] if value == "end" else ["r", *"n" * value]
+
+
+def _columns(lab, wanted, role):
+    data, keys = lab.scene.problem.data, "C"
+    for column in lab.scene.loaded.columns:
+        now = "y" if column == data.target_name else "x" if column in data.feature_names else "-"
+        goal = role if column in wanted else "-" if now == role else now
+        keys += " " * (("-xy".index(goal) - "-xy".index(now)) % 3) + "j"
+    return keys + "<enter>"
