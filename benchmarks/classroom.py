@@ -1,4 +1,4 @@
-"""The largest class, all playing at once on two cores, that has 95% of its keys answered in time."""
+"""The largest class, all playing on two cores, that has 95% of its keys answered in time."""
 
 import os
 import random
@@ -24,6 +24,7 @@ SECONDS = 6
 # Each learner presses + and - in turn, about once a second.
 KEYS = 4
 LEAVE_FREE = 1 << 30
+READOUT = re.compile(r"(?:descent|step \d+)  α (\S+) ")
 
 Cue = tuple[float, Terminal, str]
 
@@ -59,14 +60,12 @@ def perform(cues: list[Cue], terminals: list[Terminal]) -> dict[Terminal, Chunks
 
 def rate_changes(terminal: Terminal, chunks: Chunks) -> Iterator[float]:
     """When the α on screen left 0.001, or came back to it."""
-    row = next(y for y, line in enumerate(terminal.text.split("\n")) if re.search(r"α.*loss", line))
+    row = next(y for y, line in enumerate(terminal.text.split("\n")) if READOUT.search(line))
     raised = False
     for arrived_at, chunk in chunks:
         terminal.stream.feed(chunk)
         cells = terminal.screen.buffer[row]
-        rate = re.search(
-            r"α (\S+) ", "".join(cells[x].data for x in range(terminal.screen.columns))
-        )
+        rate = READOUT.search("".join(cells[x].data for x in range(terminal.screen.columns)))
         if rate and raised == (rate[1] == "0.001"):
             raised = not raised
             yield arrived_at

@@ -21,7 +21,8 @@ KILOBITS = (256, 16)
 ROUND_TRIP = 0.15
 PLAY_SECONDS = 3
 HELD_KEYS, REPEATS_A_SECOND = 60, 30
-LONGEST_WAIT, QUIET = 10, 1.5
+# ssh hands over whole packets, so on the slowest link a backlog arrives in lumps far apart.
+LONGEST_WAIT, QUIET = 10, 10
 
 
 @dataclass(frozen=True)

@@ -102,3 +102,11 @@ def test_quick_commands_import_nothing_heavy(arguments, unwanted):
     done = subprocess.run([GDTUI, arguments], env=env, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported and not imported & unwanted
+
+
+def test_a_demo_leaves_no_progress(spawn, state_dir):
+    terminal = spawn(GDTUI, "demo", "trap").drawn()
+    terminal.press(".", "page 2/")
+    terminal.send("q")
+    assert terminal.finish() == 0
+    assert not state_dir.exists()

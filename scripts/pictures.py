@@ -1,0 +1,47 @@
+"""Makes the README's pictures, by pressing keys in the real app on a pseudo-terminal."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from benchmarks.sides import new_learner
+from benchmarks.terminal import GDTUI
+from scripts.camera import photograph
+
+FOLDER = Path(__file__).resolve().parents[1] / "assets" / "pictures"
+SIZE = (104, 28)
+
+# The command, and the keys for each frame. The first frame is what a still viewer shows.
+FILMS = {
+    "lesson": ("learn learning-rate:6", ["rnnnnnn", "r", *"nnnnnnnn"]),
+    "race": ("lab two-weights --no-scale --view race --log", ["n" * 12]),
+    "penguins": ("lab penguins", ["nnn"]),
+}
+
+
+def film(command: str, takes: Sequence[str]) -> list[Image.Image]:
+    frames = []
+    with new_learner([GDTUI, *shlex.split(command)], SIZE) as terminal:
+        terminal.settle("q quit", quiet=1)
+        for keys in takes:
+            terminal.send(keys)
+            terminal.watch(2, quiet=0.3)
+            frames.append(photograph(terminal.screen).quantize(64))
+    return frames
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    for name, (command, takes) in FILMS.items():
+        first, *rest = film(command, takes)
+        if rest:
+            pauses = [2500, *[600] * len(rest)]
+            first.save(FOLDER / f"{name}.gif", append_images=rest, duration=pauses, loop=0)
+        else:
+            first.save(FOLDER / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""The shipped lessons and demos meet their standard."""
+
+import pytest
+from commands import gdtui
+from learner import in_lesson
+
+from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.library import DEMOS, open_course
+from gdtui.course.model import Exercise, Question, Task
+
+LESSONS = open_course().lessons
+EACH_DEMO = pytest.mark.parametrize("demo", open_course(DEMOS).lessons, ids=lambda demo: demo.id)
+
+
+def test_check_finds_no_fault():
+    assert gdtui("check")[:2] == (0, "19 files checked, 0 faults.\n")
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
+def test_a_lesson_has_a_prediction_two_tasks_and_a_recap(lesson):
+    assert any(isinstance(item, Question) and item.predict for item in lesson.items)
+    assert sum(isinstance(item, Task) for item in lesson.items) >= 2
+    assert lesson.pages[-1].title == "Recap"
+    assert lesson.pages[-1].parts[0].count("\n- ") == 3
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
+def test_every_page_is_about_a_screenful_beside_a_panel(lesson):
+    learner = in_lesson(lesson.id)
+    for page in lesson.pages:
+        assert learner.lab.scene and learner.session.reader.length <= 33, page.title
+        learner.press(".")
+    assert gdtui("read", lesson.id, "--ascii").out.isascii()
+
+
+def test_each_exercise_is_offered_once():
+    items = [item for lesson in LESSONS for item in lesson.items]
+    assert sorted(item.name for item in items if isinstance(item, Exercise)) == sorted(EXERCISES)
+
+
+@EACH_DEMO
+def test_a_demo_plays_to_its_end_in_under_a_minute(demo):
+    learner = in_lesson(demo.path, demo=True)
+    for page in demo.pages:
+        assert page.title in learner.look() and "Playing by itself" in learner.look()
+        learner.wait(page.setup.seconds + 1e-6)
+    assert "Playing by itself" not in learner.look()
+    assert learner.now - 1 < 60
+
+
+@EACH_DEMO
+def test_any_key_takes_a_demo_over(demo):
+    learner = in_lesson(demo.path, demo=True)
+    learner.wait(1)
+    still = learner.press("Z")
+    assert learner.wait(60) == still and "Playing by itself" not in still
+    assert "page 2/" in learner.press(".")
