@@ -11,12 +11,12 @@ from benchmarks.terminal import GDTUI
 from scripts.camera import photograph
 
 FOLDER = Path(__file__).resolve().parents[1] / "assets" / "pictures"
-SIZE = (104, 28)
+SIZE = (100, 26)
 
 # The command, and the keys for each frame. The first frame is what a still viewer shows.
 FILMS = {
-    "lesson": ("learn learning-rate:6", ["rnnnnnn", "r", *"nnnnnnnn"]),
-    "race": ("lab two-weights --no-scale --view race --log", ["n" * 12]),
+    "lesson": ("learn learning-rate:6", ["3nnnnnn", "r", *"nnnnnn"]),
+    "race": ("lab line --no-scale --alpha 0.11 --start -2,0 --view race --log", ["n" * 18]),
     "penguins": ("lab penguins", ["nnn"]),
 }
 
@@ -28,7 +28,7 @@ def film(command: str, takes: Sequence[str]) -> list[Image.Image]:
         for keys in takes:
             terminal.send(keys)
             terminal.watch(2, quiet=0.3)
-            frames.append(photograph(terminal.screen).quantize(64))
+            frames.append(photograph(terminal.screen))
     return frames
 
 

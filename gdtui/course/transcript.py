@@ -64,6 +64,8 @@ def _run(setup: Setup, stage: Stage, width: int) -> Iterator[str]:
     by_hand = setup.view in ("guess", "compass")
     scene = stage.build(setup if by_hand else replace(setup, step=END))
     caption = f"The run: {problem_caption(scene)}; {plain(settings_caption(scene))}"
+    if scene.view == "cost":
+        caption = "One gradient step against one solve, timed on this machine:"
     yield from (plain(line) for line in wrap([(caption, "")], width))
     for table in scene_tables(scene, parameters=3):
         yield from ("  " + row for row in columns(table, left=int(not table[0][0])))

@@ -15,6 +15,8 @@ _ON_THE_SPOT = 0.04
 _PATIENCE = 0.004
 _PATIENCE_TO_OPEN = 0.4
 _PROGRESS_EVERY = 0.1
+# Seconds: how long work is watched before its pace is believed, and what is plainly too long.
+_GLANCE, _HOPELESS = 0.002, 0.25
 
 Result = Scene | Exception
 
@@ -49,7 +51,7 @@ class Worker:
             if self.wake is None:
                 self._result = self._attempt(setup, lambda doing, fraction: None)
             elif not self._running and self.stage.is_light(setup):
-                self._result = self._attempt(setup, _within(_ON_THE_SPOT))
+                self._result = self._attempt(setup, _while_quick())
             if self._result is not None:
                 return
             self._order = setup
@@ -111,12 +113,19 @@ class Worker:
         return watch
 
 
-def _within(seconds: float) -> Watch:
+def _while_quick() -> Watch:
+    """Gives up when the time is spent, or as soon as the pace shows that it will be."""
     # CPU time, so that a crowded machine does not send quick work to the thread.
-    deadline = time.thread_time() + seconds
+    began = time.thread_time()
+    last = ("", 0.0, 0.0)
 
     def watch(doing: str, fraction: float) -> None:
-        if time.thread_time() > deadline:
+        nonlocal last
+        spent = time.thread_time() - began
+        (was_doing, had_done, had_spent), last = last, (doing, fraction, spent)
+        gain = fraction - had_done if doing == was_doing and spent > _GLANCE else 0
+        rest = (spent - had_spent) * (1 - fraction) / gain if gain > 0 else 0
+        if spent > _ON_THE_SPOT or rest > _HOPELESS:
             raise Abandoned
 
     return watch

@@ -103,6 +103,20 @@ class Chart:
     def marks(self, xs: Any, ys: Any, pen: Pen) -> None:
         points = self.shares(xs, ys)
         columns, rows = ink.snapped(points[ink.inside(points)], self.size).T
+        self._stamp(columns, rows, pen)
+
+    def ends(self, points: Sequence[Any], pens: Sequence[Pen]) -> None:
+        """A mark for each rival. Those that share a cell stand side by side, so none is hidden."""
+        taken: set[tuple[int, int]] = set()
+        for point, pen in zip(points, pens, strict=False):
+            if ink.inside(share := self.shares(*point))[0]:
+                own, row = ink.snapped(share, self.size)[0].tolist()
+                free = (at for at in range(self.size[0]) if (at, row) not in taken)
+                column = min(free, key=lambda at: (abs(at - own), -at), default=own)
+                taken.add((column, row))
+                self._stamp(column, row, pen)
+
+    def _stamp(self, columns: Any, rows: Any, pen: Pen) -> None:
         self.glyphs[-1 - rows, columns] = ord(_mark(pen))
         self.styles[-1 - rows, columns] = _STYLES.index(pen.style)
 

@@ -107,8 +107,7 @@ def contour_chart(scene: Scene, space: Space) -> Chart:
     if rivals:
         for path, (_, pen) in zip(paths, rivals, strict=True):
             chart.path(path, pen)
-        for path, (_, pen) in zip(paths, rivals, strict=True):
-            chart.spots(path[-1], pen)
+        chart.ends([path[-1] for path in paths], [pen for _, pen in rivals])
         chart.keys = []
         return chart
     if ghost := scene.ghost:

@@ -62,8 +62,7 @@ def curve_chart(scene: Scene, space: Space) -> Chart:
 
     chart = backdrop(run.plan.space, ("curve", scene.window, y, space), draw)
     if scene.rivals:
-        for rival, pen in zip(scene.rivals, RIVALS, strict=False):
-            chart.marks(rival.run.point, rival.run.loss, pen)
+        chart.ends([(rival.run.point, rival.run.loss) for rival in scene.rivals], RIVALS)
         return chart
     shown = landmarks(run)
     path, losses = run.points[shown, 0], run.losses[shown]

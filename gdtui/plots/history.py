@@ -61,8 +61,8 @@ def marked_trails(chart: Chart, series: Sequence[Vector]) -> None:
     gap = chart.x.high / _MARKS_ON_A_LINE
     for index, (values, pen) in enumerate(pairs):
         steps = np.arange(gap * (index + 1) / (len(pairs) + 1), len(values) - 1, gap).astype(int)
-        steps = np.append(steps, len(values) - 1)
         chart.marks(steps, values[steps], pen)
+    chart.ends([(len(values) - 1, values[-1]) for values in series], RIVALS)
 
 
 def loss_chart(scene: Scene, space: Space) -> Chart:

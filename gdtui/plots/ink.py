@@ -134,6 +134,8 @@ def _drawn(vertices: tuple[Vertex, ...], size: tuple[int, int], marker: str) -> 
     figure, (xs, ys, led_to) = plotext.figure, zip(*vertices, strict=True)
     figure.clear.data()
     signal = figure.signal([x + 0.5 for x in xs], [y + 0.5 for y in ys], marker=marker)
+    # plotext would visit every point to list its colours, and these have none.
+    vars(signal)["_get_unique_pixels"] = list
     for index in compress(count(), led_to):
         signal.line(index)
     text = figure.draw(signal).build().string(colorless=True).replace("\n", "")

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 # Seconds to wait for a slow link to catch up: when asked to quit, and when told to.
 _AFTER_QUITTING, _AFTER_A_SIGNAL = 10, 1
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000
+# A key waits for the worker thread at every read and write, by default for 5 ms each time.
+_SECONDS_BETWEEN_THREADS = 0.0002
 
 
 def launch(session: Session) -> int:
@@ -52,6 +55,7 @@ def _run(session: Session, terminal: Terminal, signals: Signals) -> int:
     # What has been imported lives for ever, so no collection need look at it.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
     app.run(size=session.size)
     if app.crash:
         raise app.crash

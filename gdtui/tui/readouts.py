@@ -1,5 +1,6 @@
 """The panel's words: the readouts above the pictures, and the working and verdict below."""
 
+import re
 from dataclasses import dataclass
 
 from gdtui.engine import Regression
@@ -15,6 +16,7 @@ from gdtui.text.palette import BAD, FAINT, GOOD
 _VERDICT_CELLS = 135
 _NOTE_ROWS = 5
 _USUAL_SPEED = 10
+_AFTER_THE_LEAD = re.compile(r"(?<=[:.] )|(?= to (?:the|a) )")
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def _verdict(scene: Scene, manner: Manner) -> list[Line]:
     elif manner.verdict:
         calm = verdict.outcome == "unfinished" and not verdict.final and not scene.refusal
         style = "bold" if calm else GOOD if verdict.outcome == "converged" else BAD
-        lead, stop, rest = verdict.cause.partition(": " if ": " in verdict.cause[:40] else ". ")
+        lead, *rest = _AFTER_THE_LEAD.split(verdict.cause, maxsplit=1)
         advice = f" {verdict.advice}" if manner.advice else ""
-        said = wrap([(lead + stop, style), (rest, ""), (advice, "bold")], width)
+        said = wrap([(lead, style), ("".join(rest), ""), (advice, "bold")], width)
     return _at_least(-(-_VERDICT_CELLS // width), said)

@@ -11,6 +11,7 @@ from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.plots.ink import BRAILLE
+from gdtui.text import num
 from gdtui.text.lines import Line
 from gdtui.tui import keys
 from gdtui.tui.chore import Chore, Finish
@@ -55,7 +56,14 @@ class Session:
     def progress(self) -> tuple[str, float] | None:
         if self.chore:
             return self.chore.progress
-        return (self.lab.worker.progress or ("Working", 0.0)) if self.lab.worker.busy else None
+        if not self.lab.worker.busy:
+            return None
+        doing, fraction = self.lab.worker.progress or ("Working", 0.0)
+        # The panel still shows the run before, so the rate that the keys have reached is told here.
+        alpha, scene = self.lab.setup.settings.alpha, self.lab.scene
+        if alpha and scene and alpha != scene.setup.settings.alpha:
+            doing += f", with α {num(alpha)}"
+        return doing, fraction
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

@@ -90,6 +90,8 @@ def test_a_race_tells_its_lines_apart_without_colour():
     screen = in_lab("line", view="race").press("nnn")
     for pen, name in zip(RIVALS, ("gradient descent", "Newton", "least squares"), strict=False):
         assert f"{pen.mark} {name}" in screen
+        # Newton and least squares end on one point, and each still shows in both charts.
+        assert screen.count(pen.mark) >= 3
 
 
 def test_a_sweep_marks_the_limit_and_the_best_rate():

@@ -90,3 +90,13 @@ def test_a_long_run_ends_where_the_same_run_on_the_spot_does():
     learner.press("e")
     until(learner, f"step {waiting.scene.step} ")
     assert threaded.scene.run.loss == waiting.scene.run.loss
+
+
+def test_a_new_rate_is_named_while_its_long_run_is_still_going():
+    lab = Lab()
+    lab.open(Setup(problem="rosenbrock").changed({"alpha": 0.001, "stop": "none", "steps": 10**6}))
+    lab.worker.wake = lambda: None
+    learner = Learner(Session(lab))
+    assert ", with α 0.0008" in learner.press("e--")
+    screen = learner.press("<escape>")
+    assert "α 0.001" in screen and "α 0.0008" not in screen
