@@ -63,7 +63,7 @@ def one_round() -> dict[str, float]:
 
 
 def main(quick: bool) -> None:
-    rounds = [one_round() for _ in range(1 if quick else 3)]
+    rounds = [one_round() for _ in range(1 if quick else 9)]
     seconds = {name: median(each[name] for each in rounds) for name in rounds[0]}
     app = next(iter(seconds.values()))
     slowest = sorted(seconds.items(), key=lambda pair: -pair[1])

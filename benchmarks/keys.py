@@ -99,8 +99,12 @@ def main(quick: bool) -> None:
     for size in SIZES:
         course = list(time_course(size, every))
         step = median(seconds for what, _, seconds in course if what == "n")
-        print(f"At {size[0]}×{size[1]} the step key takes {ms(step)} on the median page.\n")
         keys = [timing for timing in course if timing[0] != "page"]
+        quick_keys = sum(seconds <= 3 * step for _, _, seconds in keys) / len(keys)
+        print(
+            f"At {size[0]}×{size[1]} the step key takes {ms(step)} on the median page, and "
+            f"{quick_keys:.1%} of {len(keys):,} presses take at most three times that.\n"
+        )
         print_table(["key", *columns], worst_first(keys, step))
         print_table(["view", *columns], worst_first(list(time_views(size, every)), step))
         pages = sorted(((s, where) for what, where, s in course if what == "page"), reverse=True)

@@ -1,5 +1,6 @@
 """The step and α keys with a million rows, and at step 100,000, against the same keys on bowl."""
 
+import re
 import shlex
 import tempfile
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from benchmarks.sides import new_learner
 from benchmarks.tables import ms, print_table, times
-from benchmarks.terminal import GDTUI
+from benchmarks.terminal import GDTUI, Terminal
 from benchmarks.yardstick import press, steps_from
 
 FAR = "--stop none --steps 200000 --step 100000"
@@ -25,13 +26,25 @@ def write_table(path: Path, rows: int, features: int) -> None:
     np.savetxt(path, np.column_stack([x, y]), "%.6g", ",", header=header, comments="")
 
 
-def measure(arguments: str) -> tuple[float, float]:
+def measure(arguments: str) -> tuple[float, ...]:
+    """Seconds to a step, to a new α being named, and to that α's finished picture."""
     with new_learner([GDTUI, "lab", *shlex.split(arguments), "--alpha", "0.001"]) as terminal:
         terminal.settle(r"(?s)\bstep \d.*q quit", timeout=60, quiet=0.4)
         step, _ = press(terminal, steps_from(terminal.step), quiet=0.04)
-        rates = [("-", rf"(?s)α {rate}\s+step {terminal.step}\b.*q quit") for rate in RATES]
-        rate, _ = press(terminal, rates, quiet=0.15)
-    return step / 1e3, rate / 1e3
+        rates = [lower_to(rate, terminal) for rate in RATES]
+    return step / 1e3, *map(median, zip(*rates, strict=True))
+
+
+def lower_to(rate: str, terminal: Terminal) -> tuple[float, float]:
+    finished = rf"(?s)α {rate}\s+step {terminal.step}\b.*q quit"
+    terminal.send("-")
+    chunks = terminal.listen(60, quiet=0.3)
+    shown = [(terminal.show([chunk]), terminal.text) for chunk in chunks]
+    named, drawn = (
+        next(at for at, text in shown if at and re.search(pattern, text))
+        for pattern in (f"α {rate}", finished)
+    )
+    return named - terminal.sent_at, drawn - terminal.sent_at
 
 
 def main(quick: bool) -> None:
@@ -45,8 +58,9 @@ def main(quick: bool) -> None:
             cases[f"`{problem}` at step 100,000"] = f"{problem} {FAR}"
         rounds = [[measure(case) for case in cases.values()] for _ in range(1 if quick else 3)]
     costs = [[*map(median, zip(*own, strict=True))] for own in zip(*rounds, strict=True)]
+    (step, rate, _), header = costs[0], ["problem", "step key", "α key", "its finished picture"]
     rows = [
-        [name, ms(step), times(step / costs[0][0]), ms(rate), times(rate / costs[0][1])]
-        for name, (step, rate) in zip(cases, costs, strict=True)
+        [name, *(f"{ms(a)}, {times(a / b)}" for a, b in zip(own, (step, rate, rate), strict=True))]
+        for name, own in zip(cases, costs, strict=True)
     ]
-    print_table(["problem", "step key", "÷ bowl", "α key", "÷ bowl"], rows)
+    print_table(header, rows)
