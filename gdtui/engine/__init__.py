@@ -5,11 +5,12 @@ To read it, begin with methods.py and trace.py.
 
 from gdtui.engine.arrays import Vector
 from gdtui.engine.data import Data
-from gdtui.engine.forecast import steps_needed, work_per_step
+from gdtui.engine.forecast import work_per_step
 from gdtui.engine.landscape import minimum
 from gdtui.engine.models import Regression, regression
 from gdtui.engine.plan import Plan, plan
 from gdtui.engine.problem import Formula, Problem
+from gdtui.engine.sweep import steps_needed
 from gdtui.engine.trace import Trace, run
 from gdtui.engine.verdict import OUTCOMES, Verdict, judge
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine.arrays import Vector, length, quiet
+from gdtui.engine.arrays import Vector, length
 from gdtui.engine.bottom import Bottom
 from gdtui.engine.landscape import downhill, one_basin
 from gdtui.engine.models import Regression
@@ -13,10 +13,9 @@ from gdtui.engine.plan import Plan
 from gdtui.engine.problem import Problem
 from gdtui.engine.spectrum import spectrum_at
 from gdtui.engine.trace import Trace
-from gdtui.watch import Watch, unwatched
+from gdtui.watch import Watch
 
 _COUNTS = np.append(0, np.round(np.geomspace(1, 1e18, 40)))
-TRIAL_STEPS = 2_000
 
 
 def forecast(plan: Plan, bottom: Bottom, w: Vector, alpha: float, precision: float = 0.05) -> float:
@@ -51,32 +50,6 @@ def forecast(plan: Plan, bottom: Bottom, w: Vector, alpha: float, precision: flo
         if high - low <= max(1, precision * high):
             return float(high)
         counts = np.round(np.linspace(low, high, 40))
-
-
-@quiet
-def steps_needed(plan: Plan, alphas: Vector, watch: Watch = unwatched) -> Vector:
-    """Steps to converge at each rate, whatever the plan's stopping rule; inf where it does not.
-
-    Gradient descent on a quadratic is worked out. Anything else is tried.
-    """
-    budget = max(plan.settings.steps, TRIAL_STEPS)
-    plan = replace(plan, settings=replace(plan.settings, stop="auto"))
-    steady = plan.settings.method == "gd" and plan.settings.decay == 0
-    needed = np.full(len(alphas), np.inf)
-    for index, alpha in enumerate(map(float, alphas)):
-
-        def report(doing: str, fraction: float, done: int = index) -> None:
-            watch("Trying rates", (done + fraction) / len(needed))
-
-        report("", 0.0)
-        if not (steady and plan.space.quadratic):
-            needed[index] = trial(replace(plan, alpha=alpha), budget, report)
-        elif (bottom := downhill(plan.space, plan.start, watch)).exists:
-            count = forecast(plan, bottom, plan.start, alpha, precision=1e-6)
-            # At the limit itself, only rounding would ever end the bounce.
-            if count < 1e6 or alpha < (1 - 1e-12) * (plan.alpha_limit or 0):
-                needed[index] = count
-    return needed
 
 
 def _try(plan: Plan, steps: int, watch: Watch) -> tuple[Trace, Bottom | None]:

@@ -8,10 +8,10 @@ the literal steps to rounding.
 import numpy as np
 
 from gdtui.engine.arrays import Vector
+from gdtui.engine.history import Stretch
 from gdtui.engine.plan import Plan
-from gdtui.engine.stopping import Stretch
 
-LITERAL_STEPS = 256  # the first steps always match the learner's own code to the last digit
+LITERAL_STEPS = 255  # the first steps always match the learner's own code to the last digit
 MOST_PARAMETERS = 64
 LONGEST = 32_768  # numbers in one leap
 MOST_GROWTH = 1e3  # a map that magnifies more would magnify its own rounding too

@@ -1,4 +1,8 @@
-"""The six methods. Each takes one step: from where the run is now, to the next w."""
+"""The six methods. Each takes one step: from where the run is now, to the next w.
+
+As in the course, w holds the parameters, g is the gradient of the loss, H is its Hessian (the
+curvatures) and α is the learning rate. trace.py has the loop that repeats a step.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -21,8 +25,13 @@ class State:
         self.step = 0
         self.w = start
         self.loss, self.gradient = problem.evaluate(start)
-        self.velocity = np.zeros(len(start))
-        self.batches = batches(problem, settings)
+        self.velocity = np.zeros(len(start))  # for momentum
+        self.batches = batches(problem, settings)  # for stochastic descent
+
+    def move_to(self, w: Vector) -> None:
+        self.step += 1
+        self.w = w
+        self.loss, self.gradient = self.problem.evaluate(w)
 
 
 def gradient_descent(now: State, alpha: float) -> Vector:
@@ -38,8 +47,9 @@ def momentum(now: State, alpha: float) -> Vector:
 
 def stochastic_descent(now: State, alpha: float) -> Vector:
     """w ← w − α·(the gradient on a few rows)"""
-    assert isinstance(now.problem, Regression)
-    return now.w - alpha * now.problem.batch_gradient(now.w, next(now.batches))
+    assert isinstance(now.problem, Regression)  # only data has rows
+    rows = next(now.batches)
+    return now.w - alpha * now.problem.batch_gradient(now.w, rows)
 
 
 def coordinate_descent(now: State, alpha: float) -> Vector:
@@ -56,14 +66,17 @@ def coordinate_descent(now: State, alpha: float) -> Vector:
 
 def newton(now: State, alpha: float) -> Vector:
     """Solve H·d = g, then w ← w − α·d"""
-    return now.w - alpha * newton_step(now.problem, now.w, now.gradient)
+    d = newton_step(now.problem, now.w, now.gradient)
+    return now.w - alpha * d
 
 
 def least_squares(now: State, alpha: float) -> Vector:
-    """Solve g = 0 outright."""
-    return downhill(now.problem, now.w).point
+    """Solve g = 0 outright, with no use for α. On data, that is XᵀX·w = Xᵀy."""
+    bottom = downhill(now.problem, now.w)  # least_squares.py has the algebra
+    return bottom.point
 
 
+# Each method by the name that --method takes.
 STEPS: dict[str, Callable[[State, float], Vector]] = {
     "gd": gradient_descent,
     "newton": newton,

@@ -1,33 +1,16 @@
 """The stopping rules. Each looks at a stretch of steps and names the first that ends the run."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from gdtui.engine.arrays import EPSILON, Mask, Vector, length, lengths
+from gdtui.engine.arrays import EPSILON, Vector, length, lengths
 from gdtui.engine.bottom import LOOSE, Bottom, Goal
+from gdtui.engine.history import Stretch, first_true
 from gdtui.engine.landscape import downhill, one_basin
 from gdtui.engine.models import Regression
 from gdtui.engine.plan import Plan
 from gdtui.engine.rates import FRACTIONAL
 from gdtui.engine.search import level_point
 from gdtui.engine.spectrum import spectrum_at
-
-
-@dataclass(frozen=True, eq=False)
-class Stretch:
-    """Consecutive steps, one a row."""
-
-    points: Vector
-    losses: Vector
-    gradients: Vector
-
-    def __getitem__(self, which: slice) -> "Stretch":
-        return Stretch(self.points[which], self.losses[which], self.gradients[which])
-
-
-def first_true(mask: Mask) -> int | None:
-    return int(mask.argmax()) if mask.any() else None
 
 
 class Rule:
@@ -46,8 +29,10 @@ class Rule:
         return min(max(4 * step + 3, 15), step + 1_024)
 
     def fires(self, step: int, new: Stretch, before: Stretch) -> int | None:
-        """`new` begins at `step`. `before` ends with the step before it, and is empty at 0."""
+        """`new` begins at `step`. `before` is the step before it; at step 0, the start itself."""
         settings = self.plan.settings
+        if not len(new):
+            return None
         if settings.method == "lstsq":
             return 0 if step else None
         if settings.stop == "loss":
@@ -64,13 +49,12 @@ class Rule:
     def _comes_to_rest(self, step: int, new: Stretch, before: Stretch) -> int | None:
         """Where the minimum is not known in advance, search for it once the run seems close."""
         plan = self.plan
-        moves = lengths(np.diff(new.points, axis=0, prepend=(before if step else new).points[-1:]))
+        moves = lengths(np.diff(new.points, axis=0, prepend=before.points))
         slopes = lengths(new.gradients)
         stuck = (slopes == 0) & ((moves == 0) | (plan.settings.method != "momentum"))
         if isinstance(plan.space, Regression):
             return first_true(stuck)
-        earlier = (before if step else new).gradients[-1:]
-        bends = lengths(np.diff(new.gradients, axis=0, prepend=earlier))
+        bends = lengths(np.diff(new.gradients, axis=0, prepend=before.gradients))
         sizes = lengths(new.points) + lengths(new.points - plan.start)
         seems_close = ~(slopes * moves > 1e-4 * sizes * bends)  # by the secant's estimate
 

@@ -1,116 +1,123 @@
-"""The one loop: take steps, record them, and stop when something says so."""
+"""The one loop: take steps, record them, and stop when something says so.
+
+Every method runs in the same loop, the one in `Trace._walk`. The rest is book-keeping.
+"""
 
 import math
 from time import perf_counter
 from typing import Literal
 
-import numpy as np
-
 from gdtui.engine.arrays import Vector, quiet
+from gdtui.engine.history import History, Stretch
 from gdtui.engine.leap import LITERAL_STEPS, Leap
 from gdtui.engine.methods import STEPS, State
 from gdtui.engine.newton import NoStep
 from gdtui.engine.plan import Plan, plan
 from gdtui.engine.problem import Problem
-from gdtui.engine.stopping import Rule, Stretch, first_true
+from gdtui.engine.stopping import Rule
 from gdtui.settings import Settings
 from gdtui.watch import Watch, unwatched
 
-Ending = Literal["rule", "steps", "no-step", "not-finite"]
-SECONDS_UNWATCHED = 0.005
+Ending = Literal[
+    "rule",  # the stopping rule fired
+    "steps",  # the steps ran out
+    "no-step",  # the method's equation has no solution here
+    "not-finite",  # the next step overflows, or lands where there is no loss
+]
+SECONDS_UNWATCHED = 0.005  # the longest walk, so that a key press can interrupt a run
+
+
+def run(problem: Problem, settings: Settings, watch: Watch = unwatched) -> "Trace":
+    """A whole run. `watch` is told of its progress, and may cancel it."""
+    trace = Trace(plan(problem, settings, watch))
+    trace.extend(settings.steps, watch)
+    return trace
 
 
 class Trace:
-    """Every step of a run so far. It only grows, so arrays taken from it stay true."""
+    """Every step of a run so far. The screen extends it only as far as you have looked."""
 
     @quiet
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.steps = -1
         self.ending: Ending | None = None
         self.refused: Vector | None = None  # the point that was not finite, or whose loss was not
-        self._points, self._losses = np.empty((0, len(plan.start))), np.empty(0)
         self._now = now = State(plan.space, plan.settings, plan.start)
         self._rule = Rule(plan)
-        self._leap: Leap | None = None
-        self._last = Stretch(now.w[None], np.array([now.loss]), now.gradient[None])
-        self._record(self._last, 0)
+        self._leap = Leap(plan) if Leap.suits(plan) else None
 
-    @property
-    def done(self) -> bool:
-        return self.ending is not None
-
-    @property
-    def points(self) -> Vector:
-        return self._points[: self.steps + 1]
-
-    @property
-    def losses(self) -> Vector:
-        return self._losses[: self.steps + 1]
-
-    def params(self, step: int) -> Vector:
-        """In the data's own units."""
-        return self.plan.origin if step == 0 else self.plan.to_units(self.points[step])
+        start = Stretch.of([(now.w, now.loss, now.gradient)])
+        self._history = History(start, plan.settings.steps)
+        if self._rule.fires(0, start, before=start) is not None:
+            self.ending = "rule"
+        elif plan.settings.steps == 0:
+            self.ending = "steps"
 
     @quiet
     def extend(self, to_step: int, watch: Watch = unwatched) -> None:
         to_step = min(to_step, self.plan.settings.steps)
         while not self.done and self.steps < to_step:
             watch("Descending", self.steps / to_step)
-            if self.steps >= LITERAL_STEPS - 1 and Leap.suits(self.plan):
-                self._leap = self._leap or Leap(self.plan)
-                self._record(self._leap.after(self.points, to_step - self.steps), to_step)
+            if self._leap and self.steps >= LITERAL_STEPS:
+                # A shortcut for long runs in a bowl: the same steps, many at once.
+                self._record(self._leap.after(self.points, to_step - self.steps))
             else:
-                self._walk(to_step)
+                self._walk(min(to_step, self._rule.next_check(self.steps)))
 
     def _walk(self, to_step: int) -> None:
-        """Take a few milliseconds of steps. The rule then judges them all together."""
-        now, space, alpha_at = self._now, self.plan.space, self.plan.alpha_at
-        method = STEPS[self.plan.settings.method]
-        last = min(to_step, self._rule.next_check(self.steps))
+        now, method = self._now, STEPS[self.plan.settings.method]
         deadline = perf_counter() + SECONDS_UNWATCHED
         taken, impossible = [], False
-        try:
-            while now.step < last:
-                now.w = method(now, alpha_at(now.step))
-                now.loss, now.gradient = space.evaluate(now.w)
-                now.step += 1
-                taken.append((now.w, now.loss, now.gradient))
-                if not math.isfinite(now.loss) or perf_counter() > deadline:
-                    break
-        except NoStep:
-            impossible = True
+
+        while now.step < to_step:
+            alpha = self.plan.alpha_at(now.step)
+            try:
+                now.move_to(method(now, alpha))
+            except NoStep:
+                impossible = True
+                break
+            taken.append((now.w, now.loss, now.gradient))
+            if not math.isfinite(now.loss) or perf_counter() > deadline:
+                break
+
+        # Checking many steps together is far quicker than checking each as it is taken.
         if taken:
-            self._record(Stretch(*map(np.array, zip(*taken, strict=True))), to_step)
+            self._record(Stretch.of(taken))
         if impossible and not self.done:
             self.ending = "no-step"
 
-    def _record(self, new: Stretch, to_step: int) -> None:
-        """Keep the steps up to the first that is not finite or that the rule stops at."""
-        ending: Ending | None = None
-        refused = None
-        if not (np.isfinite(new.losses).all() and np.isfinite(new.points).all()):
-            bad = first_true(~(np.isfinite(new.losses) & np.isfinite(new.points).all(axis=1)))
-            refused, new, ending = new.points[bad], new[:bad], "not-finite"
-        first = self.steps + 1
-        stop = self._rule.fires(first, new, self._last) if len(new.losses) else None
+    def _record(self, new: Stretch) -> None:
+        """Keep the new steps, up to the first thing that ends the run."""
+        bad = new.first_not_finite()
+        finite = new if bad is None else new[:bad]
+        stop = self._rule.fires(self.steps + 1, finite, before=self._history.last)
+        self._history.add(finite if stop is None else finite[: stop + 1])
+
         if stop is not None:
-            refused, new, ending = None, new[: stop + 1], "rule"
-        end = first + len(new.losses)
-        if end > len(self._losses):
-            self._grow(max(end, min(to_step + 1, 512 * end)))
-        self._points[first:end], self._losses[first:end] = new.points, new.losses
-        self._last, self.refused, self.steps = new[-1:], refused, end - 1
-        self.ending = ending or ("steps" if self.steps == self.plan.settings.steps else None)
+            self.ending = "rule"
+        elif bad is not None:
+            self.refused = new.points[bad]
+            self.ending = "not-finite"
+        elif self.steps == self.plan.settings.steps:
+            self.ending = "steps"
 
-    def _grow(self, needed: int) -> None:
-        size = min(max(needed, 2 * len(self._losses), 64), self.plan.settings.steps + 1)
-        points, losses = np.empty((size, len(self.plan.start)), order="F"), np.empty(size)
-        points[: self.steps + 1], losses[: self.steps + 1] = self.points, self.losses
-        self._points, self._losses = points, losses
+    @property
+    def done(self) -> bool:
+        return self.ending is not None
 
+    @property
+    def steps(self) -> int:
+        return len(self.losses) - 1
 
-def run(problem: Problem, settings: Settings, watch: Watch = unwatched) -> Trace:
-    trace = Trace(plan(problem, settings, watch))
-    trace.extend(settings.steps, watch)
-    return trace
+    @property
+    def points(self) -> Vector:
+        """w at each step, one a row. If the features are scaled, so are these."""
+        return self._history.points
+
+    @property
+    def losses(self) -> Vector:
+        return self._history.losses
+
+    def params(self, step: int) -> Vector:
+        """w at one step, in the data's own units."""
+        return self.plan.origin if step == 0 else self.plan.to_units(self.points[step])

@@ -7,6 +7,7 @@ from engine.support import descend, named, table
 from pytest import approx
 
 from gdtui.engine import Trace, judge, plan, steps_needed, work_per_step
+from gdtui.engine.methods import State
 from gdtui.errors import InputError
 from gdtui.settings import METHODS, Settings
 
@@ -170,6 +171,33 @@ def test_steps_needed_are_the_steps_taken(source, alphas):
     traces = [descend(source, alpha=alpha) for alpha in alphas]
     taken = [trace.steps if judge(trace).outcome == "converged" else np.inf for trace in traces]
     assert steps_needed(traces[0].plan, np.array(alphas)).tolist() == taken
+
+
+@pytest.mark.parametrize(
+    ("source", "given", "alphas"),
+    [
+        ("penguin-sex", {"scale": True}, [0.5, 2, 12, 18, 19, 40]),
+        ("penguin-sex", {"scale": True, "method": "momentum"}, [1, 20, 50]),
+        ("log(1 + x^2)", {"start": 30}, [0.05, 0.5, 1.2]),
+        ("rosenbrock", {}, [0.0015, 0.003]),
+    ],
+)
+def test_a_sweep_that_cuts_its_trials_short_is_close(source, given, alphas):
+    traces = [descend(source, alpha=alpha, steps=30_000, **given) for alpha in alphas]
+    taken = [trace.steps if judge(trace).outcome == "converged" else np.inf for trace in traces]
+    swept = plan(named(source), Settings().changed(given))
+    assert steps_needed(swept, np.array(alphas)) == approx(taken, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("source", "alpha"), [("penguin-sex", 0.5), ("penguin-sex", 40), ("exp(x)", 1), ("abs(x)", 1)]
+)
+def test_a_sweep_takes_few_real_steps(source, alpha, monkeypatch):
+    moves, move_to = [], State.move_to
+    swept = plan(named(source), Settings())
+    monkeypatch.setattr(State, "move_to", lambda now, w: moves.append(move_to(now, w)))
+    steps_needed(swept, np.array([alpha]))
+    assert 0 < len(moves) < 1_000
 
 
 def test_work_is_counted_as_a_textbook_would():

@@ -9,6 +9,7 @@ import numpy as np
 from gdtui.engine.arrays import Vector, length, lengths
 from gdtui.engine.bottom import Bottom
 from gdtui.engine.forecast import approach, forecast, is_curved, trial, trial_length
+from gdtui.engine.history import cycle_length
 from gdtui.engine.landscape import downhill, one_basin
 from gdtui.engine.models import Regression
 from gdtui.engine.rates import good_rate, stable_below
@@ -18,7 +19,6 @@ from gdtui.engine.trace import Trace
 from gdtui.watch import Watch
 
 SAMPLES = 128
-LONGEST_CYCLE = 32
 
 
 class Case:
@@ -172,9 +172,4 @@ class Case:
 
     @cached_property
     def period(self) -> int:
-        """The length of the cycle that it repeats, or 0."""
-        gaps = lengths(self.points[-LONGEST_CYCLE - 1 : -1][::-1] - self.w)
-        returns = np.flatnonzero(gaps < 1e-6 * np.maximum.accumulate(gaps))
-        if not len(returns) or gaps.max() <= 1e-13 * length(self.w):
-            return 0
-        return int(returns[0]) + 1
+        return cycle_length(self.points)
