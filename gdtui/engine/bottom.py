@@ -71,11 +71,15 @@ class Goal:
         little_remains = only_rounding | (lengths(errors) <= min(LOOSE * self.way, inside))
         return np.asarray((errors <= allowed).all(axis=-1) & little_remains)
 
+    @property
+    def allowed(self) -> Vector:
+        """The error allowed in each parameter."""
+        return self._measure(self.bottom.point)[1]
+
     @cached_property
     def _slack(self) -> float:
         """Scaling never mixes other parameters into the last, so it alone rules most points out."""
-        _, allowed = self._measure(self.bottom.point)
-        return float(2 * self.space.from_units(allowed)[-1])
+        return float(2 * self.space.from_units(self.allowed)[-1])
 
     def first(self, points: Vector) -> int | None:
         """The first of many points that has reached it."""

@@ -53,14 +53,15 @@ def _global_bottom(space: Problem, watch: Watch) -> Bottom:
 
 
 def elsewhere(problem: Problem, near: Vector, watch: Watch) -> list[Bottom]:
-    """What a quick look finds downhill of the lowest places round about, the lowest first."""
+    """What a quick look finds downhill of some places round about, the lowest first."""
 
     def look() -> list[Bottom]:
         found = []
         for reach in (1, 3, 12):
             points = near + scatter(128, len(near)) * reach * max(length(near), 1.0)
             losses = np.nan_to_num(problem.losses(points), nan=np.inf, posinf=np.inf)
-            for index in np.argsort(losses)[[0, 1, 64]]:
+            # High ground too: beside a pole, all the lowest places may fall for ever.
+            for index in np.argsort(losses)[[0, 1, 64, 112]]:
                 if losses[index] < np.inf:
                     found.append(search(problem, points[index], watch, effort=48))
         nearby = 1e3 * max(length(near), 1.0)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from gdtui.engine.arrays import Vector, length, quiet, row_blocks
+from gdtui.engine.arrays import Vector, length, lengths, quiet, row_blocks
+from gdtui.engine.bottom import LOOSE, Goal
 from gdtui.engine.landscape import downhill
 from gdtui.engine.methods import STEPS, State
 from gdtui.engine.models import Logistic, Regression
@@ -14,6 +15,7 @@ from gdtui.settings import Settings
 from gdtui.watch import Watch
 
 FRACTIONAL = ("newton", "coordinate")  # their α is a fraction of a full step
+STEPS_TO_ARRIVE = Settings().steps // 3  # which leaves sgd the rest to hit the goal in
 
 
 def round_down(value: float) -> float:
@@ -36,9 +38,8 @@ def good_rate(space: Problem, settings: Settings, start: Vector, watch: Watch) -
     if settings.method in FRACTIONAL:
         return 1.0
     if isinstance(space, Regression) and settings.method == "sgd" and settings.batch < space.rows:
-        # A small batch can curve as much as its longest row does.
-        whole, one_row = stiffest(space).steepest, _steepest_row(space, watch)
-        return round_down(0.5 / ((whole + (one_row - whole) / settings.batch) or 1.0))
+        boldest = boldest_for_batches(space, settings, watch)
+        return min(boldest, _calm(space, settings, start, watch))
     if isinstance(space, Regression) or (space.quadratic and stiffest(space).is_bowl):
         return _for_bowl(stiffest(space), settings)
     key = ("rate", settings.method, settings.beta, start.tobytes())
@@ -52,6 +53,33 @@ def _for_bowl(spectrum: Spectrum, settings: Settings) -> float:
         return round_down(spectrum.limit / 2)
     # The best rate of a narrow valley is a hair below the limit, so leave a margin.
     return round_down(min(spectrum.best_rate, 0.9 * spectrum.limit))
+
+
+def boldest_for_batches(space: Regression, settings: Settings, watch: Watch) -> float:
+    """A small batch can curve as much as its longest row does."""
+    whole, one_row = stiffest(space).steepest, _steepest_row(space, watch)
+    return round_down(0.5 / ((whole + (one_row - whole) / settings.batch) or 1.0))
+
+
+def _calm(space: Regression, settings: Settings, start: Vector, watch: Watch) -> float:
+    """A rate at which sgd jitters little enough to converge, or else the lowest that arrives."""
+    bottom = downhill(space, start, watch)
+    if not bottom.exists:
+        return math.inf
+    magnified = lengths(space.to_units(np.eye(len(start))), axis=0)
+    leeway = (Goal(space, bottom, start, LOOSE).allowed / magnified).min()
+    # Each parameter jitters with a variance of about α·noise. At five times the leeway, it still
+    # passes through the goal before long.
+    noise = (0.5 if isinstance(space, Logistic) else bottom.loss) / settings.batch
+    settles = (5 * leeway) ** 2 / noise
+    # In a short pass, the rows' pulls cancel before they have carried it far.
+    a_pass = stiffest(space).steepest * space.rows / settings.batch
+    settles = np.fmax(settles, np.sqrt(3 * settles / a_pass))
+    # The error along the gentlest curvature shrinks by a factor e every 1 / (α·curvature) steps.
+    factors = np.log(length(start - bottom.nearest(start)) / leeway)
+    arrives = factors / spectrum_at(space, bottom.point).gentlest / STEPS_TO_ARRIVE
+    rate = float(np.fmax(settles, arrives))
+    return round_down(rate) if rate > 0 else math.inf
 
 
 def _steepest_row(space: Regression, watch: Watch) -> float:
@@ -95,8 +123,7 @@ def descends(space: Problem, settings: Settings, start: Vector, alpha: float) ->
     for _ in range(100 if rolls else 40):
         # Asking for a part of the promised fall rules out a bounce between equal heights.
         ceiling = first if rolls else now.loss - 0.01 * alpha * float(now.gradient @ now.gradient)
-        now.w = method(now, alpha)
-        now.loss, now.gradient = space.evaluate(now.w)
+        now.move_to(method(now, alpha))
         if not now.loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
             return False
         if now.loss < -1e100 or not math.isfinite(length(now.gradient)):

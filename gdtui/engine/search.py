@@ -44,7 +44,9 @@ def search(problem: Problem, start: Vector, watch: Watch, effort: int = 240) -> 
                 return Bottom(hole, w, loss if hole == "edge" else -math.inf)
         noise = loss_noise(problem, w, loss)
         rays = Rays.cast(problem, w, loss, noise, newton_way(problem, w)[None])
-        if rays.loss < loss:
+        # Short moves that go on and on may be a zigzag across a crease, which _examine follows.
+        zigzag = move > 16 and move % 8 == 0 and length(rays.lowest - w) < 1e-3 * size
+        if rays.loss < loss and not zigzag:
             w, loss = _ease_inwards(problem, w, loss, rays)
             w, loss = _snap_to_zero(problem, w, loss, max(size, length(start)))
             continue
@@ -117,7 +119,7 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
     ways, noise = compass(w, special), loss_noise(problem, w, loss)
     rays = Rays.cast(problem, w, loss, noise, ways)
     if rays.loss < loss:
-        return Bottom("unknown", rays.lowest, rays.loss)
+        return Bottom("unknown", *_down_the_line(problem, w, rays, noise))
     unique = True
     for point in _valley_floor(problem, w):
         there = problem.evaluate(point)[0]
@@ -131,6 +133,17 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Bottom:
     return Bottom(
         kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, noise, ways)
     )
+
+
+def _down_the_line(problem: Problem, w: Vector, rays: Rays, noise: float) -> tuple[Vector, float]:
+    """A ray's rungs straddle a kink. Casting again along its line closes in on it."""
+    move = rays.lowest - w
+    for _ in range(30):
+        again = Rays.cast(problem, rays.lowest, rays.loss, noise, np.array([move, -move]))
+        if not (again.loss < rays.loss and length(again.lowest - rays.lowest) < length(move)):
+            break
+        rays = again
+    return rays.lowest, rays.loss
 
 
 def _valley_floor(problem: Problem, w: Vector) -> Iterator[Vector]:

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from engine.support import descend, from_flags, named, table, verdict
 
-from gdtui.engine import OUTCOMES, judge, run
+from gdtui.engine import OUTCOMES, judge, minimum, run
+from gdtui.inputs.formula import read_formula
 
 # Problem, flags, outcome, words of the cause, and the outcome of taking the advice.
 CASES = [
@@ -53,6 +54,7 @@ CASES = [
     ("penguins", "--method sgd --alpha 0.01", "diverged", "batches", "converged"),
     ("x", "", "unbounded", "for ever", None),
     ("x^3 - 3x", "--start -2", "unbounded", "this way", "converged"),
+    ("x + 1/x", "--start -2", "unbounded", "this way", "converged"),
     ("x^2 - y^2", "--alpha 0.1 --start 1,1e-9", "unbounded", "for ever", None),
     ("exp(x)", "--stop loss", "unbounded", "for ever", None),
     ("exp(x)", "--alpha 1e12", "unbounded", "for ever", None),
@@ -65,6 +67,8 @@ CASES = [
     ("x^4", "--alpha 0.5 --start 1 --stop loss", "oscillating", "fooled", "stopped-early"),
     ("two-wells", "--alpha 0.3 --steps 999", "oscillating", "0.212", "converged"),
     ("sin(x)", "--alpha 4 --steps 999", "oscillating", "limit, 2", "converged"),
+    ("abs(x) + x^2", "--start 2", "oscillating", "Bouncing", "converged"),
+    ("abs(x - 1) + abs(y + 2)", "", "oscillating", "Bouncing", "converged"),
     ("abs(x)", "--alpha 0.1 --start 1.03", "oscillating", "Bouncing", "converged"),
     (
         "x^4/4 - x^2 + 2x",
@@ -123,7 +127,57 @@ def test_an_unfinished_default_run_names_a_method():
 
 
 def test_the_advice_for_noise_is_decay():
-    assert "decay" in verdict("penguins", method="sgd", stop="none", steps=2_000).fix
+    found = verdict("penguins", method="sgd", alpha=0.04, scale=True, stop="none", steps=2_000)
+    assert "decay" in found.fix
+
+
+def noisy_table(seed, rows):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 3))
+    y = x @ [2, -1, 0.5] + 4 + random.normal(size=rows)
+    return x * [1, 5, 20] + [0, 3, 10], y
+
+
+@pytest.mark.parametrize(("seed", "rows"), [(0, 20), (1, 100), (2, 500), (3, 2_000)])
+def test_sgd_converges_at_the_rate_that_gdtui_chooses(seed, rows):
+    x, y = noisy_table(seed, rows)
+    trace = descend(table(x, y), method="sgd")
+    assert judge(trace).outcome == "converged"
+    best = np.linalg.lstsq(np.c_[np.ones(rows), x], y)[0]
+    assert trace.params(trace.steps) == pytest.approx(best, rel=0.01)
+
+
+def test_a_default_run_that_jitters_is_also_told_a_method_that_finishes():
+    found = verdict("cars", method="sgd", batch=16)
+    assert (found.outcome, "decay" in found.fix) == ("oscillating", True)
+    assert found.advice.endswith("Or try least squares.")
+    assert len(found.text) <= 165
+
+
+@pytest.mark.parametrize("given", [{"alpha": 0.9, "scale": True}, {"alpha": 0.01}, {"alpha": 1e-3}])
+def test_the_advice_for_sgd_converges(given):
+    problem, given = table(*noisy_table(1, 100)), {"method": "sgd", **given}
+    found = verdict(problem, **given)
+    assert found.outcome in ("diverged", "oscillating")
+    assert verdict(problem, **given | dict(found.fix)).outcome == "converged"
+
+
+def test_advised_steps_are_a_roomy_limit():
+    found = verdict("sqrt(1 + x^2)", method="newton", start=1.1, steps=3)
+    assert found.advice == "Try gradient descent, for up to 100 steps."
+    assert verdict("parabola", alpha=0.3, steps=3).advice == "Try 100 steps."
+
+
+@pytest.mark.parametrize(
+    ("source", "corner"),
+    [
+        ("abs(x - 1) + abs(y + 2)", [1, -2]),
+        ("abs(a - 1) + abs(b - 2) + abs(c - 3) + abs(d - 4) + abs(u - a)", [1, 2, 3, 4, 1]),
+    ],
+)
+def test_a_minimum_where_creases_meet_is_found(source, corner):
+    for start in np.random.default_rng(0).normal(size=(10, len(corner))):
+        assert minimum(read_formula(source), start) == pytest.approx(corner)
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ from dataclasses import replace
 from gdtui.engine.forecast import outlook, trial, trial_length
 from gdtui.engine.plan import MAX_HISTORY, plan
 from gdtui.engine.verdict.case import Case
-from gdtui.engine.verdict.remedies import Fix, remedies
+from gdtui.engine.verdict.remedies import Fix, other_methods, remedies
 from gdtui.settings import MAX_STEPS, METHODS, Settings
 from gdtui.text import count, num, vector
 
 PATIENCE = Settings().steps  # a remedy that takes longer than this is a last resort
+FEWEST_ADVISED = 100  # steps: a limit cut to fit exactly would read as part of the remedy
 
 
 def advise(case: Case, outcome: str, reason: str, cause: str) -> tuple[str, Fix]:
@@ -20,7 +21,12 @@ def advise(case: Case, outcome: str, reason: str, cause: str) -> tuple[str, Fix]
     if not fix and case.final and reason in ("no-steps", "short") and case.step < PATIENCE:
         fix = {"steps": PATIENCE}
     if fix:
-        return _in_words(case, fix, names_alpha="α" in cause), fix
+        words = f"Try {_in_words(case, fix, names_alpha='α' in cause)}."
+        if reason == "noise" and case.settings.alpha is None:
+            # gdtui chose this α, and the decay is untried, so it owes them a way that finishes.
+            sure = _choose(case, "unfinished", list(other_methods(case)))
+            words += f" Or try {_in_words(case, sure, names_alpha=False)}." if sure else ""
+        return words, fix
     if case.bottom.exists or not (case.final or outcome != "unfinished"):
         return "", {}
     if case.on_data:
@@ -60,7 +66,7 @@ def _completed(case: Case, fix: Fix, needed: float) -> Fix:
     if needed > case.settings.changed(fix).steps:
         unit = 10 ** int(math.log10(needed))
         most = min(MAX_STEPS, MAX_HISTORY // (len(case.w) + 1))
-        fix = fix | {"steps": min(math.ceil(needed / unit) * unit, most)}
+        fix = fix | {"steps": min(max(math.ceil(needed / unit) * unit, FEWEST_ADVISED), most)}
     settings = case.settings.changed(fix)
     if settings.stop not in ("loss", "gradient") or settings.method == "lstsq":
         return fix
@@ -89,8 +95,9 @@ def _in_words(case: Case, fix: Fix, names_alpha: bool) -> str:
         parts.append(f"β {num(new.beta)}")
     if "decay" in fix and new.method != "lstsq":
         parts.append(f"decay {num(new.decay)}" if new.decay else "no decay")
-    if "steps" in fix:
-        parts.append(count(new.steps, "step"))
-    if len(parts) == 1:
-        return f"Try {parts[0].removeprefix('α ') if names_alpha else parts[0]}."
-    return f"Try {', '.join(parts[:-1])} and {parts[-1]}."
+    if not parts:
+        return count(new.steps, "step")
+    limit = f", for up to {count(new.steps, 'step')}" if "steps" in fix else ""
+    if len(parts) > 1:
+        return f"{', '.join(parts[:-1])} and {parts[-1]}{limit}"
+    return parts[0].removeprefix("α ") if names_alpha and not limit else parts[0] + limit

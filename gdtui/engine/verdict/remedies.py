@@ -9,8 +9,9 @@ from gdtui.engine.arrays import Vector, length
 from gdtui.engine.bottom import Bottom
 from gdtui.engine.forecast import forecast
 from gdtui.engine.landscape import downhill, elsewhere, rival
+from gdtui.engine.models import Regression
 from gdtui.engine.plan import MAX_HISTORY, plan
-from gdtui.engine.rates import FRACTIONAL, good_rate, round_down
+from gdtui.engine.rates import FRACTIONAL, boldest_for_batches, good_rate, round_down
 from gdtui.engine.verdict.case import Case
 from gdtui.engine.verdict.outcome import settled_at
 
@@ -18,6 +19,7 @@ Fix = dict[str, object]
 
 # The reasons that earn advice before the run has ended.
 SLOW = ("timid", "bold", "valley", "decayed", "flat", "staircase", "ringing", "over-limit")
+MOST_NOISY_STEPS = 5_000  # that advice for sgd may spend on covering the way
 
 
 def remedies(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
@@ -40,19 +42,19 @@ def remedies(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
     elif outcome in ("unfinished", "stopped-early"):
         yield from _speed_up(case, outcome, reason)
     elif case.method in FRACTIONAL and case.plan.alpha_at(0) <= 1:
-        yield from _other_methods(case)
+        yield from other_methods(case)
     else:
         if outcome == "oscillating" and _pointed(case) and case.settings.decay < 0.1:
-            yield {"decay": 0.1}
+            yield _decay_after_arriving(case)
         yield _rate(case)
         yield from _scaled(case)
         if case.on_data or case.method in FRACTIONAL:
-            yield from _other_methods(case)
+            yield from other_methods(case)
 
 
 def _speed_up(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
     if case.settings.alpha is None and outcome == "unfinished" and case.step:
-        yield from _other_methods(case)  # gdtui chose this α, so it owes them a way that finishes
+        yield from other_methods(case)  # gdtui chose this α, so it owes them a way that finishes
     if reason in ("short", "no-steps") or (outcome == "stopped-early" and reason != "timid"):
         yield {}  # only more steps
     if reason == "ringing":
@@ -60,19 +62,22 @@ def _speed_up(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
     if reason not in ("flat", "staircase", "rounding"):
         yield _rate(case)
         yield from _scaled(case)
-    yield from _other_methods(case)
+    yield from other_methods(case)
     yield {}
 
 
 def _for_noise(case: Case, outcome: str, reason: str) -> Iterator[Fix]:
-    narrow = (case.spectrum.condition or math.inf) > 1_000
-    if narrow:
-        yield from _scaled(case)
-    elif reason == "noise":
+    if reason == "noise":
         yield _decay(case)
+    if _slow_at_a_good_rate(case):
+        yield from _scaled(case)
     if outcome == "diverged" or reason == "timid":
         yield _rate(case)
-    yield from _other_methods(case)
+    yield from other_methods(case)
+
+
+def _slow_at_a_good_rate(case: Case) -> bool:
+    return forecast(case.plan, case.bottom, case.plan.start, case.good_rate) > MOST_NOISY_STEPS
 
 
 def _rate(case: Case, **also: float) -> Fix:
@@ -102,7 +107,7 @@ def _switch(case: Case, method: str, alpha: float | None = None) -> Fix:
     return fix | ({"decay": 0.0} if case.settings.decay else {})
 
 
-def _other_methods(case: Case) -> Iterator[Fix]:
+def other_methods(case: Case) -> Iterator[Fix]:
     if case.space.quadratic:
         yield _switch(case, "lstsq")
         return
@@ -123,11 +128,23 @@ def _pointed(case: Case) -> bool:
     return length(case.space.gradient(beside)) > 0.01 * length(case.gradient)
 
 
+def _decay_after_arriving(case: Case) -> Fix:
+    """Only shrinking steps settle into a point, but they must not die away before it."""
+    arrival = 1 + int((np.diff(case.losses) >= 0).argmax())
+    return {"decay": min(0.1, round_down(3 / arrival))}
+
+
 def _decay(case: Case) -> Fix:
     """The most decay that still leaves enough in the shrinking steps to cover the distance."""
-    fix = _rate(case) if case.plan.alpha_at(0) > 4 * case.good_rate else {}
-    alpha = case.good_rate if fix else case.plan.alpha_at(0)
-    full_steps = min(1.5 * forecast(case.plan, case.bottom, case.plan.start, alpha) + 5, 5_000)
+    assert isinstance(case.space, Regression)
+    fix: Fix = {}
+    if case.plan.alpha_at(0) > 4 * boldest_for_batches(case.space, case.settings, case.watch):
+        fix = next(_scaled(case), _rate(case)) if _slow_at_a_good_rate(case) else _rate(case)
+    fixed = plan(case.plan.problem, case.settings.changed(fix), case.watch)
+    bottom = downhill(fixed.space, fixed.start, case.watch)
+    full_steps = min(
+        1.5 * forecast(fixed, bottom, fixed.start, fixed.alpha_at(0)) + 5, MOST_NOISY_STEPS
+    )
     steps = min(int(round_down(20 * full_steps)), MAX_HISTORY // (len(case.w) + 1))
     if steps > case.settings.steps:
         fix["steps"] = steps
