@@ -29,7 +29,7 @@ def split(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator
             record = Record(line, cells)
             line = first_line + reader.line_num
             if line > record.line + 1 and _swallows_rows(cells, separator):
-                raise _unclosed(record.line)
+                raise InputError(unclosed(record.line))
             yield record
     except csv.Error:
         raise InputError(
@@ -48,10 +48,8 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     )
 
 
-def _unclosed(line: int) -> InputError:
-    return InputError(
-        f"Line {line} opens a quotation mark that it never closes. Remove or close it."
-    )
+def unclosed(line: int) -> str:
+    return f"Line {line} opens a quotation mark that it never closes. Remove or close it."
 
 
 def filled(cells: list[str]) -> list[str]:

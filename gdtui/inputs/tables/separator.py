@@ -7,7 +7,7 @@ from functools import cache
 
 from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import is_number, is_word
-from gdtui.inputs.tables.records import SPACES, Record, is_comment, split
+from gdtui.inputs.tables.records import SPACES, Record, is_comment, split, unclosed
 from gdtui.settings import MAX_PARAMETERS
 
 SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those least likely inside a value come first
@@ -108,7 +108,7 @@ def _why_no_rows(lines: list[str]) -> str:
         return "There is a header but no rows of numbers under it."
     for number, line in enumerate(lines, 1):
         if line.count('"') % 2:
-            return f"Line {number} opens a quotation mark that it never closes. Remove or close it."
+            return unclosed(number)
     return (
         "There are no rows of numbers. Put one example on each line, "
         "with commas, semicolons, tabs or spaces between its values."
