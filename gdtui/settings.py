@@ -69,6 +69,8 @@ def as_switch(value: object) -> bool:
 
 
 def as_numbers(value: object) -> tuple[float, ...]:
+    if isinstance(value, str) and ";" in value:  # as where the comma is the decimal mark
+        value = value.strip(" ()[];").replace(",", ".").split(";")
     if not isinstance(value, list | tuple):
         value = re.split(r"\s*,\s*|(?<![/\s])\s+(?![/\s])", str(value).strip(" ()[]"))
     if not value:

@@ -61,7 +61,7 @@ def in_lab(problem="bowl", size=(80, 24), **settings):
 
 def in_lesson(target, size=(80, 24), demo=False, profile=None):
     course, index, page = locate(str(target))
-    study = Study(course, Progress(None if demo else course.key, profile), Lab())
+    study = Study(course, Progress(None) if demo else course.progress(profile), Lab())
     study.open(*(study.saved_place() if index is None else (index, page or 0)))
     learner = Learner(Session(study.lab, study, demo), size)
     if demo:

@@ -55,5 +55,5 @@ def _columns(lab, wanted, role):
     for column in lab.scene.loaded.columns:
         now = "y" if column == data.target_name else "x" if column in data.feature_names else "-"
         goal = role if column in wanted else "-" if now == role else now
-        keys += " " * (("-xy".index(goal) - "-xy".index(now)) % 3) + "j"
+        keys += ("y" if goal == "y" else " " * ((goal == "x") != (now == "x"))) + "j"
     return keys + "<enter>"

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from gdtui.errors import InputError
 from gdtui.lab.setup import VIEWS, Setup
 from gdtui.settings import DEFINITIONS, spelled
 from gdtui.text import shown
@@ -69,6 +70,8 @@ def read_setup(problem: str, flags: dict[str, Any]) -> Setup:
 class ProblemCommand(click.Command):
     """A formula may begin with a minus sign, so only a word that begins with two is a flag."""
 
+    allow_extra_args = True  # So that they get a message that says what is usually meant.
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = [option for option in self.params if isinstance(option, click.Option)]
         takes_value = {name for option in options if not option.is_flag for name in option.opts}
@@ -85,7 +88,13 @@ class ProblemCommand(click.Command):
                 rest.append(word)
         if flags and flags[-1] in takes_value:
             return super().parse_args(ctx, flags)
-        return super().parse_args(ctx, [*flags, "--", *rest])
+        left_over = super().parse_args(ctx, [*flags, "--", *rest])
+        if left_over:
+            raise InputError(
+                f"There is one problem to a run, so '{left_over[0]}' is left over. "
+                "Put a formula in quotes, and --x before each column."
+            )
+        return left_over
 
 
 @contextmanager

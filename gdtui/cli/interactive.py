@@ -52,10 +52,9 @@ def learn(lesson: str | None, folder: Path | None, profile: str | None, blocks: 
     LESSON is an id or a number; newton:3 is that lesson's third page.
     """
     from gdtui.course.library import locate, open_course
-    from gdtui.course.progress import Progress
 
     course, index, page = locate(lesson, folder) if lesson else (open_course(folder), None, None)
-    progress = Progress(course.key, profile)
+    progress = course.progress(profile)
 
     def prepare() -> "Session":
         from gdtui.course.study import Study

@@ -23,12 +23,11 @@ from gdtui.text import count
 def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
     """List the lessons with your progress, and the built-in problems."""
     from gdtui.course.library import open_course
-    from gdtui.course.progress import Progress
     from gdtui.course.report import tally
     from gdtui.inputs.catalogue import BUILT_IN
 
     course = open_course(folder)
-    progress = Progress(course.key, profile)
+    progress = course.progress(profile)
     tallies = [(lesson, *tally(lesson, progress)) for lesson in course.lessons]
     if notice := progress.take_notice():
         say(notice, err=True)
@@ -71,9 +70,12 @@ def read(lesson: str, folder: Path | None) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 def new(file: Path) -> None:
     """Write a working lesson for you to edit."""
+    import shlex
+
     file = file if file.suffix or file.is_dir() else file.with_name(file.name + ".md")
     write_new(file, (ASSETS / "template.md").read_text(encoding="utf-8"))
-    say(f"Wrote {file}. Try it with 'gdtui learn', and test it with 'gdtui check'.")
+    name = shlex.quote(str(file))
+    say(f"Wrote {file}.\nTry it:  gdtui learn {name}\nTest it: gdtui check {name}")
 
 
 @click.command()

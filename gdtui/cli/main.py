@@ -14,8 +14,8 @@ import click
 from gdtui import __version__
 from gdtui.cli import exercises, interactive, lessons, report, run
 from gdtui.cli.common import profile_option, say
-from gdtui.errors import InputError
-from gdtui.text import shown, use_ascii
+from gdtui.errors import InputError, suggest
+from gdtui.text import use_ascii
 
 EXAMPLES = """\b
 Examples:
@@ -37,6 +37,15 @@ _OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 class _Commands(click.Group):
     """Click would turn a broken pipe into status 1, which means that a fault was found."""
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in self.commands and not args[0].startswith("-"):
+            advice = suggest(args[0], self.commands) or (
+                " A problem or a file goes after 'gdtui run' or 'gdtui lab', "
+                "and a lesson after 'gdtui learn'."
+            )
+            raise InputError(f"There is no command '{args[0]}'.{advice}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -116,6 +125,16 @@ def _spare_the_machine() -> None:
     atexit.register(gc.freeze)
 
 
+def _misuse(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption) and error.ctx:
+        flags = (flag for option in error.ctx.command.params for flag in option.opts)
+        names = [flag[2:] for flag in flags if flag.startswith("--")]
+        advice = suggest(error.option_name.lstrip("-"), names).replace(" '", " '--")
+        return f"There is no flag {error.option_name}.{advice}"
+    message = error.format_message()
+    return message if message.endswith((".", "?", "?)")) else f"{message}."
+
+
 def main(arguments: list[str] | None = None) -> None:
     _spare_the_machine()
     use_ascii(_terminal_lacks_unicode())
@@ -126,7 +145,7 @@ def main(arguments: list[str] | None = None) -> None:
         status = 2
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "gdtui"
-        say(f"{shown(error.format_message())} See '{command} --help'.", err=True)
+        say(f"{_misuse(error)} See '{command} --help'.", err=True)
         status = 2
     except MemoryError:
         say("There is not enough memory for this. Use fewer rows, columns or steps.", err=True)

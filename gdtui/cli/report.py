@@ -38,13 +38,18 @@ def report(
 
 def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> None:
     from gdtui.course.library import open_course
-    from gdtui.course.progress import Progress
     from gdtui.course.report import describe, hand_in
 
     course = open_course(folder)
-    progress = Progress(course.key, profile)
+    progress = course.progress(profile)
     while notice := progress.take_notice():
         say(notice, err=True)
+    if progress.place is None and progress.began is None:
+        say(
+            "This record is empty. For a teacher's course add --course FOLDER, "
+            "and give the same --profile as when you took it.",
+            err=True,
+        )
     if as_json:
         say_json(hand_in(course, progress))
     else:
@@ -75,12 +80,11 @@ def _report_class(files: tuple[Path, ...], as_csv: bool) -> None:
 def reset(yes: bool, profile: str | None, folder: Path | None) -> None:
     """Erase your progress in a course, and start over."""
     from gdtui.course.library import open_course
-    from gdtui.course.progress import Progress
     from gdtui.course.report import learner
     from gdtui.text import shown
 
     course = open_course(folder)
-    progress = Progress(course.key, profile)
+    progress = course.progress(profile)
     whose = f"the progress of {learner(progress)} in {course.title}"
     if not yes and not sys.stdin.isatty():
         raise InputError(f"This erases {whose}. There is no terminal to ask on, so add --yes.")

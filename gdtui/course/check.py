@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from math import inf
 from pathlib import Path
 
 from gdtui.course.judging import holds, is_close, meets, unpinned
@@ -31,8 +32,12 @@ def check_lessons(paths: list[Path]) -> Iterator[str]:
             continue
         if (other := first.setdefault(lesson.id, path)) != path:
             faults.append(Fault(path, 1, f"The id '{lesson.id}' is already that of {other.name}."))
-        for page in lesson.pages:
-            faults += [Fault(path, *found) for found in _check_page(page, stage)]
+        # Past a lab block that cannot be read, the pages would be checked on the wrong run.
+        broken = min((fault.line for fault in faults if fault.in_lab), default=inf)
+        ends = [*(page.line for page in lesson.pages[1:]), inf]
+        for page, end in zip(lesson.pages, ends, strict=True):
+            if end <= broken:
+                faults += [Fault(path, *found) for found in _check_page(page, stage)]
         yield from map(str, sorted(faults, key=lambda fault: fault.line))
 
 
@@ -105,7 +110,10 @@ def _check_task(task: Task, setup: Setup, stage: Stage) -> None:
             value = reading(solved, condition.reading)
             got = "undefined" if value is None else value if isinstance(value, str) else num(value)
             goal = f"{condition.reading} {condition.comparison} {condition.value}"
-            raise InputError(f"The solution fails '{goal}': {condition.reading} is {got}.")
+            stepping = "" if solved.step else ' It takes no step: add step = "end" to it.'
+            raise InputError(
+                f"The solution fails '{goal}': {condition.reading} is {got}.{stepping}"
+            )
     if meets(task, setup, stage.build(setup)):
         raise InputError("The task passes untouched.")
     if solved.setup.settings != setup.settings:

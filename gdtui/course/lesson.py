@@ -11,7 +11,8 @@ import webencodings
 
 from gdtui.course.blocks import ITEM_READERS, read_lab
 from gdtui.course.model import Claim, Fault, Item, Lesson, Page
-from gdtui.errors import InputError
+from gdtui.course.toml_text import explained, read_toml
+from gdtui.errors import InputError, suggest
 from gdtui.lab.setup import Setup
 
 MAX_BYTES = 1_000_000
@@ -19,6 +20,7 @@ MAX_BYTES = 1_000_000
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})\s*(\w*)")
 _HEADING = re.compile(r" {0,3}(#{1,2})[ \t\u00a0\u3000]+(\S.*)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(?:.+\n)*?---\n")
 _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
 _CLAIM = re.compile(r"<!--=([^<>]*)-->")
 _NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`%°]*$")
@@ -67,7 +69,9 @@ def parse_lesson(path: Path) -> tuple[Lesson, list[Fault]]:
             drafts.append(_Draft(lines[0], line, draft.setup))
         elif kind == "lab" or kind in ITEM_READERS:
             if fault := _add_block(draft, kind, line, lines):
-                faults.append(Fault(path, *fault))
+                faults.append(Fault(path, *fault, in_lab=kind == "lab"))
+        elif kind == "code" and (meant := _block_meant(lines)):
+            faults.append(Fault(path, line, f"This block would show as code.{meant}"))
         else:
             draft.prose += lines
         if kind != "code":
@@ -99,7 +103,8 @@ def _read_lines(path: Path) -> list[str]:
         raise InputError(f"{path}:{line}: This is not UTF-8. Save the file again as UTF-8.")
     if not text.strip():
         raise InputError(f"{path} is empty. 'gdtui new FILE' writes a lesson to start from.")
-    return re.split(r"\r\n?|\n", text)
+    text = re.sub(r"\r\n?", "\n", text)
+    return _FRONT_MATTER.sub(lambda matter: "\n" * matter[0].count("\n"), text).split("\n")
 
 
 def _chunks(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
@@ -125,6 +130,13 @@ def _chunks(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
             yield number, "prose", [line]
 
 
+def _block_meant(lines: list[str]) -> str:
+    """A misnamed question would show its answer."""
+    fence = _FENCE.match(lines[0])
+    is_ours = fence and any(re.match(r"\s*(ask|do|problem|alpha)\s*=", line) for line in lines)
+    return suggest(fence[2], ["lab", *ITEM_READERS]) if fence and is_ours else ""
+
+
 def _closes(fence: str, line: str) -> bool:
     marks = line.strip()
     return marks.startswith(fence) and not marks.strip(fence[0])
@@ -136,7 +148,7 @@ def _add_block(draft: _Draft, kind: str, line: int, lines: list[str]) -> tuple[i
         return line, f"This {kind} block is never closed. End it with ```."
     body = lines[1:-1]
     try:
-        values = tomllib.loads("\n".join(body))
+        values = read_toml(body)
         if kind != "lab":
             draft.end_prose()
             draft.parts.append(ITEM_READERS[kind](values, line, draft.setup))
@@ -145,10 +157,8 @@ def _add_block(draft: _Draft, kind: str, line: int, lines: list[str]) -> tuple[i
         else:
             draft.setup, draft.lab_line = read_lab(values, draft.setup), line
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        reason, _, where = str(error).partition(" (at ")
-        at = re.match(r"line (\d+)", where)
-        advice = "Text goes in straight quotes, and a number is written like 0.5."
-        return line + (int(at[1]) if at else len(body)), f"Not valid TOML: {reason}. {advice}"
+        offset, advice = explained(error, body)
+        return line + offset, advice
     except InputError as error:
         return line + _line_named(str(error), body), str(error)
     return None

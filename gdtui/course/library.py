@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gdtui.course.lesson import lesson_id, read_lesson
 from gdtui.course.model import Lesson
+from gdtui.course.progress import Progress
 from gdtui.errors import InputError, suggest
 from gdtui.files import LESSONS
 
@@ -14,6 +15,7 @@ DEMOS = LESSONS / "demos"
 # The lessons that stand alone as a 40-minute class.
 SHORT_CLASS = ("slope", "learning-rate", "fit-a-line", "least-squares", "newton")
 _SUFFIXES = (".md", ".markdown")
+_OTHER_COMMANDS = {".py": "grade", ".csv": "lab", ".tsv": "lab", ".json": "report"}
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Course:
     key: str
     title: str
     paths: list[Path]
+    # The id of a file that is opened alone. Its progress is a part of its folder's.
+    alone: str | None = None
     _read: dict[int, Lesson] = field(default_factory=dict)
 
     @property
@@ -32,6 +36,9 @@ class Course:
     @property
     def lessons(self) -> list[Lesson]:
         return [self.lesson(index) for index in range(len(self.paths))]
+
+    def progress(self, profile: str | None) -> Progress:
+        return Progress(self.key, profile, self.alone)
 
     def lesson(self, index: int) -> Lesson:
         if index not in self._read:
@@ -54,6 +61,8 @@ class Course:
 def lesson_files(path: Path) -> list[Path]:
     """A folder's lessons in natural order (2 before 10), or the one file."""
     if not path.is_dir():
+        if command := _OTHER_COMMANDS.get(path.suffix.lower()):
+            raise InputError(f"{path} is not a Markdown lesson. Give it to 'gdtui {command}'.")
         return [path]
     try:
         files = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES]
@@ -73,7 +82,9 @@ def _natural(name: str) -> str:
 def open_course(path: Path | None = None) -> Course:
     if path is None or path.resolve() == LESSONS.resolve():
         return Course(SHIPPED, "Gradient descent", lesson_files(LESSONS))
-    course = Course(str(path.resolve()), path.resolve().stem, lesson_files(path))
+    whole = path.resolve()
+    folder, alone = (whole, None) if path.is_dir() else (path.parent.resolve(), lesson_id(path))
+    course = Course(str(folder), whole.stem, lesson_files(path), alone)
     first: dict[str, Path] = {}
     for lesson in course.lessons:
         if (other := first.setdefault(lesson.id, lesson.path)) != lesson.path:

@@ -115,6 +115,7 @@ class Fault:
     path: Path
     line: int
     message: str
+    in_lab: bool = False
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rich.cells import cell_len
+
 from gdtui.course.judging import solution_text
 from gdtui.course.model import Item, Lesson, Page, Question, Task
 from gdtui.lab.captions import problem_caption, settings_caption
@@ -36,7 +38,7 @@ def transcript(lesson: Lesson, pages: tuple[Page, ...], width: int) -> Iterator[
 
 def _heading(title: str, rule: str, width: int) -> list[str]:
     lines = [plain(line) for line in render(title, width)]
-    return [*lines, rule * max(map(len, lines), default=3), ""]
+    return [*lines, rule * max(map(cell_len, lines), default=3), ""]
 
 
 def _prose(markdown: str, width: int) -> list[str]:

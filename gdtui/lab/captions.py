@@ -3,9 +3,10 @@
 import numpy as np
 
 from gdtui.engine import Formula, Regression
+from gdtui.engine.arrays import quiet
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.readings import guesses, slope, steepness
-from gdtui.lab.scene import Scene
+from gdtui.lab.scene import GradientCheck, Scene
 from gdtui.settings import METHODS
 from gdtui.text import num
 from gdtui.text.lines import Line, width_of
@@ -79,10 +80,19 @@ def view_remark(scene: Scene) -> str | None:
     if scene.view == "cost":
         more = "The last row is a projection." if scene.finished else "Press n to time the next n."
         return f"CPU time on this machine, with 2,000 rows. {more}"
-    if scene.check:
-        agrees = scene.check.mismatch < _AGREES
-        return "The two agree: this gradient is right." if agrees else "The two disagree."
-    return None
+    return _check_remark(scene.check, bool(scene.setup.gradient)) if scene.check else None
+
+
+@quiet
+def _check_remark(check: GradientCheck, typed: bool) -> str:
+    if check.mismatch < _AGREES:
+        return f"The two agree: {'this' if typed else 'the exact'} gradient is right."
+    if check.mismatch_here < _AGREES:
+        return f"The two agree at this point{'' if check.only_numbers else ', but not beside it'}."
+    ratios = check.claimed / check.measured
+    if ratios[0] and np.isfinite(ratios).all() and np.allclose(ratios, ratios[0], _AGREES, 0):
+        return f"The two disagree, by a factor of {num(ratios[0], 4)}."
+    return "The two disagree."
 
 
 def _guess_remark(scene: Scene) -> str:

@@ -1,52 +1,84 @@
 """Checks a hand-made gradient against finite differences."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
 
-from gdtui.engine import Formula, Problem, Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import Formula, Problem, Regression, Vector
+from gdtui.engine.arrays import EPSILON, quiet
 from gdtui.errors import InputError
+from gdtui.lab.sample import sample
 from gdtui.lab.scene import GradientCheck
 from gdtui.text import count, read_number
 
 NUDGE = 1e-5
+_VARIABLE = re.compile(r"[a-zA-Z]\d*")
 
 
 @quiet
 def check_gradient(problem: Problem, params: Vector, typed: tuple[str, ...]) -> GradientCheck:
     """With nothing `typed`, the problem's own gradient is the one on trial."""
     if typed and len(typed) != len(params):
-        wanted = f"{count(len(params), 'formula')}, for {', '.join(problem.names)}"
+        wanted = f"{count(len(params), 'part')}, for {', '.join(problem.names)}"
         raise InputError(f"The gradient needs {wanted}, with ; between them.")
+    variables = _variables(problem)
+    parts = [_read(_renamed(text, variables)) for text in typed]
+    sizes = np.maximum(_units(problem), np.abs(params))
 
-    def compare(w: Vector) -> tuple[Vector, Vector]:
-        claimed = [_value(part, problem, w) for part in typed] if typed else problem.gradient(w)
-        sizes = NUDGE * np.maximum(1, np.abs(w))
-        nudges = np.diag(sizes)
-        measured = (problem.losses(w + nudges) - problem.losses(w - nudges)) / (2 * sizes)
-        return np.array(claimed), measured
+    def compare(w: Vector) -> Vector:
+        values = dict(zip(variables.values(), w.tolist(), strict=True))
+        claimed = [_value(part, values, problem) for part in parts] or problem.gradient(w)
+        ahead, behind = (problem.losses(w + np.diag(way * sizes)) for way in (NUDGE, -NUDGE))
+        rounding = 16 * EPSILON * (np.abs(ahead) + np.abs(behind))
+        rise = np.where(np.abs(ahead - behind) < rounding, 0, ahead - behind)
+        return np.array([claimed, rise / (2 * NUDGE * sizes), rounding / (NUDGE * sizes)])
 
-    nearby = params + 0.1 * np.maximum(1, np.abs(params)) * np.cos(np.arange(len(params)))
-    pairs = [compare(params), compare(nearby)]
-    claimed, measured = np.array(pairs).transpose(1, 0, 2)
+    nearby = params + 0.1 * sizes * np.cos(np.arange(len(params)))
+    claimed, measured, blur = np.stack([compare(params), compare(nearby)], axis=1)
     defined = np.isfinite(measured)
-    size = np.abs(measured[defined]).max(initial=1e-300)
-    errors = np.nan_to_num(np.abs(claimed - measured)[defined], nan=np.inf)
-    return GradientCheck(*pairs[0], mismatch=float(errors.max(initial=0) / size))
+    errors = np.nan_to_num(np.abs(claimed - measured), nan=np.inf)
+    errors = np.where(defined & (errors > blur), errors, 0)
+    # Each slope against its own size, or an unscaled feature's would hide a slip in the others.
+    scale = np.abs(measured).max(axis=0, where=defined, initial=1e-300)
+    only_numbers = bool(parts) and all(isinstance(part, float) for part in parts)
+    here, beside = (errors / scale).max(axis=1).tolist()
+    return GradientCheck(claimed[0], measured[0], max(here, beside), here, only_numbers)
 
 
-def _value(text: str, problem: Problem, w: Vector) -> float:
-    part = _read(text)
+def _units(problem: Problem) -> Vector | float:
+    """A logistic loss bends within one unit of score, which on a large feature is a tiny weight."""
+    if not isinstance(problem, Regression) or problem.quadratic:
+        return 1.0
+    units: Vector = 1 / np.abs(problem.design(sample(problem).data.features)).max(0, initial=1)
+    return units
+
+
+def _variables(problem: Problem) -> dict[str, str]:
+    """Each parameter's name in a formula, where a column's name would not be a variable."""
+    return {
+        name: name if isinstance(problem, Formula) or _VARIABLE.fullmatch(name) else f"q{900 + k}"
+        for k, name in enumerate(problem.names)
+    }
+
+
+def _renamed(text: str, variables: dict[str, str]) -> str:
+    names = sorted((name for name in variables if variables[name] != name), key=len, reverse=True)
+    pattern = "|".join(map(re.escape, names))
+    return re.sub(pattern, lambda name: f"({variables[name[0]]})", text) if names else text
+
+
+def _value(part: Formula | float, values: dict[str, float], problem: Problem) -> float:
     if isinstance(part, float):
         return part
-    if strangers := [name for name in part.names if name not in problem.names]:
+    if strangers := [name for name in part.names if name not in values]:
         raise InputError(f"'{strangers[0]}' is not a parameter. Use {', '.join(problem.names)}.")
-    return part.loss(w[[problem.names.index(name) for name in part.names]])
+    return part.loss(np.array([values[name] for name in part.names]))
 
 
 @lru_cache(maxsize=64)
 def _read(text: str) -> Formula | float:
     from gdtui.inputs.formula import read_formula
 
-    return read_formula(text) if any(map(str.isalpha, text)) else read_number(text)
+    has_variable = any(map(str.isalpha, re.sub(r"(?i)\de[-+]?\d", "", text)))
+    return read_formula(text) if has_variable else read_number(text)

@@ -79,6 +79,8 @@ class GradientCheck:
     measured: Vector
     # The worst relative difference, here and nearby, so that a constant cannot pass.
     mismatch: float
+    mismatch_here: float
+    only_numbers: bool
 
 
 @dataclass(frozen=True)

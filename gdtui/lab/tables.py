@@ -71,7 +71,8 @@ def check_table(names: tuple[str, ...], check: GradientCheck) -> Table:
 
 def prediction_text(scene: Scene) -> str | None:
     problem, value = scene.problem, prediction(scene)
-    if value is None or not isinstance(problem, Regression):
+    # Among several runs, it would not be plain whose prediction it is.
+    if value is None or scene.rivals or not isinstance(problem, Regression):
         return None
     data, at = problem.data, vector(scene.setup.predict, 6)
     if problem.model == "logistic":
@@ -103,6 +104,23 @@ def command_line(scene: Scene, command: str) -> str:
         extras += [f"--{name}", spelled(getattr(setup, name))] if getattr(setup, name) else []
     extras += ["--log"] if setup.log else []
     return shlex.join(["gdtui", command, str(path or setup.problem), *settings.flags(), *extras])
+
+
+def advice_flags(scene: Scene) -> str | None:
+    """The flags that take the verdict's advice, to add to those given or to put in their place."""
+    before, fix = scene.setup.settings, scene.verdict.fix
+    after = before.changed(fix)
+    added = [word for name in fix if (word := _flag(name, getattr(after, name)))]
+    dropped = [f"--{name}" for name in fix if getattr(after, name) is None]
+    ways = [f"with {' '.join(added)}"] * bool(added)
+    ways += [f"without {' or '.join(dropped)}"] * bool(dropped)
+    return f"Run it again {', and '.join(ways)}." if ways else None
+
+
+def _flag(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return "" if value is None else f"--{name} {spelled(value)}"
 
 
 def scene_tables(scene: Scene, parameters: int) -> list[Table]:

@@ -12,6 +12,7 @@ from gdtui.plots.chart import GHOST, HERE, RIVALS, RUN, Chart, Pen, Space
 from gdtui.text.lines import shortened
 
 _MARKS_ON_A_LINE = 4
+_GHOST_STEPS = 100
 
 
 def thinned(values: Vector, last: float, columns: int) -> tuple[Vector, Vector]:
@@ -73,10 +74,12 @@ def loss_chart(scene: Scene, space: Space) -> Chart:
     if scene.view == "guess":
         losses, title = scene.problem.losses(np.array(guesses(scene))[:, None]), "loss by guess"
         losses = losses[np.isfinite(losses)]
-    last = max(len(losses) - 1, ghost.step if ghost else 0)
+    # A far longer ghost would squeeze the run itself against the axis.
+    room = max(_GHOST_STEPS, run.step * (1 if scene.verdict.outcome == "diverged" else 10))
+    last = max(len(losses) - 1, min(ghost.step, room) if ghost else 0)
     chart = against_step(space, title, [losses], last, scene.setup.log, scene.home.floor)
     if ghost:
-        trail(chart, ghost.losses, GHOST)
+        trail(chart, ghost.losses[: int(chart.x.high) + 1], GHOST)
         chart.key(GHOST, "descent" if ghost.method == "gd" != run.method else ghost.label(run))
     trail(chart, losses, RUN)
     chart.marks(len(losses) - 1, losses[-1], HERE)

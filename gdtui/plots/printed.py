@@ -1,8 +1,10 @@
 """Charts and runs as plain text, for the commands that print."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gdtui.lab import captions, tables
+from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Scene
 from gdtui.plots.chart import RIVALS, Chart, Space
 from gdtui.plots.history import comparison_chart
@@ -11,6 +13,7 @@ from gdtui.text import num
 from gdtui.text.lines import columns, plain, wrap
 
 _CHART_ROWS = 12
+_EXPLODED = 1e9
 
 
 def _as_text(chart: Chart) -> list[str]:
@@ -30,6 +33,9 @@ def report(scene: Scene, width: int, dots: str) -> Iterator[str]:
         return [plain(line) for text in texts if text for line in wrap([(text, "")], width)]
 
     run, names = scene.run, scene.problem.names
+    # On a linear axis an explosion is a flat line and then a wall.
+    if run.losses.max() > _EXPLODED * run.losses[0] and run.losses.min() > 0:
+        scene = replace(scene, setup=replace(scene.setup, log=True))
     yield from said(captions.problem_caption(scene), *scene.loaded.notes, *run.plan.choices)
     yield from said(
         f"{plain(captions.settings_caption(scene)).strip()}  step {run.step}  loss {num(run.loss)}"
@@ -47,6 +53,8 @@ def report(scene: Scene, width: int, dots: str) -> Iterator[str]:
         values = [[name, num(value, 10)] for name, value in zip(names, run.params, strict=True)]
         yield from ["", *columns([["parameter", "value"], *values], left=1)]
     yield ""
-    yield from said(
-        tables.prediction_text(scene), captions.view_remark(scene) or scene.verdict.text
-    )
+    if remark := captions.view_remark(scene):
+        yield from said(tables.prediction_text(scene), remark)
+    else:
+        yield from said(tables.prediction_text(scene), nan_remark(scene), scene.verdict.text)
+        yield from filter(None, [tables.advice_flags(scene)])

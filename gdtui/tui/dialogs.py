@@ -1,6 +1,8 @@
 """The prompts and menus that change the run or the problem."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +12,7 @@ from gdtui.engine import Regression
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import VIEWS, Setup
-from gdtui.settings import DEFINITIONS, METHODS, spelled
+from gdtui.settings import DEFINITIONS, METHODS, as_numbers, spelled
 from gdtui.text.lines import columns
 from gdtui.text.palette import FAINT
 from gdtui.tui.overlays import Menu, Option, Prompt
@@ -39,6 +41,8 @@ def ask(session: "Session", name: str) -> None:
     advice = definition.metadata["meaning"]
     if name == "alpha":
         advice = "A number such as 0.05, 1e-3 or 1/20."
+        if lab.scene and lab.scene.run.plan.scaled and not session.study:
+            advice += " Scaling stays on; for the run that unscaled code gives, press s first."
     elif not definition.metadata["shape"]:
         advice += " Type yes or no."
     session.overlay = Prompt("α" if name == "alpha" else name, submit, advice)
@@ -109,12 +113,19 @@ def ask_prediction(session: "Session") -> None:
 
 
 def ask_gradient(session: "Session") -> None:
-    lab = session.lab
+    lab, names = session.lab, session.lab.shown.problem.names
 
     def submit(typed: str) -> None:
-        lab.show(view="check", gradient=[part for part in typed.split(";") if part.strip()])
+        parts = [part for part in typed.split(";") if part.strip()]
+        if len(parts) < len(names):
+            with suppress(InputError):  # Numbers may come as numpy prints them.
+                parts = list(map(spelled, as_numbers(typed)))
+        lab.show(view="check", gradient=parts)
 
-    advice = f"The slope along {', '.join(lab.shown.problem.names[:8])}, with ; between them."
+    advice = (
+        f"The slope along {', '.join(names[:8])}, with ; between them: "
+        "formulas, or your code's numbers at this point."
+    )
     session.overlay = Prompt("Your gradient", submit, advice, "; ".join(lab.setup.gradient))
 
 
@@ -150,8 +161,14 @@ def choose_columns(session: "Session") -> None:
     roles[fit.data.target_name] = "y"
     models = {"model": fit.model}
 
-    def cycle(name: str) -> None:
-        roles[name] = {"": "x", "x": "y", "y": ""}[roles[name]]
+    def toggle(name: str) -> None:
+        roles[name] = "" if roles[name] == "x" else "x"
+
+    def make_target(name: str) -> None:
+        roles.update({other: "" for other in names if roles[other] == "y"} | {name: "y"})
+
+    def marking(name: str) -> dict[str, Callable[[], None]]:
+        return dict.fromkeys(" x", partial(toggle, name)) | {"y": partial(make_target, name)}
 
     def switch_model() -> None:
         models["model"] = "linear" if models["model"] == "logistic" else "logistic"
@@ -165,10 +182,11 @@ def choose_columns(session: "Session") -> None:
 
     def options() -> list[Option]:
         rows = [
-            Option([(f"[{roles[name] or ' '}] {name}", "")], apply, partial(cycle, name))
-            for name in names
+            Option([(f"[{roles[name] or ' '}] {name}", "")], apply, marking(name)) for name in names
         ]
-        return [*rows, Option([(f"model: {models['model']}", "")], apply, switch_model)]
+        return [*rows, Option([(f"model: {models['model']}", "")], apply, {" ": switch_model})]
 
-    hints = (("↑/↓", "move"), ("space", "x, y or unused"), ("enter", "fit"), ("esc", "back"))
-    session.overlay = menu = Menu("Columns: y is predicted from x", options, hints=hints)
+    hints = (("↑/↓", "move"), ("space", "use as x"), ("y", "use as y"), ("enter", "fit"))
+    session.overlay = menu = Menu(
+        "Columns: y is predicted from x", options, hints=(*hints, ("esc", "back"))
+    )

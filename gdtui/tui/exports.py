@@ -9,6 +9,7 @@ from gdtui.engine import Formula
 from gdtui.errors import InputError
 from gdtui.files import created
 from gdtui.lab import captions, tables
+from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Run, Scene
 from gdtui.text import count, num
 from gdtui.text.lines import Line, columns, wrap
@@ -47,6 +48,7 @@ def _details(scene: Scene, spoils: bool) -> list[str]:
         texts.append(f"Gradient descent diverges above α {num(run.plan.alpha_limit)}.")
         if len(problem.names) > 1 and run.plan.condition:
             texts.append(f"The Hessian's condition number is {num(run.plan.condition, 3)}.")
+    texts += filter(None, [nan_remark(scene)])
     return [*texts, scene.verdict.cause if spoils else scene.verdict.text]
 
 

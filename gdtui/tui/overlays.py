@@ -2,7 +2,7 @@
 so keys that arrive in one bunch go where they were meant to."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gdtui.errors import InputError
@@ -99,8 +99,8 @@ class Prompt(Overlay):
 class Option:
     label: Line
     pick: Callable[[], None] | None = None
-    # Space changes an option in place, and Enter then confirms the whole menu.
-    toggle: Callable[[], None] | None = None
+    # These keys change an option in place, and Enter then confirms the whole menu.
+    marks: Mapping[str, Callable[[], None]] = field(default_factory=dict)
 
 
 @dataclass
@@ -119,8 +119,8 @@ class Menu(Overlay):
             at = sum(index < self.cursor for index in pickable) + _MOVES[key]
             self.cursor = pickable[min(max(at, 0), len(pickable) - 1)]
         option = options[self.cursor]
-        if key == " " and option.toggle:
-            option.toggle()
+        if key in option.marks:
+            option.marks[key]()
         elif key in ("enter", " "):
             if option.pick:
                 option.pick()

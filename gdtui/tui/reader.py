@@ -144,7 +144,7 @@ class Reader:
                     item, hang([("✗ ", BAD)], prose(given + sitting.feedback, width - 2))
                 )
             if pin:
-                note = f"This task is not about {pin}. `R` puts it back."
+                note = f"This task is not about changing {pin}. `R` puts it back."
                 self._add_news(item, hang([("! ", BAD)], prose(note, width - 2)))
 
     def _add_news(self, item: Item, lines: list[Line]) -> None:

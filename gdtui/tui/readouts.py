@@ -31,6 +31,8 @@ class Manner:
     verdict: bool
     # Whether the problem is the learner's own, so that what was read and chosen is news.
     notes: bool
+    # With no lesson, the screen's own title names the problem.
+    alone: bool
 
 
 def above(scene: Scene, manner: Manner) -> list[Line]:
@@ -41,7 +43,9 @@ def above(scene: Scene, manner: Manner) -> list[Line]:
         title = scene.loaded.title
     heads: list[Line] = [[(title, FAINT if fitted else "")]]
     if fitted and not scene.rivals:
-        heads = [*(heads if manner.height >= 26 or manner.notes else []), [(fitted, "")]]
+        is_news = manner.height >= 26 or manner.notes
+        is_repeated = manner.alone and scene.setup.problem.endswith(title)
+        heads = [*(heads if is_news and not is_repeated else []), [(fitted, "")]]
     if scene.view == "guess":
         moment = _numbers(scene, f"guess {len(guesses(scene)) - 1}", manner.width)
         return [spread(heads[0], [(f"stride {num(scene.stride(0))} ", "")], manner.width), moment]

@@ -71,8 +71,8 @@ class Screen:
         session = self.session
         if session.reader is None or session.zoom == "panel":
             return [[(" ", ""), *line, (" ", "")] for line in self._lab(width - 2, height, (1, 1))]
-        if session.is_demo and session.zoom is None:
-            return self._captioned(width, height)
+        if session.is_demo and session.zoom is None and (demo := self._captioned(width, height)):
+            return demo
         room = self.text_width()
         session.reader.lay_out(room, height)
         text = session.reader.visible()
@@ -94,18 +94,21 @@ class Screen:
             bar[-1] = (shown(" ▼"), KEY)
         return bar
 
-    def _captioned(self, width: int, height: int) -> list[Line]:
-        """A demo's words go above the panel, where a room can read them."""
-        study = self.session.study
-        assert study
+    def _captioned(self, width: int, height: int) -> list[Line] | None:
+        """A demo's words go above the panel, where a room can read them, unless they are many."""
+        study = self.session.in_course
 
         def caption(page: Page) -> list[Line]:
-            words = " ".join(part for part in page.parts if isinstance(part, str)).strip()
+            words = "\n\n".join(part for part in page.parts if isinstance(part, str)).strip()
             stop = "" if page.title.endswith((".", "?", "!")) else "."
-            return prose(f"**{page.title}{stop}** {words}", width - 2)
+            gap = " " if words[:1].isalpha() else "\n\n"
+            return prose(f"**{page.title}{stop}**{gap}{words}", width - 2)
 
-        rows = min(max(len(caption(page)) for page in study.lesson.pages), height // 3)
-        lines = block(caption(study.page), width - 2, rows)
+        if len(own := caption(study.page)) > height // 3:
+            return None
+        lengths = (len(caption(page)) for page in study.lesson.pages)
+        rows = max(length for length in lengths if length <= height // 3)
+        lines = block(own, width - 2, rows)
         lines.append(fit([("─" * (width - 2), FAINT)], width - 2))
         lines += self._lab(width - 2, height - rows - 1, (1, rows + 2))
         return [[(" ", ""), *line, (" ", "")] for line in lines]
@@ -126,6 +129,7 @@ class Screen:
             advice=not (study and study.keeps_advice_back),
             verdict=not (study and study.awaits_prediction),
             notes=study is None or lab.setup.problem != lab.original.problem,
+            alone=study is None,
         )
         if not (self.panel and self.panel.scene is lab.scene and self.panel.manner == manner):
             self.panel = Panel(lab.scene, manner)

@@ -13,7 +13,7 @@ from gdtui.lab.lab import Lab
 from gdtui.plots.ink import BRAILLE
 from gdtui.text import num
 from gdtui.text.lines import Line
-from gdtui.tui import keys
+from gdtui.tui import answers, keys
 from gdtui.tui.chore import Chore, Finish
 from gdtui.tui.overlays import Menu, Overlay, Prompt, Sheet
 from gdtui.tui.reader import Reader
@@ -43,7 +43,7 @@ class Session:
         self.demo_clock: float | None = self.clock() if is_demo else None
         # When the last step of play was due.
         self._play_clock: float | None = None
-        self._last_key = ""
+        self.lead: answers.Lead | None = None
         # The task that the last key warned of skipping.
         self._warned_of: Task | None = None
         with self._acting():
@@ -99,7 +99,6 @@ class Session:
                     self.overlay = overlay
             else:
                 self._dispatch(key)
-        self._last_key = key
 
     def _dispatch(self, key: str) -> None:
         binding = keys.BY_KEY.get(key)
@@ -107,9 +106,7 @@ class Session:
             self.demo_clock, self.lab.playing = None, False
             if key in (" ", "enter"):
                 return
-        if self.study and key.isdecimal() and isinstance(self.study.active, Question):
-            self._answer_by_digit(self.study.active, key)
-        elif binding:
+        if not (self.study and answers.take_key(self, key)) and binding:
             if binding.moves_lab:
                 self._permit(binding.needs)
             binding.act(self)
@@ -218,7 +215,7 @@ class Session:
             self.zoom = None if self.zoom == "panel" else self.zoom
             if not item.choices:
                 self.laid_out().show_active()
-                self._ask_number(item)
+                answers.ask_number(self, item)
             elif self.laid_out().show_active():
                 study.choose(item, study.sitting(item).cursor)
         elif isinstance(item, Task) and item is not self._warned_of:
@@ -229,14 +226,3 @@ class Session:
             self.laid_out().scroll(self.size[1] - 5)
         else:
             keys.turn_page(self, 1)
-
-    def _ask_number(self, question: Question, typed: str = "") -> None:
-        study = self.in_course
-        self.overlay = Prompt("Your answer", lambda text: study.give(question, text), text=typed)
-
-    def _answer_by_digit(self, question: Question, digit: str) -> None:
-        if not question.choices:
-            # Someone who types -3 without opening the prompt first means -3.
-            self._ask_number(question, "-" * (self._last_key == "-") + digit)
-        elif 1 <= int(digit) <= len(question.choices):
-            self.in_course.choose(question, int(digit) - 1)

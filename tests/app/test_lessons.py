@@ -7,6 +7,7 @@ from commands import gdtui
 from learner import in_lesson
 from rich.cells import cell_len
 
+from gdtui.course.library import open_course
 from gdtui.files import ASSETS
 
 TEMPLATE = (ASSETS / "template.md").read_text("utf-8")
@@ -85,7 +86,7 @@ def test_every_right_way_passes_and_no_other(course, keys, state):
 def test_a_task_says_what_it_pins_and_keeps_the_advice_back(course):
     learner = in_lesson(f"{course}/1-first.md:2")
     learner.press("m")
-    assert "not about the method" in learner.words
+    assert "not about changing the method" in learner.words
     learner.press("Ra2<enter>nnn")
     assert "Diverging" in learner.words
     assert "Try" not in learner.words
@@ -160,3 +161,52 @@ def test_chinese_wraps_and_aligns(tmp_path):
     assert {cell_len(row.partition("│")[0]) for row in rows} == {33}
     text = "".join(row.partition("│")[0].strip() for row in rows)
     assert text.count("学习率决定每一步走多远。") == 9
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("-3", "-3"), (".5", "0.5"), ("-.5", "-0.5")])
+def test_a_number_typed_without_the_prompt_moves_nothing(course, typed, meant):
+    learner = in_lesson(course)
+    learner.press("9<enter>n")
+    before = learner.lab.setup
+    learner.press(typed + "<enter>")
+    assert (learner.study.page_index, learner.lab.setup) == (0, before)
+    assert record(learner).wrong == ("9", meant)
+
+
+def test_a_digit_long_after_turning_the_page_is_not_a_decimal(course):
+    learner = in_lesson(course)
+    learner.press(".")
+    learner.wait(3)
+    learner.press("5")
+    assert (learner.study.page_index, learner.session.overlay) == (1, None)
+
+
+def test_a_file_opened_alone_shares_its_folders_progress_but_erases_only_its_own(course):
+    first, other = course / "1-first.md", course / "3-third.md"
+    other.write_text(TEMPLATE, "utf-8")
+    in_lesson(first).press("0.6<enter>.")
+    in_lesson(other).press("0.6<enter>..")
+
+    def done():
+        return [
+            each["done"] for each in gdtui("list", "--course", course, "--json").json["lessons"]
+        ]
+
+    assert done() == [1, 0, 1]
+    assert open_course(first).progress(None).place == (
+        "first",
+        in_lesson(first).study.lesson.pages[1].id,
+    )
+    assert gdtui("reset", "--course", other, "--yes").status == 0
+    assert done() == [1, 0, 0]
+    assert "empty" not in gdtui("report", "--course", course, "--json").err
+    assert "--course" in gdtui("report", "--json").err
+
+
+def test_a_demo_of_any_lesson_shows_all_its_words(tmp_path):
+    long = "word " * 130
+    file = tmp_path / "mine.md"
+    file.write_text(f"# T\n## One\n| a | b |\n|---|---|\n| 1 | 2 |\n## Two\n{long}last")
+    learner = in_lesson(file, demo=True)
+    assert "|---|" not in learner.look() and "One." in learner.look()
+    assert "last" in learner.press(".<down><down>")

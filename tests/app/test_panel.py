@@ -112,8 +112,12 @@ def test_opening_a_file_choosing_columns_and_predicting(tmp_path, monkeypatch):
     Path("homes.csv").write_text("size,age,price\n1,7,3\n2,3,5\n4,9,9\n5,1,11\n")
     learner = in_lab()
     assert "age" in learner.press("ohom<tab><enter>")
-    assert "price = 1 + 2·size " in learner.press("C<down>  <enter>mmn")
+    assert "price = 1 + 2·size " in learner.press("C<down> <enter>mmn")
     assert "At 10: price = 21" in learner.press("y10<enter>")
+    assert "At 10" not in learner.press("V" + "<down>" * 5 + "<enter>") and learner.lab.scene.rivals
+    assert "[ ] price" in learner.press("C<down>y")
+    learner.press("<enter>")
+    assert learner.lab.scene.problem.data.target_name == "age"
 
 
 def test_export_never_overwrites(tmp_path, monkeypatch):

@@ -100,6 +100,13 @@ def test_a_file_that_is_no_lesson(tmp_path, content, cause):
         ("```lab\nsteps = 3\nalpah = 1\n```", 5, "Did you mean 'alpha'"),
         ("```lab\nsteps = 3\nalpha = -1\n```", 5, "above 0"),
         ("```lab\nproblem = bowl\n```", 4, "TOML"),
+        ("```lab\nlr = 1\n```", 4, "Did you mean 'alpha'"),
+        ("```lab\nlog = True\n```", 4, "small letters"),
+        ("```lab\nalpha: 1\n```", 4, "not a colon"),
+        ("```lab\nalpha = 1\n```task\n```", 5, "closing"),
+        ("```quiz\nask = '?'\nanswer = 1\n```", 3, "Did you mean 'question'"),
+        ("```lab\nproblem = x^2\n```\n## Next\nIt is 1<!--= x -->", 4, "TOML"),
+        (TASK.format(goal="'loss < 1'", solution="{ alpha = 0.05 }"), 3, 'add step = "end"'),
         ("```lab\nproblem = 'bwol'\n```", 3, "bowl"),
         ("```lab\nview = 'contours'\n```", 3, "does not apply"),
         ("```lab\nalpha = 1", 3, "never closed"),
@@ -130,6 +137,30 @@ def test_check_gives_the_file_the_line_and_the_cause(tmp_path, body, line, cause
     assert status == 1
     assert out.startswith(f"{file}:{line}: ")
     assert cause in out
+    assert out.endswith("1 fault.\n")
+
+
+@pytest.mark.parametrize(
+    "string",
+    [r'"$\theta \nabla \alpha$"', r'"$\\theta \\nabla \\alpha$"', r"'$\theta \nabla \alpha$'"],
+)
+def test_latex_in_a_block_keeps_its_backslashes(tmp_path, string):
+    block = f'```question\nid = "q"\nanswer = 1\nask = {string}\nwhy = "$5\\n$6"\n```'
+    [question] = read_lesson(write(tmp_path, f"# T\n{block}")).items
+    assert (question.prompt, question.why) == (r"$\theta \nabla \alpha$", "$5\n$6")
+
+
+def test_front_matter_is_not_shown_and_lines_still_count(tmp_path):
+    file = write(tmp_path, "---\ntitle: Mine\n---\n# T\nWords\n```lab\nalpha = 0\n```")
+    assert gdtui("check", file).out.startswith(f"{file}:7: ")
+    assert (
+        read_lesson(write(tmp_path, "---\ntitle: Mine\n---\n# T\nWords")).pages[0].parts[0].strip()
+        == "Words"
+    )
+
+
+def test_code_is_not_checked_as_a_lesson(tmp_path):
+    assert "gdtui grade" in gdtui("check", write(tmp_path, "print(1)", "hw.py")).err
 
 
 def test_two_files_with_one_id_are_a_fault(tmp_path):

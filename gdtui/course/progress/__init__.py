@@ -11,9 +11,15 @@ _UNTOUCHED = Record()
 
 
 class Progress:
-    """With no `course_key` it lives in memory alone. A done item's record never changes."""
+    """With no `course_key` it lives in memory alone. A done item's record never changes.
 
-    def __init__(self, course_key: str | None, profile: str | None = None) -> None:
+    With `only`, the place and starting over concern that one lesson of the course.
+    """
+
+    def __init__(
+        self, course_key: str | None, profile: str | None = None, only: str | None = None
+    ) -> None:
+        self._only = only
         self.profile = profile and profile.strip()
         self.place: tuple[str, str] | None = None  # lesson id, page id
         self.unsaved = False
@@ -51,7 +57,7 @@ class Progress:
         self._add("solve", lesson, item)
 
     def start_over(self) -> None:
-        self._add("reset")
+        self._add("reset", self._only or "")
 
     def take_notice(self) -> str | None:
         """Something to tell the learner. Each kind of trouble is told once."""
@@ -65,9 +71,7 @@ class Progress:
         """Takes in what other logins, and `gdtui grade`, have saved since."""
         if self._store and (found := self._store.read_new()):
             self._events = current(self._events + found)
-            self._forget()
-            for event in self._events:
-                self._apply(event)
+            self._replay()
 
     def flush(self) -> None:
         """Tries again to save what a full disk held back. Every later change does so too."""
@@ -86,7 +90,10 @@ class Progress:
         event = Event(now, kind, lesson, subject, answer, stage)
         if self._is_news(event):
             self._events = current([*self._events, event])
-            self._apply(event)
+            if kind == "reset":
+                self._replay()
+            else:
+                self._apply(event)
             if self._store:
                 sync = kind != "visit" or self.unsaved
                 self.unsaved = not self._store.save(self._events, sync)
@@ -101,13 +108,13 @@ class Progress:
 
     def _apply(self, event: Event) -> None:
         key = (event.lesson, event.subject)
-        if event.kind == "reset":
-            self._forget()
-        elif event.kind == "visit":
-            self.place = key
+        if event.kind == "visit":
+            self.place = key if self._only in (None, event.lesson) else self.place
             self._visited.add(event.lesson)
-        else:
+        elif event.kind != "reset":
             self._records[key] = self.record(*key).after(event)
 
-    def _forget(self) -> None:
+    def _replay(self) -> None:
         self.place, self._records, self._visited = None, {}, set()
+        for event in self._events:
+            self._apply(event)

@@ -56,15 +56,19 @@ class Record:
 def current(events: Iterable[Event]) -> list[Event]:
     """In order, less what a reset or a later visit to the same lesson has made obsolete."""
     kept: list[Event] = []
-    visited = set()
+    visited, erased = set(), set()
     for event in sorted(set(events), reverse=True):
+        if event.lesson in erased:
+            continue
         if event.kind == "visit":
             if event.lesson in visited:
                 continue
             visited.add(event.lesson)
         kept.append(event)
         if event.kind == "reset":
-            break
+            if not event.lesson:
+                break
+            erased.add(event.lesson)
     return kept[::-1]
 
 

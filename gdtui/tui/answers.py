@@ -1,0 +1,57 @@
+"""Answering the open question with the keys."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gdtui.course.model import Question
+from gdtui.lab.setup import Setup
+from gdtui.tui.overlays import Prompt
+
+if TYPE_CHECKING:
+    from gdtui.tui.session import Session
+
+# Seconds. Nobody reads a new page's question as quickly as this.
+_WHILE_TYPING = 1.5
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A `-` or `.` pressed on a question that wants a number, and how things stood before it.
+
+    Each is a key of its own, but a digit straight after shows that it began -3 or .5.
+    """
+
+    typed: str
+    at: float
+    question: Question
+    place: tuple[int, int]
+    setup: Setup
+
+
+def ask_number(session: "Session", question: Question, typed: str = "") -> None:
+    study = session.in_course
+    session.overlay = Prompt("Your answer", lambda text: study.give(question, text), text=typed)
+
+
+def take_key(session: "Session", key: str) -> bool:
+    """Whether the key answered a question, or began to."""
+    study, now, lead = session.in_course, session.clock(), session.lead
+    lead = lead if lead and now - lead.at < _WHILE_TYPING else None
+    question, place = study.active, (study.lesson_index, study.page_index)
+    session.lead = None
+    if lead and key.isdecimal():
+        if place != lead.place:
+            study.open(*lead.place)
+        session.lab.become(lead.setup)
+        ask_number(session, lead.question, lead.typed + key)
+    elif not isinstance(question, Question):
+        return False
+    elif key.isdecimal() and not question.choices:
+        ask_number(session, question, key)
+    elif key.isdecimal() and 1 <= int(key) <= len(question.choices):
+        study.choose(question, int(key) - 1)
+    elif lead and lead.typed + key == "-.":
+        session.lead = Lead("-.", now, question, place, lead.setup)
+    elif key in ("-", ".") and not question.choices:
+        session.lead = Lead(key, now, question, place, session.lab.setup)
+    return key.isdecimal()
