@@ -39,6 +39,15 @@ def test_sgd_visits_every_row_once_a_pass_in_a_new_order():
     assert len(set(passes)) > 1
 
 
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+def test_a_batch_gives_the_mean_gradient_of_its_rows(model):
+    y, w, rows = np.array([0.0, 1, 0, 1]), np.array([0.3, -0.7]), np.array([3, 0, 2])
+    scores = X[rows] @ w
+    errors = 2 * (scores - y[rows]) if model == "linear" else 1 / (1 + np.exp(-scores)) - y[rows]
+    problem = table(X[:, 1], y, model=model)
+    assert problem.batch_gradient(w, rows) == approx(X[rows].T @ errors / 3)
+
+
 def test_the_seed_decides_all_that_is_random():
     def end(seed):
         return descend("line", method="sgd", start="random", steps=9, seed=seed).points.tolist()
