@@ -17,12 +17,14 @@ _AGREES = 1e-4
 
 
 def problem_caption(scene: Scene) -> str:
-    problem = scene.problem
+    problem, settings = scene.problem, scene.setup.settings
     if scene.view == "guess":
         return "A hidden curve" if scene.shows("loss") else "A hidden number"
     if isinstance(problem, Formula):
         return f"J({', '.join(problem.names)}) = {problem.text}"
-    return BUILT_IN.get(scene.setup.problem, scene.loaded.title)
+    if scene.setup.problem in BUILT_IN and not (settings.x or settings.y):
+        return BUILT_IN[scene.setup.problem]
+    return scene.loaded.title
 
 
 def settings_caption(scene: Scene) -> Line:
@@ -78,8 +80,8 @@ def view_remark(scene: Scene) -> str | None:
         turned = f"{num(scene.setup.angle % 360)}° from straight downhill"
         return f"{turned}, the slope is {num(along, 4)}: {way}."
     if scene.view == "cost":
-        more = "The last row is a projection." if scene.finished else "Press n to time the next n."
-        return f"CPU time on this machine, with 2,000 rows. {more}"
+        more = " The last row is a projection." if scene.finished else ""
+        return f"CPU time on this machine, with 2,000 rows.{more}"
     return _check_remark(scene.check, bool(scene.setup.gradient)) if scene.check else None
 
 

@@ -49,10 +49,10 @@ class Run:
     def params(self) -> Vector:
         return self.trace.params(self.step)
 
-    def label(self, beside: "Run | None" = None) -> str:
-        """Its name, or what sets it apart from the run `beside` it."""
-        if beside is None or beside.method != self.method:
-            return METHODS[self.method]
+    def label(self, beside: "Run") -> str:
+        """What sets it apart from the run `beside` it."""
+        if beside.method != self.method:
+            return METHODS[self.method].removeprefix("gradient ")
         if self.plan.scaled != beside.plan.scaled:
             return "scaled" if self.plan.scaled else "unscaled"
         if self.plan.alpha is not None and self.plan.alpha != beside.plan.alpha:

@@ -9,12 +9,13 @@ from gdtui.engine import Vector
 from gdtui.engine.arrays import quiet
 from gdtui.lab.readings import slope, steepness
 from gdtui.lab.sample import surface
-from gdtui.lab.scene import Scene
+from gdtui.lab.scene import Run, Scene
 from gdtui.lab.window import grown
 from gdtui.plots import axis
 from gdtui.plots.backdrop import backdrop
 from gdtui.plots.chart import BACKDROP, GHOST, GROUND, GUIDE, HERE, RIVALS, RUN, Chart, Pen, Space
 from gdtui.plots.curve import landmarks
+from gdtui.text.palette import VIOLET
 
 _CELL_ASPECT = 2
 # Axes whose ranges differ by less than this share one scale, so that right angles look right.
@@ -101,6 +102,8 @@ def contour_chart(scene: Scene, space: Space) -> Chart:
         window = window if rival.outcome == "diverged" else grown(window, path)
     key = ("contours", window, space, scene.view == "compass")
     chart = backdrop(run.plan.space, key, lambda: _map(scene, space, window))
+    if scene.ghost and not rivals:
+        _haunt(chart, scene.ghost, run)
     if scene.home.bottom is not None:
         chart.spots(scene.home.bottom, _BOTTOM)
         chart.key(_BOTTOM, "minimum")
@@ -110,15 +113,23 @@ def contour_chart(scene: Scene, space: Space) -> Chart:
         chart.ends([path[-1] for path in paths], [pen for _, pen in rivals])
         chart.keys = []
         return chart
-    if ghost := scene.ghost:
-        path = run.plan.from_units(ghost.plan.to_units(ghost.points[landmarks(ghost)]))
-        chart.path(path, Pen(GROUND.style, GHOST.mark, GHOST.rough, fine=False))
     if scene.view == "compass":
         _needles(chart, scene)
     chart.path(run.points[landmarks(run)], RUN)
     chart.spots(run.points[: min(run.step, _MARKED_STEPS)], RUN)
     chart.spots(run.point, HERE)
     return chart
+
+
+def _haunt(chart: Chart, ghost: Run, run: Run) -> None:
+    """In a colour of its own, since a faint one would be lost among the rings."""
+    path = run.plan.from_units(ghost.plan.to_units(ghost.points[landmarks(ghost)]))
+    if ghost.method == "sgd":  # Its jumps, drawn as lines, would flood the map.
+        chart.scatter(path[:, 0], path[:, 1], pen := Pen(VIOLET, GHOST.mark, GHOST.rough))
+    else:
+        chart.path(path, pen := Pen(VIOLET, "○", GHOST.rough))
+        chart.spots(path[: _MARKED_STEPS // 3], pen)
+    chart.key(pen, ghost.label(run))
 
 
 def _needles(chart: Chart, scene: Scene) -> None:

@@ -54,6 +54,12 @@ def curve_chart(scene: Scene, space: Space) -> Chart:
     run = scene.run
     xs, ys = _sampled(scene, scene.window, space)
     y = _heights(ys, run.losses, space)
+    if _fits_a_parabola(scene) and not scene.rivals:
+        # Its bottom is where Newton jumps to, so that is shown if it is anywhere near.
+        heights = _parabola(scene, xs)
+        lowest = heights.min() if 0 < heights.argmin() < len(xs) - 1 else np.inf
+        if y.low - 2 * (y.high - y.low) < lowest < y.low:
+            y = _heights(ys, np.append(run.losses, lowest), space)
 
     def draw() -> Chart:
         chart = Chart(space, _title(scene), y, axis.linear(*scene.window, space.x_gaps))
@@ -86,14 +92,24 @@ def _hops(chart: Chart, path: Vector, losses: Vector) -> None:
         chart.line(xs, ys, BACKDROP, behind=True)
 
 
+def _fits_a_parabola(scene: Scene) -> bool:
+    return scene.hessian_before is not None and scene.run.method != "lstsq"
+
+
+def _parabola(scene: Scene, xs: Vector) -> Vector:
+    assert scene.hessian_before is not None
+    run, before = scene.run, max(scene.run.step - 1, 0)
+    moves = xs - run.points[before, 0]
+    slope, curvature = scene.gradient_before[0], scene.hessian_before[0, 0]
+    heights: Vector = run.losses[before] + slope * moves + curvature / 2 * moves**2
+    return heights
+
+
 def _model(chart: Chart, scene: Scene, xs: Vector) -> None:
     """What the method takes the curve to be: a tangent, or Newton's parabola."""
     run = scene.run
-    if scene.hessian_before is not None and run.method != "lstsq":
-        before = max(run.step - 1, 0)
-        moves = xs[::2] - run.points[before, 0]
-        slope, curvature = scene.gradient_before[0], scene.hessian_before[0, 0]
-        chart.line(xs[::2], run.losses[before] + slope * moves + curvature / 2 * moves**2, GUIDE)
+    if _fits_a_parabola(scene):
+        chart.line(xs[::2], _parabola(scene, xs[::2]), GUIDE)
         chart.key(GUIDE, "parabola", line=True)
         return
     across, up = chart.x.high - chart.x.low, chart.y.high - chart.y.low

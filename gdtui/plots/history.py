@@ -6,7 +6,7 @@ import numpy as np
 
 from gdtui.engine import Vector
 from gdtui.lab.readings import guesses
-from gdtui.lab.scene import Scene
+from gdtui.lab.scene import Rival, Scene
 from gdtui.plots import axis
 from gdtui.plots.chart import GHOST, HERE, RIVALS, RUN, Chart, Pen, Space
 from gdtui.text.lines import shortened
@@ -63,7 +63,14 @@ def marked_trails(chart: Chart, series: Sequence[Vector]) -> None:
     for index, (values, pen) in enumerate(pairs):
         steps = np.arange(gap * (index + 1) / (len(pairs) + 1), len(values) - 1, gap).astype(int)
         chart.marks(steps, values[steps], pen)
-    chart.ends([(len(values) - 1, values[-1]) for values in series], RIVALS)
+    chart.ends([_last_in_view(chart, values) for values in series], RIVALS)
+
+
+def _last_in_view(chart: Chart, values: Vector) -> tuple[int, float]:
+    step = len(values) - 1
+    if chart.y.share(values[-1:])[0] > 1:
+        step = max(int((chart.y.share(values) > 1).argmax()) - 1, 0)
+    return step, values[step]
 
 
 def loss_chart(scene: Scene, space: Space) -> Chart:
@@ -80,15 +87,20 @@ def loss_chart(scene: Scene, space: Space) -> Chart:
     chart = against_step(space, title, [losses], last, scene.setup.log, scene.home.floor)
     if ghost:
         trail(chart, ghost.losses[: int(chart.x.high) + 1], GHOST)
-        chart.key(GHOST, "descent" if ghost.method == "gd" != run.method else ghost.label(run))
+        chart.key(GHOST, ghost.label(run))
     trail(chart, losses, RUN)
     chart.marks(len(losses) - 1, losses[-1], HERE)
     return chart
 
 
 def _rival_losses(scene: Scene, space: Space) -> Chart:
-    # One run that explodes would flatten all the others, so it leaves by the top.
-    framed = [r.run.losses[: 2 if r.outcome == "diverged" else None] for r in scene.rivals]
+    def framed_part(rival: Rival) -> Vector:
+        """One run that explodes would flatten all the others, so it leaves by the top."""
+        losses = rival.run.losses
+        ceiling = max(losses[:2].max(), losses[0] + 0.7 * abs(losses[0]))
+        return losses.clip(max=ceiling) if rival.outcome == "diverged" else losses
+
+    framed = [framed_part(rival) for rival in scene.rivals]
     chart = against_step(
         space, "loss by step", framed, scene.step, scene.setup.log, scene.home.floor
     )

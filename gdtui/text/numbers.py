@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from gdtui.errors import InputError
 
 _DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_TYPED = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?")
+_TYPED = re.compile(rf"({_DECIMAL})(?:\s*([/*×])\s*({_DECIMAL}))?")
 
 
 def _tidy_exponent(digits: str) -> str:
@@ -41,11 +41,13 @@ def count(how_many: int, noun: str) -> str:
 
 
 def read_number(typed: str) -> float:
-    """A finite number written as 0.05, .05, 5e-2 or 1/20."""
+    """A finite number written as 0.05, .05, 5e-2, 1/20 or 5*0.01."""
     match = _TYPED.fullmatch(typed.strip().replace("−", "-"))
     if not match:
         raise InputError(f"'{typed}' is not a number. Write it like 0.05, 5e-2 or 1/20.")
-    top, bottom = float(match[1]), float(match[2] or 1)
+    top, bottom = float(match[1]), float(match[3] or 1)
+    if match[2] in ("*", "×"):
+        top, bottom = top * bottom, 1.0
     if bottom == 0 or not math.isfinite(top / bottom):
         raise InputError(f"'{typed}' is not a finite number.")
     return top / bottom

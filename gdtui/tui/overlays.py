@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from gdtui.errors import InputError
 from gdtui.text import safe, shown
-from gdtui.text.lines import Line, fit, width_of, wrap
+from gdtui.text.lines import Line, fit, plain, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, KEY
 
 _LONGEST_INPUT = 4_000
@@ -102,6 +102,11 @@ class Option:
     # These keys change an option in place, and Enter then confirms the whole menu.
     marks: Mapping[str, Callable[[], None]] = field(default_factory=dict)
 
+    @property
+    def initial(self) -> str:
+        """The key that jumps to it."""
+        return "" if self.marks else next(filter(str.isalnum, plain(self.label).casefold()), "")
+
 
 @dataclass
 class Menu(Overlay):
@@ -118,6 +123,9 @@ class Menu(Overlay):
         if key in _MOVES and pickable:
             at = sum(index < self.cursor for index in pickable) + _MOVES[key]
             self.cursor = pickable[min(max(at, 0), len(pickable) - 1)]
+        elif key not in options[self.cursor].marks:
+            named = [index for index in pickable if options[index].initial == key.casefold()]
+            self.cursor = min(named, key=lambda index: index <= self.cursor, default=self.cursor)
         option = options[self.cursor]
         if key in option.marks:
             option.marks[key]()

@@ -4,7 +4,7 @@ from gdtui.lab import tables
 from gdtui.lab.scene import Scene
 from gdtui.plots.chart import Chart, Space
 from gdtui.plots.views import GROUNDS, Draw, history_for, picture_for
-from gdtui.text.lines import Line, block, fit, shortened
+from gdtui.text.lines import Line, block, fit, shortened, width_of
 from gdtui.text.palette import BAD
 from gdtui.tui import readouts
 
@@ -68,7 +68,9 @@ class Panel:
     def _table(self, width: int, rows: int) -> list[Line]:
         if self.scene.view == "cost":
             header, *body = tables.timings_table(self.scene.timings)
-            return readouts.tabled([header, *body[-rows:]])
+            lines = readouts.tabled([header, *body[-rows:]])
+            margin = " " * min(max(width - width_of(lines[0]), 0), 4)
+            return [[(margin, ""), *line] for line in lines]
         run = self.scene.run
         steps = range(max(run.step - rows + 1, 0), run.step + 1)
         parameters = min(max((width - 17) // 13, 1), len(run.point))

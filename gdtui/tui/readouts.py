@@ -10,12 +10,13 @@ from gdtui.lab.readings import guesses, slope, steepness
 from gdtui.lab.scene import Scene
 from gdtui.plots.chart import RIVALS
 from gdtui.text import num, vector
-from gdtui.text.lines import Line, columns, spread, width_of, wrap
+from gdtui.text.lines import TIE, Line, columns, spread, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, GOOD
 
 _VERDICT_CELLS = 135
 _NOTE_ROWS = 5
 _USUAL_SPEED = 10
+_LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
 _AFTER_THE_LEAD = re.compile(r"(?<=[:.] )|(?= to (?:the|a) )")
 
 
@@ -54,7 +55,8 @@ def above(scene: Scene, manner: Manner) -> list[Line]:
     if scene.rivals or manner.width >= (76 if fitted else 110) or not width_of(settings):
         numbers = [*settings, ("  " if width_of(settings) else "", ""), *numbers]
     else:
-        heads += wrap(settings, manner.width)
+        tied = [(_LONE_SPACE.sub(TIE, text), style) for text, style in settings]
+        heads += wrap(tied, manner.width)
     speed = f"{num(scene.setup.speed)}/s "
     pace = f" ▸ {speed}" if manner.playing else "" if scene.setup.speed == _USUAL_SPEED else speed
     # The pace shares whichever of the last two rows has room for it.

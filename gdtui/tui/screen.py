@@ -147,7 +147,7 @@ class Screen:
             wanted += [("↑/↓", "choose")] if item.choices and not wanted else []
             wanted += [("enter", "answer")]
         wanted += [("h", "hint")] if isinstance(item, Question | Task) else []
-        wanted += [("g", "grade")] if study and study.exercise else []
+        wanted += [("g", "exercise")] if study and study.exercise else []
         if scene and not (study and study.awaits_prediction):
             wanted += _lab_keys(scene, advice=not (study and study.keeps_advice_back))
         wanted += (

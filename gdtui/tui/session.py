@@ -43,6 +43,7 @@ class Session:
         self.demo_clock: float | None = self.clock() if is_demo else None
         # When the last step of play was due.
         self._play_clock: float | None = None
+        self._typed_ahead: list[str] = []
         self.lead: answers.Lead | None = None
         # The task that the last key warned of skipping.
         self._warned_of: Task | None = None
@@ -87,6 +88,10 @@ class Session:
 
     def press(self, key: str) -> None:
         """`key` is a character, or a name such as 'enter' or 'ctrl+c'."""
+        if self._must_wait(key):
+            self._typed_ahead.append(key)
+            return
+        self._typed_ahead = []
         self.notice = ""
         self._warned_of = self._warned_of if key == "enter" else None
         with self._acting():
@@ -99,6 +104,13 @@ class Session:
                     self.overlay = overlay
             else:
                 self._dispatch(key)
+
+    def _must_wait(self, key: str) -> bool:
+        """While a page's first run is being made, keys for it are kept, and those after them."""
+        if self._typed_ahead:
+            return key not in ("escape", "q", "ctrl+c")
+        is_for_the_run = key in keys.BY_KEY and keys.BY_KEY[key].moves_lab and not self.overlay
+        return is_for_the_run and self.lab.scene is None and self.lab.worker.busy
 
     def _dispatch(self, key: str) -> None:
         binding = keys.BY_KEY.get(key)
@@ -156,6 +168,10 @@ class Session:
                 finish()
             self._play()
             self._run_demo()
+        if not self.lab.worker.busy:
+            waiting, self._typed_ahead = self._typed_ahead, []
+            for key in waiting:
+                self.press(key)
 
     def _play(self) -> None:
         if self._play_clock is None or not self.lab.playing or self.lab.worker.busy:

@@ -150,3 +150,19 @@ def test_zoom_gives_either_side_the_whole_screen():
     title = learner.study.page.title
     shown = [(title in screen, "step 0" in screen) for screen in map(learner.press, "zzz")]
     assert shown == [(False, True), (True, False), (True, True)]
+
+
+def test_a_letter_jumps_through_a_menu():
+    learner = in_lab("line")
+    learner.press("cdd<enter>2<enter>")
+    assert learner.lab.setup.settings.degree == 2
+
+
+def test_a_run_that_leaves_the_chart_is_still_marked():
+    screen = in_lab("bowl", view="rates", rates=[0.01, 0.3], step=9).look()
+    assert screen.count(RIVALS[1].mark) >= 2
+
+
+def test_a_built_in_is_not_described_by_columns_that_it_does_not_use():
+    assert "flipper length" in in_lab("penguins").look()
+    assert "flipper" not in in_lab("penguins", x="bill_depth_mm").look()

@@ -100,3 +100,13 @@ def test_a_new_rate_is_named_while_its_long_run_is_still_going():
     assert ", with α 0.0008" in learner.press("e--")
     screen = learner.press("<escape>")
     assert "α 0.001" in screen and "α 0.0008" not in screen
+
+
+def test_keys_typed_while_a_page_opens_are_kept_in_order(monkeypatch):
+    file, lab = SlowFile(monkeypatch), Lab(wake=lambda: None)
+    lab.open(Setup(problem="big.csv"))
+    learner = Learner(Session(lab))
+    assert "Loading" in learner.press("a0.25<enter>n+n")
+    file.finished.set()
+    until(learner, "step 2")
+    assert lab.scene.run.plan.alpha == 0.3
