@@ -78,6 +78,8 @@ def test_a_starter_prints_what_its_comments_promise(tmp_path, capsys, name, prin
     ("code", "words"),
     [
         ("def slope(w): return float(input('w? '))", "Line 6 asks for input"),
+        ("import no_such_plots", "Line 6 imports no_such_plots.*\n.*\n.*gdtui's own Python"),
+        ("tilt = slope\ndel slope", "no function slope.*It has step, tilt.*gdtui exercise"),
         ("def slope(w): quit()", "Line 6 ends the program"),
         ("import sys\nsys.exit(0)", "outside your functions"),
         ("import os\ndef slope(w): os._exit(0)", "ended the program at line 7"),

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import os
 import re
 import sys
 import traceback
@@ -10,7 +9,7 @@ import types
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +63,7 @@ class Submission:
         self._path = path
         self._lines: list[bytes] = []
         self._module = types.ModuleType("submission")
-        self._output = _Unheard(Path(os.devnull).open("wb"), encoding="utf-8")  # noqa: SIM115
+        self._output = _Unheard(io.BytesIO(), encoding="utf-8")
         # Freed when their code fills the memory, to leave room to say so.
         self._reserve: bytes | None = bytes(8 * 2**20)
 
@@ -124,6 +123,9 @@ class Submission:
                 raise Fault("error", f"{name} must be a function, but a variable has its name.")
             near = next((key for key in defined if suggest(name, [key])), None)
             advice = f"Rename {near}." if near else "Define it at the left margin."
+            if not near and (own := [key for key in defined if _is_theirs(defined[key])]):
+                advice = f"It has {', '.join(own[:8])}: rename one, or add it."
+            advice += " The starter file from 'gdtui exercise' shows all that the grader calls."
             raise Fault("error", f"The file has no function {wanted}. {advice}")
         function: Callable[..., object] = defined[name]
         if inspect.isfunction(function) and not _accepts(function, parameters):
@@ -173,10 +175,12 @@ def _accepts(function: Callable[..., object], parameters: list[str]) -> bool:
     return all(theirs == ours or theirs not in parameters for theirs, ours in pairs)
 
 
+def _is_theirs(function: object) -> TypeGuard[types.FunctionType]:
+    return inspect.isfunction(function) and function.__code__.co_filename == THEIR_FILE
+
+
 def _located(name: str, function: object) -> str:
-    code = getattr(function, "__code__", None)
-    theirs = code and code.co_filename == THEIR_FILE
-    return f"{name}, at line {code.co_firstlineno}," if code and theirs else name
+    return f"{name}, at line {function.__code__.co_firstlineno}," if _is_theirs(function) else name
 
 
 def _explain(error: BaseException) -> tuple[str, str, str]:
@@ -191,6 +195,9 @@ def _explain(error: BaseException) -> tuple[str, str, str]:
         case MemoryError():
             advice = "Look for a huge array, or a list that grows for ever."
             return "error", f"needs more than the {MEMORY_MB} MB of memory allowed:", advice
+        case ModuleNotFoundError():
+            advice = "Your code is graded in gdtui's own Python, which has numpy and little else."
+            return "error", f"imports {error.name}, which is not installed here:", advice
         case RecursionError():
             return "error", "is in a chain of calls that goes too deep:", "Use a loop instead."
     text = traceback.format_exception_only(error)[0].strip()

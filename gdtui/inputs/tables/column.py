@@ -161,9 +161,13 @@ class Column:
     def constant(self) -> bool:
         return not self.words and bool(np.fmin.reduce(self.values) == np.fmax.reduce(self.values))
 
+    @property
+    def is_headed_as_a_label(self) -> bool:
+        return self.heading is not None and bool(_LABEL_HEADER.fullmatch(self.heading))
+
     @cached_property
     def is_row_label(self) -> bool:
-        if self.heading is None or not _LABEL_HEADER.fullmatch(self.heading) or self.words:
+        if not self.is_headed_as_a_label or self.words:
             return False
         present = self.values[~np.isnan(self.values)]
         gaps = np.diff(np.flatnonzero(~np.isnan(self.values)))

@@ -12,6 +12,8 @@ from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
 from gdtui.text import count
 
+_GLANCE = 1_000  # rows
+
 
 def why_not_a_feature(column: Column) -> str:
     """'' for a column that is a feature by default."""
@@ -29,7 +31,7 @@ def describe(
     features: Sequence[Column],
     target: Column,
     labels: tuple[str, str] | None,
-    passed_over: Sequence[Column],
+    not_named: Sequence[Column],
     dropped: NDArray[np.bool_],
 ) -> tuple[str, ...]:
     coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)" if labels else ""
@@ -38,7 +40,8 @@ def describe(
     return (
         f"Predicting {quoted(target.name)}{coding} from {names}, with {rows}.",
         *_dropped(table, dropped),
-        *_left_out(table, passed_over),
+        *_left_out(table, not_named),
+        *_doubts(features if not_named else (), target, labels),
         *_file(table),
         *_numbers([*features, target]),
     )
@@ -67,6 +70,20 @@ def _left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
     parts = [f"{listed(names, 4)} ({reason})" for reason, names in by_reason.items()]
     if parts:
         yield f"Left out {'; '.join(parts[:6])}{'; and more' if parts[6:] else ''}."
+
+
+def _doubts(
+    defaults: Sequence[Column], target: Column, labels: tuple[str, str] | None
+) -> Iterator[str]:
+    for column in defaults:
+        if column.is_headed_as_a_label and (column.values == column.values.round()).all():
+            yield (
+                f"{quoted(column.name)} is used, as it does not count up by one. If it only "
+                "numbers the rows, name the real features with --x."
+            )
+    first = target.values[:_GLANCE]
+    if not labels and len(first) > 4 and set(first.tolist()) == {0, 1}:
+        yield f"{quoted(target.name)} looks like two classes. To classify, add --model logistic."
 
 
 def _file(table: Table) -> Iterator[str]:
