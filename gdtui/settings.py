@@ -110,26 +110,29 @@ class Settings:
         None,
         _positive,
         "A",
-        "The learning rate; for newton and coordinate, the fraction of the full step. "
+        "The learning rate. For newton and coordinate, the fraction of the full step. "
         "Without it, gdtui chooses settings that work.",
     )
     start: Start | None = _setting(
-        None, _as_start, "V", "Where to start: -4, or -5,-2, or one number for all, or random."
+        None,
+        _as_start,
+        "V",
+        "Where to start. Such as -4, or -5,-2, or one number for all, or random.",
     )
     steps: int = _setting(10_000, whole(0, MAX_STEPS), "N", "The most steps to take.")
     stop: str = _setting(
         "auto",
         one_of("auto", "loss", "gradient", "none"),
         "RULE",
-        "auto: at a minimum. loss: it changed by less than tol. "
-        "gradient: its norm is below tol. none: take every step.",
+        "When to stop. auto: at a minimum. loss: it changed by less than tol. "
+        "gradient: its size is below tol. none: take every step.",
     )
     tol: float = _setting(1e-6, _positive, "T", "For the loss and gradient rules.")
     decay: float = _setting(
         0.0,
         number_where(lambda decay: decay >= 0, "0 or more"),
         "D",
-        "Step k, from 0, uses alpha / (1 + D*k).",
+        "How fast alpha shrinks. Step k, from 0, uses alpha / (1 + decay*k).",
     )
     beta: float = _setting(
         0.9,
@@ -150,11 +153,11 @@ class Settings:
         None, one_of("mse", "half-mse", "sse"), "NAME", "mse (the default), half-mse or sse."
     )
     degree: int | None = _setting(
-        None, whole(1, MAX_PARAMETERS), "D", "Use each feature's powers up to D."
+        None, whole(1, MAX_PARAMETERS), "D", "The highest power of each feature."
     )
     intercept: bool | None = _setting(None, as_switch, "", "Fit a constant term (the default).")
     scale: bool | None = _setting(
-        None, as_switch, "", "Descend on standardised features (the default without alpha)."
+        None, as_switch, "", "Descend on standardised features. The default without alpha."
     )
     encoding: str | None = _setting(None, _as_encoding, "E", "Overrides the detected encoding.")
 

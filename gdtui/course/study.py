@@ -121,7 +121,10 @@ class Study:
         self.answered(question, choice.text, choice.right, choice.why)
 
     def give(self, question: Question, typed: str) -> None:
-        number = read_number(typed)
+        number = read_number(typed.removesuffix("%"))
+        # 80% is 80 where a percentage is asked for, and otherwise 0.8.
+        if typed.endswith("%") and why_wrong(question, number):
+            number /= 100 if abs(question.answer or 0) <= 1 else 1
         reason = why_wrong(question, number)
         self.answered(question, exact(number), reason is None, reason or "")
 

@@ -61,7 +61,8 @@ def fit_caption(scene: Scene, width: int) -> str | None:
         for name, value in zip(names[:_TERMS_SPELLED], scene.run.params.tolist(), strict=False)
     ]
     terms[0] = terms[0].removeprefix("+ ").replace("− ", "−", terms[0].startswith("−"))
-    lefts = ["score"] if problem.model == "logistic" else [problem.data.target_name, "ŷ"]
+    target = problem.data.target_name
+    lefts = ["score"] if problem.model == "logistic" else ["ŷ" if target == "y" else target, "ŷ"]
     for count in range(len(terms), 0, -1):
         for left in lefts:
             text = " ".join([left, "=", *terms[:count], *["+ …"] * (count < len(names))])
@@ -105,6 +106,6 @@ def _guess_remark(scene: Scene) -> str:
         parts.append(f"The loss {change}, from {num(before, 4)} to {num(now, 4)}.")
     if scene.shows("slope"):
         tilt = slope(scene)
-        way = "Spot on." if abs(tilt) < 1e-9 else "Go higher." if tilt < 0 else "Go lower."
+        way = "Spot on." if abs(tilt) < 1e-9 else "Go higher: →" if tilt < 0 else "Go lower: ←"
         parts.append(way)
     return " ".join(parts)

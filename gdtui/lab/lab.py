@@ -127,6 +127,8 @@ class Lab:
             self.move_start(0, by)
         elif view == "compass":
             self.become(replace(self.setup, angle=(self.setup.angle + by * _TURN) % 360))
+        elif self.setup.settings.steps == 0 and view != "cost":
+            raise InputError("This run takes no steps. Capital H, L, J and K move the point.")
         else:
             self.advance(by)
 

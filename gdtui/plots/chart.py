@@ -175,16 +175,15 @@ class Chart:
         return [(text[a:b], _STYLES[styles[a]]) for a, b in pairwise(cuts)] if text else []
 
     def _tuck_in(self, body: list[Line], keys: Sequence[Line]) -> None:
-        """Writes the keys that the title had no room for in the emptiest corner."""
+        """Writes the keys that the title had no room for in the emptiest place at a side."""
         keys = keys[: len(body) - 1]
         if not keys:
             return
         columns, room = self.size[0], min(max(map(width_of, keys)), self.size[0])
-        corners = [(top, at) for top in (0, len(body) - len(keys)) for at in (columns - room, 0)]
+        spare = len(body) - len(keys)
+        places = [(top, at) for top in (0, spare, spare // 2) for at in (columns - room, 0)]
         busy = (self.glyphs != ord(" ")) * np.where(self.styles == _STYLES.index(FAINT), 1, 5)
-        top, at = min(
-            corners, key=lambda c: busy[c[0] : c[0] + len(keys), c[1] : c[1] + room].sum()
-        )
+        top, at = min(places, key=lambda c: busy[c[0] : c[0] + len(keys), c[1] : c[1] + room].sum())
         for row, key in enumerate(keys, top):
             body[row] = self._spans(row, 0, at) + fit(key, room)
             body[row] += self._spans(row, at + room, columns)

@@ -11,7 +11,7 @@ from gdtui.lab.readings import slope, steepness
 from gdtui.lab.sample import surface
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.window import grown
-from gdtui.plots import axis
+from gdtui.plots import axis, ink
 from gdtui.plots.backdrop import backdrop
 from gdtui.plots.chart import BACKDROP, GHOST, GROUND, GUIDE, HERE, RIVALS, RUN, Chart, Pen, Space
 from gdtui.plots.curve import landmarks
@@ -124,6 +124,9 @@ def contour_chart(scene: Scene, space: Space) -> Chart:
 def _haunt(chart: Chart, ghost: Run, run: Run) -> None:
     """In a colour of its own, since a faint one would be lost among the rings."""
     path = run.plan.from_units(ghost.plan.to_units(ghost.points[landmarks(ghost)]))
+    # Once it has left for good, its ever wider swings would only cross the map.
+    in_view = np.flatnonzero(ink.inside(chart.shares(*path.T)))
+    path = path[: in_view.max(initial=0) + 2]
     if ghost.method == "sgd":  # Its jumps, drawn as lines, would flood the map.
         chart.scatter(path[:, 0], path[:, 1], pen := Pen(VIOLET, GHOST.mark, GHOST.rough))
     else:

@@ -97,7 +97,12 @@ def _fit(scene: Scene, few: Regression, space: Space) -> Chart:
 def _residuals(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
     """A few, spread along x. All of them would be a smudge."""
     wanted = np.linspace(xs.min(), xs.max(), min(max(chart.size[0] // 6, 4), _RESIDUALS))
-    rows = np.abs(xs - wanted[:, None]).argmin(axis=1) if len(xs) > _RESIDUALS else slice(None)
+    rows = np.abs(xs - wanted[:, None]).argmin(axis=1)
+    rows = rows if len(xs) > _RESIDUALS else np.arange(len(xs))
+    # A stroke fills a cell, so one for a smaller miss would overstate it.
+    rows = rows[np.abs(ys[rows] - fitted[rows]) > (chart.y.high - chart.y.low) / chart.size[1]]
+    if not len(rows):
+        return
     xs, gaps = xs[rows], np.full_like(xs[rows], np.nan)
     chart.line(np.c_[xs, xs, gaps], np.c_[ys[rows], fitted[rows], gaps], _RESIDUAL, behind=True)
     chart.key(_RESIDUAL, "residual")

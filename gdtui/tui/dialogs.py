@@ -12,7 +12,7 @@ from gdtui.engine import Regression
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import VIEWS, Setup
-from gdtui.settings import DEFINITIONS, METHODS, as_numbers, spelled
+from gdtui.settings import DATA_SETTINGS, DEFINITIONS, METHODS, as_numbers, spelled
 from gdtui.text.lines import columns
 from gdtui.text.palette import FAINT
 from gdtui.tui.overlays import Menu, Option, Prompt
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _ANSWERS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # Columns and the method have menus of their own.
 _TYPED_SETTINGS = [name for name in DEFINITIONS if name not in ("method", "x", "y")]
+_FOR_DATA = (*DATA_SETTINGS, "scale")
 
 
 def ask(session: "Session", name: str) -> None:
@@ -62,14 +63,17 @@ def choose_setting(session: "Session") -> None:
         given = getattr(session.lab.setup.settings, name)
         return "default" if given is None else spelled(given)[:12]
 
-    rows = columns([[name, value(name)] for name in _TYPED_SETTINGS], left=2)
+    scene = session.lab.scene
+    on_a_formula = scene and not isinstance(scene.problem, Regression)
+    names = [name for name in _TYPED_SETTINGS if not (on_a_formula and name in _FOR_DATA)]
+    rows = columns([[name, value(name)] for name in names], left=2)
     room = max(map(len, rows)) + 2
     options = [
         Option(
-            [(row.ljust(room), ""), (DEFINITIONS[name].metadata["meaning"].split(". ")[0], FAINT)],
+            [(row.ljust(room), ""), (DEFINITIONS[name].metadata["meaning"].split(".")[0], FAINT)],
             partial(ask, session, name),
         )
-        for name, row in zip(_TYPED_SETTINGS, rows, strict=True)
+        for name, row in zip(names, rows, strict=True)
     ]
     session.overlay = Menu("Settings", lambda: options, closers="c")
 

@@ -9,7 +9,7 @@ from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.readings import guesses, slope, steepness
 from gdtui.lab.scene import Scene
 from gdtui.plots.chart import RIVALS
-from gdtui.text import num, vector
+from gdtui.text import count, num, vector
 from gdtui.text.lines import TIE, Line, columns, spread, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, GOOD
 
@@ -17,6 +17,7 @@ _VERDICT_CELLS = 135
 _NOTE_ROWS = 5
 _USUAL_SPEED = 10
 _LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
+_ONE_VALUE = re.compile(r" = |\([^()]*\)|[αβ] (?=\d)")
 _AFTER_THE_LEAD = re.compile(r"(?<=[:.] )|(?= to (?:the|a) )")
 
 
@@ -48,7 +49,7 @@ def above(scene: Scene, manner: Manner) -> list[Line]:
         is_repeated = manner.alone and scene.setup.problem.endswith(title)
         heads = [*(heads if is_news and not is_repeated else []), [(fitted, "")]]
     if scene.view == "guess":
-        moment = _numbers(scene, f"guess {len(guesses(scene)) - 1}", manner.width)
+        moment = _numbers(scene, count(len(guesses(scene)) - 1, "move"), manner.width)
         return [spread(heads[0], [(f"stride {num(scene.stride(0))} ", "")], manner.width), moment]
     settings = captions.settings_caption(scene)
     numbers = _numbers(scene, f"step {scene.step}", manner.width)
@@ -124,6 +125,11 @@ def _standings(scene: Scene, width: int) -> list[Line]:
     return [[("  " + header, FAINT)], *([(f"{pen.mark} {row}", pen.style)] for row, pen in pens)]
 
 
+def _tied(text: str) -> str:
+    """So that no line ends within x = 1, (1, 2) or α 0.1."""
+    return _ONE_VALUE.sub(lambda value: value[0].replace(" ", TIE), text)
+
+
 def _verdict(scene: Scene, manner: Manner) -> list[Line]:
     verdict, width = scene.verdict, manner.width
     if (remark := captions.view_remark(scene)) is not None:
@@ -140,7 +146,7 @@ def _verdict(scene: Scene, manner: Manner) -> list[Line]:
     elif manner.verdict:
         calm = verdict.outcome == "unfinished" and not verdict.final and not scene.refusal
         style = "bold" if calm else GOOD if verdict.outcome == "converged" else BAD
-        lead, *rest = _AFTER_THE_LEAD.split(verdict.cause, maxsplit=1)
-        advice = f" {verdict.advice}" if manner.advice else ""
+        lead, *rest = _AFTER_THE_LEAD.split(_tied(verdict.cause), maxsplit=1)
+        advice = f" {_tied(verdict.advice)}" if manner.advice else ""
         said = wrap([(lead, style), ("".join(rest), ""), (advice, "bold")], width)
     return _at_least(-(-_VERDICT_CELLS // width), said)

@@ -26,7 +26,9 @@ def record(learner):
     return learner.study.record(learner.study.page.items[0])
 
 
-@pytest.mark.parametrize("typed", ["<enter>0.6", "<enter>.6", "6e-1", "3/5", "0.601", "0.1*6"])
+@pytest.mark.parametrize(
+    "typed", ["<enter>0.6", "<enter>.6", "6e-1", "3/5", "0.601", "0.1*6", "60%"]
+)
 def test_one_answer_however_it_is_written(course, typed):
     learner = in_lesson(course)
     learner.press(typed + "<enter>")

@@ -166,3 +166,15 @@ def test_a_run_that_leaves_the_chart_is_still_marked():
 def test_a_built_in_is_not_described_by_columns_that_it_does_not_use():
     assert "flipper length" in in_lab("penguins").look()
     assert "flipper" not in in_lab("penguins", x="bill_depth_mm").look()
+
+
+def test_only_a_miss_that_fills_a_cell_gets_a_stroke():
+    learner = in_lab("line", alpha=0.05)
+    assert "residual" in learner.look() and "ŷ = 0 + 0·x" in learner.look()
+    assert "residual" not in learner.press("e")
+
+
+def test_the_settings_menu_fits_and_offers_only_what_applies():
+    assert "degree" not in in_lab("bowl").press("c")
+    menu = in_lab("line").press("c").partition("Settings")[2]
+    assert "degree" in menu and "…" not in menu
