@@ -23,12 +23,11 @@ from gdtui.text import count
 def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
     """List the lessons with your progress, and the built-in problems."""
     from gdtui.course.library import open_course
-    from gdtui.course.report import tally
     from gdtui.inputs.catalogue import BUILT_IN
 
     course = open_course(folder)
     progress = course.progress(profile)
-    tallies = [(lesson, *tally(lesson, progress)) for lesson in course.lessons]
+    tallies = [(lesson, *progress.tally(lesson)) for lesson in course.outlines]
     if notice := progress.take_notice():
         say(notice, err=True)
     if as_json:

@@ -7,20 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import webencodings
-
 from gdtui.course.blocks import ITEM_READERS, read_lab
 from gdtui.course.model import Claim, Fault, Item, Lesson, Page
+from gdtui.course.source import BLOCKS, FENCE, chunks, closes, lesson_id, read_lines
 from gdtui.course.toml_text import explained, read_toml
 from gdtui.errors import InputError, suggest
 from gdtui.lab.setup import Setup
 
-MAX_BYTES = 1_000_000
-
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})\s*(\w*)")
-_HEADING = re.compile(r" {0,3}(#{1,2})[ \t\u00a0\u3000]+(\S.*)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(?:.+\n)*?---\n")
 _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
 _CLAIM = re.compile(r"<!--=([^<>]*)-->")
 _NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`%°]*$")
@@ -43,11 +37,6 @@ class _Draft:
         self.prose = []
 
 
-def lesson_id(path: Path) -> str:
-    """The file's name less its number, so that reordering lessons keeps their progress."""
-    return re.sub(r"^\d+[-_. ]+(?=.)", "", path.stem)
-
-
 def read_lesson(path: Path) -> Lesson:
     lesson, faults = parse_lesson(path)
     if faults:
@@ -61,13 +50,13 @@ def parse_lesson(path: Path) -> tuple[Lesson, list[Fault]]:
     title = ""
     faults: list[Fault] = []
     drafts = [_Draft("", 1, Setup(base=path.parent))]
-    for line, kind, lines in _chunks(_read_lines(path)):
+    for line, kind, lines in chunks(read_lines(path)):
         draft = drafts[-1]
         if kind == "#" and not title:
             title = lines[0]
         elif kind in ("#", "##"):
             drafts.append(_Draft(lines[0], line, draft.setup))
-        elif kind == "lab" or kind in ITEM_READERS:
+        elif kind in BLOCKS:
             if fault := _add_block(draft, kind, line, lines):
                 faults.append(Fault(path, *fault, in_lab=kind == "lab"))
         elif kind == "code" and (meant := _block_meant(lines)):
@@ -86,65 +75,16 @@ def parse_lesson(path: Path) -> tuple[Lesson, list[Fault]]:
     return lesson, faults
 
 
-def _read_lines(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"{path} is past the limit of 1 MB for a lesson. Split it.")
-    text, _ = webencodings.decode(raw, "utf-8", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path} is not a text file. A lesson is Markdown.")
-    # A guess at a code page would garble a lesson without a word, so the author is asked.
-    if "\ufffd" in text:
-        line = text.partition("\ufffd")[0].count("\n") + 1
-        raise InputError(f"{path}:{line}: This is not UTF-8. Save the file again as UTF-8.")
-    if not text.strip():
-        raise InputError(f"{path} is empty. 'gdtui new FILE' writes a lesson to start from.")
-    text = re.sub(r"\r\n?", "\n", text)
-    return _FRONT_MATTER.sub(lambda matter: "\n" * matter[0].count("\n"), text).split("\n")
-
-
-def _chunks(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
-    """(line number, kind, lines) for each heading, fenced block and line of prose."""
-    numbered = enumerate(lines, 1)
-    for number, line in numbered:
-        if fence := _FENCE.match(line):
-            block = [line]
-            for _, inside in numbered:
-                block.append(inside)
-                if _closes(fence[1], inside):
-                    break
-            kind = fence[2].lower()
-            yield number, kind if kind == "lab" or kind in ITEM_READERS else "code", block
-        elif line.lstrip().startswith("<!--") and "-->" not in line:
-            # A page or a block that is commented out stays out.
-            for _, inside in numbered:
-                if "-->" in inside:
-                    break
-        elif heading := _HEADING.match(line):
-            yield number, heading[1], [re.sub(r"\s#+$", "", heading[2].rstrip())]
-        else:
-            yield number, "prose", [line]
-
-
 def _block_meant(lines: list[str]) -> str:
     """A misnamed question would show its answer."""
-    fence = _FENCE.match(lines[0])
+    fence = FENCE.match(lines[0])
     is_ours = fence and any(re.match(r"\s*(ask|do|problem|alpha)\s*=", line) for line in lines)
-    return suggest(fence[2], ["lab", *ITEM_READERS]) if fence and is_ours else ""
-
-
-def _closes(fence: str, line: str) -> bool:
-    marks = line.strip()
-    return marks.startswith(fence) and not marks.strip(fence[0])
+    return suggest(fence[2], BLOCKS) if fence and is_ours else ""
 
 
 def _add_block(draft: _Draft, kind: str, line: int, lines: list[str]) -> tuple[int, str] | None:
     """Adds the block to the page, or returns the line at fault and why."""
-    if len(lines) < 2 or not _closes(lines[0].strip()[:3], lines[-1]):
+    if len(lines) < 2 or not closes(lines[0].strip()[:3], lines[-1]):
         return line, f"This {kind} block is never closed. End it with ```."
     body = lines[1:-1]
     try:

@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from gdtui.course.lesson import lesson_id, read_lesson
-from gdtui.course.model import Lesson
 from gdtui.course.progress import Progress
+from gdtui.course.source import Outline, lesson_id, skim
 from gdtui.errors import InputError, suggest
 from gdtui.files import LESSONS
+
+if TYPE_CHECKING:
+    from gdtui.course.model import Lesson
 
 SHIPPED = "gdtui"
 DEMOS = LESSONS / "demos"
@@ -27,20 +30,29 @@ class Course:
     paths: list[Path]
     # The id of a file that is opened alone. Its progress is a part of its folder's.
     alone: str | None = None
-    _read: dict[int, Lesson] = field(default_factory=dict)
+    _read: dict[int, "Lesson"] = field(default_factory=dict)
 
     @property
     def ids(self) -> list[str]:
         return [lesson_id(path) for path in self.paths]
 
     @property
-    def lessons(self) -> list[Lesson]:
+    def lessons(self) -> list["Lesson"]:
         return [self.lesson(index) for index in range(len(self.paths))]
+
+    @property
+    def outlines(self) -> list[Outline]:
+        """A teacher's lessons were read as the course opened. The shipped ones are skimmed."""
+        if self.key == SHIPPED:
+            return [skim(path) for path in self.paths]
+        return [lesson.outline for lesson in self.lessons]
 
     def progress(self, profile: str | None) -> Progress:
         return Progress(self.key, profile, self.alone)
 
-    def lesson(self, index: int) -> Lesson:
+    def lesson(self, index: int) -> "Lesson":
+        from gdtui.course.lesson import read_lesson
+
         if index not in self._read:
             self._read[index] = read_lesson(self.paths[index])
         return self._read[index]

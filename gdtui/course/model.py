@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from gdtui.course.source import Outline
 from gdtui.lab.setup import Setup
 
 
@@ -108,6 +109,10 @@ class Lesson:
     @property
     def items(self) -> tuple[Item, ...]:
         return tuple(item for page in self.pages for item in page.items)
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.id, self.title, tuple(item.id for item in self.items))
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,6 @@ from gdtui.text.lines import columns
 FORMAT = 1
 
 
-def tally(lesson: Lesson, progress: Progress) -> tuple[int, int]:
-    """How many of its items are done, and how many there are."""
-    return sum(progress.record(lesson.id, item.id).done for item in lesson.items), len(lesson.items)
-
-
 def to_revisit(course: Course, progress: Progress) -> list[tuple[Lesson, Page, Item, str]]:
     return [
         (lesson, page, item, why)
@@ -47,7 +42,7 @@ def hand_in(course: Course, progress: Progress) -> dict[str, Any]:
     """A record that can be read without the course. It holds no path of the learner's."""
     lessons: list[dict[str, Any]] = []
     for lesson in course.lessons:
-        done, total = tally(lesson, progress)
+        done, total = progress.tally(lesson.outline)
         items = [_item(item, progress.record(lesson.id, item.id)) for item in lesson.items]
         lessons.append(
             {"id": lesson.id, "title": lesson.title, "visited": progress.visited(lesson.id)}
@@ -82,7 +77,7 @@ def describe(course: Course, progress: Progress) -> list[str]:
     done = total = 0
     for number, lesson in enumerate(course.lessons, 1):
         records = [progress.record(lesson.id, item.id) for item in lesson.items]
-        here, of = tally(lesson, progress)
+        here, of = progress.tally(lesson.outline)
         done, total = done + here, total + of
         shown = sum(record.state == "shown" for record in records)
         hints = sum(record.hints for record in records)

@@ -15,8 +15,10 @@ from textual.widget import Widget
 from gdtui.tui.driver import TerminalDriver
 from gdtui.tui.session import Session
 
-# On a crowded machine, play rests this many times as long as its last frame ran late.
-_REST, _LONGEST_REST = 4, 0.5
+# On a crowded machine, play rests this many times as long as its frames wait for a processor.
+_REST, _LONGEST_REST = 40, 0.5
+# Seconds. A timer is always a little late, and one long stall is no crowd.
+_TIMER_SLACK, _LONGEST_DELAY = 0.002, 0.025
 
 
 class Board(Widget):
@@ -43,6 +45,7 @@ class Tutor(App[None], inherit_bindings=False):
         self.session = session
         self.crash: Exception | None = None
         self._next_frame: asyncio.Handle | None = None
+        self._usual_delay = 0.0
 
     def compose(self) -> ComposeResult:
         yield Board(self.session)
@@ -107,6 +110,7 @@ class Tutor(App[None], inherit_bindings=False):
     def _draw(self, due: float | None) -> None:
         if self.session.has_quit or self.return_code is not None:
             return
+        began = time.thread_time()
         try:
             self.session.tick()
             retry = self._show()
@@ -115,7 +119,9 @@ class Tutor(App[None], inherit_bindings=False):
             self._handle_exception(error)
             return
         if wait is not None and due is not None:
-            wait = max(wait, min(_REST * (time.monotonic() - due), _LONGEST_REST))
+            delay = time.monotonic() - due - (time.thread_time() - began)
+            self._usual_delay += (min(delay, _LONGEST_DELAY) - self._usual_delay) / 4
+            wait = max(wait, min(_REST * (self._usual_delay - _TIMER_SLACK), _LONGEST_REST))
         if waits := [seconds for seconds in (wait, retry) if seconds is not None]:
             self._draw_soon(min(waits))
 

@@ -23,14 +23,12 @@ def _words(markdown: str) -> str:
 
 
 def show_contents(session: "Session") -> None:
-    from gdtui.course.report import tally
-
     study = session.in_course
     study.progress.refresh()
     shipped = study.course.key == SHIPPED
     marks, table = [], []
-    for index, lesson in enumerate(study.course.lessons):
-        done, total = tally(lesson, study.progress)
+    for index, lesson in enumerate(study.course.outlines):
+        done, total = study.progress.tally(lesson)
         begun = done or study.progress.visited(lesson.id)
         marks.append(("✓ ", GOOD) if begun and done == total else ("◐ " if begun else "○ ", FAINT))
         star = "*" if shipped and lesson.id in SHORT_CLASS else " "

@@ -33,6 +33,10 @@ def test_every_page_is_about_a_screenful_beside_a_panel(lesson):
     assert gdtui("read", lesson.id, "--ascii").out.isascii()
 
 
+def test_skimming_finds_what_reading_does():
+    assert open_course().outlines == [lesson.outline for lesson in LESSONS]
+
+
 def test_each_exercise_is_offered_once():
     items = [item for lesson in LESSONS for item in lesson.items]
     assert sorted(item.name for item in items if isinstance(item, Exercise)) == sorted(EXERCISES)

@@ -15,7 +15,7 @@ from gdtui.cli import exercises
 from gdtui.cli import report as commands
 from gdtui.course.library import open_course
 from gdtui.course.progress import Progress
-from gdtui.course.report import tally, to_revisit
+from gdtui.course.report import to_revisit
 from gdtui.errors import InputError
 
 
@@ -67,7 +67,7 @@ def test_tally_and_what_to_revisit(folder):
     progress.hint("slopes", "q3", 1, reveals=True)
     progress.solve("slopes", "q3")
     progress.solve("slopes", "since-removed")
-    assert [tally(lesson, progress) for lesson in course.lessons] == [(3, 3), (0, 1)]
+    assert [progress.tally(lesson) for lesson in course.outlines] == [(3, 3), (0, 1)]
     assert [(page.title, item.id, why) for _, page, item, why in to_revisit(course, progress)] == [
         ("One", "q1", "wrong at first"),
         ("Two", "q3", "shown"),
@@ -104,7 +104,7 @@ def test_the_record_stands_alone_and_holds_no_path(folder, state_dir, monkeypatc
 def test_grading_counts_in_a_teachers_course(folder):
     run(exercises.grade, "step", written(folder.parent, "step"), "--course", folder, "--json")
     course = open_course(folder)
-    assert tally(course.lessons[1], Progress(course.key)) == (1, 1)
+    assert Progress(course.key).tally(course.outlines[1]) == (1, 1)
 
 
 def test_a_class(folder):

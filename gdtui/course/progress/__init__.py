@@ -4,6 +4,7 @@ import time
 
 from gdtui.course.progress.events import Event, Record, current
 from gdtui.course.progress.store import Store, folder_for
+from gdtui.course.source import Outline
 
 __all__ = ["Progress", "Record"]
 
@@ -45,6 +46,11 @@ class Progress:
 
     def record(self, lesson: str, item: str) -> Record:
         return self._records.get((lesson, item), _UNTOUCHED)
+
+    def tally(self, lesson: Outline) -> tuple[int, int]:
+        """How many of its items are done, and how many there are."""
+        done = sum(self.record(lesson.id, item).done for item in lesson.item_ids)
+        return done, len(lesson.item_ids)
 
     def answer(self, lesson: str, item: str, given: str, right: bool) -> None:
         self._add("right" if right else "wrong", lesson, item, answer=given)
