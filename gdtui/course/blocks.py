@@ -46,6 +46,10 @@ def _as_condition(value: object) -> Condition:
 
 def read_lab(values: Mapping[str, Any], before: Setup) -> Setup:
     """A block that names a problem starts afresh; any other changes the block before it."""
+    values = dict(values)
+    for name in ("intercept", "scale"):  # as the flags spell them
+        if f"no-{name}" in values:
+            values[name] = not as_switch(values.pop(f"no-{name}"))
     return (Setup(base=before.base) if "problem" in values else before).changed(values)
 
 

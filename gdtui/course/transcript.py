@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from gdtui.course.judging import solution_text
 from gdtui.course.model import Item, Lesson, Page, Question, Task
+from gdtui.errors import InputError
 from gdtui.lab.captions import problem_caption, settings_caption
 from gdtui.lab.setup import END, Setup
 from gdtui.lab.stage import Stage
@@ -30,7 +31,10 @@ def transcript(lesson: Lesson, pages: tuple[Page, ...], width: int) -> Iterator[
                 answers.append(f"**{len(answers) + 1}.** {_answer(part)}")
                 yield from _prose(_asked(part, len(answers)), width)
         if page.lab_line:
-            yield from _run(page.setup, stage, width)
+            try:
+                yield from _run(page.setup, stage, width)
+            except InputError as error:
+                raise InputError(f"{lesson.path}:{page.lab_line}: {error}") from None
     if answers:
         yield from _heading("Answers", "-", width)
         yield from _prose("\n\n".join(answers), width)

@@ -57,6 +57,8 @@ def fit(problem: Regression, watch: Watch) -> Bottom:
     doubt = (1e-12 if columns.condition > 100 else 1e-8) * np.abs(w) < error
     if problem.rows * len(w) <= CHEAP_TO_REFINE or doubt.any():
         w = _refine(problem, columns, w, watch)
+    parts = np.abs(w) * columns.sizes
+    w = np.where(parts < EPSILON / 4 * parts.max(), 0, w)  # a 0, but for rounding
 
     no_effect = 1e-9 * problem.summary.deviations[-1] * np.sqrt(problem.rows) / columns.sizes
     negligible = np.maximum(blur, no_effect)

@@ -65,7 +65,7 @@ def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
     own = DATA_SETS[name]
     settings = own.completed(settings)
     table = shipped_table(own.path)
-    usual_y = own.y if settings.model == own.model else None
+    usual_y = None if settings.model == "logistic" != own.model else own.y
     selection = select(table, settings, usual_x=own.x, usual_y=usual_y)
     problem = _fit(selection, settings, watch)
     own.place(problem)

@@ -22,7 +22,7 @@ def problem_caption(scene: Scene) -> str:
         return "A hidden curve" if scene.shows("loss") else "A hidden number"
     if isinstance(problem, Formula):
         return f"J({', '.join(problem.names)}) = {problem.text}"
-    if scene.setup.problem in BUILT_IN and not (settings.x or settings.y):
+    if scene.setup.problem in BUILT_IN and not (settings.x or settings.y or settings.model):
         return BUILT_IN[scene.setup.problem]
     return scene.loaded.title
 

@@ -49,16 +49,6 @@ class Run:
     def params(self) -> Vector:
         return self.trace.params(self.step)
 
-    def label(self, beside: "Run") -> str:
-        """What sets it apart from the run `beside` it."""
-        if beside.method != self.method:
-            return METHODS[self.method].removeprefix("gradient ")
-        if self.plan.scaled != beside.plan.scaled:
-            return "scaled" if self.plan.scaled else "unscaled"
-        if self.plan.alpha is not None and self.plan.alpha != beside.plan.alpha:
-            return f"α {num(self.plan.alpha, 4)}"
-        return "before"
-
 
 @dataclass(frozen=True)
 class Rival:
@@ -121,6 +111,17 @@ class Scene:
         if self.view == "cost":
             return len(self.timings) == len(Timing.SIZES)
         return self.run.finished and all(rival.run.finished for rival in self.rivals)
+
+    @property
+    def ghost_label(self) -> str:
+        """What sets the ghost apart from the run."""
+        assert self.ghost
+        ghost, own = self.ghost.plan, self.run.plan
+        if self.ghost.method != self.setup.settings.method:
+            return METHODS[self.ghost.method].removeprefix("gradient ")
+        if ghost.scaled != own.scaled:
+            return "scaled" if ghost.scaled else "unscaled"
+        return "before" if ghost.alpha in (None, own.alpha) else f"α {num(ghost.alpha or 0, 4)}"
 
     def stride(self, axis: int) -> float:
         """How far a key moves the start."""

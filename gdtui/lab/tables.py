@@ -82,7 +82,11 @@ def prediction_text(scene: Scene) -> str | None:
 
 
 def csv_rows(run: Run) -> Iterator[list[str] | list[float]]:
-    yield ["step", "loss", *run.plan.problem.names]
+    own = ["step", "loss"]
+    yield [
+        *own,
+        *(f"{name} (parameter)" if name in own else name for name in run.plan.problem.names),
+    ]
     for first in range(0, run.step + 1, _CSV_BLOCK):
         block = slice(first, first + _CSV_BLOCK)
         params = run.plan.to_units(run.points[block]).tolist()
@@ -114,7 +118,8 @@ def advice_flags(scene: Scene) -> str | None:
     dropped = [f"--{name}" for name in fix if getattr(after, name) is None]
     ways = [f"with {' '.join(added)}"] * bool(added)
     ways += [f"without {' or '.join(dropped)}"] * bool(dropped)
-    return f"Run it again {', and '.join(ways)}." if ways else None
+    # No full stop, which would be copied with the last flag.
+    return f"Run it again {' and '.join(ways)}" if ways else None
 
 
 def _flag(name: str, value: object) -> str:

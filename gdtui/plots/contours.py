@@ -103,7 +103,7 @@ def contour_chart(scene: Scene, space: Space) -> Chart:
     key = ("contours", window, space, scene.view == "compass")
     chart = backdrop(run.plan.space, key, lambda: _map(scene, space, window))
     if scene.ghost and not rivals:
-        _haunt(chart, scene.ghost, run)
+        _haunt(chart, scene, scene.ghost)
     if scene.home.bottom is not None:
         chart.spots(scene.home.bottom, _BOTTOM)
         chart.key(_BOTTOM, "minimum")
@@ -121,9 +121,9 @@ def contour_chart(scene: Scene, space: Space) -> Chart:
     return chart
 
 
-def _haunt(chart: Chart, ghost: Run, run: Run) -> None:
+def _haunt(chart: Chart, scene: Scene, ghost: Run) -> None:
     """In a colour of its own, since a faint one would be lost among the rings."""
-    path = run.plan.from_units(ghost.plan.to_units(ghost.points[landmarks(ghost)]))
+    path = scene.run.plan.from_units(ghost.plan.to_units(ghost.points[landmarks(ghost)]))
     # Once it has left for good, its ever wider swings would only cross the map.
     in_view = np.flatnonzero(ink.inside(chart.shares(*path.T)))
     path = path[: in_view.max(initial=0) + 2]
@@ -132,7 +132,7 @@ def _haunt(chart: Chart, ghost: Run, run: Run) -> None:
     else:
         chart.path(path, pen := Pen(VIOLET, "○", GHOST.rough))
         chart.spots(path[: _MARKED_STEPS // 3], pen)
-    chart.key(pen, ghost.label(run))
+    chart.key(pen, scene.ghost_label)
 
 
 def _needles(chart: Chart, scene: Scene) -> None:

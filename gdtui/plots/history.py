@@ -87,7 +87,7 @@ def loss_chart(scene: Scene, space: Space) -> Chart:
     chart = against_step(space, title, [losses], last, scene.setup.log, scene.home.floor)
     if ghost:
         trail(chart, ghost.losses[: int(chart.x.high) + 1], GHOST)
-        chart.key(GHOST, ghost.label(run))
+        chart.key(GHOST, scene.ghost_label)
     trail(chart, losses, RUN)
     chart.marks(len(losses) - 1, losses[-1], HERE)
     return chart

@@ -18,7 +18,7 @@ _NOTE_ROWS = 5
 _USUAL_SPEED = 10
 _LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
 _ONE_VALUE = re.compile(r" = |\([^()]*\)|[αβ] (?=\d)")
-_AFTER_THE_LEAD = re.compile(r"(?<=[:.] )|(?= to (?:the|a) )")
+_AFTER_THE_LEAD = re.compile(r"(?<=[:.] )|(?= to (?:the|a|within) )")
 
 
 @dataclass(frozen=True)

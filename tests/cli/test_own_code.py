@@ -39,7 +39,7 @@ def test_it_names_the_step_at_which_a_logarithm_meets_zero(tmp_path):
     "words", ["penguins --alpha 0.01", "bowl --alpha 0.11", "rosenbrock --alpha 1e-5 --steps 50"]
 )
 def test_the_flags_that_it_prints_converge(words):
-    flags = re.search(r"Run it again with (.*?)(, and without (\S+))?\.$", said(*words.split()))
+    flags = re.search(r"Run it again with (.*?)( and without (\S+))?$", said(*words.split()))
     given = re.sub(rf"{flags[3]} \S+", "", words) + " " + flags[1]
     assert gdtui("run", *shlex.split(given), "--json").json["outcome"] == "converged"
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -133,6 +134,7 @@ def test_the_exported_command_reproduces_the_screen(problem, keys):
         ("run bowl --predict 3", "formula"),
         ("run cars --predict 3", "one number for each"),
         ("run two-wells --method lstsq", "quadratic"),
+        ("run penguin-sex --model linear", "'sex' holds text"),
         ("run pengiuns", "penguins"),
         ("run missing.csv", "missing.csv"),
         ("run 'x^^2'", "^"),
@@ -166,3 +168,40 @@ def test_commands_import_only_what_they_need(tmp_path):
     (tmp_path / "random.py").write_text("raise SystemExit('the learner’s own file was imported')")
     assert not imported_by("list", cwd=tmp_path) & {"numpy", "textual", "plotext"}
     assert not imported_by("run", "penguins", "--json", cwd=tmp_path) & {"textual", "plotext"}
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("(x-100)^2 --start 0 --alpha .1 --stop none --steps 21", "within 1% of the minimum"),
+        ("parabola", "to the minimum at x = 1, with loss 2."),
+        ("e^x+e^-x", "at x = 0,"),
+        ("x^2+y --method newton --start 1,1", "0 along one direction"),
+        ("sqrt(x) --start 1", "lowest on the edge"),
+        ("abs(x)^1.5 --start 1 --alpha .1", "Try decay"),
+    ],
+)
+def test_a_verdict_claims_no_more_than_is_so(words, said):
+    assert said in gdtui("run", *words.split(), "--json").json["verdict"]
+
+
+def test_the_steps_that_coordinate_descent_still_needs():
+    words = ["run", "rosenbrock", "--method", "coordinate", "--json"]
+    told = re.search(r"about ([\d,]+) more", gdtui(*words).json["verdict"])[1]
+    needed = gdtui(*words, "--steps", 30_000).json["steps"] - 10_000
+    assert needed / 3 < int(told.replace(",", "")) < needed * 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "params"),
+    [("-1,-2 0,0 1,2", [0, 2]), ("1,5 2,5 4,5", [5, 0]), ("1,3 2,6 7,21", [0, 3])],
+)
+def test_a_best_value_of_zero_is_exactly_zero(tmp_path, rows, params):
+    (tmp_path / "a.csv").write_text("\n".join(["x,y", *rows.split()]))
+    assert gdtui("run", tmp_path / "a.csv", "--method", "lstsq", "--json").json["params"] == params
+
+
+def test_csv_headings_differ_and_garbled_names_are_told(tmp_path):
+    (tmp_path / "a.csv").write_text("loss,step,面积\n1,2,3\n2,1,5\n4,4,4\n", "gbk")
+    _, out, err = gdtui("run", tmp_path / "a.csv", "--encoding", "utf-8", "--steps", 1, "--csv")
+    assert len(set(out.splitlines()[0].split(","))) == 5 and "set --encoding" in err

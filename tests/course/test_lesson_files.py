@@ -182,3 +182,15 @@ def test_read_prints_runs_as_tables_and_answers_last():
     assert ["1", "147.329", "-3.041"] in [line.split() for line in out.splitlines()]
     assert out.index("Question 2") < out.index("Answers") < out.index("It is -3.041")
     assert "<!--" not in out
+
+
+def test_a_lab_block_takes_a_flags_own_spelling(tmp_path):
+    [page] = read_lesson(
+        write(tmp_path, "# T\n```lab\nproblem = 'line'\nno-intercept = true\n```")
+    ).pages
+    assert page.setup.settings.intercept is False
+
+
+def test_read_names_the_line_of_a_run_that_cannot_be_made(tmp_path):
+    file = write(tmp_path, "# T\n\n```lab\nproblem = 'none.csv'\n```")
+    assert gdtui("read", file).err.startswith(f"{file}:3: ")

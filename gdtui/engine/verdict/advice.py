@@ -31,6 +31,8 @@ def advise(case: Case, outcome: str, reason: str, cause: str) -> tuple[str, Fix]
         return "", {}
     if case.on_data:
         return "Fit fewer features, or add rows on which the classes overlap.", {}
+    if case.bottom.kind == "edge":
+        return "Check the formula: it is lowest on the edge.", {}
     return "Check the formula: no minimum was found anywhere.", {}
 
 

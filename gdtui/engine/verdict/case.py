@@ -97,15 +97,17 @@ class Case:
         return float(span * np.expm1(steady / span))
 
     def _extrapolated(self) -> float:
-        half = self.step // 2
+        # In a bowl the latest pace is the one that lasts.
+        since = self.step - max(self.step // 16, 2 * len(self.w)) if self.curved else self.step // 2
+        since = max(since, self.step // 2)
         goal = self.plan.goal(self.bottom)
-        before, now = goal.remaining(self.points[half]), goal.remaining(self.w)
+        before, now = goal.remaining(self.points[since]), goal.remaining(self.w)
         if not 0 < now < before:
             return math.inf
         rounds = max(math.log(goal.tolerance / now) / math.log(now / before), 1.0)
         # In a flat minimum each such gain takes twice as long as the last.
         fading = not self.curved and self.method in ("gd", "momentum")
-        return float((self.step - half) * (np.exp2(rounds + 1) if fading else rounds))
+        return float((self.step - since) * (np.exp2(rounds + 1) if fading else rounds))
 
     @cached_property
     def curved(self) -> bool:

@@ -121,11 +121,11 @@ def other_methods(case: Case) -> Iterator[Fix]:
 
 
 def _pointed(case: Case) -> bool:
-    """Whether the slope stays steep all the way into the minimum, as that of |x| does."""
+    """Whether the slope stays steep all the way into the minimum, as for |x| or |x|^1.5."""
     if case.on_data or not case.bottom.exists:
         return False
     beside = case.bottom.point + 1e-6 * (case.w - case.bottom.point)
-    return length(case.space.gradient(beside)) > 0.01 * length(case.gradient)
+    return length(case.space.gradient(beside)) > 1e-4 * length(case.gradient)
 
 
 def _decay_after_arriving(case: Case) -> Fix:
@@ -142,10 +142,9 @@ def _decay(case: Case) -> Fix:
         fix = next(_scaled(case), _rate(case)) if _slow_at_a_good_rate(case) else _rate(case)
     fixed = plan(case.plan.problem, case.settings.changed(fix), case.watch)
     bottom = downhill(fixed.space, fixed.start, case.watch)
-    full_steps = min(
-        1.5 * forecast(fixed, bottom, fixed.start, fixed.alpha_at(0)) + 5, MOST_NOISY_STEPS
-    )
-    steps = min(int(round_down(20 * full_steps)), MAX_HISTORY // (len(case.w) + 1))
+    full_steps = 1.5 * forecast(fixed, bottom, fixed.start, fixed.alpha_at(0)) + 5
+    steps = int(round_down(20 * min(full_steps, MOST_NOISY_STEPS)))
+    steps = min(steps, MAX_HISTORY // (len(case.w) + 1))
     if steps > case.settings.steps:
         fix["steps"] = steps
     steps, decay = max(steps, case.settings.steps), 1.0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gdtui.engine.arrays import Vector, length
+from gdtui.engine.bottom import LOOSE
 from gdtui.engine.landscape import rival
 from gdtui.engine.models import Regression
 from gdtui.engine.rates import FRACTIONAL
@@ -68,7 +69,8 @@ def _undefined(case: Case, reason: str) -> str:
         name = "Newton's step" if case.method == "newton" else "the step"
         if not np.isfinite(case.space.hessian(case.w)).all():
             return f"Undefined: {name} needs a curvature, and there is none{_at(case, case.w)}."
-        return f"Undefined: {name} divides by the curvature, which is 0{_at(case, case.w)}."
+        zero = f"0{' along one direction' * (len(case.w) > 1)}{_at(case, case.w)}"
+        return f"Undefined: {name} divides by the curvature, which is {zero}."
     cause = f"Undefined: step {case.step + 1:,} lands{_at(case, case.refused)}"
     if case.bottom.kind in ("edge", "endless"):
         return f"{cause}, where the loss has no value. It falls right up to that edge."
@@ -82,21 +84,32 @@ def _converged(case: Case, reason: str) -> str:
     else:
         cause = "Converged" if case.step else "Converged with no step"
     cause += "," if cause != "Converged" else ""
-    best = case.bottom.nearest(case.w)
+    best = _tidied(case, case.bottom.nearest(case.w))
     other = rival(case.space, case.bottom, case.watch)
+    roughly = case.plan.goal(case.bottom).tolerance == LOOSE and case.above(
+        case.loss, case.bottom.loss + 1e-12 * (case.losses[0] - case.bottom.loss)
+    )
+    cause += " to within 1% of" if roughly else " to"
     if other and other.loss < case.bottom.loss:
         lower = f"a lower one has loss {num(other.loss, 4)}"
         lower = lower if other.exists else "the loss goes lower elsewhere"
-        return f"{cause} to a local minimum{_at(case, best)}; {lower}."
+        return f"{cause} a local minimum{_at(case, best)}; {lower}."
     rounding = abs(case.bottom.loss) < 1e-15 * min(abs(case.losses[0]), 1)
-    where = f"minimum{_at(case, best)}, with loss {0 if rounding else num(case.bottom.loss)}"
+    lowest = 0 if rounding else num(case.bottom.loss)
+    where = f"minimum{_at(case, best)}, {'whose loss is' if roughly else 'with loss'} {lowest}"
     if case.bottom.unique and not other:
-        return f"{cause} to the {where}."
+        return f"{cause} the {where}."
     why = "other points are as low"
     if isinstance(case.space, Regression):
         few = case.space.rows < len(best)
         why = "there are fewer rows than parameters" if few else "the columns are dependent"
-    return f"{cause} to a {where}. It is not unique: {why}."
+    return f"{cause} a {where}. It is not unique: {why}."
+
+
+def _tidied(case: Case, point: Vector) -> Vector:
+    """With 0 for what is only rounding."""
+    tidy = np.where(np.abs(point) < 1e-14 * length(case.plan.start), 0, point)
+    return tidy if case.space.loss(tidy) <= case.space.loss(point) else point
 
 
 def _not_a_minimum(case: Case, reason: str) -> str:

@@ -87,7 +87,8 @@ def _doubts(
 
 
 def _file(table: Table) -> Iterator[str]:
-    if not table.encoding.lower().startswith("utf"):
+    garbled = any("\ufffd" in column.name for column in table.columns)
+    if garbled or not table.encoding.lower().startswith("utf"):
         yield f"Read the text as {table.encoding}; if names look wrong, set --encoding."
     if table.layout.header is None:
         yield "Found no header, so the columns are named by position."
