@@ -7,13 +7,14 @@ import locale
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from gdtui import __version__
 from gdtui.cli import exercises, interactive, lessons, report, run
-from gdtui.cli.common import profile_option, say
+from gdtui.cli.common import course_option, profile_option, say
 from gdtui.errors import InputError, suggest
 from gdtui.text import use_ascii
 
@@ -66,13 +67,14 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, invoke_without_command=True, epilog=EXAMPLES)
 @click.version_option(__version__, prog_name="gdtui", message="%(prog)s %(version)s")
 @profile_option
+@course_option
 @click.pass_context
-def gdtui(context: click.Context, profile: str | None) -> None:
+def gdtui(context: click.Context, profile: str | None, folder: Path | None) -> None:
     """Learn gradient descent in a terminal: lessons beside a live descent."""
     if context.invoked_subcommand is None:
-        context.invoke(interactive.learn, profile=profile)
+        context.invoke(interactive.learn, profile=profile, folder=folder)
     else:
-        context.default_map = {context.invoked_subcommand: {"profile": profile}}
+        context.default_map = {context.invoked_subcommand: {"profile": profile, "folder": folder}}
 
 
 def _choose_ascii(context: click.Context, option: click.Parameter, on: bool) -> None:

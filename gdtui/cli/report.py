@@ -40,11 +40,12 @@ def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> 
     from gdtui.course.library import open_course
     from gdtui.course.report import describe, hand_in
 
-    course = open_course(folder)
+    # A teacher's unfinished draft must not keep a class from handing in.
+    course = open_course(folder, skip=lambda why: say(why, err=True))
     progress = course.progress(profile)
     while notice := progress.take_notice():
         say(notice, err=True)
-    if progress.place is None and progress.began is None:
+    if progress.is_empty:
         say(
             "This record is empty. For a teacher's course add --course FOLDER, "
             "and give the same --profile as when you took it.",
@@ -91,8 +92,9 @@ def reset(yes: bool, profile: str | None, folder: Path | None) -> None:
     if not yes and not click.confirm(shown(f"Erase {whose}? This cannot be undone.")):
         say("Nothing was erased.")
         return
+    done = f"There was nothing to erase in {whose}." if progress.is_empty else f"Erased {whose}."
     progress.start_over()
     notices = list(iter(progress.take_notice, None))
     if progress.unsaved:
         raise InputError("\n".join([*notices, "Nothing was erased."]))
-    say("\n".join([*notices, f"Erased {whose}."]))
+    say("\n".join([*notices, done]))

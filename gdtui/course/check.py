@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from math import inf
 from pathlib import Path
 
 from gdtui.course.judging import holds, is_close, meets, unpinned
@@ -32,11 +31,8 @@ def check_lessons(paths: list[Path]) -> Iterator[str]:
             continue
         if (other := first.setdefault(lesson.id, path)) != path:
             faults.append(Fault(path, 1, f"The id '{lesson.id}' is already that of {other.name}."))
-        # Past a lab block that cannot be read, the pages would be checked on the wrong run.
-        broken = min((fault.line for fault in faults if fault.in_lab), default=inf)
-        ends = [*(page.line for page in lesson.pages[1:]), inf]
-        for page, end in zip(lesson.pages, ends, strict=True):
-            if end <= broken:
+        for page in lesson.pages:
+            if page.is_sound:
                 faults += [Fault(path, *found) for found in _check_page(page, stage)]
         yield from map(str, sorted(faults, key=lambda fault: fault.line))
 

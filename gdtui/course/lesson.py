@@ -17,7 +17,7 @@ from gdtui.lab.setup import Setup
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
 _CLAIM = re.compile(r"<!--=([^<>]*)-->")
-_NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`%°]*$")
+_NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`$%°]*$")
 
 
 @dataclass
@@ -25,6 +25,7 @@ class _Draft:
     title: str
     line: int
     setup: Setup
+    is_sound: bool = True
     lab_line: int | None = None
     parts: list[str | Item] = field(default_factory=list)
     prose: list[str] = field(default_factory=list)
@@ -55,10 +56,11 @@ def parse_lesson(path: Path) -> tuple[Lesson, list[Fault]]:
         if kind == "#" and not title:
             title = lines[0]
         elif kind in ("#", "##"):
-            drafts.append(_Draft(lines[0], line, draft.setup))
+            drafts.append(_Draft(lines[0], line, draft.setup, draft.is_sound))
         elif kind in BLOCKS:
             if fault := _add_block(draft, kind, line, lines):
-                faults.append(Fault(path, *fault, in_lab=kind == "lab"))
+                faults.append(Fault(path, *fault))
+                draft.is_sound &= kind != "lab"
         elif kind == "code" and (meant := _block_meant(lines)):
             faults.append(Fault(path, line, f"This block would show as code.{meant}"))
         else:
@@ -96,6 +98,7 @@ def _add_block(draft: _Draft, kind: str, line: int, lines: list[str]) -> tuple[i
             return line, "A page has one lab block. Start a new page with ##."
         else:
             draft.setup, draft.lab_line = read_lab(values, draft.setup), line
+            draft.is_sound |= "problem" in values
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         offset, advice = explained(error, body)
         return line + offset, advice
@@ -135,5 +138,6 @@ def _pages(drafts: list[_Draft], lesson_title: str) -> tuple[Page, ...]:
         uses[slug] += 1
         page_id = slug if uses[slug] == 1 else f"{slug}~{uses[slug]}"
         parts, claims = tuple(draft.parts), tuple(draft.claims)
-        pages.append(Page(page_id, title, draft.line, parts, draft.setup, draft.lab_line, claims))
+        panel = draft.setup, draft.lab_line, draft.is_sound
+        pages.append(Page(page_id, title, draft.line, parts, *panel, claims))
     return tuple(pages)

@@ -1,6 +1,7 @@
 """Finds courses, and lessons within them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -91,17 +92,29 @@ def _natural(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
 
 
-def open_course(path: Path | None = None) -> Course:
+def open_course(path: Path | None = None, skip: Callable[[str], None] | None = None) -> Course:
+    """A faulty lesson is bad input, unless there is a `skip` to tell of it."""
     if path is None or path.resolve() == LESSONS.resolve():
         return Course(SHIPPED, "Gradient descent", lesson_files(LESSONS))
     whole = path.resolve()
     folder, alone = (whole, None) if path.is_dir() else (path.parent.resolve(), lesson_id(path))
     course = Course(str(folder), whole.stem, lesson_files(path), alone)
+    if skip and not alone:
+        course.paths = [file for file in course.paths if _is_readable(file, skip)]
     first: dict[str, Path] = {}
     for lesson in course.lessons:
         if (other := first.setdefault(lesson.id, lesson.path)) != lesson.path:
             raise InputError(f"{lesson.path} has the same id as {other}. Rename one.")
     return course
+
+
+def _is_readable(path: Path, skip: Callable[[str], None]) -> bool:
+    try:
+        Course("", "", [path]).lesson(0)
+    except InputError as error:
+        skip(f"Left out a lesson. {error}")
+        return False
+    return True
 
 
 def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None, int | None]:

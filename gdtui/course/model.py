@@ -92,6 +92,8 @@ class Page:
     setup: Setup
     # The line of the page's own lab block; None when it carries on with the one before.
     lab_line: int | None
+    # False if the setup rests on a lab block that could not be read.
+    is_sound: bool
     claims: tuple[Claim, ...]
 
     @property
@@ -120,7 +122,6 @@ class Fault:
     path: Path
     line: int
     message: str
-    in_lab: bool = False
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}"

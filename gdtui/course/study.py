@@ -26,8 +26,6 @@ class Study:
     def __init__(self, course: Course, progress: Progress, lab: Lab) -> None:
         self.course, self.progress, self.lab = course, progress, lab
         self.lesson_index = self.page_index = 0
-        # The ids of the only lessons that turning leads to; empty for the whole course.
-        self.route: tuple[str, ...] = ()
         # The item that changed last, which the reader scrolls to.
         self.latest: Item | None = None
         self._sittings: dict[str, Sitting] = {}
@@ -104,11 +102,16 @@ class Study:
             self.open(index, len(self.course.lesson(index).pages) - 1 if at_end else 0)
         return index is not None
 
+    @property
+    def route(self) -> tuple[str, ...]:
+        """The ids of the only lessons that turning leads to; empty for the whole course."""
+        return SHORT_CLASS if self.progress.route else ()
+
     def on_route(self, lesson_id: str) -> bool:
         return not self.route or lesson_id in self.route
 
     def toggle_short_class(self) -> None:
-        self.route = () if self.route else SHORT_CLASS
+        self.progress.follow("" if self.route else "short")
         if self.route:
             self.open(self.course.find(self.route[0]))
 
@@ -117,6 +120,9 @@ class Study:
     def choose(self, question: Question, index: int) -> None:
         sitting, choice = self.sitting(question), question.choices[index]
         sitting.cursor = index
+        if index in sitting.ruled_out:  # Reading its reason again is no new attempt.
+            sitting.feedback, self.latest = choice.why, question
+            return
         sitting.ruled_out |= set() if choice.right else {index}
         self.answered(question, choice.text, choice.right, choice.why)
 

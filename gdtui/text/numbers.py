@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from gdtui.errors import InputError
 
 _DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_AS_TYPED = str.maketrans("−－＋．／", "--+./")
 _TYPED = re.compile(rf"({_DECIMAL})(?:\s*([/*×])\s*({_DECIMAL}))?")
 
 
@@ -42,7 +43,7 @@ def count(how_many: int, noun: str) -> str:
 
 def read_number(typed: str) -> float:
     """A finite number written as 0.05, .05, 5e-2, 1/20 or 5*0.01."""
-    match = _TYPED.fullmatch(typed.strip().replace("−", "-"))
+    match = _TYPED.fullmatch(typed.strip().translate(_AS_TYPED))
     if not match:
         raise InputError(f"'{typed}' is not a number. Write it like 0.05, 5e-2 or 1/20.")
     top, bottom = float(match[1]), float(match[3] or 1)

@@ -11,14 +11,15 @@ if TYPE_CHECKING:
     from gdtui.tui.session import Session
 
 # Seconds. Nobody reads a new page's question as quickly as this.
-_WHILE_TYPING = 1.5
+_WHILE_TYPING = 0.8
 
 
 @dataclass(frozen=True)
 class Lead:
-    """A `-` or `.` pressed on a question that wants a number, and how things stood before it.
+    """A key pressed on a question that the next may belong to, and how things stood before it.
 
-    Each is a key of its own, but a digit straight after shows that it began -3 or .5.
+    `-` and `.` are keys of their own, but a digit straight after shows that they began -3 or .5.
+    A digit gives a choice at once, so an Enter straight after has nothing left to do.
     """
 
     typed: str
@@ -39,6 +40,10 @@ def take_key(session: "Session", key: str) -> bool:
     lead = lead if lead and now - lead.at < _WHILE_TYPING else None
     question, place = study.active, (study.lesson_index, study.page_index)
     session.lead = None
+    if lead and lead.question.choices:
+        if key == "enter":
+            return True
+        lead = None
     if lead and key.isdecimal():
         if place != lead.place:
             study.open(*lead.place)
@@ -50,6 +55,7 @@ def take_key(session: "Session", key: str) -> bool:
         ask_number(session, question, key)
     elif key.isdecimal() and 1 <= int(key) <= len(question.choices):
         study.choose(question, int(key) - 1)
+        session.lead = Lead(key, now, question, place, session.lab.setup)
     elif lead and lead.typed + key == "-.":
         session.lead = Lead("-.", now, question, place, lead.setup)
     elif key in ("-", ".") and not question.choices:

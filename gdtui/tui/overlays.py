@@ -133,7 +133,7 @@ class Menu(Overlay):
             if option.pick:
                 option.pick()
             return False
-        return key not in ("escape", "q", *self.closers)
+        return key not in ("escape", *self.closers)
 
     def lines(self, width: int, height: int) -> list[Line]:
         options, room = self.options(), max(height - 2, 1)

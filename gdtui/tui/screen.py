@@ -35,9 +35,13 @@ class Screen:
             return max(min(width - 3, _WIDEST_TEXT), 10)
         return min(max(width * 2 // 5 - 1, 24), _WIDEST_TEXT - 12)
 
+    @property
+    def is_too_small(self) -> bool:
+        return self.session.size[0] < LEAST_SIZE[0] or self.session.size[1] < LEAST_SIZE[1]
+
     def frame(self) -> list[Line]:
         width, height = self.session.size
-        if width < LEAST_SIZE[0] or height < LEAST_SIZE[1]:
+        if self.is_too_small:
             need = (
                 f"The window is too small: {width}x{height}. gdtui needs {LEAST_SIZE[0]}x"
                 f"{LEAST_SIZE[1]}, and is best from 80x24. Enlarge it, or press q to quit."
@@ -60,7 +64,8 @@ class Screen:
         where = "demo" if session.is_demo else f"lesson {study.lesson_index + 1}/{lessons}"
         title = prose(study.lesson.title, 10 * width, "bold")
         left: Line = [(" gdtui ", KEY), (f" {where}  ", ""), *(title[0] if title else [])]
-        right: Line = [(f" page {study.page_index + 1}/{len(pages)} ", "")]
+        right: Line = [(" short class" if study.route else "", FAINT)]
+        right += [(f" page {study.page_index + 1}/{len(pages)} ", "")]
         for index, page in enumerate(pages if len(pages) <= _MOST_DOTS else ()):
             done = all(study.record(item).done for item in page.items)
             mark = "●" if done and (page.items or index <= study.page_index) else "○"

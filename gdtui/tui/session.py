@@ -96,8 +96,10 @@ class Session:
         self._warned_of = self._warned_of if key == "enter" else None
         with self._acting():
             self.lab.collect()
-            if key == "ctrl+c":
+            if key == "ctrl+c" or (key == "q" and not isinstance(self.overlay, Prompt)):
                 self.quit()
+            elif self.study and self.screen.is_too_small:
+                pass  # An answer given blind would stay on the record.
             elif overlay := self.overlay:
                 self.overlay = None
                 if overlay.press(key):

@@ -8,6 +8,7 @@ from learner import in_lesson
 from rich.cells import cell_len
 
 from gdtui.course.library import open_course
+from gdtui.course.progress import Record
 from gdtui.files import ASSETS
 
 TEMPLATE = (ASSETS / "template.md").read_text("utf-8")
@@ -27,7 +28,7 @@ def record(learner):
 
 
 @pytest.mark.parametrize(
-    "typed", ["<enter>0.6", "<enter>.6", "6e-1", "3/5", "0.601", "0.1*6", "60%"]
+    "typed", ["<enter>0.6", "<enter>.6", "6e-1", "3/5", "0.601", "0.1*6", "60%", "<enter>０．６"]
 )
 def test_one_answer_however_it_is_written(course, typed):
     learner = in_lesson(course)
@@ -212,3 +213,37 @@ def test_a_demo_of_any_lesson_shows_all_its_words(tmp_path):
     learner = in_lesson(file, demo=True)
     assert "|---|" not in learner.look() and "One." in learner.look()
     assert "last" in learner.press(".<down><down>")
+
+
+def test_keys_pressed_blind_leave_the_record_alone(course):
+    learner = in_lesson(course, size=(50, 15))
+    learner.press("9<enter>hhh.")
+    assert (record(learner), learner.study.page_index) == (Record(), 0)
+    learner.press("q")
+    assert learner.session.has_quit
+
+
+def test_an_enter_after_a_digit_and_a_repeated_choice_count_for_nothing(course):
+    learner = in_lesson(f"{course}/1-first.md:3")
+    learner.press("1<enter>12<enter>")
+    assert (record(learner).attempts, learner.study.page_index) == (2, 2)
+
+
+@pytest.mark.parametrize("opened", ["?", "t", "c"])
+def test_q_quits_from_a_menu_or_a_sheet(opened):
+    learner = in_lesson("slope:3")
+    learner.press(opened + "q")
+    assert learner.session.has_quit
+
+
+def test_the_short_class_outlasts_a_lost_connection():
+    in_lesson("guess").press("t" + "<down>" * 15 + "<enter>")
+    assert "lesson 9/15" in in_lesson("fit-a-line").press("]")
+
+
+def test_a_faulty_draft_does_not_keep_anyone_from_handing_in(course):
+    in_lesson(course).press("0.6<enter>")
+    (course / "3-draft.md").touch()
+    handed_in = gdtui("--course", course, "report", "--json")
+    assert handed_in.json["done"] == 1 and "3-draft.md is empty" in handed_in.err
+    assert "nothing to erase" in gdtui("reset", "--profile", "typo", "--yes").out

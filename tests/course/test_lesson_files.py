@@ -194,3 +194,18 @@ def test_a_lab_block_takes_a_flags_own_spelling(tmp_path):
 def test_read_names_the_line_of_a_run_that_cannot_be_made(tmp_path):
     file = write(tmp_path, "# T\n\n```lab\nproblem = 'none.csv'\n```")
     assert gdtui("read", file).err.startswith(f"{file}:3: ")
+
+
+@pytest.mark.parametrize("path", [r'"data\table.csv"', r'"data\\table.csv"', r"'data\table.csv'"])
+def test_a_path_may_be_written_as_on_windows(tmp_path, path):
+    [page] = read_lesson(write(tmp_path, f"# T\n```lab\nproblem = {path}\n```")).pages
+    assert page.setup.problem == "data/table.csv"
+
+
+def test_checking_resumes_at_the_next_fresh_problem(tmp_path):
+    pages = [
+        "```lab\nalpah = 1\n```\n1<!--= loss -->",
+        "```lab\nproblem = 'bowl'\n```\n$1$<!--= loss -->",
+    ]
+    out = gdtui("check", write(tmp_path, "# T\n## A\n" + "\n## B\n".join(pages))).out
+    assert "alpah" in out and "engine gives 230.1" in out and "2 faults" in out

@@ -23,6 +23,7 @@ class Progress:
         self._only = only
         self.profile = profile and profile.strip()
         self.place: tuple[str, str] | None = None  # lesson id, page id
+        self.route = ""  # the name of a way through part of the course
         self.unsaved = False
         self._events: list[Event] = []
         self._records: dict[tuple[str, str], Record] = {}
@@ -36,10 +37,19 @@ class Progress:
     @property
     def began(self) -> int | None:
         """When the first answer, hint or solution was recorded, in microseconds since 1970."""
-        return next((e.time for e in self._events if e.kind not in ("visit", "reset")), None)
+        return next(
+            (e.time for e in self._events if e.lesson and e.kind not in ("visit", "reset")), None
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return self.place is None and self.began is None
 
     def visit(self, lesson: str, page: str) -> None:
         self._add("visit", lesson, page)
+
+    def follow(self, route: str) -> None:
+        self._add("route", subject=route)
 
     def visited(self, lesson: str) -> bool:
         return lesson in self._visited
@@ -110,17 +120,19 @@ class Progress:
         if event.kind == "visit":
             return self.place != (event.lesson, event.subject)
         record = self.record(event.lesson, event.subject)
-        return event.kind == "reset" or record.after(event) != record
+        return event.kind in ("reset", "route") or record.after(event) != record
 
     def _apply(self, event: Event) -> None:
         key = (event.lesson, event.subject)
         if event.kind == "visit":
             self.place = key if self._only in (None, event.lesson) else self.place
             self._visited.add(event.lesson)
+        elif event.kind == "route":
+            self.route = event.subject
         elif event.kind != "reset":
             self._records[key] = self.record(*key).after(event)
 
     def _replay(self) -> None:
-        self.place, self._records, self._visited = None, {}, set()
+        self.place, self.route, self._records, self._visited = None, "", {}, set()
         for event in self._events:
             self._apply(event)

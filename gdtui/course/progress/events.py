@@ -11,7 +11,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 FORMAT = 1
-KINDS = ("visit", "wrong", "right", "hint", "reveal", "solve", "reset")
+KINDS = ("visit", "wrong", "right", "hint", "reveal", "solve", "route", "reset")
 
 State = Literal["open", "solved", "shown"]
 
