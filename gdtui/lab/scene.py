@@ -87,6 +87,8 @@ class Scene:
     home: Home
     # Low and high for each parameter, when there are few enough to draw.
     window: tuple[float, ...]
+    # The same before the path widened it.
+    first_window: tuple[float, ...]
     ghost: Run | None = None
     rivals: tuple[Rival, ...] = ()
     sweep: Sweep | None = None
@@ -125,7 +127,7 @@ class Scene:
 
     def stride(self, axis: int) -> float:
         """How far a key moves the start."""
-        return self.setup.stride or round_stride(*self.window[2 * axis : 2 * axis + 2])
+        return self.setup.stride or round_stride(*self.first_window[2 * axis : 2 * axis + 2])
 
     def shows(self, part: str) -> bool:
         return part not in self.setup.hide

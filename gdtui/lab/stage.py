@@ -121,6 +121,7 @@ class Stage:
             hessian_before=space.hessian(before) if uses_curvature else None,
             home=home,
             window=grown(window, run.points) if window else (),
+            first_window=window,
             refusal=refusal,
         )
         return self._with_extras(scene, watch)

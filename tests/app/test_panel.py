@@ -178,3 +178,10 @@ def test_the_settings_menu_fits_and_offers_only_what_applies():
     assert "degree" not in in_lab("bowl").press("c")
     menu = in_lab("line").press("c").partition("Settings")[2]
     assert "degree" in menu and "…" not in menu
+
+
+def test_an_explosion_does_not_make_the_start_leap():
+    calm, exploded = in_lab("bowl", alpha=3), in_lab("bowl", alpha=3, step=20)
+    calm.press("H")
+    exploded.press("H")
+    assert exploded.lab.setup.settings.start == calm.lab.setup.settings.start == (-4.5,)
