@@ -1,4 +1,4 @@
-"""Where the shipped files are, and how to write one without destroying another."""
+"""Where the shipped files are, and how to read and write users' files safely."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,15 @@ from gdtui.errors import InputError
 
 LESSONS = Path(__file__).parent / "lessons"
 ASSETS = Path(__file__).parent / "assets"
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """No more than `size` bytes, so that a huge file is refused without being read."""
+    try:
+        with path.open("rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 @contextmanager

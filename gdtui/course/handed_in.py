@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gdtui.course.report import FORMAT
 from gdtui.errors import InputError
+from gdtui.files import read_start
 
 _LARGEST_FILE = 5_000_000
 _STATES = ("open", "solved", "shown")
@@ -50,11 +51,7 @@ def read_all(paths: Iterable[Path]) -> tuple[list[HandIn], list[str]]:
 
 
 def _read(path: Path) -> HandIn:
-    try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    content = read_start(path, _LARGEST_FILE + 1)
     if len(content) > _LARGEST_FILE:
         raise InputError(f"{path} is over the limit of 5 MB, so it is not a record.")
     try:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import webencodings
 
 from gdtui.errors import InputError
+from gdtui.files import read_start
 
 MAX_BYTES = 1_000_000
 BLOCKS = ("lab", "question", "task", "exercise")
@@ -41,11 +42,7 @@ def skim(path: Path) -> Outline:
 
 
 def read_lines(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    raw = read_start(path, MAX_BYTES + 1)
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path} is past the limit of 1 MB for a lesson. Split it.")
     text, _ = webencodings.decode(raw, "utf-8", errors="replace")

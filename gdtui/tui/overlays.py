@@ -168,4 +168,5 @@ class Sheet(Overlay):
         rows = [[(" ", ""), *line] for line in lines[self.top : self.top + room]]
         scrolls = [("↑/↓", "scroll")] if len(lines) > room else []
         more = "more below" if self.top + room < len(lines) else ""
-        return [rule(self.title, width, more), *rows, key_hints([*scrolls, ("esc", "back")])]
+        hints = key_hints([*scrolls, ("esc", "back"), ("q", "quit")])
+        return [rule(self.title, width, more), *rows, hints]
