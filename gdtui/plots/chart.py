@@ -158,7 +158,8 @@ class Chart:
         parts = [upper, by[1:] + lower] if self.space.title_rows > 1 else [self.title]
         title: list[Line] = [[(part, "bold")] for part in parts]
         keyed = [*title[0], *(span for key in self.keys for span in [("  ", ""), *key])]
-        if width_of(keyed) <= width:
+        # A column is kept free, so that the keys do not run into the next chart's title.
+        if width_of(keyed) < width:
             title[0] = keyed
         else:
             self._tuck_in(body, self.keys)
