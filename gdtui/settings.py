@@ -189,16 +189,8 @@ class Settings:
 
     def flags(self) -> list[str]:
         """The command-line words that give this run."""
-        words = []
-        for name, value in self.given().items():
-            if name in self.idle():
-                continue
-            if isinstance(value, bool):
-                words.append(f"--{name}" if value else f"--no-{name}")
-            else:
-                for item in value if name == "x" else [value]:
-                    words += [f"--{name}", spelled(item)]
-        return words
+        used = {name: value for name, value in self.given().items() if name not in self.idle()}
+        return [word for name, value in used.items() for word in flag_words(name, value)]
 
 
 DEFINITIONS = {definition.name: definition for definition in fields(Settings)}
@@ -211,3 +203,11 @@ def spelled(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return exact(value) if isinstance(value, float) else str(value)
+
+
+def flag_words(name: str, value: Any) -> list[str]:
+    """A setting as it is typed on the command line."""
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    items = value if name == "x" else [value]
+    return [word for item in items for word in (f"--{name}", spelled(item))]

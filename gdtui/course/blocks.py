@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from gdtui.course.exercises.catalogue import EXERCISES
 from gdtui.course.model import Choice, Condition, Exercise, Item, Question, Slip, Task
 from gdtui.errors import InputError, suggest
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
@@ -91,11 +92,9 @@ def read_task(values: Mapping[str, Any], line: int, setup: Setup) -> Task:
 
 
 def read_exercise(values: Mapping[str, Any], line: int, setup: Setup) -> Exercise:
-    from gdtui.course.exercises.catalogue import EXERCISES
-
     read = _fields(values, {"name": one_of(*EXERCISES)}, do=as_text)
-    name = read["name"]
-    return Exercise(f"exercise-{name}", line, read.get("do", EXERCISES[name].summary), name)
+    chosen = EXERCISES[read["name"]]
+    return Exercise(chosen.item, line, read.get("do", chosen.summary), chosen.name)
 
 
 ITEM_READERS: dict[str, Callable[[Mapping[str, Any], int, Setup], Item]] = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gdtui.course.handed_in import HandIn
 from gdtui.text import count
 from gdtui.text.lines import columns, fit, plain
-from gdtui.text.markdown import render
+from gdtui.text.markdown import one_line
 
 _WRONG_ANSWERS_SHOWN = 10
 
@@ -94,12 +94,9 @@ def _wrong_answers(cohort: Cohort) -> Iterator[str]:
     )
     yield "Commonest wrong answers" if everything else "No wrong answers."
     for (key, answer), learners in everything.most_common(_WRONG_ANSWERS_SHOWN):
-        yield _cut(f"  {count(learners, 'learner')}: {_words(answer)}", 80)
-        yield _cut(f"      {key[0]}/{key[1]}: {_words(cohort.prompts[key])}", 80)
-
-
-def _words(markdown: str) -> str:
-    return " ".join(plain(line).strip() for line in render(markdown[:400], 400)) or markdown
+        yield _cut(f"  {count(learners, 'learner')}: {one_line(answer) or answer}", 80)
+        prompt = cohort.prompts[key]
+        yield _cut(f"      {key[0]}/{key[1]}: {one_line(prompt) or prompt}", 80)
 
 
 def _cut(text: str, width: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,7 +42,7 @@ class Course:
     def lessons(self) -> list["Lesson"]:
         return [self.lesson(index) for index in range(len(self.paths))]
 
-    @property
+    @cached_property
     def outlines(self) -> list[Outline]:
         """A teacher's lessons were read as the course opened. The shipped ones are skimmed."""
         if self.key == SHIPPED:
@@ -57,6 +58,15 @@ class Course:
         if index not in self._read:
             self._read[index] = read_lesson(self.paths[index])
         return self._read[index]
+
+    def drop_faulty(self, tell: Callable[[str], None]) -> None:
+        sound = []
+        for index in range(len(self.paths)):
+            try:
+                sound.append(self.lesson(index))
+            except InputError as error:
+                tell(f"Left out a lesson. {error}")
+        self.paths, self._read = [lesson.path for lesson in sound], dict(enumerate(sound))
 
     def find(self, name: str) -> int:
         """The index of the lesson with this id or number."""
@@ -100,21 +110,12 @@ def open_course(path: Path | None = None, skip: Callable[[str], None] | None = N
     folder, alone = (whole, None) if path.is_dir() else (path.parent.resolve(), lesson_id(path))
     course = Course(str(folder), whole.stem, lesson_files(path), alone)
     if skip and not alone:
-        course.paths = [file for file in course.paths if _is_readable(file, skip)]
+        course.drop_faulty(skip)
     first: dict[str, Path] = {}
     for lesson in course.lessons:
         if (other := first.setdefault(lesson.id, lesson.path)) != lesson.path:
             raise InputError(f"{lesson.path} has the same id as {other}. Rename one.")
     return course
-
-
-def _is_readable(path: Path, skip: Callable[[str], None]) -> bool:
-    try:
-        Course("", "", [path]).lesson(0)
-    except InputError as error:
-        skip(f"Left out a lesson. {error}")
-        return False
-    return True
 
 
 def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None, int | None]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import webencodings
 
+from gdtui.course.exercises.catalogue import EXERCISES
 from gdtui.errors import InputError
 from gdtui.files import read_start
 
@@ -37,7 +38,7 @@ def skim(path: Path) -> Outline:
         if kind == "#":
             titles.append(lines[0])
         elif kind in BLOCKS and (named := _PLAIN_ID.match(lines[1])):
-            ids.append(f"exercise-{named[1]}" if kind == "exercise" else named[1])
+            ids.append(EXERCISES[named[1]].item if kind == "exercise" else named[1])
     return Outline(lesson_id(path), titles[0], tuple(ids))
 
 

@@ -129,8 +129,8 @@ class Study:
     def give(self, question: Question, typed: str) -> None:
         number = read_number(typed.removesuffix("%"))
         # 80% is 80 where a percentage is asked for, and otherwise 0.8.
-        if typed.endswith("%") and why_wrong(question, number):
-            number /= 100 if abs(question.answer or 0) <= 1 else 1
+        if typed.endswith("%") and abs(question.answer or 0) <= 1 and why_wrong(question, number):
+            number /= 100
         reason = why_wrong(question, number)
         self.answered(question, exact(number), reason is None, reason or "")
 

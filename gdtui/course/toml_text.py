@@ -9,7 +9,7 @@ _STRING_OR_COMMENT = re.compile(
 )
 _MATHS = re.compile(r"\$[^$]+\$")
 _BACKSLASHES = re.compile(r"\\\\|\\(?=[a-zA-Z]{2}|[,;:!{}| %_])")
-_WINDOWS_PATH = re.compile(r"""^\s*problem\s*=\s*["'].*\.[a-zA-Z]{2,4}["']""", re.MULTILINE)
+_WINDOWS_PATH = re.compile(r"""^[ \t]*problem\s*=\s*["'].*\.[a-zA-Z]{2,4}["']""", re.MULTILINE)
 _SLIPS = {
     r"=\s*(True|False|TRUE|FALSE|[yY]es|[nN]o)\s*$": "Write true or false, in small letters.",
     r"^\s*\[\w+\]\s*$": "Each choice starts with [[choice]], in double brackets.",
@@ -29,8 +29,11 @@ def read_toml(lines: list[str]) -> dict[str, Any]:
     def in_maths(maths: re.Match[str]) -> str:
         return _BACKSLASHES.sub(r"\\\\", maths[0])
 
-    text = _WINDOWS_PATH.sub(lambda line: re.sub(r"\\+", "/", line[0]), "\n".join(lines))
-    return tomllib.loads(_STRING_OR_COMMENT.sub(in_string, text) if "\\" in text else text)
+    text = "\n".join(lines)
+    if "\\" in text:
+        text = _WINDOWS_PATH.sub(lambda line: re.sub(r"\\+", "/", line[0]), text)
+        text = _STRING_OR_COMMENT.sub(in_string, text)
+    return tomllib.loads(text)
 
 
 def explained(error: Exception, lines: list[str]) -> tuple[int, str]:

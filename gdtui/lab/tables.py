@@ -8,7 +8,7 @@ from gdtui.inputs.load import source_path
 from gdtui.lab.readings import prediction
 from gdtui.lab.scene import GradientCheck, Run, Scene
 from gdtui.lab.timing import Timing
-from gdtui.settings import spelled
+from gdtui.settings import flag_words, spelled
 from gdtui.text import num, vector
 
 Table = list[list[str]]
@@ -112,20 +112,18 @@ def command_line(scene: Scene, command: str) -> str:
 
 def advice_flags(scene: Scene) -> str | None:
     """The flags that take the verdict's advice, to add to those given or to put in their place."""
-    before, fix = scene.setup.settings, scene.verdict.fix
-    after = before.changed(fix)
-    added = [word for name in fix if (word := _flag(name, getattr(after, name)))]
-    dropped = [f"--{name}" for name in fix if getattr(after, name) is None]
+    after = scene.setup.settings.changed(scene.verdict.fix)
+    added: list[str] = []
+    dropped = []
+    for name in scene.verdict.fix:
+        if (value := getattr(after, name)) is None:
+            dropped.append(f"--{name}")
+        else:
+            added += flag_words(name, value)
     ways = [f"with {' '.join(added)}"] * bool(added)
     ways += [f"without {' or '.join(dropped)}"] * bool(dropped)
     # No full stop, which would be copied with the last flag.
     return f"Run it again {' and '.join(ways)}" if ways else None
-
-
-def _flag(name: str, value: object) -> str:
-    if isinstance(value, bool):
-        return f"--{name}" if value else f"--no-{name}"
-    return "" if value is None else f"--{name} {spelled(value)}"
 
 
 def scene_tables(scene: Scene, parameters: int) -> list[Table]:

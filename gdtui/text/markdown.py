@@ -19,6 +19,7 @@ _CODE_COMMENT = re.compile(r"""[^#"']*?(?<!\S)(#(?: .*)?)""")
 _NARROWEST = 8
 _SMALL_SUM = re.compile(r"(?<!\S)\S{1,12}(?: [=×−+<>/≈] \S{1,12})+")
 _SHORT_FORMULA = 24
+_ONE_LINE = 400
 # A longer page is shown as it was typed: parsing one can take many seconds and most of a gigabyte.
 _LONGEST_PAGE = 200_000
 
@@ -27,6 +28,11 @@ _LONGEST_PAGE = 200_000
 class _Block:
     token: Token
     children: list["_Block"] = field(default_factory=list)
+
+
+def one_line(markdown: str) -> str:
+    """The words of a title or a prompt, for a row of a table. A long text is cut short."""
+    return " ".join(plain(line).strip() for line in render(markdown[:_ONE_LINE], _ONE_LINE))
 
 
 def render(source: str, width: int) -> list[Line]:

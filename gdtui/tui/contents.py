@@ -6,20 +6,16 @@ from typing import TYPE_CHECKING
 
 from gdtui.course.library import SHIPPED, SHORT_CLASS
 from gdtui.errors import InputError
-from gdtui.text.lines import Line, columns, plain, wrap
+from gdtui.text.lines import Line, columns, wrap
+from gdtui.text.markdown import one_line
 from gdtui.text.palette import BAD, FAINT, GOOD
 from gdtui.tui.chore import Finish
 from gdtui.tui.overlays import Menu, Option, Sheet
-from gdtui.tui.reader import prose
 from gdtui.watch import Watch
 
 if TYPE_CHECKING:
     from gdtui.course.exercises.grader import Grade
     from gdtui.tui.session import Session
-
-
-def _words(markdown: str) -> str:
-    return " ".join(plain(line) for line in prose(markdown, 200))
 
 
 def show_contents(session: "Session") -> None:
@@ -33,7 +29,7 @@ def show_contents(session: "Session") -> None:
         marks.append(("✓ ", GOOD) if begun and done == total else ("◐ " if begun else "○ ", FAINT))
         star = "*" if shipped and lesson.id in SHORT_CLASS else " "
         score = f"{done}/{total}" if total else ""
-        table.append([f"{index + 1:2}{star} {_words(lesson.title)[:48]}", score])
+        table.append([f"{index + 1:2}{star} {one_line(lesson.title)[:48]}", score])
     options = [
         Option([mark, (row, "")], partial(study.open, index))
         for index, (mark, row) in enumerate(zip(marks, columns(table, left=1), strict=True))
@@ -72,7 +68,7 @@ def show_ending(session: "Session") -> None:
     options, table = [], []
     for lesson, page, _, why in places:
         index = study.course.ids.index(lesson.id)
-        table.append([f"{index + 1:2} {lesson.id[:16]}", _words(page.title)[:30], why])
+        table.append([f"{index + 1:2} {lesson.id[:16]}", one_line(page.title)[:30], why])
         options.append(Option([], partial(study.open, index, lesson.pages.index(page))))
     for option, row in zip(options, columns(table, left=3), strict=True):
         option.label = [(row, "")]

@@ -9,6 +9,7 @@ from gdtui.course.source import Outline
 __all__ = ["Progress", "Record"]
 
 _UNTOUCHED = Record()
+_NOT_WORK = ("visit", "route", "reset")
 
 
 class Progress:
@@ -37,9 +38,7 @@ class Progress:
     @property
     def began(self) -> int | None:
         """When the first answer, hint or solution was recorded, in microseconds since 1970."""
-        return next(
-            (e.time for e in self._events if e.lesson and e.kind not in ("visit", "reset")), None
-        )
+        return next((e.time for e in self._events if e.kind not in _NOT_WORK), None)
 
     @property
     def is_empty(self) -> bool:
