@@ -128,7 +128,7 @@ class Lab:
         elif view == "compass":
             self.become(replace(self.setup, angle=(self.setup.angle + by * _TURN) % 360))
         elif self.setup.settings.steps == 0 and view != "cost":
-            raise InputError("This run takes no steps. Capital H, L, J and K move the point.")
+            raise InputError("This run takes no steps. Capital H, L, J and K move its parameters.")
         else:
             self.advance(by)
 

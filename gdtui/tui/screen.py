@@ -64,13 +64,16 @@ class Screen:
         where = "demo" if session.is_demo else f"lesson {study.lesson_index + 1}/{lessons}"
         title = prose(study.lesson.title, 10 * width, "bold")
         left: Line = [(" gdtui ", KEY), (f" {where}  ", ""), *(title[0] if title else [])]
-        right: Line = [(" short class" if study.route else "", FAINT)]
-        right += [(f" page {study.page_index + 1}/{len(pages)} ", "")]
+        right: Line = [(f" page {study.page_index + 1}/{len(pages)} ", "")]
         for index, page in enumerate(pages if len(pages) <= _MOST_DOTS else ()):
             done = all(study.record(item).done for item in page.items)
             mark = "●" if done and (page.items or index <= study.page_index) else "○"
             right.append((mark, BAD if index == study.page_index else FAINT))
-        return spread(left, [*right, (" ", "")], width)
+        right.append((" ", ""))
+        route: Line = [("  short class ", FAINT)]
+        if study.route and width_of(left + route + right) <= width:
+            right = route + right
+        return spread(left, right, width)
 
     def _body(self, width: int, height: int) -> list[Line]:
         session = self.session

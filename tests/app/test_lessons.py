@@ -247,3 +247,10 @@ def test_a_faulty_draft_does_not_keep_anyone_from_handing_in(course):
     handed_in = gdtui("--course", course, "report", "--json")
     assert handed_in.json["done"] == 1 and "3-draft.md is empty" in handed_in.err
     assert "nothing to erase" in gdtui("reset", "--profile", "typo", "--yes").out
+
+
+def test_the_short_class_is_named_where_it_does_not_cut_the_title():
+    learner = in_lesson("guess")
+    assert "short class" in learner.press("t" + "<down>" * 15 + "<enter>")
+    for _ in range(4):
+        assert learner.press("]").split("\n")[0].count(learner.study.lesson.title) == 1
