@@ -125,7 +125,7 @@ class Terminal:
             chunks.append((arrived_at, chunk))
         return chunks
 
-    def watch(self, seconds: float, quiet: float | None = None) -> None:
+    def on_progress(self, seconds: float, quiet: float | None = None) -> None:
         self.show(self.listen(seconds, quiet))
 
     def show(self, chunks: Chunks) -> float | None:
@@ -155,7 +155,7 @@ class Terminal:
 
     def finish(self, timeout: float = 20) -> int:
         """Reads to the end, and returns the exit status."""
-        self.watch(timeout)
+        self.on_progress(timeout)
         return self.process.wait(timeout)
 
     def cpu_seconds(self) -> float:

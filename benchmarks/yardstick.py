@@ -45,7 +45,7 @@ def measure(command: list[str]) -> dict[str, float]:
         cost["play, bytes a step"] = (len(t.output) - sent) / played
 
         cpu, sent = t.cpu_seconds(), len(t.output)
-        t.watch(1.5)
+        t.on_progress(1.5)
         cost["idle, CPU ms"] = (t.cpu_seconds() - cpu) * 1e3
         cost["idle, bytes"] = len(t.output) - sent
 

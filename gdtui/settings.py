@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from gdtui.errors import InputError, suggest
+from gdtui.models import MODELS
 from gdtui.text import exact, read_number
 
 MAX_STEPS = 1_000_000
 MAX_PARAMETERS = 2_000
+MAX_UNITS = 64  # in a hidden layer
 
 METHODS = {
     "gd": "gradient descent",
@@ -21,7 +23,10 @@ METHODS = {
     "momentum": "momentum",
 }
 # These shape the problem; the others shape the run.
-DATA_SETTINGS = ("x", "y", "model", "loss", "degree", "intercept", "encoding")
+DATA_SETTINGS = (
+    *("x", "y", "encoding", "header", "sheet", "holdout", "test"),
+    *("model", "loss", "degree", "cross", "intercept", "hidden", "activation", "l1", "l2"),
+)
 
 Start = tuple[float, ...] | Literal["random"]
 Reader = Callable[[object], Any]
@@ -86,6 +91,13 @@ def _as_columns(value: object) -> tuple[str, ...]:
     return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
 
 
+def _as_layers(value: object) -> tuple[int, ...]:
+    layers = tuple(map(whole(1, MAX_UNITS), as_numbers(value)))
+    if len(layers) > 2:
+        raise InputError("a network has one or two hidden layers, such as 8 or 8,8.")
+    return layers
+
+
 def _as_encoding(value: object) -> str:
     try:
         "".encode(str(value))
@@ -99,6 +111,7 @@ def _setting(default: object, read: Reader, shape: str, meaning: str) -> Any:
 
 
 _positive = number_where(lambda number: number > 0, "above 0")
+_not_negative = number_where(lambda number: number >= 0, "0 or more")
 
 
 @dataclass(frozen=True)
@@ -147,7 +160,7 @@ class Settings:
     )
     y: str | None = _setting(None, str, "COL", "The column to predict; else the last that suits.")
     model: str | None = _setting(
-        None, one_of("linear", "logistic"), "NAME", "linear (the default) or logistic."
+        None, one_of(*MODELS), "NAME", f"One of {', '.join(MODELS)}. The default suits the target."
     )
     loss: str | None = _setting(
         None, one_of("mse", "half-mse", "sse"), "NAME", "mse (the default), half-mse or sse."
@@ -155,11 +168,39 @@ class Settings:
     degree: int | None = _setting(
         None, whole(1, MAX_PARAMETERS), "D", "The highest power of each feature."
     )
+    cross: bool | None = _setting(
+        None, as_switch, "", "With degree, also use every product of features up to that degree."
+    )
+    hidden: tuple[int, ...] | None = _setting(
+        None, _as_layers, "N", "The units in a network's hidden layers: 8 (the default) or 8,8."
+    )
+    activation: str | None = _setting(
+        None, one_of("tanh", "relu", "sigmoid"), "NAME", "tanh (the default), relu or sigmoid."
+    )
+    l2: float = _setting(0.0, _not_negative, "L", "Adds L times the sum of the squared weights.")
+    l1: float = _setting(0.0, _not_negative, "L", "Adds L times the sum of the absolute weights.")
+    holdout: float | None = _setting(
+        None,
+        number_where(lambda share: 0 <= share < 1, "a share of the rows, such as 0.2"),
+        "F",
+        "The share of the rows to keep out of the fit, to test it on.",
+    )
+    test: str | None = _setting(None, str, "FILE", "A second file of rows to test the fit on.")
     intercept: bool | None = _setting(None, as_switch, "", "Fit a constant term (the default).")
     scale: bool | None = _setting(
         None, as_switch, "", "Descend on standardised features. The default without alpha."
     )
     encoding: str | None = _setting(None, _as_encoding, "E", "Overrides the detected encoding.")
+    header: bool | None = _setting(
+        None, as_switch, "", "Whether the first row holds the names of the columns."
+    )
+    sheet: str | None = _setting(None, str, "NAME", "A workbook's sheet, by name or by position.")
+
+    @property
+    def data_key(self) -> tuple[object, ...]:
+        """Equal for settings that make the same loss from a table."""
+        split = self.seed if self.holdout else None
+        return split, *(getattr(self, name) for name in DATA_SETTINGS)
 
     def changed(self, values: Mapping[str, object], prefix: str = "") -> "Settings":
         """A copy with `values` checked and applied. Messages put `prefix` before a name."""

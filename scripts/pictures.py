@@ -27,7 +27,7 @@ def film(command: str, takes: Sequence[str]) -> list[Image.Image]:
         terminal.settle("q quit", quiet=1)
         for keys in takes:
             terminal.send(keys)
-            terminal.watch(2, quiet=0.3)
+            terminal.on_progress(2, quiet=0.3)
             frames.append(photograph(terminal.screen))
     return frames
 

@@ -12,9 +12,9 @@ import click
 
 from gdtui.errors import InputError
 from gdtui.lab.setup import VIEWS, Setup
+from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import DEFINITIONS, spelled
 from gdtui.text import shown
-from gdtui.watch import Watch
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -98,11 +98,11 @@ class ProblemCommand(click.Command):
 
 
 @contextmanager
-def progress_on_stderr() -> Iterator[Watch]:
+def progress_on_stderr() -> Iterator[ProgressCallback]:
     """A watch that shows slow work on a terminal, and wipes the line afterwards."""
     due, written = time.monotonic() + 0.5, False
 
-    def watch(doing: str, fraction: float) -> None:
+    def on_progress(doing: str, fraction: float) -> None:
         nonlocal due, written
         if time.monotonic() > due and sys.stderr.isatty():
             due, written = time.monotonic() + 0.2, True
@@ -111,7 +111,7 @@ def progress_on_stderr() -> Iterator[Watch]:
             )
 
     try:
-        yield watch
+        yield on_progress
     finally:
         if written:
             click.echo("\r\x1b[K", nl=False, err=True)

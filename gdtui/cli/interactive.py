@@ -35,8 +35,8 @@ def _vet(course: "Course", lesson: "Lesson", lab: "Lab") -> None:
     for page in lesson.pages if course.key != SHIPPED else ():
         try:
             if page.lab_line:
-                with progress_on_stderr() as watch:
-                    lab.stage.build(replace(page.setup, step=0), watch)
+                with progress_on_stderr() as on_progress:
+                    lab.builder.build(replace(page.setup, step=0), on_progress)
         except InputError as error:
             raise InputError(f"{lesson.path}:{page.lab_line}: {error}") from None
 
@@ -95,8 +95,8 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
         from gdtui.tui.session import Session
 
         panel = Lab()
-        with progress_on_stderr() as watch:
-            panel.stage.build_as_asked(setup, watch)
+        with progress_on_stderr() as on_progress:
+            panel.builder.build_as_asked(setup, on_progress)
         panel.open(setup)
         return Session(panel)
 

@@ -52,10 +52,10 @@ def run(problem: str, as_json: bool, as_csv: bool, blocks: bool, **flags: Any) -
         if flags[name] is not None:
             raise InputError(f"--{name} does nothing without {need}.")
 
-    from gdtui.lab.stage import Stage
+    from gdtui.lab.builder import SceneBuilder
 
-    with progress_on_stderr() as watch:
-        scene = Stage().build_as_asked(setup, watch)
+    with progress_on_stderr() as on_progress:
+        scene = SceneBuilder().build_as_asked(setup, on_progress)
     if scene.refusal:
         raise InputError(scene.refusal)
     if as_json:

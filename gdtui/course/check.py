@@ -11,9 +11,9 @@ from gdtui.course.judging import holds, is_close, meets, unpinned
 from gdtui.course.lesson import parse_lesson
 from gdtui.course.model import Claim, Fault, Page, Question, Task
 from gdtui.errors import InputError
+from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.readings import reading
 from gdtui.lab.setup import END, Setup
-from gdtui.lab.stage import Stage
 from gdtui.text import num
 
 _STEPS_TRIED = (*range(12), 20, 50, 100, 1000, END)
@@ -21,7 +21,7 @@ _SWITCHES = {"true": True, "false": False}
 
 
 def check_lessons(paths: list[Path]) -> Iterator[str]:
-    stage = Stage()
+    stage = SceneBuilder()
     first: dict[str, Path] = {}
     for path in paths:
         try:
@@ -37,7 +37,7 @@ def check_lessons(paths: list[Path]) -> Iterator[str]:
         yield from map(str, sorted(faults, key=lambda fault: fault.line))
 
 
-def _check_page(page: Page, stage: Stage) -> Iterator[tuple[int, str]]:
+def _check_page(page: Page, stage: SceneBuilder) -> Iterator[tuple[int, str]]:
     try:
         stage.build_as_asked(page.setup)
     except InputError as error:
@@ -56,7 +56,7 @@ def _check_page(page: Page, stage: Stage) -> Iterator[tuple[int, str]]:
             yield line, str(error)
 
 
-def _engine_gives(request: str, setup: Setup, stage: Stage) -> float:
+def _engine_gives(request: str, setup: Setup, stage: SceneBuilder) -> float:
     """`request` is a reading's name, then any changes to the page's setup: 'w step=3'."""
     try:
         name, *changes = shlex.split(request)
@@ -73,7 +73,7 @@ def _engine_gives(request: str, setup: Setup, stage: Stage) -> float:
     return value
 
 
-def _check_claim(claim: Claim, setup: Setup, stage: Stage) -> None:
+def _check_claim(claim: Claim, setup: Setup, stage: SceneBuilder) -> None:
     if not claim.quoted:
         raise InputError("A <!--= … --> comment must come straight after the number it checks.")
     quoted = Decimal(claim.quoted.replace(",", "").replace("−", "-"))
@@ -83,7 +83,7 @@ def _check_claim(claim: Claim, setup: Setup, stage: Stage) -> None:
         raise InputError(f"The text says {claim.quoted}, but the engine gives {num(actual, 9)}.")
 
 
-def _check_question(question: Question, setup: Setup, stage: Stage) -> None:
+def _check_question(question: Question, setup: Setup, stage: SceneBuilder) -> None:
     if question.answer is None:
         return
     for slip in question.slips:
@@ -97,7 +97,7 @@ def _check_question(question: Question, setup: Setup, stage: Stage) -> None:
             )
 
 
-def _check_task(task: Task, setup: Setup, stage: Stage) -> None:
+def _check_task(task: Task, setup: Setup, stage: SceneBuilder) -> None:
     solved = stage.build(setup.changed(task.solution))
     if pinned := unpinned(task, setup, solved):
         raise InputError(f"The solution changes {pinned}, which is not listed in 'free'.")

@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from gdtui.course.judging import solution_text
 from gdtui.course.model import Item, Lesson, Page, Question, Task
 from gdtui.errors import InputError
+from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.captions import problem_caption, settings_caption
 from gdtui.lab.setup import END, Setup
-from gdtui.lab.stage import Stage
 from gdtui.lab.tables import scene_tables
 from gdtui.text import exact
 from gdtui.text.lines import columns, plain, wrap
@@ -19,7 +19,7 @@ from gdtui.text.markdown import render
 
 def transcript(lesson: Lesson, pages: tuple[Page, ...], width: int) -> Iterator[str]:
     """Answers come last, so that a reader can try each question first."""
-    stage = Stage()
+    stage = SceneBuilder()
     answers: list[str] = []
     yield from _heading(lesson.title, "=", width)
     for page in pages:
@@ -66,7 +66,7 @@ def _answer(item: Item) -> str:
     return " ".join(f"{c.text.rstrip('.')}. {c.why}" for c in item.choices if c.right)
 
 
-def _run(setup: Setup, stage: Stage, width: int) -> Iterator[str]:
+def _run(setup: Setup, stage: SceneBuilder, width: int) -> Iterator[str]:
     by_hand = setup.view in ("guess", "compass")
     scene = stage.build(setup if by_hand else replace(setup, step=END))
     caption = f"The run: {problem_caption(scene)}; {plain(settings_caption(scene))}"

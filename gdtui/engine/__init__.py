@@ -3,31 +3,33 @@
 To read it, begin with methods.py and trace.py.
 """
 
-from gdtui.engine.arrays import Vector
-from gdtui.engine.data import Data
-from gdtui.engine.forecast import work_per_step
-from gdtui.engine.landscape import minimum
-from gdtui.engine.models import Regression, regression
-from gdtui.engine.plan import Plan, plan
-from gdtui.engine.problem import Formula, Problem
-from gdtui.engine.sweep import steps_needed
-from gdtui.engine.trace import Trace, run
-from gdtui.engine.verdict import OUTCOMES, Verdict, judge
+from gdtui.engine.analysis.find_minimum import minimum
+from gdtui.engine.analysis.forecast import work_per_step
+from gdtui.engine.analysis.sweep import steps_needed
+from gdtui.engine.diagnose import OUTCOMES, Verdict, judge
+from gdtui.engine.linalg.arrays import EPSILON, Vector, quiet
+from gdtui.engine.objectives.data import Data
+from gdtui.engine.objectives.data_fit import DataFit, data_fit
+from gdtui.engine.objectives.objective import Formula, Objective
+from gdtui.engine.runs.descent import Descent, run
+from gdtui.engine.runs.plan import Plan, plan
 
 __all__ = [
+    "EPSILON",
     "OUTCOMES",
     "Data",
+    "DataFit",
+    "Descent",
     "Formula",
+    "Objective",
     "Plan",
-    "Problem",
-    "Regression",
-    "Trace",
     "Vector",
     "Verdict",
+    "data_fit",
     "judge",
     "minimum",
     "plan",
-    "regression",
+    "quiet",
     "run",
     "steps_needed",
     "work_per_step",

@@ -9,18 +9,18 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine.arrays import Vector
-from gdtui.engine.landscape import downhill
-from gdtui.engine.models import Regression
-from gdtui.engine.newton import NoStep, newton_step
-from gdtui.engine.problem import Problem
+from gdtui.engine.analysis.find_minimum import downhill
+from gdtui.engine.linalg.arrays import Vector
+from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.objectives.newton import NoStep, newton_step
+from gdtui.engine.objectives.objective import Objective
 from gdtui.settings import Settings
 
 
 class State:
     """Where a run is now, and the little that its method remembers."""
 
-    def __init__(self, problem: Problem, settings: Settings, start: Vector) -> None:
+    def __init__(self, problem: Objective, settings: Settings, start: Vector) -> None:
         self.problem, self.settings = problem, settings
         self.step = 0
         self.w = start
@@ -47,7 +47,7 @@ def momentum(now: State, alpha: float) -> Vector:
 
 def stochastic_descent(now: State, alpha: float) -> Vector:
     """w ← w − α·(the gradient on a few rows)"""
-    assert isinstance(now.problem, Regression)  # only data has rows
+    assert isinstance(now.problem, DataFit)  # only data has rows
     rows = next(now.batches)
     return now.w - alpha * now.problem.batch_gradient(now.w, rows)
 
@@ -87,9 +87,9 @@ STEPS: dict[str, Callable[[State, float], Vector]] = {
 }
 
 
-def batches(problem: Problem, settings: Settings) -> Iterator[NDArray[np.int64]]:
+def batches(problem: Objective, settings: Settings) -> Iterator[NDArray[np.int64]]:
     """The rows for each step of sgd: all of them once a pass, reshuffled every pass."""
-    assert isinstance(problem, Regression)
+    assert isinstance(problem, DataFit)
     random = np.random.default_rng(settings.seed)
     while True:
         order = random.permutation(problem.rows)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gdtui.engine import Formula, Regression, Vector
+from gdtui.engine import DataFit, Formula, Vector
 from gdtui.files import ASSETS
 from gdtui.settings import Settings
 
@@ -113,7 +113,7 @@ class DataSet:
             intercept=self.intercept if settings.intercept is None else settings.intercept,
         )
 
-    def place(self, problem: Regression) -> None:
+    def place(self, problem: DataFit) -> None:
         """Give `problem` those of this set's names, start and rate that still suit it."""
         shape = (problem.data.feature_names, problem.degree, problem.intercept)
         own_parameters = shape == (self.x, 1, self.intercept)

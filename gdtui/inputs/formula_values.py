@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.engine.arrays import quiet
+from gdtui.engine import quiet
 from gdtui.inputs.formula_tree import HALF, E, Node, as_power, bottom_up
 
 _NAN = np.float64("nan")

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gdtui.engine import Problem, Regression, regression
+from gdtui.engine import DataFit, Objective, data_fit
 from gdtui.errors import InputError
 from gdtui.inputs.builtin import DATA_SETS, FORMULAS
 from gdtui.inputs.sources import refuse_if_mistyped, source_path
+from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import DATA_SETTINGS, Settings
-from gdtui.watch import Watch, unwatched
 
 if TYPE_CHECKING:
     from gdtui.inputs.tables.choose import Selection
@@ -19,24 +19,27 @@ __all__ = ["Loaded", "load", "source_path"]
 
 @dataclass(frozen=True)
 class Loaded:
-    problem: Problem
+    problem: Objective
     title: str
     notes: tuple[str, ...] = ()  # what was used, what was dropped, and how it was read
     columns: tuple[str, ...] = ()  # every column that could be a feature or a target
 
 
 def load(
-    source: str, settings: Settings, base: Path | None = None, watch: Watch = unwatched
+    source: str,
+    settings: Settings,
+    base: Path | None = None,
+    on_progress: ProgressCallback = ignore_progress,
 ) -> Loaded:
     """Relative paths start from `base`."""
     name = source.strip().lower()
     if name in DATA_SETS:
-        return _data_set(name, settings, watch)
+        return _data_set(name, settings, on_progress)
     if name in FORMULAS:
         _refuse_data_settings(settings)
         return Loaded(FORMULAS[name](), name)
     if (path := source_path(source, base)) or name == "-":
-        return _data_file(path, settings, watch)
+        return _data_file(path, settings, on_progress)
     refuse_if_mistyped(source, base)
 
     from gdtui.inputs.formula import read_formula
@@ -56,7 +59,7 @@ def _refuse_data_settings(settings: Settings) -> None:
             )
 
 
-def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
+def _data_set(name: str, settings: Settings, on_progress: ProgressCallback) -> Loaded:
     from gdtui.inputs.tables.choose import select
     from gdtui.inputs.tables.shelf import shipped_table
 
@@ -67,20 +70,22 @@ def _data_set(name: str, settings: Settings, watch: Watch) -> Loaded:
     table = shipped_table(own.path)
     usual_y = None if settings.model == "logistic" != own.model else own.y
     selection = select(table, settings, usual_x=own.x, usual_y=usual_y)
-    problem = _fit(selection, settings, watch)
+    problem = _fit(selection, settings, on_progress)
     own.place(problem)
     return Loaded(problem, name, selection.notes, selection.usable)
 
 
-def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
+def _data_file(path: Path | None, settings: Settings, on_progress: ProgressCallback) -> Loaded:
     from gdtui.inputs.tables.choose import select
     from gdtui.inputs.tables.shelf import users_table
 
     title = (str(path) if path.is_relative_to("/dev") else path.name) if path else "standard input"
     try:
-        table = users_table(path, settings, watch)
+        table = users_table(path, settings, on_progress)
         selection = select(table, settings)
-        return Loaded(_fit(selection, settings, watch), title, selection.notes, selection.usable)
+        return Loaded(
+            _fit(selection, settings, on_progress), title, selection.notes, selection.usable
+        )
     except InputError as error:
         raise InputError(f"{title}: {error}") from None
     except OSError as error:
@@ -92,14 +97,14 @@ def _data_file(path: Path | None, settings: Settings, watch: Watch) -> Loaded:
         ) from None
 
 
-def _fit(selection: "Selection", settings: Settings, watch: Watch) -> Regression:
+def _fit(selection: "Selection", settings: Settings, on_progress: ProgressCallback) -> DataFit:
     if settings.model == "logistic" and settings.loss:
         raise InputError("--loss applies to linear models; logistic uses cross-entropy.")
-    return regression(
+    return data_fit(
         selection.data,
         model=settings.model or "linear",
         loss=settings.loss or "mse",
         degree=settings.degree or 1,
         intercept=settings.intercept is not False,
-        watch=watch,
+        on_progress=on_progress,
     )

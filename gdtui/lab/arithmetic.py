@@ -5,8 +5,7 @@ At step 0 it shows the first update with its result left open, so it gives nothi
 
 import numpy as np
 
-from gdtui.engine import Formula, Regression, Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import DataFit, Formula, Vector, quiet
 from gdtui.lab.scene import Scene
 from gdtui.text import num
 from gdtui.text.lines import fit, plain, shortened, width_of
@@ -167,10 +166,10 @@ class _Update:
 
     def least_squares(self, rows: int) -> list[str]:
         problem, hessian = self.scene.problem, self.scene.hessian_before
-        is_fit = isinstance(problem, Regression)
+        is_fit = isinstance(problem, DataFit)
         lines = ["solve XᵀX·w = Xᵀy" if is_fit else f"solve {self.gradient} = 0"]
         if hessian is not None and rows >= len(self.names) + 2:
-            unit = 2 * problem.weight if isinstance(problem, Regression) else 1
+            unit = 2 * problem.weight if isinstance(problem, DataFit) else 1
             right = -problem.gradient(np.zeros(len(self.names)))
             lines += self.system(hessian / unit, self.names, right / unit)
         answers = [f"{name} = {self.result(axis)}" for axis, name in enumerate(self.names)]

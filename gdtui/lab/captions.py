@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gdtui.engine import Formula, Regression
-from gdtui.engine.arrays import quiet
+from gdtui.engine import DataFit, Formula, quiet
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.readings import guesses, slope, steepness
 from gdtui.lab.scene import GradientCheck, Scene
@@ -50,7 +49,7 @@ def settings_caption(scene: Scene) -> Line:
 def fit_caption(scene: Scene, width: int) -> str | None:
     """The fitted equation in the data's own units, or as many of its terms as there is room for."""
     problem = scene.problem
-    if not isinstance(problem, Regression):
+    if not isinstance(problem, DataFit):
         return None
     named = (
         problem.data.feature_names if problem.degree == 1 else problem.names[problem.intercept :]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gdtui.engine import Regression, Vector
+from gdtui.engine import DataFit, Vector
 from gdtui.errors import InputError
+from gdtui.lab.builder import COMPARISONS, RACERS, SPECIAL, SceneBuilder, same_ground, views_for
 from gdtui.lab.readings import guesses
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, Setup
-from gdtui.lab.stage import COMPARISONS, RACERS, SPECIAL, Stage, same_ground, views_for
 from gdtui.lab.worker import Worker
 from gdtui.settings import DEFINITIONS, Settings
 
@@ -38,9 +38,11 @@ class Lab:
     An action that cannot apply raises InputError and changes nothing.
     """
 
-    def __init__(self, stage: Stage | None = None, wake: Callable[[], None] | None = None) -> None:
-        self.stage = stage or Stage()
-        self.worker = Worker(self.stage, wake)
+    def __init__(
+        self, builder: SceneBuilder | None = None, wake: Callable[[], None] | None = None
+    ) -> None:
+        self.builder = builder or SceneBuilder()
+        self.worker = Worker(self.builder, wake)
         self.original = self.setup = Setup()
         self.scene: Scene | None = None
         self.failure: str | None = None  # why there is no scene
@@ -50,13 +52,13 @@ class Lab:
     def open(self, setup: Setup) -> None:
         self.original, self.scene, self.failure = setup, None, None
         self.playing, self._left = setup.play, {}
-        self.stage.rehome()
+        self.builder.rehome()
         self.become(setup)
 
     def open_problem(self, setup: Setup) -> None:
         """Another problem on the same page. If it cannot be read, the old one stays."""
-        self.stage.forget(setup)
-        self.stage.rehome()
+        self.builder.forget(setup)
+        self.builder.rehome()
         self.playing, self._left = False, {}
         self.become(setup)
 
@@ -213,7 +215,7 @@ class Lab:
         self.switch(RACERS[(RACERS.index(method) + 1) % 3] if method in RACERS else "gd")
 
     def toggle_scale(self) -> None:
-        if not isinstance(self.shown.problem, Regression):
+        if not isinstance(self.shown.problem, DataFit):
             raise InputError("Scaling is for data: a formula has no features to standardise.")
         if self.setup.settings.method == "lstsq":
             raise InputError("Least squares gives the same answer with or without scaling.")

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gdtui.engine import Regression, minimum, work_per_step
-from gdtui.engine.arrays import quiet
+from gdtui.engine import DataFit, minimum, quiet, work_per_step
 from gdtui.errors import InputError, suggest
 from gdtui.lab.scene import Scene
 from gdtui.settings import DEFINITIONS, spelled
@@ -34,14 +33,14 @@ def slope(scene: Scene) -> float:
 
 
 def prediction(scene: Scene) -> float | None:
-    if not (scene.setup.predict and isinstance(scene.problem, Regression)):
+    if not (scene.setup.predict and isinstance(scene.problem, DataFit)):
         return None
     return float(scene.problem.predict(scene.run.params, np.array([scene.setup.predict]))[0])
 
 
 def accuracy(problem: object, scene: Scene) -> float | None:
     """The percentage of `problem`'s rows that the current parameters class rightly."""
-    if not (isinstance(problem, Regression) and problem.model == "logistic"):
+    if not (isinstance(problem, DataFit) and problem.model == "logistic"):
         return None
     chances = problem.predict(scene.run.params, problem.data.features)
     return 100 * float(np.mean((chances > 0.5) == (problem.data.target > 0.5)))
@@ -120,7 +119,7 @@ def reading(scene: Scene, name: str) -> Value:
         values = {
             "param": scene.run.params,
             "slope": scene.gradient,
-            "start": scene.run.trace.params(0),
+            "start": scene.run.descent.params(0),
             "point": scene.run.point,
         }[numbered[1]]
         index = int(numbered[2]) - 1

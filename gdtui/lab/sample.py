@@ -4,28 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import Plan, Regression, Vector, regression
+from gdtui.engine import DataFit, Plan, Vector, data_fit
 
 _MOST_VALUES = 20_000
 _MOST_ROWS = 1_000
 
 
-def sample(problem: Regression) -> Regression:
+def sample(problem: DataFit) -> DataFit:
     """The problem itself, if it is small."""
     rows = max(50, min(_MOST_ROWS, _MOST_VALUES // len(problem.names)))
     if problem.rows <= rows:
         return problem
 
-    def draw() -> Regression:
+    def draw() -> DataFit:
         data, chosen = problem.data, np.random.default_rng(0).choice(problem.rows, rows, False)
         few = replace(data, features=data.features[chosen], target=data.target[chosen])
-        return regression(few, problem.model, problem.loss_name, problem.degree, problem.intercept)
+        return data_fit(few, problem.model, problem.loss_name, problem.degree, problem.intercept)
 
     return problem.remember("sample", draw)
 
 
 def surface(plan: Plan, points: Vector) -> Vector:
     """The loss at many points, for drawing. Only a logistic loss costs more with more rows."""
-    if isinstance(plan.problem, Regression) and not plan.problem.quadratic:
+    if isinstance(plan.problem, DataFit) and not plan.problem.quadratic:
         return sample(plan.problem).losses(plan.to_units(points))
     return plan.space.losses(points)

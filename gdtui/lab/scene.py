@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gdtui.engine import Plan, Problem, Trace, Vector, Verdict
+from gdtui.engine import Descent, Objective, Plan, Vector, Verdict
 from gdtui.inputs.load import Loaded
 from gdtui.lab.setup import Setup
 from gdtui.lab.timing import Timing
@@ -16,13 +16,13 @@ from gdtui.text import num
 class Run:
     """A trace as far as the playhead. Nothing later can be read from it."""
 
-    trace: Trace
+    descent: Descent
     step: int
     finished: bool
 
     @property
     def plan(self) -> Plan:
-        return self.trace.plan
+        return self.descent.plan
 
     @property
     def method(self) -> str:
@@ -30,24 +30,24 @@ class Run:
 
     @property
     def points(self) -> Vector:
-        return self.trace.points[: self.step + 1]
+        return self.descent.points[: self.step + 1]
 
     @property
     def losses(self) -> Vector:
-        return self.trace.losses[: self.step + 1]
+        return self.descent.losses[: self.step + 1]
 
     @property
     def point(self) -> Vector:
-        point: Vector = self.trace.points[self.step]
+        point: Vector = self.descent.points[self.step]
         return point
 
     @property
     def loss(self) -> float:
-        return float(self.trace.losses[self.step])
+        return float(self.descent.losses[self.step])
 
     @cached_property
     def params(self) -> Vector:
-        return self.trace.params(self.step)
+        return self.descent.params(self.step)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Scene:
     refusal: str | None = None
 
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> Objective:
         return self.loaded.problem
 
     @property

@@ -7,7 +7,6 @@ from typing import Any
 
 from gdtui.errors import InputError, suggest
 from gdtui.settings import (
-    DATA_SETTINGS,
     DEFINITIONS,
     MAX_STEPS,
     Reader,
@@ -66,7 +65,7 @@ class Setup:
     @property
     def problem_key(self) -> tuple[object, ...]:
         """Equal for setups that descend on the same loss."""
-        return self.problem, self.base, *(getattr(self.settings, name) for name in DATA_SETTINGS)
+        return self.problem, self.base, *self.settings.data_key
 
     def changed(self, values: Mapping[str, Any], prefix: str = "") -> "Setup":
         """A copy with `values`, which may be settings or panel options, checked and applied."""

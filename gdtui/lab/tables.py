@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
-from gdtui.engine import Regression, work_per_step
+from gdtui.engine import DataFit, work_per_step
 from gdtui.inputs.load import source_path
 from gdtui.lab.readings import prediction
 from gdtui.lab.scene import GradientCheck, Run, Scene
@@ -20,7 +20,7 @@ _SHORT_OUTCOMES = {"saddle-or-maximum": "no minimum", "stopped-early": "stopped"
 def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6) -> Table:
     table = [["step", "loss", *run.plan.problem.names[:parameters]]]
     for step in steps:
-        values = [run.losses[step], *run.trace.params(step)[:parameters]]
+        values = [run.losses[step], *run.descent.params(step)[:parameters]]
         table.append([str(step), *(num(value, digits) for value in values)])
     return table
 
@@ -72,7 +72,7 @@ def check_table(names: tuple[str, ...], check: GradientCheck) -> Table:
 def prediction_text(scene: Scene) -> str | None:
     problem, value = scene.problem, prediction(scene)
     # Among several runs, it would not be plain whose prediction it is.
-    if value is None or scene.rivals or not isinstance(problem, Regression):
+    if value is None or scene.rivals or not isinstance(problem, DataFit):
         return None
     data, at = problem.data, vector(scene.setup.predict, 6)
     if problem.model == "logistic":

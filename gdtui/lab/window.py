@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdtui.engine import Problem, Regression, Vector, minimum
-from gdtui.engine.arrays import quiet
-from gdtui.watch import Watch
+from gdtui.engine import DataFit, Objective, Vector, minimum, quiet
+from gdtui.progress_callback import ProgressCallback
 
 _LANDMARKS = 5
 _FARTHEST = 1e300
@@ -22,20 +21,20 @@ class Home:
     floor: float | None
 
 
-def find_home(space: Problem, start: Vector, watch: Watch) -> Home:
-    is_fit, drawable = isinstance(space, Regression), len(start) <= 2
-    bottom = minimum(space, start, watch) if drawable or not is_fit else None
+def find_home(space: Objective, start: Vector, on_progress: ProgressCallback) -> Home:
+    is_fit, drawable = isinstance(space, DataFit), len(start) <= 2
+    bottom = minimum(space, start, on_progress) if drawable or not is_fit else None
     floor = 0.0 if is_fit else None if bottom is None else space.loss(bottom)
     return Home(_window(space, start, bottom) if drawable else (), bottom, floor)
 
 
 @quiet
-def _window(space: Problem, start: Vector, bottom: Vector | None) -> tuple[float, ...]:
+def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[float, ...]:
     """Low and high for each parameter, round the start and the landmarks near it."""
     landmarks = [start] if bottom is None else [start, bottom]
-    if bottom is not None and (space.quadratic or isinstance(space, Regression)):
+    if bottom is not None and (space.quadratic or isinstance(space, DataFit)):
         landmarks.append(2 * bottom - start)
-    elif len(start) == 1 and not isinstance(space, Regression):
+    elif len(start) == 1 and not isinstance(space, DataFit):
         landmarks += [np.array([x]) for x in _turning_points(space, float(start[0]))]
     low, high = np.min(landmarks, axis=0), np.max(landmarks, axis=0)
     centre, half = low / 2 + high / 2, high / 2 - low / 2
@@ -43,12 +42,12 @@ def _window(space: Problem, start: Vector, bottom: Vector | None) -> tuple[float
     still = half <= 1e-6 * np.abs(centre)
     fallback = np.maximum(1.5 * np.abs(centre), half.max() if not still.all() else 1.0)
     half = np.where(still, fallback, half * (1.2 if space.quadratic else 1.6))
-    if not isinstance(space, Regression):
+    if not isinstance(space, DataFit):
         half = np.maximum(half, 0.6 * half.max())
     return _edges(centre - half, centre + half)
 
 
-def _turning_points(space: Problem, start: float) -> list[float]:
+def _turning_points(space: Objective, start: float) -> list[float]:
     reach = max(2 * abs(start), 4.0)
     xs = np.linspace(start - reach, start + reach, 801)
     rises = np.sign(np.diff(space.losses(xs[:, None])))

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 
 from gdtui.errors import InputError
+from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
-from gdtui.lab.stage import Stage
-from gdtui.watch import Watch
+from gdtui.progress_callback import ProgressCallback
 
 # Seconds: how long a key may compute on the spot, wait for the thread, or wait for a new problem.
 _ON_THE_SPOT = 0.04
@@ -32,8 +32,8 @@ class Worker:
     Without it, as in commands that only print, all work is done on the spot.
     """
 
-    def __init__(self, stage: Stage, wake: Callable[[], None] | None) -> None:
-        self.stage = stage
+    def __init__(self, builder: SceneBuilder, wake: Callable[[], None] | None) -> None:
+        self.builder = builder
         self.wake = wake
         self.progress: tuple[str, float] | None = None
         self._order: Setup | None = None
@@ -50,12 +50,12 @@ class Worker:
             self._order = self._result = None
             if self.wake is None:
                 self._result = self._attempt(setup, lambda doing, fraction: None)
-            elif not self._running and self.stage.is_light(setup):
+            elif not self._running and self.builder.is_light(setup):
                 self._result = self._attempt(setup, _while_quick())
             if self._result is not None:
                 return
             self._order = setup
-            patience = _PATIENCE if self.stage.has(setup) or self._running else _PATIENCE_TO_OPEN
+            patience = _PATIENCE if self.builder.has(setup) or self._running else _PATIENCE_TO_OPEN
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._work, daemon=True).start()
@@ -70,9 +70,9 @@ class Worker:
             result, self._result = self._result, None
         return result
 
-    def _attempt(self, setup: Setup, watch: Watch) -> Result | None:
+    def _attempt(self, setup: Setup, on_progress: ProgressCallback) -> Result | None:
         try:
-            return self.stage.build(setup, watch)
+            return self.builder.build(setup, on_progress)
         except Abandoned:
             return None
         except MemoryError:
@@ -94,14 +94,14 @@ class Worker:
         if self.wake:
             self.wake()
 
-    def _watch_for(self, setup: Setup) -> Watch:
+    def _watch_for(self, setup: Setup) -> ProgressCallback:
         reported = time.monotonic()
 
-        def watch(doing: str, fraction: float) -> None:
+        def on_progress(doing: str, fraction: float) -> None:
             nonlocal reported
             order = self._order
             # A half-read file would have to be read again, so only another problem stops it.
-            still_loading = not self.stage.has(setup)
+            still_loading = not self.builder.has(setup)
             if order is not setup and not (
                 still_loading and order and order.problem_key == setup.problem_key
             ):
@@ -110,16 +110,16 @@ class Worker:
                 reported, self.progress = time.monotonic(), (doing, fraction)
                 self.wake()
 
-        return watch
+        return on_progress
 
 
-def _while_quick() -> Watch:
+def _while_quick() -> ProgressCallback:
     """Gives up when the time is spent, or as soon as the pace shows that it will be."""
     # CPU time, so that a crowded machine does not send quick work to the thread.
     began = time.thread_time()
     last = ("", 0.0, 0.0)
 
-    def watch(doing: str, fraction: float) -> None:
+    def on_progress(doing: str, fraction: float) -> None:
         nonlocal last
         spent = time.thread_time() - began
         (was_doing, had_done, had_spent), last = last, (doing, fraction, spent)
@@ -128,4 +128,4 @@ def _while_quick() -> Watch:
         if spent > _ON_THE_SPOT or rest > _HOPELESS:
             raise Abandoned
 
-    return watch
+    return on_progress

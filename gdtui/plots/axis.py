@@ -6,8 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gdtui.engine import Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import Vector, quiet
 from gdtui.text import num
 
 _LARGEST = 1e306

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from gdtui.engine import Problem
+from gdtui.engine import Objective
 from gdtui.plots.chart import Chart
 from gdtui.text import ascii_only
 
 _KEPT = 8
 
 
-def backdrop(problem: Problem, key: tuple[object, ...], draw: Callable[[], Chart]) -> Chart:
+def backdrop(problem: Objective, key: tuple[object, ...], draw: Callable[[], Chart]) -> Chart:
     """A copy to draw on. `key` must hold all that `draw` depends on besides the problem."""
     kept: dict[tuple[object, ...], Chart] = problem.remember("backdrops", dict)
     key = (*key, ascii_only())

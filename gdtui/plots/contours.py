@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from gdtui.engine import Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import Vector, quiet
 from gdtui.lab.readings import slope, steepness
 from gdtui.lab.sample import surface
 from gdtui.lab.scene import Run, Scene

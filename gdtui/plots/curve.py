@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine import Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import Vector, quiet
 from gdtui.lab.readings import guesses
 from gdtui.lab.sample import surface
 from gdtui.lab.scene import Run, Scene

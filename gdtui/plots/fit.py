@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gdtui.engine import Regression, Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import DataFit, Vector, quiet
 from gdtui.lab.readings import accuracy, prediction
 from gdtui.lab.sample import sample
 from gdtui.lab.scene import Scene
@@ -36,8 +35,8 @@ def _points(chart: Chart, xs: Vector, ys: Vector, pen: Pen) -> None:
         chart.scatter(xs, ys, pen)
 
 
-def _rows(scene: Scene) -> Regression:
-    assert isinstance(scene.problem, Regression)
+def _rows(scene: Scene) -> DataFit:
+    assert isinstance(scene.problem, DataFit)
     return sample(scene.problem)
 
 
@@ -56,7 +55,7 @@ def data_chart(scene: Scene, space: Space) -> Chart:
     return chart
 
 
-def _fit(scene: Scene, few: Regression, space: Space) -> Chart:
+def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
     data, run = few.data, scene.run
     title = f"{data.target_name} by {data.feature_names[0]}"
     space = space.titled(title)
@@ -66,7 +65,7 @@ def _fit(scene: Scene, few: Regression, space: Space) -> Chart:
     grid = np.linspace(x.low, x.high, 2 if few.quadratic and few.degree == 1 else space.width)
     # The first fit is in view if it is anywhere near, and then the axis never has to move.
     reach = np.ptp(ys) or np.abs(ys).max()
-    first = few.predict(run.trace.params(0), data.features)
+    first = few.predict(run.descent.params(0), data.features)
     first = np.clip(np.nan_to_num(first), ys.min() - reach, ys.max() + reach)
     y = _up(np.r_[ys, first, [asked] if asked and np.isfinite(asked) else []], space)
     chart = Chart(space, title, y, x)
@@ -108,7 +107,7 @@ def _residuals(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
     chart.key(_RESIDUAL, "residual")
 
 
-def _boundary(scene: Scene, few: Regression, space: Space) -> Chart:
+def _boundary(scene: Scene, few: DataFit, space: Space) -> Chart:
     data = few.data
     xs, ys = data.features.T
     title = f"{data.feature_names[1]} by {data.feature_names[0]}"

@@ -14,8 +14,7 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine import Vector
-from gdtui.engine.arrays import quiet
+from gdtui.engine import Vector, quiet
 
 # Importing plotext builds its manual and loads its self-tests: a fifth of gdtui's whole start.
 for _module, _name in (("plotext._doc.doc", "docs"), ("plotext._tests.run", "test")):

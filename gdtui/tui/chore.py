@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from gdtui.lab.worker import Abandoned
-from gdtui.watch import Watch
+from gdtui.progress_callback import ProgressCallback
 
 _PROGRESS_EVERY = 0.1
 _TIME_TO_STOP = 1.0
@@ -17,7 +17,7 @@ class Chore:
     """`work` runs in a thread, and returns what to do on the main one when it is over."""
 
     def __init__(
-        self, doing: str, work: Callable[[Watch], Finish], wake: Callable[[], None]
+        self, doing: str, work: Callable[[ProgressCallback], Finish], wake: Callable[[], None]
     ) -> None:
         self.progress = (doing, 0.0)
         self.finish: Finish | None = None
@@ -30,7 +30,7 @@ class Chore:
         self._cancelled = True
         self._thread.join(_TIME_TO_STOP)
 
-    def _run(self, work: Callable[[Watch], Finish]) -> None:
+    def _run(self, work: Callable[[ProgressCallback], Finish]) -> None:
         try:
             self.finish = work(self._watch)
         except Abandoned:

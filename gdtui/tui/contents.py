@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from gdtui.course.library import SHIPPED, SHORT_CLASS
 from gdtui.errors import InputError
+from gdtui.progress_callback import ProgressCallback
 from gdtui.text.lines import Line, columns, wrap
 from gdtui.text.markdown import one_line
 from gdtui.text.palette import BAD, FAINT, GOOD
 from gdtui.tui.chore import Finish
 from gdtui.tui.overlays import Menu, Option, Sheet
-from gdtui.watch import Watch
 
 if TYPE_CHECKING:
     from gdtui.course.exercises.grader import Grade
@@ -92,10 +92,10 @@ def grade_exercise(session: "Session") -> None:
         )
         return
 
-    def work(watch: Watch) -> Finish:
+    def work(on_progress: ProgressCallback) -> Finish:
         from gdtui.course.exercises.grader import grade
 
-        result = grade(exercise.name, path, watch)
+        result = grade(exercise.name, path, on_progress)
 
         def finish() -> None:
             study.progress.answer(

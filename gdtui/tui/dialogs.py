@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gdtui.engine import Regression
+from gdtui.engine import DataFit
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import VIEWS, Setup
@@ -64,7 +64,7 @@ def choose_setting(session: "Session") -> None:
         return "default" if given is None else spelled(given)[:12]
 
     scene = session.lab.scene
-    on_a_formula = scene and not isinstance(scene.problem, Regression)
+    on_a_formula = scene and not isinstance(scene.problem, DataFit)
     names = [name for name in _TYPED_SETTINGS if not (on_a_formula and name in _FOR_DATA)]
     rows = columns([[name, value(name)] for name in names], left=2)
     room = max(map(len, rows)) + 2
@@ -105,8 +105,8 @@ def _ask_rates(session: "Session") -> None:
     session.overlay = Prompt("Rates", submit, "Up to six, such as 0.01, 0.05, 0.1")
 
 
-def _fit(session: "Session") -> Regression:
-    if not isinstance(problem := session.lab.shown.problem, Regression):
+def _fit(session: "Session") -> DataFit:
+    if not isinstance(problem := session.lab.shown.problem, DataFit):
         raise InputError("That needs a fit to data, and this is a formula. Press o to open a file.")
     return problem
 

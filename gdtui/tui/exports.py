@@ -11,12 +11,12 @@ from gdtui.files import created
 from gdtui.lab import captions, tables
 from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Run, Scene
+from gdtui.progress_callback import ProgressCallback
 from gdtui.text import count, num
 from gdtui.text.lines import Line, columns, wrap
 from gdtui.text.spreadsheet import write_csv
 from gdtui.tui.chore import Finish
 from gdtui.tui.overlays import Menu, Option, Prompt, Sheet
-from gdtui.watch import Watch
 
 if TYPE_CHECKING:
     from gdtui.tui.session import Session
@@ -85,11 +85,11 @@ def _ask_file(session: "Session", run: Run) -> None:
     session.overlay = Prompt("Save as", submit, text=free)
 
 
-def _save(session: "Session", run: Run, path: Path, watch: Watch) -> Finish:
+def _save(session: "Session", run: Run, path: Path, on_progress: ProgressCallback) -> Finish:
     def rows() -> Iterator[list[str] | list[float]]:
         for index, row in enumerate(tables.csv_rows(run)):
             if index % 1024 == 0:
-                watch("Saving", index / (run.step + 1))
+                on_progress("Saving", index / (run.step + 1))
             yield row
 
     with created(path) as file:

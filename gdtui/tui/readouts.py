@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gdtui.engine import Regression
+from gdtui.engine import DataFit
 from gdtui.lab import captions, tables
 from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.readings import guesses, slope, steepness
@@ -72,7 +72,7 @@ def _numbers(scene: Scene, moment: str, width: int) -> Line:
     if scene.rivals:
         return line
     line += [(f"  loss {num(run.loss)}", "")] if scene.shows("loss") else []
-    if len(run.point) <= 4 and not isinstance(scene.problem, Regression):
+    if len(run.point) <= 4 and not isinstance(scene.problem, DataFit):
         name = scene.problem.names[0] if len(run.point) == 1 else "at"
         for digits in (6, 4, 3):
             longer = [*line, (f"  {name} {vector(run.params, digits)}", "")]

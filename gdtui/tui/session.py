@@ -11,6 +11,7 @@ from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.plots.ink import BRAILLE
+from gdtui.progress_callback import ProgressCallback
 from gdtui.text import num
 from gdtui.text.lines import Line
 from gdtui.tui import answers, keys
@@ -18,7 +19,6 @@ from gdtui.tui.chore import Chore, Finish
 from gdtui.tui.overlays import Menu, Overlay, Prompt, Sheet
 from gdtui.tui.reader import Reader
 from gdtui.tui.screen import Screen
-from gdtui.watch import Watch
 
 _MOST_FRAMES_A_SECOND = 20
 
@@ -207,7 +207,7 @@ class Session:
         elif self.lab.worker.busy:
             self.lab.cancel()
 
-    def start_chore(self, doing: str, work: Callable[[Watch], Finish]) -> None:
+    def start_chore(self, doing: str, work: Callable[[ProgressCallback], Finish]) -> None:
         if self.chore:
             raise InputError(f"{self.chore.progress[0]}: wait for it, or press Esc to cancel.")
         if wake := self.lab.worker.wake:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from gdtui.engine import Data, judge, regression, run
+from gdtui.engine import Data, data_fit, judge, run
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 
@@ -26,7 +26,7 @@ def verdict(problem, **given):
 def table(x, y, **options):
     x = np.asarray(x, dtype=float).reshape(len(y), -1)
     names = tuple(f"x{i}" for i in range(x.shape[1]))
-    return regression(Data(x, names, np.asarray(y, dtype=float), "y"), **options)
+    return data_fit(Data(x, names, np.asarray(y, dtype=float), "y"), **options)
 
 
 def from_flags(words):

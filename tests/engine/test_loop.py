@@ -6,7 +6,7 @@ import pytest
 from engine.support import descend, named, table
 from pytest import approx
 
-from gdtui.engine import Trace, judge, plan, steps_needed, work_per_step
+from gdtui.engine import Descent, judge, plan, steps_needed, work_per_step
 from gdtui.engine.methods import State
 from gdtui.errors import InputError
 from gdtui.settings import METHODS, Settings
@@ -99,7 +99,7 @@ def test_rules_fire_at_the_right_step_within_a_leap():
 )
 def test_stepping_one_at_a_time_gives_the_same_run_and_verdicts(source, given):
     whole = descend(source, **given)
-    trace, early = Trace(plan(named(source), whole.plan.settings)), {}
+    trace, early = Descent(plan(named(source), whole.plan.settings)), {}
     while not trace.done:
         if trace.steps < 30:
             early[trace.steps] = judge(trace)
@@ -119,7 +119,7 @@ def test_a_cancelled_run_resumes():
             raise KeyboardInterrupt
 
     whole = descend("line", method="sgd", steps=500, stop="none")
-    trace = Trace(whole.plan)
+    trace = Descent(whole.plan)
     with pytest.raises(KeyboardInterrupt):
         trace.extend(500, cancel)
     so_far = trace.points

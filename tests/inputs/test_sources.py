@@ -121,7 +121,7 @@ def test_the_rest_of_a_cancelled_pipe_is_not_taken_for_the_whole(monkeypatch):
 
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1,2\n3,4\n" * 50_000)))
     with pytest.raises(Cancelled):
-        load("-", Settings(), watch=cancel)
+        load("-", Settings(), on_progress=cancel)
     with pytest.raises(InputError, match="start of this pipe"):
         load("-", Settings())
 
@@ -142,15 +142,15 @@ def test_reading_shows_progress_and_survives_being_cancelled(folder):
     (folder / "long.csv").write_text(TABLE + "1,2.5,3\n" * 20_000)
     fractions = []
 
-    def watch(doing, fraction):
+    def on_progress(doing, fraction):
         if doing == "Reading the rows":
             fractions.append(fraction)
             if len(fractions) == 3:
                 raise Cancelled
 
     with pytest.raises(Cancelled):
-        load("long.csv", Settings(), folder, watch)
-    assert load("long.csv", Settings(), folder, watch).problem.rows == 20_003
+        load("long.csv", Settings(), folder, on_progress)
+    assert load("long.csv", Settings(), folder, on_progress).problem.rows == 20_003
     assert fractions[3:] == sorted(fractions[3:])
     assert fractions[0] < 0.5 < fractions[-1] == 1
 

@@ -7,7 +7,7 @@ import pytest
 from learner import Learner
 
 from gdtui.errors import InputError
-from gdtui.lab import stage
+from gdtui.lab import builder
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
 from gdtui.tui.session import Session
@@ -18,22 +18,22 @@ class SlowFile:
 
     def __init__(self, monkeypatch):
         self.finished, self.abandoned, self.reads = threading.Event(), threading.Event(), 0
-        self.load, self.error = stage.load, None
-        monkeypatch.setattr(stage, "load", self)
+        self.load, self.error = builder.load, None
+        monkeypatch.setattr(builder, "load", self)
 
-    def __call__(self, source, settings, base, watch):
+    def __call__(self, source, settings, base, on_progress):
         if source != "big.csv":
-            return self.load(source, settings, base, watch)
+            return self.load(source, settings, base, on_progress)
         self.reads += 1
         try:
             while not self.finished.wait(0.002):
-                watch("Reading big.csv", 0.5)
+                on_progress("Reading big.csv", 0.5)
         except Exception:
             self.abandoned.set()
             raise
         if self.error:
             raise self.error
-        return self.load("penguins", settings, base, watch)
+        return self.load("penguins", settings, base, on_progress)
 
 
 def until(learner, text):

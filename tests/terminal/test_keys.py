@@ -65,7 +65,7 @@ def test_it_follows_the_size_and_redraws(lab):
     terminal.resize(40, 10)
     terminal.expect("too small: 40x10")
     terminal.resize(1, 1)
-    terminal.watch(0.05)
+    terminal.on_progress(0.05)
     terminal.resize(80, 24)
     terminal.until(lambda: terminal.text == whole)
     terminal.stream.feed(b"\x1b[5;5HBroadcast message from root")
@@ -85,7 +85,7 @@ def test_an_idle_app_never_wakes(lab):
 
     def stays_asleep():
         before = app.num_ctx_switches(), app.cpu_times(), len(terminal.output)
-        terminal.watch(0.5)
+        terminal.on_progress(0.5)
         return before == (app.num_ctx_switches(), app.cpu_times(), len(terminal.output))
 
     terminal.until(stays_asleep)
@@ -101,11 +101,11 @@ def test_a_terminal_that_never_answers_is_asked_once(lab):
 def test_frames_are_dropped_while_answers_are_late(lab):
     terminal = lab()
     terminal.press("n", r"step 1\b")
-    terminal.watch(0.02)
+    terminal.on_progress(0.02)
     terminal.answers, before = False, len(terminal.output)
     for _ in range(30):
         terminal.send("n")
-        terminal.watch(0.01)
+        terminal.on_progress(0.01)
     owed = terminal.output.count(QUESTION, before)
     assert owed < 10
     terminal.answers = True

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gdtui.course.exercises.catalogue import find_exercise
 from gdtui.errors import InputError
-from gdtui.watch import Watch, unwatched
+from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 # Processor time is the real limit, so that a busy machine does not fail good code.
 CPU_SECONDS = 5.0
@@ -50,10 +50,10 @@ class Grade:
     curves: Curves | None = None  # their losses, which end if they overflow, and the correct ones
 
 
-def grade(name: str, path: Path, watch: Watch = unwatched) -> Grade:
+def grade(name: str, path: Path, on_progress: ProgressCallback = ignore_progress) -> Grade:
     find_exercise(name)
     _check_file(name, path)
-    output, status = _run(name, path, watch)
+    output, status = _run(name, path, on_progress)
     reported = {}
     for line in output.splitlines():
         if line.startswith("{"):
@@ -78,7 +78,7 @@ def _check_file(name: str, path: Path) -> None:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _run(name: str, path: Path, watch: Watch) -> tuple[str, int]:
+def _run(name: str, path: Path, on_progress: ProgressCallback) -> tuple[str, int]:
     arguments = [Path(__file__).parents[3], name, path.absolute(), CPU_SECONDS, WALL_SECONDS]
     started = time.monotonic()
     # -P keeps the current folder, with its own newton.py or numpy.py, off the import path.
@@ -93,7 +93,7 @@ def _run(name: str, path: Path, watch: Watch) -> tuple[str, int]:
         try:
             # The child times itself. This is for code that has disarmed its timers.
             while (waited := time.monotonic() - started) < WALL_SECONDS + CPU_SECONDS:
-                watch("Running your code", min(waited / CPU_SECONDS, 1))
+                on_progress("Running your code", min(waited / CPU_SECONDS, 1))
                 with suppress(subprocess.TimeoutExpired):
                     output, _ = child.communicate(timeout=0.02)
                     return output.decode(errors="replace"), child.returncode

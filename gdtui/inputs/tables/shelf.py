@@ -15,8 +15,8 @@ from typing import IO
 from gdtui.errors import InputError
 from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
 from gdtui.inputs.tables.table import Table, read_table
+from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import Settings
-from gdtui.watch import Watch
 
 MAX_BYTES = 500_000_000
 PIPED_IN_MEMORY = 20_000_000  # more goes to a private, nameless file
@@ -32,21 +32,23 @@ def shipped_table(path: Path) -> Table:
         return read_table(text, Settings())
 
 
-def users_table(path: Path | None, settings: Settings, watch: Watch) -> Table:
+def users_table(path: Path | None, settings: Settings, on_progress: ProgressCallback) -> Table:
     """The table in a file or a pipe; with no path, on standard input."""
     if path is None:
-        return _table_in(*_standard_input(watch), settings, watch)
+        return _table_in(*_standard_input(on_progress), settings, on_progress)
     status = path.stat()
     if stat.S_ISFIFO(status.st_mode):
-        return _table_in(*_pipe(path, status, watch), settings, watch)
+        return _table_in(*_pipe(path, status, on_progress), settings, on_progress)
     if not stat.S_ISREG(status.st_mode):
         raise InputError("This is a device, not a data file. Name a file, or pipe data to -.")
     _refuse_past_limit(status.st_size)
     with path.open("rb") as file:
-        return _table_in(_version(status), file, settings, watch)
+        return _table_in(_version(status), file, settings, on_progress)
 
 
-def _table_in(version: object, file: IO[bytes], settings: Settings, watch: Watch) -> Table:
+def _table_in(
+    version: object, file: IO[bytes], settings: Settings, on_progress: ProgressCallback
+) -> Table:
     key = (version, settings.encoding)
     if table := _last_table.get(key):
         return table
@@ -56,7 +58,7 @@ def _table_in(version: object, file: IO[bytes], settings: Settings, watch: Watch
     file.seek(0)
     try:
         with as_text(file, encoding) as text:
-            table = read_table(text, settings, watch)
+            table = read_table(text, settings, on_progress)
     except UnicodeError:
         raise InputError(f"It is not {encoding} text. Try another --encoding.") from None
     table.encoding = encoding
@@ -69,11 +71,13 @@ def _version(status: os.stat_result) -> object:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _pipe(path: Path, status: os.stat_result, watch: Watch) -> tuple[object, IO[bytes]]:
+def _pipe(
+    path: Path, status: os.stat_result, on_progress: ProgressCallback
+) -> tuple[object, IO[bytes]]:
     if _version(status) not in _piped:
         # Without O_NONBLOCK, opening waits for a writer and cannot be cancelled.
         with io.FileIO(os.open(path, os.O_RDONLY | os.O_NONBLOCK)) as pipe:
-            content = _drain(status.st_ino, lambda: _when_ready(pipe), watch)
+            content = _drain(status.st_ino, lambda: _when_ready(pipe), on_progress)
             status = os.fstat(pipe.fileno())
         _piped[_version(status)] = content
     return _version(status), _piped[_version(status)]
@@ -83,15 +87,17 @@ def _when_ready(pipe: io.FileIO) -> bytes | None:
     return pipe.read(1 << 20) if select.select([pipe], [], [], 0.02)[0] else None
 
 
-def _standard_input(watch: Watch) -> tuple[object, IO[bytes]]:
+def _standard_input(on_progress: ProgressCallback) -> tuple[object, IO[bytes]]:
     if sys.stdin not in _piped:
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped in. Try `gdtui run - < data.csv`, or name the file.")
-        _piped[sys.stdin] = _drain(sys.stdin, lambda: sys.stdin.buffer.read(1 << 18), watch)
+        _piped[sys.stdin] = _drain(sys.stdin, lambda: sys.stdin.buffer.read(1 << 18), on_progress)
     return sys.stdin, _piped[sys.stdin]
 
 
-def _drain(pipe: object, read: Callable[[], bytes | None], watch: Watch) -> IO[bytes]:
+def _drain(
+    pipe: object, read: Callable[[], bytes | None], on_progress: ProgressCallback
+) -> IO[bytes]:
     """All that `read` gives until it gives b"". None means that nothing has come yet."""
     from tempfile import SpooledTemporaryFile
 
@@ -103,7 +109,7 @@ def _drain(pipe: object, read: Callable[[], bytes | None], watch: Watch) -> IO[b
             if content.write(chunk or b""):
                 _half_read.add(pipe)
             _refuse_past_limit(content.tell())
-            watch("Waiting for the data", 0.0)
+            on_progress("Waiting for the data", 0.0)
         atexit.register(unless_complete.pop_all().close)
     _half_read.discard(pipe)
     return content

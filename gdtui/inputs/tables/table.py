@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import Vector
-from gdtui.engine.models import MAX_FEATURE_VALUES
+from gdtui.engine.objectives.data_fit import MAX_FEATURE_VALUES
 from gdtui.errors import InputError
 from gdtui.inputs.tables.blocks import Block, BlockReader
 from gdtui.inputs.tables.cells import Kind, trimmed
@@ -20,8 +20,8 @@ from gdtui.inputs.tables.layout import Layout, find_layout
 from gdtui.inputs.tables.marks import settle_marks
 from gdtui.inputs.tables.names import column_names, find_column
 from gdtui.inputs.tables.separator import MAX_COLUMNS
+from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import MAX_PARAMETERS, Settings
-from gdtui.watch import Watch, unwatched
 
 SAMPLE_LINES = 120
 LONGEST_LINE = 40 * MAX_COLUMNS
@@ -85,8 +85,10 @@ class Table:
         return packed.T
 
 
-def read_table(text: TextIO, settings: Settings, watch: Watch = unwatched) -> Table:
-    lines = _count_lines(text, watch)
+def read_table(
+    text: TextIO, settings: Settings, on_progress: ProgressCallback = ignore_progress
+) -> Table:
+    lines = _count_lines(text, on_progress)
     text.seek(0)
     layout = find_layout(_sample(text))
     names = column_names(layout.header, layout.width)
@@ -98,19 +100,19 @@ def read_table(text: TextIO, settings: Settings, watch: Watch = unwatched) -> Ta
         for at, values in zip(kept, storage, strict=True)
     ]
     table = Table(layout, names, columns, storage)
-    _read_rows(table, BlockReader(text, layout, layout.first_line), watch)
+    _read_rows(table, BlockReader(text, layout, layout.first_line), on_progress)
     for done, column in enumerate(columns):
-        watch("Checking the columns", done / len(columns))
+        on_progress("Checking the columns", done / len(columns))
         column.finish(table.rows)
     settle_marks(columns, layout.separator)
     return table
 
 
-def _count_lines(text: TextIO, watch: Watch) -> int:
+def _count_lines(text: TextIO, on_progress: ProgressCallback) -> int:
     """The lines that are not empty: as many rows as there can be."""
     lines = length = 0
     while chunk := text.read(1 << 19):
-        watch("Counting the rows", 0.0)
+        on_progress("Counting the rows", 0.0)
         ends = np.frombuffer(chunk.encode(errors="replace"), np.uint8) == ord("\n")
         lines += int(np.count_nonzero(ends[:-1] > ends[1:])) + (length == 0 and not ends[0])
         length = len(chunk) - 1 - last if (last := chunk.rfind("\n")) >= 0 else length + len(chunk)
@@ -165,7 +167,7 @@ def _refuse_past_limits(rows: int, features: int) -> None:
         )
 
 
-def _read_rows(table: Table, reader: BlockReader, watch: Watch) -> None:
+def _read_rows(table: Table, reader: BlockReader, on_progress: ProgressCallback) -> None:
     width, room = table.layout.width, table.storage.shape[1]
     types: list[type] = [object] * width
     characters, commas, last = FIRST_BLOCK, False, None
@@ -174,7 +176,7 @@ def _read_rows(table: Table, reader: BlockReader, watch: Watch) -> None:
             raise InputError("It grew while it was being read. Try again when it is complete.")
         table.add(block)
         last = block if block.lines else last
-        watch("Reading the rows", table.rows / room)
+        on_progress("Reading the rows", table.rows / room)
         commas = any(column.has(Kind.COMMA) for column in table.columns)
         for column in table.columns:
             types[column.position] = column.cell_type(Kind.COMMA if commas else Kind.POINT)

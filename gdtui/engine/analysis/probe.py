@@ -1,0 +1,155 @@
+"""Looking around a point of a formula, where derivatives cannot say what the point is.
+
+They cannot at a kink (|x|), a flat minimum (x⁴), an inflection (x³) or a faded slope (eˣ).
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import EPSILON, Vector, length, lengths
+from gdtui.engine.objectives.minimum import Kind
+from gdtui.engine.objectives.objective import Objective
+
+# Multiples of a direction. 3, 5 and 7 Newton steps land on the minima of x⁴, x⁶ and x⁸.
+RUNGS = np.sort(np.append(2.0 ** np.arange(-100, 61), [0.75, 1.5, 3, 5, 7]))
+
+
+def loss_noise(problem: Objective, w: Vector, loss: float) -> float:
+    """How much of a change in the loss near w could be rounding."""
+    changes = np.abs(problem.losses(w * (1 + 20 * EPSILON * scatter(8, len(w)))) - loss)
+    noise = float(np.fmax.reduce(changes))
+    return 8 * EPSILON * abs(loss) + (2 * noise if noise < np.inf else 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Rays:
+    """The loss along some directions from a point, each as far as its first rise."""
+
+    lowest: Vector
+    loss: float
+    rungs: Vector  # how many rungs each direction went before it rose; len(RUNGS) if never
+
+    @classmethod
+    def cast(cls, problem: Objective, w: Vector, loss: float, noise: float, ways: Vector) -> "Rays":
+        points = w + RUNGS[:, None] * ways[:, None, :]
+        losses = problem.losses(points.reshape(-1, len(w))).reshape(len(ways), -1)
+        floor = np.minimum.accumulate(np.minimum(losses, loss), axis=1)
+        open_so_far = np.logical_and.accumulate(losses <= floor + noise, axis=1)
+        best = int(np.where(open_so_far, losses, np.inf).argmin())
+        rungs = open_so_far.sum(axis=1)
+        if open_so_far.flat[best] and losses.flat[best] < loss - noise:
+            return cls(points.reshape(-1, len(w))[best], float(losses.flat[best]), rungs)
+        return cls(w, loss, rungs)
+
+
+@cache
+def scatter(count: int, n: int) -> Vector:
+    """Points strewn through [−1, 1]ⁿ, the same every time."""
+    turns = 10 * np.log(2 * np.arange(n) + 3)
+    return np.asarray(np.sin(np.outer(np.arange(1, count + 1), turns)))
+
+
+@cache
+def _spokes(n: int) -> Vector:
+    """The axes, and some other directions."""
+    others = scatter(8 if n > 1 else 0, n)
+    return np.vstack([np.eye(n), others / lengths(others)[:, None]])
+
+
+def compass(w: Vector, special: Vector) -> Vector:
+    """Directions to look in: the second half opposes the first."""
+    ways = np.vstack([_spokes(len(w)), special / lengths(special)[:, None]])
+    ways = ways[np.isfinite(ways).all(axis=1)]
+    return np.vstack([ways, -ways]) * max(length(w), 1.0)
+
+
+def along_crease(problem: Objective, w: Vector) -> Vector:
+    """The steepest way down at a kink: the shortest blend of the gradients on all its sides."""
+    nudges = _spokes(len(w)) * 1e-9 * (length(w) or 1.0)
+    slopes = np.array([problem.evaluate(w + nudge)[1] for nudge in (*nudges, *-nudges)])
+    slopes = slopes[np.isfinite(slopes).all(axis=1)]
+    if not len(slopes) or not slopes.any():
+        return np.zeros(len(w))
+    slopes /= np.abs(slopes).max()
+    chosen, blend = [0], slopes[0]
+    for _ in range(2 * len(w)):  # Wolfe's method for the nearest point of a convex hull
+        chosen.append(int((slopes @ blend).argmin()))
+        while True:
+            base, spans = slopes[chosen[0]], slopes[chosen[1:]] - slopes[chosen[0]]
+            shares = np.linalg.lstsq(spans.T, -base, rcond=1e-6)[0]
+            weights = np.append(1 - shares.sum(), shares)
+            if weights.min() >= 0:
+                break
+            del chosen[int(weights.argmin())]
+        blend = base + shares @ spans
+    return np.asarray(-blend)
+
+
+def classify(problem: Objective, w: Vector, loss: float, ways: Vector, rays: Rays) -> Kind:
+    """What w is, given that nothing along `ways` is lower."""
+    scale = (length(w) or 1.0) / max(length(w), 1.0)
+    near, far, wide = (problem.losses(w + r * scale * ways) - loss for r in (1e-10, 1e-4, 0.1))
+    if np.isnan(near).any() or (0 < length(w) < 1e3 * RUNGS[0] and far.min() < 0):
+        return "edge"
+    if near.max() > 0.3 * far.max() > 1e-6 * np.fmax.reduce(wide, initial=abs(loss)):
+        return "endless"  # a pole or a cliff, which looks no smaller from close up
+
+    never_rises = rays.rungs == len(RUNGS)
+    if never_rises.all():
+        return "plateau"
+    opposite = np.roll(rays.rungs, len(ways) // 2)
+    far_out = rays.rungs > np.searchsorted(RUNGS, 1)
+    lopsided = (never_rises | far_out & (rays.rungs > opposite + 12)) & (opposite < len(RUNGS))
+    for way, rung in zip(ways[lopsided], opposite[lopsided], strict=True):
+        if not _ends_sharply(problem, w, loss, -way * RUNGS[int(rung)]):
+            return "endless"
+    return "plateau" if never_rises.any() and raises(problem, w, "under") else "minimum"
+
+
+def basin_width(problem: Objective, w: Vector, loss: float, noise: float, ways: Vector) -> float:
+    """How far it is from a minimum to the nearest crest, roughly."""
+    rungs = RUNGS[(RUNGS > 1e-13) & (RUNGS <= 1)]
+    points = w + rungs[:, None, None] * ways
+    rises = problem.losses(points.reshape(-1, len(w))).reshape(len(rungs), -1) - loss
+    high = rises[:-1] > 4 * noise + 1e-13 * rises[np.isfinite(rises)].max(initial=0.0)
+    crests = (high & (rises[1:] < 0.9 * rises[:-1])).any(axis=1)
+    return float(rungs[crests.argmax()] * length(ways[0])) if crests.any() else np.inf
+
+
+def _ends_sharply(problem: Objective, w: Vector, loss: float, span: Vector) -> bool:
+    """Whether level ground meets its wall at a corner, as x + |x| does and tanh(x) does not."""
+    level = loss + loss_noise(problem, w, loss)
+    inside, outside = 0.0, 1.0
+    for _ in range(60):
+        middle = (inside + outside) / 2
+        if problem.evaluate(w + middle * span)[0] <= level:
+            inside = middle
+        else:
+            outside = middle
+    corner = w + (outside + 1e-9) * span
+    expected = abs(problem.evaluate(corner)[1] @ span) + abs(span @ problem.hessian(corner) @ span)
+    return bool(expected > 0.01 * (problem.evaluate(corner + span)[0] - loss) > 0)
+
+
+def raises(problem: Objective, w: Vector, flow: Literal["over", "under"]) -> bool:
+    """Whether working out the loss at w overflows, or underflows."""
+    try:
+        with np.errstate(over="raise") if flow == "over" else np.errstate(under="raise"):
+            problem.evaluate(w)
+    except FloatingPointError:
+        return True
+    return False
+
+
+def hole_at_zero(problem: Objective, w: Vector, axis: int) -> Kind | None:
+    """Whether the loss falls all the way to a 0 where it is undefined, as log(x) does."""
+    points = np.tile(w, (6, 1))
+    points[:, axis] *= [1, 0.5, 1e-10, 1e-50, 1e-100, 0]
+    losses = problem.losses(points)
+    if not (np.isnan(losses[-1]) and (losses[1:-1] <= losses[:-2]).all()):
+        return None
+    levels_off = losses[3] - losses[4] < 1e-3 * (losses[0] - losses[3])
+    return "edge" if levels_off or losses[0] == losses[4] else "endless"

@@ -1,0 +1,52 @@
+"""Any number of rows, squeezed into a few that give the same sums of squares.
+
+A squared error depends on [X y] only through its R factor, so one pass over the data
+makes every later step cost the same for a million rows as for ten.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import Vector, lengths, quiet, r_factor, row_blocks
+from gdtui.engine.objectives.data import Data, powers
+from gdtui.progress_callback import ProgressCallback
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Of the features with their powers, then the target."""
+
+    means: Vector
+    factor: Vector  # the R factor of the columns less their means
+    deviations: Vector
+
+
+@quiet
+def summarise(data: Data, degree: int, on_progress: ProgressCallback) -> Summary:
+    rows, width = len(data.target), data.features.shape[1] * degree + 2
+
+    def columns(which: slice) -> Vector:
+        target = data.target[which]
+        block = np.empty((len(target), width), order="F")
+        block[:, 0] = 1
+        block[:, 1:-1] = powers(data.features[which], degree)
+        block[:, -1] = target
+        return block
+
+    # Taking away a typical value keeps the digits of columns that lie far from zero,
+    # and turns a constant column into exact zeros.
+    sample = np.sort(columns(slice(None, None, rows // 64 + 1)), axis=0)
+    typical = sample[len(sample) // 2]
+    typical[0] = 0
+
+    factor = np.empty((0, width))
+    for which in row_blocks(rows, width, on_progress, "Summarising the rows", at_least=2 * width):
+        block = columns(which)
+        block -= typical
+        factor = r_factor(np.concatenate([factor.T, block.T], axis=1).T)
+
+    # The first column is all ones, so the first row holds the means and the others are centred.
+    means = typical[1:] + factor[0, 1:] / factor[0, 0]
+    centred = factor[1:, 1:]
+    return Summary(means, centred, lengths(centred, axis=0) / np.sqrt(rows))

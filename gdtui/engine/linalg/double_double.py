@@ -1,0 +1,63 @@
+"""Xᵀ(y − Xw) in twice the usual precision, for refining a least-squares answer.
+
+A number here is a pair of floats, high + low (Dekker, 1971).
+"""
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import Vector, row_blocks
+from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.progress_callback import ProgressCallback
+
+Pair = tuple[Vector, Vector]
+
+
+def _halves(a: Vector) -> Pair:
+    """Two numbers of 26 bits each, whose products are therefore exact."""
+    spread = a * (2.0**27 + 1)
+    high = spread - (spread - a)
+    return high, a - high
+
+
+def _times(a: Pair, b: Pair) -> Pair:
+    high = a[0] * b[0]
+    (a1, a2), (b1, b2) = _halves(a[0]), _halves(b[0])
+    lost = a1 * b1 - high + a1 * b2 + a2 * b1 + a2 * b2
+    return high, lost + a[0] * b[1] + a[1] * b[0]
+
+
+def _total(terms: Pair, axis: int) -> Pair:
+    high, low = terms
+    # Rounded to one coarse grid, the terms add up exactly; what is left of them is tiny.
+    bound = 2 * high.shape[axis] * np.abs(high).max(axis=axis, keepdims=True)
+    grid = np.ldexp(1.0, np.frexp(bound)[1])
+    coarse = high + grid - grid
+    exact, rest = coarse.sum(axis=axis), (high - coarse + low).sum(axis=axis)
+    total = exact + rest
+    return total, exact - total + rest
+
+
+def _columns(problem: DataFit, which: slice) -> Pair:
+    """[X y] for some rows, one column to a row, with powers that lose nothing."""
+    x = problem.data.features[which].T
+    first, degree = int(problem.intercept), problem.degree
+    high = np.ones((len(problem.names) + 1, x.shape[1]))
+    low = np.zeros_like(high)
+    power = base = (x, np.zeros_like(x))
+    for k in range(degree):
+        if k:
+            power = _times(power, base)
+        high[first + k : -1 : degree], low[first + k : -1 : degree] = power
+    high[-1] = problem.data.target[which]
+    return high, low
+
+
+def normal_residual(problem: DataFit, w: Vector, on_progress: ProgressCallback) -> Vector:
+    weights = np.append(-w, 1.0)[:, None]
+    parts = []
+    for which in row_blocks(problem.rows, 4 * len(weights), on_progress, "Refining the fit"):
+        columns = _columns(problem, which)
+        errors = _total(_times(columns, (weights, np.zeros_like(weights))), axis=0)
+        parts.append(_total(_times(columns, errors), axis=1))
+    highs, lows = np.array(parts).transpose(1, 0, 2)
+    return _total((highs, lows), axis=0)[0][:-1]

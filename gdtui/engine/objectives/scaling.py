@@ -1,0 +1,35 @@
+"""Standardised features, and the way between their parameters and the data's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import Vector, quiet
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Column j of X becomes (x − centres[j]) / spreads[j]. Only an intercept allows centres."""
+
+    centres: Vector
+    spreads: Vector
+
+    @classmethod
+    def standard(cls, means: Vector, deviations: Vector, intercept: bool) -> "Scaling":
+        varies = deviations > 0
+        spreads = np.where(varies, deviations, 1.0)
+        if not intercept:
+            return cls(np.zeros_like(means), spreads)
+        return cls(np.append(0.0, np.where(varies, means, 0.0)), np.append(1.0, spreads))
+
+    @quiet
+    def to_units(self, points: Vector) -> Vector:
+        params = points / self.spreads
+        params[..., 0] -= params @ self.centres
+        return params
+
+    @quiet
+    def from_units(self, params: Vector) -> Vector:
+        points = params * self.spreads
+        points[..., 0] += params @ self.centres
+        return points

@@ -1,0 +1,1 @@
+"""Planning a run, taking its steps and recording them."""
