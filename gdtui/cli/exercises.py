@@ -23,7 +23,7 @@ def exercise(name: str | None, file: Path | None) -> None:
     """
     import shlex
 
-    from gdtui.course.exercises.catalogue import EXERCISES, find_exercise, write_starter
+    from gdtui.course.grading.catalogue import EXERCISES, find_exercise, write_starter
     from gdtui.text.lines import columns
 
     if name is None:
@@ -49,8 +49,8 @@ def grade(name: str, file: Path, as_json: bool, profile: str | None, folder: Pat
     Example:
       gdtui grade linear linear.py
     """
-    from gdtui.course.exercises import grader
-    from gdtui.course.exercises.catalogue import find_exercise
+    from gdtui.course.grading import grader
+    from gdtui.course.grading.catalogue import find_exercise
     from gdtui.course.library import SHIPPED, open_course
     from gdtui.course.progress import Progress
 

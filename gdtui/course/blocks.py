@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.grading.catalogue import EXERCISES
 from gdtui.course.model import Choice, Condition, Exercise, Item, Question, Slip, Task
 from gdtui.errors import InputError, suggest
 from gdtui.lab.setup import Setup, as_table, as_text, list_of

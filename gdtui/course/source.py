@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import webencodings
 
-from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.grading.catalogue import EXERCISES
 from gdtui.errors import InputError
 from gdtui.files import read_start
 

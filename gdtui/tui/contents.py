@@ -14,7 +14,7 @@ from gdtui.tui.chore import Finish
 from gdtui.tui.overlays import Menu, Option, Sheet
 
 if TYPE_CHECKING:
-    from gdtui.course.exercises.grader import Grade
+    from gdtui.course.grading.grader import Grade
     from gdtui.tui.session import Session
 
 
@@ -78,7 +78,7 @@ def show_ending(session: "Session") -> None:
 
 
 def grade_exercise(session: "Session") -> None:
-    from gdtui.course.exercises.catalogue import EXERCISES, write_starter
+    from gdtui.course.grading.catalogue import EXERCISES, write_starter
 
     study = session.in_course
     if (exercise := study.exercise) is None:
@@ -93,7 +93,7 @@ def grade_exercise(session: "Session") -> None:
         return
 
     def work(on_progress: ProgressCallback) -> Finish:
-        from gdtui.course.exercises.grader import grade
+        from gdtui.course.grading.grader import grade
 
         result = grade(exercise.name, path, on_progress)
 

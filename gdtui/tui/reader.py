@@ -177,7 +177,7 @@ class Reader:
         return hang([("▸ ", GOOD)], prose(said, width - 2))
 
     def _exercise(self, exercise: Exercise, width: int) -> None:
-        from gdtui.course.exercises.catalogue import EXERCISES
+        from gdtui.course.grading.catalogue import EXERCISES
 
         file = EXERCISES[exercise.name].filename
         how = f"`g` writes `{file}` for you to edit, and after that `g` grades it."

@@ -4,7 +4,7 @@ import pytest
 from commands import gdtui
 from learner import in_lesson
 
-from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.grading.catalogue import EXERCISES
 from gdtui.course.library import DEMOS, open_course
 from gdtui.course.model import Exercise, Question, Task
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from exercises.submissions import HALVED, written
 
-from gdtui.course.exercises.examine import Examination
+from gdtui.course.grading.examine import Examination
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # np.matrix
 
@@ -38,7 +38,7 @@ def _only_descend(code, words):
 @pytest.mark.parametrize(("name", "changes", "diagnosis", "words"), list(cases()))
 def test_submission(tmp_path, name, changes, diagnosis, words):
     examination = Examination(name, written(tmp_path, name, *changes))
-    verdict = examination.verdict()
+    verdict = examination.assess()
     assert (verdict.diagnosis or "passed") == diagnosis, verdict.message
     assert words in verdict.message
     if curves := examination.curves():
@@ -57,7 +57,7 @@ def descend(X, y, w, alpha, steps):
 
 
 def test_the_case_shown_can_be_checked_by_hand(tmp_path):
-    message = Examination("linear", written(tmp_path, "linear", HALVED, ONE_BY_ONE)).verdict()[1]
+    message = Examination("linear", written(tmp_path, "linear", HALVED, ONE_BY_ONE)).assess()[1]
     assert message.startswith("Your loss and gradient are right.")
     assert message.splitlines()[-7:] == [
         "  X = [[1, 1], [1, 2], [1, 3], [1, 4]]",
@@ -74,7 +74,7 @@ def test_the_case_shown_can_be_checked_by_hand(tmp_path):
 def test_curves_follow_the_learners_convention(tmp_path, changes, first):
     uphill = "def descend(X, y, w, alpha, steps): return w + steps * alpha * gradient(X, y, w)"
     examination = Examination("linear", written(tmp_path, "linear", *changes, uphill))
-    examination.verdict()
+    examination.assess()
     theirs, correct = examination.curves()
     assert theirs[0] == correct[0] == first
     assert theirs == sorted(theirs) and correct == sorted(correct, reverse=True)
@@ -82,7 +82,7 @@ def test_curves_follow_the_learners_convention(tmp_path, changes, first):
 
 def test_a_curve_ends_where_it_overflows(tmp_path):
     examination = Examination("step", written(tmp_path, "step", "step = lambda w, a: w * 1e100"))
-    examination.verdict()
+    examination.assess()
     theirs, correct = examination.curves()
     assert (len(theirs), len(correct)) == (2, 21)
     assert correct[1] == pytest.approx(147.32871)
@@ -94,6 +94,6 @@ def test_a_curve_ends_where_it_overflows(tmp_path):
 def test_files_saved_on_windows(tmp_path, encoding, diagnosis):
     path = written(tmp_path, "step", "word = 'café'")
     path.write_text(path.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
-    verdict = Examination("step", path).verdict()
+    verdict = Examination("step", path).assess()
     assert verdict.diagnosis == diagnosis
     assert diagnosis is None or "utf-8" in verdict.message.lower()

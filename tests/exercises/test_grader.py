@@ -13,9 +13,9 @@ from click.testing import CliRunner
 from exercises.submissions import SOLUTIONS, written
 
 from gdtui.cli import exercises as commands
-from gdtui.course.exercises import grader
-from gdtui.course.exercises.catalogue import EXERCISES, write_starter
-from gdtui.course.exercises.grader import grade
+from gdtui.course.grading import grader
+from gdtui.course.grading.catalogue import EXERCISES, write_starter
+from gdtui.course.grading.grader import grade
 from gdtui.course.progress import Progress
 from gdtui.errors import InputError
 
@@ -222,6 +222,6 @@ def test_grade_prints_exits_and_records(tmp_path):
 
 
 def test_starting_the_app_does_not_pay_for_numpy():
-    modules = "gdtui.course.progress, gdtui.course.exercises.grader"
+    modules = "gdtui.course.progress, gdtui.course.grading.grader"
     check = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

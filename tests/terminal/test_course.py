@@ -8,7 +8,7 @@ from learner import in_lesson
 from solving import keys_for
 
 from benchmarks.terminal import GDTUI
-from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.grading.catalogue import EXERCISES
 
 AS_SENT = {"<enter>": "\r", "<home>": "\x1b[H", "<ctrl+u>": "\x15", "<escape>": "\x1b"}
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.exercises.conduct import conduct
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.loops import losses_along
-from gdtui.course.exercises.submission import Submission
-from gdtui.course.exercises.trial import Behaviour, Case, Suspect, Trial
+from gdtui.course.grading.grader import Curves
+from gdtui.course.grading.loops import losses_along
+from gdtui.course.grading.run_trial import run_trial
+from gdtui.course.grading.submission import Submission
+from gdtui.course.grading.trial import Arguments, Behaviour, Suspect, Trial
 
 
 def _loss(w: Any) -> Any:
@@ -31,7 +31,7 @@ def _moving(by: Callable[[float], float]) -> Behaviour:
 _step = _moving(_slope)
 
 
-def _twice(case: Case, factor: float) -> Any:
+def _twice(case: Arguments, factor: float) -> Any:
     return _step(case | {"w": _step(case, factor)}, factor)
 
 
@@ -83,14 +83,14 @@ _STEP = Trial(
 
 
 def check(submission: Submission) -> None:
-    conduct(submission, _SLOPE)
-    conduct(submission, _STEP)
+    run_trial(submission, _SLOPE)
+    run_trial(submission, _STEP)
 
 
 def curves(submission: Submission) -> Curves:
     start = _STEP.cases[0]
 
-    def losses(step: Callable[[Case], Any]) -> list[float]:
+    def losses(step: Callable[[Arguments], Any]) -> list[float]:
         def points() -> Iterator[float]:
             w = start["w"]
             for _ in range(20):

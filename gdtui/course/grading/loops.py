@@ -7,12 +7,21 @@ from itertools import chain, islice, takewhile
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Case, Finding, Run, Suspect, Trial, agree, fresh
+from gdtui.course.grading.grader import Curves
+from gdtui.course.grading.submission import Array, Submission
+from gdtui.course.grading.trial import (
+    Arguments,
+    Behaviour,
+    Mistake,
+    Run,
+    Suspect,
+    Trial,
+    agree,
+    fresh,
+)
 from gdtui.text import count
 
-Move = Callable[[Case, Array], Array]  # what one step subtracts from w
+Move = Callable[[Arguments, Array], Array]  # what one step subtracts from w
 
 _NOT_RESET = (
     "The gradient builds up from step to step: the first step is right, but later ones still "
@@ -30,7 +39,7 @@ _ORDERS: Sequence[Callable[[int], Sequence[int | slice]]] = (
 )
 
 
-def path(move: Move, case: Case, factor: float = 1.0) -> Iterator[Array]:
+def path(move: Move, case: Arguments, factor: float = 1.0) -> Iterator[Array]:
     w = case["w"]
     while True:
         yield w
@@ -72,7 +81,7 @@ def loop_suspects(move: Move) -> list[Suspect]:
 def one_by_one(
     move: Move, order: Callable[[int], Sequence[int | slice]], extra_steps: int
 ) -> Behaviour:
-    def behaviour(case: Case, factor: float) -> Array:
+    def behaviour(case: Arguments, factor: float) -> Array:
         w: Array = case["w"].copy()
         for _ in range(case["steps"] + extra_steps):
             for part in order(len(w)):
@@ -85,7 +94,7 @@ def one_by_one(
 def _shared_after_a_step(move: Move) -> Behaviour:
     """`temp` starts as an array of its own, until `w = temp` makes the two one."""
 
-    def behaviour(case: Case, factor: float) -> ArrayLike:
+    def behaviour(case: Arguments, factor: float) -> ArrayLike:
         first = case["w"] - factor * move(case, case["w"])
         return one_by_one(move, range, -1)(case | {"w": first}, factor)
 
@@ -93,7 +102,7 @@ def _shared_after_a_step(move: Move) -> Behaviour:
 
 
 def _accumulating(move: Move, extra_steps: int) -> Behaviour:
-    def behaviour(case: Case, factor: float) -> Array:
+    def behaviour(case: Arguments, factor: float) -> Array:
         w: Array = case["w"]
         total = np.zeros_like(w)
         for _ in range(case["steps"] + extra_steps):
@@ -104,7 +113,7 @@ def _accumulating(move: Move, extra_steps: int) -> Behaviour:
     return behaviour
 
 
-def carried_over(gradient: Move, run: Run, case: Case) -> Finding | None:
+def carried_over(gradient: Move, run: Run, case: Arguments) -> Mistake | None:
     """Whether their second step is some mix of its own gradient and the first step's."""
     start, first, second = case["w"], run(case | {"steps": 1}), run(case | {"steps": 2})
     both = np.column_stack([gradient(case, start), gradient(case, first)])
@@ -114,11 +123,11 @@ def carried_over(gradient: Move, run: Run, case: Case) -> Finding | None:
     # With only two weights, any step at all is some mix. Then its own share must be whole.
     mixed = agree(both @ (old, new), first - second) if len(start) > 2 else agree(new, 1)
     if mixed and min(abs(old), abs(new)) > 0.01:
-        return Finding("not-reset", _NOT_RESET)
+        return Mistake("not-reset", _NOT_RESET)
     return None
 
 
-def miscounted(move: Move, run: Run, case: Case) -> Finding | None:
+def miscounted(move: Move, run: Run, case: Arguments) -> Mistake | None:
     """Whether they end on the right path, at the wrong step."""
     result, asked = run(case), case["steps"]
     points = np.array(list(islice(path(move, case), 4 * asked + 4)))
@@ -126,11 +135,11 @@ def miscounted(move: Move, run: Run, case: Case) -> Finding | None:
     if not agree(result, points[taken]) or agree(result, points[asked]):
         return None
     problem = f"It takes {count(taken, 'step')} when asked for {asked}."
-    return Finding("step-count", f"{problem} Take exactly that many, with no other rule to stop.")
+    return Mistake("step-count", f"{problem} Take exactly that many, with no other rule to stop.")
 
 
 def loss_curves(
-    submission: Submission, trial: Trial, case: Case, loss: Callable[[Array], ArrayLike]
+    submission: Submission, trial: Trial, case: Arguments, loss: Callable[[Array], ArrayLike]
 ) -> Curves:
     """Their function returns only its last w, so it is run once for each number of steps."""
     cases = [case | {"steps": steps} for steps in range(1, case["steps"] + 1)]

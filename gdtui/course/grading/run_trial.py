@@ -7,27 +7,27 @@ from functools import partial
 
 import numpy as np
 
-from gdtui.course.exercises import clues
-from gdtui.course.exercises.submission import Array, Fault, Submission
-from gdtui.course.exercises.trial import Case, Finding, Trial, agree, fresh, written
+from gdtui.course.grading import clues
+from gdtui.course.grading.submission import Array, Submission, SubmissionFault
+from gdtui.course.grading.trial import Arguments, Mistake, Trial, agree, fresh, written
 
 _MOST_NUMBERS_SHOWN = 16
 
 
-def conduct(submission: Submission, trial: Trial) -> float:
+def run_trial(submission: Submission, trial: Trial) -> float:
     """The convention that their function follows. Raises a Fault if it is wrong."""
     # A function that has two trials is not right until it has passed both.
     submission.right = [name for name in submission.right if name != trial.function]
     results = [_result(submission, trial, trial.cases[0])]
     again = _result(submission, trial, trial.cases[0])
     if np.isfinite(results[0]).all() and not agree(again, results[0]):
-        finding = clues.unrepeatable(trial, results[0], again)
-        raise _fault(finding, trial, trial.cases[0], {"first": results[0], "then": again})
+        mistake = clues.unrepeatable(trial, results[0], again)
+        raise _fault(mistake, trial, trial.cases[0], {"first": results[0], "then": again})
     stopped = None
     try:
         for case in trial.cases[1:]:
             results.append(_result(submission, trial, case))
-    except Fault as fault:
+    except SubmissionFault as fault:
         # Code written for two weights stops here, but the earlier cases may show a deeper bug.
         stopped, trial = fault, replace(trial, cases=trial.cases[: len(results)])
 
@@ -42,30 +42,30 @@ def conduct(submission: Submission, trial: Trial) -> float:
     raise _fault(_diagnose(submission, trial, case, results), trial, case, values)
 
 
-def _result(submission: Submission, trial: Trial, case: Case) -> Array:
+def _result(submission: Submission, trial: Trial, case: Arguments) -> Array:
     expected = np.ravel(trial.correct(case, trial.conventions[0]))
     try:
         result = submission.call(trial.function, fresh(case))
-    except Fault as fault:
+    except SubmissionFault as fault:
         if not isinstance(fault.error, ValueError | TypeError | IndexError):
             raise
-        finding = Finding(fault.diagnosis, fault.message)
+        mistake = Mistake(fault.diagnosis, fault.message)
         if crossed := clues.crossed_shapes(submission, trial, case):
-            finding = Finding(crossed.diagnosis, f"{fault.message}\n{crossed.explanation}")
-        raise _fault(finding, trial, case, {}) from None
+            mistake = Mistake(crossed.diagnosis, f"{fault.message}\n{crossed.explanation}")
+        raise _fault(mistake, trial, case, {}) from None
     if result.size != expected.size:
-        finding = clues.crossed_shapes(submission, trial, case) or clues.wrong_size(
+        mistake = clues.crossed_shapes(submission, trial, case) or clues.wrong_size(
             trial, case, result, expected
         )
-        raise _fault(finding, trial, case, {"expected": expected, "got": result})
+        raise _fault(mistake, trial, case, {"expected": expected, "got": result})
     return result.ravel()
 
 
 def _diagnose(
-    submission: Submission, trial: Trial, case: Case, results: Sequence[Array]
-) -> Finding:
+    submission: Submission, trial: Trial, case: Arguments, results: Sequence[Array]
+) -> Mistake:
     run = partial(_result, submission, trial)
-    surest_first: list[Callable[[], Finding | None]] = [
+    surest_first: list[Callable[[], Mistake | None]] = [
         lambda: clues.crossed_shapes(submission, trial, case),
         lambda: clues.standing_still(trial, results),
         lambda: trial.explain(results),
@@ -79,22 +79,24 @@ def _diagnose(
     ]
     for look in surest_first:
         # A further case of ours may upset their code. That is not the fault to report.
-        with suppress(Fault):
-            if finding := look():
-                return finding
+        with suppress(SubmissionFault):
+            if mistake := look():
+                return mistake
     if not all(np.isfinite(result).all() for result in results):
         advice = "Look for a division by zero, or the log of a number that is not positive."
-        return Finding("other", f"{trial.function} gives nan or infinity. {advice}")
+        return Mistake("other", f"{trial.function} gives nan or infinity. {advice}")
     advice = "Work this case by hand, and compare each line of your code with it."
-    return Finding("other", f"{trial.function} gives a wrong answer. {advice}")
+    return Mistake("other", f"{trial.function} gives a wrong answer. {advice}")
 
 
-def _fault(finding: Finding, trial: Trial, case: Case, values: dict[str, Array]) -> Fault:
-    lines = [finding.explanation, "", f"{trial.function}({', '.join(case)}) with"]
+def _fault(
+    mistake: Mistake, trial: Trial, case: Arguments, values: dict[str, Array]
+) -> SubmissionFault:
+    lines = [mistake.explanation, "", f"{trial.function}({', '.join(case)}) with"]
     lines += [f"  {name} = {written(value)}" for name, value in case.items()]
     for label, value in values.items():
         if value.size > _MOST_NUMBERS_SHOWN:
             lines.append(f"{label:<9}an array of shape {value.shape}")
         else:
             lines.append(f"{label:<9}{written(value.item() if value.size == 1 else value)}")
-    return Fault(finding.diagnosis, "\n".join(lines))
+    return SubmissionFault(mistake.diagnosis, "\n".join(lines))

@@ -14,7 +14,7 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.course.exercises.grader import MEMORY_MB, OUTSIDE_FUNCTIONS, THEIR_FILE
+from gdtui.course.grading.grader import MEMORY_MB, OUTSIDE_FUNCTIONS, THEIR_FILE
 from gdtui.errors import suggest
 
 Array = NDArray[np.float64]
@@ -32,7 +32,7 @@ _LONGEST_QUOTE = 300
 _TABLE_INTO_VECTOR = re.compile(r"non-broadcastable output|shapes \(\d+,\) \(\d+,\d+\) \(\d+,\)")
 
 
-class Fault(Exception):
+class SubmissionFault(Exception):
     def __init__(self, diagnosis: str, message: str, error: BaseException | None = None) -> None:
         self.diagnosis = diagnosis
         self.message = message
@@ -75,22 +75,26 @@ class Submission:
         source = self._path.read_bytes()
         self._lines = source.splitlines()
         if b"\0" in source:
-            raise Fault("error", "Python cannot read this file. Save it as plain text, in UTF-8.")
+            raise SubmissionFault(
+                "error", "Python cannot read this file. Save it as plain text, in UTF-8."
+            )
         try:
             code = compile(source, THEIR_FILE, "exec", dont_inherit=True)
         except SyntaxError as error:
             where = f"Line {error.lineno}" if error.lineno else "The file"
             message = f"{where} is not valid Python: {error.msg}."
-            raise Fault("error", message + self._quote(error.lineno)) from None
+            raise SubmissionFault("error", message + self._quote(error.lineno)) from None
         except (RecursionError, MemoryError):
-            raise Fault("error", "The file is too deeply nested for Python to read.") from None
+            raise SubmissionFault(
+                "error", "The file is too deeply nested for Python to read."
+            ) from None
         self._module.__file__ = str(self._path)
         sys.modules[self._module.__name__] = self._module
         try:
             with self._running():
                 exec(code, vars(self._module))
-        except Fault as fault:
-            raise Fault("error", f"{fault.message}\n{OUTSIDE_FUNCTIONS}") from None
+        except SubmissionFault as fault:
+            raise SubmissionFault("error", f"{fault.message}\n{OUTSIDE_FUNCTIONS}") from None
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Array:
         """Their result as a new array of floats, in the shape that they gave it."""
@@ -99,17 +103,17 @@ class Submission:
             result = function(*arguments.values())
         if result is None:
             advice = "Printing a value does not return it. " if self.printing_line else ""
-            raise Fault(
+            raise SubmissionFault(
                 "error", f"{_located(name, function)} returns nothing. {advice}End it with return."
             )
         try:
             with self._running():
                 return _numbers(result)
-        except Fault:
+        except SubmissionFault:
             what = f"a value of type {type(result).__name__}"
             if isinstance(result, tuple):
                 what = f"{len(result)} things"
-            raise Fault(
+            raise SubmissionFault(
                 "other",
                 f"{_located(name, function)} returns {what}. "
                 "Return just the answer, as a number or one array of numbers.",
@@ -120,17 +124,19 @@ class Submission:
         defined = {key: value for key, value in vars(self._module).items() if callable(value)}
         if name not in defined:
             if name in vars(self._module):
-                raise Fault("error", f"{name} must be a function, but a variable has its name.")
+                raise SubmissionFault(
+                    "error", f"{name} must be a function, but a variable has its name."
+                )
             near = next((key for key in defined if suggest(name, [key])), None)
             advice = f"Rename {near}." if near else "Define it at the left margin."
             if not near and (own := [key for key in defined if _is_theirs(defined[key])]):
                 advice = f"It has {', '.join(own[:8])}: rename one, or add it."
             advice += " The starter file from 'gdtui exercise' shows all that the grader calls."
-            raise Fault("error", f"The file has no function {wanted}. {advice}")
+            raise SubmissionFault("error", f"The file has no function {wanted}. {advice}")
         function: Callable[..., object] = defined[name]
         if inspect.isfunction(function) and not _accepts(function, parameters):
             theirs = ", ".join(inspect.signature(function).parameters)
-            raise Fault(
+            raise SubmissionFault(
                 "error",
                 f"{_located(name, function)} takes ({theirs}), but the grader calls {wanted}.",
             )
@@ -148,7 +154,7 @@ class Submission:
             line = their_line(reversed(list(traceback.walk_tb(error.__traceback__))))
             diagnosis, happened, advice = _explain(error)
             message = f"{f'Line {line}' if line else who} {happened}{self._quote(line)}"
-            raise Fault(diagnosis, f"{message}\n{advice}".strip(), error) from None
+            raise SubmissionFault(diagnosis, f"{message}\n{advice}".strip(), error) from None
 
     def _quote(self, line: int | None) -> str:
         if not line or line > len(self._lines):

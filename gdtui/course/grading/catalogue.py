@@ -7,7 +7,7 @@ from gdtui.errors import InputError, suggest
 from gdtui.files import ASSETS, write_new
 
 
-class Exercise(NamedTuple):
+class CodingExercise(NamedTuple):
     name: str
     summary: str
     lesson: str  # the id of the lesson that prepares it
@@ -25,16 +25,16 @@ class Exercise(NamedTuple):
 EXERCISES = {
     exercise.name: exercise
     for exercise in (
-        Exercise("step", "One step downhill on the bowl", "slope"),
-        Exercise("linear", "Linear regression by gradient descent", "many-features"),
-        Exercise("normal-equation", "Least squares in one go", "least-squares"),
-        Exercise("newton", "Newton's method", "newton"),
-        Exercise("logistic", "Logistic regression by gradient descent", "logistic"),
+        CodingExercise("step", "One step downhill on the bowl", "slope"),
+        CodingExercise("linear", "Linear regression by gradient descent", "many-features"),
+        CodingExercise("normal-equation", "Least squares in one go", "least-squares"),
+        CodingExercise("newton", "Newton's method", "newton"),
+        CodingExercise("logistic", "Logistic regression by gradient descent", "logistic"),
     )
 }
 
 
-def find_exercise(name: str) -> Exercise:
+def find_exercise(name: str) -> CodingExercise:
     if name not in EXERCISES:
         way_out = suggest(name, EXERCISES) or f" Choose from {', '.join(EXERCISES)}."
         raise InputError(f"There is no exercise called '{name}'.{way_out}")

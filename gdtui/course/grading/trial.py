@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.exercises.submission import COLUMN_AND_ROW, Array
+from gdtui.course.grading.submission import COLUMN_AND_ROW, Array
 from gdtui.text import num
 
 # Loose enough for float32, or for a small number added inside a logarithm. The cases are chosen
 # so that every real bug is far larger.
 TOLERANCE = 1e-4
 
-Case = dict[str, Any]  # the arguments, by name and in order
-Outcome = tuple[Case, Array]
-Run = Callable[[Case], Array]  # the learner's function
+Arguments = dict[str, Any]  # the arguments, by name and in order
+Outcome = tuple[Arguments, Array]
+Run = Callable[[Arguments], Array]  # the learner's function
 # What some code would return if its key quantity were multiplied by the given factor.
-Behaviour = Callable[[Case, float], ArrayLike]
+Behaviour = Callable[[Arguments, float], ArrayLike]
 
 
-class Finding(NamedTuple):
+class Mistake(NamedTuple):
     diagnosis: str
     explanation: str
 
@@ -36,7 +36,7 @@ class Suspect(NamedTuple):
 @dataclass(frozen=True)
 class Trial:
     function: str
-    cases: Sequence[Case]  # the first is small enough to check by hand
+    cases: Sequence[Arguments]  # the first is small enough to check by hand
     correct: Behaviour
     suspects: Sequence[Suspect]
     # What to say when the result is right but for a factor of −1, 2 or m. Without "sum-not-mean"
@@ -45,9 +45,9 @@ class Trial:
     conventions: Sequence[float] = (1.0,)  # the factors that are also right
     moves: bool = False  # it returns a new w
     # What it means when a matrix comes back in place of a vector.
-    table: Finding = Finding("broadcast", COLUMN_AND_ROW)  # noqa: RUF009
+    table: Mistake = Mistake("broadcast", COLUMN_AND_ROW)  # noqa: RUF009
     # Last looks, for bugs that have no one formula. They may vary the case and run it again.
-    probes: Sequence[Callable[[Run, Case], Finding | None]] = ()
+    probes: Sequence[Callable[[Run, Arguments], Mistake | None]] = ()
 
     def misses(self, outcomes: Sequence[Outcome]) -> tuple[float, list[Outcome]]:
         """The convention that fits best, and the outcomes that are wrong even so."""
@@ -57,37 +57,37 @@ class Trial:
         }
         return min(wrong.items(), key=lambda item: len(item[1]))
 
-    def explain(self, results: Sequence[Array]) -> Finding | None:
+    def explain(self, results: Sequence[Array]) -> Mistake | None:
         """The simplest known mistake, if there is one, that gives all of these results."""
         for factor, slip in self._factors():
             for suspect in (Suspect(*slip, self.correct), *self.suspects):
                 predictions = (suspect.behaviour(case, factor(case)) for case in self.cases)
                 if all(map(agree, results, predictions)):
-                    return Finding(suspect.diagnosis, suspect.explanation)
+                    return Mistake(suspect.diagnosis, suspect.explanation)
         return None
 
-    def _factors(self) -> Iterator[tuple[Callable[[Case], float], Finding]]:
+    def _factors(self) -> Iterator[tuple[Callable[[Arguments], float], Mistake]]:
         powers = (0, 1, 2, -1) if "sum-not-mean" in self.slips else (0,)
         for power, sign, twos in product(powers, (1, -1), (1, 2, 0.5, 4, 0.25)):
 
-            def factor(case: Case, size: float = sign * twos, power: int = power) -> float:
+            def factor(case: Arguments, size: float = sign * twos, power: int = power) -> float:
                 return size * float(len(case["y"]) ** power) if power else size
 
             yield factor, self._slip(power, sign, twos)
 
-    def _slip(self, power: int, sign: int, twos: float) -> Finding:
+    def _slip(self, power: int, sign: int, twos: float) -> Mistake:
         if power == 2:
             problem = (
                 f"{self.function} multiplies by m, the number of rows, where it should divide."
             )
-            return Finding("other", f"{problem} Mind the brackets: 1/2*m is not 1/(2*m).")
+            return Mistake("other", f"{problem} Mind the brackets: 1/2*m is not 1/(2*m).")
         if power == -1:
-            return Finding(
+            return Mistake(
                 "other", f"{self.function} divides by m, the number of rows, once too often."
             )
         diagnosis = "sign" if sign < 0 else "sum-not-mean" if power else "factor-two"
         size = {2: "twice", 0.5: "half", 4: "four times", 0.25: "a quarter of"}.get(twos)
-        return Finding(diagnosis, self.slips[diagnosis].format(size=size))
+        return Mistake(diagnosis, self.slips[diagnosis].format(size=size))
 
 
 def agree(actual: ArrayLike, expected: ArrayLike) -> bool:
@@ -97,7 +97,7 @@ def agree(actual: ArrayLike, expected: ArrayLike) -> bool:
     return bool(np.abs(actual - expected).max() <= TOLERANCE * np.abs(expected).max() < np.inf)
 
 
-def fresh(case: Case) -> Case:
+def fresh(case: Arguments) -> Arguments:
     return {
         name: value.copy() if isinstance(value, np.ndarray) else value
         for name, value in case.items()

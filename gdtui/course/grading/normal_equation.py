@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.exercises.conduct import conduct
-from gdtui.course.exercises.models import LINEAR
-from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Finding, Suspect, Trial
+from gdtui.course.grading.models import LINEAR
+from gdtui.course.grading.run_trial import run_trial
+from gdtui.course.grading.submission import Array, Submission
+from gdtui.course.grading.trial import Behaviour, Mistake, Suspect, Trial
 
 
 def _solving(solve: Callable[[Array, Array], Any]) -> Behaviour:
@@ -49,12 +49,12 @@ _FIT = Trial(
         "sum-not-mean": _ONE_SIDE,
         "factor-two": "fit gives {size} the right weights. The gradient's 2 cancels on both sides.",
     },
-    table=Finding("other", _EACH_ENTRY),
+    table=Mistake("other", _EACH_ENTRY),
 )
 
 
 def check(submission: Submission) -> None:
-    conduct(submission, _FIT)
+    run_trial(submission, _FIT)
 
 
 def curves(submission: Submission) -> None:

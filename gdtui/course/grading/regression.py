@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.exercises.conduct import conduct
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.loops import (
+from gdtui.course.grading.grader import Curves
+from gdtui.course.grading.loops import (
     Move,
     carried_over,
     loop_suspects,
@@ -18,8 +17,9 @@ from gdtui.course.exercises.loops import (
     miscounted,
     one_by_one,
 )
-from gdtui.course.exercises.submission import COLUMN_AND_ROW, Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Case, Suspect, Trial
+from gdtui.course.grading.run_trial import run_trial
+from gdtui.course.grading.submission import COLUMN_AND_ROW, Array, Submission
+from gdtui.course.grading.trial import Arguments, Behaviour, Suspect, Trial
 
 Rows = Callable[[Array, Array], Any]  # of the scores X @ w, or the predictions, and y
 
@@ -50,7 +50,7 @@ _RUNNING_TOTAL = (
 
 
 @dataclass(frozen=True)
-class Regression:
+class RegressionExaminer:
     predict: Callable[[Array], Array]
     row_loss: Rows
     slope: float  # a row's loss changes with its score at slope × (prediction − y)
@@ -58,22 +58,22 @@ class Regression:
     factor_two: str
     wrong_losses: Sequence[tuple[str, str, Rows]]
     wrong_errors: Sequence[tuple[str, str, Rows]]
-    problems: Sequence[Case]  # X, y and w: tiny; with large gradients; with 2, 3 and 4 weights
+    problems: Sequence[Arguments]  # X, y and w: tiny; with large gradients; with 2, 3 and 4 weights
     alpha: float  # for the plotted descent
 
     def check(self, submission: Submission) -> None:
-        convention = conduct(submission, self._loss_trial())
-        conduct(submission, self._gradient_trial(convention))
+        convention = run_trial(submission, self._loss_trial())
+        run_trial(submission, self._gradient_trial(convention))
         descend = self._descend_trial(convention)
-        conduct(submission, descend)
+        run_trial(submission, descend)
         # Kept apart, because a wrong step can overflow in a long run and hide what it is.
         long_run = self.problems[2] | {"alpha": 0.05, "steps": 300}
-        conduct(submission, replace(descend, cases=[long_run], suspects=[]))
+        run_trial(submission, replace(descend, cases=[long_run], suspects=[]))
 
     def curves(self, submission: Submission) -> Curves:
         convention = self.conventions[0]
         if "loss" in submission.right:
-            convention = conduct(submission, self._loss_trial())
+            convention = run_trial(submission, self._loss_trial())
         case = self.problems[0] | {"w": np.zeros(2), "alpha": self.alpha, "steps": 20}
         loss = _mean_of(self.row_loss)
         return loss_curves(
@@ -99,7 +99,7 @@ class Regression:
         return Trial("loss", self.problems, correct, suspects, _LOSS_SLIPS, self.conventions)
 
     def _gradient(self, convention: float, errors: Rows | None = None) -> Behaviour:
-        def behaviour(case: Case, factor: float) -> Array:
+        def behaviour(case: Arguments, factor: float) -> Array:
             X, y, scores = case["X"], case["y"], case["X"] @ case["w"]
             error = errors(scores, y) if errors else self.predict(scores) - y
             return np.asarray(factor * convention * self.slope * X.T @ error / len(y))
@@ -185,7 +185,7 @@ def _by_weights(behaviour: Behaviour) -> Behaviour:
     return lambda case, factor: behaviour(case, factor * len(case["y"]) / len(case["w"]))
 
 
-def _only_row(case: Case, row: int) -> Case:
+def _only_row(case: Arguments, row: int) -> Arguments:
     return case | {"X": case["X"][[row]], "y": case["y"][[row]]}
 
 
@@ -196,7 +196,7 @@ def _one_row(behaviour: Behaviour, row: int) -> Behaviour:
 def _running_total(gradient: Behaviour, divided: bool) -> Behaviour:
     """One total for all the weights, which may itself be divided by m after each."""
 
-    def behaviour(case: Case, factor: float) -> Array:
+    def behaviour(case: Arguments, factor: float) -> Array:
         slopes = np.array(gradient(case, factor))
         for j in range(1, len(slopes)):
             slopes[j] += slopes[j - 1] / (len(case["y"]) if divided else 1)
@@ -210,7 +210,7 @@ def _stepping(gradient: Behaviour) -> Move:
 
 
 def _row_by_row(descend: Behaviour) -> Behaviour:
-    def behaviour(case: Case, factor: float) -> Array:
+    def behaviour(case: Arguments, factor: float) -> Array:
         w: Array = case["w"]
         rows = len(case["y"])
         for turn in range(case["steps"] * rows):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gdtui.course.exercises.catalogue import find_exercise
+from gdtui.course.grading.catalogue import find_exercise
 from gdtui.errors import InputError
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 
@@ -30,7 +30,7 @@ OUTSIDE_FUNCTIONS = (
 
 _START = (
     "import sys; sys.path.append(sys.argv.pop(1));"
-    "from gdtui.course.exercises.child import main; main(*sys.argv[1:])"
+    "from gdtui.course.grading.child import main; main(*sys.argv[1:])"
 )
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",

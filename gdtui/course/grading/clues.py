@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.exercises.submission import (
+from gdtui.course.grading.submission import (
     COLUMN_AND_ROW,
     WHOLE_NUMBERS,
     Array,
-    Fault,
     Submission,
+    SubmissionFault,
     running_line,
 )
-from gdtui.course.exercises.trial import Case, Finding, Run, Trial, agree, fresh
+from gdtui.course.grading.trial import Arguments, Mistake, Run, Trial, agree, fresh
 from gdtui.text import count
 
 
-def crossed_shapes(submission: Submission, trial: Trial, case: Case) -> Finding | None:
+def crossed_shapes(submission: Submission, trial: Trial, case: Arguments) -> Mistake | None:
     """Runs the case on arrays that notice a column meeting a flat array of the same length."""
     seen: list[str] = []
 
@@ -44,9 +44,9 @@ def crossed_shapes(submission: Submission, trial: Trial, case: Case) -> Finding 
     def watchful(value: Any) -> Any:
         return value.view(Watchful) if type(value) is np.ndarray else value
 
-    with suppress(Fault):
+    with suppress(SubmissionFault):
         submission.call(trial.function, {name: watchful(v) for name, v in fresh(case).items()})
-    return Finding("broadcast", f"{seen[0]} {COLUMN_AND_ROW}") if seen else None
+    return Mistake("broadcast", f"{seen[0]} {COLUMN_AND_ROW}") if seen else None
 
 
 def _crossed(shapes: list[tuple[int, ...]]) -> bool:
@@ -54,7 +54,7 @@ def _crossed(shapes: list[tuple[int, ...]]) -> bool:
     return k > 1 and (k, 1) in shapes and ((k,) in shapes or (1, k) in shapes)
 
 
-def wrong_size(trial: Trial, case: Case, result: Array, expected: Array) -> Finding:
+def wrong_size(trial: Trial, case: Arguments, result: Array, expected: Array) -> Mistake:
     size, rows = expected.size, len(case.get("y", []))
     table = np.squeeze(result)
     diagnosis, advice = "other", "It should give one for each weight, however many there are."
@@ -67,7 +67,7 @@ def wrong_size(trial: Trial, case: Case, result: Array, expected: Array) -> Find
     elif size == 1:
         advice = "It should give a single number."
     problem = f"{trial.function} returns {count(result.size, 'number')}, not {size}."
-    return Finding(diagnosis, f"{problem} {advice}")
+    return Mistake(diagnosis, f"{problem} {advice}")
 
 
 def _combines_to(table: Array, expected: Array) -> bool:
@@ -75,17 +75,17 @@ def _combines_to(table: Array, expected: Array) -> bool:
     return rows_differ and (agree(table.sum(0), expected) or agree(table.mean(0), expected))
 
 
-def unrepeatable(trial: Trial, first: Array, second: Array) -> Finding:
+def unrepeatable(trial: Trial, first: Array, second: Array) -> Mistake:
     origin = trial.cases[0]["w"] if trial.moves else 0
     before, after = first - origin, second - origin
     problem = f"{trial.function} gives another answer when it is called again."
     if agree(before * (before @ after) / (before @ before), after):
         advice = "A total is kept between calls, in a global or a default argument."
-        return Finding("not-reset", f"{problem} {advice} Start it from zero inside the function.")
-    return Finding("other", f"{problem} Nothing should be random, or kept between calls.")
+        return Mistake("not-reset", f"{problem} {advice} Start it from zero inside the function.")
+    return Mistake("other", f"{problem} Nothing should be random, or kept between calls.")
 
 
-def on_simple_cases(trial: Trial, results: Sequence[Array]) -> Finding | None:
+def on_simple_cases(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     """Shows the first of two bugs: one step, or two weights, have fewer ways to go wrong."""
     for simple in (
         lambda case: np.size(case.get("w")) == 2,
@@ -94,37 +94,37 @@ def on_simple_cases(trial: Trial, results: Sequence[Array]) -> Finding | None:
         pairs = [pair for pair in zip(trial.cases, results, strict=True) if simple(pair[0])]
         if len(pairs) > 1 and trial.misses(pairs)[1]:
             cases, theirs = zip(*pairs, strict=True)
-            if finding := replace(trial, cases=cases).explain(theirs):
-                return finding
+            if mistake := replace(trial, cases=cases).explain(theirs):
+                return mistake
     return None
 
 
-def in_one_part(trial: Trial, results: Sequence[Array]) -> Finding | None:
+def in_one_part(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     """The intercept often has a line of code to itself, and only one of the lines has slipped."""
     if trial.function != "gradient":
         return None
     for part, name in ((slice(1), "the intercept"), (slice(1, None), "all but the intercept")):
 
-        def slipped(case: Case, factor: float, part: slice = part) -> Array:
+        def slipped(case: Arguments, factor: float, part: slice = part) -> Array:
             slopes = np.array(trial.correct(case, 1))
             slopes[part] *= factor
             return slopes
 
-        if finding := replace(trial, correct=slipped, suspects=[]).explain(results):
-            return Finding(finding.diagnosis, f"For {name}, {finding.explanation}")
+        if mistake := replace(trial, correct=slipped, suspects=[]).explain(results):
+            return Mistake(mistake.diagnosis, f"For {name}, {mistake.explanation}")
     return None
 
 
-def rounding(trial: Trial, results: Sequence[Array]) -> Finding | None:
+def rounding(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     theirs = np.concatenate(results)
     for factor, digits in product(trial.conventions, (1, 2, 3, 4)):
         correct = np.concatenate([np.ravel(trial.correct(case, factor)) for case in trial.cases])
         if (theirs == theirs.round(digits)).all() and np.abs(theirs - correct).max() < 0.1**digits:
-            return Finding("other", f"The answer of {trial.function} is rounded. Keep every digit.")
+            return Mistake("other", f"The answer of {trial.function} is rounded. Keep every digit.")
     return None
 
 
-def truncation(trial: Trial, results: Sequence[Array]) -> Finding | None:
+def truncation(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     pairs = list(zip(trial.cases, results, strict=True))
     # Whole totals that were then averaged count too.
     values = [result * 2 * len(case.get("y", [0])) for case, result in pairs]
@@ -134,7 +134,7 @@ def truncation(trial: Trial, results: Sequence[Array]) -> Finding | None:
         if "alpha" in case and case.get("steps", 1) == 1
     ]
     if _whole(values) or _whole(gradients) or _truncates_an_argument(trial, results):
-        return Finding("integer", f"{trial.function} loses the fractions. {WHOLE_NUMBERS}")
+        return Mistake("integer", f"{trial.function} loses the fractions. {WHOLE_NUMBERS}")
     return None
 
 
@@ -158,24 +158,24 @@ def _truncates_an_argument(trial: Trial, results: Sequence[Array]) -> bool:
     return False
 
 
-def changed_data(submission: Submission, trial: Trial, case: Case) -> Finding | None:
+def changed_data(submission: Submission, trial: Trial, case: Arguments) -> Mistake | None:
     given = fresh(case)
     submission.call(trial.function, given)
     for name in ("X", "y"):
         if name in case and not np.array_equal(given[name].ravel(), case[name].ravel()):
             problem = f"Your code changes {name} in place, so it goes on with the wrong data."
-            return Finding("other", f"{problem} Make a new array instead.")
+            return Mistake("other", f"{problem} Make a new array instead.")
     return None
 
 
-def standing_still(trial: Trial, results: Sequence[Array]) -> Finding | None:
+def standing_still(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     if trial.moves and all(map(agree, results, (case["w"] for case in trial.cases))):
         problem = f"{trial.function} returns w as it was given."
-        return Finding("other", f"{problem} Keep the result of each step, and return that.")
+        return Mistake("other", f"{problem} Keep the result of each step, and return that.")
     return None
 
 
-def ignored_argument(run: Run, trial: Trial) -> Finding | None:
+def ignored_argument(run: Run, trial: Trial) -> Mistake | None:
     case = trial.cases[-1]
     result = run(case)
     for name, value in case.items():
@@ -186,6 +186,6 @@ def ignored_argument(run: Run, trial: Trial) -> Finding | None:
             problem = f"{trial.function} gives the same answer whatever {name} is."
             if name == "steps":
                 advice = "Take exactly that many steps, and return after the loop, not inside it."
-                return Finding("step-count", f"{problem} {advice}")
-            return Finding("other", f"{problem} Use the {name} that it is given.")
+                return Mistake("step-count", f"{problem} {advice}")
+            return Mistake("other", f"{problem} Use the {name} that it is given.")
     return None

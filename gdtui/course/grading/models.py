@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gdtui.course.exercises.regression import Regression
-from gdtui.course.exercises.submission import WHOLE_NUMBERS, Array
-from gdtui.course.exercises.trial import Case
+from gdtui.course.grading.regression import RegressionExaminer
+from gdtui.course.grading.submission import WHOLE_NUMBERS, Array
+from gdtui.course.grading.trial import Arguments
 
 LINE = np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]])
 # Awkward numbers, and more weights, so that no two mistakes give the same answer.
@@ -20,13 +20,13 @@ WIDE = np.array(
 TALL = np.column_stack([np.ones(7), np.sin(np.outer(range(1, 8), (1.0, 2.3, 4.1))) + 0.4]).round(3)
 
 
-def _problem(X: Array, y: list[float], w: list[float]) -> Case:
+def _problem(X: Array, y: list[float], w: list[float]) -> Arguments:
     return {"X": X, "y": np.array(y, dtype=float), "w": np.array(w, dtype=float)}
 
 
 _CUT = f"The predictions lose their fractions. {WHOLE_NUMBERS}"
 
-LINEAR = Regression(
+LINEAR = RegressionExaminer(
     predict=lambda scores: scores,
     row_loss=lambda scores, y: (scores - y) ** 2,
     slope=2,
@@ -87,7 +87,7 @@ _BACKWARDS = (
 )
 _ROUNDED = "The probabilities are rounded to 0 or 1. Use them as they are."
 
-LOGISTIC = Regression(
+LOGISTIC = RegressionExaminer(
     predict=_sigmoid,
     row_loss=_cross_entropy,
     slope=1,

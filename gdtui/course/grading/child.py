@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from gdtui.course.exercises.examine import Examination
-from gdtui.course.exercises.grader import MEMORY_MB
+from gdtui.course.grading.examine import Examination
+from gdtui.course.grading.grader import MEMORY_MB
 
 _LARGEST_WRITE = 10 * 2**20
 _exit = os._exit
@@ -33,7 +33,7 @@ def main(name: str, file: str, cpu_seconds: str, wall_seconds: str) -> NoReturn:
     sys.argv = [file]
 
     examination = Examination(name, path)
-    _report(channel, examination.verdict()._asdict())
+    _report(channel, examination.assess()._asdict())
     # The verdict is safe, so a descent that is slow or endless costs only its picture.
     signal.setitimer(signal.ITIMER_PROF, float(cpu_seconds) / 5)
     _report(channel, {"curves": examination.curves()})

@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gdtui.course.exercises import newton, normal_equation, step
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.models import LINEAR, LOGISTIC
-from gdtui.course.exercises.submission import Fault, Submission
+from gdtui.course.grading import newton, normal_equation, step
+from gdtui.course.grading.grader import Curves
+from gdtui.course.grading.models import LINEAR, LOGISTIC
+from gdtui.course.grading.submission import Submission, SubmissionFault
 
 
 class Examiner(Protocol):
@@ -27,7 +27,7 @@ EXAMINERS: dict[str, Examiner] = {
 }
 
 
-class Verdict(NamedTuple):
+class Assessment(NamedTuple):
     diagnosis: str | None
     message: str
 
@@ -38,21 +38,21 @@ class Examination:
         self._submission = Submission(path)
 
     @np.errstate(all="ignore")
-    def verdict(self) -> Verdict:
+    def assess(self) -> Assessment:
         submission = self._submission
         try:
             submission.load()
             self._examiner.check(submission)
-        except Fault as fault:
+        except SubmissionFault as fault:
             so_far = f"{_are_right(submission.right)}\n" if submission.right else ""
-            return Verdict(fault.diagnosis, so_far + fault.message + self._about_printing())
-        return Verdict(None, f"Passed. {_are_right(submission.right)}{self._about_printing()}")
+            return Assessment(fault.diagnosis, so_far + fault.message + self._about_printing())
+        return Assessment(None, f"Passed. {_are_right(submission.right)}{self._about_printing()}")
 
     @np.errstate(all="ignore")
     def curves(self) -> Curves | None:
         try:
             return self._examiner.curves(self._submission)
-        except (Fault, ValueError):  # it does not run, or does not return a w
+        except (SubmissionFault, ValueError):  # it does not run, or does not return a w
             return None
 
     def _about_printing(self) -> str:

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.exercises.conduct import conduct
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.loops import loop_suspects, looped, loss_curves, miscounted
-from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Behaviour, Case, Finding, Suspect, Trial
+from gdtui.course.grading.grader import Curves
+from gdtui.course.grading.loops import loop_suspects, looped, loss_curves, miscounted
+from gdtui.course.grading.run_trial import run_trial
+from gdtui.course.grading.submission import Array, Submission
+from gdtui.course.grading.trial import Arguments, Behaviour, Mistake, Suspect, Trial
 
 _COUPLING = np.array([[1.0, 0.5, -0.3], [0.2, 1.0, 0.6], [-0.4, 0.3, 1.0]])
 
@@ -46,7 +46,7 @@ def _stepping(direction: Callable[[Array, Array], Array]) -> Behaviour:
     return lambda case, factor: case["w"] - factor * direction(case["H"], case["g"])
 
 
-def _move(case: Case, w: Array) -> Array:
+def _move(case: Arguments, w: Array) -> Array:
     return _solve(case["hessian"](w), case["gradient"](w))
 
 
@@ -58,7 +58,7 @@ def _solve(H: Array, g: Array) -> Array:
         return g * np.nan
 
 
-def _with_every_gradient(case: Case, factor: float) -> Array:
+def _with_every_gradient(case: Arguments, factor: float) -> Array:
     w: Array = case["w"]
     total = np.zeros_like(w)
     for _ in range(case["steps"]):
@@ -107,7 +107,7 @@ _STEP = Trial(
     ],
     _SLIPS,
     moves=True,
-    table=Finding("other", _EACH_ENTRY),
+    table=Mistake("other", _EACH_ENTRY),
 )
 
 _LOOP = Trial(
@@ -139,8 +139,8 @@ _LOOP = Trial(
 
 
 def check(submission: Submission) -> None:
-    conduct(submission, _STEP)
-    conduct(submission, _LOOP)
+    run_trial(submission, _STEP)
+    run_trial(submission, _LOOP)
 
 
 def curves(submission: Submission) -> Curves:
