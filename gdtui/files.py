@@ -1,7 +1,8 @@
 """Where the shipped files are, and how to read and write users' files safely."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -40,3 +41,33 @@ def created(path: Path) -> Iterator[TextIO]:
 def write_new(path: Path, content: str) -> None:
     with created(path) as file:
         file.write(content)
+
+
+def replace_file(path: Path, content: bytes, mode: int, sync: bool = True) -> None:
+    """Writes all of `content` or leaves `path` as it was. With `sync` it survives a power cut."""
+    part = path.with_name(f"{os.urandom(16).hex()}.part")
+    try:
+        with open(part, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+            file.flush()
+            with suppress(OSError):  # some network and USB drives have no permissions
+                os.fchmod(file.fileno(), mode)
+            if sync:
+                os.fsync(file.fileno())
+        part.rename(path)
+    except OSError:
+        with suppress(OSError):
+            part.unlink()
+        raise
+    if sync:
+        sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Puts the folder's list of names on the disk, where the system allows that."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -89,11 +89,24 @@ def test_a_power_cut_costs_only_page_turns(state_dir, monkeypatch):
     progress = solved(0)
     for page in range(20):
         progress.visit("a", str(page))
-    assert len(synced) == 1
+    assert sum(path.stat().st_ino in synced for path in files(state_dir)) == 1
     for path in files(state_dir):
         if path.stat().st_ino not in synced:
             path.write_bytes(b"")
     assert done(Progress("course")) == [0]
+
+
+def test_the_new_name_is_on_the_disk_before_the_old_file_is_deleted(state_dir, monkeypatch):
+    progress = solved(0)
+    folder, listings = files(state_dir)[0].parent, []
+
+    def fsync(descriptor):
+        if os.fstat(descriptor).st_ino == folder.stat().st_ino:
+            listings.append([path.suffix for path in folder.iterdir()])
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    progress.solve("a", "1")
+    assert listings == [[".jsonl", ".jsonl"]]
 
 
 def test_logins_saving_at_once_lose_nothing(state_dir):
@@ -241,7 +254,7 @@ def test_a_damaged_file_is_set_aside_and_what_it_still_holds_is_kept(state_dir, 
 def test_a_newer_versions_file_is_left_alone(state_dir):
     solved(0)
     [path] = files(state_dir)
-    newer = path.read_bytes().replace(b'"format": 1', b'"format": 2')
+    newer = path.read_bytes().replace(b'"format": 2', b'"format": 3')
     path.write_bytes(newer)
     progress = solved(1)
     assert "newer version" in progress.take_notice()

@@ -125,3 +125,42 @@ def test_format_1_still_opens(state_dir):
     assert progress.record("slope", "which-way") == Record(wrong, 2, (wrong,), 1, "solved")
     assert progress.record("slope", "one-step").state == "shown"
     assert progress.record("slope", "any-start").state == "solved"
+    progress.practise("step", right=True)
+    [rewritten] = folder.iterdir()
+    assert rewritten.read_text().startswith('{"format": 2')
+    assert Progress("gdtui").records == progress.records
+
+
+def test_tries_at_a_task_count_but_are_not_wrong_answers():
+    progress = Progress("course")
+    for alpha in ("alpha=0.2", "alpha=0.1"):
+        progress.attempt("a", "task", alpha)
+    assert Progress("course").record("a", "task") == Record("alpha=0.2", 2)
+    progress.answer("a", "task", "alpha=0.05", right=True)
+    assert Progress("course").record("a", "task") == Record("alpha=0.2", 3, state="solved")
+
+
+def test_a_draw_is_kept_and_is_not_work():
+    Progress("course").keep_draw("a", "q", "a=2")
+    progress = Progress("course")
+    assert progress.record("a", "q").draw == "a=2"
+    assert progress.is_empty and not progress.record("a", "q").touched
+
+
+def test_practice_is_kept_in_order_until_starting_over():
+    results = [("step", False), ("step", False), ("shapes", True)]
+    for result in results:
+        Progress("course").practise(*result)
+    Progress("course", only="a").start_over()
+    assert Progress("course").practice == results
+    Progress("course").start_over()
+    assert Progress("course").practice == []
+
+
+def test_progress_stored_by_path_follows_the_id_from_then_on():
+    Progress("/old/place", "ada").solve("a", "task")
+    assert Progress("calc", "ada", former_key="/old/place").record("a", "task").done
+    assert Progress("calc", "ada", former_key="/new/place").record("a", "task").done
+    assert Progress("calc", "bob", former_key="/old/place").is_empty
+    Progress("calc", "ada", former_key="/old/place").start_over()
+    assert Progress("calc", "ada", former_key="/old/place").is_empty

@@ -6,12 +6,14 @@ progress without a lock.
 
 import json
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
-FORMAT = 1
-KINDS = ("visit", "wrong", "right", "hint", "reveal", "solve", "route", "reset")
+# Format 2 added kinds of event and changed none, so a file of format 1 is read as it is.
+FORMAT = 2
+WORK = ("wrong", "right", "try", "hint", "reveal", "solve")  # the kinds that concern an item
+KINDS = (*WORK, "draw", "drill", "visit", "route", "reset")
 
 State = Literal["open", "solved", "shown"]
 
@@ -20,7 +22,7 @@ class Event(NamedTuple):
     time: int
     kind: str
     lesson: str = ""
-    subject: str = ""  # the page of a visit, otherwise the item
+    subject: str = ""  # the page of a visit, the topic of a drill, otherwise the item
     answer: str = ""
     stage: int = 0
 
@@ -33,21 +35,34 @@ class Record:
     hints: int = 0
     state: State = "open"
     revealed: bool = False  # a hint gave the solution away
+    draw: str = ""  # the numbers that this learner was given, where they vary
+    last_answer: str | None = field(default=None, compare=False)
+    since: int | None = field(default=None, compare=False)  # the time of the first work on it
 
     @property
     def done(self) -> bool:
         return self.state != "open"
 
+    @property
+    def touched(self) -> bool:
+        return self.done or bool(self.attempts or self.hints)
+
     def after(self, event: Event) -> "Record":
+        if event.kind == "draw":
+            return replace(self, draw=event.answer)
         if self.done:
             return self
+        record = self if self.since is not None else replace(self, since=event.time)
         if event.kind in ("hint", "reveal"):
             revealed = self.revealed or event.kind == "reveal"
-            return replace(self, hints=max(self.hints, event.stage), revealed=revealed)
-        record = self
+            return replace(record, hints=max(self.hints, event.stage), revealed=revealed)
         if event.kind != "solve":
             first = event.answer if self.first_answer is None else self.first_answer
-            record = replace(self, first_answer=first, attempts=self.attempts + 1)
+            record = replace(
+                record, first_answer=first, last_answer=event.answer, attempts=self.attempts + 1
+            )
+        if event.kind == "try":
+            return record
         if event.kind == "wrong":
             return replace(record, wrong=tuple(dict.fromkeys((*self.wrong, event.answer))))
         return replace(record, state="shown" if self.revealed else "solved")
@@ -90,7 +105,8 @@ def decode(content: bytes) -> tuple[list[Event], Literal["whole", "damaged", "ne
         case {"format": int(version)} if version > FORMAT:
             return [], "newer"
     events = [event for event in map(_event, lines) if event]
-    whole = header == {"format": FORMAT, "events": len(events)} and len(lines) == len(events) + 1
+    headers = [{"format": known, "events": len(events)} for known in range(1, FORMAT + 1)]
+    whole = header in headers and len(lines) == len(events) + 1
     return events, "whole" if whole else "damaged"
 
 

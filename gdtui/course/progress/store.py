@@ -16,6 +16,7 @@ from pathlib import Path
 
 from gdtui.course.progress.events import Event, decode, encode
 from gdtui.errors import InputError
+from gdtui.files import replace_file, sync_folder
 
 _MOST_FILES = 8
 _MOST_LISTINGS = 50
@@ -118,22 +119,17 @@ class Store:
             self._tidy()
         return True
 
-    def _write(self, content: bytes, sync: bool) -> str:
+    def _make_folder(self) -> None:
         if not self._folder.is_dir():
             for folder in (self._folder.parents[1], self._folder.parent, self._folder):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
-        part = self._folder / f"{os.urandom(8).hex()}.part"
-        try:
-            with open(part, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(content)
-                file.flush()
-                if sync:
-                    os.fsync(file.fileno())
-            return part.rename(part.with_suffix(".jsonl")).name
-        except OSError:
-            with suppress(OSError):
-                part.unlink()
-            raise
+                sync_folder(folder.parent)
+
+    def _write(self, content: bytes, sync: bool) -> str:
+        self._make_folder()
+        path = self._folder / f"{os.urandom(8).hex()}.jsonl"
+        replace_file(path, content, 0o600, sync)
+        return path.name
 
     def _tidy(self) -> None:
         while self._damaged:
@@ -144,6 +140,18 @@ class Store:
             for part in self._folder.glob("*.part"):
                 if time.time() - part.stat().st_mtime > _ABANDONED_AFTER:
                     part.unlink()
+
+    def secret(self) -> bytes:
+        """Random bytes that only this learner can read, the same at every login if possible."""
+        path = self._folder / "secret"
+        with suppress(OSError):
+            if secret := path.read_bytes():
+                return secret
+        secret = os.urandom(16).hex().encode()
+        with suppress(OSError):
+            self._make_folder()
+            replace_file(path, secret, 0o600)
+        return secret
 
     def _cannot(self, verb: str, error: OSError) -> None:
         state = self._folder.parents[1]

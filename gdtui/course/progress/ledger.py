@@ -1,0 +1,58 @@
+"""What a list of events adds up to."""
+
+from collections.abc import Iterable
+
+from gdtui.course.progress.events import WORK, Event, Record
+from gdtui.course.source import Outline
+
+_UNTOUCHED = Record()
+
+
+class Ledger:
+    """With `only`, the place concerns that one lesson of the course."""
+
+    def __init__(self, events: Iterable[Event] = (), only: str | None = None) -> None:
+        self._only = only
+        self._replay(events)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.place is None and self.began is None
+
+    def visited(self, lesson: str) -> bool:
+        return lesson in self._visited
+
+    def record(self, lesson: str, item: str) -> Record:
+        return self.records.get((lesson, item), _UNTOUCHED)
+
+    def tally(self, lesson: Outline) -> tuple[int, int]:
+        """How many of its items are done, and how many there are."""
+        done = sum(self.record(lesson.id, item).done for item in lesson.item_ids)
+        return done, len(lesson.item_ids)
+
+    def _replay(self, events: Iterable[Event]) -> None:
+        self.place: tuple[str, str] | None = None  # lesson id, page id
+        self.route = ""  # the name of a way through part of the course
+        # Times are in microseconds since 1970.
+        self.began: int | None = None  # the first answer, try, hint or drill
+        self.latest: int | None = None
+        self.records: dict[tuple[str, str], Record] = {}  # also of items that have been removed
+        self.practice: list[tuple[str, bool]] = []  # each drill's topic and whether it was right
+        self._visited: set[str] = set()
+        for event in events:
+            self._apply(event)
+
+    def _apply(self, event: Event) -> None:
+        key = (event.lesson, event.subject)
+        self.latest = event.time
+        if self.began is None and event.kind in (*WORK, "drill"):
+            self.began = event.time
+        if event.kind == "visit":
+            self.place = key if self._only in (None, event.lesson) else self.place
+            self._visited.add(event.lesson)
+        elif event.kind == "route":
+            self.route = event.subject
+        elif event.kind == "drill":
+            self.practice.append((event.subject, event.answer == "right"))
+        elif event.kind != "reset":
+            self.records[key] = self.record(*key).after(event)
