@@ -5,7 +5,9 @@ from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, emphasis
+
+from gdtui.text.lines import wide_in
 
 # Below markdown-it's own limit of 20, at which it drops the rest of the document.
 _DEEPEST = 16
@@ -14,7 +16,14 @@ _DEEPEST = 16
 _MATHS = re.compile(
     r"\$\$([^$`]+)\$\$|\$`([^$`]+)`\$|\$(?!\s|[\d.,]+ [a-z]{2,} )([^$`]+)(?<![\s\\])\$(?!\d)"
 )
-_MATHS_BLOCK = re.compile(r"\$\$((?:[^$\n]|\n(?!\s*\n))+)\$\$ *$", re.MULTILINE)
+_MATHS_BLOCK = re.compile(
+    r"(?:\$\$(?:[^$\n]|\n(?!\s*\n))+\$\$|\\\[(?:\\[^][]|[^\\\n]|\n(?!\s*\n)){1,5000}?\\\]) *$",
+    re.MULTILINE,
+)
+_BRACKETED_MATHS = re.compile(r"\\\(((?:\\[^()]|[^\\])+)\\\)|\\\[((?:\\[^][]|[^\\])+)\\\]")
+# Markdown also escapes plain brackets in this way, as in \[1\] and \(see above\).
+_SURELY_MATHS = re.compile(r"[\\^_=+]")
+_WORD = re.compile(r"[^\W\d]{4}")
 # Letters, digits and scripts, but not Chinese, where stars between letters are emphasis.
 _OPERAND = r"(?=[0-\u052f\u1d00-\u209f])[^\W_]"
 _PRODUCT = re.compile(rf"(?:(?<={_OPERAND})|(?<=[)\]]))\*\*?(?={_OPERAND}|[(\[√])")
@@ -29,6 +38,8 @@ def parser() -> MarkdownIt:
     markdown.block.ruler.before("fence", "maths", _maths_block, {"alt": ["paragraph"]})
     for rule in (_comment, _maths, _product):
         markdown.inline.ruler.before("emphasis", rule.__name__, rule)
+    markdown.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
+    markdown.inline.ruler.at("emphasis", _emphasis)
     return markdown
 
 
@@ -74,7 +85,7 @@ def _maths_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return False
     if not silent:
         lines = state.getLines(line, last + 1, state.blkIndent, False)
-        state.push("maths_block", "", 0).content = lines.strip().strip("$")
+        state.push("maths_block", "", 0).content = lines.strip()[2:-2]
         state.line = last + 1
     return True
 
@@ -110,4 +121,29 @@ def _product(state: StateInline, silent: bool) -> bool:
     if not silent:
         state.pending += match[0]
     state.pos = match.end()
+    return True
+
+
+def _bracketed_maths(state: StateInline, silent: bool) -> bool:
+    match = _BRACKETED_MATHS.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    latex = match[1] or match[2]
+    if not _SURELY_MATHS.search(latex) and (match[2] or _WORD.search(latex)):
+        return False
+    if not silent:
+        state.push("maths", "", 0).content = latex
+    state.pos = match.end()
+    return True
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space between punctuation's stars and a word, but Chinese has none."""
+    start, known = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start], state.src[state.pos : state.pos + 1]
+    if state.src[start] == "*" and re.search(f"[{wide_in(before + after)}]", before + after):
+        for delimiter in state.delimiters[known:]:
+            delimiter.open, delimiter.close = bool(after.strip()), bool(before.strip())
     return True

@@ -8,8 +8,9 @@ from markdown_it.token import Token
 
 from gdtui.text.dialect import parser
 from gdtui.text.lines import TIE, Line, hang, merged, plain, wide_in, width_of, wrap
-from gdtui.text.palette import BLUE
+from gdtui.text.palette import BLUE, VIOLET
 from gdtui.text.safe import shown
+from gdtui.text.symbols import in_maths, in_prose
 from gdtui.text.tables import table
 
 _HEADINGS = {"h1": f"bold underline {BLUE}", "h2": f"bold {BLUE}"}
@@ -20,6 +21,7 @@ _NARROWEST = 8
 _SMALL_SUM = re.compile(r"(?<!\S)\S{1,12}(?: [=×−+<>/≈] \S{1,12})+")
 _SHORT_FORMULA = 24
 _ONE_LINE = 400
+_LONGEST_PROMPT = 4000
 # A longer page is shown as it was typed: parsing one can take many seconds and most of a gigabyte.
 _LONGEST_PAGE = 200_000
 
@@ -32,13 +34,19 @@ class _Block:
 
 def one_line(markdown: str) -> str:
     """The words of a title or a prompt, for a row of a table. A long text is cut short."""
-    return " ".join(plain(line).strip() for line in render(markdown[:_ONE_LINE], _ONE_LINE))
+    blocks = _parsed(markdown[:_LONGEST_PROMPT])
+    lines = _Page(stacks_maths=False).blocks(blocks, _ONE_LINE)
+    return " ".join(" ".join(map(plain, lines)).split())[:_ONE_LINE]
 
 
 def render(source: str, width: int) -> list[Line]:
     """Lines of at most `width` cells, with no blank one first or last."""
     if len(source) > _LONGEST_PAGE:
         return _stacked([wrap([(source.replace("\r\n", "\n"), "")], width)], tight=True)
+    return _Page().blocks(_parsed(source), max(width, 2))
+
+
+def _parsed(source: str) -> list[_Block]:
     page: list[_Block] = []
     open_blocks = [page]
     for token in parser().parse(source):
@@ -49,11 +57,12 @@ def render(source: str, width: int) -> list[Line]:
         open_blocks[-1].append(block)
         if token.nesting > 0:
             open_blocks.append(block.children)
-    return _Page().blocks(page, max(width, 2))
+    return page
 
 
 class _Page:
-    def __init__(self) -> None:
+    def __init__(self, stacks_maths: bool = True) -> None:
+        self._stacks_maths = stacks_maths
         self._addresses_shown: set[str] = set()
 
     def blocks(self, blocks: list[_Block], width: int, tight: bool = False) -> list[Line]:
@@ -76,7 +85,7 @@ class _Page:
             case "hr":
                 return [[(shown("─") * width, "dim")]]
             case _ if token.type == "maths_block" or token.info.strip() == "math":
-                return _display_maths(token.content, width)
+                return _display_maths(token.content, width, self._stacks_maths)
             case _:
                 return _code(token.content, width)
 
@@ -139,13 +148,12 @@ class _Page:
                 case "hardbreak":
                     line.append(("\n", style))
                 case "code_inline":
-                    line.append((_tied(token.content), _with(style, BLUE)))
+                    line.append((_tied(token.content), _with(style, VIOLET)))
                 case "maths":
-                    line.append((_tied("; ".join(_maths(token.content))), style))
+                    line += in_maths(_tied("; ".join(_maths(token.content))), style)
                 case _ if token.content:
-                    line.append(
-                        (_SMALL_SUM.sub(lambda found: _tied(found[0]), token.content), style)
-                    )
+                    text = _SMALL_SUM.sub(lambda found: _tied(found[0]), token.content)
+                    line += in_prose(text, style)
         for at in soft_breaks:
             before, after = plain(line[at - 1 : at]), plain(line[at + 1 : at + 2])
             pair = before[-1:] + after[:1]
@@ -189,8 +197,11 @@ def _maths(latex: str) -> list[str]:
     return maths_rows(latex)
 
 
-def _display_maths(latex: str, width: int) -> list[Line]:
-    return _set_off([[(row, "")] for row in _maths(latex)], width)
+def _display_maths(latex: str, width: int, stacked: bool) -> list[Line]:
+    from gdtui.text.displayed_maths import layout
+
+    rows = stacked and layout(latex, width)
+    return rows or _set_off([in_maths(row) or [("", "")] for row in _maths(latex)], width)
 
 
 def _code(code: str, width: int) -> list[Line]:

@@ -1,12 +1,14 @@
-"""LaTeX maths as Unicode that reads on one line of a terminal."""
+"""LaTeX maths as Unicode text: on one line, or with its tall parts kept for a display."""
 
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 from pylatexenc.latex2text import get_default_latex_context_db
 
 from gdtui.text.scripts import subscript, superscript
+from gdtui.text.symbols import CLOSE, MARKS, OPEN
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\\\\[[\d.]+[a-z]{2}\]|\\.|\s+|\d\{?,\}?(?=\d{3}\b)|.", re.DOTALL)
 _DEEPEST = 30
@@ -23,7 +25,7 @@ _PLAIN = (
     | {r"\cdot": "·", r"\coloneqq": ":=", r"\!": ""}
     | dict.fromkeys((r"\,", r"\;", r"\:", "\\ "), " ")
 )
-_RELATIONS = {*"=<>≤≥≠≈≡∼∝←→↔⇒⇔∈≪≫", ":="}
+RELATIONS = {*"=<>≤≥≠≈≡∼∝←→↔⇒⇔∈≪≫", ":="}
 _OPERATORS = set("+−±×÷")
 _FUNCTIONS = r"(arc)?(sin|cos|tan)h?|exp|log|ln|lim|(arg)?(min|max)|arg|det|sup|inf|sum|prod|int"
 _TEXT = r"text(rm|bf|it|tt|sf)?|mbox|operatorname"
@@ -38,8 +40,30 @@ _NUMBER_SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ", "Q": "ℚ", "C": "ℂ"}
 _FENCES = {"pmatrix": "()", "vmatrix": "||", "Vmatrix": "‖‖", "cases": "{}"}
 # Stands round a word such as log, and becomes a space only where it touches another operand.
 _APART = "\0"
+# In a display, a private-use character stands in the text for each tall part.
+_FIRST_PART = 0xE100
+PART = "[\ue100-\uf8ff]"
 
 Rows = list[list[str]]
+
+
+class Fraction(NamedTuple):
+    top: str
+    bottom: str
+
+
+class Limits(NamedTuple):
+    sign: str
+    below: str
+    above: str
+
+
+class Matrix(NamedTuple):
+    rows: Rows
+    fences: tuple[str, str]
+
+
+Part = Fraction | Limits | Matrix
 
 
 class _TooLarge(Exception):
@@ -47,20 +71,33 @@ class _TooLarge(Exception):
 
 
 def maths_rows(latex: str) -> list[str]:
-    """The rows of a formula. What cannot be converted stays as it was typed."""
+    """The rows of a formula, for `in_maths`. What cannot be converted stays as it was typed."""
     try:
         rows = _Reader(latex).rows()
     except _TooLarge:
         return [" ".join(latex.split())]
-    text = "\n".join("".join(row) for row in rows)
+    text = "\n".join("".join(row) for row in rows).replace("\t", "")
     return [row for row in map(_spaced, text.split("\n")) if row]
 
 
+def displayed_cells(latex: str) -> tuple[Rows, dict[str, Part]]:
+    """Rows of cells, and the tall parts that stand in them. No rows, if it is too large."""
+    parts: dict[str, Part] = {}
+    try:
+        text = "\n".join("\t".join(row) for row in _Reader(latex, parts).rows())
+    except _TooLarge:
+        return [], {}
+    rows = [[_spaced(cell) for cell in row.split("\t")] for row in text.split("\n")]
+    return [row for row in rows if any(row)], parts
+
+
 class _Reader:
-    def __init__(self, latex: str) -> None:
+    def __init__(self, latex: str, parts: dict[str, Part] | None = None) -> None:
+        """Given `parts`, it puts tall parts there. Otherwise it writes them on the line."""
         if len(latex) > _LONGEST:
             raise _TooLarge
-        self._tokens = _TOKEN.findall(latex.replace(_APART, ""))[::-1]
+        self._tokens = _TOKEN.findall(re.sub("[\0\ue000-\uf8ff]", "", latex))[::-1]
+        self._parts = parts
         self._depth = 0
         self._before = self._current = ""
 
@@ -78,7 +115,7 @@ class _Reader:
             elif atom := self._atom(token):
                 follows_operand = cell and cell[-1].strip(_APART)[-1:] not in " ([{"
                 binary = atom in _OPERATORS and follows_operand
-                cell.append(f" {atom} " if binary or atom in _RELATIONS else atom)
+                cell.append(f" {atom} " if binary or atom in RELATIONS else atom)
         return [["".join(cell) for cell in row] for row in rows]
 
     def _next(self) -> str:
@@ -93,6 +130,23 @@ class _Reader:
 
     def _argument(self) -> str:
         return _spaced(self._atom(self._next()))
+
+    def _flat_argument(self) -> str:
+        """An argument that must stay on one line, such as a power."""
+        parts, self._parts = self._parts, None
+        argument = self._argument()
+        self._parts = parts
+        return argument.replace("\t", "").replace("\n", "; ")
+
+    def _tall(self, part: Part) -> str:
+        assert self._parts is not None
+        sign = chr(_FIRST_PART + len(self._parts))
+        self._parts[sign] = part
+        return sign
+
+    def _limits(self, sign: str, below: str) -> str:
+        self._next()
+        return self._tall(Limits(sign, below, self._flat_argument().replace(" ", ""))) + " "
 
     def _group(self, closer: str) -> str:
         return "; ".join("".join(row) for row in self.rows(closer))
@@ -110,7 +164,10 @@ class _Reader:
         return "".join(text)
 
     def _script(self, mark: str, base: str) -> str:
-        script = self._argument().replace(" ", "")
+        script = self._flat_argument().replace(" ", "")
+        is_sum = base.rstrip(_APART) in ("Σ", "Π")
+        if is_sum and self._parts is not None and (mark, self._peek()) == ("_", "^"):
+            return self._limits(base[0], script)
         if mark == "^" and script in ("′", "*", "∘"):
             written = script.replace("∘", "°")
         else:
@@ -143,8 +200,13 @@ class _Reader:
         return atom
 
     def _command(self, name: str) -> str:
+        if name in ("frac", "dfrac") and self._parts is not None:
+            sign = self._tall(Fraction(self._argument(), self._argument()))
+            return f"({sign})" if self._peek() == "^" else sign
         if name in ("frac", "dfrac", "tfrac"):
             return self._fraction()
+        if name in OPEN:
+            return OPEN[name] + self._argument() + CLOSE
         if name == "binom":
             return f"{_APART}C({self._argument()}, {self._argument()})"
         if name == "sqrt":
@@ -159,7 +221,7 @@ class _Reader:
             letter = self._argument()
             return _NUMBER_SETS.get(letter, letter)
         if name in _ACCENTS:
-            base = self._argument()
+            base = self._flat_argument()
             if len(base) != 1:
                 return f"{name}({base})"
             return unicodedata.normalize("NFC", base + _ACCENTS[name])
@@ -182,14 +244,14 @@ class _Reader:
 
     def _fraction(self) -> str:
         crowded = self._before.isdigit() or self._before in ("/", r"\div")
-        top, bottom = self._argument(), self._argument()
+        top, bottom = self._flat_argument(), self._flat_argument()
         if (top, bottom) == ("1", "2") and not crowded:
             return "½"
         is_derivative = top[:1] in ("∂", "d") and bottom[:1] == top[:1] and " " not in bottom
         top = f"({top})" if re.search("[ /]", _outside_brackets(top)) else top
         text = f"{top}/{bottom if is_derivative else _whole(bottom)}"
         ends = self._peek() in ("", "}", "&", "\\\\", ",", ".", ")", "]", r"\right", r"\end")
-        ends = ends or _PLAIN.get(self._peek(), self._peek()) in _RELATIONS | _OPERATORS
+        ends = ends or _PLAIN.get(self._peek(), self._peek()) in RELATIONS | _OPERATORS
         bare = (ends or (is_derivative and self._peek() != "^")) and not crowded
         return _APART + (text if bare else f"({text})") + _APART
 
@@ -200,10 +262,16 @@ class _Reader:
         rows = [row for row in self.rows(r"\end") if any(row)]
         self._verbatim()
         if "matrix" not in name and name not in ("array", "cases"):
-            return "\n".join("".join(row) for row in rows)
+            return "\n".join("\t".join(row) for row in rows)
+        fences = _FENCES.get(name, "[]")
+        if self._parts is not None and rows:
+            cells = [[_spaced(re.sub("[\t\n]", " ", cell)) for cell in row] for row in rows]
+            bare = name in ("matrix", "array")
+            opener, closer = ("", "") if bare else (fences[0], fences[1].strip("}"))
+            return self._tall(Matrix(cells, (opener, closer)))
         between = " " if name == "cases" else ", "
         inside = "; ".join(_spaced(between.join(row)) for row in rows)
-        return inside.join(_FENCES.get(name, "[]"))
+        return inside.join(fences)
 
 
 def _escaped(token: str) -> bool:
@@ -228,10 +296,10 @@ def _outside_brackets(text: str) -> str:
 
 def _whole(text: str) -> str:
     """In brackets, unless it is one number, one symbol or already in brackets."""
-    outside = _outside_brackets(text)
+    outside = re.sub(f"[{MARKS}]", "", _outside_brackets(text))
     bases = [sign for sign in outside if unicodedata.category(sign) not in ("No", "Lm", "Mn")]
     single = len(bases) == 1 or outside == "()" or re.fullmatch(r"[\d.]+|‖[^‖]*‖.?", outside)
-    return text if single else f"({text})"
+    return text if single and not re.search(PART, outside) else f"({text})"
 
 
 def _spaced(text: str) -> str:

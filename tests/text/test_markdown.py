@@ -27,7 +27,7 @@ def test_styles():
     assert render("## Too *bold*\n\nUse **`a`** now.", 40) == [
         [("Too ", "bold color(33)"), ("bold", "bold color(33) italic")],
         [],
-        [("Use ", ""), ("a", "bold color(33)"), (" now.", "")],
+        [("Use ", ""), ("a", "bold color(99)"), (" now.", "")],
     ]
 
 
@@ -38,7 +38,7 @@ def test_styles():
         "a*b + c*d",
         "x**2 + y**2",
         "(a+b)*(c+d) and (e)*(f)",
-        "w_1 + w_2",
+        "x_1 + x_2",
         "<b>bold</b> [red]text[/red]",
         "$5 and $10",
         "$5-$10 or US$ 3 and US$ 4",
@@ -47,6 +47,26 @@ def test_styles():
 )
 def test_text_comes_through_as_typed(source):
     assert render(source, 60) == [[(source, "")]]
+
+
+@pytest.mark.parametrize(
+    ("before", "bold", "after"),
+    [
+        ("", "梯度：", "下降"),
+        ("这是", "“重点”", "内容"),
+        ("见", "（一）", "w"),
+        ("", "J(x)", "的值"),
+    ],
+)
+def test_bold_in_chinese_may_begin_or_end_with_punctuation(before, bold, after):
+    [line] = render(f"{before}**{bold}**{after}", 40)
+    assert plain(line) == before + bold + after
+    assert [words for words, style in line if "bold" in style] == [bold]
+
+
+def test_latex_brackets_are_maths_but_escaped_brackets_are_not():
+    source = r"\(x\) and \( a_1 * b_2 * c \) or \[y^2\], as in \[1\] \(see above\)"
+    assert text(source) == ["x and a₁*b₂*c or y², as in [1] (see above)"]
 
 
 def test_bold_may_touch_its_neighbours():
@@ -151,9 +171,11 @@ def test_chinese_wraps_without_gaining_spaces():
     assert text("梯度下降，\n很简单。\nOK", 8) == ["梯度下", "降，很简", "单。 OK"]
 
 
-@pytest.mark.parametrize("source", ["$$\nx^2\n+ 1\n$$", "$$x^2 + 1$$", "```math\nx^2 + 1\n```"])
+@pytest.mark.parametrize(
+    "source", ["$$\nx^2\n+ 1\n$$", "$$x^2 + 1$$", "```math\nx^2 + 1\n```", "\\[\nx^2\n+ 1\n\\]"]
+)
 def test_display_maths(source):
-    assert text(f"So\n{source}\nthen") == ["So", "", "  x² + 1", "", "then"]
+    assert text(f"So\n{source}\nthen", 10) == ["So", "", "  x² + 1", "", "then"]
 
 
 def test_inline_maths_is_not_read_as_markdown():
