@@ -19,7 +19,7 @@ from gdtui.cli.common import (
     view_options,
 )
 from gdtui.errors import InputError
-from gdtui.lab.setup import END
+from gdtui.lab.setup import END, VIEWS
 
 if TYPE_CHECKING:
     from gdtui.lab.scene import Scene
@@ -46,7 +46,7 @@ def run(problem: str, as_json: bool, as_csv: bool, blocks: bool, **flags: Any) -
     setup = replace(read_setup(problem, flags), step=END)
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
-    if setup.view in ("guess", "compass"):
+    if setup.view and VIEWS[setup.view].by_hand:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
     for name, need in setup.settings.idle().items():
         if flags[name] is not None:
@@ -103,10 +103,7 @@ def _result(scene: "Scene") -> dict[str, object]:
             }
             for rival in scene.rivals
         ]
-    if scene.sweep:
-        pairs = zip(scene.sweep.alphas.tolist(), scene.sweep.steps.tolist(), strict=True)
-        result["sweep"] = [{"alpha": alpha, "steps": _finite(steps)} for alpha, steps in pairs]
-    return result
+    return result | scene.viewer.results(scene)
 
 
 def _print_csv(scene: "Scene") -> None:
@@ -123,7 +120,7 @@ def _print_csv(scene: "Scene") -> None:
 
 
 def _print_text(scene: "Scene", blocks: bool) -> None:
-    from gdtui.plots.ink import BLOCKS, BRAILLE
-    from gdtui.plots.printed import report
+    from gdtui.text.palette import BLOCKS, BRAILLE
+    from gdtui.views.parts.report import report
 
     say("\n".join(report(scene, output_width(), BLOCKS if blocks else BRAILLE)))

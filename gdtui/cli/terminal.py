@@ -27,7 +27,7 @@ def take_over(prepare: Callable[[], "Session"], blocks: bool, data_on_stdin: boo
     if not os.isatty(0):
         _read_keys_from_the_terminal()
 
-    from gdtui.plots.ink import BLOCKS
+    from gdtui.text.palette import BLOCKS
     from gdtui.tui.launch import launch
 
     if blocks:

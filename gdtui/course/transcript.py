@@ -9,9 +9,8 @@ from gdtui.course.judging import solution_text
 from gdtui.course.model import Item, Lesson, Page, Question, Task
 from gdtui.errors import InputError
 from gdtui.lab.builder import SceneBuilder
-from gdtui.lab.captions import problem_caption, settings_caption
-from gdtui.lab.setup import END, Setup
-from gdtui.lab.tables import scene_tables
+from gdtui.lab.captions import settings_caption
+from gdtui.lab.setup import END, VIEWS, Setup
 from gdtui.text import exact
 from gdtui.text.lines import columns, plain, wrap
 from gdtui.text.markdown import render
@@ -67,14 +66,15 @@ def _answer(item: Item) -> str:
 
 
 def _run(setup: Setup, stage: SceneBuilder, width: int) -> Iterator[str]:
-    by_hand = setup.view in ("guess", "compass")
+    by_hand = bool(setup.view and VIEWS[setup.view].by_hand)
     scene = stage.build(setup if by_hand else replace(setup, step=END))
-    caption = f"The run: {problem_caption(scene)}; {plain(settings_caption(scene))}"
-    if scene.view == "cost":
-        caption = "One gradient step against one solve, timed on this machine:"
+    view = scene.viewer
+    caption = view.caption(scene)
+    if view.shows_run or by_hand:
+        caption = f"The run: {caption}; {plain(settings_caption(scene))}"
     yield from (plain(line) for line in wrap([(caption, "")], width))
-    for table in scene_tables(scene, parameters=3):
+    for table in view.tables(scene, parameters=3):
         yield from ("  " + row for row in columns(table, left=int(not table[0][0])))
-    if not by_hand and scene.view != "cost" and not scene.rivals:
+    if view.shows_run and not scene.rivals:
         yield from (plain(line) for line in wrap([(scene.verdict.text, "")], width))
     yield ""

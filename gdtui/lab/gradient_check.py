@@ -1,6 +1,7 @@
 """Checks a hand-made gradient against finite differences."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -8,11 +9,20 @@ import numpy as np
 from gdtui.engine import EPSILON, DataFit, Formula, Objective, Vector, quiet
 from gdtui.errors import InputError
 from gdtui.lab.sample import sample
-from gdtui.lab.scene import GradientCheck
 from gdtui.text import count, read_number
 
 NUDGE = 1e-5
 _VARIABLE = re.compile(r"[a-zA-Z]\d*")
+
+
+@dataclass(frozen=True)
+class GradientCheck:
+    claimed: Vector
+    measured: Vector
+    # The worst relative difference, here and nearby, so that a constant cannot pass.
+    mismatch: float
+    mismatch_here: float
+    only_numbers: bool
 
 
 @quiet

@@ -7,16 +7,18 @@ from typing import Any
 
 from gdtui.engine import DataFit, Vector
 from gdtui.errors import InputError
-from gdtui.lab.builder import COMPARISONS, RACERS, SPECIAL, SceneBuilder, same_ground, views_for
-from gdtui.lab.readings import guesses
+from gdtui.lab.builder import SceneBuilder, views_for, with_same_scaling
 from gdtui.lab.scene import Scene
-from gdtui.lab.setup import END, Setup
+from gdtui.lab.setup import END, VIEWS, Setup
 from gdtui.lab.worker import Worker
+from gdtui.plots.losses import spans_decades
 from gdtui.settings import DEFINITIONS, Settings
+
+# The methods that the method key cycles through, and that race unless others are named.
+FIRST_METHODS = ("gd", "newton", "lstsq")
 
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
 _SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000)
-_TURN = 15
 
 
 def next_rate(alpha: float, direction: int) -> float:
@@ -122,24 +124,28 @@ class Lab:
         self.go_to(self._step + steps)
 
     def step(self, by: int) -> None:
-        """The arrow keys, which move whatever the view is about."""
+        """The step keys, which move whatever the view is about."""
         self.playing = False
-        view = self.scene.view if self.scene else None
-        if view == "guess":
-            self.move_start(0, by)
-        elif view == "compass":
-            self.become(replace(self.setup, angle=(self.setup.angle + by * _TURN) % 360))
-        elif self.setup.settings.steps == 0 and view != "cost":
-            raise InputError("This run takes no steps. Capital H, L, J and K move its parameters.")
+        if self.scene:
+            self.scene.viewer.step(self, by)
         else:
-            self.advance(by)
+            self.step_run(by)
+
+    def step_run(self, by: int) -> None:
+        if self.setup.settings.steps == 0:
+            raise InputError("This run takes no steps. The arrow keys move its parameters.")
+        self.advance(by)
+
+    def scrub(self, step: int, reach: int) -> None:
+        """Goes to a step on an axis that ends at `reach`, and keeps that axis."""
+        self.playing = False
+        self.become(replace(self.setup, step=min(max(step, 0), END), reach=reach))
 
     def jump(self, step: int) -> None:
-        self.playing = False
-        self.go_to(step)
+        self.scrub(step, reach=0)
 
     def toggle_play(self) -> None:
-        if self.shown.view in ("guess", "compass"):
+        if self.shown.viewer.by_hand:
             raise InputError("Here you do the moving: press ← or →.")
         if not self.playing and self.shown.finished:
             self.go_to(0)
@@ -168,7 +174,7 @@ class Lab:
         elif after.problem_key != before.problem_key:
             after = replace(after, ghost=None)
         elif after.settings != before.settings and values.keys() & DEFINITIONS.keys():
-            after = self._haunted(after, before)
+            after = self._with_ghost(after, before)
         self.become(after)
 
     def _steady(self) -> Setup:
@@ -176,28 +182,31 @@ class Lab:
         if self.scene is None or self.scene.setup.problem_key != self.setup.problem_key:
             return self.setup
         scale = self.setup.settings.scale
-        scale = same_ground(self.scene).scale if scale is None else scale
+        scale = with_same_scaling(self.scene).scale if scale is None else scale
         return replace(self.setup, settings=replace(self.setup.settings, scale=scale))
 
-    def _haunted(self, after: Setup, before: Setup) -> Setup:
+    def _with_ghost(self, after: Setup, before: Setup) -> Setup:
         """`after` with its ghost: gradient descent for another method, else the run before."""
         descent = self._left.get("gd")
         if after.settings.method != "gd" and descent:
             own = descent.settings
             ghost = replace(after.settings, method="gd", alpha=own.alpha, decay=own.decay)
-            if after.settings.method in RACERS or after.settings.method != before.settings.method:
+            if (
+                after.settings.method in FIRST_METHODS
+                or after.settings.method != before.settings.method
+            ):
                 return replace(after, ghost=ghost, ghost_step=descent.step)
         if before.settings.method == "lstsq" or before.settings.method != after.settings.method:
             return replace(after, ghost=None)
         return replace(after, ghost=before.settings, ghost_step=self._step)
 
     def nudge_alpha(self, direction: int) -> None:
-        if self.shown.view == "guess":
-            self.become(replace(self.setup, stride=self.shown.stride(0) * 2.0**direction))
-        elif (alpha := self.alpha) is None:
+        self.shown.viewer.nudge(self, direction)
+
+    def nudge_rate(self, direction: int) -> None:
+        if (alpha := self.alpha) is None:
             raise InputError("Least squares has no α: it solves for the minimum. Press m to leave.")
-        else:
-            self.change({"alpha": next_rate(alpha, direction)})
+        self.change({"alpha": next_rate(alpha, direction)})
 
     def switch(self, method: str) -> None:
         before, current = self._steady(), self.setup.settings.method
@@ -208,11 +217,15 @@ class Lab:
         left = self._left.get(method, replace(self._left[current], settings=Settings()))
         own = left.settings
         settings = replace(before.settings, method=method, alpha=own.alpha, decay=own.decay)
-        self.become(self._haunted(replace(before, settings=settings, step=left.step), before))
+        self.become(self._with_ghost(replace(before, settings=settings, step=left.step), before))
 
     def next_method(self) -> None:
         method = self.setup.settings.method
-        self.switch(RACERS[(RACERS.index(method) + 1) % 3] if method in RACERS else "gd")
+        self.switch(
+            FIRST_METHODS[(FIRST_METHODS.index(method) + 1) % 3]
+            if method in FIRST_METHODS
+            else "gd"
+        )
 
     def toggle_scale(self) -> None:
         if not isinstance(self.shown.problem, DataFit):
@@ -242,14 +255,7 @@ class Lab:
         self.set_start([float(f"{value:.12g}") for value in params])
 
     def set_start(self, start: object) -> None:
-        if self.shown.view != "guess":
-            self.change({"start": start})
-            return
-        settings = self.setup.settings.changed({"start": start})
-        if not isinstance(settings.start, tuple) or len(settings.start) != 1:
-            raise InputError("A guess is one number.")
-        earlier = guesses(self.shown)
-        self.become(replace(self.setup, settings=settings, guesses=(*earlier, settings.start[0])))
+        self.shown.viewer.set_start(self, start)
 
     def start_here(self) -> None:
         self.change({"start": self.shown.run.params.tolist(), "step": 0})
@@ -262,13 +268,22 @@ class Lab:
     def show(self, **options: Any) -> None:
         self.become(self.setup.changed(options))
 
+    def toggle_log(self) -> None:
+        """From the scale that the loss has now, whoever chose it, to the other."""
+        setup, scene = self.setup, self.scene
+        chosen = scene is not None and spans_decades([scene.run.losses])
+        self.show(log=not (setup.gap or (chosen if setup.log is None else setup.log)), gap=False)
+
     def views(self, comparisons: bool) -> list[str]:
         """What the view key offers. A comparison would give an open task's answer away."""
         own = self.original.view
-        if own == self.shown.view == "guess":
+        if own == self.shown.view and self.shown.viewer.secret:
             return [own]
-        passed_by = SPECIAL if comparisons else SPECIAL + COMPARISONS
-        return [v for v in views_for(self.shown.problem) if v == own or v not in passed_by]
+        return [
+            name
+            for name in views_for(self.shown.problem)
+            if name == own or (VIEWS[name].offered and (comparisons or not VIEWS[name].comparison))
+        ]
 
     def next_view(self, direction: int, comparisons: bool) -> None:
         views, view = self.views(comparisons), self.setup.view

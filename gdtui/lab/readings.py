@@ -25,13 +25,6 @@ def steepness(scene: Scene) -> float:
     return math.hypot(*scene.gradient.tolist())
 
 
-def slope(scene: Scene) -> float:
-    """Along the compass needle in that view, else along the first parameter."""
-    if scene.view == "compass":
-        return -steepness(scene) * round(math.cos(math.radians(scene.setup.angle)), 12)
-    return float(scene.gradient[0])
-
-
 def prediction(scene: Scene) -> float | None:
     if not (scene.setup.predict and isinstance(scene.problem, DataFit)):
         return None
@@ -81,7 +74,7 @@ READINGS: dict[str, Callable[[Scene], Value]] = {
     "scaled": lambda scene: spelled(scene.run.plan.scaled),
     "problem": lambda scene: scene.setup.problem,
     "view": lambda scene: scene.view,
-    "slope": slope,
+    "slope": lambda scene: float(scene.gradient[0]),
     "gradient": steepness,
     "curvature": lambda scene: scene.run.plan.space.curvature(scene.run.point, 0),
     "stride": _stride,
@@ -100,7 +93,7 @@ READINGS: dict[str, Callable[[Scene], Value]] = {
     "prediction": prediction,
     "guesses": lambda scene: len(guesses(scene)) - 1,
     "angle": lambda scene: scene.setup.angle,
-    "mismatch": lambda scene: scene.check.mismatch if scene.check else None,
+    "mismatch": lambda scene: None,  # but in the view that checks a gradient
 }
 
 
@@ -109,7 +102,7 @@ def reading(scene: Scene, name: str) -> Value:
     """None when it does not apply just now. An unknown name is bad input."""
     names = scene.problem.names
     if name in READINGS:
-        return READINGS[name](scene)
+        return scene.viewer.readings.get(name, READINGS[name])(scene)
     if name in names:
         return float(scene.run.params[names.index(name)])
     if name.startswith("settings.") and name[9:] in DEFINITIONS:

@@ -29,3 +29,10 @@ def surface(plan: Plan, points: Vector) -> Vector:
     if isinstance(plan.problem, DataFit) and not plan.problem.quadratic:
         return sample(plan.problem).losses(plan.to_units(points))
     return plan.space.losses(points)
+
+
+def surface_work(plan: Plan) -> int:
+    """Roughly what one point of the `surface` costs, in multiply-adds."""
+    if isinstance(plan.problem, DataFit) and not plan.problem.quadratic:
+        return 6 * sample(plan.problem).rows
+    return plan.space.work

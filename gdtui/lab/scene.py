@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from gdtui.engine import Descent, Objective, Plan, Vector, Verdict
 from gdtui.inputs.load import Loaded
-from gdtui.lab.setup import Setup
-from gdtui.lab.timing import Timing
+from gdtui.lab.setup import SHOWABLE, VIEWS, Setup
+from gdtui.lab.view import View
 from gdtui.lab.window import Home, round_stride
 from gdtui.settings import METHODS
 from gdtui.text import num
@@ -58,22 +59,6 @@ class Rival:
 
 
 @dataclass(frozen=True)
-class Sweep:
-    alphas: Vector
-    steps: Vector
-
-
-@dataclass(frozen=True)
-class GradientCheck:
-    claimed: Vector
-    measured: Vector
-    # The worst relative difference, here and nearby, so that a constant cannot pass.
-    mismatch: float
-    mismatch_here: float
-    only_numbers: bool
-
-
-@dataclass(frozen=True)
 class Scene:
     setup: Setup
     loaded: Loaded
@@ -91,9 +76,8 @@ class Scene:
     first_window: tuple[float, ...]
     ghost: Run | None = None
     rivals: tuple[Rival, ...] = ()
-    sweep: Sweep | None = None
-    timings: tuple[Timing, ...] = ()
-    check: GradientCheck | None = None
+    detail: Any = None  # whatever else the view's `build` worked out for its own use
+    rate_limit: float | None = None
     # Why the chosen method does not apply; the run then only marks the start.
     refusal: str | None = None
 
@@ -102,17 +86,16 @@ class Scene:
         return self.loaded.problem
 
     @property
+    def viewer(self) -> View:
+        return VIEWS[self.view]
+
+    @property
     def step(self) -> int:
-        """The playhead, which in a race runs on after the first run has finished."""
-        if self.view == "cost":
-            return len(self.timings)
-        return max([self.run.step, *(rival.run.step for rival in self.rivals)])
+        return self.viewer.playhead(self)[0]
 
     @property
     def finished(self) -> bool:
-        if self.view == "cost":
-            return len(self.timings) == len(Timing.SIZES)
-        return self.run.finished and all(rival.run.finished for rival in self.rivals)
+        return self.viewer.playhead(self)[1]
 
     @property
     def ghost_label(self) -> str:
@@ -130,4 +113,5 @@ class Scene:
         return self.setup.stride or round_stride(*self.first_window[2 * axis : 2 * axis + 2])
 
     def shows(self, part: str) -> bool:
-        return part not in self.setup.hide
+        """Extras show only when the page asks for them, and the rest unless it hides them."""
+        return part in self.setup.show if part in SHOWABLE else part not in self.setup.hide

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gdtui.errors import InputError, suggest
+from gdtui.registry import Registry
 from gdtui.settings import (
     DEFINITIONS,
     MAX_STEPS,
+    METHODS,
     Reader,
     Settings,
     as_number,
@@ -19,25 +21,37 @@ from gdtui.settings import (
     whole,
 )
 
-END = MAX_STEPS
-MAX_RATES = 6
+if TYPE_CHECKING:
+    from gdtui.lab.view import View
 
-VIEWS = {
-    "data": "the data with the fit and its residuals, or the boundary",
-    "curve": "the loss of one parameter, with the point and its tangent",
-    "contours": "the loss of two parameters from above, with the path",
-    "predicted": "predicted against actual",
-    "paths": "each parameter against the step",
-    "table": "the table of steps",
-    "race": "gradient descent, Newton and least squares at once",
-    "rates": "several rates at once",
-    "sweep": "steps to converge against the rate",
-    "guess": "guessing by hand on a hidden curve",
-    "compass": "the slope along a direction that you turn",
-    "cost": "the methods timed on this machine",
-    "check": "a hand-made gradient against finite differences",
-}
-HIDEABLE = ("alpha", "method", "loss", "chart", "slope", "arithmetic", "verdict")
+END = MAX_STEPS
+MAX_RIVALS = 6
+
+# A problem opens in the first of these that applies to it.
+VIEWS: "Registry[View]" = Registry(
+    "gdtui.views",
+    {
+        "boundary": ("boundary:VIEW", "where a classifier chooses each class, and how surely"),
+        "data": ("data:VIEW", "the data with the fit and its residuals, or the boundary"),
+        "curve": ("curve:VIEW", "the loss of one parameter, with the point and its tangent"),
+        "contours": ("contours:VIEW", "the loss of two parameters from above, with the path"),
+        "surface": ("surface:VIEW", "the loss of two parameters in three dimensions"),
+        "steps": ("steps:VIEW", "each step of one parameter as an arrow"),
+        "predicted": ("predicted:VIEW", "predicted against actual"),
+        "paths": ("paths:VIEW", "each parameter against the step"),
+        "table": ("table:VIEW", "the table of steps"),
+        "race": ("race:VIEW", "several methods at once"),
+        "rates": ("rates:VIEW", "several rates at once"),
+        "sweep": ("sweep:VIEW", "steps to converge against the rate"),
+        "guess": ("guess:VIEW", "guessing by hand on a hidden curve"),
+        "compass": ("compass:VIEW", "the slope along a direction that you turn"),
+        "cost": ("cost:VIEW", "the methods timed on this machine"),
+        "check": ("check:VIEW", "a hand-made gradient against finite differences"),
+    },
+)
+SHOWABLE = ("downhill", "gradient", "squares")
+TILTS = (5, 90)  # degrees above the ground
+HIDEABLE = ("alpha", "method", "loss", "chart", "slope", "arithmetic", "verdict", "limit")
 
 
 @dataclass(frozen=True)
@@ -47,13 +61,21 @@ class Setup:
     settings: Settings = field(default_factory=Settings)
     step: int = 0
     view: str | None = None
-    log: bool = False
+    log: bool | None = None  # None chooses by how many decades the loss spans
+    gap: bool = False
     play: bool = False
     speed: float = 10
     seconds: float = 6
     hide: tuple[str, ...] = ()
+    show: tuple[str, ...] = ()
+    arrows: str | None = None
     window: tuple[float, ...] = ()
     rates: tuple[float, ...] = ()
+    race: tuple[tuple[str, float | None], ...] = ()
+    against: str = "steps"
+    turn: float = 30
+    tilt: float = 35
+    reach: int = 0  # the step axis runs at least this far, so that it holds still under the mouse
     predict: tuple[float, ...] = ()
     guesses: tuple[float, ...] = ()
     stride: float | None = None
@@ -82,6 +104,8 @@ class Setup:
         run = {name: value for name, value in values.items() if name in DEFINITIONS}
         if "guesses" in options:
             run["start"] = options["guesses"][-1]
+        if options.get("race"):
+            options.setdefault("view", "race")
         settings = self.settings.changed(run, prefix)
         if "ghost" in options:
             options["ghost"] = settings.changed(options["ghost"], "ghost.")
@@ -118,9 +142,21 @@ def _as_window(value: object) -> tuple[float, ...]:
 
 def _as_rates(value: object) -> tuple[float, ...]:
     rates = as_numbers(value)
-    if len(rates) > MAX_RATES or min(rates) <= 0:
-        raise InputError(f"give up to {MAX_RATES} rates, each above 0.")
+    if len(rates) > MAX_RIVALS or min(rates) <= 0:
+        raise InputError(f"give up to {MAX_RIVALS} rates, each above 0.")
     return rates
+
+
+def _as_race(value: object) -> tuple[tuple[str, float | None], ...]:
+    entries = value if isinstance(value, list | tuple) else str(value).split(",")
+    racers = []
+    for entry in entries:
+        method, colon, alpha = (part.strip() for part in str(entry).partition(":"))
+        chosen = Settings().changed({"method": one_of(*METHODS)(method)})
+        racers.append((chosen.method, chosen.changed({"alpha": alpha}).alpha if colon else None))
+    if not 1 <= len(racers) <= MAX_RIVALS:
+        raise InputError(f"give up to {MAX_RIVALS} methods, such as gd:0.1,momentum.")
+    return tuple(dict.fromkeys(racers))
 
 
 OPTIONS: dict[str, Reader] = {
@@ -128,12 +164,19 @@ OPTIONS: dict[str, Reader] = {
     "step": _as_step,
     "view": one_of(*VIEWS),
     "log": as_switch,
+    "gap": as_switch,
     "play": as_switch,
     "speed": number_where(lambda speed: 0.1 <= speed <= 10_000, "from 0.1 to 10000"),
     "seconds": number_where(lambda seconds: seconds > 0, "above 0"),
     "hide": list_of(one_of(*HIDEABLE)),
+    "show": list_of(one_of(*SHOWABLE)),
+    "arrows": one_of("point", "steps"),
     "window": _as_window,
     "rates": _as_rates,
+    "race": _as_race,
+    "against": one_of("steps", "degree", "penalty"),
+    "turn": as_number,
+    "tilt": number_where(lambda tilt: TILTS[0] <= tilt <= TILTS[1], "from 5 to 90"),
     "predict": as_numbers,
     "guesses": as_numbers,
     "angle": as_number,

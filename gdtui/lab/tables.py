@@ -3,18 +3,18 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
-from gdtui.engine import DataFit, work_per_step
+from gdtui.engine import DataFit
 from gdtui.inputs.load import source_path
 from gdtui.lab.readings import prediction
-from gdtui.lab.scene import GradientCheck, Run, Scene
-from gdtui.lab.timing import Timing
+from gdtui.lab.scene import Run, Scene
+from gdtui.lab.setup import Setup
+from gdtui.lab.view import Table
 from gdtui.settings import flag_words, spelled
 from gdtui.text import num, vector
-
-Table = list[list[str]]
+from gdtui.text.lines import Line, columns
+from gdtui.text.palette import FAINT
 
 _CSV_BLOCK = 4096
-_SHORT_OUTCOMES = {"saddle-or-maximum": "no minimum", "stopped-early": "stopped"}
 
 
 def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6) -> Table:
@@ -30,43 +30,6 @@ def short_table(run: Run, parameters: int) -> Table:
     landmarks = [size * 10**power for power in range(1, 7) for size in (1, 3)][-12:]
     steps = [step for step in (0, 1, 2, 3, 4, 5, *landmarks) if step < run.step]
     return steps_table(run, [*steps, run.step], parameters)
-
-
-def rivals_table(scene: Scene, digits: int = 6) -> Table:
-    """Work is the multiplications that the textbook form of the method needs."""
-    table = [["", "steps", "loss", "work", ""]]
-    for rival in scene.rivals:
-        run, outcome = rival.run, rival.outcome
-        status = "" if outcome == "unfinished" and not run.finished else outcome
-        work = num(run.step * work_per_step(run.plan), 2)
-        loss = num(run.loss, digits)
-        table.append([rival.label, str(run.step), loss, work, _SHORT_OUTCOMES.get(status, status)])
-    return table
-
-
-def _seconds(seconds: float) -> str:
-    for unit, size in (("min", 60), ("s", 1), ("ms", 1e-3)):
-        if seconds >= size:
-            return f"{num(seconds / size, 2)} {unit}"
-    return f"{num(seconds * 1e3, 2)} ms"
-
-
-def timings_table(timings: tuple[Timing, ...]) -> Table:
-    table = [["n", "gradient", "solve", "ratio"]]
-    projection = [timings[-1].projected()] if len(timings) == len(Timing.SIZES) else []
-    for timing in [*timings, *projection]:
-        label = f"{'projected ' if timing in projection else ''}{timing.features}"
-        ratio = f"{float(f'{timing.solve / timing.gradient:.2g}'):.0f}×"
-        table.append([label, _seconds(timing.gradient), _seconds(timing.solve), ratio])
-    return table
-
-
-def check_table(names: tuple[str, ...], check: GradientCheck) -> Table:
-    table = [["", "hand-made", "measured", "ratio"]]
-    for name, claimed, measured in zip(names, check.claimed, check.measured, strict=True):
-        ratio = num(float(claimed) / float(measured), 4) if measured else ""
-        table.append([name, num(claimed), num(measured), ratio])
-    return table
 
 
 def prediction_text(scene: Scene) -> str | None:
@@ -106,7 +69,11 @@ def command_line(scene: Scene, command: str) -> str:
         settings = settings.changed({"steps": scene.step})
     for name in ("rates", "predict"):
         extras += [f"--{name}", spelled(getattr(setup, name))] if getattr(setup, name) else []
-    extras += ["--log"] if setup.log else []
+    racers = [f"{name}:{spelled(alpha)}" if alpha else name for name, alpha in setup.race]
+    extras += ["--race", ",".join(racers)] if racers and scene.viewer.sets_method else []
+    extras += [] if setup.log is None else flag_words("log", setup.log)
+    extras += ["--gap"] if setup.gap else []
+    extras += [] if setup.against == Setup.against else ["--against", setup.against]
     return shlex.join(["gdtui", command, str(path or setup.problem), *settings.flags(), *extras])
 
 
@@ -126,14 +93,6 @@ def advice_flags(scene: Scene) -> str | None:
     return f"Run it again {' and '.join(ways)}" if ways else None
 
 
-def scene_tables(scene: Scene, parameters: int) -> list[Table]:
-    """The tables that say in print what the scene's view shows."""
-    if scene.view == "cost":
-        return [timings_table(scene.timings)]
-    if scene.check:
-        return [check_table(scene.problem.names, scene.check)]
-    if scene.sweep is not None:
-        pairs = zip(scene.sweep.alphas.tolist(), scene.sweep.steps.tolist(), strict=True)
-        rows = [[num(alpha, 3), f"{steps:.0f}".replace("inf", "never")] for alpha, steps in pairs]
-        return [rivals_table(scene), [["α", "steps needed"], *rows]]
-    return [rivals_table(scene) if scene.rivals else short_table(scene.run, parameters)]
+def tabled(table: Table, left: int = 0) -> list[Line]:
+    header, *body = columns(table, left)
+    return [[(header, FAINT)], *([(row, "")] for row in body)]

@@ -19,13 +19,16 @@ class Home:
     window: tuple[float, ...]
     bottom: Vector | None
     floor: float | None
+    least: float | None  # the loss at the minimum, if one was looked for and found
 
 
-def find_home(space: Objective, start: Vector, on_progress: ProgressCallback) -> Home:
+def find_home(space: Objective, start: Vector, exact: bool, on_progress: ProgressCallback) -> Home:
+    """A large fit's minimum is costly, so it is found only if the `exact` least loss is wanted."""
     is_fit, drawable = isinstance(space, DataFit), len(start) <= 2
-    bottom = minimum(space, start, on_progress) if drawable or not is_fit else None
-    floor = 0.0 if is_fit else None if bottom is None else space.loss(bottom)
-    return Home(_window(space, start, bottom) if drawable else (), bottom, floor)
+    bottom = minimum(space, start, on_progress) if drawable or exact or not is_fit else None
+    least = None if bottom is None else space.loss(bottom)
+    window = _window(space, start, bottom) if drawable else ()
+    return Home(window, bottom, 0.0 if is_fit else least, least)
 
 
 @quiet

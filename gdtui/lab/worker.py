@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable
 
 from gdtui.errors import InputError
-from gdtui.lab.builder import SceneBuilder
+from gdtui.lab.builder import DraftCallback, SceneBuilder
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
-from gdtui.progress_callback import ProgressCallback
+from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 # Seconds: how long a key may compute on the spot, wait for the thread, or wait for a new problem.
 _ON_THE_SPOT = 0.04
 _PATIENCE = 0.004
 _PATIENCE_TO_OPEN = 0.4
 _PROGRESS_EVERY = 0.1
+_JUST_BEGUN = ("Working", 0.0)
 # Seconds: how long work is watched before its pace is believed, and what is plainly too long.
 _GLANCE, _HOPELESS = 0.002, 0.25
 
@@ -22,20 +23,21 @@ Result = Scene | Exception
 
 
 class Abandoned(Exception):
-    """Raised by a watch to stop work that nobody wants any more."""
+    """Raised by a progress callback to stop work that nobody wants any more."""
 
 
 class Worker:
     """Quick work is done on the spot. The rest goes to one thread, where the latest order wins.
 
-    `wake` is called from that thread when there is progress or a result to collect.
-    Without it, as in commands that only print, all work is done on the spot.
+    `wake` is called from that thread when there is progress or a result to collect. A view
+    may show drafts first, which are collected in the same way while the worker is still busy.
+       Without it, as in commands that only print, all work is done on the spot.
     """
 
     def __init__(self, builder: SceneBuilder, wake: Callable[[], None] | None) -> None:
         self.builder = builder
         self.wake = wake
-        self.progress: tuple[str, float] | None = None
+        self._progress = _JUST_BEGUN
         self._order: Setup | None = None
         self._result: Result | None = None
         self._running = False
@@ -45,34 +47,42 @@ class Worker:
     def busy(self) -> bool:
         return self._order is not None
 
+    @property
+    def progress(self) -> tuple[str, float] | None:
+        """What the thread is doing and how far it has got, from the moment that it is asked."""
+        return self._progress if self.busy else None
+
     def order(self, setup: Setup) -> None:
+        drafts: list[Scene] = []
         with self._changed:
             self._order = self._result = None
             if self.wake is None:
-                self._result = self._attempt(setup, lambda doing, fraction: None)
+                self._result = self._attempt(setup, ignore_progress, drafts.append)
             elif not self._running and self.builder.is_light(setup):
-                self._result = self._attempt(setup, _while_quick())
+                self._result = self._attempt(setup, _while_quick(), drafts.append)
             if self._result is not None:
                 return
-            self._order = setup
+            self._order, self._result = setup, drafts[-1] if drafts else None
             patience = _PATIENCE if self.builder.has(setup) or self._running else _PATIENCE_TO_OPEN
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._work, daemon=True).start()
-            self._changed.wait_for(lambda: self._order is None, patience)
+            self._changed.wait_for(lambda: self._result is not None, patience)
 
     def cancel(self) -> None:
         with self._changed:
-            self._order = self._result = self.progress = None
+            self._order = self._result = None
 
     def collect(self) -> Result | None:
         with self._changed:
             result, self._result = self._result, None
         return result
 
-    def _attempt(self, setup: Setup, on_progress: ProgressCallback) -> Result | None:
+    def _attempt(
+        self, setup: Setup, on_progress: ProgressCallback, on_draft: DraftCallback
+    ) -> Result | None:
         try:
-            return self.builder.build(setup, on_progress)
+            return self.builder.build(setup, on_progress, on_draft)
         except Abandoned:
             return None
         except MemoryError:
@@ -84,9 +94,9 @@ class Worker:
         while True:
             with self._changed:
                 if (setup := self._order) is None:
-                    self._running, self.progress = False, None
+                    self._running, self._progress = False, _JUST_BEGUN
                     break
-            result = self._attempt(setup, self._watch_for(setup))
+            result = self._attempt(setup, self._progress_for(setup), self._drafts_for(setup))
             with self._changed:
                 if self._order is setup and result is not None:
                     self._order, self._result = None, result
@@ -94,7 +104,23 @@ class Worker:
         if self.wake:
             self.wake()
 
-    def _watch_for(self, setup: Setup) -> ProgressCallback:
+    def _drafts_for(self, setup: Setup) -> DraftCallback:
+        first = True
+
+        def on_draft(scene: Scene) -> None:
+            """Later drafts wait for the next report of progress to wake the screen."""
+            nonlocal first
+            with self._changed:
+                if self._order is setup:
+                    self._result = scene
+                    self._changed.notify_all()
+            if first and self.wake:
+                first = False
+                self.wake()
+
+        return on_draft
+
+    def _progress_for(self, setup: Setup) -> ProgressCallback:
         reported = time.monotonic()
 
         def on_progress(doing: str, fraction: float) -> None:
@@ -107,7 +133,7 @@ class Worker:
             ):
                 raise Abandoned
             if time.monotonic() - reported > _PROGRESS_EVERY and self.wake:
-                reported, self.progress = time.monotonic(), (doing, fraction)
+                reported, self._progress = time.monotonic(), (doing, fraction)
                 self.wake()
 
         return on_progress

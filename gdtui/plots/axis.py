@@ -31,7 +31,8 @@ class Axis:
         return shares
 
     def value(self, share: float) -> float:
-        return self.low + share * (self.high - self.low)
+        place = self.low + share * (self.high - self.low)
+        return 10 ** min(place, 308) if self.log else place
 
 
 def _round_above(rough: float, sizes: tuple[float, ...] = (1, 2, 5, 10)) -> float:

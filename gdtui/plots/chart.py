@@ -1,92 +1,52 @@
-"""A chart: two axes, and layers of ink between them, as styled lines."""
+"""A chart: a canvas with two axes, a title and a legend."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from gdtui.engine import Vector
 from gdtui.plots import ink
 from gdtui.plots.axis import Axis
-from gdtui.text import ascii_only, shown
-from gdtui.text.lines import Line, block, fit, width_of
-from gdtui.text.palette import BLUE, FAINT, OLIVE, ORANGE, PINK, TEAL, VIOLET
+from gdtui.plots.canvas import Canvas
+from gdtui.plots.pens import Pen
+from gdtui.plots.picture import BORDER_MARGIN, Picture, Space, heading, rule
+from gdtui.text import shown
+from gdtui.text.lines import Line, Span, shortened, width_of
+from gdtui.text.palette import BAD, BORDER, FAINT
 
-# The axis and its labels.
-_ROWS_BELOW = 2
-_BRAILLE_BLANK = 0x2800
-
-
-@dataclass(frozen=True)
-class Pen:
-    """`mark` stands for a point. `rough` draws the line where there are no fine dots."""
-
-    style: str
-    mark: str
-    rough: str
-    fine: bool = True
+_CELLS_A_TICK = 9
 
 
-RUN = Pen(BLUE, "•", "*")
-HERE = Pen(f"bold {ORANGE}", "●", "+")
-GUIDE = Pen(ORANGE, "+", "+")
-GROUND = Pen("", "o", ".")
-BACKDROP = Pen(FAINT, "+", ".")
-GHOST = Pen(FAINT, "·", ":", fine=False)
-# Lines that share a chart differ by mark as well as by colour.
-RIVALS = (
-    Pen(BLUE, "●", "."),
-    Pen(ORANGE, "▲", "."),
-    Pen(TEAL, "■", "."),
-    Pen(PINK, "✗", "."),
-    Pen(OLIVE, "○", "."),
-    Pen(VIOLET, "+", "."),
-)
-_STYLES = list(dict.fromkeys(pen.style for pen in (GROUND, RUN, HERE, GHOST, *RIVALS)))
+def tick_gaps(space: Space) -> int:
+    """How many intervals the horizontal axis has room for."""
+    return min(max((space.width - 4) // _CELLS_A_TICK, 2), 10)
 
 
-@dataclass(frozen=True)
-class Space:
-    """The cells that a chart may fill, and which of plotext's fine markers to fill them with."""
+class Chart(Canvas):
+    """Points are given in the units of the axes."""
 
-    width: int
-    height: int
-    dots: str = ink.BRAILLE
-    title_rows: int = 1
-
-    def titled(self, title: str) -> "Space":
-        """With a second row for a title that needs one, as two column names often do."""
-        return replace(
-            self, title_rows=1 + (width_of([(title, "")]) > self.width and self.rows > 5)
-        )
-
-    @property
-    def rows(self) -> int:
-        return max(self.height - self.title_rows - _ROWS_BELOW, 2)
-
-    @property
-    def x_gaps(self) -> int:
-        return min(max((self.width - 4) // 6, 2), 10)
-
-
-class Chart:
-    def __init__(self, space: Space, title: str, y: Axis, x: Axis | Callable[[int], Axis]) -> None:
-        """`x` may depend on how many columns the labels of `y` leave."""
-        self.space, self.title, self.y = space, title, y
-        self.gutter = min(max(3, *(len(label) for _, label in y.ticks)), space.width - 4)
-        self.size = (space.width - self.gutter - 1, space.rows)
+    def __init__(
+        self,
+        space: Space,
+        titles: Sequence[str],
+        y: Axis,
+        x: Axis | Callable[[int], Axis],
+        x_name: Span = ("", ""),
+    ) -> None:
+        """`titles` run from long to short. `x` may depend on the columns that `y` leaves."""
+        self.gutter = min(max([3, *(len(label) for _, label in y.ticks)]), space.width - 6)
+        super().__init__(space, space.width - self.gutter - 2)
+        self.titles, self.y, self.x_name = titles, y, x_name
         self.x = x if isinstance(x, Axis) else x(self.size[0])
-        self.glyphs = np.full(self.size[::-1], ord(" "), np.uint32)
-        self.styles = np.zeros(self.size[::-1], np.uint8)
         self.keys: list[Line] = []
+        # Each is written last, at its column and row, if that place is still free.
+        self.labels: list[tuple[int, int, Line]] = []
 
-    def copied(self) -> "Chart":
-        twin = copy(self)
-        twin.glyphs, twin.styles, twin.keys = self.glyphs.copy(), self.styles.copy(), [*self.keys]
+    def copied(self) -> Self:
+        twin = super().copied()
+        twin.keys, twin.labels = [*self.keys], [*self.labels]
         return twin
 
     def shares(self, xs: Any, ys: Any) -> Vector:
@@ -94,31 +54,22 @@ class Chart:
         return np.stack([self.x.share(xs), self.y.share(ys)], axis=1)
 
     def line(self, xs: Any, ys: Any, pen: Pen, behind: bool = False) -> None:
-        layer = ink.line(self.shares(xs, ys), self.size, self._marker(pen))
-        self._lay(np.where(self.glyphs == ord(" "), layer, ord(" ")) if behind else layer, pen)
+        self.stroke(self.shares(xs, ys), pen, behind)
+
+    def segments(
+        self, xs: Sequence[Any], ys: Sequence[Any], pen: Pen, behind: bool = False
+    ) -> None:
+        """Many separate lines. `xs` and `ys` hold one array for each corner along them."""
+        corners = np.broadcast_arrays(*xs, np.nan, *ys, np.nan)
+        across, up = np.split(np.stack(corners, axis=-1), 2, axis=-1)
+        if across.size:
+            self.line(across, up, pen, behind)
 
     def scatter(self, xs: Any, ys: Any, pen: Pen) -> None:
-        self._lay(ink.scatter(self.shares(xs, ys), self.size, self._marker(pen)), pen)
+        self.spray(self.shares(xs, ys), pen)
 
     def marks(self, xs: Any, ys: Any, pen: Pen) -> None:
-        points = self.shares(xs, ys)
-        columns, rows = ink.snapped(points[ink.inside(points)], self.size).T
-        self._stamp(columns, rows, pen)
-
-    def ends(self, points: Sequence[Any], pens: Sequence[Pen]) -> None:
-        """A mark for each rival. Those that share a cell stand side by side, so none is hidden."""
-        taken: set[tuple[int, int]] = set()
-        for point, pen in zip(points, pens, strict=False):
-            if ink.inside(share := self.shares(*point))[0]:
-                own, row = ink.snapped(share, self.size)[0].tolist()
-                free = (at for at in range(self.size[0]) if (at, row) not in taken)
-                column = min(free, key=lambda at: (abs(at - own), -at), default=own)
-                taken.add((column, row))
-                self._stamp(column, row, pen)
-
-    def _stamp(self, columns: Any, rows: Any, pen: Pen) -> None:
-        self.glyphs[-1 - rows, columns] = ord(_mark(pen))
-        self.styles[-1 - rows, columns] = _STYLES.index(pen.style)
+        self.stamp(*self.cells(self.shares(xs, ys)), pen)
 
     def path(self, points: Vector, pen: Pen) -> None:
         self.line(points[..., 0], points[..., 1], pen)
@@ -126,94 +77,97 @@ class Chart:
     def spots(self, points: Vector, pen: Pen) -> None:
         self.marks(points[..., 0], points[..., 1], pen)
 
+    def arrow(self, tail: Any, tip: Any, pen: Pen) -> None:
+        """One that leaves the chart has its head at the edge."""
+        starts, ends = ink.clipped(self.shares(*np.array([tail, tip], float).T))
+        if len(starts):
+            self.stroke(np.vstack([starts, ends]), pen)
+            self.arrowhead(starts[0], ends[0], pen)
+
+    def ends(self, points: Sequence[Any], pens: Sequence[Pen]) -> None:
+        """A mark for each rival. Those that share a cell stand side by side, so none is hidden."""
+        taken: set[tuple[int, int]] = set()
+        for point, pen in zip(points, pens, strict=False):
+            for own, row in np.transpose(self.cells(self.shares(*point))).tolist():
+                free = (at for at in range(self.size[0]) if (at, row) not in taken)
+                column = min(free, key=lambda at: (abs(at - own), -at), default=own)
+                taken.add((column, row))
+                self.stamp(column, row, pen)
+
+    def label(self, x: float, y: float, line: Line) -> bool:
+        """Writes beside a point, on whichever side is free."""
+        width = width_of(line)
+        sides = [(2, 0), (-width - 1, 0), (-width // 2, -1), (-width // 2, 1), (2, -1), (2, 1)]
+        return any(
+            self.write_if_free(column + across, row + down, line)
+            for column, row in np.transpose(self.cells(self.shares(x, y))).tolist()
+            for across, down in sides
+        )
+
     def key(self, pen: Pen, label: str, line: bool = False) -> None:
-        sample = (pen.rough if ascii_only() else "─") if line else _mark(pen)
-        self.keys.append([(f"{sample} {label}", pen.style)])
+        self.keys.append(pen.key(label, line))
 
     def note(self, text: str) -> None:
-        self.keys.append([(text, ORANGE)])
+        self.keys.insert(0, [(text, BAD)])
 
-    def point_at(self, column: int, row: int) -> tuple[float, float] | None:
-        """What lies under a cell, counted from the chart's top left corner."""
+    def locate(self, column: int, row: int) -> tuple[float, float] | None:
         across = (column - self.gutter - 1) / max(self.size[0] - 1, 1)
-        up = 1 - (row - self.space.title_rows) / (self.size[1] - 1)
+        up = 1 - row / max(self.size[1] - 1, 1)
         return (self.x.value(across), self.y.value(up)) if 0 <= across <= 1 >= up >= 0 else None
 
-    def _marker(self, pen: Pen) -> str:
-        return pen.rough if ascii_only() else self.space.dots if pen.fine else pen.mark
-
-    def _lay(self, layer: ink.Glyphs, pen: Pen) -> None:
-        inked = (layer != ord(" ")) & (layer != _BRAILLE_BLANK)
-        # Braille over braille keeps both sets of dots, so that crossing lines stay whole.
-        both = (layer >> 8 == _BRAILLE_BLANK >> 8) & (self.glyphs >> 8 == _BRAILLE_BLANK >> 8)
-        both &= (self.styles != _STYLES.index(FAINT)) | (pen.style == FAINT)
-        self.glyphs = np.where(inked, np.where(both, layer | self.glyphs, layer), self.glyphs)
-        self.styles[inked] = _STYLES.index(pen.style)
-
-    def lines(self) -> list[Line]:
-        width = self.space.width
-        left, below = _frame(self.x, self.y, self.gutter, self.size, ascii_only())
-        body = self._body()
-        upper, by, lower = self.title.partition(" by ")
-        parts = [upper, by[1:] + lower] if self.space.title_rows > 1 else [self.title]
-        title: list[Line] = [[(part, "bold")] for part in parts]
-        keyed = [*title[0], *(span for key in self.keys for span in [("  ", ""), *key])]
-        # A column is kept free, so that the keys do not run into the next chart's title.
-        if width_of(keyed) < width:
-            title[0] = keyed
-        else:
-            self._tuck_in(body, self.keys)
-        canvas = [[(label, FAINT), *row] for label, row in zip(left, body, strict=True)]
-        return [*block(title, width, len(title)), *canvas, *([(row, FAINT)] for row in below)]
-
-    def _body(self) -> list[Line]:
-        return [self._spans(row, 0, self.size[0]) for row in range(self.size[1])]
-
-    def _spans(self, row: int, first: int, last: int) -> Line:
-        styles = self.styles[row, first:last]
-        text = self.glyphs[row, first:last].tobytes().decode("utf-32-le")
-        cuts = [0, *((styles[1:] != styles[:-1]).nonzero()[0] + 1).tolist(), len(text)]
-        return [(text[a:b], _STYLES[styles[a]]) for a, b in pairwise(cuts)] if text else []
-
-    def _tuck_in(self, body: list[Line], keys: Sequence[Line]) -> None:
-        """Writes the keys that the title had no room for in the emptiest place at a side."""
-        keys = keys[: len(body) - 1]
-        if not keys:
-            return
-        columns, room = self.size[0], min(max(map(width_of, keys)), self.size[0])
-        spare = len(body) - len(keys)
-        places = [(top, at) for top in (0, spare, spare // 2) for at in (columns - room, 0)]
-        busy = (self.glyphs != ord(" ")) * np.where(self.styles == _STYLES.index(FAINT), 1, 5)
-        top, at = min(places, key=lambda c: busy[c[0] : c[0] + len(keys), c[1] : c[1] + room].sum())
-        for row, key in enumerate(keys, top):
-            body[row] = self._spans(row, 0, at) + fit(key, room)
-            body[row] += self._spans(row, at + room, columns)
+    def picture(self) -> Picture:
+        """Finishes the chart, which is not to be drawn on again."""
+        title = self.space.title(self.titles)
+        top, left_over = heading(title, self.keys, self.space.border_room)
+        self.tuck_in(left_over)
+        for label in self.labels:
+            self.write_if_free(*label)
+        glyphs = shown("┤│─")
+        beside = _side(self.y, self.gutter, self.size[1], glyphs)
+        lines = [[*left, *row, (" ", "")] for left, row in zip(beside, self.rows(), strict=True)]
+        footer = _footer(self.x, self.x_name, self.gutter + 1, self.space, glyphs)
+        return Picture(title, lines, top, footer, self.locate, (self.x.value(0), self.x.value(1)))
 
 
-def _mark(pen: Pen) -> str:
-    return pen.rough if pen is GHOST and ascii_only() else shown(pen.mark)
+def _tick_cells(axis: Axis, length: int) -> dict[int, str]:
+    shares = np.array([(place - axis.low) / (axis.high - axis.low) for place, _ in axis.ticks])
+    places = ink.snapped(shares[:, None], (length,))[:, 0].tolist()
+    return dict(zip(places, (label for _, label in axis.ticks), strict=True))
 
 
 @lru_cache(maxsize=32)
-def _frame(
-    x: Axis, y: Axis, gutter: int, size: tuple[int, int], in_ascii: bool
-) -> tuple[list[str], list[str]]:
-    """What stands left of each row, and the two rows below. Labels never touch."""
-
-    def cells(axis: Axis, length: int) -> dict[int, str]:
-        shares = np.array([(place - axis.low) / (axis.high - axis.low) for place, _ in axis.ticks])
-        places = ink.snapped(shares[:, None], (length,))[:, 0].tolist()
-        return dict(zip(places, (label for _, label in axis.ticks), strict=True))
-
-    columns, rows = size
-    beside = {row: label for row, label in cells(y, rows).items() if len(label) <= gutter}
-    left = [
-        shown(beside.get(row, "").rjust(gutter) + ("┤" if row in beside else "│"))
+def _side(y: Axis, gutter: int, rows: int, glyphs: str) -> list[Line]:
+    labels = {row: label for row, label in _tick_cells(y, rows).items() if len(label) <= gutter}
+    return [
+        [(labels.get(row, "").rjust(gutter), FAINT), (glyphs[row not in labels], BORDER)]
         for row in reversed(range(rows))
     ]
-    rule, labels, width = ["─"] * columns, "", gutter + 1 + columns
-    for column, label in cells(x, columns).items():
-        at = min(max(gutter + 1 + column - len(label) // 2, 0), width - len(label))
-        if at > len(labels) or (at == 0 and not labels):
-            rule[column], labels = "┬", labels.ljust(at) + label
-    return left, [shown(" " * gutter + "└" + "".join(rule)), labels.ljust(width)]
+
+
+@lru_cache(maxsize=32)
+def _footer(x: Axis, name: Span, left: int, space: Space, glyphs: str) -> Line:
+    """The ticks' labels, each under its place, and the axis's name where it hides fewest."""
+    room, end = space.border_room, -3
+    words: list[tuple[int, int, Span]] = []  # from which cell, to which, and what
+    for column, label in _tick_cells(x, space.width - left - 1).items():
+        at = min(max(left + column - BORDER_MARGIN - len(label) // 2, 0), room - len(label))
+        if at >= max(end + 3, 0):
+            words.append((at, end := at + len(label), (label, FAINT)))
+    text = shortened(name[0], room * 2 // 3)
+    width = width_of([(text, "")])
+
+    def clear_of(at: int) -> list[tuple[int, int, Span]]:
+        return [word for word in words if word[1] + 3 <= at or word[0] >= at + width + 3]
+
+    at = max(
+        range(room - width + 1), key=lambda at: (len(clear_of(at)), -abs(2 * at + width - room))
+    )
+    if text and len(clear_of(at)) >= min(len(words), 2):
+        words = sorted([*clear_of(at), (at, at + width, (text, name[1] or FAINT))])
+    line: Line = []
+    end = 0
+    for first, last, span in [*words, (room, room, ("", ""))]:
+        before, after = " " * bool(end and first > end), " " * (last > first > end)
+        line += [(before, ""), rule(first - end - len(before + after)), (after, ""), span]
+        end = last
+    return [span for span in line if span[0]]

@@ -10,17 +10,16 @@ import sys
 from functools import cache, lru_cache
 from itertools import compress, count, pairwise
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import Vector, quiet
+from gdtui.text.palette import BLOCKS, BRAILLE
 
-# Importing plotext builds its manual and loads its self-tests: a fifth of gdtui's whole start.
-for _module, _name in (("plotext._doc.doc", "docs"), ("plotext._tests.run", "test")):
-    vars(sys.modules.setdefault(_module, ModuleType(_module))).setdefault(_name, None)
-
-import plotext  # noqa: E402
+if TYPE_CHECKING:
+    from plotext import _Figure
 
 Glyphs = NDArray[np.uint32]
 Dots = NDArray[np.int64]
@@ -28,7 +27,6 @@ Dot = tuple[int, int]
 # A dot, and whether a line leads to it.
 Vertex = tuple[int, int, bool]
 
-BRAILLE, BLOCKS = "braille", "hd"
 _DOTS_IN_A_CELL = {BRAILLE: (2, 4), BLOCKS: (2, 2)}
 _FAR = 1e150
 _SLACK = 0.7  # dots
@@ -107,20 +105,27 @@ def scatter(points: Vector, size: tuple[int, int], marker: str) -> Glyphs:
     return _drawn(tuple({(x, y, False) for x, y in dots.tolist()}), size, marker)
 
 
-@lru_cache(maxsize=1)
-def _set_up(size: tuple[int, int], marker: str) -> None:
-    """A bare canvas that is measured in dots."""
-    plotext.terminal.limit(False, False)
-    plotext.figure.plot_size(*size)
-    for axis, cells, dots in zip("xy", size, _DOTS_IN_A_CELL.get(marker, (1, 1)), strict=True):
-        plotext.figure.ruler(axis).lim(0, cells * dots)
-
-
 @cache
-def _strip() -> None:
+def _bare_figure() -> "_Figure":
+    # Importing plotext builds its manual and loads its self-tests: a fifth of gdtui's whole start.
+    for module, name in (("plotext._doc.doc", "docs"), ("plotext._tests.run", "test")):
+        vars(sys.modules.setdefault(module, ModuleType(module))).setdefault(name, None)
+    import plotext
+
+    plotext.terminal.limit(False, False)
     plotext.figure.theme("colorless").axes(False)
     for axis in "xy":
         plotext.figure.ruler(axis).frequency(0).alignment(lim="edge")
+    return plotext.figure
+
+
+@lru_cache(maxsize=1)
+def _figure(size: tuple[int, int], marker: str) -> "_Figure":
+    """A bare canvas that is measured in dots."""
+    figure = _bare_figure().plot_size(*size)
+    for axis, cells, dots in zip("xy", size, _DOTS_IN_A_CELL.get(marker, (1, 1)), strict=True):
+        figure.ruler(axis).lim(0, cells * dots)
+    return figure
 
 
 @lru_cache(maxsize=48)
@@ -128,9 +133,7 @@ def _drawn(vertices: tuple[Vertex, ...], size: tuple[int, int], marker: str) -> 
     """Cached by the dots, so a layer that has not visibly moved is not drawn again."""
     if not vertices:
         return np.full(size[::-1], ord(" "), np.uint32)
-    _strip()
-    _set_up(size, marker)
-    figure, (xs, ys, led_to) = plotext.figure, zip(*vertices, strict=True)
+    figure, (xs, ys, led_to) = _figure(size, marker), zip(*vertices, strict=True)
     figure.clear.data()
     signal = figure.signal([x + 0.5 for x in xs], [y + 0.5 for y in ys], marker=marker)
     # plotext would visit every point to list its colours, and these have none.

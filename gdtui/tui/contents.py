@@ -109,13 +109,12 @@ def grade_exercise(session: "Session") -> None:
 
 
 def _graded(session: "Session", result: "Grade", width: int) -> list[Line]:
-    from gdtui.plots.chart import Space
-    from gdtui.plots.history import comparison_chart
+    from gdtui.plots.printed import comparison
 
     lines: list[Line] = [[("✓ Passed", GOOD) if result.passed else ("✗ Not yet", BAD)]]
     for row in result.message.split("\n"):
         lines += wrap([(row, "")], width, hanging=len(row) - len(row.lstrip()))
     if result.curves:
         rows = min(max(session.size[1] - 4 - len(lines), 9), 18)
-        lines += [[], *comparison_chart(*result.curves, Space(width, rows, session.dots)).lines()]
+        lines += [[], *([(row, "")] for row in comparison(*result.curves, width, rows))]
     return lines

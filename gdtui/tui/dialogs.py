@@ -88,7 +88,7 @@ def choose_method(session: "Session") -> None:
 def choose_view(session: "Session", views: list[str]) -> None:
     lab = session.lab
     options = [
-        Option([(f"{view:11}", ""), (VIEWS[view], FAINT)], partial(lab.show, view=view))
+        Option([(f"{view:11}", ""), (VIEWS.title(view), FAINT)], partial(lab.show, view=view))
         for view in views
     ]
     if "rates" in views:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from gdtui.errors import InputError
 from gdtui.lab.setup import END
-from gdtui.plots.ink import BLOCKS, BRAILLE
 from gdtui.text.lines import Line, fit, hang, width_of, wrap
-from gdtui.text.palette import KEY
+from gdtui.text.palette import BLOCKS, BRAILLE, KEY
 from gdtui.tui import contents, dialogs, exports
 from gdtui.tui.overlays import Sheet
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from gdtui.engine import DataFit
 from gdtui.lab import captions, tables
 from gdtui.lab.arithmetic import arithmetic
-from gdtui.lab.readings import guesses, slope, steepness
+from gdtui.lab.readings import guesses
 from gdtui.lab.scene import Scene
-from gdtui.plots.chart import RIVALS
 from gdtui.text import count, num, vector
-from gdtui.text.lines import TIE, Line, columns, spread, width_of, wrap
+from gdtui.text.lines import TIE, Line, spread, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, GOOD
 
 _VERDICT_CELLS = 135
@@ -87,42 +86,19 @@ def below(scene: Scene, manner: Manner) -> list[Line]:
     return _working(scene, manner) + prediction + _verdict(scene, manner)
 
 
-def tabled(table: tables.Table) -> list[Line]:
-    header, *body = columns(table)
-    return [[(header, FAINT)], *([(row, "")] for row in body)]
-
-
 def _at_least(rows: int, lines: list[Line]) -> list[Line]:
     """Reserved rows let the pictures keep their size as the words change."""
     return lines + [[]] * (rows - len(lines))
 
 
 def _working(scene: Scene, manner: Manner) -> list[Line]:
-    if scene.rivals:
-        return _standings(scene, manner.width)
-    if scene.check:
-        return tabled(tables.check_table(scene.problem.names, scene.check)[:8])
-    if scene.view in ("guess", "cost") or scene.refusal or not scene.shows("arithmetic"):
+    rows = 3 if manner.height < 28 else 5 if manner.height < 40 else 8
+    rows += len(scene.run.point) > 2 or scene.run.method == "lstsq"
+    if (own := scene.viewer.working(scene, manner.width, rows)) is not None:
+        return own
+    if scene.refusal or not scene.shows("arithmetic"):
         return []
-    if scene.view == "compass":
-        turned = f"−{num(steepness(scene), 4)} × cos {num(scene.setup.angle % 360)}°"
-        lines = ["slope = −‖∇J‖ × cos θ", f"      = {turned} = {num(slope(scene), 4)}"]
-    else:
-        rows = 3 if manner.height < 28 else 5 if manner.height < 40 else 8
-        rows += len(scene.run.point) > 2 or scene.run.method == "lstsq"
-        lines = arithmetic(scene, manner.width, rows)
-    return [[(line, "")] for line in lines]
-
-
-def _standings(scene: Scene, width: int) -> list[Line]:
-    table = tables.rivals_table(scene, 6 if width > 60 else 3)
-    if width_of([(max(columns(table), key=len), "")]) + 2 > width:
-        for row in table:
-            row[0] = row[0].replace("gradient descent", "descent")
-            row[-1] = row[-1] and ("✓" if row[-1] == "converged" else "✗")
-    header, *rows = columns(table, left=1)
-    pens = zip(rows, RIVALS, strict=False)
-    return [[("  " + header, FAINT)], *([(f"{pen.mark} {row}", pen.style)] for row, pen in pens)]
+    return [[(line, "")] for line in arithmetic(scene, manner.width, rows)]
 
 
 def _tied(text: str) -> str:
@@ -132,9 +108,9 @@ def _tied(text: str) -> str:
 
 def _verdict(scene: Scene, manner: Manner) -> list[Line]:
     verdict, width = scene.verdict, manner.width
-    if (remark := captions.view_remark(scene)) is not None:
-        style = GOOD if remark.endswith(("Spot on.", "is right.")) else "bold"
-        return _at_least(1 + (width < 70), wrap([(remark, style)], width))
+    if (remark := scene.viewer.remark(scene)) is not None:
+        style = GOOD if remark.tone == "good" else "bold"
+        return _at_least(1 + (width < 70), wrap([(remark.text, style)], width))
     if scene.rivals or not (scene.shows("verdict") or scene.refusal):
         return []
     said: list[Line] = []

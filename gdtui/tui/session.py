@@ -10,10 +10,10 @@ from gdtui.course.model import Question, Task
 from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
-from gdtui.plots.ink import BRAILLE
 from gdtui.progress_callback import ProgressCallback
 from gdtui.text import num
 from gdtui.text.lines import Line
+from gdtui.text.palette import BRAILLE
 from gdtui.tui import answers, keys
 from gdtui.tui.chore import Chore, Finish
 from gdtui.tui.overlays import Menu, Overlay, Prompt, Sheet

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from learner import in_lab, in_lesson
 
-from gdtui.plots.chart import HERE, RIVALS
+from gdtui.plots.pens import HERE, RIVALS
 from gdtui.tui.keys import BY_KEY
 
 

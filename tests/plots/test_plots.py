@@ -2,15 +2,15 @@ import re
 from itertools import pairwise
 
 import numpy as np
-import plotext
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from learner import in_lab
 
 from gdtui.plots import axis, ink
-from gdtui.plots.chart import HERE, RUN, Chart, Space
-from gdtui.plots.history import loss_chart, thinned
+from gdtui.plots.chart import Chart
+from gdtui.plots.losses import Curve, loss_picture, thinned
+from gdtui.plots.pens import FAILED, HERE, RUN
+from gdtui.plots.picture import Space
 from gdtui.text.lines import plain
 
 ANYTHING = st.one_of(st.floats(-1, 2), st.floats())
@@ -24,6 +24,8 @@ def picture(glyphs):
 @settings(max_examples=300)
 @given(st.lists(st.tuples(ANYTHING, ANYTHING), max_size=8), st.sampled_from(["braille", "hd", "*"]))
 def test_plotext_is_given_only_finite_points_inside_its_canvas(points, marker):
+    import plotext
+
     signal = plotext.figure.signal
 
     def guarded(xs, ys, marker):
@@ -88,9 +90,9 @@ def test_steps_are_labelled_with_whole_numbers(last, gaps):
 def test_values_that_differ_in_the_ninth_digit_are_not_flat():
     values = 1 + np.arange(1, 6) * 1e-9
     y = axis.upright(values[0], values[-1], 9)
-    chart = Chart(Space(40, 12), "", y, axis.steps(4, 3))
+    chart = Chart(Space(40, 9), [""], y, axis.steps(4, 3))
     chart.marks(np.arange(5), values, RUN)
-    assert sum(RUN.mark in plain(line) for line in chart.lines()) == 5
+    assert sum(RUN.mark in plain(line) for line in chart.picture().lines) == 5
 
 
 def test_thinning_keeps_every_spike():
@@ -103,22 +105,37 @@ def test_thinning_keeps_every_spike():
     assert all(a <= b for a, b in pairwise(steps))
 
 
-@pytest.mark.parametrize("log", [False, True])
-def test_a_run_that_overflows_ends_at_the_top_of_its_chart(log):
-    scene = in_lab("bowl", alpha=1e6, step="end", log=log).lab.scene
-    rows = [plain(line) for line in loss_chart(scene, Space(60, 15)).lines()]
-    (row,) = [index for index, text in enumerate(rows) if HERE.mark in text]
+@pytest.mark.parametrize("log", [False, True, None])
+def test_losses_that_overflow_end_at_the_top_with_a_cross(log):
+    losses = [*10.0 ** np.arange(0, 301, 20), np.inf, np.nan]
+    drawn = loss_picture([Curve(losses)], Space(60, 15), log=log)
+    rows = [plain(line) for line in drawn.lines]
+    (row,) = [index for index, text in enumerate(rows) if FAILED.mark in text]
     assert row <= 5
-    highest_tick = re.search(r"(\S+)┤", "\n".join(rows))[1]
-    assert int(highest_tick.partition("e")[2]) >= 200
-    assert scene.run.loss > 1e280
+    assert int(re.search(r"(\S+)┤", "\n".join(rows))[1].partition("e")[2]) >= 200
+    assert ("log" in drawn.title) == (log is not False)
+
+
+@pytest.mark.parametrize(
+    ("losses", "log"),
+    [([9, 4, 1], False), ([900, 4, 1], True), ([900, 0], False), ([900, 1, -1], False)],
+)
+def test_the_scale_is_logarithmic_when_the_losses_span_decades(losses, log):
+    assert ("log" in loss_picture([Curve(losses)], Space(20, 8)).title) == log
+
+
+@settings(max_examples=60, deadline=None)
+@given(st.lists(st.lists(st.floats(), max_size=6), max_size=8), st.booleans())
+def test_any_losses_can_be_drawn(series, thinned_out):
+    curves = [Curve(s, "a", np.arange(len(s)) * 100 if thinned_out else None) for s in series]
+    assert [len(plain(line)) for line in loss_picture(curves, Space(30, 6)).framed()] == [32] * 8
 
 
 def test_a_click_reads_back_the_place_of_a_mark():
-    chart = Chart(Space(50, 20), "", axis.linear(-5, 5, 4), axis.linear(0, 100, 4))
+    chart = Chart(Space(50, 20), [""], axis.linear(-5, 5, 4), axis.linear(0, 100, 4))
     chart.marks(30, 2.5, HERE)
-    rows = [plain(line) for line in chart.lines()]
+    rows = [plain(line) for line in chart.picture().lines]
     (row,) = [index for index, text in enumerate(rows) if HERE.mark in text]
-    x, y = chart.point_at(rows[row].index(HERE.mark), row)
+    x, y = chart.locate(rows[row].index(HERE.mark), row)
     assert (x, y) == (pytest.approx(30, abs=1.2), pytest.approx(2.5, abs=0.4))
-    assert chart.point_at(0, 0) is None
+    assert chart.locate(0, 0) is None

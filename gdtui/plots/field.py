@@ -1,0 +1,135 @@
+"""A quantity over two axes, drawn as bands of colour or as level lines, with its heights."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from gdtui.engine import Vector, quiet
+from gdtui.plots import ramps
+from gdtui.plots.chart import Chart
+from gdtui.plots.pens import BACKDROP, Pen
+from gdtui.text import num
+from gdtui.text.palette import FAINT
+
+Function = Callable[[Vector], Vector]
+
+# Rough multiply-adds that one field may cost. A costlier one is sampled coarsely and stretched.
+_BUDGET = 4_000_000
+_FEWEST_POINTS = 200
+_LINE_GRID = (44, 56)
+
+
+@quiet
+def on_grid(function: Function, xs: Vector, ys: Vector, work: int) -> Vector:
+    """`function` of points, at evenly spaced `xs` along each row and `ys` down each column."""
+    shrink = math.sqrt(min(max(_BUDGET / max(work, 1), _FEWEST_POINTS) / (len(xs) * len(ys)), 1))
+    across, down = (np.linspace(v[0], v[-1], max(round(len(v) * shrink), 2)) for v in (xs, ys))
+    values = function(np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2))
+    values = np.where(np.abs(values) < 1e300, values, np.nan)
+    values = values.reshape(len(down), len(across), *values.shape[1:])
+    return _stretched(_stretched(values, len(ys)).swapaxes(0, 1), len(xs)).swapaxes(0, 1)
+
+
+def _stretched(values: Vector, count: int) -> Vector:
+    if count == len(values):
+        return values
+    places = np.linspace(0, len(values) - 1, count)
+    before = np.minimum(places.astype(int), len(values) - 2)
+    share = (places - before).reshape(-1, *[1] * (values.ndim - 1))
+    blend: Vector = values[before] * (1 - share) + values[before + 1] * share
+    return blend
+
+
+def pixels(chart: Chart) -> tuple[Vector, Vector]:
+    """Where the middles of the fill's columns lie, and of its rows from the top."""
+    (columns, rows), y = chart.size, chart.y
+    margin = (y.high - y.low) / max(rows - 1, 1) / 4
+    xs = np.linspace(chart.x.low, chart.x.high, columns)
+    return xs, np.linspace(y.high + margin, y.low - margin, 2 * rows)
+
+
+@quiet
+def level_lines(
+    chart: Chart, heights: Vector, levels: Iterable[float], pen: Pen, behind: bool = False
+) -> None:
+    """`heights` are those of the chart's `pixels`."""
+    from contourpy import contour_generator
+
+    rows, columns = (
+        np.linspace(0, size - 1, min(size, most)).round().astype(int)
+        for size, most in zip(heights.shape, _LINE_GRID, strict=True)
+    )
+    # In pixels, since contourpy multiplies coordinates and they may be near overflow.
+    lines = contour_generator(columns, rows, heights[np.ix_(rows, columns)], line_type="Separate")
+    gap = np.full((1, 2), np.nan)
+    pieces = [np.vstack([np.asarray(part), gap]) for level in levels for part in lines.lines(level)]
+    if pieces:
+        (across, down), (xs, ys) = np.vstack(pieces).T, pixels(chart)
+        chart.line(xs[0] + across * (xs[1] - xs[0]), ys[0] + down * (ys[1] - ys[0]), pen, behind)
+
+
+@quiet
+def round_levels(heights: Vector, count: int) -> list[float]:
+    """Round heights that space a bowl's rings evenly: ring k encloses (k / count)² of the area."""
+    known = np.sort(heights[np.isfinite(heights)])
+    if not len(known):
+        return []
+    rough = known[((np.arange(count + 1) / (count + 0.6)) ** 2 * len(known)).astype(int)]
+    levels = set()
+    for level, gap in zip(rough[1:].tolist(), np.diff(rough).tolist(), strict=True):
+        if gap > max(1e-12 * abs(level), 1e-300):
+            decade = 10.0 ** math.floor(math.log10(gap * 0.6))
+            unit = max(size * decade for size in (1, 2, 5) if size * decade <= gap * 0.6001)
+            levels.add(float(f"{round(level / unit) * unit:.13g}"))
+    return sorted(level for level in levels if known[0] < level < known[-1])
+
+
+def landscape(chart: Chart, heights: Vector, away_from: Vector) -> None:
+    """Bands or lines, with their heights written on the side away from a point."""
+    look, rows = chart.space.look, chart.size[1]
+    count = (
+        min(max(rows, 6), ramps.most_bands(look) - 1) if look.fills else min(max(rows // 3, 4), 8)
+    )
+    if not (levels := round_levels(heights, count)):
+        return
+    if look.fills:
+        colours = ramps.landscape(len(levels) + 1, look)[np.searchsorted(levels, heights)]
+        chart.fill = np.where(np.isnan(heights), 0, colours)
+    else:
+        level_lines(chart, heights, levels, BACKDROP)
+    texts = [_briefly(level) for level in levels]
+    leftwards = chart.x.share(away_from[:1])[0] > 0.5
+    label_levels(chart, heights, levels, texts, -1 if leftwards else 1)
+
+
+def _briefly(level: float) -> str:
+    mantissa, _, exponent = f"{level:.12e}".partition("e")
+    plain, short = num(level, 13), f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
+    return short if len(plain) > max(len(short), 5) else plain
+
+
+@quiet
+def label_levels(
+    chart: Chart, heights: Vector, levels: Sequence[float], texts: Sequence[str], side: int
+) -> None:
+    """Puts each text on its level, near a line that leads from the lowest place to one side."""
+    cells = (heights[::2] + heights[1::2]) / 2
+    low_row, low_column = np.unravel_index(np.nan_to_num(cells, nan=np.inf).argmin(), cells.shape)
+    aim = complex(side * cells.shape[1], -0.6 * cells.shape[0])
+    taken = np.zeros(cells.shape, bool)
+    taken[low_row, max(low_column - 1, 0) : low_column + 2] = True
+    for level, text in zip(levels, texts, strict=True):
+        above, below = cells > level, cells <= level
+        crossed = np.zeros(cells.shape, bool)
+        crossed[:, 1:] = (above[:, 1:] & below[:, :-1]) | (below[:, 1:] & above[:, :-1])
+        crossed |= (heights[::2] - level) * (heights[1::2] - level) < 0
+        rows, columns = crossed.nonzero()
+        turns = np.abs(np.angle((columns - low_column + 2j * (rows - low_row)) / aim))
+        for index in turns.argsort().tolist():
+            row, first = int(rows[index]), int(columns[index]) - len(text) // 2
+            last = first + len(text)
+            if first >= 0 and last <= cells.shape[1] and not taken[row, first:last].any():
+                taken[row, max(first - 2, 0) : last + 2] = True
+                chart.labels.append((first, row, [(text, "" if chart.fill is not None else FAINT)]))
+                break

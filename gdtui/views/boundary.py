@@ -1,0 +1,81 @@
+"""A classifier on two features: which class it chooses at each place, and how surely."""
+
+import numpy as np
+
+from gdtui.engine import DataFit, Objective, Vector, quiet
+from gdtui.lab.readings import accuracy
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane
+from gdtui.plots import field
+from gdtui.plots.chart import Chart
+from gdtui.plots.pens import BACKDROP, RUN, Pen
+from gdtui.plots.picture import Picture, Space
+from gdtui.views.parts import rows
+from gdtui.views.parts.backdrop import backdrop
+from gdtui.views.parts.base import RunView
+
+_ASKED = Pen("bold reverse", "?")
+_SURE = 0.9
+
+
+class BoundaryView(RunView):
+    def applies(self, problem: Objective) -> bool:
+        return (
+            isinstance(problem, DataFit)
+            and problem.model == "logistic"
+            and len(problem.data.feature_names) == 2
+        )
+
+    def picture(self, scene: Scene) -> Pane:
+        return Pane(draw_boundary)
+
+
+def _rows(few: DataFit, space: Space, asked: tuple[float, ...]) -> Chart:
+    (xs, ys), names = few.data.features.T, few.data.feature_names
+    x, y = (
+        rows.across(np.append(xs, asked[:1]), space),
+        rows.upwards(np.append(ys, asked[1:]), space),
+    )
+    chart = Chart(space, [], y, x, (names[0], ""))
+    rows.draw_classes(chart, few, xs, ys)
+    return chart
+
+
+@quiet
+def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
+    few, asked = rows.drawn_rows(scene), scene.setup.predict
+    chart = backdrop(scene.problem, ("classes", space, asked), lambda: _rows(few, space, asked))
+
+    def probabilities(features: Vector) -> Vector:
+        p = few.predict(scene.run.params, features)
+        return np.stack([1 - p, p], axis=1)
+
+    grid = field.on_grid(probabilities, *field.pixels(chart), len(few.names))
+    if shaded and space.look.fills:
+        chart.fill = rows.shading(grid, space)
+    else:
+        _outline(chart, grid, shaded)
+    if asked:
+        chart.spots(np.array(asked), _ASKED)
+        chart.key(_ASKED, "")
+    right = f"{accuracy(few, scene) or 0:.0f}% right"
+    across, up = few.data.feature_names
+    chart.titles = [f"{up} against {across}: {right}", f"{up}: {right}", right]
+    rows.say_if_sampled(chart, scene)
+    return chart.picture()
+
+
+def _outline(chart: Chart, grid: Vector, with_sureness: bool) -> None:
+    """The line round each class, and lines where the likeliest class reaches 90%."""
+    ranked = np.sort(grid, axis=-1)
+    if with_sureness:
+        field.level_lines(chart, ranked[..., -1], [_SURE], BACKDROP, behind=True)
+        chart.key(BACKDROP, f"{_SURE:.0%} sure", line=True)
+    # The last class's outline is already part of the others'.
+    for index in np.unique(grid.argmax(axis=-1))[:-1].tolist():
+        own = grid[..., index]
+        rival = np.where(own == ranked[..., -1], ranked[..., -2], ranked[..., -1])
+        field.level_lines(chart, own - rival, [0.0], RUN, behind=True)
+
+
+VIEW = BoundaryView()

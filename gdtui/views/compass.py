@@ -1,0 +1,101 @@
+"""The slope along a direction that the learner turns."""
+
+import math
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+
+from gdtui.engine import quiet
+from gdtui.lab.lab import Lab
+from gdtui.lab.readings import steepness
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane, Pointer, Reading, Remark, ViewKey
+from gdtui.plots import axis
+from gdtui.plots.chart import Chart
+from gdtui.plots.pens import BACKDROP, HERE, RUN, TANGENT
+from gdtui.plots.picture import Picture, Space
+from gdtui.text import num
+from gdtui.text.lines import Line
+from gdtui.text.palette import SLOPE
+from gdtui.views.contours import ContoursView, draw_needle, draw_path, ground_map
+from gdtui.views.parts.base import loss_and_point
+from gdtui.views.parts.ground import place_start
+
+_TURN = 15  # degrees a key
+
+
+def _slope(scene: Scene) -> float:
+    return -steepness(scene) * round(math.cos(math.radians(scene.setup.angle)), 12)
+
+
+class CompassView(ContoursView):
+    offered, by_hand, shows_run = False, True, False
+    readings: ClassVar[dict[str, Reading]] = {"slope": _slope}
+
+    def picture(self, scene: Scene) -> Pane:
+        return Pane(_draw_map, place_start)
+
+    def history_pane(self, scene: Scene) -> Pane:
+        return Pane(_draw_slopes, _turn_to)
+
+    def status(self, scene: Scene) -> Line:
+        return [(f"θ {num(scene.setup.angle % 360)}°", "bold"), *loss_and_point(scene)]
+
+    def working(self, scene: Scene, width: int, rows: int) -> list[Line]:
+        if not scene.shows("arithmetic"):
+            return []
+        turned = f"−{num(steepness(scene), 4)} × cos {num(scene.setup.angle % 360)}°"
+        return [
+            [("slope", SLOPE), (" = −‖∇J‖ × cos θ", "")],
+            [(f"      = {turned} = ", ""), (num(_slope(scene), 4), SLOPE)],
+        ]
+
+    def remark(self, scene: Scene) -> Remark:
+        along, most = _slope(scene), steepness(scene)
+        way = "level" if abs(along) <= 1e-9 * most else "uphill" if along > 0 else "downhill"
+        turned = f"{num(scene.setup.angle % 360)}° from straight downhill"
+        return Remark(way.capitalize(), f"{turned}, the slope is {num(along, 4)}: {way}.")
+
+    def keys(self, scene: Scene) -> tuple[ViewKey, ...]:
+        def turn(lab: Lab, key: str) -> None:
+            self.step(lab, 1 if key == "right" else -1)
+
+        return (ViewKey(("left", "right"), "←/→", "turn", turn),)
+
+    def step(self, lab: Lab, by: int) -> None:
+        lab.become(replace(lab.setup, angle=(lab.setup.angle + by * _TURN) % 360))
+
+
+def _turn_to(lab: Lab, picture: Picture, pointer: Pointer) -> None:
+    if place := picture.locate(pointer.column, 0):
+        lab.show(angle=round(place[0] / _TURN) * _TURN % 360)
+
+
+@quiet
+def _draw_map(scene: Scene, space: Space) -> Picture:
+    chart = ground_map(scene, space, scene.window, square=True)
+    if scene.shows("gradient"):
+        draw_needle(chart, scene, 180, TANGENT, "∇J, uphill")
+    else:
+        draw_needle(chart, scene, 0, TANGENT, "−∇J, downhill")
+    draw_needle(chart, scene, scene.setup.angle, RUN, "needle")
+    draw_path(chart, scene)
+    return chart.picture()
+
+
+@quiet
+def _draw_slopes(scene: Scene, space: Space) -> Picture:
+    """The slope along the needle, for every way that it could point."""
+    most, angles = steepness(scene), np.linspace(0, 360, 49)
+    ticks = tuple((angle, str(angle)) for angle in range(0, 361, 90 if space.width > 36 else 180))
+    y, titles = axis.upright(-most, most, space.height), ["Slope along the needle", "Slope"]
+    chart = Chart(space, titles, y, axis.Axis(0, 360, ticks), ("θ", ""))
+    chart.line([0, 360], [0, 0], BACKDROP)
+    if scene.shows("slope"):
+        chart.line(angles, -most * np.cos(np.radians(angles)), TANGENT)
+    chart.marks(scene.setup.angle % 360, _slope(scene), HERE)
+    return chart.picture()
+
+
+VIEW = CompassView()

@@ -1,0 +1,133 @@
+"""The loss of one parameter, with the point, its tangent and the path."""
+
+import numpy as np
+
+from gdtui.engine import Objective, Vector, quiet
+from gdtui.lab.sample import surface
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane
+from gdtui.plots import axis, ramps
+from gdtui.plots.chart import Chart, tick_gaps
+from gdtui.plots.field import pixels
+from gdtui.plots.pens import GHOST, GROUND, POINT, RIVALS, RUN, STEP, TANGENT
+from gdtui.plots.picture import Picture, Space
+from gdtui.text import num
+from gdtui.text.palette import WEIGHT
+from gdtui.views.parts.backdrop import backdrop
+from gdtui.views.parts.base import RunView
+from gdtui.views.parts.ground import landmarks, place_start, symbols, with_units
+
+_HOPS = 8
+
+
+class CurveView(RunView):
+    def applies(self, problem: Objective) -> bool:
+        return len(problem.names) == 1
+
+    def picture(self, scene: Scene) -> Pane:
+        return CURVE_PANE
+
+
+def curve_titles(scene: Scene) -> list[str]:
+    return with_units(scene, f"Loss for each {symbols(scene)[0]}", "Loss")
+
+
+def _heights(losses: Vector, visited: Vector, space: Space) -> axis.Axis:
+    """Limits that hold the path and the body of the curve, but not its poles."""
+    finite = np.sort(np.append(losses[np.isfinite(losses)], visited[:1]))
+    bottom, low, high = finite[0], finite[len(finite) // 20], finite[len(finite) * 4 // 5]
+    low = bottom if low - bottom < high - low else low
+    low, high = min(low, visited.min()), max(high, visited.max())
+    return axis.upright(float(low), float(high), space.height)
+
+
+def _broken_at_poles(xs: Vector, ys: Vector, y: axis.Axis) -> tuple[Vector, Vector]:
+    above, below = ys > y.high, ys < y.low
+    jumps = np.flatnonzero((above[1:] & below[:-1]) | (below[1:] & above[:-1])) + 1
+    return np.insert(xs, jumps, np.nan), np.insert(ys, jumps, np.nan)
+
+
+def _ground(scene: Scene, space: Space, xs: Vector, ys: Vector, y: axis.Axis) -> Chart:
+    x = axis.linear(*scene.window, tick_gaps(space))
+    chart = Chart(space, curve_titles(scene), y, x, (symbols(scene)[0], WEIGHT))
+    if space.look.fills:
+        across, up = pixels(chart)
+        # Whole cells, and only those below the line, since a cell with dots has one background.
+        under = np.repeat(up[::2], 2)[:, None] < surface(scene.run.plan, across[:, None])
+        colours = ramps.pick(ramps.soil(space.look), y.share(np.repeat(up[::2], 2)))
+        chart.fill = np.where(under, colours[:, None], 0)
+    chart.line(*_broken_at_poles(xs, ys, y), GROUND)
+    return chart
+
+
+@quiet
+def draw_curve(scene: Scene, space: Space) -> Picture:
+    run = scene.run
+    xs = np.linspace(scene.window[0], scene.window[1], 2 * space.width + 1)
+    ys = surface(run.plan, xs[:, None])
+    y = _heights(ys, run.losses, space)
+    if _fits_a_parabola(scene) and not scene.rivals:
+        # Its bottom is where Newton jumps to, so that is shown if it is anywhere near.
+        heights = _parabola(scene, xs)
+        lowest = heights.min() if 0 < heights.argmin() < len(xs) - 1 else np.inf
+        if y.low - 2 * (y.high - y.low) < lowest < y.low:
+            y = _heights(ys, np.append(run.losses, lowest), space)
+    key = ("curve", scene.window, y, space)
+    chart = backdrop(run.plan.space, key, lambda: _ground(scene, space, xs, ys, y))
+    if scene.rivals:
+        chart.ends([(rival.run.point, rival.run.loss) for rival in scene.rivals], RIVALS)
+        return chart.picture()
+    shown = landmarks(run)
+    path, losses = run.points[shown, 0], run.losses[shown]
+    _hops(chart, path, losses)
+    if scene.shows("slope") and not scene.refusal:
+        draw_local_model(chart, scene, xs)
+    if scene.ghost and scene.ghost.plan.space is run.plan.space:
+        steps = landmarks(scene.ghost)
+        chart.marks(scene.ghost.points[steps], scene.ghost.losses[steps], GHOST)
+        chart.key(GHOST, scene.ghost_label)
+    chart.marks(path, losses, RUN)
+    chart.marks(path[-1], losses[-1], POINT)
+    return chart.picture()
+
+
+def _hops(chart: Chart, path: Vector, losses: Vector) -> None:
+    """Draws the steps that cross the valley or jump far. Short ones would only blur the curve."""
+    long = np.flatnonzero(np.abs(np.diff(path)) > (chart.x.high - chart.x.low) / 6)[-_HOPS:]
+    chart.segments(
+        [path[long], path[long + 1]], [losses[long], losses[long + 1]], STEP, behind=True
+    )
+    if len(long):
+        tail, tip = chart.shares(path[long[-1] :][:2], losses[long[-1] :][:2])
+        chart.arrowhead(tail, tail + 0.6 * (tip - tail), STEP)
+
+
+def _fits_a_parabola(scene: Scene) -> bool:
+    return scene.hessian_before is not None and scene.run.plan.alpha is not None
+
+
+def _parabola(scene: Scene, xs: Vector) -> Vector:
+    assert scene.hessian_before is not None
+    run, before = scene.run, max(scene.run.step - 1, 0)
+    moves = xs - run.points[before, 0]
+    slope, curvature = scene.gradient_before[0], scene.hessian_before[0, 0]
+    heights: Vector = run.losses[before] + slope * moves + curvature / 2 * moves**2
+    return heights
+
+
+def draw_local_model(chart: Chart, scene: Scene, xs: Vector) -> None:
+    """What the method takes the curve to be: a tangent, or Newton's parabola."""
+    run, slope = scene.run, float(scene.gradient[0])
+    if _fits_a_parabola(scene):
+        chart.line(xs[::2], _parabola(scene, xs[::2]), TANGENT)
+        chart.key(TANGENT, "parabola", line=True)
+        return
+    across, up = chart.x.high - chart.x.low, chart.y.high - chart.y.low
+    reach = 0.3 * across / np.hypot(1, slope * (across / up))
+    moves = np.array([-reach, reach])
+    chart.line(run.point[0] + moves, run.loss + slope * moves, TANGENT)
+    chart.key(TANGENT, f"tangent, slope {num(slope, 3)}" if chart.size[0] > 50 else "tangent", True)
+
+
+CURVE_PANE = Pane(draw_curve, place_start)
+VIEW = CurveView()

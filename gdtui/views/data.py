@@ -1,0 +1,135 @@
+"""The data, with what the current parameters make of it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.engine import DataFit, Objective, Vector, quiet
+from gdtui.lab.readings import prediction
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane
+from gdtui.plots import field, ink, ramps
+from gdtui.plots.chart import Chart
+from gdtui.plots.pens import GROUND, HERE, MODEL, RUN, Pen
+from gdtui.plots.picture import Picture, Space
+from gdtui.text.palette import ORANGE
+from gdtui.views.boundary import draw_boundary
+from gdtui.views.parts import rows
+from gdtui.views.parts.backdrop import backdrop
+from gdtui.views.parts.base import RunView
+
+_RESIDUALS = 10
+_RESIDUAL = Pen(ORANGE, "│|", "|", fine=False, weak=True)
+_SQUARE = Pen(ORANGE, "□#", ":")
+_ROW = Pen(GROUND.style, "●o")
+
+
+class DataView(RunView):
+    def applies(self, problem: Objective) -> bool:
+        if not isinstance(problem, DataFit):
+            return False
+        features = len(problem.data.feature_names)
+        return features == 1 or (features == 2 and problem.model == "logistic")
+
+    def picture(self, scene: Scene) -> Pane:
+        return Pane(_draw)
+
+
+@quiet
+def _draw(scene: Scene, space: Space) -> Picture:
+    few = rows.drawn_rows(scene)
+    if len(few.data.feature_names) == 2:
+        return draw_boundary(scene, space, shaded=False)
+    chart = (_probabilities if few.model == "logistic" else _fit)(scene, few, space)
+    if (asked := prediction(scene)) is not None:
+        chart.marks(scene.setup.predict[0], asked, HERE)
+        chart.key(HERE, "predicted")
+    rows.say_if_sampled(chart, scene)
+    return chart.picture()
+
+
+def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
+    data, run = few.data, scene.run
+    xs, ys, feature = data.features[:, 0], data.target, data.feature_names[0]
+    asked, squares = prediction(scene), scene.shows("squares")
+    # The first fit is in view if it is anywhere near, and then the axis never has to move.
+    reach = np.ptp(ys) or np.abs(ys).max()
+    first = few.predict(run.descent.params(0), data.features)
+    first = np.clip(np.nan_to_num(first), ys.min() - reach, ys.max() + reach)
+    y = rows.upwards(np.r_[ys, first, [asked] if asked and np.isfinite(asked) else []], space)
+    # A square stands to the right of its row, and the last one needs room there.
+    x = rows.across(np.r_[xs, scene.setup.predict, xs.max() + 0.4 * squares * np.ptp(xs)], space)
+
+    def draw() -> Chart:
+        names = f"{data.target_name} against {feature}", data.target_name
+        chart = Chart(space, [f"{names[0]}, and the fit", *names], y, x, (feature, ""))
+        rows.draw_rows(chart, xs, ys, _ROW)
+        return chart
+
+    chart = backdrop(scene.problem, ("data", x, y, space), draw)
+    grid = np.linspace(x.low, x.high, 2 if few.quadratic and few.degree == 1 else 2 * space.width)
+    fitted = few.predict(run.params, grid[:, None])
+    some = _spread_out(chart, xs)
+    at_rows = few.predict(run.params, data.features[some])
+    if squares:
+        _squares(chart, xs[some], ys[some], at_rows)
+    chart.line(grid, fitted, MODEL)
+    if not squares:
+        _residuals(chart, xs[some], ys[some], at_rows)
+    if len(xs) <= rows.FEW_ROWS:
+        chart.marks(xs, ys, _ROW)
+    if not len(ink.clipped(chart.shares(grid, fitted))[0]):
+        chart.note("fit out of view")
+    return chart
+
+
+def _spread_out(chart: Chart, xs: Vector) -> NDArray[np.intp]:
+    """A few rows along x, since residuals for all would be a smudge."""
+    if len(xs) <= _RESIDUALS:
+        return np.arange(len(xs))
+    wanted = np.linspace(xs.min(), xs.max(), min(max(chart.size[0] // 6, 4), _RESIDUALS))
+    return np.unique(np.abs(xs - wanted[:, None]).argmin(axis=1))
+
+
+def _residuals(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
+    # A stroke fills a cell, so one for a smaller miss would overstate it.
+    large = np.abs(ys - fitted) > (chart.y.high - chart.y.low) / chart.size[1]
+    chart.segments([xs[large]] * 2, [ys[large], fitted[large]], _RESIDUAL, behind=True)
+    chart.key(_RESIDUAL, "residual")
+
+
+def _squares(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
+    """Each is as wide on the screen as its residual is tall."""
+    wide, tall = chart.dots_apart(
+        1 / np.array([chart.x.high - chart.x.low, chart.y.high - chart.y.low])
+    )
+    rights = xs + np.abs(ys - fitted) * tall / wide
+    if chart.space.look.fills:
+        across, up = field.pixels(chart)
+        up = np.repeat((up[::2] + up[1::2]) / 2, 2)[:, None, None]
+        within = (across[:, None] >= xs) & (across[:, None] <= rights)
+        layers = (within & ((up - ys) * (up - fitted) <= 0)).sum(axis=2)
+        shades = ramps.chances(chart.space.look)[-1]
+        chart.fill = np.where(layers, ramps.pick(shades, 0.25 + 0.25 * layers), 0)
+    chart.segments([xs, xs, rights, rights, xs], [fitted, ys, ys, fitted, fitted], _SQUARE)
+    chart.key(_SQUARE, "residual²")
+
+
+def _probabilities(scene: Scene, few: DataFit, space: Space) -> Chart:
+    data, label = few.data, rows.class_names(few)[1]
+    xs, feature = data.features[:, 0], data.feature_names[0]
+    x = rows.across(np.append(xs, scene.setup.predict), space)
+    titles = [f"Probability of {label} against {feature}", f"Probability of {label}", "Probability"]
+    chart = Chart(space, titles, rows.upwards(np.array([0.0, 1.0]), space), x, (feature, ""))
+    grid = np.linspace(x.low, x.high, chart.size[0])
+    fitted = few.predict(scene.run.params, grid[:, None])
+    if space.look.fills:
+        chart.fill = np.tile(rows.shading(np.c_[1 - fitted, fitted], space), (2 * space.height, 1))
+    else:
+        crossings = grid[1:][np.diff(fitted > 0.5)]
+        chart.segments([crossings] * 2, [0, 1], _RESIDUAL)
+    chart.line(grid, fitted, RUN)
+    rows.draw_classes(chart, few, xs, data.target)
+    return chart
+
+
+VIEW = DataView()

@@ -1,0 +1,43 @@
+"""A scene as plain text, for the commands that print."""
+
+from collections.abc import Iterator
+
+from gdtui.lab import captions, tables
+from gdtui.lab.own_code import nan_remark
+from gdtui.lab.scene import Scene
+from gdtui.plots.picture import Space
+from gdtui.plots.printed import as_text
+from gdtui.text import num
+from gdtui.text.lines import columns, plain, wrap
+from gdtui.text.palette import Look
+from gdtui.views.parts.ground import symbols
+
+_CHART_ROWS = 10
+
+
+def report(scene: Scene, width: int, dots: str) -> Iterator[str]:
+    """What was run, its loss curve, the picture of any view asked for, and the verdict."""
+
+    def said(*texts: str | None) -> list[str]:
+        return [plain(line) for text in texts if text for line in wrap([(text, "")], width)]
+
+    run, view, names = scene.run, scene.viewer, symbols(scene)
+    yield from said(view.caption(scene), *scene.loaded.notes, *run.plan.choices)
+    status = f"step {scene.step}" + ("" if scene.rivals else f"  loss {num(run.loss)}")
+    yield from said(f"{plain(captions.settings_caption(scene)).strip()}  {status}")
+    space = Space(width - 2, _CHART_ROWS, Look(colours=0, dots=dots))
+    for pane in (view.history(scene), view.picture(scene) if scene.setup.view else None):
+        if pane and pane.prints:
+            yield from ["", *as_text(pane.draw(scene, space))]
+    fits = len(names) <= 4 and sum(max(len(name), 11) + 2 for name in names) + 18 <= width
+    for table in view.tables(scene, len(names) if fits else 0):
+        yield from ["", *columns(table, left=int(not table[0][0]))]
+    if not fits:
+        values = [[name, num(value, 10)] for name, value in zip(names, run.params, strict=True)]
+        yield from ["", *columns([["parameter", "value"], *values], left=1)]
+    yield ""
+    if remark := view.remark(scene):
+        yield from said(tables.prediction_text(scene), remark.text)
+    else:
+        yield from said(tables.prediction_text(scene), nan_remark(scene), scene.verdict.text)
+        yield from filter(None, [tables.advice_flags(scene)])

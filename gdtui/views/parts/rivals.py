@@ -1,0 +1,60 @@
+"""What the views that compare several runs share."""
+
+from gdtui.engine import work_per_step
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane, Table
+from gdtui.plots.pens import RIVALS
+from gdtui.text import num
+from gdtui.text.lines import Line, columns, width_of
+from gdtui.text.palette import FAINT
+from gdtui.views.contours import CONTOURS_PANE
+from gdtui.views.curve import CURVE_PANE
+from gdtui.views.parts.base import RunView
+from gdtui.views.parts.history import RIVAL_LOSS_PANE
+
+_SHORT_OUTCOMES = {"saddle-or-maximum": "no minimum", "stopped-early": "stopped"}
+
+
+class RivalsView(RunView):
+    comparison = True
+
+    def picture(self, scene: Scene) -> Pane | None:
+        return {1: CURVE_PANE, 2: CONTOURS_PANE}.get(len(scene.problem.names))
+
+    def history_pane(self, scene: Scene) -> Pane:
+        return RIVAL_LOSS_PANE
+
+    def status(self, scene: Scene) -> Line:
+        return [(f"step {scene.step}", "bold")]
+
+    def tables(self, scene: Scene, parameters: int) -> list[Table]:
+        return [self._standings(scene, 6)]
+
+    def working(self, scene: Scene, width: int, rows: int) -> list[Line]:
+        """As the room shrinks, the table loses digits, then long words, then its work column."""
+        for brevity in range(4):
+            table = self._standings(scene, 3 if brevity else 6, terse=brevity > 1)
+            header, *body = columns(
+                [row[:-2] + row[-1:] if brevity > 2 else row for row in table], 1
+            )
+            if max(width_of([(row, "")]) for row in body) <= width:
+                break
+        lines = [[(row, pen.style)] for row, pen in zip(body, RIVALS, strict=False)]
+        return [[(header, FAINT)], *lines][-max(rows, len(lines)) :]
+
+    def _standings(self, scene: Scene, digits: int, terse: bool = False) -> Table:
+        """Work is the multiplications that the textbook form of the method needs."""
+        table = [["", *["α"] * self.sets_method, "steps", "loss", "work", ""]]
+        for rival, pen in zip(scene.rivals, RIVALS, strict=False):
+            run, outcome = rival.run, rival.outcome
+            status = "" if outcome == "unfinished" and not run.finished else outcome
+            status = _SHORT_OUTCOMES.get(status, status)
+            label = rival.label
+            if terse:
+                status = status and ("✓" if outcome == "converged" else "✗")
+                label = run.method if self.sets_method else label
+            alpha = [num(run.plan.alpha, digits) if run.plan.alpha else ""] * self.sets_method
+            work = num(run.step * work_per_step(run.plan), 2)
+            numbers = [*alpha, str(run.step), num(run.loss, digits), work]
+            table.append([f"{pen.mark} {label}", *numbers, status])
+        return table

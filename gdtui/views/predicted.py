@@ -1,0 +1,41 @@
+"""What the model predicts for each row, against what the row really holds."""
+
+import numpy as np
+
+from gdtui.engine import DataFit, Objective, quiet
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane
+from gdtui.plots.chart import Chart
+from gdtui.plots.pens import BACKDROP, MODEL
+from gdtui.plots.picture import Picture, Space
+from gdtui.views.parts import rows
+from gdtui.views.parts.base import RunView
+
+
+class PredictedView(RunView):
+    def applies(self, problem: Objective) -> bool:
+        return isinstance(problem, DataFit)
+
+    def picture(self, scene: Scene) -> Pane:
+        return Pane(_draw)
+
+
+@quiet
+def _draw(scene: Scene, space: Space) -> Picture:
+    few = rows.drawn_rows(scene)
+    actual, predicted = few.data.target, few.predict(scene.run.params, few.data.features)
+    if not few.quadratic:
+        # Each class is spread sideways a little, so that its rows do not all share one column.
+        actual = actual + 0.15 * np.sin(np.arange(few.rows) * 2.4)
+    x = rows.across(actual, space)
+    y = rows.upwards(np.append(predicted[np.isfinite(predicted)], few.data.target), space)
+    titles = [f"Predicted {few.data.target_name} against actual", "Predicted"]
+    chart = Chart(space, titles, y, x, ("actual", ""))
+    chart.line([x.low, x.high], [x.low, x.high], BACKDROP)
+    rows.draw_rows(chart, actual, predicted, MODEL)
+    chart.key(BACKDROP, "perfect", line=True)
+    rows.say_if_sampled(chart, scene)
+    return chart.picture()
+
+
+VIEW = PredictedView()
