@@ -26,7 +26,7 @@ SLOPE = PINK
 PATH = CREAM
 ACCENT = OLIVE
 
-KEY = f"bold {BLUE}"
+KEY = f"bold {ACCENT}"
 GOOD = f"bold {TEAL}"
 BAD = f"bold {ORANGE}"
 

@@ -94,7 +94,8 @@ def _residuals(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
     # A stroke fills a cell, so one for a smaller miss would overstate it.
     large = np.abs(ys - fitted) > (chart.y.high - chart.y.low) / chart.size[1]
     chart.segments([xs[large]] * 2, [ys[large], fitted[large]], _RESIDUAL, behind=True)
-    chart.key(_RESIDUAL, "residual")
+    if large.any():
+        chart.key(_RESIDUAL, "residual")
 
 
 def _squares(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
