@@ -61,7 +61,7 @@ def _refuse_data_settings(settings: Settings) -> None:
 
 def _data_set(name: str, settings: Settings, on_progress: ProgressCallback) -> Loaded:
     from gdtui.inputs.tables.choose import select
-    from gdtui.inputs.tables.shelf import shipped_table
+    from gdtui.inputs.tables.table_cache import shipped_table
 
     if settings.encoding:
         raise InputError(f"--encoding applies to your own files, and {name} is built in.")
@@ -77,7 +77,7 @@ def _data_set(name: str, settings: Settings, on_progress: ProgressCallback) -> L
 
 def _data_file(path: Path | None, settings: Settings, on_progress: ProgressCallback) -> Loaded:
     from gdtui.inputs.tables.choose import select
-    from gdtui.inputs.tables.shelf import users_table
+    from gdtui.inputs.tables.table_cache import users_table
 
     title = (str(path) if path.is_relative_to("/dev") else path.name) if path else "standard input"
     try:

@@ -19,6 +19,7 @@ _FILE_LIKE = re.compile(
 )
 _WORDS_ALONE = re.compile(r"[^\W\d]\w*(?:[-/ .]\w+)*")
 _FORMULA_WORDS = re.compile(
+    "sigmoid|softplus|relu|"
     "sinh|cosh|tanh|sqrt|sin|cos|tan|exp|log|ln|abs|pi|alpha|beta|gamma|delta|epsilon|zeta|theta"
     "|eta|iota|kappa|lambda|mu|nu|xi|omicron|rho|sigma|tau|upsilon|phi|chi|psi|omega",
     re.IGNORECASE,

@@ -180,7 +180,7 @@ def test_awkward_points(text, x, expected):
     [
         ("1 + sine(x)", "sine", "'sin'"),
         ("sqr(x)", "sqr", "'sqrt'"),
-        ("relu(x)", "relu", "There are: sin"),
+        ("gauss(x)", "gauss", "There are: sin"),
         ("asinh(x)", "asinh", "no function"),
         ("log1p(x)", "log1p", "no function"),
         ("2 * (x + 1", "(", "never closed"),

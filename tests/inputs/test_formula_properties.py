@@ -23,6 +23,8 @@ FUNCTIONS = {
     "abs": lambda u: sympy.sqrt(u**2, evaluate=False),
     "log2": lambda u: sympy.log(u, 2),
     "log10": lambda u: sympy.log(u, 10),
+    "sigmoid": lambda u: 1 / (1 + sympy.exp(-u)),
+    "softplus": lambda u: sympy.log(1 + sympy.exp(u)),
 }
 SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 POINT = [0.37, 0.81]
@@ -77,6 +79,43 @@ def test_every_function_has_the_right_derivatives(name):
     assert_agrees_with_sympy(read_formula(f"{name}(xy)"), FUNCTIONS[name](x * y))
 
 
+@pytest.mark.parametrize(
+    ("text", "tree"),
+    [
+        ("relu(y^2 - x)^2 + relu(x - y)", sympy.Max(0, y**2 - x) ** 2 + sympy.Max(0, x - y)),
+        ("max(x^2 y, sin(xy))", sympy.Max(x**2 * y, sympy.sin(x * y))),
+        ("min(x^2 y, sin(xy))", sympy.Min(x**2 * y, sympy.sin(x * y))),
+        ("x max(0, 1 - xy, -y)^2", x * sympy.Max(0, 1 - x * y, -y) ** 2),
+        ("np.minimum(y, max(x^3, -1))y", sympy.Min(y, sympy.Max(x**3, -1)) * y),
+    ],
+)
+def test_functions_with_corners_have_the_right_derivatives(text, tree):
+    formula = read_formula(text)
+    assert_agrees_with_sympy(formula, tree)
+    assert close(read_formula(formula.text).loss(POINT), formula.loss(POINT))
+
+
+@pytest.mark.parametrize("name", ["sigmoid", "softplus"])
+@pytest.mark.parametrize("at", [-20_000, -600, -50, 50, 600, 20_000])
+def test_activations_keep_their_precision_far_from_zero(name, at):
+    formula, tree = read_formula(f"{name}(x)"), FUNCTIONS[name](x)
+    found = [formula.loss([at]), formula.gradient([at])[0], formula.hessian([at])[0, 0]]
+    precise = sympy.Float(at, 700)
+    expected = [float(sympy.diff(tree, x, order).subs(x, precise)) for order in range(3)]
+    assert found == pytest.approx(expected, rel=1e-12, abs=1e-300)
+
+
+@pytest.mark.parametrize(("text", "slope"), [("relu(x)", 0), ("max(x, -x)", 0), ("min(x, 3x)", 2)])
+def test_the_slope_at_a_corner(text, slope):
+    assert read_formula(text).gradient([0]).tolist() == [slope]
+
+
+@pytest.mark.parametrize("text", ["max(x)", "max x", "sin(x, 1)", "1,5x", "max(x,)", "(x, 1)"])
+def test_a_wrong_number_of_arguments_is_refused(text):
+    with pytest.raises(InputError):
+        read_formula(text)
+
+
 def readable(text):
     """Both variables appear. None if some part is undefined or huge at POINT."""
     try:
@@ -114,6 +153,7 @@ def test_many_points_at_once_match_one_at_a_time(case):
 
 
 BITS = [*"xyeπθ0129.+-*/^()[]|√²⁻⁽⁾₁_=, ", "sin", "log", "sqrt", "**", "1e308", "np.", "pi", "½"]
+BITS += ["max(", "relu"]
 
 
 @settings(max_examples=600)

@@ -9,7 +9,7 @@ import pytest
 
 from gdtui.errors import InputError
 from gdtui.inputs.load import load, source_path
-from gdtui.inputs.tables import shelf, table
+from gdtui.inputs.tables import table, table_cache
 from gdtui.settings import Settings
 
 TABLE = "a,c,y\n1,5,3\n2,4,5\n4,9,6\n"
@@ -163,7 +163,7 @@ def test_an_endless_pipe_stops_at_the_limit(monkeypatch):
         def readinto(self, room):
             return len(room)
 
-    monkeypatch.setattr(shelf, "MAX_BYTES", 1_000_000)
+    monkeypatch.setattr(table_cache, "MAX_BYTES", 1_000_000)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Endless())))
     with pytest.raises(InputError, match="500 MB"):
         load("-", Settings())

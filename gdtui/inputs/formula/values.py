@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gdtui.engine import quiet
-from gdtui.inputs.formula_tree import HALF, E, Node, as_power, bottom_up
+from gdtui.inputs.formula.tree import HALF, E, Node, as_power, bottom_up
 
 _NAN = np.float64("nan")
 _CONSTANTS = {"e": math.e, "π": math.pi}
@@ -39,7 +39,7 @@ def _odd_power(base: Any, exponent: Any) -> Any:
     return np.copysign(abs(base) ** exponent, base)
 
 
-FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sin": np.sin,
     "cos": np.cos,
     "tan": np.tan,
@@ -57,7 +57,14 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "log10": lambda x: np.log10(_nonzero(x)),
     "abs": abs,
     "sign": np.sign,
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "softplus": lambda x: np.logaddexp(0, x),
+    "relu": lambda x: np.maximum(x, 0),
+    "step": lambda x: np.heaviside(x, 0),
+    "max": np.maximum,
+    "min": np.minimum,
 }
+OF_SEVERAL = ("max", "min")  # in a tree they have two arguments, and nest for more
 
 
 def _float(value: Fraction) -> float:
@@ -158,7 +165,7 @@ class Program:
             case "^":
                 return self._apply(_any_power, *args)
             case function:
-                return self._apply(FUNCTIONS[function], args[0])
+                return self._apply(FUNCTIONS[function], *args)
 
     def _times(self, product: int, factor: Node) -> int:
         base, exponent = as_power(factor)

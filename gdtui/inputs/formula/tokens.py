@@ -9,13 +9,19 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gdtui.errors import suggest
-from gdtui.inputs.formula_tree import ONE, PI, E, Node, node, number
-from gdtui.inputs.formula_values import FUNCTIONS
+from gdtui.inputs.formula.tree import ONE, PI, E, Node, node, number
+from gdtui.inputs.formula.values import FUNCTIONS
 from gdtui.text.safe import GREEK
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣʸʷᵗ"
 _LOOKALIKES = str.maketrans("−–—‐‑×·⋅∗∙•÷∕⁄ˆ₀₁₂₃₄₅₆₇₈₉", "-----******///^0123456789")
-_SYNONYMS = {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+_SYNONYMS = {
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "maximum": "max",
+    "minimum": "min",
+}
 _FUNCTION_NAMES = [*FUNCTIONS, "sqrt", "cbrt", *_SYNONYMS]
 _GREEK_LETTERS = {name: letter for letter, name in GREEK.items()}
 _NAMES = sorted(filter(str.isalpha, [*_FUNCTION_NAMES, *_GREEK_LETTERS]), key=len, reverse=True)
@@ -27,7 +33,7 @@ _TOKEN = re.compile(
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
     |(?P<word>[A-Za-z]+?(?=(?:np|numpy|math)\.[a-z])|[A-Za-z]+|[α-ωΑ-Ω])
     |(?P<raised>[{_RAISED}]+)
-    |(?P<sign>\*\*|[-+*/^()\[\]{{}}|√∛])
+    |(?P<sign>\*\*|[-+*/^()\[\]{{}}|√∛,])
     |(?P<fraction>[½⅓⅔¼¾])""",
     re.VERBOSE,
 )
@@ -35,14 +41,14 @@ _INDEX = re.compile(r"_?([0-9]+)|_\{([0-9]+)\}|\[([0-9]+)\]")
 _LOG_BASE = re.compile(r"_?(2|10)(?![0-9.])")
 _FUNCTION_POWER = re.compile(r"\s*(?:\^|\*\*)\s*([0-9]+(?![0-9.])|\{[0-9]+\})|([⁰¹²³⁴-⁹]+)")
 _HINTS = (
-    dict.fromkeys(",;", "Write decimals with a point, and give a function one argument.")
+    dict.fromkeys(",;", "Write decimals with a point. Only max and min take several arguments.")
     | dict.fromkeys("=<>≤≥", "Give one expression to minimise, such as x^2 - 2x.")
     | dict.fromkeys("\\$", "Type it plainly, as in sin(x)/2, and not in LaTeX.")
     | {"_": "Only a variable takes a subscript, and it is a number, as in w_1."}
 )
 
 
-class Fault(Exception):
+class FormulaError(Exception):
     """What is wrong with a formula, and where."""
 
     def __init__(self, message: str, at: int, length: int = 1) -> None:
@@ -70,6 +76,11 @@ def plainly(typed: str) -> str:
     return "".join(kept).translate(_LOOKALIKES)
 
 
+def out_of_place(character: str, at: int) -> FormulaError:
+    hint = _HINTS.get(character, "Use numbers, variables, + - * / ^ and brackets.")
+    return FormulaError(f"'{character}' does not belong here. {hint}", at)
+
+
 def is_function(word: str) -> bool:
     return word.lower() in _FUNCTION_NAMES
 
@@ -89,8 +100,7 @@ class Scanner:
         while at < len(text):
             match = _TOKEN.match(text, at)
             if not match:
-                hint = _HINTS.get(text[at], "Use numbers, variables, + - * / ^ and brackets.")
-                raise Fault(f"'{text[at]}' does not belong in a formula. {hint}", at)
+                raise out_of_place(text[at], at)
             found, end = match[0], match.end()
             match match.lastgroup:
                 case "number":
@@ -131,7 +141,9 @@ class Scanner:
 def _number(digits: str, at: int) -> Node:
     size = float(digits)
     if math.isinf(size) or (size == 0 and re.match(r"[0.]*[1-9]", digits)):
-        raise Fault("This number is out of range. Keep within 1e-308 to 1e308.", at, len(digits))
+        raise FormulaError(
+            "This number is out of range. Keep within 1e-308 to 1e308.", at, len(digits)
+        )
     return number(Fraction(digits) if size else 0)
 
 
@@ -139,7 +151,9 @@ def _function(typed: str, at: int, after: str) -> tuple[Token, int]:
     name, used = _SYNONYMS.get(typed.lower(), typed.lower()), 0
     if name == "log" and (base := _LOG_BASE.match(after)):
         if after[base.end() :][:1].isalpha():
-            raise Fault(f"Use brackets: log{base[1]}(x) or log({base[1]}x).", at + len(typed))
+            raise FormulaError(
+                f"Use brackets: log{base[1]}(x) or log({base[1]}x).", at + len(typed)
+            )
         name, used = name + base[1], base.end()
     elif longer := re.match(r"_?[0-9]+[a-z]*(?=\()", after):
         raise _unknown(typed + longer[0], at, called=True)
@@ -148,7 +162,9 @@ def _function(typed: str, at: int, after: str) -> tuple[Token, int]:
         return Token("function", at, name, number(times)), raised.end()
     if re.match(r"\s*(\^|\*\*|⁻)", after[used:]):
         inverse = f", or a{name}(x) for the inverse" if f"a{name}" in FUNCTIONS else ""
-        raise Fault(f"Put this power after the bracket: {name}(x)^-1{inverse}.", at + len(typed))
+        raise FormulaError(
+            f"Put this power after the bracket: {name}(x)^-1{inverse}.", at + len(typed)
+        )
     return Token("function", at, name), used
 
 
@@ -173,13 +189,13 @@ def _pieces(word: str, at: int, called: bool) -> list[str]:
     return pieces
 
 
-def _unknown(word: str, at: int, called: bool) -> Fault:
+def _unknown(word: str, at: int, called: bool) -> FormulaError:
     if called:
         known = " ".join([*FUNCTIONS, "sqrt", "cbrt"])
         advice = suggest(word, _FUNCTION_NAMES) or f" There are: {known}."
-        return Fault(f"There is no function '{word}'.{advice}", at, len(word))
+        return FormulaError(f"There is no function '{word}'.{advice}", at, len(word))
     near = suggest(word, [name for name in _NAMES if abs(len(name) - len(word)) <= 1])
-    return Fault(
+    return FormulaError(
         f"'{word}' is not a variable.{near} A variable is one letter or a Greek name, with an "
         "optional number: x, w1, theta0. For a product, put * between the letters.",
         at,

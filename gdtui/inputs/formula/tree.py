@@ -96,8 +96,8 @@ def simplified(tree: Node) -> Node:
     return simple[tree]
 
 
-def call(function: str, argument: Node) -> Node:
-    return ONE if function in ("log", "ln") and argument is E else node(function, argument)
+def call(function: str, *args: Node) -> Node:
+    return ONE if function in ("log", "ln") and args[0] is E else node(function, *args)
 
 
 def add(*terms: Node) -> Node:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from gdtui.inputs.formula_tree import HALF, Node, as_power, bottom_up, factors_of, is_whole
+from gdtui.inputs.formula.tree import HALF, Node, as_power, bottom_up, factors_of, is_whole
 from gdtui.text.scripts import superscript
 
 # How tightly a piece of text holds together.
@@ -65,7 +65,7 @@ class _Writer:
             case "abs" if "|" not in args[0].body:
                 return _Text(f"|{args[0].signed()}|", _ATOM)
             case function:
-                return _Text(f"{function}({args[0].signed()})", _ATOM)
+                return _Text(f"{function}({', '.join(arg.signed() for arg in args)})", _ATOM)
 
     def _product(self, factors: Sequence[Node]) -> _Text:
         tops: list[_Text] = []

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from gdtui.inputs.formula_tree import (
+from gdtui.inputs.formula.tree import (
     HALF,
     MINUS_ONE,
     ONE,
@@ -51,6 +51,11 @@ _SLOPES: dict[str, Callable[[Node], Node]] = {
     "log10": lambda u: _over(u, call("ln", number(10))),
     "abs": lambda u: call("sign", u),
     "sign": lambda u: ZERO,
+    # 1 − sigmoid(u) would round to 0 in the same way.
+    "sigmoid": lambda u: multiply(call("sigmoid", u), call("sigmoid", _minus(u))),
+    "softplus": lambda u: call("sigmoid", u),
+    "relu": lambda u: call("step", u),
+    "step": lambda u: ZERO,
 }
 
 
@@ -68,6 +73,11 @@ def _partial(tree: Node, index: int) -> Node:
             return multiply(args[1], power(args[0], add(args[1], MINUS_ONE)))
         case "^":
             return multiply(tree, call("ln", args[0]))
+        case "max" | "min":
+            # 1 for the argument that is chosen and 0 for the other. A tie gives each a half.
+            lead = call("sign", add(args[0], _minus(args[1])))
+            chosen_if_ahead = (index == 0) == (tree.kind == "max")
+            return multiply(HALF, add(ONE, lead if chosen_if_ahead else _minus(lead)))
         case function:
             return _SLOPES[function](args[0])
 

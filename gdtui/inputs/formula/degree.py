@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import reduce
 from math import isfinite
 
-from gdtui.inputs.formula_tree import Node, as_power, bottom_up, is_whole
-from gdtui.inputs.formula_values import constant_values
+from gdtui.inputs.formula.tree import Node, as_power, bottom_up, is_whole
+from gdtui.inputs.formula.values import constant_values
 
 # Coefficients by their variables' names, in order and with repeats: x²y is ("x", "x", "y").
 Polynomial = dict[tuple[str, ...], Fraction]

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from gdtui.inputs.formula_tokens import Fault, Token
-from gdtui.inputs.formula_tree import (
+from gdtui.inputs.formula.tokens import FormulaError, Token, out_of_place
+from gdtui.inputs.formula.tree import (
     HALF,
     MINUS_ONE,
     ONE,
@@ -17,6 +17,7 @@ from gdtui.inputs.formula_tree import (
     simplified,
     terms_of,
 )
+from gdtui.inputs.formula.values import OF_SEVERAL
 
 # How tightly each operation binds. In `sin 2x + 1` the function is bare, and 2x is its argument.
 _BRACKET, _SUM, _PRODUCT, _BARE_FUNCTION, _ARGUMENT, _PREFIX, _POWER = range(7)
@@ -30,6 +31,7 @@ class _Pending(NamedTuple):
     binds: int
     token: Token
     function: Token | None = None  # for a bracket, the function that it belongs to
+    commas: int = 0  # and how many commas it has held so far
 
 
 class Parser:
@@ -48,12 +50,14 @@ class Parser:
             last = token
         if not complete:
             wanted = f"{last.text}(x)" if last.kind == "function" else "a number or a variable"
-            raise Fault(f"The formula stops short after '{last.text}'. Add {wanted}.", last.at)
+            raise FormulaError(
+                f"The formula stops short after '{last.text}'. Add {wanted}.", last.at
+            )
         self._reduce(_SUM)
         if self._pending:
             opener = self._pending[-1].token
             closer = _CLOSERS[opener.kind]
-            raise Fault(f"This '{opener.text}' is never closed. Add '{closer}'.", opener.at)
+            raise FormulaError(f"This '{opener.text}' is never closed. Add '{closer}'.", opener.at)
         return self._operands[0]
 
     def _operand(self, token: Token, last: Token) -> bool:
@@ -68,7 +72,7 @@ class Parser:
         elif token.kind in "+-√∛":
             self._pending.append(_Pending(_PREFIX, token))
         else:
-            raise Fault(f"Put a number or a variable before '{token.text}'.", token.at)
+            raise FormulaError(f"Put a number or a variable before '{token.text}'.", token.at)
         return token.kind == "operand"
 
     def _after_operand(self, token: Token, last: Token) -> bool:
@@ -76,6 +80,9 @@ class Parser:
             # Powers group from the right, and the others from the left.
             self._reduce(_BINARY[token.kind] + (token.kind == "^"))
             self._pending.append(_Pending(_BINARY[token.kind], token))
+            return False
+        if token.kind == ",":
+            self._next_argument(token)
             return False
         if token.kind == "⁽":
             self._pending.append(_Pending(_BRACKET, token))
@@ -86,16 +93,25 @@ class Parser:
         self._imply_product(token, last)
         return self._operand(token, last)
 
+    def _next_argument(self, comma: Token) -> None:
+        self._reduce(_SUM)
+        bracket = self._pending.pop() if self._pending else None
+        if not (bracket and bracket.function and bracket.function.text in OF_SEVERAL):
+            raise out_of_place(comma.text, comma.at)
+        self._pending.append(bracket._replace(commas=bracket.commas + 1))
+
     def _inside_bars(self) -> bool:
         brackets = (each.token.kind for each in reversed(self._pending) if each.binds == _BRACKET)
         return next(brackets, "") == "|"
 
     def _imply_product(self, token: Token, last: Token) -> None:
         if token.kind == "operand" and token.tree.kind == "number":
-            raise Fault(f"Put a sign, such as * or ^, before {token.text}.", token.at)
+            raise FormulaError(f"Put a sign, such as * or ^, before {token.text}.", token.at)
         touches = token.at == last.at + len(last.text)
         if touches and token.tree.kind == "variable" and self._in_power_of_e():
-            raise Fault("Use brackets to show where the power ends: e^(2x) or (e^2)x.", token.at)
+            raise FormulaError(
+                "Use brackets to show where the power ends: e^(2x) or (e^2)x.", token.at
+            )
         self._reduce(_ARGUMENT)
         in_argument = self._pending and self._pending[-1].binds == _BARE_FUNCTION
         ends_argument = token.kind == "function" or (token.kind in "([{" and not touches)
@@ -110,12 +126,16 @@ class Parser:
     def _close(self, token: Token) -> None:
         self._reduce(_SUM)
         if not self._pending:
-            raise Fault(f"This '{token.text}' closes nothing. Remove it, or open it.", token.at)
-        _, opener, function = self._pending.pop()
+            raise FormulaError(
+                f"This '{token.text}' closes nothing. Remove it, or open it.", token.at
+            )
+        _, opener, function, commas = self._pending.pop()
         if (closer := _CLOSERS[opener.kind]) != token.kind:
-            raise Fault(f"'{opener.text}' is still open here. Close it with '{closer}'.", token.at)
+            raise FormulaError(
+                f"'{opener.text}' is still open here. Close it with '{closer}'.", token.at
+            )
         if function:
-            self._call(function)
+            self._call(function, commas)
         elif opener.kind == "|":
             self._call(opener._replace(text="abs"))
         elif opener.kind == "⁽":
@@ -124,7 +144,7 @@ class Parser:
     def _reduce(self, binds: int) -> None:
         """Carries out the pending operations that bind at least this tightly."""
         while self._pending and self._pending[-1].binds >= binds:
-            pending, token, _ = self._pending.pop()
+            pending, token, *_ = self._pending.pop()
             if pending not in (_PREFIX, _BARE_FUNCTION):
                 self._combine(token)
             elif token.kind == "-":
@@ -132,9 +152,18 @@ class Parser:
             elif token.kind != "+":
                 self._call(token)
 
-    def _call(self, function: Token) -> None:
+    def _call(self, function: Token, commas: int = 0) -> None:
         argument = self._operands.pop()
-        if function.text in _ROOTS:
+        if function.text in OF_SEVERAL:
+            if not commas:
+                raise FormulaError(
+                    f"Give {function.text} two or more arguments, as in {function.text}(0, x).",
+                    function.at,
+                )
+            tree = argument
+            for _ in range(commas):
+                tree = self._built(function, function.text, self._operands.pop(), tree)
+        elif function.text in _ROOTS:
             tree = self._built(function, "^", argument, _ROOTS[function.text])
         else:
             tree = self._built(function, function.text, argument)

@@ -8,13 +8,13 @@ import numpy as np
 
 from gdtui.engine import Formula, Vector
 from gdtui.errors import InputError
-from gdtui.inputs.formula_calculus import gradient, hessian
-from gdtui.inputs.formula_degree import is_quadratic
-from gdtui.inputs.formula_parser import Parser
-from gdtui.inputs.formula_text import written
-from gdtui.inputs.formula_tokens import Fault, Scanner, is_function, plainly
-from gdtui.inputs.formula_tree import Node, simplified
-from gdtui.inputs.formula_values import Program, constant_values
+from gdtui.inputs.formula.calculus import gradient, hessian
+from gdtui.inputs.formula.degree import is_quadratic
+from gdtui.inputs.formula.parser import Parser
+from gdtui.inputs.formula.text import written
+from gdtui.inputs.formula.tokens import FormulaError, Scanner, is_function, plainly
+from gdtui.inputs.formula.tree import Node, simplified
+from gdtui.inputs.formula.values import Program, constant_values
 from gdtui.text import shown
 from gdtui.text.lines import width_of
 
@@ -34,7 +34,7 @@ def read_formula(text: str) -> Formula:
         )
     try:
         typed, variables = _parse(plainly(text))
-    except Fault as fault:
+    except FormulaError as fault:
         raise InputError(f"{fault}\n{_pointing(text, fault)}") from None
     # The tree as typed gives the values, and so the domain. Its simpler form gives the slopes.
     simple = simplified(typed)
@@ -72,7 +72,9 @@ def _parse(text: str) -> tuple[Node, list[Node]]:
     tree = parser.parse(tokens)
     variables = [scanner.variables[key] for key in sorted(scanner.variables)]
     if label and not label[2] and any(variable.name == label[1] for variable in variables):
-        raise Fault(f"'{label[1]}' is on both sides. Give one expression to minimise.", start - 1)
+        raise FormulaError(
+            f"'{label[1]}' is on both sides. Give one expression to minimise.", start - 1
+        )
     if len(variables) > MAX_VARIABLES:
         raise InputError(
             f"The formula has {len(variables)} variables; the limit is {MAX_VARIABLES}."
@@ -80,15 +82,17 @@ def _parse(text: str) -> tuple[Node, list[Node]]:
     constants = parser.constants
     for at, value in zip(constants.values(), constant_values(list(constants)), strict=True):
         if math.isnan(value):
-            raise Fault("This part has no real value, whatever the variables are. Change it.", at)
+            raise FormulaError(
+                "This part has no real value, whatever the variables are. Change it.", at
+            )
         if math.isinf(value):
-            raise Fault("This part is too large to work with. Keep it below 1e308.", at)
+            raise FormulaError("This part is too large to work with. Keep it below 1e308.", at)
     if not variables:
         raise InputError("The formula has no variable to adjust. Use one, as in x^2 - 2x + 3.")
     return tree, variables
 
 
-def _pointing(text: str, fault: Fault) -> str:
+def _pointing(text: str, fault: FormulaError) -> str:
     text = re.sub(r"\s", " ", text)
     first = max(fault.at - _AROUND_FAULT, 0)
     end = fault.at + min(fault.length, _AROUND_FAULT)
