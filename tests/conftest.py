@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -6,7 +7,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
-from gdtui.text import use_ascii
+from gdtui.text import avoid_ambiguous, use_ascii
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -27,6 +28,7 @@ def state_dir(tmp_path, monkeypatch):
     monkeypatch.setenv("GDTUI_STATE_DIR", str(tmp_path / "state"))
     yield tmp_path / "state"
     use_ascii(False)
+    avoid_ambiguous(False)
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +36,11 @@ def unicode_terminal(monkeypatch):
     """Commands choose ASCII from the terminal and the locale, which the test machine must not."""
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+
+
+@pytest.fixture(autouse=True)
+def no_app_left_running():
+    yield
+    running = getattr(sys.modules.get("learner"), "RUNNING", [])
+    while running:
+        running.pop().close()

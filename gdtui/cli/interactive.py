@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gdtui.cli.classic_terminal import take_over
 from gdtui.cli.common import (
     ProblemCommand,
     blocks_option,
@@ -16,14 +17,13 @@ from gdtui.cli.common import (
     settings_options,
     view_options,
 )
-from gdtui.cli.terminal import take_over
 from gdtui.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from gdtui.course.library import Course
     from gdtui.course.model import Lesson
     from gdtui.lab.lab import Lab
-    from gdtui.tui.session import Session
+    from gdtui.tui.classic.session import Session
 
 
 def _vet(course: "Course", lesson: "Lesson", lab: "Lab") -> None:
@@ -59,7 +59,7 @@ def learn(lesson: str | None, folder: Path | None, profile: str | None, blocks: 
     def prepare() -> "Session":
         from gdtui.course.study import Study
         from gdtui.lab.lab import Lab
-        from gdtui.tui.session import Session
+        from gdtui.tui.classic.session import Session
 
         study = Study(course, progress, Lab())
         place = study.saved_place()
@@ -92,7 +92,7 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
 
     def prepare() -> "Session":
         from gdtui.lab.lab import Lab
-        from gdtui.tui.session import Session
+        from gdtui.tui.classic.session import Session
 
         panel = Lab()
         with progress_on_stderr() as on_progress:
@@ -127,7 +127,7 @@ def demo(name: str | None, blocks: bool) -> int:
     def prepare() -> "Session":
         from gdtui.course.study import Study
         from gdtui.lab.lab import Lab
-        from gdtui.tui.session import Session
+        from gdtui.tui.classic.session import Session
 
         study = Study(course, Progress(None), Lab())
         _vet(course, lesson, study.lab)

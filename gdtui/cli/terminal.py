@@ -9,46 +9,56 @@ from gdtui.cli.common import say
 from gdtui.errors import InputError
 
 if TYPE_CHECKING:
-    from gdtui.tui.session import Session
+    from gdtui.tui.launch import MakeScreen, Own
 
 _CANNOT_DRAW = ("", "dumb", "unknown", "vt52")
 _FRAMES_OF_A_CRASH = 5
 
 
-def take_over(prepare: Callable[[], "Session"], blocks: bool, data_on_stdin: bool = False) -> int:
-    """Runs the session that `prepare` makes. Bad input is reported before the screen is taken."""
+def has_terminal(data_on_stdin: bool = False) -> bool:
     has_keys = data_on_stdin or os.isatty(0)
-    if not (has_keys and os.isatty(1)) or os.environ.get("TERM", "") in _CANNOT_DRAW:
+    return has_keys and os.isatty(1) and os.environ.get("TERM", "") not in _CANNOT_DRAW
+
+
+def take_over(
+    prepare: "Callable[[], Own]",
+    screen: "MakeScreen[Own]",
+    blocks: bool = False,
+    data_on_stdin: bool = False,
+) -> int:
+    """Shows the controller that `prepare` makes. Bad input is reported before the screen is."""
+    if not has_terminal(data_on_stdin):
         raise InputError(
             "This needs a terminal. Over SSH, use 'ssh -t'. "
             "Without one, 'gdtui read LESSON' and 'gdtui run PROBLEM' print plain text."
         )
-    session = prepare()
+    controller = prepare()
     if not os.isatty(0):
         _read_keys_from_the_terminal()
 
-    from gdtui.text.palette import BLOCKS
+    from gdtui.text.palette import BLOCKS, Look
     from gdtui.tui.launch import launch
 
     if blocks:
-        session.dots = BLOCKS
+        controller.look = Look(dots=BLOCKS)
     try:
-        status = launch(session)
+        status = launch(controller, screen)
     except (InputError, MemoryError):
         raise
     except Exception as error:
         _report_crash(error)
         status = 1
     with suppress(OSError):  # Nobody is there after a hang-up.
-        for line in session.parting_words:
+        for line in controller.parting_words:
             say(line)
     return status
 
 
 def _read_keys_from_the_terminal() -> None:
+    """It is opened by its real name, because macOS cannot wait for input on /dev/tty."""
     try:
-        os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
-    except OSError:  # Under `su -c` or `setsid` there is a terminal, but no /dev/tty.
+        os.dup2(os.open(os.ttyname(1), os.O_RDWR | os.O_NOCTTY), 0)
+    except OSError:  # Under `su`, the terminal belongs to someone else.
         os.dup2(1, 0)
 
 

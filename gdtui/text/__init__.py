@@ -1,10 +1,12 @@
 """Numbers, maths, ASCII forms and safe user text."""
 
 from gdtui.text.numbers import count, exact, num, read_number, vector
-from gdtui.text.safe import ascii_only, safe, shown, use_ascii
+from gdtui.text.safe import ascii_only, avoid_ambiguous, character_set, safe, shown, use_ascii
 
 __all__ = [
     "ascii_only",
+    "avoid_ambiguous",
+    "character_set",
     "count",
     "exact",
     "num",

@@ -1,6 +1,7 @@
 """The one place that makes text safe for a terminal and gives it an ASCII form."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from gdtui.text.scripts import FULL_SIZE, SUBSCRIPTS, SUPERSCRIPTS
@@ -37,17 +38,29 @@ _SPELLED = str.maketrans(
     | {"●": "@", "○": "o", "◐": "%", "◆": "#", "◇": "o", "■": "#", "▲": "^", "▼": "v", "•": "*"}
     | {"✓": "+", "✗": "x", "▸": ">", "█": "#", "░": ".", "∙": ".", "│": "|", "┊": ":", "─": "-"}
     | dict.fromkeys("┌┐└┘├┤┬┴┼╭╮╰╯", "+")
+    | {"━": "=", "┃": "|", "▶": ">", "☐": "o", "☑": "+"}
 )
 _RAISED = "".join(SUPERSCRIPTS.values())
 _SCRIPT = f"[{_RAISED}]+|[{''.join(SUBSCRIPTS.values())}]+"
 
-_ascii = False
+_ascii = _no_ambiguous = False
 
 
 def use_ascii(on: bool) -> None:
     """A process has one terminal, so this is chosen once, when a command starts."""
     global _ascii
     _ascii = on
+
+
+def avoid_ambiguous(on: bool) -> None:
+    """For a terminal that gives two cells to α, ● and box lines, as Chinese ones may."""
+    global _no_ambiguous
+    _no_ambiguous = on
+
+
+def character_set() -> tuple[bool, bool]:
+    """Changes whenever `shown` does, so it belongs in the key of any cache of shown text."""
+    return _ascii, _no_ambiguous
 
 
 def ascii_only() -> bool:
@@ -61,7 +74,20 @@ def safe(text: str) -> str:
 
 def shown(text: str) -> str:
     """`text` as this terminal gets it. Call it before measuring: α may become 'alpha'."""
-    return _ascii_form(text) if _ascii else safe(text)
+    if _ascii:
+        return _ascii_form(text)
+    return _unambiguous_form(text) if _no_ambiguous else safe(text)
+
+
+@lru_cache(maxsize=2048)
+def _unambiguous_form(text: str) -> str:
+    """Chinese text and braille stay, since every terminal agrees about their width."""
+
+    def form(run: re.Match[str]) -> str:
+        is_ambiguous = any(unicodedata.east_asian_width(letter) == "A" for letter in run[0])
+        return _ascii_form(run[0]) if is_ambiguous else run[0]
+
+    return re.sub("[^\u2800-\u28ff\u2e80-\U0010ffff]+|\ufffd", form, safe(text))
 
 
 @lru_cache(maxsize=2048)

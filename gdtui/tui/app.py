@@ -1,139 +1,214 @@
-"""The Textual app: it feeds the session with input and time, and has its frames shown."""
+"""The Textual app: it feeds a screen with input and time, and has its frames painted."""
 
 import asyncio
+import os
 import time
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from rich.segment import Segment
-from rich.style import Style
 from textual import events
-from textual.app import App, ComposeResult
-from textual.geometry import Region
-from textual.strip import Strip
-from textual.widget import Widget
+from textual.app import App
+from textual.message import Message
+from textual.screen import Screen
 
-from gdtui.tui.driver import TerminalDriver
-from gdtui.tui.session import Session
+from gdtui.tui.composing import Canvas
+from gdtui.tui.saves import SECONDS_BETWEEN_LOOKS
+from gdtui.tui.screen import BaseScreen
+from gdtui.tui.terminal.decoder import Background
+from gdtui.tui.terminal.driver import TerminalDriver
+from gdtui.tui.terminal.painter import Painter
+from gdtui.tui.theme import PAGES, theme_for
 
 # On a crowded machine, play rests this many times as long as its frames wait for a processor.
 _REST, _LONGEST_REST = 40, 0.5
-# Seconds. A timer is always a little late, and one long stall is no crowd.
+# Seconds. A timer is always a little late, and one long stall does not mean a crowded machine.
 _TIMER_SLACK, _LONGEST_DELAY = 0.002, 0.025
+_THEMES = {"dark": False, "light": True}
 
 
-class Board(Widget):
-    """The whole screen as one widget, so that each frame is consistent and is sent once."""
+class Frame(Message):
+    """Asks for a frame. It queues behind the keys, so a bunch of them is drawn once."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, due: float | None) -> None:
         super().__init__()
-        self.session = session
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        strips = (
-            Strip([Segment(text, Style.parse(style or "none")) for text, style in line])
-            for line in self.session.frame()[crop.y : crop.bottom]
-        )
-        return [strip.crop(crop.x, crop.right) for strip in strips]
+        self.due = due
 
 
 class Tutor(App[None], inherit_bindings=False):
+    CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, screen: BaseScreen[Any]) -> None:
         super().__init__(ansi_color=True)
-        self.session = session
+        self.main, self.controller = screen, screen.controller
+        self.canvas = Canvas()
         self.crash: Exception | None = None
-        self._next_frame: asyncio.Handle | None = None
+        self.frame_is_queued = False
+        self.animation_level = "none"
+        self._disable_tooltips = self._disable_notifications = True
+        self._painter: Painter | None = None
+        self._painted_for: object = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._looking: asyncio.TimerHandle | None = None
         self._usual_delay = 0.0
+        # Whether the terminal's own background is light, once it has said.
+        self._is_light: bool | None = None
+        self.controller.wants_light = _THEMES.get(os.environ.get("GDTUI_THEME", ""))
+        self.controller.look = replace(
+            self.controller.look, light=self.controller.wants_light or self.controller.look.light
+        )
+        for light in _THEMES.values():
+            self.register_theme(theme_for(replace(self.controller.look, light=light)))
+        self.set_reactive(App.theme, theme_for(self.controller.look).name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
-    def compose(self) -> ComposeResult:
-        yield Board(self.session)
+    def get_default_screen(self) -> Screen[Any]:
+        return self.main
+
+    @property
+    def _terminal(self) -> TerminalDriver | None:
+        return self._driver if isinstance(self._driver, TerminalDriver) else None
 
     def on_mount(self) -> None:
-        loop = asyncio.get_running_loop()
+        loop, controller = asyncio.get_running_loop(), self.controller
 
         def wake() -> None:
             with suppress(RuntimeError):  # The loop has closed.
-                loop.call_soon_threadsafe(self._draw_soon)
+                loop.call_soon_threadsafe(self.draw_soon)
 
-        self.session.lab.worker.wake = wake
-        self._draw_soon()
+        controller.wake = wake
+        if terminal := self._terminal:
+            controller.redraw, controller.suspend = terminal.redraw, terminal.suspend
+            controller.run_outside = terminal.run_outside
+            self._is_light = terminal.can.is_light
+        controller.size = (self.size.width, self.size.height)
+        with controller.acting():
+            controller.start()
+        self.draw_soon()
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.session.size = (event.size.width, event.size.height)
-        self._draw_soon()
-
-    def on_room(self) -> None:
-        self._draw_soon()
+    # What comes in
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.InputEvent | events.Paste):
+        if not isinstance(event, events.InputEvent | events.Paste) or (
+            isinstance(event, events.InputEvent) and event.is_forwarded
+        ):
             await super().on_event(event)
-        elif not self.session.has_quit:
-            self._apply(event)
-            if self.session.has_quit:
-                self.exit()
-            self._draw_soon()
-
-    def _apply(self, event: events.Event) -> None:
-        driver = self._driver
-        match event:
-            case events.Key(key="ctrl+l") if isinstance(driver, TerminalDriver):
-                driver.redraw()
-            case events.Key(key="ctrl+z") if isinstance(driver, TerminalDriver):
-                driver.suspend()
-            case events.Key(character=str(character)) if character.isprintable():
-                self.session.press(character)
-            case events.Key():
-                self.session.press(event.key)
-            case events.Paste():
-                self.session.paste(event.text)
-            case events.MouseDown():
-                self.session.click(event.screen_x, event.screen_y)
-            case events.MouseScrollDown():
-                self.session.wheel(1)
-            case events.MouseScrollUp():
-                self.session.wheel(-1)
-
-    def _draw_soon(self, seconds: float = 0) -> None:
-        """Keys that came in one bunch are all applied before the loop gets to the frame."""
-        if self._next_frame:
-            self._next_frame.cancel()
-        loop = asyncio.get_running_loop()
-        self._next_frame = (
-            loop.call_later(seconds, self._draw, time.monotonic() + seconds)
-            if seconds
-            else loop.call_soon(self._draw, None)
-        )
-
-    def _draw(self, due: float | None) -> None:
-        if self.session.has_quit or self.return_code is not None:
             return
+        await self.main.has_panes.wait()
+        if isinstance(event, events.Key):
+            is_typed = event.character and event.character.isprintable()
+            self.main.waiting_keys.append(str(event.character) if is_typed else event.key)
+        elif isinstance(event, events.Paste):
+            await self.main.paste(event.text)
+        elif isinstance(event, events.MouseEvent):
+            await self._point(event)
+        await self.main.take_keys()
+        self.draw_soon()
+
+    async def _point(self, event: events.MouseEvent) -> None:
+        """Textual finds the widget. The next key waits until that widget has acted."""
+        if not self.size.contains(event.x, event.y) and not self.mouse_captured:
+            return
+        target = self.mouse_captured or self.get_widget_at(event.x, event.y)[0]
+        is_modal = any(node.id in ("dialog", "footer") for node in target.ancestors_with_self)
+        if self.controller.dialog and not is_modal and not isinstance(event, events.MouseUp):
+            if isinstance(event, events.MouseDown):
+                self.main.waiting_keys.append("escape")
+            return
+        await super().on_event(event)
+        has_acted = asyncio.Event()
+        if target.call_later(has_acted.set):
+            await has_acted.wait()
+
+    def on_resize(self) -> None:
+        self.draw_soon()
+
+    def on_room(self) -> None:
+        self.draw_soon()
+
+    def on_cleared(self) -> None:
+        self._painted_for = None
+        self.draw_soon()
+
+    def on_background(self, answer: Background) -> None:
+        self._is_light = answer.is_light
+        self.draw_soon()
+
+    def _look_for_saves(self) -> None:
+        watch, self._looking = self.controller.watched, None
+        if watch and watch.has_changed():
+            self.call_later(self._take_save)
+        elif watch:
+            loop = asyncio.get_running_loop()
+            self._looking = loop.call_later(SECONDS_BETWEEN_LOOKS, self._look_for_saves)
+
+    def _take_save(self) -> None:
+        with self.controller.acting():
+            if self.controller.watched:
+                self.controller.watched.on_save()
+        self.draw_soon()
+
+    # What goes out
+
+    def draw_soon(self, due: float | None = None) -> None:
+        if not self.frame_is_queued:
+            self.frame_is_queued = self.post_message(Frame(due))
+
+    async def on_frame(self, frame: Frame) -> None:
+        controller, loop = self.controller, asyncio.get_running_loop()
+        self.frame_is_queued = False
+        if self._timer:
+            self._timer.cancel()
+        await self.main.has_panes.wait()
         began = time.thread_time()
-        try:
-            self.session.tick()
-            retry = self._show()
-            wait = self.session.wait()
-        except Exception as error:
-            self._handle_exception(error)
+        controller.size = (self.size.width, self.size.height)
+        if not controller.has_quit:
+            controller.advance()
+            await self.main.take_keys()
+        if controller.has_quit or self.return_code is not None:
+            self.exit(return_code=self.return_code or controller.status)
             return
-        if wait is not None and due is not None:
-            delay = time.monotonic() - due - (time.thread_time() - began)
+        if controller.dialog:
+            await self.main.dialog_box()
+        retry, wait = self._show(), controller.wait()
+        if wait is not None and frame.due is not None:
+            delay = time.monotonic() - frame.due - (time.thread_time() - began)
             self._usual_delay += (min(delay, _LONGEST_DELAY) - self._usual_delay) / 4
             wait = max(wait, min(_REST * (self._usual_delay - _TIMER_SLACK), _LONGEST_REST))
-        if waits := [seconds for seconds in (wait, retry) if seconds is not None]:
-            self._draw_soon(min(waits))
+        waits = [seconds for seconds in (wait, retry) if seconds is not None]
+        if waits and self._terminal:
+            self._timer = loop.call_later(min(waits), self.draw_soon, time.monotonic() + min(waits))
+        if controller.watched and not self._looking:
+            self._looking = loop.call_later(SECONDS_BETWEEN_LOOKS, self._look_for_saves)
 
     def _show(self) -> float | None:
         """Shows a frame, or drops it and says when to try again."""
-        if not isinstance(self._driver, TerminalDriver):
-            self.query_one(Board).refresh()
-        elif self._driver.has_room():
-            self._driver.show(self.session.frame())
-        else:
-            return self._driver.patience()
+        terminal = self._terminal
+        if terminal and not terminal.has_room():
+            return terminal.patience()
+        page = self._choose_look()
+        self.main.prepare_frame()
+        if self._painted_for != (painted_for := (self.size, page)):
+            self._painted_for, self.canvas = painted_for, Canvas()
+            self._painter = Painter(self.size, self.controller.look.colours, page)
+        patches = self.canvas.update(self.main)
+        if terminal and self._painter and (update := self._painter.paint(patches)):
+            terminal.show(update)
         return None
+
+    def _choose_look(self) -> str:
+        """Returns the page to paint, where the terminal's own background may not suit."""
+        controller, look = self.controller, self.controller.look
+        light = bool(self._is_light if controller.wants_light is None else controller.wants_light)
+        slow = bool(self._terminal and self._terminal.link.is_slow)
+        if (light, slow) != (look.light, look.slow):
+            controller.look = replace(look, light=light, slow=slow)
+        if light != look.light:
+            self.theme = theme_for(controller.look).name
+            self.refresh_css(animate=False)
+        return PAGES[light] if look.colours >= 256 and light != self._is_light else "none"
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print every local variable, and those hold the learner's data."""

@@ -1,18 +1,25 @@
-"""Runs a session on the terminal, and puts the terminal back however that ends."""
+"""Runs a screen on the terminal, and puts the terminal back however that ends."""
 
 import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from gdtui.tui.session import Session
-from gdtui.tui.signals import Signals
-from gdtui.tui.terminal import DISPLAY, GONE, Terminal
+from gdtui.tui.controller import Controller
+from gdtui.tui.terminal.device import DISPLAY, GONE, Terminal
+from gdtui.tui.terminal.signals import Signals
 
 if TYPE_CHECKING:
     from textual.driver import Driver
+
+    from gdtui.tui.screen import BaseScreen
+
+Own = TypeVar("Own", bound=Controller)
+MakeScreen = Callable[[Own], "BaseScreen[Any]"]
 
 # Seconds to wait for a slow link to catch up: when asked to quit, and when told to.
 _AFTER_QUITTING, _AFTER_A_SIGNAL = 10, 1
@@ -21,42 +28,47 @@ _OBJECTS_BETWEEN_COLLECTIONS = 5_000
 _SECONDS_BETWEEN_THREADS = 0.0002
 
 
-def launch(session: Session) -> int:
+def launch(controller: Own, make_screen: MakeScreen[Own]) -> int:
     terminal, status = Terminal(), 0
     with Signals() as signals:
         try:
-            status = _run(session, terminal, signals)
+            status = _run(controller, make_screen, terminal, signals)
         finally:
             try:
-                session.quit()
+                controller.cancel()
+                controller.close()
             finally:
-                terminal.give_back(_AFTER_A_SIGNAL if status else _AFTER_QUITTING)
+                terminal.give_back(_AFTER_A_SIGNAL if status > 128 else _AFTER_QUITTING)
     return status
 
 
-def _run(session: Session, terminal: Terminal, signals: Signals) -> int:
-    # The learner starts reading while Textual loads. Keys and signals wait their turn.
+def _run(
+    controller: Own, make_screen: MakeScreen[Own], terminal: Terminal, signals: Signals
+) -> int:
+    # The terminal answers its first questions while Textual loads. Keys and signals wait.
     try:
-        session.size = terminal.size()
+        size = terminal.size()
         terminal.take()
-        terminal.show(session.frame())
     except GONE:
         if os.isatty(DISPLAY):
             raise
         return 128 + signal.SIGHUP
-
+    # What is imported lives for ever, so no collection need look at it.
+    gc.disable()
     from gdtui.tui.app import Tutor
-    from gdtui.tui.driver import TerminalDriver
+    from gdtui.tui.terminal.driver import TerminalDriver
 
-    app = Tutor(session)
+    can = terminal.can
+    controller.look = replace(controller.look, colours=can.colours, light=bool(can.is_light))
+    app = Tutor(make_screen(controller))
     app.driver_class = cast(
         "type[Driver]", partial(TerminalDriver, terminal=terminal, signals=signals)
     )
-    # What has been imported lives for ever, so no collection need look at it.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
     sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
-    app.run(size=session.size)
+    app.run(size=size)
     if app.crash:
         raise app.crash
     return app.return_code or 0

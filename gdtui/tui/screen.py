@@ -1,199 +1,191 @@
-"""Puts the title, the lesson, the panel and the keys together as one frame of lines."""
+"""What every screen has: a header, a footer, a notice, dialogs, and one way in for keys."""
 
-from typing import TYPE_CHECKING
+import asyncio
+from collections import deque
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from gdtui.course.model import Page, Question, Task
-from gdtui.lab.scene import Scene
-from gdtui.text import shown
-from gdtui.text.lines import Line, block, fit, spread, width_of, wrap
-from gdtui.text.palette import BAD, FAINT, KEY
-from gdtui.tui.overlays import key_hints, message_lines
-from gdtui.tui.panel import Panel
-from gdtui.tui.reader import prose
-from gdtui.tui.readouts import Manner
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import Screen
+
+from gdtui.text.lines import Line, spread, wrap
+from gdtui.text.palette import BLUE
+from gdtui.tui.actions import plain_key
+from gdtui.tui.composing import lay_out, needs_composing
+from gdtui.tui.controller import LEAST_SIZE, Controller
+from gdtui.tui.dialogs import Menu, Prompt, Search
+from gdtui.tui.messages import message_lines
+from gdtui.tui.widgets.bars import Bar, Hint, KeyBar
+from gdtui.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
-    from gdtui.tui.session import Session
+    from gdtui.tui.widgets.dialog_box import DialogBox
 
-LEAST_SIZE = (60, 18)
-_WIDEST_TEXT = 76
-_MOST_DOTS = 12
-_BAR = 12
+Own = TypeVar("Own", bound=Controller)
+
+_ALWAYS_OBEYED = ("ctrl+c", "ctrl+l", "ctrl+z")
+_PROMPT_HINTS = (("enter", "accept"), ("esc", "cancel"))
+_SHEET_HINTS = (("↑/↓", "scroll"), ("esc", "back"), ("q", "quit"))
+_CLICKED_KEYS = {"esc": "escape", "space": " ", "↑/↓": "down"}
 
 
-class Screen:
-    """Keeps the last panel, so that a key which only moves the text draws no chart."""
+class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
+    AUTO_FOCUS = ""
+    BLANK = True
+    # How many of the footer's last keys stay when it is too narrow for all.
+    KEPT_KEYS = 3
 
-    def __init__(self, session: "Session") -> None:
-        self.session = session
-        self.panel: Panel | None = None
-        self.panel_corner = (0, 0)
+    def __init__(self, controller: Own) -> None:
+        super().__init__()
+        self.controller = controller
+        # Keys that have arrived and have not been acted on.
+        self.waiting_keys: deque[str] = deque()
+        self.has_panes = asyncio.Event()
+        self._header = Bar(id="header")
+        self._footer = KeyBar(self.waiting_keys.append)
+        self._notice = Pane(id="notice")
+        self._notice_lines: list[Line] = []
+        self._box: DialogBox | None = None
 
-    def text_width(self) -> int:
-        width = self.session.size[0]
-        if self.session.zoom == "text":
-            return max(min(width - 3, _WIDEST_TEXT), 10)
-        return min(max(width * 2 // 5 - 1, 24), _WIDEST_TEXT - 12)
+    # What a screen defines
 
-    @property
-    def is_too_small(self) -> bool:
-        return self.session.size[0] < LEAST_SIZE[0] or self.session.size[1] < LEAST_SIZE[1]
+    def compose_body(self) -> ComposeResult:
+        yield from ()
 
-    def frame(self) -> list[Line]:
-        width, height = self.session.size
-        if self.is_too_small:
+    def heading(self) -> tuple[Line, Line]:
+        """The left and the right of the header."""
+        return [], []
+
+    def footer_lead(self) -> Line:
+        """Words that come before the footer's keys."""
+        return []
+
+    def arrange_panes(self) -> None:
+        """Shows, hides and sizes the panes. Setting what is already so costs nothing."""
+
+    def update_panes(self) -> None:
+        """Puts the state into the panes, which have their sizes by now."""
+
+    # Keys
+
+    async def take_keys(self) -> None:
+        """Acts on each key in turn, so that one which opens a prompt is followed into it."""
+        controller, keys = self.controller, self.waiting_keys
+        while keys and not controller.has_quit:
+            if not controller.dialog and controller.must_wait(plain_key(keys[0])):
+                if plain_key(keys[-1]) not in ("escape", "q", *_ALWAYS_OBEYED):
+                    return
+                last = keys.pop()
+                keys.clear()
+                keys.append(last)
+            key = keys.popleft()
+            has_notice, controller.notice = bool(controller.notice), ""
+            with controller.acting():
+                await self._press(key, has_notice)
+
+    async def _press(self, key: str, has_notice: bool) -> None:
+        controller = self.controller
+        box = await self.dialog_box() if controller.dialog else None
+        is_typing = isinstance(controller.dialog, Prompt | Search)
+        if key.startswith("alt+") and not (box and box.takes_alt(key)):
+            # Esc and a key that arrive together look just like Alt and that key.
+            if box or has_notice or controller.progress:
+                self.waiting_keys.extendleft([key.removeprefix("alt+"), "escape"])
+        elif key in _ALWAYS_OBEYED or (plain_key(key) == "q" and not is_typing):
+            controller.press(plain_key(key))
+        elif box and not controller.is_too_small:
+            await box.press(key if is_typing else plain_key(key))
+        elif not box:
+            controller.press(plain_key(key))
+
+    async def paste(self, text: str) -> None:
+        if self.controller.dialog:
+            (await self.dialog_box()).insert(text.strip("\r\n"))
+
+    async def dialog_box(self) -> "DialogBox":
+        """It is made when first needed, so that its widgets do not slow the start."""
+        if self._box is None:
+            from gdtui.tui.widgets.dialog_box import DialogBox
+
+            self._box = DialogBox(self.controller)
+            await self.mount(self._box)
+        return self._box
+
+    # Frames
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        self._body = Vertical(*self.compose_body(), id="body")
+        yield from (self._body, self._footer, self._notice)
+
+    def on_mount(self) -> None:
+        self.has_panes.set()
+
+    def prepare_frame(self) -> None:
+        controller = self.controller
+        is_small = controller.is_too_small
+        for part in (self._header, self._body, self._footer):
+            part.display = not is_small
+        self._arrange_notice()
+        if self._box:
+            self._box.arrange_dialog()
+            self._box.display = bool(controller.dialog) and not is_small
+        if not is_small:
+            self.arrange_panes()
+        lay_out(self, self.app.size)
+        if self._notice.display:
+            self._notice.show(self._notice_lines)
+        if is_small:
+            return
+        self.update_panes()
+        if self._box:
+            self._box.show_dialog()
+        left, right = self.heading()
+        self._header.show(
+            [spread([(" gdtui  ", f"bold {BLUE}"), *left], right, controller.size[0])]
+        )
+        self._show_footer()
+        lay_out(self, self.app.size)
+
+    def _arrange_notice(self) -> None:
+        controller, notice = self.controller, self._notice
+        width, height = controller.size
+        notice.display = bool(controller.notice) or controller.is_too_small
+        if not notice.display:
+            return
+        notice.set_class(controller.is_too_small, "plain")
+        if controller.is_too_small:
             need = (
                 f"The window is too small: {width}x{height}. gdtui needs {LEAST_SIZE[0]}x"
                 f"{LEAST_SIZE[1]}, and is best from 80x24. Enlarge it, or press q to quit."
             )
-            return block(wrap([(need, "")], width), width, height)
-        self.panel = None if self.session.zoom == "text" else self.panel
-        lines = [self._title(width), *self._body(width, height - 2), self._keys(width)]
-        over = [fit(line, width) for line in self._over(width, height - 1)]
-        return lines[: height - len(over)] + over
+            self._notice_lines = wrap([(need, "")], width)
+            rows, top = height, 0
+        else:
+            self._notice_lines = message_lines(controller.notice, "", width - 4)
+            rows = min(len(self._notice_lines) + 2, height - 2)
+            top = height - 1 - rows
+        notice.styles.height, notice.styles.offset = rows, (0, top)
 
-    def _title(self, width: int) -> Line:
-        session, study = self.session, self.session.study
-        if study is None:
-            scene = session.lab.scene
-            view = [("view ", FAINT), (f"{scene.view} ", "")] if scene else []
-            return spread(
-                [(" gdtui ", KEY), (f" lab  {session.lab.setup.problem}", "")], view, width
+    def _show_footer(self) -> None:
+        controller, dialog = self.controller, self.controller.dialog
+        if dialog:
+            pairs = _PROMPT_HINTS if isinstance(dialog, Prompt) else _SHEET_HINTS
+            own = dialog.hints if isinstance(dialog, Menu) else pairs
+            self._footer.show_keys(
+                [(key, does, _CLICKED_KEYS.get(key, key)) for key, does in own], 1
             )
-        lessons, pages = len(study.course.paths), study.lesson.pages
-        where = "demo" if session.is_demo else f"lesson {study.lesson_index + 1}/{lessons}"
-        title = prose(study.lesson.title, 10 * width, "bold")
-        left: Line = [(" gdtui ", KEY), (f" {where}  ", ""), *(title[0] if title else [])]
-        right: Line = [(f" page {study.page_index + 1}/{len(pages)} ", "")]
-        for index, page in enumerate(pages if len(pages) <= _MOST_DOTS else ()):
-            done = all(study.record(item).done for item in page.items)
-            mark = "●" if done and (page.items or index <= study.page_index) else "○"
-            right.append((mark, BAD if index == study.page_index else FAINT))
-        right.append((" ", ""))
-        route: Line = [("  short class ", FAINT)]
-        if study.route and width_of(left + route + right) <= width:
-            right = route + right
-        return spread(left, right, width)
+        elif progress := controller.progress:
+            self._footer.show_progress(*progress)
+        else:
+            hints: list[Hint] = [
+                (action.footer_label, action.footer, action.keys.split()[0].replace("space", " "))
+                for action in controller.all_actions()
+                if action.footer and action.keys
+            ]
+            self._footer.show_keys(hints, self.KEPT_KEYS, self.footer_lead())
 
-    def _body(self, width: int, height: int) -> list[Line]:
-        session = self.session
-        if session.reader is None or session.zoom == "panel":
-            return [[(" ", ""), *line, (" ", "")] for line in self._lab(width - 2, height, (1, 1))]
-        if session.is_demo and session.zoom is None and (demo := self._captioned(width, height)):
-            return demo
-        room = self.text_width()
-        session.reader.lay_out(room, height)
-        text = session.reader.visible()
-        text += block([], room, height - len(text))
-        bar = self._scrollbar(height)
-        if session.zoom == "text":
-            return [fit([(" ", ""), *a, b], width) for a, b in zip(text, bar, strict=True)]
-        panel = self._lab(width - room - 4, height, (room + 4, 1))
-        rows = zip(text, bar, panel, strict=True)
-        return [[(" ", ""), *left, edge, (" ", ""), *right] for left, edge, right in rows]
-
-    def _scrollbar(self, height: int) -> list[tuple[str, str]]:
-        reader = self.session.reader
-        assert reader
-        bar = [(shown(" │"), FAINT)] * height
-        if reader.top:
-            bar[0] = (shown(" ▲"), KEY)
-        if reader.has_more:
-            bar[-1] = (shown(" ▼"), KEY)
-        return bar
-
-    def _captioned(self, width: int, height: int) -> list[Line] | None:
-        """A demo's words go above the panel, where a room can read them, unless they are many."""
-        study = self.session.in_course
-
-        def caption(page: Page) -> list[Line]:
-            words = "\n\n".join(part for part in page.parts if isinstance(part, str)).strip()
-            stop = "" if page.title.endswith((".", "?", "!")) else "."
-            gap = " " if words[:1].isalpha() else "\n\n"
-            return prose(f"**{page.title}{stop}**{gap}{words}", width - 2)
-
-        if len(own := caption(study.page)) > height // 3:
-            return None
-        lengths = (len(caption(page)) for page in study.lesson.pages)
-        rows = max(length for length in lengths if length <= height // 3)
-        lines = block(own, width - 2, rows)
-        lines.append(fit([("─" * (width - 2), FAINT)], width - 2))
-        lines += self._lab(width - 2, height - rows - 1, (1, rows + 2))
-        return [[(" ", ""), *line, (" ", "")] for line in lines]
-
-    def _lab(self, width: int, height: int, corner: tuple[int, int]) -> list[Line]:
-        session, lab, study = self.session, self.session.lab, self.session.study
-        if lab.scene is None:
-            self.panel = None
-            said = (
-                message_lines(lab.failure, BAD, width) if lab.failure else [[("Loading…", FAINT)]]
-            )
-            return block([[], *said], width, height)
-        manner = Manner(
-            width,
-            height,
-            session.dots,
-            lab.playing,
-            advice=not (study and study.keeps_advice_back),
-            verdict=not (study and study.awaits_prediction),
-            notes=study is None or lab.setup.problem != lab.original.problem,
-            alone=study is None,
-        )
-        if not (self.panel and self.panel.scene is lab.scene and self.panel.manner == manner):
-            self.panel = Panel(lab.scene, manner)
-        self.panel_corner = corner
-        return self.panel.lines
-
-    def _keys(self, width: int) -> Line:
-        """The keys that matter here. Those named last give way first on a narrow screen."""
-        session, study, scene = self.session, self.session.study, self.session.lab.scene
-        if session.demo_clock:
-            return fit([(" Playing by itself. Any key takes over; q quits.", FAINT)], width)
-        item = study.active if study else None
-        wanted = [("↓", "more")] if session.reader and session.reader.has_more else []
-        if isinstance(item, Question):
-            wanted += [("↑/↓", "choose")] if item.choices and not wanted else []
-            wanted += [("enter", "answer")]
-        wanted += [("h", "hint")] if isinstance(item, Question | Task) else []
-        wanted += [("g", "exercise")] if study and study.exercise else []
-        if scene and not (study and study.awaits_prediction):
-            wanted += _lab_keys(scene, advice=not (study and study.keeps_advice_back))
-        wanted += (
-            [("t", "contents")] if study else [("o", "open"), ("c", "settings"), ("x", "export")]
-        )
-        always = [*([(".", "next")] if study else []), ("?", "keys"), ("q", "quit")]
-        while width_of(key_hints(wanted + always)) > width and wanted:
-            wanted.pop()
-        return fit(key_hints(wanted + always), width)
-
-    def _over(self, width: int, height: int) -> list[Line]:
-        session = self.session
-        if session.overlay:
-            return session.overlay.lines(width, height)
-        if session.notice:
-            return message_lines(session.notice, "bold", width)[:height]
-        if progress := session.progress:
-            doing, fraction = progress
-            filled = round(min(max(fraction, 0), 1) * _BAR)
-            bar: Line = [(" " + "█" * filled, KEY), ("░" * (_BAR - filled), FAINT)]
-            return [[*bar, (f" {doing} ", ""), *key_hints([("esc", "cancel")])]]
-        return []
-
-
-def _lab_keys(scene: Scene, advice: bool) -> list[tuple[str, str]]:
-    special = {
-        "guess": [("←/→", "move"), ("+/-", "stride"), ("w", "type")],
-        "compass": [("←/→", "turn")],
-        "cost": [("n", "time the next")],
-        "check": [("G", "type a gradient")],
-    }
-    if scene.view in special:
-        return special[scene.view]
-    if scene.setup.settings.steps == 0:
-        return [("H/L J/K" if scene.window[2:] else "H/L", "move"), ("w", "type"), ("v", "view")]
-    advice = advice and scene.shows("verdict")
-    keys = [("n", "step"), ("space", "play")]
-    keys += [("+/-", "α")] if scene.shows("alpha") and scene.run.method != "lstsq" else []
-    keys += [("f", "fix")] if advice and scene.verdict.fix and not scene.rivals else []
-    keys += [("m", "method")] if scene.shows("method") else []
-    return [*keys, ("v", "view"), ("r", "rewind"), ("e", "end"), ("z", "zoom")]
+    def _compositor_refresh(self) -> None:
+        """Textual would compose and write here. The app does that when the link has room."""
+        if needs_composing(self):
+            self.controller.wake()

@@ -7,7 +7,7 @@ import pytest
 from learner import in_lab, in_lesson
 
 from gdtui.plots.pens import HERE, RIVALS
-from gdtui.tui.keys import BY_KEY
+from gdtui.tui.classic.keys import BY_KEY
 
 
 def test_stepping_shows_the_readouts_and_the_arithmetic():

@@ -8,7 +8,7 @@ from learner import in_lab, in_lesson
 
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.text import use_ascii
-from gdtui.tui.keys import BY_KEY
+from gdtui.tui.classic.keys import BY_KEY
 
 pytestmark = pytest.mark.filterwarnings("error")
 

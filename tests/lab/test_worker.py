@@ -10,7 +10,7 @@ from gdtui.errors import InputError
 from gdtui.lab import builder
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
-from gdtui.tui.session import Session
+from gdtui.tui.classic.session import Session
 
 
 class SlowFile:

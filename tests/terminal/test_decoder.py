@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual import events
 
-from gdtui.tui.decoder import Decoder
+from gdtui.tui.classic.decoder import Decoder
 
 
 def described(event):

@@ -8,7 +8,7 @@ import tempfile
 import pytest
 
 from benchmarks.terminal import GDTUI
-from gdtui.tui.capabilities import capabilities
+from gdtui.tui.classic.capabilities import capabilities
 
 BRAILLE = "[⠁-⣿]"
 ESCAPE = rb"\x1b\[(\??[\d;]*)([A-Za-z])"

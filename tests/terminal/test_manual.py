@@ -9,7 +9,7 @@ from benchmarks.terminal import GDTUI
 from gdtui.cli.main import gdtui
 from gdtui.lab.setup import VIEWS
 from gdtui.settings import DEFINITIONS
-from gdtui.tui.keys import BY_KEY
+from gdtui.tui.classic.keys import BY_KEY
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,10 +10,10 @@ from rich.cells import cell_len
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
 from gdtui.text import palette
-from gdtui.tui.app import Tutor
-from gdtui.tui.capabilities import capabilities
-from gdtui.tui.painter import changes
-from gdtui.tui.session import Session
+from gdtui.tui.classic.app import Tutor
+from gdtui.tui.classic.capabilities import capabilities
+from gdtui.tui.classic.painter import changes
+from gdtui.tui.classic.session import Session
 
 WIDTH, HEIGHT = 12, 3
 # What pyte should make of each style: the colour, bold, reverse, underline.

@@ -14,9 +14,9 @@ from textual.driver import Driver
 from textual.message import Message
 
 from gdtui.text.lines import Line
-from gdtui.tui.decoder import Decoder
-from gdtui.tui.signals import ENDING, Signals, stop_job
-from gdtui.tui.terminal import DISPLAY, GONE, KEYBOARD, Terminal
+from gdtui.tui.classic.decoder import Decoder
+from gdtui.tui.classic.signals import ENDING, Signals, stop_job
+from gdtui.tui.classic.terminal import DISPLAY, GONE, KEYBOARD, Terminal
 
 
 class Room(Message):

@@ -14,11 +14,11 @@ from gdtui.progress_callback import ProgressCallback
 from gdtui.text import num
 from gdtui.text.lines import Line
 from gdtui.text.palette import BRAILLE
-from gdtui.tui import answers, keys
-from gdtui.tui.chore import Chore, Finish
-from gdtui.tui.overlays import Menu, Overlay, Prompt, Sheet
-from gdtui.tui.reader import Reader
-from gdtui.tui.screen import Screen
+from gdtui.tui.classic import answers, keys
+from gdtui.tui.classic.chore import Chore, Finish
+from gdtui.tui.classic.overlays import Menu, Overlay, Prompt, Sheet
+from gdtui.tui.classic.reader import Reader
+from gdtui.tui.classic.screen import Screen
 
 _MOST_FRAMES_A_SECOND = 20
 

@@ -1,4 +1,4 @@
-"""The terminal device: its modes, its size and the frame it shows. It needs no Textual."""
+"""The terminal device: its modes, its size and its bytes. It needs no Textual."""
 
 import os
 import select
@@ -8,13 +8,15 @@ import tty
 from contextlib import suppress
 
 from gdtui.text import ascii_only
-from gdtui.text.lines import Line
-from gdtui.tui.capabilities import CLEAR, capabilities
-from gdtui.tui.link import Link
-from gdtui.tui.painter import changes
+from gdtui.tui.terminal.capabilities import capabilities
+from gdtui.tui.terminal.link import Link
 
 KEYBOARD, DISPLAY = 0, 1
 GONE = (OSError, termios.error)
+
+_ASK_BACKGROUND = "\x1b]11;?\x1b\\"
+# Chinese and Japanese terminals may give each of these two cells. The cursor's place then tells.
+AMBIGUOUS = "α●─"
 
 
 class Terminal:
@@ -22,11 +24,11 @@ class Terminal:
         # A job started in the background stops here, or it would save the shell's own modes.
         termios.tcdrain(KEYBOARD)
         self._modes = termios.tcgetattr(KEYBOARD)
-        self._can = capabilities(os.environ)
-        self._shown: list[Line] = []
-        self.link = Link()
+        self.can = capabilities(os.environ)
+        self.link = Link(is_remote="SSH_CONNECTION" in os.environ)
         self.unsent = b""
         self.is_taken = False
+        self.asked_at = 0.0
 
     def size(self) -> tuple[int, int]:
         """COLUMNS and LINES go stale, and a serial line reports 0×0."""
@@ -40,23 +42,19 @@ class Terminal:
         raw[tty.CFLAG] = self._modes[tty.CFLAG]  # A serial line keeps its parity.
         termios.tcsetattr(KEYBOARD, termios.TCSANOW, raw)
         self.is_taken = True
-        self.forget()
-        self.write(self.link.send(self._can.opening, time.monotonic()))
+        self.send(self.can.opening + ("" if self.asked_at else self._first_questions()))
+        self.asked_at = self.asked_at or time.monotonic()
 
-    def forget(self) -> None:
-        """The next frame is drawn afresh."""
-        self._shown = []
+    def _first_questions(self) -> str:
+        background = _ASK_BACKGROUND if self.can.colours >= 256 else ""
+        # The sample is hidden where the terminal can hide it, and the first frame clears it.
+        return background + ("\x1b[H" if ascii_only() else f"\x1b[H\x1b[8m{AMBIGUOUS}\x1b[m")
 
     def has_room(self) -> bool:
         return self.is_taken and not self.unsent and self.link.has_room(time.monotonic())
 
-    def show(self, frame: list[Line]) -> None:
-        is_fresh = len(self._shown) != len(frame)
-        before = [[] for _ in frame] if is_fresh else self._shown
-        update = CLEAR * is_fresh + changes(before, frame, self._can.colours)
-        self._shown = frame
-        if update:
-            self.write(self.link.send(update, time.monotonic()))
+    def send(self, text: str) -> None:
+        self.write(self.link.send(text, time.monotonic()))
 
     def write(self, text: str = "") -> None:
         """Never blocks: what the terminal cannot take yet stays in `unsent`."""
@@ -74,7 +72,7 @@ class Terminal:
             return
         self.is_taken = False
         with suppress(*GONE):
-            self.write(self._can.closing)
+            self.write(self.can.closing)
             self._settle(time.monotonic() + seconds)
         with suppress(*GONE):
             termios.tcsetattr(KEYBOARD, termios.TCSANOW, self._modes)

@@ -15,11 +15,11 @@ from gdtui.progress_callback import ProgressCallback
 from gdtui.text import count, num
 from gdtui.text.lines import Line, columns, wrap
 from gdtui.text.spreadsheet import write_csv
-from gdtui.tui.chore import Finish
-from gdtui.tui.overlays import Menu, Option, Prompt, Sheet
+from gdtui.tui.classic.chore import Finish
+from gdtui.tui.classic.overlays import Menu, Option, Prompt, Sheet
 
 if TYPE_CHECKING:
-    from gdtui.tui.session import Session
+    from gdtui.tui.classic.session import Session
 
 
 def _paragraphs(texts: list[str], width: int) -> list[Line]:

@@ -9,11 +9,11 @@ from gdtui.errors import InputError
 from gdtui.lab.setup import END
 from gdtui.text.lines import Line, fit, hang, width_of, wrap
 from gdtui.text.palette import BLOCKS, BRAILLE, KEY
-from gdtui.tui import contents, dialogs, exports
-from gdtui.tui.overlays import Sheet
+from gdtui.tui.classic import contents, dialogs, exports
+from gdtui.tui.classic.overlays import Sheet
 
 if TYPE_CHECKING:
-    from gdtui.tui.session import Session
+    from gdtui.tui.classic.session import Session
 
 Act = Callable[["Session"], object]
 

@@ -11,7 +11,7 @@ from rich.style import Style
 
 from gdtui.text.lines import Line
 from gdtui.text.palette import BLUE, FAINT, OLIVE, ORANGE, PINK, TEAL, VIOLET
-from gdtui.tui.capabilities import Depth
+from gdtui.tui.classic.capabilities import Depth
 
 # Rewriting this many unchanged cells is cheaper than moving the cursor past them.
 _SHORT_HOP = 3

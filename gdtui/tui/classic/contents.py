@@ -10,12 +10,12 @@ from gdtui.progress_callback import ProgressCallback
 from gdtui.text.lines import Line, columns, wrap
 from gdtui.text.markdown import one_line
 from gdtui.text.palette import BAD, FAINT, GOOD
-from gdtui.tui.chore import Finish
-from gdtui.tui.overlays import Menu, Option, Sheet
+from gdtui.tui.classic.chore import Finish
+from gdtui.tui.classic.overlays import Menu, Option, Sheet
 
 if TYPE_CHECKING:
     from gdtui.course.grading.grader import Grade
-    from gdtui.tui.session import Session
+    from gdtui.tui.classic.session import Session
 
 
 def show_contents(session: "Session") -> None:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from gdtui.course.model import Question
 from gdtui.lab.setup import Setup
-from gdtui.tui.overlays import Prompt
+from gdtui.tui.classic.overlays import Prompt
 
 if TYPE_CHECKING:
-    from gdtui.tui.session import Session
+    from gdtui.tui.classic.session import Session
 
 # Seconds. Nobody reads a new page's question as quickly as this.
 _WHILE_TYPING = 0.8

@@ -5,7 +5,7 @@ from gdtui.lab.view import Pane
 from gdtui.plots.picture import Picture, Space
 from gdtui.text.lines import Line, block, fit
 from gdtui.text.palette import Look
-from gdtui.tui import readouts
+from gdtui.tui.classic import readouts
 
 _LEAST_PICTURE_ROWS = 6
 # With fewer columns a row than this, and enough rows, two pictures go one above the other.

@@ -1,0 +1,41 @@
+"""An action: one row of the table that feeds the keys, the footer, the help and the palette."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+_NAMES = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "Esc"}
+_NAMES |= {"pagedown": "PgDn", "pageup": "PgUp"}
+# What a Chinese or Japanese input method types for a key, where Unicode does not say so itself.
+_PUNCTUATION = str.maketrans("。、【】「」《》ー—", ".,[][]<>--")
+
+
+class Action(NamedTuple):
+    keys: str  # separated by spaces; with none, only the palette offers it
+    title: str
+    run: Callable[[], object]
+    footer: str = ""  # its word in the footer, if this page makes it worth a place there
+    group: str = ""
+    label: str = ""  # how the footer writes its keys, if not as the first of them
+
+    @property
+    def key_names(self) -> list[str]:
+        return [_NAMES.get(key, key.title() if key[1:] else key) for key in self.keys.split()]
+
+    @property
+    def footer_label(self) -> str:
+        first = self.keys.partition(" ")[0]
+        return self.label or _NAMES.get(first, first)
+
+
+def action_for(key: str, actions: Iterable[Action]) -> Action | None:
+    name = "space" if key == " " else key
+    return next((a for a in actions if name in a.keys and name in a.keys.split()), None)
+
+
+def plain_key(key: str) -> str:
+    """The key that was pressed, when an input method has made a full-width character of it."""
+    if key.isascii():
+        return key
+    narrow = unicodedata.normalize("NFKC", key).translate(_PUNCTUATION)
+    return narrow if len(narrow) == 1 and narrow.isascii() else key

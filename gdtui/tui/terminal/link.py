@@ -1,0 +1,90 @@
+"""Decides when the link to the terminal has room for another frame.
+
+sshd reads eagerly, so writes never block on a slow link: they queue. Instead each frame ends
+by asking where the cursor is. The answers time the link, and no more is sent than it can
+carry in one round trip.
+"""
+
+from collections import deque
+from math import inf
+
+QUESTION = "\x1b[6n"
+
+_MOST_IN_FLIGHT = 8
+_SLOWEST_BYTES_A_SECOND = 1000
+_LEAST_PATIENCE = 1.0
+# How much of its past the estimate of the link's speed keeps at each answer.
+_MEMORY = 0.8
+# Only a frame of this many bytes says much about speed. Below the first speed, in bytes a second,
+# a filled picture would take over a second; above the second, the link has recovered.
+_TELLING_SIZE = 1500
+_SLOW, _RECOVERED = 12_000, 20_000
+_LONG_WAIT = 0.4
+
+
+class Link:
+    def __init__(self, is_remote: bool = False) -> None:
+        # A remote link is taken to be slow until a frame has shown that it is not.
+        self._is_slow = is_remote
+        # Some terminals never answer. They are asked once, and then never held back.
+        self.answers = False
+        self.owed = 0
+        self._in_flight: deque[tuple[float, int]] = deque()
+        self._unasked_bytes = 0
+        self._heard_at = -inf
+        self._round_trip, self._last_delay = inf, 0.0
+        self._bytes_carried = self._seconds_carrying = 0.0
+        self._backoff = 1
+
+    @property
+    def is_slow(self) -> bool:
+        return self.answers and self._is_slow
+
+    def send(self, text: str, now: float) -> str:
+        """`text` as it should be written."""
+        self._unasked_bytes += len(text.encode(errors="replace"))
+        if self.owed and not self.answers:
+            return text
+        self._in_flight.append((now, self._unasked_bytes))
+        self._unasked_bytes = 0
+        self.owed += 1
+        return text + QUESTION
+
+    def answered(self, now: float) -> None:
+        self.owed = max(self.owed - 1, 0)
+        if self._in_flight:
+            sent_at, size = self._in_flight.popleft()
+            self._last_delay = now - sent_at
+            self._round_trip = min(self._round_trip, self._last_delay)
+            carrying = now - max(sent_at + self._round_trip, self._heard_at)
+            self._bytes_carried = _MEMORY * self._bytes_carried + size
+            self._seconds_carrying = _MEMORY * self._seconds_carrying + carrying
+            if size >= _TELLING_SIZE and self._is_slow:
+                self._is_slow = size < _RECOVERED * carrying
+            elif size >= _TELLING_SIZE:
+                self._is_slow = carrying > _LONG_WAIT and size < _SLOW * carrying
+            self.answers, self._backoff = True, 1
+        self._heard_at = now
+
+    def has_room(self, now: float) -> bool:
+        if not (self.answers and self._in_flight):
+            return True
+        if not self.patience(now):
+            # The answers may be lost, or the link down: try one frame, ever more rarely.
+            self._in_flight.clear()
+            self._backoff *= 2
+            return True
+        if len(self._in_flight) >= _MOST_IN_FLIGHT:
+            return False
+        flying = self._bytes_in_flight()
+        return flying * self._seconds_carrying < self._bytes_carried * self._round_trip
+
+    def patience(self, now: float) -> float:
+        """Seconds for which it is still worth waiting for the next answer."""
+        asked_at = self._in_flight[0][0] if self._in_flight else -inf
+        sending = self._bytes_in_flight() / _SLOWEST_BYTES_A_SECOND
+        limit = self._backoff * (_LEAST_PATIENCE + 2 * self._last_delay + sending)
+        return max(max(asked_at, self._heard_at) + limit - now, 0)
+
+    def _bytes_in_flight(self) -> int:
+        return sum(size for _, size in self._in_flight)

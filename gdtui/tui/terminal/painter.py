@@ -1,0 +1,166 @@
+"""Turns the parts of the screen that Textual drew again into as few bytes as it can."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import compress, count
+from operator import ne
+from typing import NamedTuple
+
+from rich.cells import cell_len, split_graphemes
+from rich.color import Color, ColorSystem
+from rich.segment import Segment
+from rich.style import Style
+
+from gdtui.text import shown
+from gdtui.text.palette import TRUE_COLOUR
+from gdtui.tui.terminal.capabilities import CLEAR
+
+# A row, a column, and what now stands there.
+Patch = tuple[int, int, Iterable[Segment]]
+
+# Rewriting this many unchanged cells is cheaper than moving the cursor past them.
+_SHORT_HOP = 3
+_SYSTEMS = {
+    16: ColorSystem.STANDARD,
+    256: ColorSystem.EIGHT_BIT,
+    TRUE_COLOUR: ColorSystem.TRUECOLOR,
+}
+_EFFECTS = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
+_SEEN_ON_A_SPACE = frozenset("479")
+_MOST_KEPT = 8192
+
+
+class Pen(NamedTuple):
+    """Parameters of the escape that selects a style. A space needs only its background."""
+
+    foreground: str | None
+    background: str
+    effects: frozenset[str] = frozenset()
+
+
+Cell = tuple[str, Pen]
+_PLAIN = Pen("", "")
+_CLEARED: Cell = (" ", Pen(None, ""))
+
+
+class Painter:
+    """Keeps what the terminal shows. `page` is a style to paint in place of its own colours."""
+
+    def __init__(self, size: tuple[int, int], colours: int, page: str = "none") -> None:
+        self._colours = colours
+        self._page = Style.parse(page)
+        self._rows = [[_CLEARED] * size[0] for _ in range(size[1])]
+        self._pen = _PLAIN
+        self._is_clear = False
+        self._pen_for = lru_cache(_MOST_KEPT)(self._make_pen)
+        self._cells_for = lru_cache(_MOST_KEPT)(self._make_cells)
+
+    def paint(self, patches: Iterable[Patch]) -> str:
+        """What turns the terminal's screen into one with these patches."""
+        out = [] if self._is_clear else [CLEAR]
+        self._is_clear = True
+        pen, cursor_row, cursor = self._pen, -1, 0
+        for row, left, segments in patches:
+            new: list[Cell] = []
+            for text, style, _ in segments:
+                new += self._cells_for(text, style)
+            cells = self._rows[row]
+            old, cells[left : left + len(new)] = cells[left : left + len(new)], new
+            for column in compress(count(left), map(ne, old, new)):
+                text, wanted = cells[column]
+                if not text:
+                    continue
+                if row != cursor_row or column < cursor:
+                    out.append(f"\x1b[{row + 1};{column + 1}H")
+                elif column > cursor:
+                    out.append(_hop(cells[cursor:column], pen))
+                if wanted is not pen:
+                    switch, pen = _switch(pen, wanted)
+                    out.append(switch)
+                out.append(text)
+                # Terminals disagree about the width of emoji and accents, so it is not relied on.
+                cursor_row, cursor = row if _is_narrow(text) else -1, column + 1
+        self._pen = pen
+        return "".join(out)
+
+    def _make_pen(self, style: Style | None) -> Pen:
+        style = style or Style.null()
+        effects = {code for name, code in _EFFECTS.items() if getattr(style, name)}
+        if self._colours < 256 and style.italic:
+            # The Linux console shows italics as green, and GNU screen as reverse video.
+            effects = effects - {"3"} | {"4"}
+        return Pen(
+            _code(style.color, self._colours, True) or _code(self._page.color, self._colours, True),
+            _code(style.bgcolor, self._colours, False)
+            or _code(self._page.bgcolor, self._colours, False),
+            frozenset(effects),
+        )
+
+    def _make_cells(self, text: str, style: Style | None) -> list[Cell]:
+        """One entry a column. A wide character is followed by an empty one."""
+        pen = self._pen_for(style)
+        cell_of = {character: (_drawable(character), pen) for character in set(text)}
+        if " " in cell_of and not pen.effects & _SEEN_ON_A_SPACE:
+            cell_of[" "] = (" ", Pen(None, pen.background))
+        if text.isascii() or all(map(_is_narrow, cell_of)):
+            return [*map(cell_of.__getitem__, text)]
+        cells: list[Cell] = []
+        for start, end, width in split_graphemes(text)[0]:
+            part = text[start:end]
+            if shown(part) == part:
+                cells += [cell_of.get(part, (part, pen)), ("", pen)][:width]
+            else:
+                cells += [(_drawable(part) if width == 1 else "?", pen)] * width
+        return cells
+
+
+def _drawable(character: str) -> str:
+    """Text has been through `shown` already, but Textual's own borders and marks have not."""
+    form = shown(character)
+    return form if form == character or len(form) == 1 else "?"
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _code(colour: Color | None, colours: int, foreground: bool) -> str:
+    if not colours or colour is None or colour.is_default:
+        return ""
+    return ";".join(colour.downgrade(_SYSTEMS[colours]).get_ansi_codes(foreground))
+
+
+@lru_cache(maxsize=1024)
+def _is_narrow(text: str) -> bool:
+    return len(text) == 1 == cell_len(text)
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _switch(old: Pen, new: Pen) -> tuple[str, Pen]:
+    """The escape after which text looks as `new` would draw it, and the pen that is then held."""
+    if new.foreground is None:
+        new = Pen(old.foreground, new.background, old.effects - _SEEN_ON_A_SPACE)
+    if new == old:
+        return "", old
+    afresh = ["0", *sorted(new.effects), new.foreground or "", new.background]
+    ways = [";".join(filter(None, afresh)).removesuffix("0" if not any(afresh[1:]) else "")]
+    lost = old.effects - new.effects
+    # Only a terminal with many colours is known to switch one thing off and keep the rest.
+    if lost <= {"1", "2"} and (";" in old.background or _only_adds(old, new)):
+        added = ["22", *sorted(new.effects)] if lost else sorted(new.effects - old.effects)
+        added += [new.foreground or "39"] * (new.foreground != old.foreground)
+        added += [new.background or "49"] * (new.background != old.background)
+        ways.append(";".join(added))
+    return f"\x1b[{min(ways, key=len)}m", new
+
+
+def _only_adds(old: Pen, new: Pen) -> bool:
+    return old.effects <= new.effects and all(map(bool.__le__, map(bool, old[:2]), map(bool, new)))
+
+
+def _hop(passed: list[Cell], pen: Pen) -> str:
+    """Moves the cursor past cells that have not changed."""
+    if len(passed) <= _SHORT_HOP and all(
+        _is_narrow(text) and not _switch(pen, own)[0] for text, own in passed
+    ):
+        again = "".join(text for text, _ in passed)
+        if len(again.encode()) <= _SHORT_HOP:
+            return again
+    return f"\x1b[{len(passed)}C"
