@@ -1,7 +1,7 @@
 """Linear regression by gradient descent.
 
 Write the three functions: replace each `raise NotImplementedError` with your own code.
-Loops are as good as matrix products. The grader checks the functions in order, so you can
+You may use loops or matrix products. The grader checks the functions in order, so you can
 have each one graded before you start the next.
 
 X, y and w are numpy arrays of floats:

@@ -23,7 +23,7 @@ import numpy as np
 
 
 def sigmoid(z):
-    """Return 1 / (1 + e^(-z)), which squeezes any number to between 0 and 1."""
+    """Return 1 / (1 + e^(-z)), which turns any number into one between 0 and 1."""
     raise NotImplementedError
 
 
@@ -31,6 +31,10 @@ def loss(X, y, w):
     """Return the mean cross-entropy.
 
     A row costs -log(p) if its label is 1, and -log(1 - p) if its label is 0.
+
+    When the model is very sure, p rounds to exactly 0 or 1, and log(0) is not a finite number.
+    Your loss must still be finite. With z = X @ w, np.logaddexp(0, z) - y * z gives the
+    same costs without that problem.
     """
     raise NotImplementedError
 

@@ -1,4 +1,4 @@
-"""Newton's method: fit a bowl where you stand, and jump to its bottom.
+"""Newton's method: fit a bowl to the loss at w, and move to that bowl's minimum.
 
 With one parameter, the step is the slope divided by the curvature. With n parameters,
 "dividing" means solving n equations:

@@ -1,4 +1,4 @@
-"""Least squares in one go: the normal equation.
+"""Least squares, solved directly: the normal equation.
 
 At the bottom of the bowl the gradient is zero, which gives n equations for the n weights:
 

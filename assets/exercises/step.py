@@ -21,7 +21,7 @@ def slope(w):
     """Return J'(w), the slope of the bowl at w.
 
     Take the terms one at a time. The slope of a*w^2 is 2*a*w, the slope of b*w is b,
-    and a constant has no slope.
+    and the slope of a constant is 0.
     """
     raise NotImplementedError
 

@@ -42,11 +42,53 @@ import numpy as np
 def sigmoid(z):
     return 1 / (1 + np.exp(-z))
 def loss(X, y, w):
-    p = sigmoid(X @ w)
+    p = np.clip(sigmoid(X @ w), 1e-12, 1 - 1e-12)
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 def gradient(X, y, w):
     return X.T @ (sigmoid(X @ w) - y) / len(y)"""
     + _DESCEND,
+    "adam": """\
+import numpy as np
+def running_average(old, new, beta):
+    return beta * old + (1 - beta) * new
+def corrected(average, beta, t):
+    return average / (1 - beta**t)
+def adam(gradient, w, alpha, steps):
+    m = v = np.zeros(len(w))
+    for t in range(1, steps + 1):
+        g = gradient(w)
+        m = running_average(m, g, 0.9)
+        v = running_average(v, g**2, 0.999)
+        m_hat, v_hat = corrected(m, 0.9, t), corrected(v, 0.999, t)
+        w = w - alpha * m_hat / (np.sqrt(v_hat) + 1e-8)
+    return w
+""",
+    "softmax": """\
+import numpy as np
+def softmax(scores):
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+def loss(X, y, W):
+    P = softmax(X @ W.T)
+    return -np.mean(np.log(P[np.arange(len(y)), y]))
+def gradient(X, y, W):
+    errors = softmax(X @ W.T) - np.eye(len(W))[y]
+    return errors.T @ X / len(y)
+""",
+    "backprop": """\
+import numpy as np
+def hidden(X, W):
+    return np.tanh(X @ W.T)
+def loss(X, y, W, v):
+    return np.mean((hidden(X, W) @ v - y) ** 2)
+def output_gradient(X, y, W, v):
+    H = hidden(X, W)
+    return 2 * H.T @ (H @ v - y) / len(y)
+def hidden_gradient(X, y, W, v):
+    H = hidden(X, W)
+    back = np.outer(H @ v - y, v) * (1 - H**2)
+    return 2 * back.T @ X / len(y)
+""",
 }
 
 HALVED = """

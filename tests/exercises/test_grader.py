@@ -225,3 +225,20 @@ def test_starting_the_app_does_not_pay_for_numpy():
     modules = "gdtui.course.progress, gdtui.course.grading.grader"
     check = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "points_to_debug"),
+    [
+        ("w = 0\nfor _ in range(9):\n    slope = 2 * w - 1\n    w -= 0.1 * slope", True),
+        ("import pandas_is_not_here\ndef train(): pass", True),
+        ("def slope(w): return 20 * w - 15.9", False),
+    ],
+)
+def test_a_program_that_is_not_the_exercise_is_sent_to_the_debugger(
+    tmp_path, code, points_to_debug
+):
+    (path := tmp_path / "mine.py").write_text(code)
+    result = grade("step", path)
+    assert not result.passed
+    assert (f"gdtui debug {path}" in result.message) == points_to_debug

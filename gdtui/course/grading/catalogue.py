@@ -11,6 +11,7 @@ class CodingExercise(NamedTuple):
     name: str
     summary: str
     lesson: str  # the id of the lesson that prepares it
+    functions: tuple[str, ...]  # those that the grader calls
 
     @property
     def filename(self) -> str:
@@ -25,11 +26,38 @@ class CodingExercise(NamedTuple):
 EXERCISES = {
     exercise.name: exercise
     for exercise in (
-        CodingExercise("step", "One step downhill on the bowl", "slope"),
-        CodingExercise("linear", "Linear regression by gradient descent", "many-features"),
-        CodingExercise("normal-equation", "Least squares in one go", "least-squares"),
-        CodingExercise("newton", "Newton's method", "newton"),
-        CodingExercise("logistic", "Logistic regression by gradient descent", "logistic"),
+        CodingExercise("step", "One step downhill on the bowl", "slope", ("slope", "step")),
+        CodingExercise(
+            "linear",
+            "Linear regression by gradient descent",
+            "many-features",
+            ("loss", "gradient", "descend"),
+        ),
+        CodingExercise(
+            "normal-equation", "Least squares, solved directly", "least-squares", ("fit",)
+        ),
+        CodingExercise("newton", "Newton's method", "newton", ("newton_step", "newton")),
+        CodingExercise(
+            "logistic",
+            "Logistic regression by gradient descent",
+            "logistic",
+            ("loss", "gradient", "descend"),
+        ),
+        CodingExercise(
+            "adam", "The Adam optimiser", "adaptive", ("running_average", "corrected", "adam")
+        ),
+        CodingExercise(
+            "softmax",
+            "Softmax regression, for several classes",
+            "softmax",
+            ("softmax", "loss", "gradient"),
+        ),
+        CodingExercise(
+            "backprop",
+            "Backpropagation in a small network",
+            "network",
+            ("hidden", "loss", "output_gradient", "hidden_gradient"),
+        ),
     )
 }
 

@@ -24,7 +24,7 @@ def crossed_shapes(submission: Submission, trial: Trial, case: Arguments) -> Mis
     """Runs the case on arrays that notice a column meeting a flat array of the same length."""
     seen: list[str] = []
 
-    class Watchful(np.ndarray[Any, Any]):
+    class ShapeSpy(np.ndarray[Any, Any]):
         def __array_ufunc__(
             self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any
         ) -> Any:
@@ -36,16 +36,16 @@ def crossed_shapes(submission: Submission, trial: Trial, case: Arguments) -> Mis
                 seen.append(f"{where} combines shapes {shapes[0]} and {shapes[1]}.")
             if "out" in options:
                 options["out"] = tuple(map(plain, options["out"]))
-            return watchful(getattr(ufunc, method)(*inputs, **options))
+            return spied(getattr(ufunc, method)(*inputs, **options))
 
     def plain(value: Any) -> Any:
-        return value.view(np.ndarray) if isinstance(value, Watchful) else value
+        return value.view(np.ndarray) if isinstance(value, ShapeSpy) else value
 
-    def watchful(value: Any) -> Any:
-        return value.view(Watchful) if type(value) is np.ndarray else value
+    def spied(value: Any) -> Any:
+        return value.view(ShapeSpy) if type(value) is np.ndarray else value
 
     with suppress(SubmissionFault):
-        submission.call(trial.function, {name: watchful(v) for name, v in fresh(case).items()})
+        submission.call(trial.function, {name: spied(v) for name, v in fresh(case).items()})
     return Mistake("broadcast", f"{seen[0]} {COLUMN_AND_ROW}") if seen else None
 
 
@@ -55,6 +55,8 @@ def _crossed(shapes: list[tuple[int, ...]]) -> bool:
 
 
 def wrong_size(trial: Trial, case: Arguments, result: Array, expected: Array) -> Mistake:
+    if trial.shape:
+        return Mistake("shape", f"{trial.function} returns shape {result.shape}. {trial.shape}")
     size, rows = expected.size, len(case.get("y", []))
     table = np.squeeze(result)
     diagnosis, advice = "other", "It should give one for each weight, however many there are."
@@ -100,8 +102,8 @@ def on_simple_cases(trial: Trial, results: Sequence[Array]) -> Mistake | None:
 
 
 def in_one_part(trial: Trial, results: Sequence[Array]) -> Mistake | None:
-    """The intercept often has a line of code to itself, and only one of the lines has slipped."""
-    if trial.function != "gradient":
+    """The intercept often has a line of code to itself, and only one of the lines is wrong."""
+    if trial.function != "gradient" or trial.shape:
         return None
     for part, name in ((slice(1), "the intercept"), (slice(1, None), "all but the intercept")):
 
@@ -181,7 +183,7 @@ def ignored_argument(run: Run, trial: Trial) -> Mistake | None:
     for name, value in case.items():
         if callable(value):
             continue
-        other = 1 - value if name == "y" else value + 1
+        other = 1 - value if name == "y" else 2 * value + 1
         if np.array_equal(run(case | {name: other}), result):
             problem = f"{trial.function} gives the same answer whatever {name} is."
             if name == "steps":

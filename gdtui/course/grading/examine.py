@@ -5,15 +5,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gdtui.course.grading import newton, normal_equation, step
+from gdtui.course.grading import adam, backprop, newton, normal_equation, softmax, step
 from gdtui.course.grading.grader import Curves
-from gdtui.course.grading.models import LINEAR, LOGISTIC
+from gdtui.course.grading.linear_models import LINEAR, LOGISTIC
 from gdtui.course.grading.submission import Submission, SubmissionFault
 
 
 class Examiner(Protocol):
     def check(self, submission: Submission) -> None:
-        """Raises a Fault for the first thing that is wrong."""
+        """Raises a SubmissionFault for the first thing that is wrong."""
 
     def curves(self, submission: Submission) -> Curves | None: ...
 
@@ -24,6 +24,9 @@ EXAMINERS: dict[str, Examiner] = {
     "normal-equation": normal_equation,
     "newton": newton,
     "logistic": LOGISTIC,
+    "adam": adam,
+    "softmax": softmax,
+    "backprop": backprop,
 }
 
 

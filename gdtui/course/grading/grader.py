@@ -3,23 +3,25 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gdtui.course.grading.catalogue import find_exercise
 from gdtui.errors import InputError
+from gdtui.files import read_start
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 # Processor time is the real limit, so that a busy machine does not fail good code.
 CPU_SECONDS = 5.0
 WALL_SECONDS = 15.0
 MEMORY_MB = 512
-_LARGEST_FILE = 1_000_000
+LARGEST_FILE = 1_000_000
 _CALLS_SHOWN = 4
 # What tracebacks call the learner's file.
 THEIR_FILE = "<your file>"
@@ -51,9 +53,26 @@ class Grade:
 
 
 def grade(name: str, path: Path, on_progress: ProgressCallback = ignore_progress) -> Grade:
-    find_exercise(name)
-    _check_file(name, path)
-    output, status = _run(name, path, on_progress)
+    functions = find_exercise(name).functions
+    source = _read(name, path)
+    result = _reported(*_run(name, path, on_progress))
+    if result.diagnosis in ("error", "timeout") and not _defines_any(source, functions):
+        advice = (
+            f"This file has none of the exercise's functions ({', '.join(functions)}). "
+            f"To check a program of your own, run: gdtui debug {shlex.quote(str(path))}"
+        )
+        return replace(result, message=f"{result.message}\n\n{advice}")
+    return result
+
+
+def _defines_any(source: bytes, functions: tuple[str, ...]) -> bool:
+    """Goes by the text, because a whole program may fail or never end as it is loaded."""
+    names = "|".join(functions)
+    pattern = rf"\bdef +({names})\b|\b({names}) *= *lambda|\bimport .{{0,200}}\b({names})\b"
+    return bool(re.search(pattern.encode(), source.replace(b"\0", b"")))
+
+
+def _reported(output: str, status: int) -> Grade:
     reported = {}
     for line in output.splitlines():
         if line.startswith("{"):
@@ -65,17 +84,21 @@ def grade(name: str, path: Path, on_progress: ProgressCallback = ignore_progress
     return Grade(diagnosis is None, reported["message"], diagnosis, curves and tuple(curves))
 
 
-def _check_file(name: str, path: Path) -> None:
+def _read(name: str, path: Path) -> bytes:
     try:
         if not path.exists():
             raise InputError(f"There is no file {path}. 'gdtui exercise {name}' writes a starter.")
         if not path.is_file() or path.suffix == ".ipynb":
-            raise InputError(f"{path} is not a Python file. Put your functions in a .py file.")
-        with path.open("rb") as file:
-            if len(file.read(_LARGEST_FILE + 1)) > _LARGEST_FILE:
-                raise InputError(f"{path} is over the limit of 1 MB. Keep only your code in it.")
+            raise InputError(
+                f"{path} is not a Python file. Put your functions in a .py file, "
+                "or check a whole notebook with 'gdtui debug'."
+            )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    source = read_start(path, LARGEST_FILE + 1)
+    if len(source) > LARGEST_FILE:
+        raise InputError(f"{path} is over the limit of 1 MB. Keep only your code in it.")
+    return source
 
 
 def _run(name: str, path: Path, on_progress: ProgressCallback) -> tuple[str, int]:

@@ -24,8 +24,8 @@ from gdtui.text import count
 Move = Callable[[Arguments, Array], Array]  # what one step subtracts from w
 
 _NOT_RESET = (
-    "The gradient builds up from step to step: the first step is right, but later ones still "
-    "carry it. Start the total from zero inside the loop."
+    "The gradients add up from step to step: the first step is right, but later ones still "
+    "include it. Start the total from zero inside the loop."
 )
 _ONE_BY_ONE = (
     "The weights are updated one after another, so the later ones see a w that has already "
@@ -71,7 +71,7 @@ def loop_suspects(move: Move) -> list[Suspect]:
         *(Suspect("not-reset", _NOT_RESET, _accumulating(move, extra)) for extra in (0, 1, -1)),
         Suspect(
             "sign",
-            "The subtraction is the wrong way round. Take the step from w, not w from the step.",
+            "The subtraction is the wrong way round. Write w − step, not step − w.",
             looped(lambda case, w: 2 * w - move(case, w)),
         ),
         Suspect("other", stale, looped(lambda case, w: move(case, case["w"]))),
@@ -146,6 +146,29 @@ def loss_curves(
     theirs = (submission.call(trial.function, fresh(each)) for each in cases)
     correct = (trial.correct(each, 1) for each in cases)
     return losses_along(case["w"], theirs, loss), losses_along(case["w"], correct, loss)
+
+
+def descent_curves(
+    submission: Submission,
+    gradients: dict[str, Trial],
+    loss: Behaviour,
+    alpha: float,
+    convention: float = 1,
+) -> Curves:
+    """For an exercise with no loop of its own. `gradients` has a trial for each parameter."""
+
+    def losses(slope: Callable[[Trial, Arguments], ArrayLike]) -> Iterator[float]:
+        case = next(iter(gradients.values())).cases[0]
+        for _ in range(21):
+            yield np.asarray(loss(case, convention)).item()
+            case = case | {
+                name: case[name] - alpha * np.reshape(slope(trial, case), case[name].shape)
+                for name, trial in gradients.items()
+            }
+
+    theirs = losses(lambda trial, case: submission.call(trial.function, fresh(case)))
+    correct = losses(lambda trial, case: trial.correct(case, 1))
+    return list(takewhile(math.isfinite, theirs)), list(correct)
 
 
 def losses_along(

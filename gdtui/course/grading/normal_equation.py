@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.grading.models import LINEAR
+from gdtui.course.grading.linear_models import LINEAR
 from gdtui.course.grading.run_trial import run_trial
 from gdtui.course.grading.submission import Array, Submission
 from gdtui.course.grading.trial import Behaviour, Mistake, Suspect, Trial

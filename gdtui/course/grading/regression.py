@@ -19,23 +19,23 @@ from gdtui.course.grading.loops import (
 )
 from gdtui.course.grading.run_trial import run_trial
 from gdtui.course.grading.submission import COLUMN_AND_ROW, Array, Submission
-from gdtui.course.grading.trial import Arguments, Behaviour, Suspect, Trial
+from gdtui.course.grading.trial import Arguments, Behaviour, Extremes, Suspect, Trial
 
 Rows = Callable[[Array, Array], Any]  # of the scores X @ w, or the predictions, and y
 
 _LOSS_SLIPS = {
     "sign": "loss has the wrong sign: a loss is never negative.",
     "sum-not-mean": "loss adds up the rows. Take their mean: divide by m, the number of rows.",
-    "factor-two": "loss is {size} what it should be. Look for a stray 2.",
+    "factor-two": "loss is {size} what it should be. Look for an extra 2.",
 }
 _GRADIENT_SLIPS = {
     "sign": "gradient has the wrong sign. Each row's error is prediction − y, not y − prediction.",
     "sum-not-mean": "gradient adds up the rows, but your loss takes their mean. Divide by m.",
 }
 _DESCEND_SLIPS = {
-    "sign": "descend steps uphill. The gradient points up, so subtract it: w ← w − α·gradient.",
+    "sign": "descend steps uphill. The gradient points uphill, so subtract it: w ← w − α·gradient.",
     "sum-not-mean": "descend steps by a sum over the rows, not their mean. Use your gradient.",
-    "factor-two": "Each step of descend is {size} α times your gradient. Look for a stray 2.",
+    "factor-two": "Each step of descend is {size} α times your gradient. Look for an extra 2.",
 }
 _BY_WEIGHTS = "It divides by n, the number of weights, in place of m, the number of rows."
 _ONE_ROW = "Only one row counts. Add each row with +=, and return after the loop, not inside it."
@@ -60,9 +60,10 @@ class RegressionExaminer:
     wrong_errors: Sequence[tuple[str, str, Rows]]
     problems: Sequence[Arguments]  # X, y and w: tiny; with large gradients; with 2, 3 and 4 weights
     alpha: float  # for the plotted descent
+    extremes: Extremes | None = None  # for the loss
 
     def check(self, submission: Submission) -> None:
-        convention = run_trial(submission, self._loss_trial())
+        convention = run_trial(submission, replace(self._loss_trial(), extremes=self.extremes))
         run_trial(submission, self._gradient_trial(convention))
         descend = self._descend_trial(convention)
         run_trial(submission, descend)

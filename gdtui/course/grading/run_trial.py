@@ -15,7 +15,7 @@ _MOST_NUMBERS_SHOWN = 16
 
 
 def run_trial(submission: Submission, trial: Trial) -> float:
-    """The convention that their function follows. Raises a Fault if it is wrong."""
+    """The convention that their function follows. Raises a SubmissionFault if it is wrong."""
     # A function that has two trials is not right until it has passed both.
     submission.right = [name for name in submission.right if name != trial.function]
     results = [_result(submission, trial, trial.cases[0])]
@@ -35,11 +35,30 @@ def run_trial(submission: Submission, trial: Trial) -> float:
     if not misses:
         if stopped:
             raise stopped
+        _try_extremes(submission, trial)
         submission.right.append(trial.function)
         return convention
     case, result = misses[0]
-    values = {"expected": np.ravel(trial.correct(case, convention)), "got": result}
+    values = {"expected": np.asarray(trial.correct(case, convention)), "got": result}
+    values["got"] = result.reshape(values["expected"].shape)
     raise _fault(_diagnose(submission, trial, case, results), trial, case, values)
+
+
+def _try_extremes(submission: Submission, trial: Trial) -> None:
+    """Any finite answer passes, so that keeping a probability away from 0 counts as a cure."""
+    cases, advice = trial.extremes or ((), "")
+    for case in cases:
+        try:
+            result = _result(submission, trial, case)
+        except SubmissionFault as fault:
+            # The math module raises where numpy gives nan or infinity.
+            if not isinstance(fault.error, ValueError | ArithmeticError):
+                raise
+            result = np.array(np.nan)
+        if not np.isfinite(result).all():
+            problem = f"{trial.function} has the right formula, but here it gives no finite number."
+            values = {"expected": np.asarray(trial.correct(case, 1)), "got": result}
+            raise _fault(Mistake("overflow", f"{problem} {advice}"), trial, case, values)
 
 
 def _result(submission: Submission, trial: Trial, case: Arguments) -> Array:
@@ -52,7 +71,11 @@ def _result(submission: Submission, trial: Trial, case: Arguments) -> Array:
         mistake = Mistake(fault.diagnosis, fault.message)
         if crossed := clues.crossed_shapes(submission, trial, case):
             mistake = Mistake(crossed.diagnosis, f"{fault.message}\n{crossed.explanation}")
-        raise _fault(mistake, trial, case, {}) from None
+        elif trial.shape and isinstance(fault.error, ValueError) and _is_about_shapes(fault.error):
+            mistake = Mistake("shape", f"{fault.message}\n{trial.shape}")
+        error = _fault(mistake, trial, case, {})
+        error.error = fault.error
+        raise error from None
     if result.size != expected.size:
         mistake = clues.crossed_shapes(submission, trial, case) or clues.wrong_size(
             trial, case, result, expected
@@ -61,11 +84,15 @@ def _result(submission: Submission, trial: Trial, case: Arguments) -> Array:
     return result.ravel()
 
 
+def _is_about_shapes(error: ValueError) -> bool:
+    return any(word in str(error) for word in ("shape", "dimension"))
+
+
 def _diagnose(
     submission: Submission, trial: Trial, case: Arguments, results: Sequence[Array]
 ) -> Mistake:
     run = partial(_result, submission, trial)
-    surest_first: list[Callable[[], Mistake | None]] = [
+    most_certain_first: list[Callable[[], Mistake | None]] = [
         lambda: clues.crossed_shapes(submission, trial, case),
         lambda: clues.standing_still(trial, results),
         lambda: trial.explain(results),
@@ -77,7 +104,7 @@ def _diagnose(
         lambda: clues.ignored_argument(run, trial),
         lambda: clues.on_simple_cases(trial, results),
     ]
-    for look in surest_first:
+    for look in most_certain_first:
         # A further case of ours may upset their code. That is not the fault to report.
         with suppress(SubmissionFault):
             if mistake := look():

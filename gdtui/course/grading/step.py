@@ -45,12 +45,20 @@ _SLOPE = Trial(
             "The 2 is missing: the slope of a·w² is 2·a·w.",
             _of_w(lambda w: 10 * w - 15.9),
         ),
-        Suspect("sign", "The slope of −15.9w keeps its minus.", _of_w(lambda w: 20 * w + 15.9)),
         Suspect(
-            "other", "A constant has no slope: drop the 6.5.", _of_w(lambda w: _slope(w) + 6.5)
+            "sign", "The slope of −15.9w is −15.9, with the minus.", _of_w(lambda w: 20 * w + 15.9)
+        ),
+        Suspect(
+            "other",
+            "The slope of a constant is 0, so leave out the 6.5.",
+            _of_w(lambda w: _slope(w) + 6.5),
         ),
         Suspect("other", "The term −15.9w has a slope too.", _of_w(lambda w: 20 * w)),
-        Suspect("other", "That is the bowl's height, not its slope.", _of_w(_loss)),
+        Suspect(
+            "other",
+            "slope returns the loss, which is the bowl's height. Return its derivative.",
+            _of_w(_loss),
+        ),
     ],
     {
         "sign": "slope has the wrong sign. It is positive where the bowl rises to the right.",
@@ -69,14 +77,14 @@ _STEP = Trial(
         Suspect("step-count", "step takes two steps. Take just one.", _twice),
         Suspect(
             "other",
-            "step returns the size of the move. Return the new w: the old one, less the move.",
+            "step returns the size of the move. Return the new w: the old w minus the move.",
             lambda case, factor: factor * case["alpha"] * _slope(case["w"]),
         ),
         Suspect("other", "step moves by the loss. Move by the slope.", _moving(_loss)),
     ],
     {
-        "sign": "step goes uphill. The slope points up, so subtract it: w ← w − α·J′(w).",
-        "factor-two": "step moves {size} as far as α times the slope. Look for a stray 2.",
+        "sign": "step goes uphill. The slope points uphill, so subtract it: w ← w − α·J′(w).",
+        "factor-two": "step moves {size} as far as α times the slope. Look for an extra 2.",
     },
     moves=True,
 )

@@ -47,7 +47,7 @@ def running_line() -> int | None:
     return their_line(traceback.walk_stack(inspect.currentframe()))
 
 
-class _Unheard(io.TextIOWrapper):
+class _DiscardedOutput(io.TextIOWrapper):
     """Standard output, which remembers only the first line of theirs that printed."""
 
     line: int | None = None
@@ -63,7 +63,7 @@ class Submission:
         self._path = path
         self._lines: list[bytes] = []
         self._module = types.ModuleType("submission")
-        self._output = _Unheard(io.BytesIO(), encoding="utf-8")
+        self._output = _DiscardedOutput(io.BytesIO(), encoding="utf-8")
         # Freed when their code fills the memory, to leave room to say so.
         self._reserve: bytes | None = bytes(8 * 2**20)
 
@@ -128,7 +128,9 @@ class Submission:
                     "error", f"{name} must be a function, but a variable has its name."
                 )
             near = next((key for key in defined if suggest(name, [key])), None)
-            advice = f"Rename {near}." if near else "Define it at the left margin."
+            advice = (
+                f"Rename {near}." if near else "Define it with def, and do not indent that line."
+            )
             if not near and (own := [key for key in defined if _is_theirs(defined[key])]):
                 advice = f"It has {', '.join(own[:8])}: rename one, or add it."
             advice += " The starter file from 'gdtui exercise' shows all that the grader calls."
@@ -197,12 +199,18 @@ def _explain(error: BaseException) -> tuple[str, str, str]:
         case SystemExit():
             return "error", "ends the program:", "Return the answer instead."
         case EOFError():
-            return "error", "asks for input:", "Nobody can type here. Use the arguments instead."
+            return (
+                "error",
+                "asks for input:",
+                "The grader cannot answer. Use the arguments instead.",
+            )
         case MemoryError():
             advice = "Look for a huge array, or a list that grows for ever."
             return "error", f"needs more than the {MEMORY_MB} MB of memory allowed:", advice
         case ModuleNotFoundError():
-            advice = "Your code is graded in gdtui's own Python, which has numpy and little else."
+            advice = (
+                "Your code is graded in gdtui's own Python, which has numpy but not that module."
+            )
             return "error", f"imports {error.name}, which is not installed here:", advice
         case RecursionError():
             return "error", "is in a chain of calls that goes too deep:", "Use a loop instead."

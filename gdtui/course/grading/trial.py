@@ -33,6 +33,13 @@ class Suspect(NamedTuple):
     behaviour: Behaviour
 
 
+class Extremes(NamedTuple):
+    """Cases on which the plain form of a right formula gives nan or infinity."""
+
+    cases: Sequence[Arguments]
+    advice: str
+
+
 @dataclass(frozen=True)
 class Trial:
     function: str
@@ -46,8 +53,10 @@ class Trial:
     moves: bool = False  # it returns a new w
     # What it means when a matrix comes back in place of a vector.
     table: Mistake = Mistake("broadcast", COLUMN_AND_ROW)  # noqa: RUF009
-    # Last looks, for bugs that have no one formula. They may vary the case and run it again.
+    # Tried last, for bugs that have no one formula. They may vary the case and run it again.
     probes: Sequence[Callable[[Run, Arguments], Mistake | None]] = ()
+    shape: str = ""  # what to say when shapes do not fit, where the answer involves a matrix
+    extremes: Extremes | None = None
 
     def misses(self, outcomes: Sequence[Outcome]) -> tuple[float, list[Outcome]]:
         """The convention that fits best, and the outcomes that are wrong even so."""
@@ -80,7 +89,7 @@ class Trial:
             problem = (
                 f"{self.function} multiplies by m, the number of rows, where it should divide."
             )
-            return Mistake("other", f"{problem} Mind the brackets: 1/2*m is not 1/(2*m).")
+            return Mistake("other", f"{problem} Check the brackets: 1/2*m is not 1/(2*m).")
         if power == -1:
             return Mistake(
                 "other", f"{self.function} divides by m, the number of rows, once too often."

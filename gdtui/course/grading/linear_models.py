@@ -1,10 +1,12 @@
 """The exercises `linear` and `logistic`: their cases, and the mistakes particular to each."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gdtui.course.grading.regression import RegressionExaminer
 from gdtui.course.grading.submission import WHOLE_NUMBERS, Array
-from gdtui.course.grading.trial import Arguments
+from gdtui.course.grading.trial import Arguments, Extremes
 
 LINE = np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]])
 # Awkward numbers, and more weights, so that no two mistakes give the same answer.
@@ -20,7 +22,7 @@ WIDE = np.array(
 TALL = np.column_stack([np.ones(7), np.sin(np.outer(range(1, 8), (1.0, 2.3, 4.1))) + 0.4]).round(3)
 
 
-def _problem(X: Array, y: list[float], w: list[float]) -> Arguments:
+def _problem(X: Array, y: Sequence[float], w: list[float]) -> Arguments:
     return {"X": X, "y": np.array(y, dtype=float), "w": np.array(w, dtype=float)}
 
 
@@ -36,7 +38,11 @@ LINEAR = RegressionExaminer(
         ("sign", "loss adds y to the prediction. Subtract it.", lambda s, y: (s + y) ** 2),
         ("integer", _CUT, lambda s, y: (np.trunc(s) - y) ** 2),
         ("other", "loss does not square the errors.", lambda s, y: s - y),
-        ("other", "loss takes each error's size. Square it instead.", lambda s, y: abs(s - y)),
+        (
+            "other",
+            "loss takes each error's absolute value. Square it instead.",
+            lambda s, y: abs(s - y),
+        ),
         (
             "other",
             "loss squares the total, in which errors cancel. Square each error, then add.",
@@ -58,7 +64,7 @@ LINEAR = RegressionExaminer(
         ("sign", "gradient adds y to the prediction. Subtract it.", lambda s, y: s + y),
         (
             "other",
-            "The gradient uses squared errors. It needs plain ones.",
+            "The gradient uses squared errors. Do not square them here.",
             lambda s, y: (s - y) ** 2,
         ),
         ("sign", "The gradient drops the errors' signs. Keep them.", lambda s, y: abs(s - y)),
@@ -83,7 +89,7 @@ def _cross_entropy(scores: Array, y: Array) -> Array:
 
 
 _BACKWARDS = (
-    "The probabilities are the wrong way round. The sigmoid is 1 / (1 + e^(−z)): mind the minus."
+    "The probabilities are the wrong way round. The sigmoid is 1 / (1 + e^(−z)), with a minus."
 )
 _ROUNDED = "The probabilities are rounded to 0 or 1. Use them as they are."
 
@@ -131,4 +137,10 @@ LOGISTIC = RegressionExaminer(
         _problem(TALL, [1, 0, 0, 1, 0, 1, 1], [-1.313, 0.577, 1.149, -0.618]),
     ],
     alpha=0.4,
+    extremes=Extremes(
+        [_problem(LINE, labels, [-100, 40]) for labels in ([0, 0, 1, 1], [1, 0, 1, 0])],
+        "On a row that the model is sure of, p rounds to exactly 1, and log(1 − p) is log(0). "
+        "Work from the score z = X @ w: a row costs np.logaddexp(0, z) - y * z. "
+        "Or keep p away from 0 and 1, with np.clip(p, 1e-12, 1 - 1e-12).",
+    ),
 )
