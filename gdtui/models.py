@@ -1,13 +1,24 @@
-"""The registry of models."""
+"""The registries of models and penalties."""
 
 from typing import Any
 
 from gdtui.registry import Registry
 
+# Without --model, the first model here that can predict the target is used.
 MODELS: Registry[Any] = Registry(
-    "gdtui.engine",
+    "gdtui.engine.models",
     {
-        "linear": ("objectives.data_fit:Linear", "linear regression"),
-        "logistic": ("objectives.data_fit:Logistic", "logistic regression"),
+        "linear": ("linear:Linear", "linear regression"),
+        "logistic": ("logistic:Logistic", "logistic regression"),
+        "softmax": ("softmax:Softmax", "softmax regression"),
+        "network": ("network:Network", "neural network"),
+    },
+)
+
+PENALTIES: Registry[Any] = Registry(
+    "gdtui.engine.penalties",
+    {
+        "l2": ("l2:Ridge", "ridge"),
+        "l1": ("l1:Lasso", "lasso"),
     },
 )

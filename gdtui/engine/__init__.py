@@ -8,19 +8,27 @@ from gdtui.engine.analysis.forecast import work_per_step
 from gdtui.engine.analysis.sweep import steps_needed
 from gdtui.engine.diagnose import OUTCOMES, Verdict, judge
 from gdtui.engine.linalg.arrays import EPSILON, Vector, quiet
+from gdtui.engine.models.model import Model
+from gdtui.engine.objectives.build_fit import MAX_CLASSES, data_fit
 from gdtui.engine.objectives.data import Data
-from gdtui.engine.objectives.data_fit import DataFit, data_fit
+from gdtui.engine.objectives.data_fit import MAX_FEATURE_VALUES, DataFit
+from gdtui.engine.objectives.layers import Layer
 from gdtui.engine.objectives.objective import Formula, Objective
+from gdtui.engine.objectives.terms import term_count
 from gdtui.engine.runs.descent import Descent, run
 from gdtui.engine.runs.plan import Plan, plan
 
 __all__ = [
     "EPSILON",
+    "MAX_CLASSES",
+    "MAX_FEATURE_VALUES",
     "OUTCOMES",
     "Data",
     "DataFit",
     "Descent",
     "Formula",
+    "Layer",
+    "Model",
     "Objective",
     "Plan",
     "Vector",
@@ -32,5 +40,6 @@ __all__ = [
     "quiet",
     "run",
     "steps_needed",
+    "term_count",
     "work_per_step",
 ]

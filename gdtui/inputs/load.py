@@ -100,11 +100,4 @@ def _data_file(path: Path | None, settings: Settings, on_progress: ProgressCallb
 def _fit(selection: "Selection", settings: Settings, on_progress: ProgressCallback) -> DataFit:
     if settings.model == "logistic" and settings.loss:
         raise InputError("--loss applies to linear models; logistic uses cross-entropy.")
-    return data_fit(
-        selection.data,
-        model=settings.model or "linear",
-        loss=settings.loss or "mse",
-        degree=settings.degree or 1,
-        intercept=settings.intercept is not False,
-        on_progress=on_progress,
-    )
+    return data_fit(selection.data, settings, None, on_progress)

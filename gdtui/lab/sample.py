@@ -1,10 +1,6 @@
 """A few of a big table's rows, so that drawing it costs the same as drawing a small one."""
 
-from dataclasses import replace
-
-import numpy as np
-
-from gdtui.engine import DataFit, Plan, Vector, data_fit
+from gdtui.engine import DataFit, Plan, Vector
 
 _MOST_VALUES = 20_000
 _MOST_ROWS = 1_000
@@ -13,15 +9,7 @@ _MOST_ROWS = 1_000
 def sample(problem: DataFit) -> DataFit:
     """The problem itself, if it is small."""
     rows = max(50, min(_MOST_ROWS, _MOST_VALUES // len(problem.names)))
-    if problem.rows <= rows:
-        return problem
-
-    def draw() -> DataFit:
-        data, chosen = problem.data, np.random.default_rng(0).choice(problem.rows, rows, False)
-        few = replace(data, features=data.features[chosen], target=data.target[chosen])
-        return data_fit(few, problem.model, problem.loss_name, problem.degree, problem.intercept)
-
-    return problem.remember("sample", draw)
+    return problem.sample(rows)
 
 
 def surface(plan: Plan, points: Vector) -> Vector:

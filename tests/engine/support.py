@@ -26,7 +26,7 @@ def verdict(problem, **given):
 def table(x, y, **options):
     x = np.asarray(x, dtype=float).reshape(len(y), -1)
     names = tuple(f"x{i}" for i in range(x.shape[1]))
-    return data_fit(Data(x, names, np.asarray(y, dtype=float), "y"), **options)
+    return data_fit(Data(x, names, np.asarray(y, dtype=float), "y"), Settings().changed(options))
 
 
 def from_flags(words):

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from gdtui.engine import Data, data_fit, minimum
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
+from gdtui.settings import Settings
 
 
 def well_scaled(name):
@@ -57,7 +58,7 @@ def test_compressed_rows_give_the_textbook_loss(loss, weight, intercept):
 
 def test_names():
     data = Data(np.ones((3, 2)), ("b", "x"), np.ones(3), "y")
-    assert data_fit(data, degree=2).names == ("intercept", "b", "b^2", "x", "x^2")
+    assert data_fit(data, Settings(degree=2)).names == ("intercept", "b", "b^2", "x", "x^2")
 
 
 def test_scaling_leaves_a_constant_column_alone():

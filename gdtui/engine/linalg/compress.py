@@ -9,13 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdtui.engine.linalg.arrays import Vector, lengths, quiet, r_factor, row_blocks
-from gdtui.engine.objectives.data import Data, powers
+from gdtui.engine.objectives.data import Data
+from gdtui.engine.objectives.terms import Terms
 from gdtui.progress_callback import ProgressCallback
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """Of the features with their powers, then the target."""
+    """Of the terms, then the target."""
 
     means: Vector
     factor: Vector  # the R factor of the columns less their means
@@ -23,14 +24,14 @@ class Summary:
 
 
 @quiet
-def summarise(data: Data, degree: int, on_progress: ProgressCallback) -> Summary:
-    rows, width = len(data.target), data.features.shape[1] * degree + 2
+def summarise(data: Data, terms: Terms, on_progress: ProgressCallback) -> Summary:
+    rows, width = len(data.target), len(terms.names) + 2
 
     def columns(which: slice) -> Vector:
         target = data.target[which]
         block = np.empty((len(target), width), order="F")
         block[:, 0] = 1
-        block[:, 1:-1] = powers(data.features[which], degree)
+        block[:, 1:-1] = terms.of(data.features[which])
         block[:, -1] = target
         return block
 

@@ -6,7 +6,8 @@ A number here is a pair of floats, high + low (Dekker, 1971).
 import numpy as np
 
 from gdtui.engine.linalg.arrays import Vector, row_blocks
-from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.objectives.data import Data
+from gdtui.engine.objectives.terms import Terms
 from gdtui.progress_callback import ProgressCallback
 
 Pair = tuple[Vector, Vector]
@@ -37,26 +38,27 @@ def _total(terms: Pair, axis: int) -> Pair:
     return total, exact - total + rest
 
 
-def _columns(problem: DataFit, which: slice) -> Pair:
-    """[X y] for some rows, one column to a row, with powers that lose nothing."""
-    x = problem.data.features[which].T
-    first, degree = int(problem.intercept), problem.degree
-    high = np.ones((len(problem.names) + 1, x.shape[1]))
+def _columns(data: Data, terms: Terms, intercept: bool, which: slice) -> Pair:
+    """[X y] for some rows, one column to a row, with products that lose nothing."""
+    x = data.features[which].T
+    high = np.ones((intercept + len(terms.names) + 1, x.shape[1]))
     low = np.zeros_like(high)
-    power = base = (x, np.zeros_like(x))
-    for k in range(degree):
-        if k:
-            power = _times(power, base)
-        high[first + k : -1 : degree], low[first + k : -1 : degree] = power
-    high[-1] = problem.data.target[which]
+    term_high, term_low = high[int(intercept) :], low[int(intercept) :]
+    term_high[terms.plain] = x
+    for made, lower, factor in terms.products:
+        product = _times((term_high[lower], term_low[lower]), (x[factor], np.zeros(1)))
+        term_high[made], term_low[made] = product
+    high[-1] = data.target[which]
     return high, low
 
 
-def normal_residual(problem: DataFit, w: Vector, on_progress: ProgressCallback) -> Vector:
+def normal_residual(
+    data: Data, terms: Terms, intercept: bool, w: Vector, on_progress: ProgressCallback
+) -> Vector:
     weights = np.append(-w, 1.0)[:, None]
     parts = []
-    for which in row_blocks(problem.rows, 4 * len(weights), on_progress, "Refining the fit"):
-        columns = _columns(problem, which)
+    for which in row_blocks(len(data.target), 4 * len(weights), on_progress, "Refining the fit"):
+        columns = _columns(data, terms, intercept, which)
         errors = _total(_times(columns, (weights, np.zeros_like(weights))), axis=0)
         parts.append(_total(_times(columns, errors), axis=1))
     highs, lows = np.array(parts).transpose(1, 0, 2)

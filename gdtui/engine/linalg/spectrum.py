@@ -1,13 +1,11 @@
 """A bowl's curvatures, which decide the rates that work and how long they take."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gdtui.engine.linalg.arrays import EPSILON, Vector, quiet
-from gdtui.engine.objectives.data_fit import DataFit, Logistic
-from gdtui.engine.objectives.least_squares import columns_of
-from gdtui.engine.objectives.objective import Objective
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,30 +41,18 @@ class Spectrum:
         return self.steepest / self.gentlest if self.is_bowl else None
 
 
-@quiet
-def spectrum_at(problem: Objective, w: Vector) -> Spectrum:
-    if problem.quadratic:
-        return stiffest(problem)
-    return problem.remember(("spectrum", w.tobytes()), lambda: _of_hessian(problem.hessian(w)))
+def spectrum_at(problem: Any, w: Vector) -> Spectrum:  # TEMPORARY
+    found: Spectrum = problem.spectrum_at(w)
+    return found
+
+
+def stiffest(problem: Any) -> Spectrum:  # TEMPORARY
+    found: Spectrum = problem.steepest_spectrum() or Spectrum(np.ones(1), np.ones((1, 1)))
+    return found
 
 
 @quiet
-def stiffest(problem: Objective) -> Spectrum:
-    """Of a quadratic; or of a logistic loss at 0, where it curves most."""
-
-    def find() -> Spectrum:
-        if not isinstance(problem, DataFit):
-            return _of_hessian(problem.hessian(np.zeros(len(problem.names))))
-        # X's singular values keep the small curvatures that XᵀX would round away.
-        _, values, right = np.linalg.svd(problem.compressed[0], full_matrices=False)
-        rank = columns_of(problem.original).whitener.shape[1]
-        weight = problem.weight * (0.25 if isinstance(problem, Logistic) else 2)
-        return Spectrum(weight * values[:rank][::-1] ** 2, right[:rank][::-1].T)
-
-    return problem.remember("spectrum", find)
-
-
-def _of_hessian(hessian: Vector) -> Spectrum:
+def spectrum_of(hessian: Vector) -> Spectrum:
     if not np.isfinite(hessian).all():
         hessian = np.zeros_like(hessian)
     values, vectors = np.linalg.eigh(hessian)

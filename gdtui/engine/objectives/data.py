@@ -1,8 +1,9 @@
-"""A table of examples, and the features made from it."""
+"""A table of examples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.engine.linalg.arrays import Vector
 
@@ -14,26 +15,8 @@ class Data:
     target: Vector
     target_name: str
     labels: tuple[str, ...] | None = None  # what 0, 1, 2 … stand for, if the target is a class
+    # For each feature: 0 for a number, or an id that the 0/1 columns of one text column share.
+    groups: tuple[int, ...] = ()
 
-
-def powers(features: Vector, degree: int) -> Vector:
-    """Each column followed by its powers: x, x², …, y, y², …"""
-    if degree == 1:
-        return features
-    rows, columns = features.shape
-    raised = features[:, :, None] ** np.arange(1.0, degree + 1)
-    return raised.reshape(rows, columns * degree)
-
-
-def parameter_names(data: Data, degree: int, intercept: bool) -> list[str]:
-    names = [
-        name if power == 1 else f"{name}^{power}"
-        for name in data.feature_names
-        for power in range(1, degree + 1)
-    ]
-    if not intercept:
-        return names
-    constant = "intercept" if "b" in names else "b"
-    while constant in names:
-        constant += "_"
-    return [constant, *names]
+    def only(self, rows: NDArray[np.intp]) -> "Data":
+        return replace(self, features=self.features[rows], target=self.target[rows])

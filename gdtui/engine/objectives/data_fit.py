@@ -1,234 +1,330 @@
-"""Losses on data: linear and logistic regression."""
+"""The loss of a model on rows of data, with its penalties."""
 
-from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine.linalg.arrays import Vector, quiet, r_factor, row_blocks
+from gdtui.engine.linalg.arrays import Mask, Vector, quiet, row_blocks
 from gdtui.engine.linalg.compress import Summary, summarise
-from gdtui.engine.objectives.data import Data, parameter_names, powers
+from gdtui.engine.models.model import Model, Targets
+from gdtui.engine.objectives.data import Data
+from gdtui.engine.objectives.fit_code import fit_code
+from gdtui.engine.objectives.layers import Layer, layers_of
+from gdtui.engine.objectives.names import parameter_names
 from gdtui.engine.objectives.objective import Objective
-from gdtui.engine.objectives.scaling import Scaling
-from gdtui.errors import InputError
+from gdtui.engine.objectives.scaling import Scaling, TargetScaling
+from gdtui.engine.objectives.scores import scores_on
+from gdtui.engine.objectives.terms import Terms
+from gdtui.engine.penalties.penalty import Penalty
+from gdtui.models import PENALTIES
 from gdtui.progress_callback import ProgressCallback, ignore_progress
-from gdtui.settings import MAX_PARAMETERS
+from gdtui.settings import Settings
 
 MAX_FEATURE_VALUES = 100_000_000
-SMALL_TABLE = 4_096  # up to this many values, X itself is as quick as its R factor
+NOISE_ROWS = 256
 
 
 class DataFit(Objective):
-    """A model whose prediction for a row x depends on x·w."""
+    """J(w) = weight · Σ (each row's loss) + the penalties. `data_fit` builds one."""
 
-    model: ClassVar[str]
+    has_hessian = False
 
     def __init__(
         self,
+        model: Model,
         data: Data,
-        loss_name: str,
-        degree: int,
-        intercept: bool,
+        held_out: Data | None,
+        settings: Settings,
+        terms: Terms,
         summary: Summary,
-        scaling: Scaling | None = None,
     ) -> None:
-        self.data, self.loss_name, self.degree, self.intercept = data, loss_name, degree, intercept
-        self.summary = summary
-        self.scaling = scaling  # None in the data's own units
-        self.original = self  # the same loss in the data's own units
-        self.rows = len(data.target)
-        self.weight = {"half-mse": 0.5 / self.rows, "sse": 1.0}.get(loss_name, 1 / self.rows)
-        names = parameter_names(data, degree, intercept)
-        linear = self.model == "linear"
-        rows_visited = min(self.rows, len(names) + 2) if linear else self.rows
-        super().__init__(names, quadratic=linear, work=2 * rows_visited * len(names))
+        self.model, self.data, self.held_out, self.settings = model, data, held_out, settings
+        self.terms, self.term_names, self.degree = terms, terms.names, terms.degree
+        self.summary, self.intercept = summary, settings.intercept is not False
+        self.rows, self.width = len(data.target), self.intercept + len(terms.names)
+        self.loss_name = "cross-entropy" if model.classes else settings.loss or "mse"
+        self.weight = self.row_weight(self.rows)
+        self.original: Self = self  # the same fit in the data's own units
+        self.scaling: Scaling | None = None
+        self.target_scaling: TargetScaling | None = None
 
-    @abstractmethod
-    def predict(self, params: Vector, features: Vector) -> Vector: ...
+        self.penalised: Mask = np.ones(model.size, dtype=bool)
+        for layer in model.layers(self.penalised):  # type: ignore[arg-type]
+            layer[:, 0] = not self.intercept
+        self.penalties: tuple[Penalty, ...] = tuple(
+            PENALTIES[name](strength, self.penalised)
+            for name in PENALTIES
+            if (strength := getattr(settings, name))
+        )
+        self.ridge = _total([penalty.curvatures for penalty in self.penalties])
+        self.kinks = _total([penalty.kinks for penalty in self.penalties])
+        self.scaling_matters = bool(self.penalties)
 
-    @abstractmethod
-    def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        """An estimate of the whole loss's gradient from these rows alone."""
+        names, symbols = parameter_names(model, terms.names, data.target_name, self.intercept)
+        rows_visited = min(self.rows, self.width + 2) if model.quadratic else self.rows
+        quadratic = model.quadratic and self.kinks is None
+        super().__init__(names, quadratic, work=2 * rows_visited * model.size)
+        self.symbols = symbols
+
+    @property
+    def convex(self) -> bool:
+        return self.model.convex
+
+    def row_weight(self, rows: int) -> float:
+        """What each of so many rows counts for in the loss."""
+        return {"half-mse": 0.5 / rows, "sse": 1.0}.get(self.loss_name, 1 / rows)
+
+    def rename(self, names: Sequence[str]) -> None:
+        for fit in (self.original, self.standardised):
+            fit.names = fit.symbols = tuple(names)
+
+    def _like(self, data: Data, summary: Summary) -> Self:
+        fit = type(self)(self.model, data, self.held_out, self.settings, self.terms, summary)
+        fit.names, fit.symbols = self.names, self.symbols
+        return fit
+
+    def refit(
+        self, settings: Settings, on_progress: ProgressCallback = ignore_progress
+    ) -> "DataFit":
+        from gdtui.engine.objectives.build_fit import data_fit
+
+        same_terms = (settings.degree or 1, bool(settings.cross)) == (self.degree, self.terms.cross)
+        # A built-in data set may have its own model and intercept, which `settings` leave open.
+        settings = replace(
+            settings,
+            model=settings.model or self.model.name,
+            intercept=self.intercept if settings.intercept is None else settings.intercept,
+        )
+        summary = self.summary if same_terms else None
+        fit = data_fit(self.data, settings, self.held_out, on_progress, summary)
+        if same_terms and fit.model.shapes == self.model.shapes:
+            fit.start = self.original.start
+            fit.names, fit.symbols = self.names, self.symbols
+        return fit
+
+    @cached_property
+    def standardised(self) -> Self:
+        """A penalty then applies to the standardised weights."""
+        if self.scaling:
+            return self
+        means, deviations = self.summary.means, self.summary.deviations
+        scaled = self._like(self.data, self.summary)
+        scaled.original = self
+        scaled.scaling = Scaling.standard(means[:-1], deviations[:-1], self.intercept)
+        if self.model.hidden and not self.model.classes:
+            # Otherwise the last layer's weights would be as large as the target, and no one
+            # rate would suit both it and the hidden layers.
+            scaled.target_scaling = TargetScaling(float(means[-1]), float(deviations[-1]) or 1.0)
+        return scaled
+
+    def sample(self, rows: int) -> Self:
+        """An estimate of the same loss from at most this many rows."""
+        if self.rows <= rows:
+            return self
+
+        def draw() -> Any:
+            few = self.data.only(np.random.default_rng(0).choice(self.rows, rows, replace=False))
+            fit = self._like(few, summarise(few, self.terms, ignore_progress))
+            fit.scaling, fit.target_scaling = self.scaling, self.target_scaling
+            fit.original = self.original.sample(rows) if self.scaling else fit
+            fit.weight = self.weight * self.rows / rows
+            return fit
+
+        sampled: Self = self.remember(f"sample of {rows}", draw)
+        return sampled
+
+    def to_units(self, points: Vector) -> Vector:
+        if not self.scaling:
+            return points
+        last = self.target_scaling.to_units if self.target_scaling else None
+        return self._converted(points, self.scaling.to_units, last)
+
+    def from_units(self, params: Vector) -> Vector:
+        if not self.scaling:
+            return params
+        last = self.target_scaling.from_units if self.target_scaling else None
+        return self._converted(params, self.scaling.from_units, last)
+
+    def _converted(
+        self,
+        points: Vector,
+        first_layer: Callable[[Vector], Vector],
+        last_layer: Callable[[Vector], Vector] | None,
+    ) -> Vector:
+        if self.model.single_score:
+            return first_layer(points)
+        result, front = np.array(points, dtype=float), points.shape[:-1]
+        (units, width), (_, last_size) = self.model.shapes[0], self.model.shapes[-1]
+        first = result[..., : units * width]
+        first[...] = first_layer(first.reshape(*front, units, width)).reshape(first.shape)
+        if last_layer:
+            result[..., -last_size:] = last_layer(result[..., -last_size:])
+        return result
+
+    def default_start(self, seed: int) -> Vector | None:
+        return self.model.start(seed)
 
     @quiet
     def design(self, features: Vector) -> Vector:
-        """X for raw feature rows: the ones, the powers, and this problem's scaling."""
-        columns = powers(np.asarray(features, dtype=float), self.degree)
-        return self._finish(columns)
+        """X for rows of raw features: the ones, the terms, and this fit's scaling."""
+        return self._with_ones_and_scaling(self.terms.of(np.asarray(features, dtype=float)))
 
-    def _finish(self, columns: Vector) -> Vector:
-        x = np.ones((len(columns), len(self.names)), order="F")
+    def _with_ones_and_scaling(self, columns: Vector) -> Vector:
+        x = np.ones((len(columns), self.width), order="F")
         x[:, int(self.intercept) :] = columns
         if self.scaling:
             x -= self.scaling.centres
             x /= self.scaling.spreads
         return x
 
-    @cached_property
-    def standardised(self) -> Self:
-        """The same loss, as a function of the weights of standardised features."""
-        if self.scaling:
-            return self
-        means, deviations = self.summary.means[:-1], self.summary.deviations[:-1]
-        scaling = Scaling.standard(means, deviations, self.intercept)
-        scaled = type(self)(
-            self.data, self.loss_name, self.degree, self.intercept, self.summary, scaling
-        )
-        scaled.original = self
-        return scaled
+    def targets(self, y: Vector) -> Targets:
+        scaling = self.target_scaling
+        return self.model.targets((y - scaling.centre) / scaling.spread if scaling else y)
 
-    def to_units(self, points: Vector) -> Vector:
-        return self.scaling.to_units(points) if self.scaling else points
+    @property
+    def loss_units(self) -> float:
+        """What turns the loss on a scaled target back into the loss on the target itself."""
+        return self.target_scaling.spread**2 if self.target_scaling else 1.0
 
-    def from_units(self, params: Vector) -> Vector:
-        return self.scaling.from_units(params) if self.scaling else params
+    def slices(self, rows: int) -> Iterator[slice]:
+        """Blocks of rows that are small enough to stay in the processor's cache."""
+        return row_blocks(rows, max(map(max, self.model.shapes)), at_least=256)
 
     @cached_property
-    def compressed(self) -> tuple[Vector, Vector]:
-        """A few rows (A, b) for which |Aw − b| = |Xw − y| at every w."""
-        n = len(self.names)
-        if self.rows <= n or self.rows * n <= SMALL_TABLE:
-            return self.design(self.data.features), np.asarray(self.data.target, dtype=float)
-        means, factor, root = self.summary.means, self.summary.factor, np.sqrt(self.rows)
-        a = np.zeros((len(factor) + 1, n))
-        a[0] = root * self._finish(means[None, :-1])[0]
-        a[1:, int(self.intercept) :] = factor[:, :-1]
-        if self.scaling:
-            a[1:] /= self.scaling.spreads
-        return a, np.append(root * means[-1], factor[:, -1])
+    def whole(self) -> tuple[Vector, Targets]:
+        """X and the targets, for all the training rows."""
+        x = np.empty((self.rows, self.width), order="F")
+        for rows in self.slices(self.rows):
+            x[rows] = self.design(self.data.features[rows])
+        return x, self.targets(self.data.target)
 
+    @cached_property
+    def _blocks(self) -> list[tuple[Vector, Targets]]:
+        x, targets = self.whole
+        return [(x[rows], targets[rows]) for rows in self.slices(self.rows)]
 
-class Linear(DataFit):
-    """J(w) = weight · |Xw − y|²"""
-
-    model = "linear"
+    @cached_property
+    def _first_and_rest(self) -> tuple[Vector, Targets, float, list[tuple[Vector, Targets]]]:
+        return *self._blocks[0], self.weight * self.loss_units, self._blocks[1:]
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
-        x, y = self.compressed
-        errors = x.dot(w) - y
-        return self.weight * float(errors.dot(errors)), 2 * self.weight * errors.dot(x)
+        x, targets, weight, rest = self._first_and_rest
+        loss, gradient = self.model.loss_and_gradient(w, x, targets, weight)
+        for x, targets in rest:
+            more_loss, more_gradient = self.model.loss_and_gradient(w, x, targets, weight)
+            loss += more_loss
+            gradient += more_gradient
+        if self.penalties:
+            loss += self.penalty(w)
+            if self.ridge is not None:
+                gradient += self.ridge * w
+        return loss, gradient
+
+    def penalty(self, w: Vector) -> float:
+        return sum((float(penalty.value(w)) for penalty in self.penalties), 0.0)
 
     def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        x = self.design(self.data.features[rows])
-        errors = x.dot(w) - self.data.target[rows]
-        gradient: Vector = 2 * self.weight * self.rows / len(rows) * errors.dot(x)
-        return gradient
+        if self.model.quadratic and self.rows * self.width > MAX_FEATURE_VALUES // 100:
+            # The full loss needs only the R factor, so a copy of a large X is not worth keeping.
+            x, targets = self.design(self.data.features[rows]), self.targets(self.data.target[rows])
+        else:
+            x, targets = self.whole[0][rows], self.whole[1][rows]
+        weight = self.weight * self.loss_units * self.rows / len(rows)
+        gradient = self.model.loss_and_gradient(w, x, targets, weight)[1]
+        return gradient if self.ridge is None else gradient + self.ridge * w
 
     @quiet
+    def gradient_noise(self, w: Vector) -> Vector:
+        rows = np.random.default_rng(0).choice(self.rows, min(self.rows, NOISE_ROWS), replace=False)
+        variances: Vector = np.var([self.batch_gradient(w, row) for row in rows[:, None]], axis=0)
+        return variances
+
     def hessian(self, w: Vector) -> Vector:
-        x, _ = self.compressed
-        return self.remember("hessian", lambda: 2 * self.weight * (x.T @ x))
+        raise TypeError("this fit has no Hessian; ask has_hessian first")
 
     @quiet
     def losses(self, points: Vector) -> Vector:
-        x, y = self.compressed
-        if len(x) > len(self.names) + 2:
-            factor = self.remember("factor", lambda: r_factor(np.c_[x, y]))
-            x, y = factor[:, :-1], factor[:, -1]
-        errors = x.dot(np.asarray(points, dtype=float).T)
-        errors -= y[:, None]
-        losses: Vector = self.weight * np.einsum("ij,ij->j", errors, errors)
+        points = np.asarray(points, dtype=float)
+        losses = self.training_losses(points)
+        for penalty in self.penalties:
+            losses += penalty.value(points)
         return losses
 
-    @quiet
-    def predict(self, params: Vector, features: Vector) -> Vector:
-        return self.design(features) @ params
+    def training_losses(self, points: Vector) -> Vector:
+        """Less the penalty."""
+        return self.weight * self._total_losses(points, self._blocks)
 
-
-def sigmoid(z: Vector) -> Vector:
-    value: Vector = 1 / (1 + np.exp(-z))
-    return value
-
-
-def softplus(z: Vector) -> Vector:
-    """log(1 + eᶻ), without overflow."""
-    value: Vector = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
-    return value
-
-
-class Logistic(DataFit):
-    """J(w) = mean of log(1 + exp(−s·x·w)), the cross-entropy, where s is +1 or −1 by class."""
-
-    model = "logistic"
-
-    @cached_property
-    def signed(self) -> Vector:
-        """Each row of X times its s, so that a row is classed rightly when row·w > 0."""
-        x = np.empty((self.rows, len(self.names)), order="F")
-        for which in row_blocks(*x.shape):
-            signs = 2.0 * self.data.target[which, None] - 1
-            x[which] = signs * self.design(self.data.features[which])
-        return x
-
-    def evaluate(self, w: Vector) -> tuple[float, Vector]:
-        loss, gradient = 0.0, np.zeros(len(w))
-        for which in row_blocks(*self.signed.shape):
-            x = self.signed[which]
-            wrongness = x @ -w
-            loss += float(softplus(wrongness).sum())
-            gradient -= sigmoid(wrongness) @ x
-        return loss / self.rows, gradient / self.rows
-
-    def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        x = self.signed[rows]
-        return sigmoid(x @ -w) @ x / -len(rows)
-
-    @quiet
-    def hessian(self, w: Vector) -> Vector:
-        total = np.zeros((len(w), len(w)))
-        for which in row_blocks(self.rows, len(w), at_least=1024):
-            x = self.signed[which]
-            weighted = x * (0.5 / np.cosh(x @ w / 2))[:, None]  # √(p(1 − p)) for each row
-            total += weighted.T @ weighted
-        return total / self.rows
-
-    @quiet
-    def curvature(self, w: Vector, axis: int) -> float:
-        weighted = self.signed[:, axis] * 0.5 / np.cosh(self.signed @ w / 2)
-        return float(weighted @ weighted) / self.rows
-
-    @quiet
-    def losses(self, points: Vector) -> Vector:
-        negated = -np.asarray(points, dtype=float)
-        total = np.zeros(len(negated))
-        for which in row_blocks(self.rows, max(len(negated), 1), at_least=8):
-            total += softplus(negated @ self.signed[which].T).sum(axis=1)
-        return total / self.rows
-
-    @quiet
-    def predict(self, params: Vector, features: Vector) -> Vector:
-        return sigmoid(self.design(features) @ params)
-
-
-def data_fit(
-    data: Data,
-    model: str = "linear",
-    loss: str = "mse",
-    degree: int = 1,
-    intercept: bool = True,
-    on_progress: ProgressCallback = ignore_progress,
-) -> DataFit:
-    rows, parameters = len(data.target), data.features.shape[1] * degree + intercept
-    if rows == 0:
-        raise InputError("There are no rows to fit. Give at least one row of numbers.")
-    if parameters == 0:
-        raise InputError("There is nothing to fit. Name a feature with --x, or keep the intercept.")
-    if parameters > MAX_PARAMETERS:
-        raise InputError(
-            f"{parameters:,} parameters are past the limit of {MAX_PARAMETERS:,}. "
-            "Choose fewer columns with --x, or a lower --degree."
+    def held_out_losses(self, points: Vector) -> Vector:
+        """Less the penalty."""
+        data = self.held_out
+        assert data is not None
+        blocks = (
+            (self.design(data.features[rows]), self.targets(data.target[rows]))
+            for rows in self.slices(len(data.target))
         )
-    if rows * (parameters - intercept) > MAX_FEATURE_VALUES:
-        raise InputError(
-            f"{rows:,} rows of {parameters - intercept:,} features are past the limit of "
-            "100 million feature values. Use fewer rows or columns, or a lower --degree."
-        )
-    summary = summarise(data, degree, on_progress)
-    if not np.isfinite([summary.means, summary.deviations]).all():
-        remedy = "a lower --degree" if degree > 1 else "larger units"
-        raise InputError(f"These values are too large to compute with. Use {remedy}.")
-    if model == "logistic":
-        return Logistic(data, "cross-entropy", degree, intercept, summary)
-    return Linear(data, loss, degree, intercept, summary)
+        return self.row_weight(len(data.target)) * self._total_losses(points, blocks)
+
+    @quiet
+    def _total_losses(self, points: Vector, blocks: Iterable[tuple[Vector, Targets]]) -> Vector:
+        points = np.asarray(points, dtype=float)
+        totals = np.zeros(len(points))
+        for x, targets in blocks:
+            for some in row_blocks(len(points), len(x) * self.model.outputs, at_least=8):
+                totals[some] += self.model.total_losses(points[some], x, targets)
+        return self.loss_units * totals
+
+    @quiet
+    def outputs(self, params: Vector, features: Vector) -> Vector:
+        """The model's scores: one row for each output, in the target's own units."""
+        params, features = np.asarray(params, dtype=float), np.asarray(features, dtype=float)
+        scores = np.empty((self.model.outputs, len(features)))
+        for rows in self.slices(len(features)):
+            scores[:, rows] = self.model.scores(params, self.design(features[rows]))
+        scaling = self.target_scaling
+        return scaling.centre + scaling.spread * scores if scaling else scores
+
+    @quiet
+    def chances(self, params: Vector, features: Vector) -> Vector:
+        """One row for each example, and one column for each class."""
+        return self.model.chances(self.outputs(params, features)).T
+
+    def classify(self, params: Vector, features: Vector) -> NDArray[np.intp]:
+        codes: NDArray[np.intp] = self.chances(params, features).argmax(axis=1)
+        return codes
+
+    def predict(self, params: Vector, features: Vector) -> Vector:
+        """The number; the chance of the second of two classes; or the likeliest of more."""
+        if self.model.classes > 2:
+            return self.classify(params, features).astype(float)
+        if self.model.classes:
+            return self.chances(params, features)[:, 1]
+        numbers: Vector = self.outputs(params, features)[0]
+        return numbers
+
+    def scores(self, params: Vector) -> dict[str, dict[str, Any]]:
+        point = np.asarray(params, dtype=float)[None]
+        scores = {"train": scores_on(self, self.data, point[0], self.training_losses(point)[0])}
+        if self.held_out:
+            loss = self.held_out_losses(point)[0]
+            scores["test"] = scores_on(self, self.held_out, point[0], loss)
+        return scores
+
+    def layers(self, params: Vector, features: Vector | None = None) -> list[Layer]:
+        return layers_of(self, np.asarray(params, dtype=float), features)
+
+    def code(self) -> str:
+        return fit_code(self)
+
+
+def _total(parts: list[Vector]) -> Vector | None:
+    """Their sum, or None if that is all zeros."""
+    total: Vector = np.sum(parts, axis=0)
+    return total if total.any() else None
+
+
+class Logistic(DataFit):  # TEMPORARY
+    pass

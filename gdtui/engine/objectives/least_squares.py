@@ -1,50 +1,27 @@
-"""The minimum of a quadratic loss, to nearly every digit."""
+"""The minimum of a squared error, with or without an L2 penalty, to nearly every digit."""
 
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gdtui.engine.linalg.arrays import EPSILON, Vector, length, lengths
 from gdtui.engine.linalg.double_double import normal_residual
-from gdtui.engine.linalg.symmetric import Balanced, null_space, without
-from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.linalg.symmetric import without
+from gdtui.engine.objectives.columns import Columns, with_ridge
+from gdtui.engine.objectives.columns import columns_of as _columns_of
 from gdtui.engine.objectives.minimum import Minimum
-from gdtui.engine.objectives.objective import Objective
 from gdtui.progress_callback import ProgressCallback
+
+if TYPE_CHECKING:
+    from gdtui.engine.objectives.convex_fit import ConvexFit
 
 CHEAP_TO_REFINE = 200_000  # feature values
 
 
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """The singular value decomposition of X, with every column scaled to length 1."""
-
-    sizes: Vector
-    left: Vector
-    whitener: Vector  # X @ whitener has orthonormal columns
-    level: Vector | None
-    condition: float
-
-
-def columns_of(problem: DataFit) -> Columns:
-    def decompose() -> Columns:
-        x, _ = problem.compressed
-        sizes = lengths(x, axis=0)
-        sizes[sizes == 0] = 1
-        left, values, right = np.linalg.svd(x / sizes, full_matrices=len(x) < len(sizes))
-        rank = int((values > values[0] * EPSILON * max(len(sizes), 32)).sum())
-        condition = float(values[0] / values[rank - 1]) if rank else 1.0
-        level = null_space(right[rank:].T, sizes, min(64 * EPSILON * condition, 1e-6))
-        whitener = right[:rank].T / values[:rank] / sizes[:, None]
-        return Columns(sizes, left[:, :rank], whitener, level, condition)
-
-    return problem.remember("columns", decompose)
-
-
-def fit(problem: DataFit, on_progress: ProgressCallback) -> Minimum:
+def least_squares(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
     """The least-squares parameters; where there are many, the shortest."""
-    x, y = problem.compressed
-    columns = columns_of(problem)
+    x, y = with_ridge(fit)
+    columns = _columns_of(fit, on_progress)
     whitener, level = columns.whitener, columns.level
 
     any_best = whitener @ (y @ columns.left)
@@ -55,21 +32,20 @@ def fit(problem: DataFit, on_progress: ProgressCallback) -> Minimum:
     blur = 4 * EPSILON * reach * length(w * columns.sizes)
     error = blur + EPSILON * reach * columns.condition * length(x @ w - y)
     doubt = (1e-12 if columns.condition > 100 else 1e-8) * np.abs(w) < error
-    if problem.rows * len(w) <= CHEAP_TO_REFINE or doubt.any():
-        w = _refine(problem, columns, w, on_progress)
+    if fit.rows * len(w) <= CHEAP_TO_REFINE or doubt.any():
+        w = _refine(fit, columns, w, on_progress)
     parts = np.abs(w) * columns.sizes
     w = np.where(parts < EPSILON / 4 * parts.max(), 0, w)  # a 0, but for rounding
 
-    no_effect = 1e-9 * problem.summary.deviations[-1] * np.sqrt(problem.rows) / columns.sizes
-    negligible = np.maximum(blur, no_effect)
-    return Minimum("minimum", w, problem.loss(w), negligible, level, unique=level is None)
+    negligible = np.maximum(np.abs(fit.to_units(blur)), fit.negligible)
+    return Minimum("minimum", w, fit.loss(w), negligible, level, unique=level is None)
 
 
-def _refine(problem: DataFit, columns: Columns, w: Vector, on_progress: ProgressCallback) -> Vector:
+def _refine(fit: "ConvexFit", columns: Columns, w: Vector, on_progress: ProgressCallback) -> Vector:
     """Newton's steps, on a gradient that is free of rounding."""
     last = np.inf
     for _ in range(8):
-        change = normal_residual(problem, w, on_progress) @ columns.whitener
+        change = _downhill(fit, w, on_progress) @ columns.whitener
         if not length(change) < last / 2:  # no longer gaining, or beyond the range of floats
             break
         correction, last = without(columns.level, columns.whitener @ change), length(change)
@@ -79,15 +55,21 @@ def _refine(problem: DataFit, columns: Columns, w: Vector, on_progress: Progress
     return w
 
 
-def vertex(problem: Objective) -> Minimum:
-    """The bottom of a quadratic formula."""
-    w = np.zeros(len(problem.names))
-    hessian = Balanced.of(problem.hessian(w))
-    if hessian is None:
-        return Minimum("unknown", w, problem.loss(w))
-    if hessian.values[0] < -hessian.rounding or not hessian.can_solve(problem.gradient(w), w):
-        return Minimum("endless", w, -np.inf)
-    for _ in range(2):  # the second pass mends the rounding of the first
-        w = w - hessian.shortest_solution(problem.gradient(w))
-    level = hessian.level
-    return Minimum("minimum", w, problem.loss(w), hessian.blur(w), level, unique=level is None)
+def _downhill(fit: "ConvexFit", w: Vector, on_progress: ProgressCallback) -> Vector:
+    """The gradient times −1 / (2·weight), which is Xᵀ(y − Xw) less the penalty's pull."""
+    if fit.scaling:  # standardising has rounded the columns, so more digits would not help
+        return -fit.gradient(w) / (2 * fit.weight)
+    residual = normal_residual(fit.data, fit.terms, fit.intercept, w, on_progress)
+    return residual if fit.ridge is None else residual - fit.ridge * w / (2 * fit.weight)
+
+
+def fit(problem: Any, on_progress: Any = None) -> Minimum:  # TEMPORARY
+    found: Minimum = problem.known_minimum()
+    return found
+
+
+vertex = fit  # TEMPORARY
+
+
+def columns_of(problem: Any) -> Columns:  # TEMPORARY
+    return _columns_of(problem)

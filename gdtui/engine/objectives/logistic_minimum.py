@@ -1,80 +1,120 @@
-"""The minimum of a logistic loss, or proof that the classes separate and there is none."""
+"""The minimum of a logistic or softmax loss, or proof that the classes separate and it has none."""
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gdtui.engine.linalg.arrays import Vector, row_blocks
+from gdtui.engine.linalg.interruptible import interruptible
 from gdtui.engine.linalg.symmetric import Balanced, without
-from gdtui.engine.objectives.data_fit import Logistic, sigmoid, softplus
-from gdtui.engine.objectives.least_squares import columns_of
-from gdtui.engine.objectives.minimum import Kind, Minimum
+from gdtui.engine.objectives.columns import columns_of
+from gdtui.engine.objectives.minimum import Kind
 from gdtui.progress_callback import ProgressCallback
 
+if TYPE_CHECKING:
+    from gdtui.engine.objectives.convex_fit import ConvexFit
+
 DOING = "Finding the best fit"
+CERTAIN = 25  # at this margin, a row's loss is lost in the rounding of the others
 
 
-def best_boundary(problem: Logistic, on_progress: ProgressCallback) -> Minimum:
-    """Newton's method, with each step halved until the loss falls. Give it scaled features."""
-    x, columns = problem.signed, columns_of(problem)
-    w, margins, loss = np.zeros(x.shape[1]), np.zeros(len(x)), float(np.log(2))
+def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Kind, Vector, float]:
+    """Newton's method, with each step halved until the loss falls. Returns the loss too."""
+    model, (x, targets) = fit.model, fit.whole
+    w = np.zeros(model.size)
+    # The scores are updated, not recomputed, since x·w loses digits when columns are alike.
+    scores = model.scores(w, x)
+    loss = _loss(fit, w, scores)
+    can_separate = not fit.penalties
+    if fit.intercept and len(np.unique(targets)) < model.classes:
+        return "endless", w, 0.0  # the intercept of a class with no rows falls for ever
     for _ in range(100):
-        step = -logistic_step(problem, margins, on_progress)[0]
-        change = x @ step
-        largest = np.abs(change).max()
+        if fit.kinks is None:
+            step = -classifier_step(fit, w, scores, on_progress)[0]
+        else:
+            step = fit.proximal_point(w, on_progress) - w
+        change = model.scores(step, x)
+        gains = model.margins(change, targets)
+        largest = np.abs(gains).max()
         if largest <= 1e-7:  # the error after this step is about its square
-            raw = columns_of(problem.original)
-            negligible = 1e-9 * np.sqrt(problem.rows) / raw.sizes
-            settled = _is_stiff(x, margins, columns.whitener, on_progress)
-            kind: Kind = "minimum" if settled else "endless"
-            return Minimum(kind, w + step, loss, negligible, columns.level, columns.level is None)
+            settled = not can_separate or _is_stiff(fit, scores, on_progress)
+            return "minimum" if settled else "endless", w + step, loss
         # A direction that harms no row lowers the loss for ever.
-        if change.min() >= -1e-9 * largest or (margins + change).min() > 0:
-            return Minimum("endless", w + step, 0.0)
+        if can_separate and (
+            gains.min() >= -1e-9 * largest or model.margins(scores + change, targets).min() > 0
+        ):
+            return "endless", w + step, 0.0
         for _ in range(40):
-            if (lower := _mean_loss(margins + change)) <= loss * (1 + 1e-12):
+            if (lower := _loss(fit, w + step, scores + change)) <= loss * (1 + 1e-12):
                 break
             step, change = step / 2, change / 2
-        w, margins, loss = w + step, margins + change, lower
-    return Minimum("endless", w, loss)
+        w, scores, loss = w + step, scores + change, lower
+    return "endless" if can_separate else "unknown", w, loss
 
 
-def _mean_loss(margins: Vector) -> float:
-    blocks = row_blocks(len(margins), 1)
-    return sum(float(softplus(-margins[which]).sum()) for which in blocks) / len(margins)
+def _loss(fit: "ConvexFit", w: Vector, scores: Vector) -> float:
+    targets, blocks = fit.whole[1], row_blocks(fit.rows, len(scores))
+    total = sum(fit.model.row_losses(scores[:, rows], targets[rows]).sum() for rows in blocks)
+    return fit.weight * float(total) + fit.penalty(w)
 
 
-def logistic_step(
-    problem: Logistic, margins: Vector, on_progress: ProgressCallback
+def classifier_step(
+    fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressCallback
 ) -> tuple[Vector, bool]:
-    """Newton's step given each row·w, and whether it truly solves H·d = g.
+    """Newton's step, and whether it truly solves H·d = g.
 
     It is found on uncorrelated features, where the Hessian keeps its digits.
     """
-    x, columns = problem.signed, columns_of(problem)
-    rank = columns.whitener.shape[1]
-    gradient, hessian = np.zeros(rank), np.zeros((rank, rank))
-    for which in row_blocks(len(x), x.shape[1], on_progress, DOING, at_least=512):
-        white = columns.whitener.T @ x[which].T
-        wrong = sigmoid(-margins[which])
-        gradient -= white @ wrong
-        white *= np.sqrt(wrong * sigmoid(margins[which]))
-        hessian += white @ white.T
-    balanced = Balanced.of(hessian) if rank else None
+    model, (x, targets), columns = fit.model, fit.whole, columns_of(fit, on_progress)
+    whitener = columns.whitener
+    if not (size := model.outputs * whitener.shape[1]):
+        return np.zeros(len(w)), True
+    gradient, hessian = np.zeros(size), np.zeros((size, size))
+    for rows in row_blocks(fit.rows, size, on_progress, DOING, at_least=512):
+        white = (whitener.T @ x[rows].T).T
+        gradient += (model.loss_and_slopes(scores[:, rows], targets[rows])[1] @ white).ravel()
+        hessian += model.hessian(scores[:, rows], white)
+    if fit.ridge is not None:
+        pull = whitener.T * fit.ridge[: fit.width] / fit.weight
+        gradient += (w.reshape(model.outputs, -1) @ pull.T).ravel()
+        hessian += np.kron(np.eye(model.outputs), pull @ whitener)
+    balanced = interruptible(
+        lambda: Balanced.of(_without_shifts(fit, hessian)), size, on_progress, DOING
+    )
     if balanced is None:
-        return np.zeros(x.shape[1]), rank == 0
-    step = columns.whitener @ balanced.shortest_solution(gradient)
-    return without(columns.level, step), balanced.can_solve(gradient)
+        return np.zeros(len(w)), False
+    step = whitener @ balanced.shortest_solution(gradient).reshape(model.outputs, -1).T
+    return without(columns.level, step).T.ravel(), balanced.can_solve(gradient)
 
 
-def _is_stiff(x: Vector, margins: Vector, whitener: Vector, on_progress: ProgressCallback) -> bool:
-    """Whether rows that are still in doubt pin down every parameter.
+def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:
+    """Add curvature where all classes' scores shift together, so that no step goes that way."""
+    shifts = fit.model.shifts
+    if not shifts.size:
+        return hessian
+    free = np.linalg.qr(columns_of(fit).whitener[fit.unpenalised_columns].T).Q
+    firm: Vector = hessian + hessian.diagonal().mean() * np.kron(shifts @ shifts.T, free @ free.T)
+    return firm
 
-    If not, the steps ended only because the others' losses have faded into rounding.
+
+def _is_stiff(fit: "ConvexFit", scores: Vector, on_progress: ProgressCallback) -> bool:
+    """Whether the rows that are still in doubt pin down every parameter.
+
+    If not, the steps ended only because the other rows' losses were lost in rounding.
     """
-    if margins.max() < 25:
+    model, (x, targets), whitener = fit.model, fit.whole, columns_of(fit).whitener
+    if model.margins(scores, targets).max() < CERTAIN:
         return True
-    gram = np.zeros((whitener.shape[1],) * 2)
-    for which in row_blocks(len(x), x.shape[1], on_progress, DOING, at_least=512):
-        white = x[which][margins[which] < 25] @ whitener
-        gram += white.T @ white
-    values = np.linalg.eigvalsh(gram)
+    # With these scores, a row curves fully between the classes in doubt, and not at all otherwise.
+    lead = scores.max(axis=0) - scores if len(scores) > 1 else np.abs(scores)
+    in_doubt = np.where(lead < CERTAIN, 0.0, -np.inf)
+    size = model.outputs * whitener.shape[1]
+    gram = np.zeros((size, size))
+    for rows in row_blocks(fit.rows, size, on_progress, DOING, at_least=512):
+        gram += model.hessian(in_doubt[:, rows], x[rows] @ whitener)
+    values = np.linalg.eigvalsh(_without_shifts(fit, gram))
     return bool(values[0] > 1e-14 * values[-1])
+
+
+def best_boundary(problem: Any, on_progress: Any) -> Any:  # TEMPORARY
+    return problem.known_minimum(on_progress)

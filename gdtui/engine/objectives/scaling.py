@@ -33,3 +33,21 @@ class Scaling:
         points = params * self.spreads
         points[..., 0] += params @ self.centres
         return points
+
+
+@dataclass(frozen=True)
+class TargetScaling:
+    """The target becomes (y − centre) / spread. This changes the last layer's parameters."""
+
+    centre: float
+    spread: float
+
+    def to_units(self, layer: Vector) -> Vector:
+        params = layer * self.spread
+        params[..., 0] += self.centre
+        return params
+
+    def from_units(self, layer: Vector) -> Vector:
+        points = layer / self.spread
+        points[..., 0] -= self.centre / self.spread
+        return points

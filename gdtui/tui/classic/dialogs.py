@@ -163,7 +163,7 @@ def choose_columns(session: "Session") -> None:
     names = list(dict.fromkeys([*lab.shown.loaded.columns, fit.data.target_name]))
     roles = dict.fromkeys(names, "") | dict.fromkeys(fit.data.feature_names, "x")
     roles[fit.data.target_name] = "y"
-    models = {"model": fit.model}
+    models = {"model": fit.model.name}
 
     def toggle(name: str) -> None:
         roles[name] = "" if roles[name] == "x" else "x"

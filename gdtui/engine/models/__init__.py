@@ -1,0 +1,1 @@
+"""Models: how parameters turn a row into a prediction, and how wrong that prediction is."""

@@ -1,0 +1,103 @@
+"""What the columns of X say about a convex fit: its level directions and its curvatures."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import EPSILON, Vector, lengths
+from gdtui.engine.linalg.interruptible import interruptible
+from gdtui.engine.linalg.spectrum import Spectrum
+from gdtui.engine.linalg.symmetric import null_space
+from gdtui.progress_callback import ProgressCallback, ignore_progress
+
+if TYPE_CHECKING:
+    from gdtui.engine.objectives.convex_fit import ConvexFit
+
+DOING = "Comparing the columns"
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The singular value decomposition of X, with every column scaled to length 1."""
+
+    sizes: Vector
+    left: Vector
+    whitener: Vector  # X @ whitener has orthonormal columns
+    level: Vector | None
+    condition: float
+
+
+def with_ridge(fit: "ConvexFit") -> tuple[Vector, Vector]:
+    """The compressed X and y, with a further row for each weight that acts as the L2 penalty."""
+    x, y = fit.compressed
+    if fit.ridge is None:
+        return x, y
+    roots = np.sqrt(fit.ridge[: x.shape[1]] / (fit.model.most_curvature * fit.weight))
+    return np.concatenate([x, np.diag(roots)]), np.append(y, np.zeros(len(roots)))
+
+
+def column_sizes(x: Vector) -> Vector:
+    sizes = lengths(x, axis=0)
+    sizes[sizes == 0] = 1
+    return sizes
+
+
+def columns_of(fit: "ConvexFit", on_progress: ProgressCallback = ignore_progress) -> Columns:
+    def decompose() -> Columns:
+        x, _ = with_ridge(fit)
+        sizes = column_sizes(x)
+        left, values, right = np.linalg.svd(x / sizes, full_matrices=len(x) < len(sizes))
+        rank = int((values > values[0] * EPSILON * max(len(sizes), 32)).sum())
+        condition = float(values[0] / values[rank - 1]) if rank else 1.0
+        level = null_space(right[rank:].T, sizes, min(64 * EPSILON * condition, 1e-6))
+        whitener = right[:rank].T / values[:rank] / sizes[:, None]
+        return Columns(sizes, left[:, :rank], whitener, level, condition)
+
+    return fit.remember("columns", lambda: interruptible(decompose, fit.width, on_progress, DOING))
+
+
+def level_directions(fit: "ConvexFit", on_progress: ProgressCallback) -> Vector | None:
+    """Orthonormal columns: the changes of w that change neither a prediction nor the penalty."""
+    home = fit.home
+    level = columns_of(home, on_progress).level
+    if level is not None and fit is not home:
+        # Rank is judged once, so that scaled and unscaled runs agree on what a minimum is.
+        sizes, scaling = column_sizes(fit.compressed[0]), fit.standardised.scaling
+        assert scaling is not None
+        moved = (scaling.from_units if fit.scaling else scaling.to_units)(level.T).T
+        moved = moved * sizes[:, None]
+        moved /= np.abs(moved).max(axis=0)
+        level = interruptible(lambda: null_space(moved, sizes), fit.width, on_progress, DOING)
+    if fit.model.single_score:
+        return level
+    parts = [np.kron(fit.model.shifts, np.eye(fit.width)[:, fit.unpenalised_columns])]
+    if level is not None:
+        parts.append(np.kron(fit.model.contrasts, level))
+    directions: Vector = np.concatenate(parts, axis=1)
+    return directions if directions.size else None
+
+
+def bounding_spectrum(fit: "ConvexFit", on_progress: ProgressCallback) -> Spectrum:
+    """The Hessian's spectrum if every row's loss curved as much as it can."""
+    # X's singular values keep the small curvatures that XᵀX would round away.
+    _, values, right = interruptible(
+        lambda: np.linalg.svd(with_ridge(fit)[0], full_matrices=False),
+        fit.width,
+        on_progress,
+        DOING,
+    )
+    rank = columns_of(fit.home, on_progress).whitener.shape[1]
+    curvatures = fit.model.most_curvature * fit.weight * values[:rank][::-1] ** 2
+    directions = right[:rank][::-1].T
+    if fit.model.single_score:
+        return Spectrum(curvatures, directions)
+    contrasts, shifts = fit.model.contrasts, fit.model.shifts
+    curvatures = np.tile(curvatures, contrasts.shape[1])
+    directions = np.kron(contrasts, directions)
+    if fit.ridge is not None:  # along a shift of every class's weights, only the penalty curves
+        penalised = ~fit.unpenalised_columns
+        curvatures = np.append(curvatures, fit.ridge[: fit.width][penalised])
+        directions = np.c_[directions, np.kron(shifts, np.eye(fit.width)[:, penalised])]
+    order = np.argsort(curvatures)
+    return Spectrum(curvatures[order], directions[:, order])
