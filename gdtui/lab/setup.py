@@ -73,8 +73,8 @@ class Setup:
     rates: tuple[float, ...] = ()
     race: tuple[tuple[str, float | None], ...] = ()
     against: str = "steps"
-    turn: float = 30
-    tilt: float = 35
+    turn: float = 0
+    tilt: float = 45
     reach: int = 0  # the step axis runs at least this far, so that it holds still under the mouse
     predict: tuple[float, ...] = ()
     guesses: tuple[float, ...] = ()

@@ -21,7 +21,8 @@ from gdtui.text.palette import BRAILLE
 Codes = NDArray[np.int32]
 
 _BLANK, _BRAILLE_BLANK = ord(" "), 0x2800
-_BARB_DOTS, _BARB_ANGLE = 4.6, 0.55
+# Anticlockwise from the right, each with its stand-in.
+_ARROWHEADS = ("▶>", "◥>", "▲^", "◤<", "◀<", "◣<", "▼v", "◢>")
 _SHORTEST_ARROW = 3  # dots
 
 # Styles and colours are held in arrays as their places in this list. There are a few hundred.
@@ -80,23 +81,14 @@ class Canvas:
 
     def dots_apart(self, shares: Vector) -> Vector:
         """Differences of shares in braille dots, which are as wide as they are tall."""
-        scaled: Vector = shares * self._dots()
+        scaled: Vector = shares * np.maximum(np.array(self.size) - 1, 1) * (2, 4)
         return scaled
-
-    def _dots(self) -> Vector:
-        return np.array([2.0 * max(self.size[0] - 1, 1), 4.0 * max(self.size[1] - 1, 1)])
 
     def arrowhead(self, tail: Vector, tip: Vector, pen: Pen) -> None:
         way = complex(*self.dots_apart(tip - tail))
-        if not _SHORTEST_ARROW <= abs(way) < np.inf:
-            return
-        if self._marker(pen) == BRAILLE:
-            back = -way / abs(way) * min(_BARB_DOTS, abs(way) / 2 + 0.5)
-            barbs = back * np.exp(1j * np.array([_BARB_ANGLE, 0, -_BARB_ANGLE])) * [1, 0, 1]
-            self.stroke(tip + np.c_[barbs.real, barbs.imag] / self._dots(), pen)
-        else:
-            side = round(np.angle(way) / (np.pi / 2)) % 4
-            self.stamp(*self.cells(tip[None]), Pen(pen.style, "▶▲◀▼"[side] + ">^<v"[side]))
+        if _SHORTEST_ARROW <= abs(way) < np.inf:
+            head = _ARROWHEADS[round(np.angle(way) / (np.pi / 4)) % 8]
+            self.stamp(*self.cells(tip[None]), Pen(pen.style, head))
 
     def write(self, column: int, row: int, line: Line) -> None:
         """Text over whatever is there, moved or cut so as to stay on the canvas."""

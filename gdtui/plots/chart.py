@@ -16,7 +16,7 @@ from gdtui.text import shown
 from gdtui.text.lines import Line, Span, shortened, width_of
 from gdtui.text.palette import BAD, BORDER, FAINT
 
-_CELLS_A_TICK = 9
+_CELLS_A_TICK = 7
 
 
 def tick_gaps(space: Space) -> int:
@@ -41,12 +41,13 @@ class Chart(Canvas):
         self.titles, self.y, self.x_name = titles, y, x_name
         self.x = x if isinstance(x, Axis) else x(self.size[0])
         self.keys: list[Line] = []
+        self.minor_keys: list[Line] = []  # shown only if the border has room for them
         # Each is written last, at its column and row, if that place is still free.
         self.labels: list[tuple[int, int, Line]] = []
 
     def copied(self) -> Self:
         twin = super().copied()
-        twin.keys, twin.labels = [*self.keys], [*self.labels]
+        twin.keys, twin.minor_keys = [*self.keys], [*self.minor_keys]
         return twin
 
     def shares(self, xs: Any, ys: Any) -> Vector:
@@ -118,8 +119,8 @@ class Chart(Canvas):
     def picture(self) -> Picture:
         """Finishes the chart, which is not to be drawn on again."""
         title = self.space.title(self.titles)
-        top, left_over = heading(title, self.keys, self.space.border_room)
-        self.tuck_in(left_over)
+        top, left_over = heading(title, self.keys + self.minor_keys, self.space.border_room)
+        self.tuck_in([key for key in left_over if key in self.keys])
         for label in self.labels:
             self.write_if_free(*label)
         glyphs = shown("┤│─")

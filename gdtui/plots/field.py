@@ -10,6 +10,7 @@ from gdtui.plots import ramps
 from gdtui.plots.chart import Chart
 from gdtui.plots.pens import BACKDROP, Pen
 from gdtui.text import num
+from gdtui.text.lines import Line
 from gdtui.text.palette import FAINT
 
 Function = Callable[[Vector], Vector]
@@ -17,6 +18,7 @@ Function = Callable[[Vector], Vector]
 # Rough multiply-adds that one field may cost. A costlier one is sampled coarsely and stretched.
 _BUDGET = 4_000_000
 _FEWEST_POINTS = 200
+_MOST_HEIGHTS = 7
 _LINE_GRID = (44, 56)
 
 
@@ -98,9 +100,7 @@ def landscape(chart: Chart, heights: Vector, away_from: Vector) -> None:
         chart.fill = np.where(np.isnan(heights), 0, colours)
     else:
         level_lines(chart, heights, levels, BACKDROP)
-    texts = [_briefly(level) for level in levels]
-    leftwards = chart.x.share(away_from[:1])[0] > 0.5
-    label_levels(chart, heights, levels, texts, -1 if leftwards else 1)
+    _label_levels(chart, heights, levels, chart.shares(*away_from)[0])
 
 
 def _briefly(level: float) -> str:
@@ -110,26 +110,41 @@ def _briefly(level: float) -> str:
 
 
 @quiet
-def label_levels(
-    chart: Chart, heights: Vector, levels: Sequence[float], texts: Sequence[str], side: int
-) -> None:
-    """Puts each text on its level, near a line that leads from the lowest place to one side."""
-    cells = (heights[::2] + heights[1::2]) / 2
-    low_row, low_column = np.unravel_index(np.nan_to_num(cells, nan=np.inf).argmin(), cells.shape)
-    aim = complex(side * cells.shape[1], -0.6 * cells.shape[0])
-    taken = np.zeros(cells.shape, bool)
-    taken[low_row, max(low_column - 1, 0) : low_column + 2] = True
-    for level, text in zip(levels, texts, strict=True):
-        above, below = cells > level, cells <= level
-        crossed = np.zeros(cells.shape, bool)
-        crossed[:, 1:] = (above[:, 1:] & below[:, :-1]) | (below[:, 1:] & above[:, :-1])
-        crossed |= (heights[::2] - level) * (heights[1::2] - level) < 0
-        rows, columns = crossed.nonzero()
-        turns = np.abs(np.angle((columns - low_column + 2j * (rows - low_row)) / aim))
-        for index in turns.argsort().tolist():
-            row, first = int(rows[index]), int(columns[index]) - len(text) // 2
-            last = first + len(text)
-            if first >= 0 and last <= cells.shape[1] and not taken[row, first:last].any():
-                taken[row, max(first - 2, 0) : last + 2] = True
-                chart.labels.append((first, row, [(text, "" if chart.fill is not None else FAINT)]))
-                break
+def _label_levels(chart: Chart, heights: Vector, levels: list[float], avoided: Vector) -> None:
+    """Heights stand in order along one line from the lowest place: the line that fits the most."""
+    columns, rows = chart.size
+    down, across = np.unravel_index(np.nan_to_num(heights, nan=np.inf).argmin(), heights.shape)
+    lowest = complex(across, down)
+    towards_path = complex(avoided[0] * columns, (1 - avoided[1]) * 2 * rows) - lowest
+    style = FAINT if chart.fill is None else ""
+    # On a small picture, only every second or third height.
+    every = math.ceil(len(levels) / min(max(columns * rows // 70, 4), _MOST_HEIGHTS))
+    texts, bounds = list(map(_briefly, levels)), [-np.inf, *levels, np.inf]
+
+    def along(way: complex) -> list[tuple[int, int, Line]]:
+        ray = lowest + way * np.arange(columns + 2 * rows)
+        xs, ys = ray.real.round().astype(int), ray.imag.round().astype(int)
+        within = (xs >= 0) & (xs < columns) & (ys >= 0) & (ys < 2 * rows)
+        climbed = np.fmax.accumulate(heights[ys[within], xs[within]])
+        taken = [(int(across) - 1, int(across) + 1, int(down) // 2)]
+        labels: list[tuple[int, int, Line]] = []
+        latest = -every
+        for index, at in enumerate(np.searchsorted(climbed, levels).tolist()):
+            if at == len(climbed) or index < latest + every:
+                continue
+            text, column, row = texts[index], int(xs[at]), int(ys[at]) // 2
+            first, last = column - len(text) // 2, column + (len(text) + 1) // 2
+            clear = all(row != r or first > b + 1 or last + 1 < a for a, b, r in taken)
+            # Where bands are thinner than a cell, a height could land on the wrong one.
+            true = bounds[index] < heights[2 * row : 2 * row + 2, column].mean() < bounds[index + 2]
+            if clear and true and first >= 0 and last <= columns:
+                latest = index
+                taken.append((first, last, row))
+                labels.append((first, row, [(text, style)]))
+        return labels
+
+    def merit(way: complex) -> float:
+        apart = abs(np.angle(way / towards_path)) if 0 < abs(towards_path) < np.inf else 0
+        return len(along(way)) + min(float(apart), 2.0) + abs(way.real)
+
+    chart.labels = along(max(np.exp(2j * np.pi * np.arange(16) / 16).tolist(), key=merit))

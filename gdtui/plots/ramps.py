@@ -17,10 +17,10 @@ _LANDSCAPE = (
 )
 # The nearest of the 256 colours would merge neighbouring bands, so these are picked by eye.
 _LANDSCAPE_256 = ((30, 24, 25, 19, 18, 17, 235, 233), (79, 80, 116, 117, 153, 189, 255, 231))
-_SOIL = ("1d5f66 1f4460 232f52 201d38", "b4e8dc c3e1ee d8dff6 ece9fa")
+_SOIL = ("1a474e 1b354a 1d2640 1b1a2c", "c9efe6 d4e9f3 e3e8f8 f2f0fb")
 _SOIL_256 = (236, 195)
 _RELIEF = ("2fd6b0 38bdf8 4f86e8 6a5fd0 7a4fb0", "5fe0c0 6ccdf5 86aef2 a79df0 c9a5ec")
-_UNSURE = ("1f2229", "ffffff")
+_UNSURE = ("30333a", "ffffff")
 _SURE = (
     "1b4678 7a4818 1c5c3c 702a52 45357e 7a2c24",
     "a9cff7 fbd08f a5e3b9 f8b7d8 cdc0f5 f7b3a6",
@@ -84,7 +84,7 @@ def soil(look: Look) -> Codes:
 @cache
 def relief(look: Look) -> Codes:
     """A row for each height from the lowest, and a column for each light from the darkest."""
-    light = np.linspace(0.55 if look.light else 0.2, 1.0 if look.light else 0.92, 12)
+    light = np.linspace(0.66 if look.light else 0.27, 1.05 if look.light else 0.84, 12)
     return _codes(_blended(_RELIEF[look.light], 12)[:, None] * light[:, None], look)
 
 

@@ -18,12 +18,14 @@ from gdtui.plots.picture import Space
 
 Places = NDArray[Any]  # on the ground, as complex numbers
 
-_TALLNESS = 1.15
+_TALLNESS = 1.25
 _REACH = math.sqrt(2)  # from the middle of the ground to a corner
 _DEPTHS = np.linspace(-_REACH, _REACH, 140)
 _LIGHT = np.array([-0.45, -0.35, 0.82])  # to the right, away from the eye, and up
-_WIDEST = 1.9  # how much wider than true the ground may be drawn, to use a wide pane
+_WIDEST = 1.7  # how much wider than true the ground may be drawn, to use a wide pane
 _WIRES = 9
+# None looks straight along an axis, from where the ground would seem flat.
+_TURNS = [side + turn for side in range(0, 360, 90) for turn in (20, 45, 70)]
 
 
 class Relief(Canvas):
@@ -34,11 +36,10 @@ class Relief(Canvas):
         self.heights = heights
         self._turn = complex(math.cos(math.radians(turn)), math.sin(math.radians(turn)))
         self._sine, self._cosine = math.sin(math.radians(tilt)), math.cos(math.radians(tilt))
-        # The frame holds the landscape however it is turned, so turning never changes its size.
         grid = np.linspace(-1, 1, len(heights))
-        spread = np.hypot(*np.meshgrid(grid, grid)) * self._sine
-        raised = np.nan_to_num(heights) * _TALLNESS * self._cosine
-        self._bottom, self._top = float((raised - spread).min()), float((raised + spread).max())
+        turned = (grid + 1j * grid[:, None]) * self._turn
+        ups = turned.imag * self._sine + np.nan_to_num(heights) * _TALLNESS * self._cosine
+        self._bottom, self._top = float(ups.min()), float(ups.max())
         true_width = (self._top - self._bottom) * space.width / (2 * space.height)
         self._half_width = max(_REACH, true_width / _WIDEST / 2)
         self._across = np.linspace(-self._half_width, self._half_width, space.width)
@@ -105,8 +106,8 @@ class Relief(Canvas):
         light = 0.2 + 0.8 * (facing / np.hypot(1, np.abs(slope))).clip(0) ** 1.5
         underside = self._level(_DEPTHS[place[1]], heights) < highest[place] - 1e-6
         colours = ramps.relief(self.space.look)
-        tone = ramps.steps_of(np.sqrt(heights.clip(0)), colours.shape[0])
-        shade = ramps.steps_of(np.where(underside, 0.25 * light, light), colours.shape[1])
+        tone = ramps.steps_of(heights.clip(0) ** 0.7, colours.shape[0])
+        shade = ramps.steps_of(np.where(underside, 0.12 + 0.3 * light, light), colours.shape[1])
         self.fill = np.where(covered[:, :, -1], colours[tone, shade], 0)
 
     def wire(self) -> None:
@@ -122,3 +123,18 @@ class Relief(Canvas):
         if behind and hidden.any():
             self.stroke(shares, behind)
         self.stroke(np.where(hidden, np.nan, shares), pen)
+
+
+@quiet
+def best_turn(heights: Vector, tilt: float, far: complex) -> float:
+    """The turn that hides the least of the low ground, and if it can, puts `far` at the back."""
+    grid = np.linspace(-1, 1, len(heights))
+    low = heights <= np.quantile(np.nan_to_num(heights, nan=1), 0.25)
+    places = (grid + 1j * grid[:, None])[low][::3]
+
+    def fault(turn: int) -> float:
+        hidden = Relief(Space(32, 32), heights, turn, tilt).hidden(places)
+        depth = (far * np.exp(1j * math.radians(turn))).imag
+        return float(hidden.sum() / max(len(places), 1) - 0.02 * np.clip(depth, -1, 1))
+
+    return min(_TURNS, key=fault)

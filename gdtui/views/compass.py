@@ -13,15 +13,16 @@ from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Pointer, Reading, Remark, ViewKey
 from gdtui.plots import axis
 from gdtui.plots.chart import Chart
-from gdtui.plots.pens import BACKDROP, HERE, RUN, TANGENT
+from gdtui.plots.pens import BACKDROP, HERE, TANGENT, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.text import num
 from gdtui.text.lines import Line
 from gdtui.text.palette import SLOPE
-from gdtui.views.contours import ContoursView, draw_needle, draw_path, ground_map
+from gdtui.views.contours import DOWNHILL, UPHILL, ContoursView, draw_needle, draw_path, ground_map
 from gdtui.views.parts.base import loss_and_point
 from gdtui.views.parts.ground import place_start
 
+_NEEDLE = Pen("bold", "•*", "*")
 _TURN = 15  # degrees a key
 
 
@@ -76,10 +77,10 @@ def _turn_to(lab: Lab, picture: Picture, pointer: Pointer) -> None:
 def _draw_map(scene: Scene, space: Space) -> Picture:
     chart = ground_map(scene, space, scene.window, square=True)
     if scene.shows("gradient"):
-        draw_needle(chart, scene, 180, TANGENT, "∇J, uphill")
-    else:
-        draw_needle(chart, scene, 0, TANGENT, "−∇J, downhill")
-    draw_needle(chart, scene, scene.setup.angle, RUN, "needle")
+        draw_needle(chart, scene, 180, UPHILL, "∇J")
+    if scene.shows("downhill") or not scene.shows("gradient"):
+        draw_needle(chart, scene, 0, DOWNHILL, "−∇J")
+    draw_needle(chart, scene, scene.setup.angle, _NEEDLE, "needle")
     draw_path(chart, scene)
     return chart.picture()
 

@@ -11,7 +11,7 @@ from gdtui.lab.view import Pane
 from gdtui.lab.window import grown
 from gdtui.plots import axis, field, ink
 from gdtui.plots.chart import Chart, tick_gaps
-from gdtui.plots.pens import HERE, RIVALS, RUN, TANGENT, Pen
+from gdtui.plots.pens import HERE, RIVALS, RUN, STEP, TANGENT, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.text.palette import ORANGE, VIOLET, WEIGHT
 from gdtui.views.parts.backdrop import backdrop
@@ -22,11 +22,11 @@ _CELL_ASPECT = 2
 # Axes whose ranges differ by less than this share one scale, so that right angles look right.
 _ALIKE = 8
 _MARKED_STEPS = 30
-_HEADED_STEPS, _DOTS_FOR_A_HEAD = 3, 14
+_DOTS_FOR_A_HEAD = 16
 
 BOTTOM = Pen("bold", "×x")
 START = Pen(RUN.style, "○o")
-UPHILL = Pen(ORANGE, "+", "+")
+UPHILL, DOWNHILL = TANGENT, STEP
 # In a colour of its own, since a faint one would be lost among the rings.
 _GHOST = Pen(VIOLET, "○o", ":", weak=True)
 
@@ -51,7 +51,7 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
     is_bowl = scene.problem.quadratic or plan.scaled
     alike = square or (is_bowl and up / _ALIKE < across < up * _ALIKE)
     least_height = across * tall / max(space.width - 6, 1) if alike else 0
-    y = axis.upright(*_widened(window[2], window[3], least_height), space.height)
+    y = axis.linear(*_widened(window[2], window[3], least_height), space.height // 2)
 
     def x(columns: int) -> axis.Axis:
         span = (y.high - y.low) * (columns - 1) / tall
@@ -82,9 +82,9 @@ def draw_contours(scene: Scene, space: Space) -> Picture:
     if scene.ghost:
         _draw_ghost(chart, scene, scene.ghost)
     if scene.shows("gradient"):
-        draw_needle(chart, scene, 180, UPHILL if scene.shows("downhill") else TANGENT, "∇J, uphill")
+        draw_needle(chart, scene, 180, UPHILL, "∇J")
     if scene.shows("downhill"):
-        draw_needle(chart, scene, 0, TANGENT, "−∇J, downhill")
+        draw_needle(chart, scene, 0, DOWNHILL, "−∇J")
     draw_path(chart, scene)
     return chart.picture()
 
@@ -94,13 +94,13 @@ def draw_path(chart: Chart, scene: Scene) -> None:
     chart.path(path, RUN)
     early = chart.shares(*path[: _MARKED_STEPS + 1].T)
     lengths = np.hypot(*chart.dots_apart(np.diff(early, axis=0)).T)
-    for step in np.flatnonzero(lengths > _DOTS_FOR_A_HEAD)[:_HEADED_STEPS].tolist():
-        chart.arrowhead(early[step], 0.4 * early[step] + 0.6 * early[step + 1], RUN)
+    for step in np.flatnonzero(lengths > _DOTS_FOR_A_HEAD)[:1].tolist():
+        chart.arrowhead(early[step], (early[step] + early[step + 1]) / 2, RUN)
     # Marks on short steps would hide the line between them.
-    chart.stamp(*chart.cells(early[1:][lengths > 4]), RUN)
+    chart.stamp(*chart.cells(early[1:][lengths > 6]), RUN)
     if scene.home.bottom is not None:
         chart.spots(scene.home.bottom, BOTTOM)
-        chart.key(BOTTOM, "minimum")
+        chart.minor_keys.append(BOTTOM.key("minimum"))
     chart.spots(path[0], START)
     chart.spots(path[-1], HERE)
 
@@ -109,10 +109,10 @@ def draw_needle(chart: Chart, scene: Scene, turn: float, pen: Pen, label: str) -
     """An arrow from the point, turned by so many degrees from straight downhill."""
     if scene.gradient.any():
         angle = math.atan2(-scene.gradient[1], -scene.gradient[0]) + math.radians(turn)
-        length = 0.33 * min(chart.x.high - chart.x.low, chart.y.high - chart.y.low)
+        length = 0.38 * min(chart.x.high - chart.x.low, chart.y.high - chart.y.low)
         way: Vector = np.array([math.cos(angle), math.sin(angle)])
         chart.arrow(scene.run.point, scene.run.point + length * way, pen)
-    chart.key(pen, label, line=True)
+    chart.key(Pen(pen.style, "▶>"), label)
 
 
 def _draw_ghost(chart: Chart, scene: Scene, ghost: Run) -> None:

@@ -52,8 +52,7 @@ def _ground(scene: Scene, space: Space, xs: Vector, ys: Vector, y: axis.Axis) ->
     chart = Chart(space, curve_titles(scene), y, x, (symbols(scene)[0], WEIGHT))
     if space.look.fills:
         across, up = pixels(chart)
-        # Whole cells, and only those below the line, since a cell with dots has one background.
-        under = np.repeat(up[::2], 2)[:, None] < surface(scene.run.plan, across[:, None])
+        under = up[:, None] < surface(scene.run.plan, across[:, None])
         colours = ramps.pick(ramps.soil(space.look), y.share(np.repeat(up[::2], 2)))
         chart.fill = np.where(under, colours[:, None], 0)
     chart.line(*_broken_at_poles(xs, ys, y), GROUND)

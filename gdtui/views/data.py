@@ -20,7 +20,7 @@ from gdtui.views.parts.base import RunView
 _RESIDUALS = 10
 _RESIDUAL = Pen(ORANGE, "│|", "|", fine=False, weak=True)
 _SQUARE = Pen(ORANGE, "□#", ":")
-_ROW = Pen(GROUND.style, "●o")
+_ROW = Pen(GROUND.style, "●o", weak=True)
 
 
 class DataView(RunView):
@@ -95,7 +95,7 @@ def _residuals(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
     large = np.abs(ys - fitted) > (chart.y.high - chart.y.low) / chart.size[1]
     chart.segments([xs[large]] * 2, [ys[large], fitted[large]], _RESIDUAL, behind=True)
     if large.any():
-        chart.key(_RESIDUAL, "residual")
+        chart.minor_keys.append(_RESIDUAL.key("residual"))
 
 
 def _squares(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:

@@ -42,7 +42,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     chart = Chart(space, titles, y, x, (symbols(scene)[0], WEIGHT))
     if len(bottom):
         chart.line([bottom[0]] * 2, [y.low, y.high], BACKDROP)
-        chart.key(BACKDROP, "minimum", line=True)
+        chart.minor_keys.append(BACKDROP.key("minimum", line=True))
     chart.segments([starts, ends], [-steps, -steps], _BAR)
     for head, chosen in zip(_HEADS, (ends < starts, ends > starts), strict=True):
         chart.marks(ends[chosen], -steps[chosen], head)

@@ -1,6 +1,7 @@
 """The loss of two parameters in three dimensions, with the path on it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,12 +9,12 @@ from gdtui.engine import Vector, quiet
 from gdtui.lab.lab import Lab
 from gdtui.lab.sample import surface, surface_work
 from gdtui.lab.scene import Scene
-from gdtui.lab.setup import TILTS
+from gdtui.lab.setup import TILTS, Setup
 from gdtui.lab.view import Pane, Pointer, ViewKey
 from gdtui.plots import field, ink
 from gdtui.plots.pens import BACKDROP, HERE, RUN, Pen
 from gdtui.plots.picture import Picture, Space, heading
-from gdtui.plots.relief import Relief
+from gdtui.plots.relief import Relief, best_turn
 from gdtui.text import num
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import FAINT, VIOLET, WEIGHT
@@ -26,7 +27,7 @@ _GRID = 65
 _TURN_A_KEY, _TILT_A_KEY = 15, 10  # degrees
 _TURN_A_COLUMN, _TILT_A_ROW = 3, 4
 # Where the highest ground is this many times higher than the median, heights are compressed.
-_STEEP = 8
+_STEEP = 12
 _LONGEST_PIECE = 0.06  # of the ground's width; a longer step is cut up so that it hugs the ground
 _MOST_PIECES = 600
 _GHOST = Pen(VIOLET, "○o", ":", weak=True)
@@ -38,6 +39,7 @@ class Terrain:
     low: float
     high: float
     log: bool
+    turn: float  # in degrees, to the side from which it is seen best
 
 
 class SurfaceView(ContoursView):
@@ -74,11 +76,13 @@ def _terrain(scene: Scene) -> Terrain:
             np.log1p(rises / (middle - low) * _STEEP),
             np.log1p(top / (middle - low) * _STEEP),
         )
-    return Terrain(rises / (top or 1), low, high, log)
+    heights = rises / (top or 1)
+    start = complex(_on_ground(scene, plan.start[None])[0])
+    return Terrain(heights, low, high, log, best_turn(heights, Setup.tilt, far=start))
 
 
 def _relief(scene: Scene, space: Space, terrain: Terrain) -> Relief:
-    relief = Relief(space, terrain.heights, scene.setup.turn, scene.setup.tilt)
+    relief = Relief(space, terrain.heights, terrain.turn + scene.setup.turn, scene.setup.tilt)
     if space.look.fills:
         relief.shade()
     else:

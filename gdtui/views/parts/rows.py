@@ -33,7 +33,7 @@ def across(values: Vector, space: Space) -> axis.Axis:
 
 
 def upwards(values: Vector, space: Space) -> axis.Axis:
-    return axis.upright(float(values.min()), float(values.max()), space.height)
+    return axis.linear(float(values.min()), float(values.max()), space.height // 2)
 
 
 def draw_rows(chart: Chart, xs: Vector, ys: Vector, pen: Pen) -> None:
