@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from gdtui.engine import Vector
 from gdtui.plots import ink
-from gdtui.plots.pens import Pen, has_glyph, narrow
+from gdtui.plots.pens import SLOPING, Pen, has_glyph, narrow
 from gdtui.plots.picture import Space
 from gdtui.text import ascii_only
 from gdtui.text.lines import Line, fit, width_of
@@ -42,6 +42,20 @@ def _style(pair: int) -> str:
     return f"{front} on {back}".lstrip() if back else front
 
 
+def _sloping(inked: NDArray[np.bool_]) -> ink.Glyphs:
+    """Each cell of a line as the ASCII stroke that points to its neighbours."""
+    rows, columns = inked.shape
+    padded = np.pad(inked, 1).astype(int)
+
+    def neighbours(down: int, across: int) -> NDArray[np.int64]:
+        one, other = (padded[1 + k * down :, 1 + k * across :][:rows, :columns] for k in (1, -1))
+        return one + other
+
+    counts = [neighbours(*way) for way in ((1, 1), (1, -1), (0, 1), (1, 0))]
+    strokes = np.array([*map(ord, "\\/-|")], np.uint32)[np.argmax(counts, axis=0)]
+    return np.where(inked, strokes, _BLANK).astype(np.uint32)
+
+
 class Canvas:
     """Points are given as shares of the canvas, from (0, 0) at bottom left to (1, 1)."""
 
@@ -64,6 +78,8 @@ class Canvas:
     def stroke(self, shares: Vector, pen: Pen, behind: bool = False) -> None:
         """A line through the points, with a gap at each NaN."""
         layer = ink.line(shares, self.size, self._marker(pen))
+        if self._marker(pen) == SLOPING:
+            layer = _sloping(layer != _BLANK)
         self._lay(np.where(self.glyphs == _BLANK, layer, _BLANK) if behind else layer, pen)
 
     def spray(self, shares: Vector, pen: Pen) -> None:

@@ -1,7 +1,7 @@
 """A quantity over two axes, drawn as bands of colour or as level lines, with its heights."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from gdtui.plots.chart import Chart
 from gdtui.plots.pens import BACKDROP, Pen
 from gdtui.text import num
 from gdtui.text.lines import Line
-from gdtui.text.palette import FAINT
 
 Function = Callable[[Vector], Vector]
 
@@ -116,10 +115,11 @@ def _label_levels(chart: Chart, heights: Vector, levels: list[float], avoided: V
     down, across = np.unravel_index(np.nan_to_num(heights, nan=np.inf).argmin(), heights.shape)
     lowest = complex(across, down)
     towards_path = complex(avoided[0] * columns, (1 - avoided[1]) * 2 * rows) - lowest
-    style = FAINT if chart.fill is None else ""
     # On a small picture, only every second or third height.
     every = math.ceil(len(levels) / min(max(columns * rows // 70, 4), _MOST_HEIGHTS))
-    texts, bounds = list(map(_briefly, levels)), [-np.inf, *levels, np.inf]
+    gap = " " * (chart.fill is None)  # or a piece of line could be read as a minus sign
+    texts = [gap + _briefly(level) + gap for level in levels]
+    bounds = [-np.inf, *levels, np.inf]
 
     def along(way: complex) -> list[tuple[int, int, Line]]:
         ray = lowest + way * np.arange(columns + 2 * rows)
@@ -140,7 +140,7 @@ def _label_levels(chart: Chart, heights: Vector, levels: list[float], avoided: V
             if clear and true and first >= 0 and last <= columns:
                 latest = index
                 taken.append((first, last, row))
-                labels.append((first, row, [(text, style)]))
+                labels.append((first, row, [(text, "")]))
         return labels
 
     def merit(way: complex) -> float:

@@ -6,6 +6,9 @@ from gdtui.text import ascii_only, shown
 from gdtui.text.lines import Line
 from gdtui.text.palette import BLUE, FAINT, ORANGE, PATH, PINK, RATE, SLOPE, TEAL, VIOLET, WEIGHT
 
+# As a pen's `rough`: each cell gets whichever of - | / and \ follows the line.
+SLOPING = "-"
+
 
 def has_glyph(glyph: str) -> bool:
     """Whether this terminal shows it as it is, in one cell."""
@@ -40,8 +43,8 @@ POINT = Pen(f"bold {WEIGHT}", "●@")
 TANGENT = Pen(SLOPE, "+", "+")
 STEP = Pen(RATE, "•*", "=")
 MODEL = Pen(WEIGHT, "•*", "*")
-GROUND = Pen("", "o")
-BACKDROP = Pen(FAINT, "+", weak=True)
+GROUND = Pen("", "o", SLOPING)
+BACKDROP = Pen(FAINT, "+", SLOPING, weak=True)
 GHOST = Pen(FAINT, "○o", ":", weak=True)
 BETTER = Pen(TEAL, "■#", "+")
 FAILED = Pen(f"bold {ORANGE}", "✗X")

@@ -16,7 +16,7 @@ _LANDSCAPE = (
     "6fd6bd 86d0d2 9ccbe2 b3cbec c8d0f2 dcdaf6 ece7fa faf7fd",
 )
 # The nearest of the 256 colours would merge neighbouring bands, so these are picked by eye.
-_LANDSCAPE_256 = ((30, 24, 25, 19, 18, 17, 235, 233), (79, 80, 116, 117, 153, 189, 255, 231))
+_LANDSCAPE_256 = ((37, 30, 24, 60, 239, 237, 235, 234), (79, 80, 116, 117, 153, 189, 255, 231))
 _SOIL = ("1a474e 1b354a 1d2640 1b1a2c", "c9efe6 d4e9f3 e3e8f8 f2f0fb")
 _SOIL_256 = (236, 195)
 _RELIEF = ("2fd6b0 38bdf8 4f86e8 6a5fd0 7a4fb0", "5fe0c0 6ccdf5 86aef2 a79df0 c9a5ec")

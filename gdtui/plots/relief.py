@@ -20,7 +20,7 @@ Places = NDArray[Any]  # on the ground, as complex numbers
 
 _TALLNESS = 1.25
 _REACH = math.sqrt(2)  # from the middle of the ground to a corner
-_DEPTHS = np.linspace(-_REACH, _REACH, 140)
+_ALONG = np.linspace(0, 1, 110)  # where each column samples the ground that it crosses
 _LIGHT = np.array([-0.45, -0.35, 0.82])  # to the right, away from the eye, and up
 _WIDEST = 1.7  # how much wider than true the ground may be drawn, to use a wide pane
 _WIRES = 9
@@ -66,9 +66,18 @@ class Relief(Canvas):
 
     @quiet
     def _look_along_columns(self) -> None:
-        self._ground = (self._across[:, None] + 1j * _DEPTHS) / self._turn
+        cosine, sine = self._turn.real or 1e-12, self._turn.imag or 1e-12
+        sides = np.array([[-1], [1]])
+        first, second = (
+            (sides - self._across * cosine) / sine,
+            (sides + self._across * sine) / cosine,
+        )
+        near = np.maximum(first.min(axis=0), second.min(axis=0))
+        far = np.minimum(first.max(axis=0), second.max(axis=0))
+        self._depths = near[:, None] + np.where(far > near, far - near, np.nan)[:, None] * _ALONG
+        self._ground = (self._across[:, None] + 1j * self._depths) / self._turn
         self._seen_heights = self.height_at(self._ground)
-        levels = self._level(_DEPTHS, self._seen_heights)
+        levels = self._level(self._depths, self._seen_heights)
         # The span of levels that the ground covers between the eye and each depth.
         self._highest = np.fmax.accumulate(levels, axis=1)
         self._lowest = np.fmin.accumulate(levels, axis=1)
@@ -85,7 +94,9 @@ class Relief(Canvas):
         """Whether nearer ground stands in front of each place."""
         across, level = np.nan_to_num(self.project(ground)).T
         column = (across * (self.size[0] - 1)).round().clip(0, self.size[0] - 1).astype(int)
-        nearer = (np.searchsorted(_DEPTHS, (ground * self._turn).imag) - 6).clip(0)
+        near, far = self._depths[column, 0], self._depths[column, -1]
+        along = np.nan_to_num(((ground * self._turn).imag - 0.1 - near) / (far - near))
+        nearer = (along.clip(0, 1) * (len(_ALONG) - 1)).astype(int)
         slack = 0.5 / self.size[1]
         below_top = level < self._highest[column, nearer] - slack
         hidden: NDArray[np.bool_] = below_top & (level > self._lowest[column, nearer] + slack)
@@ -104,7 +115,7 @@ class Relief(Canvas):
         slope = (self.height_at(ground, across) + 1j * self.height_at(ground, up)) * self._turn
         facing = _LIGHT[2] - _LIGHT[0] * slope.real - _LIGHT[1] * slope.imag
         light = 0.2 + 0.8 * (facing / np.hypot(1, np.abs(slope))).clip(0) ** 1.5
-        underside = self._level(_DEPTHS[place[1]], heights) < highest[place] - 1e-6
+        underside = self._level(self._depths[place], heights) < highest[place] - 1e-6
         colours = ramps.relief(self.space.look)
         tone = ramps.steps_of(heights.clip(0) ** 0.7, colours.shape[0])
         shade = ramps.steps_of(np.where(underside, 0.12 + 0.3 * light, light), colours.shape[1])
@@ -127,14 +138,15 @@ class Relief(Canvas):
 
 @quiet
 def best_turn(heights: Vector, tilt: float, far: complex) -> float:
-    """The turn that hides the least of the low ground, and if it can, puts `far` at the back."""
+    """The turn that looks in over a low wall, hides little ground, and has `far` at the back."""
     grid = np.linspace(-1, 1, len(heights))
-    low = heights <= np.quantile(np.nan_to_num(heights, nan=1), 0.25)
-    places = (grid + 1j * grid[:, None])[low][::3]
+    places = (grid + 1j * grid[:, None])[::2, ::2].ravel()
+    lowness = 1.5 - np.nan_to_num(heights, nan=1)[::2, ::2].ravel()
 
     def fault(turn: int) -> float:
-        hidden = Relief(Space(32, 32), heights, turn, tilt).hidden(places)
-        depth = (far * np.exp(1j * math.radians(turn))).imag
-        return float(hidden.sum() / max(len(places), 1) - 0.02 * np.clip(depth, -1, 1))
+        relief, way = Relief(Space(32, 32), heights, turn, tilt), np.exp(1j * math.radians(turn))
+        wall = np.nan_to_num(relief.height_at(np.array([-1j / way])))[0]
+        depth = np.clip((far * way).imag, -1, 1)
+        return float(np.mean(relief.hidden(places) * lowness) + 0.3 * wall - 0.01 * depth)
 
     return min(_TURNS, key=fault)

@@ -60,7 +60,7 @@ def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
         chart.key(_ASKED, "")
     right = f"{accuracy(few, scene) or 0:.0f}% right"
     across, up = few.data.feature_names
-    chart.titles = [f"{up} against {across}: {right}", f"{up}: {right}", right]
+    chart.titles = [f"{up} against {across}: {right}", f"{right}; {up} is up", right]
     rows.say_if_sampled(chart, scene)
     return chart.picture()
 

@@ -13,7 +13,7 @@ from gdtui.plots import axis, field, ink
 from gdtui.plots.chart import Chart, tick_gaps
 from gdtui.plots.pens import HERE, RIVALS, RUN, STEP, TANGENT, Pen
 from gdtui.plots.picture import Picture, Space
-from gdtui.text.palette import ORANGE, VIOLET, WEIGHT
+from gdtui.text.palette import VIOLET, WEIGHT
 from gdtui.views.parts.backdrop import backdrop
 from gdtui.views.parts.base import RunView
 from gdtui.views.parts.ground import path_of, place_start, symbols, with_units

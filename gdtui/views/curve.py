@@ -78,7 +78,7 @@ def draw_curve(scene: Scene, space: Space) -> Picture:
         return chart.picture()
     shown = landmarks(run)
     path, losses = run.points[shown, 0], run.losses[shown]
-    _hops(chart, path, losses)
+    _hops(chart, path, losses, np.interp((path[1:] + path[:-1]) / 2, xs, ys))
     if scene.shows("slope") and not scene.refusal:
         draw_local_model(chart, scene, xs)
     if scene.ghost and scene.ghost.plan.space is run.plan.space:
@@ -90,9 +90,10 @@ def draw_curve(scene: Scene, space: Space) -> Picture:
     return chart.picture()
 
 
-def _hops(chart: Chart, path: Vector, losses: Vector) -> None:
-    """Draws the steps that cross the valley or jump far. Short ones would only blur the curve."""
-    long = np.flatnonzero(np.abs(np.diff(path)) > (chart.x.high - chart.x.low) / 6)[-_HOPS:]
+def _hops(chart: Chart, path: Vector, losses: Vector, halfway: Vector) -> None:
+    """Draws the steps that leave the curve. Those that follow it would only blur it."""
+    apart = np.abs((losses[1:] + losses[:-1]) / 2 - halfway)
+    long = np.flatnonzero(apart > 1.2 * (chart.y.high - chart.y.low) / chart.size[1])[-_HOPS:]
     chart.segments(
         [path[long], path[long + 1]], [losses[long], losses[long + 1]], STEP, behind=True
     )

@@ -1,7 +1,6 @@
 """The loss of two parameters in three dimensions, with the path on it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
