@@ -13,7 +13,6 @@ from statistics import median
 
 from benchmarks.tables import ms, print_table, times
 from gdtui.course.library import open_course
-from gdtui.course.model import Question
 from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.inputs.catalogue import BUILT_IN
@@ -52,7 +51,7 @@ def time_course(size: tuple[int, int], every: int) -> Iterator[Timing]:
     for lesson, page in places[::every]:
         where = f"{course.ids[lesson]}:{page + 1}"
         yield "page", where, timed(session, partial(study.open, lesson, page))
-        while study.awaits_prediction and isinstance(question := study.active, Question):
+        while study.awaits_prediction and (question := study.active):
             study.progress.solve(study.lesson.id, question.id)
         # That view's step key runs a stopwatch on purpose.
         for key in KEYS if study.lab.setup.view != "cost" else ():

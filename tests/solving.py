@@ -1,6 +1,5 @@
 """The keys that a learner who knows the answers would press."""
 
-from gdtui.course.model import Exercise, Question
 from gdtui.settings import DEFINITIONS, METHODS, spelled
 
 TYPED = {"alpha": "a", "decay": "d", "start": "w", "predict": "y", "problem": "o"}
@@ -14,15 +13,18 @@ def pick(menu, index):
 def keys_for(learner):
     """Yields groups of keys for the open item, looking at the learner's lab as it goes."""
     item = learner.study.active
-    if isinstance(item, Question):
-        right = [number for number, choice in enumerate(item.choices, 1) if choice.right]
-        yield str(right[0]) if right else f"<enter>{item.answer}<enter>"
-    elif isinstance(item, Exercise):
+    card = learner.study.card
+    if card.options:
+        right = [str(number) for number, choice in enumerate(item.choices, 1) if choice.right]
+        yield "".join(right) + "<enter>" if card.many else right[0]
+    elif card.entry:
+        yield f"<enter>{item.right_answer}<enter>"
+    elif card.exercise:
         yield "g"
     else:
         yield "R"
-        for name in sorted(item.solution, key=lambda name: (name != "method", name == "step")):
-            yield from _setting(learner, name, item.solution[name])
+        for name in sorted(item.solved_by, key=lambda name: (name != "method", name == "step")):
+            yield from _setting(learner, name, item.solved_by[name])
 
 
 def _setting(learner, name, value):

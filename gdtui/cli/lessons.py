@@ -12,6 +12,7 @@ from gdtui.cli.common import (
     say,
     say_json,
 )
+from gdtui.errors import InputError
 from gdtui.files import ASSETS, LESSONS, write_new
 from gdtui.text import count
 
@@ -46,7 +47,10 @@ def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
         here = "▸" if progress.place and progress.place[0] == lesson.id else " "
         score = f"{done}/{total}{' ✓' if done == total else ''}" if total else ""
         rows.append([f"{here} {number:2}", lesson.id, lesson.title, score])
-    say("\n".join(["Lessons (gdtui learn LESSON)", *columns(rows, left=4), ""]))
+    lines = columns(rows, left=4)
+    for index, title in sorted(course.parts.items(), reverse=True):
+        lines[index:index] = ["", title]
+    say("\n".join(["Lessons (gdtui learn LESSON)", *lines, ""]))
     rows = [[f"  {name}", about] for name, about in BUILT_IN.items()]
     say("\n".join(["Problems (gdtui lab PROBLEM)", *columns(rows, left=2)]))
 
@@ -54,15 +58,21 @@ def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("lesson")
 @course_option
-def read(lesson: str, folder: Path | None) -> None:
+def read(lesson: str, folder: Path | None) -> int:
     """Print a lesson and its runs as plain text."""
     from gdtui.course.library import locate
     from gdtui.course.transcript import transcript
 
     course, index, page = locate(lesson, folder)
+    status = 0
     for chosen in course.lessons if index is None else [course.lesson(index)]:
         pages = chosen.pages if page is None else chosen.pages[page : page + 1]
-        say("\n".join(transcript(chosen, pages, output_width())))
+        try:
+            say("\n".join(transcript(chosen, pages, output_width())))
+        except InputError as error:
+            say(str(error), err=True)
+            status = 2
+    return status
 
 
 @click.command()
@@ -81,14 +91,15 @@ def new(file: Path) -> None:
 @click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 def check(path: Path | None) -> int:
     """Check a lesson or a folder of them; with no path, the shipped course."""
-    from gdtui.course.check import check_lessons
-    from gdtui.course.library import DEMOS, lesson_files
+    from gdtui.course.check import check_course
+    from gdtui.course.library import DEMOS, open_course
 
-    courses = [lesson_files(folder) for folder in ([path] if path else [LESSONS, DEMOS])]
+    courses = [open_course(folder) for folder in ([path] if path else [LESSONS, DEMOS])]
     faults = 0
-    for paths in courses:
-        for fault in check_lessons(paths):
-            say(fault)
+    for course in courses:
+        for fault in check_course(course):
+            say(str(fault))
             faults += 1
-    say(f"{count(sum(map(len, courses)), 'file')} checked, {count(faults, 'fault')}.")
+    files = sum(len(course.paths) for course in courses)
+    say(f"{count(files, 'file')} checked, {count(faults, 'fault')}.")
     return 1 if faults else 0

@@ -40,8 +40,10 @@ def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> 
     from gdtui.course.library import open_course
     from gdtui.course.report import describe, hand_in
 
-    # A teacher's unfinished draft must not keep a class from handing in.
-    course = open_course(folder, skip=lambda why: say(why, err=True))
+    course = open_course(folder)
+    for lesson in course.lessons:
+        for fault in lesson.faults[:1]:
+            say(f"Part of a lesson is left out. {fault}", err=True)
     progress = course.progress(profile)
     while notice := progress.take_notice():
         say(notice, err=True)

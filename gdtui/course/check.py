@@ -1,118 +1,80 @@
-"""Finds what is wrong with lessons, by running every setup, task and quoted number."""
+"""Finds what is wrong with lessons, by running every setup, task, quoted number and draw."""
 
-import shlex
+import random
 from collections.abc import Iterator
-from dataclasses import replace
-from decimal import Decimal
-from functools import partial
 from pathlib import Path
 
-from gdtui.course.judging import holds, is_close, meets, unpinned
-from gdtui.course.lesson import parse_lesson
-from gdtui.course.model import Claim, Fault, Page, Question, Task
-from gdtui.errors import InputError
+from gdtui.course.draws import DrawnLesson
+from gdtui.course.library import Course
+from gdtui.course.manifest import FILE_NAME
+from gdtui.course.model import Lesson, LessonFault, Page
+from gdtui.course.quoted import PageRun
+from gdtui.course.variation import in_words
+from gdtui.errors import InputError, suggest
 from gdtui.lab.builder import SceneBuilder
-from gdtui.lab.readings import reading
-from gdtui.lab.setup import END, Setup
-from gdtui.text import num
 
-_STEPS_TRIED = (*range(12), 20, 50, 100, 1000, END)
-_SWITCHES = {"true": True, "false": False}
+# Where several items vary, this many learners are imagined besides each item's own draws.
+_MIXED_DRAWS = 20
 
 
-def check_lessons(paths: list[Path]) -> Iterator[str]:
-    stage = SceneBuilder()
-    first: dict[str, Path] = {}
-    for path in paths:
-        try:
-            lesson, faults = parse_lesson(path)
-        except InputError as error:
-            yield str(error)
-            continue
-        if (other := first.setdefault(lesson.id, path)) != path:
-            faults.append(Fault(path, 1, f"The id '{lesson.id}' is already that of {other.name}."))
-        for page in lesson.pages:
-            if page.is_sound:
-                faults += [Fault(path, *found) for found in _check_page(page, stage)]
-        yield from map(str, sorted(faults, key=lambda fault: fault.line))
+def check_course(course: Course) -> Iterator[LessonFault]:
+    for first, _ in course.manifest.parts if not course.alone else ():
+        if first not in course.ids:
+            message = f"{FILE_NAME}: There is no lesson '{first}'.{suggest(first, course.ids)}"
+            yield LessonFault(Path(FILE_NAME), 0, message)
+    builder = SceneBuilder()
+    for index in range(len(course.paths)):
+        yield from check_lesson(course.lesson(index), builder)
 
 
-def _check_page(page: Page, stage: SceneBuilder) -> Iterator[tuple[int, str]]:
+def check_lesson(lesson: Lesson, builder: SceneBuilder) -> list[LessonFault]:
+    faults = list(lesson.faults)
+    for page in lesson.pages:
+        faults += [LessonFault(lesson.path, *found) for found in _check_page(page, builder)]
+    # A line is reported once, for the first draw that fails.
+    lines = {fault.line for fault in faults}
+    checked = list(lesson.pages)
+    for draws in _draws_to_try(lesson):
+        numbers = ", ".join(map(in_words, draws.values()))
+        for line, message in _check_drawn(DrawnLesson(lesson, draws, builder), checked, builder):
+            if line not in lines:
+                lines.add(line)
+                faults.append(LessonFault(lesson.path, line, f"With {numbers}: {message}"))
+    return sorted(faults)
+
+
+def _draws_to_try(lesson: Lesson) -> Iterator[dict[str, str]]:
+    for item, draws in lesson.draws.items():
+        yield from ({item: draw} for draw in draws[1:])
+    choose = random.Random(0).choice
+    for _ in range(_MIXED_DRAWS if len(lesson.draws) > 1 else 0):
+        yield {item: choose(draws) for item, draws in lesson.draws.items()}
+
+
+def _check_drawn(
+    drawn: DrawnLesson, checked: list[Page], builder: SceneBuilder
+) -> Iterator[tuple[int, str]]:
+    yield from ((fault.line, fault.message) for fault in drawn.lesson.faults)
+    for index, page in enumerate(drawn.lesson.pages):
+        if page.is_sound and page not in checked:
+            checked.append(page)
+            try:
+                yield from _check_page(drawn.page(index), builder)
+            except InputError as error:
+                yield page.line, str(error)
+
+
+def _check_page(page: Page, builder: SceneBuilder) -> Iterator[tuple[int, str]]:
+    if not page.is_sound:
+        return
     try:
-        stage.build_as_asked(page.setup)
+        builder.build_as_asked(page.setup)
     except InputError as error:
         yield from [(page.lab_line, str(error))] if page.lab_line else []
         return
-    checks = [(claim.line, partial(_check_claim, claim)) for claim in page.claims]
-    for item in page.items:
-        if isinstance(item, Task):
-            checks.append((item.line, partial(_check_task, item)))
-        elif isinstance(item, Question):
-            checks.append((item.line, partial(_check_question, item)))
-    for line, check in checks:
+    checks = [(claim.line, claim.check) for claim in page.claims]
+    for line, check in checks + [(item.line, item.check) for item in page.items]:
         try:
-            check(page.setup, stage)
+            check(PageRun(page.setup, builder))
         except InputError as error:
             yield line, str(error)
-
-
-def _engine_gives(request: str, setup: Setup, stage: SceneBuilder) -> float:
-    """`request` is a reading's name, then any changes to the page's setup: 'w step=3'."""
-    try:
-        name, *changes = shlex.split(request)
-    except ValueError:
-        raise InputError(f"'{request}' should be like 'loss step=3 alpha=0.1'.") from None
-    pairs = (change.partition("=") for change in changes)
-    values = {
-        key: _SWITCHES.get(text, None if text == "default" else text) for key, _, text in pairs
-    }
-    setup = Setup(base=setup.base) if "problem" in values else setup
-    value = reading(stage.build(setup.changed(values)), name)
-    if value is None or isinstance(value, str):
-        raise InputError(f"'{name}' is not a number on this run.")
-    return value
-
-
-def _check_claim(claim: Claim, setup: Setup, stage: SceneBuilder) -> None:
-    if not claim.quoted:
-        raise InputError("A <!--= … --> comment must come straight after the number it checks.")
-    quoted = Decimal(claim.quoted.replace(",", "").replace("−", "-"))
-    actual = _engine_gives(claim.reading, setup, stage)
-    half_a_digit = float(Decimal(5).scaleb(int(quoted.as_tuple().exponent) - 1))
-    if not is_close(actual, float(quoted), half_a_digit):
-        raise InputError(f"The text says {claim.quoted}, but the engine gives {num(actual, 9)}.")
-
-
-def _check_question(question: Question, setup: Setup, stage: SceneBuilder) -> None:
-    if question.answer is None:
-        return
-    for slip in question.slips:
-        if is_close(slip.value, question.answer, question.within):
-            raise InputError(f"The wrong answer {num(slip.value)} would be taken as right.")
-    if question.reading:
-        actual = _engine_gives(question.reading, setup, stage)
-        if not is_close(actual, question.answer, question.within):
-            raise InputError(
-                f"The answer is {num(question.answer)}, but the engine gives {num(actual, 9)}."
-            )
-
-
-def _check_task(task: Task, setup: Setup, stage: SceneBuilder) -> None:
-    solved = stage.build(setup.changed(task.solution))
-    if pinned := unpinned(task, setup, solved):
-        raise InputError(f"The solution changes {pinned}, which is not listed in 'free'.")
-    for condition in task.goal:
-        if not holds(condition, solved):
-            value = reading(solved, condition.reading)
-            got = "undefined" if value is None else value if isinstance(value, str) else num(value)
-            goal = f"{condition.reading} {condition.comparison} {condition.value}"
-            stepping = "" if solved.step else ' It takes no step: add step = "end" to it.'
-            raise InputError(
-                f"The solution fails '{goal}': {condition.reading} is {got}.{stepping}"
-            )
-    if meets(task, setup, stage.build(setup)):
-        raise InputError("The task passes untouched.")
-    if solved.setup.settings != setup.settings:
-        for step in _STEPS_TRIED:
-            if meets(task, setup, stage.build(replace(setup, step=step))):
-                raise InputError("The task passes by stepping alone, with no setting changed.")

@@ -1,143 +1,157 @@
-"""Reads a Markdown file as a lesson."""
+"""Reads a Markdown file as a lesson. A fault is noted on the lesson, and the rest is kept."""
 
 import re
-import tomllib
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from gdtui.course.blocks import ITEM_READERS, read_lab
-from gdtui.course.model import Claim, Fault, Item, Lesson, Page
-from gdtui.course.source import BLOCKS, FENCE, chunks, closes, lesson_id, read_lines
-from gdtui.course.toml_text import explained, read_toml
-from gdtui.errors import InputError, suggest
+from gdtui.course.fields import BadKey, map_text
+from gdtui.course.items import Item, read_item
+from gdtui.course.model import Lesson, LessonFault, Page
+from gdtui.course.quoted import Claim, claims_in
+from gdtui.course.source import lesson_id, read_text
+from gdtui.course.splitting import Block, LessonSource, PageSource, split
+from gdtui.course.variation import filled, read_draws, values_of
+from gdtui.errors import InputError
 from gdtui.lab.setup import Setup
+from gdtui.settings import as_switch
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
-_CLAIM = re.compile(r"<!--=([^<>]*)-->")
-_NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`$%°]*$")
-
-
-@dataclass
-class _Draft:
-    title: str
-    line: int
-    setup: Setup
-    is_sound: bool = True
-    lab_line: int | None = None
-    parts: list[str | Item] = field(default_factory=list)
-    prose: list[str] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-
-    def end_prose(self) -> None:
-        text = "\n".join(self.prose)
-        if _COMMENT.sub("", text).strip():
-            self.parts.append(text)
-        self.prose = []
 
 
 def read_lesson(path: Path) -> Lesson:
-    lesson, faults = parse_lesson(path)
-    if faults:
-        more = f" ({len(faults) - 1} more: run gdtui check.)" if faults[1:] else ""
-        raise InputError(f"{faults[0]}{more}")
-    return lesson
-
-
-def parse_lesson(path: Path) -> tuple[Lesson, list[Fault]]:
-    """As much of the lesson as can be read, and what is wrong with the rest."""
-    title = ""
-    faults: list[Fault] = []
-    drafts = [_Draft("", 1, Setup(base=path.parent))]
-    for line, kind, lines in chunks(read_lines(path)):
-        draft = drafts[-1]
-        if kind == "#" and not title:
-            title = lines[0]
-        elif kind in ("#", "##"):
-            drafts.append(_Draft(lines[0], line, draft.setup, draft.is_sound))
-        elif kind in BLOCKS:
-            if fault := _add_block(draft, kind, line, lines):
-                faults.append(Fault(path, *fault))
-                draft.is_sound &= kind != "lab"
-        elif kind == "code" and (meant := _block_meant(lines)):
-            faults.append(Fault(path, line, f"This block would show as code.{meant}"))
-        else:
-            draft.prose += lines
-        if kind != "code":
-            draft.claims += _claims(line, lines)
-    title = title or lesson_id(path)
-    lesson = Lesson(lesson_id(path), title, path, _pages(drafts, title))
-    seen: dict[str, int] = {}
-    for item in lesson.items:
-        if (first := seen.setdefault(item.id, item.line)) != item.line:
-            message = f"The id '{item.id}' is already used on line {first}."
-            faults.append(Fault(path, item.line, message))
-    return lesson, faults
-
-
-def _block_meant(lines: list[str]) -> str:
-    """A misnamed question would show its answer."""
-    fence = FENCE.match(lines[0])
-    is_ours = fence and any(re.match(r"\s*(ask|do|problem|alpha)\s*=", line) for line in lines)
-    return suggest(fence[2], BLOCKS) if fence and is_ours else ""
-
-
-def _add_block(draft: _Draft, kind: str, line: int, lines: list[str]) -> tuple[int, str] | None:
-    """Adds the block to the page, or returns the line at fault and why."""
-    if len(lines) < 2 or not closes(lines[0].strip()[:3], lines[-1]):
-        return line, f"This {kind} block is never closed. End it with ```."
-    body = lines[1:-1]
     try:
-        values = read_toml(body)
-        if kind != "lab":
-            draft.end_prose()
-            draft.parts.append(ITEM_READERS[kind](values, line, draft.setup))
-        elif draft.lab_line:
-            return line, "A page has one lab block. Start a new page with ##."
-        else:
-            draft.setup, draft.lab_line = read_lab(values, draft.setup), line
-            draft.is_sound |= "problem" in values
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        offset, advice = explained(error, body)
-        return line + offset, advice
+        source = split(read_text(path))
     except InputError as error:
-        return line + _line_named(str(error), body), str(error)
-    return None
+        source = LessonSource(faults=[(0, str(error))])
+    return assemble(path, source, {})
 
 
-def _line_named(message: str, body: list[str]) -> int:
-    """The line, counted from the fence, of the first key that `message` names."""
-    for name in re.findall(r"^\w+(?=[:.])|(?<=')[\w-]+(?=')", message):
-        for offset, line in enumerate(body, 1):
-            if line.partition("=")[0].strip(" []") == name:
-                return offset
-    return 0
-
-
-def _claims(first: int, lines: list[str]) -> Iterator[Claim]:
-    for line, text in enumerate(lines, first):
-        for mark in _CLAIM.finditer(text):
-            number = _NUMBER_BEFORE.search(text[max(0, mark.start() - 40) : mark.start()])
-            yield Claim(line, number[1] if number else "", mark[1].strip())
-
-
-def _pages(drafts: list[_Draft], lesson_title: str) -> tuple[Page, ...]:
-    for draft in drafts:
-        draft.end_prose()
-    if len(drafts) > 1 and not drafts[0].parts:
-        opening, *drafts = drafts
-        drafts[0].lab_line = drafts[0].lab_line or opening.lab_line
-    pages = []
+def assemble(path: Path, source: LessonSource, drawn: Mapping[str, str]) -> Lesson:
+    """`drawn` holds a draw for items that vary, by id. Any other has its first draw."""
+    assembler = _Assembler(path, source, drawn)
+    pages = [assembler.page(page) for page in source.pages]
+    if len(pages) > 1 and not pages[0].parts:
+        opening, first, *rest = pages
+        pages = [replace(first, lab_line=first.lab_line or opening.lab_line), *rest]
     uses: Counter[str] = Counter()
-    for draft in drafts:
-        title = _PAGE_ID.sub("", draft.title).strip() or lesson_title
-        named = _PAGE_ID.search(draft.title)
-        slug = named[1] if named else re.sub(r"\W+", "-", title.casefold()).strip("-")
-        uses[slug] += 1
-        page_id = slug if uses[slug] == 1 else f"{slug}~{uses[slug]}"
-        parts, claims = tuple(draft.parts), tuple(draft.claims)
-        panel = draft.setup, draft.lab_line, draft.is_sound
-        pages.append(Page(page_id, title, draft.line, parts, *panel, claims))
-    return tuple(pages)
+    for index, page in enumerate(pages):
+        uses[page.id] += 1
+        pages[index] = (
+            page if uses[page.id] == 1 else replace(page, id=f"{page.id}~{uses[page.id]}")
+        )
+    faults = tuple(LessonFault(path, *fault) for fault in sorted(assembler.faults))
+    title, draws = assembler.title, assembler.draws
+    return Lesson(lesson_id(path), title, path, tuple(pages), faults, draws, source)
+
+
+class _Assembler:
+    """Goes through the pages in order, carrying the panel and the drawn values forward."""
+
+    def __init__(self, path: Path, source: LessonSource, drawn: Mapping[str, str]) -> None:
+        self.title = source.title or lesson_id(path)
+        self.faults = list(source.faults)
+        self.draws: dict[str, tuple[str, ...]] = {}
+        self._drawn = drawn
+        self._values: dict[str, float | str] = {}
+        self._setup, self._is_sound = Setup(base=path.parent), True
+        self._item_lines: dict[str, int] = {}
+
+    def page(self, source: PageSource) -> Page:
+        blocks = [part for part in source.parts if isinstance(part, Block)]
+        for block in blocks:
+            with self._faults_of(block):
+                self._draw(block.values or {})
+        labs = [block for block in blocks if block.fence == "lab"]
+        for block in labs[:1]:
+            self._read_lab(block)
+        for block in labs[1:]:
+            self.faults.append((block.line, "A page has one lab block. Start a new page with ##."))
+        parts: list[str | Item] = []
+        for part in source.parts:
+            if isinstance(part, str):
+                parts.append(self._filled(part, source.line))
+            elif part.fence != "lab" and (item := self._read_item(part)):
+                parts.append(item)
+        title = _PAGE_ID.sub("", source.heading).strip() or self.title
+        named = _PAGE_ID.search(source.heading)
+        page_id = named[1] if named else re.sub(r"\W+", "-", title.casefold()).strip("-")
+        panel = self._setup, labs[0].line if labs else None, self._is_sound
+        return Page(page_id, title, source.line, tuple(parts), *panel, tuple(self._claims(source)))
+
+    @contextmanager
+    def _faults_of(self, block: Block) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            key = error.key if isinstance(error, BadKey) else None
+            keys = [line.partition("=")[0].strip(" []\t\"'") for line in block.body]
+            self.faults.append(
+                (block.line + (keys.index(key) + 1 if key in keys else 0), str(error))
+            )
+
+    def _draw(self, values: Mapping[str, Any]) -> None:
+        if "vary" in values and isinstance(item_id := values.get("id"), str):
+            draws = self.draws[item_id.strip()] = read_draws(values["vary"])
+            drawn = self._drawn.get(item_id.strip())
+            self._values |= values_of(drawn if drawn in draws else draws[0])
+
+    def _filled(self, text: str, line: int) -> str:
+        try:
+            return filled(text, self._values)
+        except InputError as error:
+            self.faults.append((line, str(error)))
+            return text
+
+    def _block_values(self, values: dict[str, Any]) -> dict[str, Any]:
+        return map_text(values, partial(filled, values=self._values)) if self._values else values
+
+    def _read_lab(self, block: Block) -> None:
+        was_sound, self._is_sound = self._is_sound, False
+        if block.values is not None:
+            with self._faults_of(block):
+                self._setup = _changed_setup(self._block_values(block.values), self._setup)
+                self._is_sound = was_sound or "problem" in block.values
+
+    def _read_item(self, block: Block) -> Item | None:
+        if block.values is None:
+            return None
+        with self._faults_of(block):
+            values = {key: value for key, value in block.values.items() if key != "vary"}
+            item = read_item(block.fence, self._block_values(values), block.line, self._setup)
+            if (first := self._item_lines.setdefault(item.id, item.line)) != item.line:
+                raise InputError(f"The id '{item.id}' is already used on line {first}.")
+            return item
+        return None
+
+    def _claims(self, source: PageSource) -> Iterator[Claim]:
+        for line, text in source.quoting:
+            for claim in claims_in(text, line):
+                yield replace(claim, reading=self._filled(claim.reading, line))
+
+
+def _changed_setup(values: Mapping[str, Any], before: Setup) -> Setup:
+    """A block that names a problem starts afresh; any other changes the block before it."""
+    values = dict(values)
+    for name in ("intercept", "scale"):  # as the flags spell them
+        if f"no-{name}" in values:
+            values[name] = not as_switch(values.pop(f"no-{name}"))
+    start = Setup(base=before.base) if "problem" in values else before
+    try:
+        return start.changed(values)
+    except InputError as error:
+        raise BadKey(
+            next((k for k in values if _is_refused(start, k, values[k])), ""), str(error)
+        ) from None
+
+
+def _is_refused(setup: Setup, key: str, value: object) -> bool:
+    try:
+        setup.changed({key: value})
+    except InputError:
+        return True
+    return False

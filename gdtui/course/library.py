@@ -1,14 +1,14 @@
 """Finds courses, and lessons within them."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gdtui.course.manifest import Manifest, read_manifest
 from gdtui.course.progress import Progress
-from gdtui.course.source import Outline, lesson_id, skim
+from gdtui.course.source import Outline, lesson_id, read_text, skim
 from gdtui.errors import InputError, suggest
 from gdtui.files import LESSONS
 
@@ -27,16 +27,38 @@ _OTHER_COMMANDS = {".py": "grade", ".csv": "lab", ".tsv": "lab", ".json": "repor
 class Course:
     """Reads each lesson when it is first wanted, so that the app starts on one file."""
 
+    # What progress is kept by: the id in course.toml, or else the folder's path.
     key: str
     title: str
     paths: list[Path]
     # The id of a file that is opened alone. Its progress is a part of its folder's.
     alone: str | None = None
+    folder: Path | None = None
+    manifest: Manifest = field(default_factory=Manifest)
     _read: dict[int, "Lesson"] = field(default_factory=dict)
 
     @property
+    def is_shipped(self) -> bool:
+        return self.folder == LESSONS.resolve() and not self.alone
+
+    @property
+    def path_key(self) -> str:
+        """What progress was kept by before the course had an id."""
+        return self.key if self.is_shipped or not self.folder else str(self.folder)
+
+    @cached_property
     def ids(self) -> list[str]:
-        return [lesson_id(path) for path in self.paths]
+        """A file whose id is taken goes by its whole name, and reports that as a fault."""
+        ids: dict[str, None] = {}
+        for path in self.paths:
+            ids[path.name if lesson_id(path) in ids else lesson_id(path)] = None
+        return list(ids)
+
+    @property
+    def parts(self) -> dict[int, str]:
+        """The title of each part, by the index of its first lesson."""
+        parts = () if self.alone else self.manifest.parts
+        return {self.ids.index(first): title for first, title in parts if first in self.ids}
 
     @property
     def lessons(self) -> list["Lesson"]:
@@ -44,29 +66,33 @@ class Course:
 
     @cached_property
     def outlines(self) -> list[Outline]:
-        """A teacher's lessons were read as the course opened. The shipped ones are skimmed."""
-        if self.key == SHIPPED:
+        if self.is_shipped:
             return [skim(path) for path in self.paths]
         return [lesson.outline for lesson in self.lessons]
 
     def progress(self, profile: str | None) -> Progress:
-        return Progress(self.key, profile, self.alone)
+        return Progress(self.key, profile, self.alone, former_key=self.path_key)
 
     def lesson(self, index: int) -> "Lesson":
+        """It never raises: what could not be read is in the lesson's faults."""
         from gdtui.course.lesson import read_lesson
+        from gdtui.course.model import LessonFault
 
         if index not in self._read:
-            self._read[index] = read_lesson(self.paths[index])
+            lesson = read_lesson(self.paths[index])
+            if lesson.id != self.ids[index]:
+                other = self.paths[self.ids.index(lesson.id)].name
+                fault = LessonFault(
+                    lesson.path, 1, f"The id '{lesson.id}' is already that of {other}."
+                )
+                lesson = replace(lesson, id=self.ids[index], faults=(fault, *lesson.faults))
+            self._read[index] = lesson
         return self._read[index]
 
-    def drop_faulty(self, tell: Callable[[str], None]) -> None:
-        sound = []
-        for index in range(len(self.paths)):
-            try:
-                sound.append(self.lesson(index))
-            except InputError as error:
-                tell(f"Left out a lesson. {error}")
-        self.paths, self._read = [lesson.path for lesson in sound], dict(enumerate(sound))
+    def forget(self, index: int) -> None:
+        """So that the lesson is read from its file again."""
+        self._read.pop(index, None)
+        vars(self).pop("outlines", None)
 
     def find(self, name: str) -> int:
         """The index of the lesson with this id or number."""
@@ -102,20 +128,14 @@ def _natural(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
 
 
-def open_course(path: Path | None = None, skip: Callable[[str], None] | None = None) -> Course:
-    """A faulty lesson is bad input, unless there is a `skip` to tell of it."""
+def open_course(path: Path | None = None) -> Course:
     if path is None or path.resolve() == LESSONS.resolve():
-        return Course(SHIPPED, "Gradient descent", lesson_files(LESSONS))
-    whole = path.resolve()
+        path = LESSONS
+    paths, whole = lesson_files(path), path.resolve()
     folder, alone = (whole, None) if path.is_dir() else (path.parent.resolve(), lesson_id(path))
-    course = Course(str(folder), whole.stem, lesson_files(path), alone)
-    if skip and not alone:
-        course.drop_faulty(skip)
-    first: dict[str, Path] = {}
-    for lesson in course.lessons:
-        if (other := first.setdefault(lesson.id, lesson.path)) != lesson.path:
-            raise InputError(f"{lesson.path} has the same id as {other}. Rename one.")
-    return course
+    manifest = read_manifest(folder)
+    title = whole.stem if alone else manifest.title or whole.stem
+    return Course(manifest.id or str(folder), title, paths, alone, folder, manifest)
 
 
 def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None, int | None]:
@@ -127,6 +147,8 @@ def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None,
     # A stray file called `newton` must not hide the lesson.
     if name not in course.ids and not name.isdecimal() and _exists(name):
         course = open_course(Path(name))
+        if course.alone:
+            read_text(course.paths[0])  # With no other lesson to open, no text is bad input.
         index = None if Path(name).is_dir() and page is None else 0
     else:
         index = course.find(name)

@@ -1,86 +1,13 @@
-"""What a course is made of."""
+"""What a lesson is made of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
 
+from gdtui.course.items import Item
+from gdtui.course.quoted import Claim
 from gdtui.course.source import Outline
+from gdtui.course.splitting import LessonSource
 from gdtui.lab.setup import Setup
-
-
-@dataclass(frozen=True)
-class Choice:
-    text: str
-    why: str
-    right: bool = False
-
-
-@dataclass(frozen=True)
-class Slip:
-    """A wrong number that the author saw coming."""
-
-    value: float
-    why: str
-
-
-@dataclass(frozen=True)
-class Question:
-    """Answered by choosing, or by a number when there are no choices."""
-
-    kind: ClassVar[str] = "question"
-    id: str
-    line: int
-    prompt: str
-    predict: bool = False
-    choices: tuple[Choice, ...] = ()
-    answer: float | None = None
-    within: float | None = None
-    reading: str | None = None
-    why: str = ""
-    slips: tuple[Slip, ...] = ()
-    otherwise: str = ""
-    hints: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Condition:
-    reading: str
-    comparison: str
-    value: str
-
-
-@dataclass(frozen=True)
-class Task:
-    kind: ClassVar[str] = "task"
-    id: str
-    line: int
-    prompt: str
-    goal: tuple[Condition, ...]
-    free: tuple[str, ...]
-    solution: dict[str, object]
-    why: str = ""
-    hints: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Exercise:
-    kind: ClassVar[str] = "exercise"
-    id: str
-    line: int
-    prompt: str
-    name: str
-
-
-Item = Question | Task | Exercise
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A number that the text quotes, and the reading that should give it."""
-
-    line: int
-    quoted: str
-    reading: str
 
 
 @dataclass(frozen=True)
@@ -101,12 +28,28 @@ class Page:
         return tuple(part for part in self.parts if not isinstance(part, str))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
+class LessonFault:
+    path: Path
+    line: int  # 0 if the message itself says where the fault is
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}" if self.line else self.message
+
+
+@dataclass(frozen=True, eq=False)
 class Lesson:
+    """As much of a file as could be read. It always has a page."""
+
     id: str
     title: str
     path: Path
     pages: tuple[Page, ...]
+    faults: tuple[LessonFault, ...]
+    # For each item that varies, its draws. The pages use the first, except in a DrawnLesson.
+    draws: dict[str, tuple[str, ...]]
+    source: LessonSource = field(repr=False)
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -115,13 +58,3 @@ class Lesson:
     @property
     def outline(self) -> Outline:
         return Outline(self.id, self.title, tuple(item.id for item in self.items))
-
-
-@dataclass(frozen=True)
-class Fault:
-    path: Path
-    line: int
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"

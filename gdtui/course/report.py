@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from gdtui.course.items import Item
 from gdtui.course.library import Course
-from gdtui.course.model import Item, Lesson, Page
+from gdtui.course.model import Lesson, Page
 from gdtui.course.progress import Progress, Record
 from gdtui.text.lines import columns
 

@@ -1,69 +1,116 @@
 """One learner going through a course: the open page, its answers, hints and tasks."""
 
-from dataclasses import dataclass, field, replace
+import random
+import re
+from contextlib import suppress
 
-from gdtui.course.judging import meets, solution_text, unpinned, why_wrong
+from gdtui.course.card import Card, Note
+from gdtui.course.draws import DrawnLesson
+from gdtui.course.fields import map_text
+from gdtui.course.items import Item, ItemState, Marking, Situation
 from gdtui.course.library import SHORT_CLASS, Course
-from gdtui.course.model import Exercise, Item, Lesson, Page, Question, Task
+from gdtui.course.model import Lesson, Page
 from gdtui.course.progress import Progress, Record
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
-from gdtui.text import exact, read_number
 
-
-@dataclass
-class Sitting:
-    """What the open page shows of an item beyond its record."""
-
-    cursor: int = 0
-    ruled_out: set[int] = field(default_factory=set)
-    given: str = ""
-    feedback: str = ""
+_FAULTS_SHOWN = 3
 
 
 class Study:
     def __init__(self, course: Course, progress: Progress, lab: Lab) -> None:
         self.course, self.progress, self.lab = course, progress, lab
         self.lesson_index = self.page_index = 0
-        # The item that changed last, which the reader scrolls to.
-        self.latest: Item | None = None
-        self._sittings: dict[str, Sitting] = {}
+        # The id of the card that changed last, which the screen scrolls to.
+        self.latest: str | None = None
+        self._drawn: dict[Lesson, DrawnLesson] = {}
+        self._page: Page | None = None
+        self._page_fault = ""
+        self._states: dict[str, ItemState] = {}
         self._untouched: Setup | None = None
         self._setup: Setup | None = None
 
+    def _with_draws(self, index: int) -> DrawnLesson:
+        written = self.course.lesson(index)
+        if written not in self._drawn:
+            draws = {item: self._kept_draw(written, item) for item in written.draws}
+            self._drawn[written] = DrawnLesson(written, draws)
+        return self._drawn[written]
+
+    def _kept_draw(self, lesson: Lesson, item: str) -> str:
+        record, draws = self.progress.record(lesson.id, item), lesson.draws[item]
+        if record.draw in draws:
+            return record.draw
+        # Work that was done before the item varied was done with its first numbers.
+        draw = draws[0] if record.touched and not record.draw else random.choice(draws)
+        self.progress.keep_draw(lesson.id, item, draw)
+        return draw
+
     @property
     def lesson(self) -> Lesson:
-        return self.course.lesson(self.lesson_index)
+        return self._with_draws(self.lesson_index).lesson
 
     @property
     def page(self) -> Page:
-        return self.lesson.pages[self.page_index]
+        return self._page or self.lesson.pages[self.page_index]
 
-    def record(self, item: Item) -> Record:
+    def record(self, item: Item | Card) -> Record:
         return self.progress.record(self.lesson.id, item.id)
 
-    def sitting(self, item: Item) -> Sitting:
-        return self._sittings.setdefault(item.id, Sitting())
+    def _state(self, item: Item) -> ItemState:
+        return self._states.setdefault(item.id, ItemState())
 
     @property
     def active(self) -> Item | None:
         """The first thing on the page that is still to do."""
         waiting = [item for item in self.page.items if not self.record(item).done]
-        return min(waiting, key=lambda item: isinstance(item, Exercise), default=None)
+        return max(waiting, key=lambda item: item.holds_page, default=None)
 
     @property
-    def exercise(self) -> Exercise | None:
-        return next((item for item in self.page.items if isinstance(item, Exercise)), None)
+    def exercise(self) -> Item | None:
+        return next((item for item in self.page.items if item.name), None)
 
     @property
     def awaits_prediction(self) -> bool:
         item = self.active
-        return isinstance(item, Question) and item.predict and not self.record(item).attempts
+        return bool(item and item.predict and not self.record(item).attempts)
 
     @property
     def keeps_advice_back(self) -> bool:
-        return isinstance(self.active, Task | Question)
+        return bool((item := self.active) and item.holds_page)
+
+    @property
+    def task_is_open(self) -> bool:
+        return bool((card := self.card) and card.conditions)
+
+    # What is shown
+
+    @property
+    def card(self) -> Card | None:
+        return self._card(item) if (item := self.active) else None
+
+    def _card(self, item: Item) -> Card:
+        card = item.show(
+            Situation(self.record(item), self._state(item), self.page.setup, self.lab.scene)
+        )
+        source = self.lesson.source
+        return map_text(card, source.linked) if source.links else card
+
+    def parts(self) -> list[str | Card]:
+        """What follows an open question or task may explain it, so it waits."""
+        shown: list[str | Card] = []
+        faults = [*map(str, self.lesson.faults), *filter(None, [self._page_fault])]
+        if faults:
+            shown.append(_fault_card(faults))
+        active = self.active
+        for part in self.page.parts:
+            shown.append(
+                self.lesson.source.linked(part) if isinstance(part, str) else self._card(part)
+            )
+            if active and part is active and active.holds_page:
+                break
+        return shown
 
     # Moving about
 
@@ -76,16 +123,38 @@ class Study:
         return index, pages.index(page_id) if page_id in pages else 0
 
     def open(self, lesson_index: int, page_index: int = 0) -> None:
-        self.course.lesson(lesson_index)  # A bad file must leave the place as it was.
-        self.lesson_index, self.page_index = lesson_index, page_index
-        self.latest, self._sittings = None, {}
-        page = self.page
-        self.progress.visit(self.lesson.id, page.id)
+        self._states = {}
+        page = self._turn_to(lesson_index, page_index)
         # A page that only carries on the story keeps the run that the learner has made.
         if page.setup is not self._setup or page.items:
-            self._setup = page.setup
             self.lab.open(page.setup)
-        self._untouched = self.lab.setup
+        self._setup, self._untouched = page.setup, self.lab.setup
+
+    def _turn_to(self, lesson_index: int, page_index: int) -> Page:
+        self.lesson_index, self.page_index = lesson_index, page_index
+        self.latest, self._page_fault = None, ""
+        try:
+            self._page = self._with_draws(lesson_index).page(page_index)
+        except InputError as error:
+            # The numbers that the author wrote at least agree with each other.
+            self._page = self.course.lesson(lesson_index).pages[page_index]
+            self._page_fault = f"{self.lesson.path}:{self._page.line}: {error}"
+        self.progress.visit(self.lesson.id, self._page.id)
+        return self._page
+
+    def reload(self) -> None:
+        """Reads the open lesson again. The run stays, unless the page's lab block changed."""
+        before = self.page
+        self.course.forget(self.lesson_index)
+        pages = [page.id for page in self.lesson.pages]
+        index = pages.index(before.id) if before.id in pages else self.page_index
+        self._states = {}
+        page = self._turn_to(self.lesson_index, min(index, len(pages) - 1))
+        if page.setup != before.setup or self.lab.scene is None:
+            self.lab.builder.forget(page.setup)
+            with suppress(InputError):
+                self.lab.open(page.setup)
+        self._setup, self._untouched = page.setup, self.lab.setup
 
     def turn_page(self, by: int) -> bool:
         """False at either end of the course."""
@@ -117,69 +186,76 @@ class Study:
 
     # Answering
 
-    def choose(self, question: Question, index: int) -> None:
-        sitting, choice = self.sitting(question), question.choices[index]
-        sitting.cursor = index
-        if index in sitting.ruled_out:  # Reading its reason again is no new attempt.
-            sitting.feedback, self.latest = choice.why, question
-            return
-        sitting.ruled_out |= set() if choice.right else {index}
-        self.answered(question, choice.text, choice.right, choice.why)
+    def _asked(self) -> Item:
+        if not (item := self.active) or not item.holds_page:
+            raise InputError("There is no open question or task on this page.")
+        return item
 
-    def give(self, question: Question, typed: str) -> None:
-        number = read_number(typed.removesuffix("%"))
-        # 80% is 80 where a percentage is asked for, and otherwise 0.8.
-        if typed.endswith("%") and abs(question.answer or 0) <= 1 and why_wrong(question, number):
-            number /= 100
-        reason = why_wrong(question, number)
-        self.answered(question, exact(number), reason is None, reason or "")
+    def pick(self, index: int) -> None:
+        item = self._asked()
+        if answer := item.pick(self._state(item), index):
+            self.give(answer)
 
-    def answered(self, item: Item, given: str, right: bool, feedback: str) -> None:
-        sitting = self.sitting(item)
-        sitting.given, sitting.feedback = given, feedback
-        self.progress.answer(self.lesson.id, item.id, given, right)
+    def submit(self) -> None:
+        item = self._asked()
+        self.give(item.submit(self._state(item)))
+
+    def give(self, answer: str) -> None:
+        """An answer that cannot be read raises InputError, and is not counted."""
+        item = self._asked()
+        self._marked(item, item.judge(answer))
+
+    def _marked(self, item: Item, marking: Marking) -> None:
+        state = self._state(item)
+        # To read the reply to a wrong answer again is no new attempt.
+        if marking.right or marking.stored not in state.tried:
+            self.progress.answer(self.lesson.id, item.id, marking.stored, marking.right)
+        state.tried.add(marking.stored)
+        state.last = marking
         self._changed(item)
 
     def _changed(self, item: Item) -> None:
-        self.latest, self._untouched = item, self.lab.setup
+        self.latest, self._untouched = item.id, self.lab.setup
 
     def hint(self) -> None:
         """The next stage. After the author's hints comes a solution, which ends the item."""
-        item = self.active
-        if not isinstance(item, Question | Task):
-            raise InputError("There is nothing to hint at on this page.")
+        item = self._asked()
         stage = self.record(item).hints + 1
-        reveals = stage > len(hints_for(item))
+        reveals = stage > len(item.staged_hints)
         self.progress.hint(self.lesson.id, item.id, stage, reveals)
-        self.sitting(item).feedback = ""
+        self._state(item).last = None
         if reveals:
             self.progress.solve(self.lesson.id, item.id)
-        if reveals and isinstance(item, Task):
+        if reveals and (solved := item.solved_setup(self.page.setup)):
             self.lab.open(self.page.setup)
-            self.lab.become(self.page.setup.changed(item.solution))
-            self.sitting(item).feedback = f"One way, now in the panel: {solution_text(item)}."
+            self.lab.become(solved)
         self._changed(item)
 
-    def broken_pin(self, task: Task) -> str | None:
-        return unpinned(task, self.page.setup, self.lab.scene) if self.lab.scene else None
-
     def judge(self) -> None:
-        """Ticks off the open task once the learner's own run meets it."""
-        task, scene = self.active, self.lab.scene
-        if not isinstance(task, Task) or scene is None or self.lab.worker.busy:
+        """Ticks off the open task once the learner's own run meets it, and records each try."""
+        item, scene = self.active, self.lab.scene
+        if item is None or scene is None or self.lab.worker.busy:
             return
         if self._untouched and _work(self.lab.setup) == _work(self._untouched):
             return
-        if meets(task, self.page.setup, scene):
-            self.progress.solve(self.lesson.id, task.id)
-            self._changed(task)
+        marking, tried = item.judge_run(self.page.setup, scene), self._state(item).tried
+        if marking and marking.right:
+            self._marked(item, marking)
+        elif marking and marking.stored and marking.stored not in tried:
+            tried.add(marking.stored)
+            self.progress.attempt(self.lesson.id, item.id, marking.stored)
 
 
-def hints_for(item: Question | Task) -> tuple[str, ...]:
-    """One press of the hint key never gives the answer away, even if the author wrote no hint."""
-    return item.hints or ("Read the page again, and look at the panel.",)
+def _fault_card(faults: list[str]) -> Card:
+    notes = [
+        Note("wrong", re.sub(r"[!-/:-@[-`{-~]", r"\\\g<0>", f)) for f in faults[:_FAULTS_SHOWN]
+    ]
+    more = "`gdtui check` lists every fault. The other lessons are not affected."
+    prompt = "Part of this lesson could not be read. Please tell its author."
+    return Card("", "Fault in this lesson", "open", prompt, notes=(*notes, Note("help", more)))
 
 
-def _work(setup: Setup) -> Setup:
+def _work(setup: Setup) -> tuple[object, ...]:
     """A setup less what merely changes how it looks."""
-    return replace(setup, log=False, speed=1, ghost=None, ghost_step=0)
+    by_hand = setup.guesses, setup.angle, setup.gradient, setup.predict
+    return setup.problem, setup.settings, setup.step, setup.view, by_hand

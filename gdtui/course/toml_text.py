@@ -7,15 +7,16 @@ from typing import Any
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"''' r"""|'''.*?'''|'[^'\n]*'|#[^\n]*""", re.DOTALL
 )
-_MATHS = re.compile(r"\$[^$]+\$")
-_BACKSLASHES = re.compile(r"\\\\|\\(?=[a-zA-Z]{2}|[,;:!{}| %_])")
+_MATHS = re.compile(r"\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\]")
+_BACKSLASHES = re.compile(r"\\\\|\\(?=[a-zA-Z]{2}|[,;:!{}| %_()\[\]])")
 _WINDOWS_PATH = re.compile(r"""^[ \t]*problem\s*=\s*["'].*\.[a-zA-Z]{2,4}["']""", re.MULTILINE)
 _SLIPS = {
     r"=\s*(True|False|TRUE|FALSE|[yY]es|[nN]o)\s*$": "Write true or false, in small letters.",
     r"^\s*\[\w+\]\s*$": "Each choice starts with [[choice]], in double brackets.",
     r"^\s*(```|#)": "A block above may lack its closing ```.",
     r"^\s*[\w-]+\s*:": "Write name = value, with = and not a colon.",
-    r"\\": "Outside $…$, write a backslash twice.",
+    r"[＝，［］｛｝]": "Outside text in quotes, write = , [ ] and { } in their narrow forms.",
+    r"\\": "Outside maths, write a backslash twice.",
     "": "Text goes in straight quotes, and a number is written like 0.5.",
 }
 

@@ -50,7 +50,7 @@ def test_a_choice_by_arrows_or_by_digit(course):
     learner.press("1")
     assert "jumps over the bottom" in learner.words
     learner.press("<down><enter>")
-    assert (record(learner).first_answer, record(learner).state) == ("Fall faster", "solved")
+    assert (record(learner).first_answer, record(learner).state) == ("#1", "solved")
 
 
 def test_the_panel_does_not_give_a_prediction_away(course):

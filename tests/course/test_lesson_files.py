@@ -4,7 +4,6 @@ from learner import in_lesson
 
 from gdtui.course.lesson import read_lesson
 from gdtui.course.library import open_course
-from gdtui.errors import InputError
 
 TASK = """```task
 id = "t"
@@ -73,8 +72,8 @@ def test_a_lesson_saved_on_windows(tmp_path, words, encoding):
 @pytest.mark.parametrize(("words", "encoding"), [("学习率", "gbk"), ("élevé", "cp1252")])
 def test_a_code_page_is_named_as_the_cause_and_never_guessed(tmp_path, words, encoding):
     (tmp_path / "a.md").write_bytes(f"# T\n\n{words}".encode(encoding))
-    with pytest.raises(InputError, match=r"a\.md:3: This is not UTF-8"):
-        read_lesson(tmp_path / "a.md")
+    status, _, err = gdtui("read", tmp_path / "a.md")
+    assert status == 2 and "a.md:3: This is not UTF-8" in err
 
 
 def test_a_folder_is_in_natural_order(tmp_path):
@@ -90,8 +89,8 @@ def test_a_folder_is_in_natural_order(tmp_path):
 )
 def test_a_file_that_is_no_lesson(tmp_path, content, cause):
     (tmp_path / "a.md").write_bytes(content)
-    with pytest.raises(InputError, match=cause):
-        read_lesson(tmp_path / "a.md")
+    status, _, err = gdtui("read", tmp_path / "a.md")
+    assert status == 2 and cause in err
 
 
 @pytest.mark.parametrize(
@@ -177,10 +176,11 @@ def test_new_writes_a_lesson_that_passes_and_never_overwrites(tmp_path):
     assert (gdtui("new", file).status, file.read_text()) == (2, "my work")
 
 
-def test_read_prints_runs_as_tables_and_answers_last():
-    out = gdtui("read", "slope").out
-    assert ["1", "147.329", "-3.041"] in [line.split() for line in out.splitlines()]
-    assert out.index("Question 2") < out.index("Answers") < out.index("It is -3.041")
+def test_read_prints_runs_as_tables_and_answers_last(tmp_path):
+    gdtui("new", tmp_path / "mine.md")
+    out = gdtui("read", tmp_path / "mine.md").out
+    assert ["1", "5.76", "0.6"] in [line.split() for line in out.splitlines()]
+    assert out.index("Question 3") < out.index("Answers") < out.index("1. 0.6.")
     assert "<!--" not in out
 
 

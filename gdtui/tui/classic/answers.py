@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from gdtui.course.model import Question
+from gdtui.course.card import Card
 from gdtui.lab.setup import Setup
 from gdtui.tui.classic.overlays import Prompt
 
@@ -24,23 +24,23 @@ class Lead:
 
     typed: str
     at: float
-    question: Question
+    question: Card
     place: tuple[int, int]
     setup: Setup
 
 
-def ask_number(session: "Session", question: Question, typed: str = "") -> None:
+def ask_number(session: "Session", question: Card, typed: str = "") -> None:
     study = session.in_course
-    session.overlay = Prompt("Your answer", lambda text: study.give(question, text), text=typed)
+    session.overlay = Prompt(question.entry, study.give, text=typed)
 
 
 def take_key(session: "Session", key: str) -> bool:
     """Whether the key answered a question, or began to."""
     study, now, lead = session.in_course, session.clock(), session.lead
     lead = lead if lead and now - lead.at < _WHILE_TYPING else None
-    question, place = study.active, (study.lesson_index, study.page_index)
+    question, place = study.card, (study.lesson_index, study.page_index)
     session.lead = None
-    if lead and lead.question.choices:
+    if lead and lead.question.options:
         if key == "enter":
             return True
         lead = None
@@ -49,15 +49,15 @@ def take_key(session: "Session", key: str) -> bool:
             study.open(*lead.place)
         session.lab.become(lead.setup)
         ask_number(session, lead.question, lead.typed + key)
-    elif not isinstance(question, Question):
+    elif not question or not (question.options or question.entry):
         return False
-    elif key.isdecimal() and not question.choices:
+    elif key.isdecimal() and not question.options:
         ask_number(session, question, key)
-    elif key.isdecimal() and 1 <= int(key) <= len(question.choices):
-        study.choose(question, int(key) - 1)
-        session.lead = Lead(key, now, question, place, session.lab.setup)
+    elif key.isdecimal() and 1 <= int(key) <= len(question.options):
+        study.pick(int(key) - 1)
+        session.lead = None if question.many else Lead(key, now, question, place, session.lab.setup)
     elif lead and lead.typed + key == "-.":
         session.lead = Lead("-.", now, question, place, lead.setup)
-    elif key in ("-", ".") and not question.choices:
+    elif key in ("-", ".") and not question.options:
         session.lead = Lead(key, now, question, place, session.lab.setup)
     return key.isdecimal()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gdtui.course.model import Page, Question, Task
+from gdtui.course.model import Page
 from gdtui.lab.scene import Scene
 from gdtui.text import shown
 from gdtui.text.lines import Line, block, fit, spread, width_of, wrap
@@ -149,12 +149,12 @@ class Screen:
         session, study, scene = self.session, self.session.study, self.session.lab.scene
         if session.demo_clock:
             return fit([(" Playing by itself. Any key takes over; q quits.", FAINT)], width)
-        item = study.active if study else None
+        item = study.card if study else None
         wanted = [("↓", "more")] if session.reader and session.reader.has_more else []
-        if isinstance(item, Question):
-            wanted += [("↑/↓", "choose")] if item.choices and not wanted else []
+        if item and (item.options or item.entry):
+            wanted += [("↑/↓", "choose")] if item.options and not wanted else []
             wanted += [("enter", "answer")]
-        wanted += [("h", "hint")] if isinstance(item, Question | Task) else []
+        wanted += [("h", "hint")] if item and item.has_hint else []
         wanted += [("g", "exercise")] if study and study.exercise else []
         if scene and not (study and study.awaits_prediction):
             wanted += _lab_keys(scene, advice=not (study and study.keeps_advice_back))

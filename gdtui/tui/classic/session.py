@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from gdtui.course.model import Question, Task
 from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
@@ -46,7 +45,7 @@ class Session:
         self._typed_ahead: list[str] = []
         self.lead: answers.Lead | None = None
         # The task that the last key warned of skipping.
-        self._warned_of: Task | None = None
+        self._warned_of: str | None = None
         with self._acting():
             pass
 
@@ -228,16 +227,18 @@ class Session:
         return self.reader
 
     def enter(self) -> None:
-        study, item = self.in_course, self.in_course.active
-        if isinstance(item, Question):
+        study, item = self.in_course, self.in_course.card
+        if item and (item.options or item.entry):
             self.zoom = None if self.zoom == "panel" else self.zoom
-            if not item.choices:
+            if not item.options:
                 self.laid_out().show_active()
                 answers.ask_number(self, item)
+            elif item.many:
+                study.submit()
             elif self.laid_out().show_active():
-                study.choose(item, study.sitting(item).cursor)
-        elif isinstance(item, Task) and item is not self._warned_of:
-            self._warned_of = item
+                study.pick(self.laid_out().cursor)
+        elif item and study.task_is_open and item.id != self._warned_of:
+            self._warned_of = item.id
             self.laid_out().show_active()
             self.notice = "The task is still open: h gives a hint, and Enter again skips it."
         elif not item and self.zoom != "panel" and self.laid_out().has_more:

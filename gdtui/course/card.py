@@ -1,0 +1,45 @@
+"""An item as plain data for the screen, which therefore needs to know no kind of item."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    ticked: bool = False
+    ruled_out: bool = False
+
+
+@dataclass(frozen=True)
+class Goal:
+    """One condition of a task, in plain text, with the present value if that may be shown."""
+
+    text: str
+    now: str
+    met: bool
+
+
+@dataclass(frozen=True)
+class Note:
+    tone: Literal["help", "hint", "wrong", "warning", "right"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """The prompt, the options and the notes are Markdown."""
+
+    id: str
+    title: str
+    state: Literal["open", "solved", "shown"]
+    prompt: str
+    options: tuple[Option, ...] = ()
+    # Several options may be ticked, and are then given together.
+    many: bool = False
+    # The label of the line to type an answer in; empty if the card takes no text.
+    entry: str = ""
+    conditions: tuple[Goal, ...] = ()
+    notes: tuple[Note, ...] = ()
+    has_hint: bool = False
+    exercise: str = ""

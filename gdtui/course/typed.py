@@ -1,0 +1,136 @@
+"""Numbers and vectors as learners type them in an answer.
+
+Text that cannot be read, or that can be read in two ways, raises InputError. It is never marked.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gdtui.errors import InputError
+from gdtui.text import exact
+
+_LONGEST = 200
+_SAME_MEANING = str.maketrans("。、−–—٫٬’", ".,---.''")
+_RAISED = re.compile(r"([⁰¹²³⁴-⁹⁺⁻½⅓⅔¼¾]+)")
+_OPENING = re.compile(
+    r"(?:(?:it is|it's|about|around|roughly|nearly|exactly|approx\w*\.?|ca?\.|[~$€£¥]"
+    r"|大约|大概|约为|约)\s*)*",
+    re.IGNORECASE,
+)
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
+_WORDS = {word: str(value) for value, word in enumerate(_SMALL.split())} | {
+    "minus": "-",
+    "negative": "-",
+    "plus": "+",
+    "squared": "^2",
+    "half": "0.5",
+    "percent": "%",
+}
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES |= {"k": 3, "K": 3, "M": 6, "bn": 9, "百万": 6, "千": 3, "万": 4, "亿": 8}
+_SCALE = re.compile(
+    rf"([\d.]+)\s*({'|'.join(f'(?i:{n}s?)' if n[2:] else n for n in _SCALES)})(?![A-Za-z])"
+)
+_DIGITS_AND_MARKS = re.compile(r"\d+(?:[.,'_]\d+| \d{3}(?!\d))+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'_ ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))?")
+_UNIT = re.compile(r"(.*[\d)⁰¹²³⁴-⁹])\s*(%|°\w?|[$€£¥]|[^\W\d⁰¹²³⁴-⁹]+(?:[ /][^\W\d]+)*)")
+# Any other letter by itself is more likely to be a variable than a unit.
+_ONE_LETTER_UNITS = "gmslLx"
+# In the order in which they are trusted to part the entries of a vector.
+_SEPARATORS = (r"\s*;\s*", r",\s+|\s+and\s+", r"\s+", r"\s*,\s*")
+
+
+class Quantity(NamedTuple):
+    value: float
+    unit: str
+
+
+def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
+    """If `units` names the spellings of the question's unit, no other unit is taken."""
+    text = re.split(r"[=≈]", _ordinary(typed))[-1].strip()
+    text = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
+    text = re.sub(r"^an? (?=[a-z])", "1 ", text.removesuffix("左右")).replace("1 half", "half")
+    text = re.sub(r"[A-Za-z]+", lambda word: _WORDS.get(word[0].lower(), word[0]), text)
+    text = _DIGITS_AND_MARKS.sub(lambda digits: _without_marks(digits[0]), text)
+    text = re.sub(r"(?<=\d)\s*(?:[xX]|times)\s*(?=[-\d])", "*", text)
+    if not any(text.endswith(unit) for unit in units):
+        text = _SCALE.sub(_scaled, text)
+    value, unit = _arithmetic(text), ""
+    if value is None and (parts := _UNIT.fullmatch(text)) and _may_be_a_unit(parts[2], units):
+        value, unit = _arithmetic(parts[1]), parts[2]
+    if value is None:
+        raise InputError(f"'{typed.strip()}' is not a number. Type one such as 0.05, 1/20 or 10^6.")
+    if unit and units and _singular(unit) not in map(_singular, units):
+        raise InputError(f"Give the answer in {units[0]}, not in {unit}.")
+    return Quantity(value, unit)
+
+
+def read_vector(typed: str, size: int) -> tuple[float, ...]:
+    text = _ordinary(typed)
+    text = re.sub(r"^[^=≈]*[=≈]\s*(?=[(\[{<⟨])|^np\.array", "", text)
+    text = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
+    text = re.sub(r"\s*([=≈])\s*", r"\1", re.sub(r"(?<=[)\]])(\^?T|')$", "", text))
+    bare = re.sub(r"[\[\]{}<>⟨⟩【】]", "", text).strip()
+    for entries in (bare.removeprefix("(").removesuffix(")"), bare):
+        for separator in _SEPARATORS:
+            parts = re.split(separator, entries.strip(" ,;"))
+            try:
+                if len(parts) == size:
+                    return tuple(read_quantity(part).value for part in parts)
+            except _Ambiguous:
+                raise
+            except InputError:
+                continue
+    example = ", ".join(["1.5", "-2", "0", "4", "…"][: min(size, 5)])
+    raise InputError(f"Type {size} numbers, with a comma and a space between them: {example}")
+
+
+class _Ambiguous(InputError):
+    pass
+
+
+def _ordinary(typed: str) -> str:
+    """Full-width and other digits and signs in their usual form. Powers stay raised."""
+    if len(typed) > _LONGEST:
+        raise InputError(f"An answer may have up to {_LONGEST} characters.")
+    pieces = _RAISED.split(typed)
+    pieces[::2] = [unicodedata.normalize("NFKC", piece) for piece in pieces[::2]]
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), "".join(pieces))
+    return " ".join(text.translate(_SAME_MEANING).split()).rstrip(".?")
+
+
+def _without_marks(digits: str) -> str:
+    """Takes out thousands marks, and makes a decimal comma a point."""
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
+        large, small = digits.replace(",", ""), exact(float(digits.replace(",", ".")))
+        raise _Ambiguous(f"'{digits}' can mean {large} or {small}. Type the one that you mean.")
+    if re.fullmatch(r"\d+[.,]\d+", digits):
+        return digits.replace(",", ".")
+    if grouped := _GROUPED.fullmatch(digits):
+        return digits.replace(grouped[1], "").replace(",", ".")
+    return digits
+
+
+def _scaled(match: re.Match[str]) -> str:
+    name = match[2] if match[2] in _SCALES else match[2].lower().removesuffix("s")
+    return f"({match[1]}*10^{_SCALES[name]})"
+
+
+def _arithmetic(text: str) -> float | None:
+    from gdtui.course.expressions import calculate
+
+    try:
+        return calculate(text)
+    except InputError:
+        return None
+
+
+def _may_be_a_unit(unit: str, units: Sequence[str]) -> bool:
+    is_one_letter = len(unit) == 1 and unit.isalpha() and unit < "Ѐ"
+    return not is_one_letter or unit in _ONE_LETTER_UNITS or unit in units
+
+
+def _singular(unit: str) -> str:
+    return unit.casefold().removesuffix("s") if len(unit) > 2 else unit.casefold()
