@@ -65,7 +65,7 @@ def test_the_panel_does_not_give_a_prediction_away(course):
     ("keys", "state"),
     [
         ("a0.5<enter>n", "solved"),
-        ("n+++++", "solved"),
+        ("n" + "+" * 13, "solved"),
         ("a1/2<enter>e", "solved"),
         ("mmma0.5<enter>n", "solved"),
         ("LHa0.5<enter>n", "solved"),
