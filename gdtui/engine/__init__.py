@@ -5,6 +5,7 @@ To read it, begin with methods.py and trace.py.
 
 from gdtui.engine.analysis.find_minimum import minimum
 from gdtui.engine.analysis.forecast import work_per_step
+from gdtui.engine.analysis.held_out import HeldOutPoint, held_out_axes, held_out_curve
 from gdtui.engine.analysis.sweep import steps_needed
 from gdtui.engine.diagnose import OUTCOMES, Verdict, judge
 from gdtui.engine.linalg.arrays import EPSILON, Vector, quiet
@@ -27,6 +28,7 @@ __all__ = [
     "DataFit",
     "Descent",
     "Formula",
+    "HeldOutPoint",
     "Layer",
     "Model",
     "Objective",
@@ -34,6 +36,8 @@ __all__ = [
     "Vector",
     "Verdict",
     "data_fit",
+    "held_out_axes",
+    "held_out_curve",
     "judge",
     "minimum",
     "plan",

@@ -142,13 +142,15 @@ class ConvexFit(DataFit):
         if (kinks := self.kinks) is None:
             level = level_directions(self, on_progress)
             unique = columns_of(self).level is None
+            signs = None
         else:
             hessian, gradient = self.hessian(w, on_progress), self.gradient(w)
             level = interruptible(
                 lambda: tied_directions(hessian, gradient, w, kinks), len(w), on_progress, DOING
             )
             unique = level is None or level.shape[1] <= self.intercept * self.model.shifts.shape[1]
-        return Minimum(kind, w, self.loss(w), self.negligible, level, unique)
+            signs = -np.sign(gradient * kinks)
+        return Minimum(kind, w, self.loss(w), self.negligible, level, unique, signs=signs)
 
     @property
     def negligible(self) -> Vector:

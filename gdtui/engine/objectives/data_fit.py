@@ -48,7 +48,7 @@ class DataFit(Objective):
         self.rows, self.width = len(data.target), self.intercept + len(terms.names)
         self.loss_name = "cross-entropy" if model.classes else settings.loss or "mse"
         self.weight = self.row_weight(self.rows)
-        self.original: Self = self  # the same fit in the data's own units
+        self._unscaled: Self | None = None
         self.scaling: Scaling | None = None
         self.target_scaling: TargetScaling | None = None
 
@@ -73,6 +73,11 @@ class DataFit(Objective):
     @property
     def convex(self) -> bool:
         return self.model.convex
+
+    @property
+    def original(self) -> Self:
+        """The same fit in the data's own units."""
+        return self._unscaled or self
 
     def row_weight(self, rows: int) -> float:
         """What each of so many rows counts for in the loss."""
@@ -113,7 +118,7 @@ class DataFit(Objective):
             return self
         means, deviations = self.summary.means, self.summary.deviations
         scaled = self._like(self.data, self.summary)
-        scaled.original = self
+        scaled._unscaled = self
         scaled.scaling = Scaling.standard(means[:-1], deviations[:-1], self.intercept)
         if self.model.hidden and not self.model.classes:
             # Otherwise the last layer's weights would be as large as the target, and no one
@@ -130,7 +135,7 @@ class DataFit(Objective):
             few = self.data.only(np.random.default_rng(0).choice(self.rows, rows, replace=False))
             fit = self._like(few, summarise(few, self.terms, ignore_progress))
             fit.scaling, fit.target_scaling = self.scaling, self.target_scaling
-            fit.original = self.original.sample(rows) if self.scaling else fit
+            fit._unscaled = self._unscaled and self._unscaled.sample(rows)
             fit.weight = self.weight * self.rows / rows
             return fit
 

@@ -45,7 +45,7 @@ def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Ki
         ):
             return "endless", w + step, 0.0
         for _ in range(40):
-            if (lower := _loss(fit, w + step, scores + change)) <= loss * (1 + 1e-12):
+            if (lower := _loss(fit, w + step, scores + change)) <= loss * (1 + 1e-12) + 1e-15:
                 break
             step, change = step / 2, change / 2
         w, scores, loss = w + step, scores + change, lower

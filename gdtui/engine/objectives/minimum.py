@@ -7,6 +7,7 @@ import numpy as np
 
 from gdtui.engine.linalg.arrays import Vector
 
+MOST_PROJECTIONS = 100  # in turn, onto the level directions and onto the right signs
 Kind = Literal[
     "minimum",
     "endless",  # the loss falls for ever
@@ -25,6 +26,7 @@ class Minimum:
     level: Vector | None = None  # orthonormal columns: directions in which the loss never changes
     unique: bool = True
     width: float = np.inf  # of its basin
+    signs: Vector | None = None  # if given, it is level only while no parameter opposes its sign
 
     @property
     def exists(self) -> bool:
@@ -34,4 +36,12 @@ class Minimum:
         """The closest of the equally low points."""
         if self.level is None:
             return self.point
-        return self.point + (points - self.point) @ self.level @ self.level.T
+        for _ in range(MOST_PROJECTIONS):
+            points = self.point + (points - self.point) @ self.level @ self.level.T
+            if (
+                self.signs is None
+                or not (points * self.signs < -1e-13 * np.abs(points).max()).any()
+            ):
+                break
+            points = np.where(points * self.signs < 0, 0.0, points)
+        return points
