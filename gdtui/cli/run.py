@@ -72,7 +72,7 @@ def _finite(value: float | None) -> float | None:
 
 def _result(scene: "Scene") -> dict[str, object]:
     from gdtui.engine import work_per_step
-    from gdtui.lab.readings import prediction
+    from gdtui.lab.fit_readings import prediction
 
     run, plan = scene.run, scene.run.plan
     result: dict[str, object] = {

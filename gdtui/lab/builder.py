@@ -51,8 +51,8 @@ class Job:
         return Rival(label, run, judge(run.descent, run.step, self.on_progress).outcome)
 
     def keep(self, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
-        """A view's own results on this problem, kept for the scenes that follow."""
-        results, key = self.builder.results, (self.problem, *key)
+        """A view's own results, kept for the scenes that follow."""
+        results = self.builder.results
         kept: Kept = results.pop(key) if key in results else make()
         results[key] = kept
         if len(results) > _RESULTS_KEPT:
@@ -76,6 +76,7 @@ class SceneBuilder:
 
     def forget(self, setup: Setup) -> None:
         """So that a file is read afresh."""
+        self.results = {}
         self._loaded = {key: kept for key, kept in self._loaded.items() if key[0] != setup.problem}
 
     def rehome(self) -> None:
@@ -142,6 +143,7 @@ class SceneBuilder:
             gradient=space.gradient(run.point),
             gradient_before=space.gradient(before),
             hessian_before=space.hessian(before) if uses_curvature else None,
+            scores=space.scores(run.point) if isinstance(space, DataFit) else {},
             home=home,
             window=grown(window, run.points) if window else (),
             first_window=window,

@@ -1,11 +1,17 @@
 """A scene in a line or two of words."""
 
+from itertools import product
+from typing import Any
+
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.scene import Scene
 from gdtui.settings import METHODS
-from gdtui.text import num
+from gdtui.text import count, num
 from gdtui.text.lines import Line, width_of
+from gdtui.text.palette import FAINT
+
+ROWS = {"train": "training", "test": "held-out"}
 
 _TERMS_SPELLED = 12
 
@@ -44,20 +50,51 @@ def fit_caption(scene: Scene, width: int) -> str | None:
     problem = scene.problem
     if not isinstance(problem, DataFit):
         return None
-    named = (
-        problem.data.feature_names if problem.degree == 1 else problem.names[problem.intercept :]
-    )
-    names = ["", *named] if problem.intercept else named
+    model = problem.model
+    if not model.single_score:
+        sizes = " → ".join(map(str, (len(problem.term_names), *model.hidden, model.outputs)))
+        return f"{sizes} units, {count(len(problem.names), 'parameter')}"
+    names = ["", *problem.term_names] if problem.intercept else problem.term_names
     terms = [
         f"{'−' if value < 0 else '+'} {num(abs(value), 4)}{'·' if name else ''}{name}"
         for name, value in zip(names[:_TERMS_SPELLED], scene.run.params.tolist(), strict=False)
     ]
     terms[0] = terms[0].removeprefix("+ ").replace("− ", "−", terms[0].startswith("−"))
     target = problem.data.target_name
-    lefts = ["score"] if problem.model == "logistic" else ["ŷ" if target == "y" else target, "ŷ"]
-    for count in range(len(terms), 0, -1):
-        for left in lefts:
-            text = " ".join([left, "=", *terms[:count], *["+ …"] * (count < len(names))])
+    lefts = ["score"] if model.classes else ["ŷ" if target == "y" else target, "ŷ"]
+    # Beside scaled weights, the equation must say which kind its own are.
+    units = ("  (the data's units)", " (unscaled)") if scene.run.plan.scaled else ("",)
+    for shown in range(len(terms), 0, -1):
+        for left, unit in product(lefts, units):
+            text = " ".join([left, "=", *terms[:shown], *["+ …"] * (shown < len(names))]) + unit
             if width_of([(text, "")]) <= width:
                 return text
     return text
+
+
+def scores_caption(scene: Scene, width: int) -> list[Line]:
+    """How well a fit predicts its training rows and any held-out rows, on one line if they fit."""
+    if scene.rivals or not scene.shows("loss"):
+        return []
+    for brief in (False, True):
+        parts = [_scores(rows, scores, brief) for rows, scores in scene.scores.items()]
+        line = [span for part in parts for span in [("   ", ""), *part]][1:]
+        if width_of(line) <= width:
+            return [line] if line else []
+    return parts
+
+
+def _scores(rows: str, scores: dict[str, Any], brief: bool) -> Line:
+    def said(name: str, value: float | None) -> str:
+        return f"{name} {'undefined' if value is None else num(value, 3)}"
+
+    if "accuracy" in scores:
+        words = [f"{percent(scores['accuracy'])} right", said("loss", scores["loss"])]
+    else:
+        words = [said("RMSE", scores["rmse"]), said("R²", scores["r2"])]
+    return [(f"{ROWS[rows]} ", FAINT), (", ".join(words[: 1 if brief else 2]), "")]
+
+
+def percent(share: float) -> str:
+    """Never rounded up to 100% while a row is wrong."""
+    return f"{num(min(round(100 * share, 1), 100 if share == 1 else 99.9))}%"

@@ -17,7 +17,7 @@ def nan_remark(scene: Scene) -> str | None:
             f"At step {run.step + 1:,} the numbers overflow. Code that carries on gets inf, and "
             "then NaN from inf − inf."
         )
-    if not isinstance(problem, DataFit) or problem.quadratic:
+    if not isinstance(problem, DataFit) or problem.model.classes != 2 or problem.model.hidden:
         return None
     early = np.arange(min(run.step, _STEPS_SEARCHED) + 1)
     features = sample(problem).data.features
@@ -25,7 +25,7 @@ def nan_remark(scene: Scene) -> str | None:
         chances = problem.predict(run.descent.params(step), features)
         if ((chances == 0) | (chances == 1)).any():
             return (
-                f"By step {step:,} a chance p has rounded to exactly 0 or 1. Code that takes "
+                f"By step {step:,} a probability p has rounded to exactly 0 or 1. Code that takes "
                 "log(p) and log(1 − p) then gets inf or NaN; np.logaddexp(0, z) − y·z does not."
             )
     return None

@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from gdtui.engine import DataFit, minimum, quiet, work_per_step
+from gdtui.engine import Vector, minimum, quiet, work_per_step
 from gdtui.errors import InputError, suggest
+from gdtui.lab.fit_readings import FIT_READINGS, confusion, probabilities, residuals
 from gdtui.lab.scene import Scene
+from gdtui.lab.view import Reading
 from gdtui.settings import DEFINITIONS, spelled
 
 Value = float | str | None
@@ -23,20 +26,6 @@ def guesses(scene: Scene) -> tuple[float, ...]:
 @quiet
 def steepness(scene: Scene) -> float:
     return math.hypot(*scene.gradient.tolist())
-
-
-def prediction(scene: Scene) -> float | None:
-    if not (scene.setup.predict and isinstance(scene.problem, DataFit)):
-        return None
-    return float(scene.problem.predict(scene.run.params, np.array([scene.setup.predict]))[0])
-
-
-def accuracy(problem: object, scene: Scene) -> float | None:
-    """The percentage of `problem`'s rows that the current parameters class rightly."""
-    if not (isinstance(problem, DataFit) and problem.model == "logistic"):
-        return None
-    chances = problem.predict(scene.run.params, problem.data.features)
-    return 100 * float(np.mean((chances > 0.5) == (problem.data.target > 0.5)))
 
 
 def _distance(scene: Scene) -> float | None:
@@ -64,7 +53,36 @@ def _stride(scene: Scene) -> float | None:
     return math.dist(*scene.run.points[-2:]) if scene.run.step else None
 
 
-READINGS: dict[str, Callable[[Scene], Value]] = {
+def _error(scene: Scene, back: int = 0) -> float | None:
+    """The first parameter less its value at the minimum, so many steps ago."""
+    run = scene.run
+    if back > run.step or (bottom := minimum(run.plan.space, run.point)) is None:
+        return None
+    return float(run.descent.params(run.step - back)[0] - run.plan.to_units(bottom)[0])
+
+
+def _factor(scene: Scene) -> float | None:
+    now, before = _error(scene), _error(scene, back=1)
+    return now / before if before and now is not None else None
+
+
+def _winner(scene: Scene) -> str | None:
+    arrived = [rival.run for rival in scene.rivals if rival.outcome == "converged"]
+    return min(arrived, key=lambda run: run.step).method if arrived else None
+
+
+def _hessian(scene: Scene) -> Vector:
+    space = scene.run.plan.space
+    return space.hessian(scene.run.point) if space.has_hessian else np.empty(0)
+
+
+def _curvature(scene: Scene) -> float | None:
+    space = scene.run.plan.space
+    return space.curvature(scene.run.point, 0) if space.has_hessian else None
+
+
+# These come before a parameter of the same name.
+_FIRST: dict[str, Reading] = {
     "step": lambda scene: scene.step,
     "loss": lambda scene: scene.run.loss,
     "alpha": lambda scene: scene.run.plan.alpha,
@@ -76,7 +94,7 @@ READINGS: dict[str, Callable[[Scene], Value]] = {
     "view": lambda scene: scene.view,
     "slope": lambda scene: float(scene.gradient[0]),
     "gradient": steepness,
-    "curvature": lambda scene: scene.run.plan.space.curvature(scene.run.point, 0),
+    "curvature": _curvature,
     "stride": _stride,
     "rises": _rises,
     "reversals": _reversals,
@@ -87,13 +105,36 @@ READINGS: dict[str, Callable[[Scene], Value]] = {
     "best": lambda scene: scene.run.plan.best_alpha,
     "condition": lambda scene: scene.run.plan.condition,
     "work": lambda scene: scene.run.step * work_per_step(scene.run.plan),
-    "rows": lambda scene: getattr(scene.problem, "rows", None),
+    "rows": lambda scene: scene.problem.rows or None,
     "parameters": lambda scene: len(scene.problem.names),
-    "accuracy": lambda scene: accuracy(scene.problem, scene),
-    "prediction": prediction,
     "guesses": lambda scene: len(guesses(scene)) - 1,
     "angle": lambda scene: scene.setup.angle,
-    "mismatch": lambda scene: None,  # but in the view that checks a gradient
+    "mismatch": lambda scene: None,
+}
+# A reading that is None here has a value only in a view that gives it one.
+READINGS: dict[str, Reading] = {
+    **_FIRST,
+    **FIT_READINGS,
+    "error": _error,
+    "factor": _factor,
+    "winner": _winner,
+    "lowest_at": lambda scene: None,
+    "lowest_test_loss": lambda scene: None,
+}
+# Each is followed by a place from 1, as in slope2, or by a row and a column, as in hessian12.
+_NUMBERED: dict[str, Callable[[Scene], Any]] = {
+    "param": lambda scene: scene.run.params,
+    "slope": lambda scene: scene.gradient,
+    "start": lambda scene: scene.run.descent.params(0),
+    "point": lambda scene: scene.run.point,
+    "hessian": _hessian,
+    "residual": residuals,
+    "probability": probabilities,
+    "confusion": lambda scene: confusion(scene, "train"),
+    "test_confusion": lambda scene: confusion(scene, "test"),
+    "steps": lambda scene: [rival.run.step for rival in scene.rivals],
+    "loss": lambda scene: [rival.run.loss for rival in scene.rivals],
+    "alpha": lambda scene: [rival.run.plan.alpha for rival in scene.rivals],
 }
 
 
@@ -101,20 +142,17 @@ READINGS: dict[str, Callable[[Scene], Value]] = {
 def reading(scene: Scene, name: str) -> Value:
     """None when it does not apply just now. An unknown name is bad input."""
     names = scene.problem.names
+    if name in names and name not in _FIRST:
+        return float(scene.run.params[names.index(name)])
     if name in READINGS:
         return scene.viewer.readings.get(name, READINGS[name])(scene)
-    if name in names:
-        return float(scene.run.params[names.index(name)])
     if name.startswith("settings.") and name[9:] in DEFINITIONS:
         value = getattr(scene.setup.settings, name[9:])
         return None if value is None else spelled(value)
-    if numbered := re.fullmatch(r"(param|slope|start|point)([1-9]\d{0,3})", name):
-        values = {
-            "param": scene.run.params,
-            "slope": scene.gradient,
-            "start": scene.run.descent.params(0),
-            "point": scene.run.point,
-        }[numbered[1]]
-        index = int(numbered[2]) - 1
-        return float(values[index]) if index < len(values) else None
+    if (numbered := re.fullmatch(r"(\D+)([1-9]\d{0,3})", name)) and numbered[1] in _NUMBERED:
+        values = np.asarray(_NUMBERED[numbered[1]](scene))
+        places = [int(part) - 1 for part in (numbered[2] if values.ndim == 2 else [numbered[2]])]
+        known = len(places) == values.ndim and all(0 <= place < len(values) for place in places)
+        value = values[tuple(places)] if known else None
+        return None if value is None else float(value)
     raise InputError(f"There is no reading '{name}'.{suggest(name, [*READINGS, *names])}")

@@ -1,6 +1,6 @@
 """A few of a big table's rows, so that drawing it costs the same as drawing a small one."""
 
-from gdtui.engine import DataFit, Plan, Vector
+from gdtui.engine import DataFit, Objective, Plan, Vector
 
 _MOST_VALUES = 20_000
 _MOST_ROWS = 1_000
@@ -12,15 +12,17 @@ def sample(problem: DataFit) -> DataFit:
     return problem.sample(rows)
 
 
+def _drawn_loss(plan: Plan) -> Objective:
+    """A squared error costs the same for any number of rows. Other losses are sampled."""
+    space = plan.space
+    return sample(space) if isinstance(space, DataFit) and not space.model.quadratic else space
+
+
 def surface(plan: Plan, points: Vector) -> Vector:
-    """The loss at many points, for drawing. Only a logistic loss costs more with more rows."""
-    if isinstance(plan.problem, DataFit) and not plan.problem.quadratic:
-        return sample(plan.problem).losses(plan.to_units(points))
-    return plan.space.losses(points)
+    """The loss at many points, for drawing."""
+    return _drawn_loss(plan).losses(points)
 
 
 def surface_work(plan: Plan) -> int:
     """Roughly what one point of the `surface` costs, in multiply-adds."""
-    if isinstance(plan.problem, DataFit) and not plan.problem.quadratic:
-        return 6 * sample(plan.problem).rows
-    return plan.space.work
+    return 2 * _drawn_loss(plan).work

@@ -69,6 +69,7 @@ class Scene:
     gradient: Vector
     gradient_before: Vector
     hessian_before: Vector | None
+    scores: dict[str, dict[str, Any]]  # a fit's, for its training rows and any held-out rows
     home: Home
     # Low and high for each parameter, when there are few enough to draw.
     window: tuple[float, ...]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from gdtui.engine import DataFit
 from gdtui.inputs.load import source_path
-from gdtui.lab.readings import prediction
+from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.setup import Setup
 from gdtui.lab.view import Table
@@ -18,7 +18,7 @@ _CSV_BLOCK = 4096
 
 
 def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6) -> Table:
-    table = [["step", "loss", *run.plan.problem.names[:parameters]]]
+    table = [["step", "loss", *run.plan.problem.symbols[:parameters]]]
     for step in steps:
         values = [run.losses[step], *run.descent.params(step)[:parameters]]
         table.append([str(step), *(num(value, digits) for value in values)])
@@ -38,9 +38,10 @@ def prediction_text(scene: Scene) -> str | None:
     if value is None or scene.rivals or not isinstance(problem, DataFit):
         return None
     data, at = problem.data, vector(scene.setup.predict, 6)
-    if problem.model == "logistic":
-        label = data.labels[1] if data.labels else "1"
-        return f"At {at}: {num(100 * value, 3)}% chance of {label}"
+    if classes := problem.model.classes:
+        shares = probabilities(scene)
+        named = 1 if classes == 2 else int(shares.argmax())
+        return f"At {at}: {num(100 * shares[named], 3)}% chance of {problem.model.labels[named]}"
     return f"At {at}: {data.target_name} = {num(value)}"
 
 

@@ -49,7 +49,7 @@ def _sloping(inked: NDArray[np.bool_]) -> ink.Glyphs:
 
     def neighbours(down: int, across: int) -> NDArray[np.int64]:
         one, other = (padded[1 + k * down :, 1 + k * across :][:rows, :columns] for k in (1, -1))
-        return one + other
+        return np.array(one + other, np.int64)
 
     counts = [neighbours(*way) for way in ((1, 1), (1, -1), (0, 1), (1, 0))]
     strokes = np.array([*map(ord, "\\/-|")], np.uint32)[np.argmax(counts, axis=0)]

@@ -16,7 +16,7 @@ from gdtui.text import shown
 from gdtui.text.lines import Line, Span, shortened, width_of
 from gdtui.text.palette import BAD, BORDER, FAINT
 
-_CELLS_A_TICK = 7
+_CELLS_A_TICK = 8
 
 
 def tick_gaps(space: Space) -> int:
@@ -160,9 +160,11 @@ def _footer(x: Axis, name: Span, left: int, space: Space, glyphs: str) -> Line:
     def clear_of(at: int) -> list[tuple[int, int, Span]]:
         return [word for word in words if word[1] + 3 <= at or word[0] >= at + width + 3]
 
-    at = max(
-        range(room - width + 1), key=lambda at: (len(clear_of(at)), -abs(2 * at + width - room))
-    )
+    def merit(at: int) -> tuple[int, int]:
+        kept = [label for _, _, (label, _) in clear_of(at)]
+        return len(kept) + 3 * ("0" in kept), -abs(2 * at + width - room)
+
+    at = max(range(room - width + 1), key=merit)
     if text and len(clear_of(at)) >= min(len(words), 2):
         words = sorted([*clear_of(at), (at, at + width, (text, name[1] or FAINT))])
     line: Line = []

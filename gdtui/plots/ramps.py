@@ -30,6 +30,7 @@ _SURE_256 = (
     ((17, 24), (58, 94), (22, 28), (53, 89), (54, 55), (52, 88)),
     ((195, 153), (230, 222), (194, 157), (225, 218), (189, 183), (224, 217)),
 )
+GREEN, RED = 2, 5  # places among the colours of the classes
 _CLASS_STYLES = (BLUE, RATE, TEAL, PINK, VIOLET, ORANGE)
 _CLASS_MARKS = ("●o", "▲^", "■#", "◆%", "▼v", "+", "x")
 

@@ -1,12 +1,14 @@
 """A classifier on two features: which class it chooses at each place, and how surely."""
 
+from functools import partial
+
 import numpy as np
 
 from gdtui.engine import DataFit, Objective, Vector, quiet
-from gdtui.lab.readings import accuracy
+from gdtui.lab.captions import percent
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
-from gdtui.plots import field
+from gdtui.plots import field, ramps
 from gdtui.plots.chart import Chart
 from gdtui.plots.pens import BACKDROP, RUN, Pen
 from gdtui.plots.picture import Picture, Space
@@ -15,16 +17,15 @@ from gdtui.views.parts.backdrop import backdrop
 from gdtui.views.parts.base import RunView
 
 _ASKED = Pen("bold reverse", "?")
+_HELD_OUT = Pen("", "·.")
 _SURE = 0.9
 
 
 class BoundaryView(RunView):
     def applies(self, problem: Objective) -> bool:
-        return (
-            isinstance(problem, DataFit)
-            and problem.model == "logistic"
-            and len(problem.data.feature_names) == 2
-        )
+        if not isinstance(problem, DataFit):
+            return False
+        return problem.model.classes > 0 and len(problem.data.feature_names) == 2
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(draw_boundary)
@@ -37,6 +38,12 @@ def _rows(few: DataFit, space: Space, asked: tuple[float, ...]) -> Chart:
         rows.upwards(np.append(ys, asked[1:]), space),
     )
     chart = Chart(space, [], y, x, (names[0], ""))
+    if held_out := rows.held_out_rows(few):
+        # Small and underneath, so that they do not crowd out the training rows.
+        for value in np.unique(held_out.target).tolist():
+            pen = Pen(ramps.class_pen(int(value)).style, _HELD_OUT.marks)
+            chart.spots(held_out.features[held_out.target == value], pen)
+        chart.minor_keys.append(_HELD_OUT.key("held out"))
     rows.draw_classes(chart, few, xs, ys)
     return chart
 
@@ -45,11 +52,7 @@ def _rows(few: DataFit, space: Space, asked: tuple[float, ...]) -> Chart:
 def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
     few, asked = rows.drawn_rows(scene), scene.setup.predict
     chart = backdrop(scene.problem, ("classes", space, asked), lambda: _rows(few, space, asked))
-
-    def probabilities(features: Vector) -> Vector:
-        p = few.predict(scene.run.params, features)
-        return np.stack([1 - p, p], axis=1)
-
+    probabilities = partial(few.chances, scene.run.params)
     grid = field.on_grid(probabilities, *field.pixels(chart), len(few.names))
     if shaded and space.look.fills:
         chart.fill = rows.shading(grid, space)
@@ -57,8 +60,8 @@ def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
         _outline(chart, grid, shaded)
     if asked:
         chart.spots(np.array(asked), _ASKED)
-        chart.key(_ASKED, "")
-    right = f"{accuracy(few, scene) or 0:.0f}% right"
+        chart.minor_keys.append([(_ASKED.mark, _ASKED.style), (" predicted", "")])
+    right = f"{percent(scene.scores['train']['accuracy'])} right"
     across, up = few.data.feature_names
     chart.titles = [f"{up} against {across}: {right}", f"{right}; {up} is up", right]
     rows.say_if_sampled(chart, scene)

@@ -51,7 +51,7 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
     is_bowl = scene.problem.quadratic or plan.scaled
     alike = square or (is_bowl and up / _ALIKE < across < up * _ALIKE)
     least_height = across * tall / max(space.width - 6, 1) if alike else 0
-    y = axis.linear(*_widened(window[2], window[3], least_height), space.height // 2)
+    y = axis.linear(*_widened(window[2], window[3], least_height), max(space.height // 3, 4))
 
     def x(columns: int) -> axis.Axis:
         span = (y.high - y.low) * (columns - 1) / tall

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import DataFit, Objective, Vector, quiet
-from gdtui.lab.readings import prediction
+from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots import field, ink, ramps
 from gdtui.plots.chart import Chart
 from gdtui.plots.pens import GROUND, HERE, MODEL, RUN, Pen
 from gdtui.plots.picture import Picture, Space
-from gdtui.text.palette import ORANGE
+from gdtui.text.palette import ORANGE, TEAL
 from gdtui.views.boundary import draw_boundary
 from gdtui.views.parts import rows
 from gdtui.views.parts.backdrop import backdrop
@@ -19,7 +19,8 @@ from gdtui.views.parts.base import RunView
 
 _RESIDUALS = 10
 _RESIDUAL = Pen(ORANGE, "│|", "|", fine=False, weak=True)
-_SQUARE = Pen(ORANGE, "□#", ":")
+_SQUARE = Pen(ORANGE, "□#", ":", weak=True)
+_HELD_OUT = Pen(TEAL, "·x", "x", weak=True)
 _ROW = Pen(GROUND.style, "●o", weak=True)
 
 
@@ -28,7 +29,7 @@ class DataView(RunView):
         if not isinstance(problem, DataFit):
             return False
         features = len(problem.data.feature_names)
-        return features == 1 or (features == 2 and problem.model == "logistic")
+        return features == 1 or (features == 2 and problem.model.classes > 0)
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(_draw)
@@ -39,8 +40,13 @@ def _draw(scene: Scene, space: Space) -> Picture:
     few = rows.drawn_rows(scene)
     if len(few.data.feature_names) == 2:
         return draw_boundary(scene, space, shaded=False)
-    chart = (_probabilities if few.model == "logistic" else _fit)(scene, few, space)
-    if (asked := prediction(scene)) is not None:
+    chart = (_probabilities if few.model.classes else _fit)(scene, few, space)
+    asked = (
+        max(probabilities(scene))
+        if few.model.classes > 2 and scene.setup.predict
+        else prediction(scene)
+    )
+    if asked is not None:
         chart.marks(scene.setup.predict[0], asked, HERE)
         chart.key(HERE, "predicted")
     rows.say_if_sampled(chart, scene)
@@ -51,22 +57,38 @@ def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
     data, run = few.data, scene.run
     xs, ys, feature = data.features[:, 0], data.target, data.feature_names[0]
     asked, squares = prediction(scene), scene.shows("squares")
-    # The first fit is in view if it is anywhere near, and then the axis never has to move.
-    reach = np.ptp(ys) or np.abs(ys).max()
-    first = few.predict(run.descent.params(0), data.features)
-    first = np.clip(np.nan_to_num(first), ys.min() - reach, ys.max() + reach)
-    y = rows.upwards(np.r_[ys, first, [asked] if asked and np.isfinite(asked) else []], space)
+    # The first fit is in view if it is anywhere near. The axis grows for it in large jumps, so
+    # that it seldom moves when the start does.
+    first = np.nan_to_num(few.predict(run.descent.params(0), data.features))
+    jump = (np.ptp(ys) or np.abs(ys).max() or 1) / 2
+    below, above = np.ceil(np.array([ys.min() - first.min(), first.max() - ys.max()]) / jump).clip(0, 2)
+    limits = [ys.min() - below * jump, ys.max() + above * jump]
+    held_out = rows.held_out_rows(few)
+    more_xs, more_ys = (held_out.features[:, 0], held_out.target) if held_out else ([], [])
+    y = rows.upwards(
+        np.r_[limits, more_ys, [asked] if asked and np.isfinite(asked) else []], space
+    )
     # A square stands to the right of its row, and the last one needs room there.
-    x = rows.across(np.r_[xs, scene.setup.predict, xs.max() + 0.4 * squares * np.ptp(xs)], space)
+    x = rows.across(
+        np.r_[xs, more_xs, scene.setup.predict, xs.max() + 0.4 * squares * np.ptp(xs)], space
+    )
 
     def draw() -> Chart:
         names = f"{data.target_name} against {feature}", data.target_name
         chart = Chart(space, [f"{names[0]}, and the fit", *names], y, x, (feature, ""))
+        if held_out:
+            (chart.marks if len(xs) <= rows.FEW_ROWS else chart.scatter)(
+                more_xs, more_ys, _HELD_OUT
+            )
+            chart.key(_ROW, "training")
+            chart.key(_HELD_OUT, "held out")
         rows.draw_rows(chart, xs, ys, _ROW)
         return chart
 
     chart = backdrop(scene.problem, ("data", x, y, space), draw)
-    grid = np.linspace(x.low, x.high, 2 if few.quadratic and few.degree == 1 else 2 * space.width)
+    grid = np.linspace(
+        x.low, x.high, 2 if few.model.quadratic and few.degree == 1 else 2 * space.width
+    )
     fitted = few.predict(run.params, grid[:, None])
     some = _spread_out(chart, xs)
     at_rows = few.predict(run.params, data.features[some])
@@ -116,20 +138,24 @@ def _squares(chart: Chart, xs: Vector, ys: Vector, fitted: Vector) -> None:
 
 
 def _probabilities(scene: Scene, few: DataFit, space: Space) -> Chart:
-    data, label = few.data, rows.class_names(few)[1]
+    data, labels = few.data, few.model.labels
+    label = labels[1] if len(labels) == 2 else "each class"
     xs, feature = data.features[:, 0], data.feature_names[0]
     x = rows.across(np.append(xs, scene.setup.predict), space)
     titles = [f"Probability of {label} against {feature}", f"Probability of {label}", "Probability"]
-    chart = Chart(space, titles, rows.upwards(np.array([0.0, 1.0]), space), x, (feature, ""))
+    chart = Chart(space, titles, rows.probability_axis(space), x, (feature, ""))
     grid = np.linspace(x.low, x.high, chart.size[0])
-    fitted = few.predict(scene.run.params, grid[:, None])
+    shares = few.chances(scene.run.params, grid[:, None])
     if space.look.fills:
-        chart.fill = np.tile(rows.shading(np.c_[1 - fitted, fitted], space), (2 * space.height, 1))
+        chart.fill = np.tile(rows.shading(shares, space), (2 * space.height, 1))
     else:
-        crossings = grid[1:][np.diff(fitted > 0.5)]
-        chart.segments([crossings] * 2, [0, 1], _RESIDUAL)
-    chart.line(grid, fitted, RUN)
-    rows.draw_classes(chart, few, xs, data.target)
+        chart.segments([grid[1:][np.diff(shares.argmax(axis=1)) != 0]] * 2, [0, 1], _RESIDUAL)
+    if len(labels) == 2:
+        chart.line(grid, shares[:, 1], RUN)
+    else:
+        for index in np.unique(shares.argmax(axis=1)).tolist():
+            chart.line(grid, shares[:, index], ramps.class_pen(index))
+    rows.draw_classes(chart, few, xs, rows.class_heights(chart, few))
     return chart
 
 

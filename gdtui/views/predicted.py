@@ -6,7 +6,7 @@ from gdtui.engine import DataFit, Objective, quiet
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots.chart import Chart
-from gdtui.plots.pens import BACKDROP, MODEL
+from gdtui.plots.pens import BACKDROP, BETTER, MODEL
 from gdtui.plots.picture import Picture, Space
 from gdtui.views.parts import rows
 from gdtui.views.parts.base import RunView
@@ -14,7 +14,7 @@ from gdtui.views.parts.base import RunView
 
 class PredictedView(RunView):
     def applies(self, problem: Objective) -> bool:
-        return isinstance(problem, DataFit)
+        return isinstance(problem, DataFit) and problem.model.classes <= 2
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(_draw)
@@ -24,7 +24,7 @@ class PredictedView(RunView):
 def _draw(scene: Scene, space: Space) -> Picture:
     few = rows.drawn_rows(scene)
     actual, predicted = few.data.target, few.predict(scene.run.params, few.data.features)
-    if not few.quadratic:
+    if few.model.classes:
         # Each class is spread sideways a little, so that its rows do not all share one column.
         actual = actual + 0.15 * np.sin(np.arange(few.rows) * 2.4)
     x = rows.across(actual, space)
@@ -32,6 +32,9 @@ def _draw(scene: Scene, space: Space) -> Picture:
     titles = [f"Predicted {few.data.target_name} against actual", "Predicted"]
     chart = Chart(space, titles, y, x, ("actual", ""))
     chart.line([x.low, x.high], [x.low, x.high], BACKDROP)
+    if (held_out := rows.held_out_rows(few)) and not few.model.classes:
+        chart.scatter(held_out.target, few.predict(scene.run.params, held_out.features), BETTER)
+        chart.key(BETTER, "held out", line=True)
     rows.draw_rows(chart, actual, predicted, MODEL)
     chart.key(BACKDROP, "perfect", line=True)
     rows.say_if_sampled(chart, scene)

@@ -34,7 +34,7 @@ class SweepView(RatesView):
     def build(self, scene: Scene, job: Job) -> Scene:
         scene = super().build(scene, job)
         plan = scene.rivals[0].run.plan
-        key = ("sweep", replace(plan.settings, alpha=None), scene.setup.rates)
+        key = ("sweep", job.problem, replace(plan.settings, alpha=None), scene.setup.rates)
         sweep = job.keep(key, lambda: _untried(scene))
         # Coarse before fine, so that the first few results already give the shape.
         order = sorted(range(len(sweep.alphas)), key=lambda k: (-(k & -k), -k))

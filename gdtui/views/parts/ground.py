@@ -31,7 +31,7 @@ def path_of(run: Run, scene: Scene) -> Vector:
 
 
 def symbols(scene: Scene) -> tuple[str, ...]:
-    return scene.problem.names
+    return scene.problem.symbols
 
 
 def with_units(scene: Scene, *titles: str) -> list[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from gdtui.engine import DataFit
 from gdtui.lab import captions, tables
 from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Scene
+from gdtui.lab.view import Table
 from gdtui.plots.picture import Space
 from gdtui.plots.printed import as_text
 from gdtui.text import num
@@ -32,12 +34,25 @@ def report(scene: Scene, width: int, dots: str) -> Iterator[str]:
     fits = len(names) <= 4 and sum(max(len(name), 11) + 2 for name in names) + 18 <= width
     for table in view.tables(scene, len(names) if fits else 0):
         yield from ["", *columns(table, left=int(not table[0][0]))]
-    if not fits:
-        values = [[name, num(value, 10)] for name, value in zip(names, run.params, strict=True)]
-        yield from ["", *columns([["parameter", "value"], *values], left=1)]
+    if (not fits or run.plan.scaled) and not scene.rivals:
+        yield from ["", *columns(_parameters(scene), left=1)]
+    if scores := captions.scores_caption(scene, width):
+        yield from ["", *map(plain, scores)]
     yield ""
     if remark := view.remark(scene):
         yield from said(tables.prediction_text(scene), remark.text)
     else:
         yield from said(tables.prediction_text(scene), nan_remark(scene), scene.verdict.text)
         yield from filter(None, [tables.advice_flags(scene)])
+
+
+def _parameters(scene: Scene) -> Table:
+    """In the data's units, with the scaled weights beside them if those were descended."""
+    run = scene.run
+    kinds = {"the data's units" if isinstance(scene.problem, DataFit) else "value": run.params}
+    kinds |= {"scaled": run.point} if run.plan.scaled else {}
+    rows = zip(symbols(scene), *kinds.values(), strict=True)
+    return [
+        ["parameter", *kinds],
+        *([name, *(num(v, 10) for v in values)] for name, *values in rows),
+    ]

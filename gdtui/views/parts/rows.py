@@ -1,8 +1,10 @@
 """What the pictures of a table's rows share."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from gdtui.engine import DataFit, Vector
+from gdtui.engine import Data, DataFit, Vector
 from gdtui.lab.sample import sample
 from gdtui.lab.scene import Scene
 from gdtui.plots import axis, ramps
@@ -33,16 +35,31 @@ def across(values: Vector, space: Space) -> axis.Axis:
 
 
 def upwards(values: Vector, space: Space) -> axis.Axis:
-    return axis.linear(float(values.min()), float(values.max()), space.height // 2)
+    return axis.linear(float(values.min()), float(values.max()), max(space.height // 3, 4))
+
+
+def probability_axis(space: Space) -> axis.Axis:
+    """From 0 to 1, with a row to spare at each end for the marks of the two classes."""
+    spare = 1 / (space.height - 3) if space.height > 5 else 0
+    return axis.Axis(-spare, 1 + spare, ((0, "0"), (0.5, "0.5"), (1, "1")))
+
+
+def class_heights(chart: Chart, fit: DataFit) -> Vector:
+    """The first class at the bottom, the last at the top, and any others evenly between."""
+    return chart.y.low + (chart.y.high - chart.y.low) * fit.data.target / (fit.model.classes - 1)
+
+
+def held_out_rows(fit: DataFit) -> Data | None:
+    """No more of them than of the training rows that are drawn."""
+    if (rows := fit.held_out) is None:
+        return None
+    every = -(-len(rows.target) // max(fit.rows, 2 * FEW_ROWS))
+    return replace(rows, features=rows.features[::every], target=rows.target[::every])
 
 
 def draw_rows(chart: Chart, xs: Vector, ys: Vector, pen: Pen) -> None:
     """A few rows get a mark each, and many a dot each."""
     (chart.marks if len(xs) <= FEW_ROWS else chart.scatter)(xs, ys, pen)
-
-
-def class_names(fit: DataFit) -> tuple[str, ...]:
-    return fit.data.labels or ("0", "1")
 
 
 def draw_classes(chart: Chart, fit: DataFit, xs: Vector, ys: Vector) -> None:
@@ -52,7 +69,7 @@ def draw_classes(chart: Chart, fit: DataFit, xs: Vector, ys: Vector) -> None:
         for value in np.unique(target[rows]).tolist():
             own = rows[target[rows] == value]
             chart.marks(xs[own], ys[own], ramps.class_pen(int(value)))
-    for index, name in enumerate(class_names(fit)[:_MOST_KEYS]):
+    for index, name in enumerate(fit.model.labels[:_MOST_KEYS]):
         chart.key(ramps.class_pen(index), shortened(name, 12))
 
 

@@ -1,0 +1,195 @@
+"""Training and held-out loss, against the step, the degree or the strength of the penalty."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gdtui.engine import DataFit, HeldOutPoint, Objective, held_out_axes, held_out_curve, quiet
+from gdtui.errors import InputError
+from gdtui.lab.builder import Job
+from gdtui.lab.lab import Lab
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane, Pointer, Reading, Table, ViewKey
+from gdtui.plots import axis
+from gdtui.plots.chart import Chart, tick_gaps
+from gdtui.plots.losses import scale_for, titles_for
+from gdtui.plots.pens import BACKDROP, BETTER, HERE, RUN, Pen
+from gdtui.plots.picture import Picture, Space
+from gdtui.text import num
+from gdtui.views import boundary, data
+from gdtui.views.parts.base import RunView
+
+_NAMES = {"steps": "steps", "degree": "degree", "penalty": "λ"}
+# Every step at first, and then about 3% apart. They do not depend on the playhead, so each is
+# scored once.
+_STEPS = np.unique(np.r_[0, 1.03 ** np.arange(470)].astype(int))
+_STEPS_AT_ONCE = 16
+_LONG_RUN = 200  # steps, past which they are on a log scale
+_MOST_DECADES = 4  # above the lowest held-out loss; a wilder fit leaves by the top
+_HELD_OUT = Pen(BETTER.style, "■#", "+")
+_LOWEST = Pen(f"bold {BETTER.style}", "▼v")
+
+
+def _lowest(scene: Scene) -> HeldOutPoint | None:
+    points = (point for point in scene.detail if np.isfinite(point.test))
+    return min(points, key=lambda point: point.test, default=None)
+
+
+class HoldoutView(RunView):
+    comparison = True
+    readings: ClassVar[dict[str, Reading]] = {
+        "lowest_at": lambda scene: best.x if (best := _lowest(scene)) else None,
+        "lowest_test_loss": lambda scene: best.test if (best := _lowest(scene)) else None,
+    }
+
+    def applies(self, problem: Objective) -> bool:
+        return isinstance(problem, DataFit) and problem.held_out is not None
+
+    def build(self, scene: Scene, job: Job) -> Scene:
+        fit, against = scene.run.plan.space, scene.setup.against
+        assert isinstance(fit, DataFit)
+        if against not in (axes := held_out_axes(fit)):
+            raise InputError(f"This fit has no {against} to vary. Use {' or '.join(axes)}.")
+        points = _by_step(scene, fit, job) if against == "steps" else _by_setting(scene, job)
+        return replace(scene, detail=points)
+
+    def picture(self, scene: Scene) -> Pane:
+        return Pane(_draw, _choose)
+
+    def history_pane(self, scene: Scene) -> Pane:
+        """The fit itself if it can be drawn, since the large picture already has the loss."""
+        views = (view for view in (boundary.VIEW, data.VIEW) if view.applies(scene.problem))
+        return next((view.picture(scene) for view in views), super().history_pane(scene))
+
+    def tables(self, scene: Scene, parameters: int) -> list[Table]:
+        points, best = scene.detail, _lowest(scene)
+        every = -(-len(points) // 12) if scene.setup.against == "steps" else 1
+        rows = [
+            [num(point.x, 3), num(point.train), num(point.test), "lowest" * (point is best)]
+            for index, point in enumerate(points)
+            if index % every == 0 or point is best or point is points[-1]
+        ]
+        return [[[_NAMES[scene.setup.against], "training loss", "held-out loss", ""], *rows]]
+
+    def results(self, scene: Scene) -> dict[str, Any]:
+        def known(loss: float) -> float | None:
+            return loss if np.isfinite(loss) else None
+
+        against = scene.setup.against
+        rows = [
+            {against: p.x, "train": known(p.train), "test": known(p.test)} for p in scene.detail
+        ]
+        return {"holdout": rows}
+
+    def keys(self, scene: Scene) -> tuple[ViewKey, ...]:
+        if scene.setup.against == "steps":
+            return super().keys(scene)
+        return (ViewKey(("left", "right"), "←/→", _NAMES[scene.setup.against], _next_setting),)
+
+
+def _by_step(scene: Scene, fit: DataFit, job: Job) -> tuple[HeldOutPoint, ...]:
+    run = scene.run
+    known: dict[int, HeldOutPoint] = job.keep(("holdout", run.descent), dict)
+    wanted = [*_STEPS[run.step > _STEPS].tolist(), run.step]
+    missing = [step for step in wanted if step not in known]
+    for first in range(0, len(missing), _STEPS_AT_ONCE):
+        if first:
+            job.on_draft(replace(scene, detail=tuple(known[k] for k in wanted if k in known)))
+            job.on_progress("Scoring the held-out rows", first / len(missing))
+        steps = missing[first : first + _STEPS_AT_ONCE]
+        train, test = fit.training_losses(run.points[steps]), fit.held_out_losses(run.points[steps])
+        for step, on_train, on_test in zip(steps, train.tolist(), test.tolist(), strict=True):
+            known[step] = HeldOutPoint(step, on_train, on_test, {})
+    return tuple(known[step] for step in wanted)
+
+
+def _by_setting(scene: Scene, job: Job) -> tuple[HeldOutPoint, ...]:
+    """The curve is kept while the run moves along it, and is made again when the run leaves it."""
+    setup, (name, own) = scene.setup, _varied(scene)
+    key = ("holdout", setup.problem, setup.base, setup.settings.changed({name: 1}), name)
+    finished: list[HeldOutPoint] = job.keep(key, list)
+    if not finished or own not in (0, *(point.x for point in finished)):
+        points: tuple[HeldOutPoint, ...] = ()
+        job.on_draft(replace(scene, detail=tuple(finished)))
+        for point in held_out_curve(scene.run.descent, setup.against, job.on_progress):
+            points += (point,)
+            job.on_draft(replace(scene, detail=points))
+        finished[:] = points
+    return tuple(finished)
+
+
+def _varied(scene: Scene) -> tuple[str, float]:
+    """The setting on the horizontal axis, and its value in this run."""
+    fit = scene.problem
+    assert isinstance(fit, DataFit)
+    if scene.setup.against == "penalty":
+        return (fit.penalties[0].name, fit.penalties[0].strength) if fit.penalties else ("l2", 0)
+    return ("degree", fit.degree) if scene.setup.against == "degree" else ("steps", scene.run.step)
+
+
+def _own_place(scene: Scene) -> float:
+    return _varied(scene)[1]
+
+
+def _next_setting(lab: Lab, key: str) -> None:
+    own, way = _own_place(lab.shown), 1 if key == "right" else -1
+    beyond = [point for point in lab.shown.detail[::way] if (point.x - own) * way > 1e-9 * own]
+    if beyond:
+        _take(lab, beyond[0])
+
+
+def _choose(lab: Lab, picture: Picture, pointer: Pointer) -> None:
+    if not ((place := picture.locate(pointer.column, 0)) and lab.shown.detail):
+        return
+    if lab.shown.setup.against == "steps":
+        lab.scrub(round(place[0]), reach=round(picture.x_limits[1]))
+    else:
+        _take(lab, min(lab.shown.detail, key=lambda point: abs(point.x - place[0])))
+
+
+def _take(lab: Lab, point: HeldOutPoint) -> None:
+    """A finished run stays finished, so that the fit beside the chart is the one that it scored."""
+    lab.change({**point.change, "step": "end" if lab.shown.finished else lab.shown.step})
+
+
+def _across(scene: Scene, xs: Any, space: Space) -> axis.Axis:
+    against, last = scene.setup.against, max(scene.run.step, scene.setup.reach)
+    if against == "steps" and last <= _LONG_RUN:
+        return axis.steps(last, tick_gaps(space))
+    if against == "degree":
+        top = int(max(xs.max(initial=2), _own_place(scene)))
+        return axis.Axis(1, top, tuple((k, str(k)) for k in range(1, top + 1)))
+    positive = np.array([1.0, last]) if against == "steps" else xs[xs > 0]
+    low, high = np.log10([positive.min(), positive.max()]) if len(positive) else (0, 1)
+    return axis.decades(np.floor(low), max(np.ceil(high), np.floor(low) + 1))
+
+
+@quiet
+def _draw(scene: Scene, space: Space) -> Picture:
+    name, best = _NAMES[scene.setup.against], _lowest(scene)
+    xs, train, test = np.array([(p.x, p.train, p.test) for p in scene.detail]).reshape(-1, 3).T
+    framed = np.r_[train, test][np.isfinite(np.r_[train, test])]
+    if best and best.test > 0:
+        framed = framed.clip(best.test / 10**_MOST_DECADES, best.test * 10**_MOST_DECADES)
+    y = scale_for([framed if len(framed) else np.ones(1)], space.height, scene.setup.log, 0.0)
+    titles = titles_for([f"Loss against {name}", "Loss"], y)
+    chart = Chart(space, titles, y, _across(scene, xs, space), (name, ""))
+    if scene.setup.against != "steps":
+        chart.line([_own_place(scene)] * 2, [y.value(0), y.value(1)], BACKDROP)
+    for losses, pen, end, label in (
+        (train, RUN, HERE, "training"),
+        (test, _HELD_OUT, _HELD_OUT, "held out"),
+    ):
+        chart.line(xs, losses, pen)
+        own = np.isclose(xs, _own_place(scene), 1e-6, 0)
+        marked = own if own.any() else np.arange(len(xs)) == len(xs) - 1
+        chart.marks(xs[marked], losses[marked], end)
+        chart.key(end, label)
+    if best:
+        chart.marks(best.x, best.test, _LOWEST)
+        chart.key(_LOWEST, f"lowest at {num(best.x, 3)}")
+    return chart.picture()
+
+
+VIEW = HoldoutView()

@@ -1,0 +1,75 @@
+"""The loss of each row, on the curve that gives it: −ln q for a class, a square for a number."""
+
+import numpy as np
+
+from gdtui.engine import DataFit, Objective, Vector, quiet
+from gdtui.lab.scene import Scene
+from gdtui.lab.view import Pane
+from gdtui.plots import axis
+from gdtui.plots.chart import Chart, tick_gaps
+from gdtui.plots.pens import BACKDROP, RUN, Pen
+from gdtui.plots.picture import Picture, Space
+from gdtui.text import num
+from gdtui.text.palette import ORANGE, TEAL
+from gdtui.views.parts import rows
+from gdtui.views.parts.base import RunView
+
+_TALLEST = 5.0  # −ln q at a probability of 0.7%
+_MEAN = Pen(TEAL, "+", "-", weak=True)
+_RIGHT, _WRONG = Pen(RUN.style, "●o", "o"), Pen(ORANGE, "×x", "x")
+
+
+class RowLossView(RunView):
+    def applies(self, problem: Objective) -> bool:
+        return isinstance(problem, DataFit)
+
+    def picture(self, scene: Scene) -> Pane:
+        return Pane(_draw)
+
+
+@quiet
+def _draw(scene: Scene, space: Space) -> Picture:
+    few = rows.drawn_rows(scene)
+    chart, losses = (_cross_entropy if few.model.classes else _squares)(scene, few, space)
+    mean = float(losses.mean())
+    chart.line([chart.x.low, chart.x.high], [mean, mean], _MEAN, behind=True)
+    chart.keys.insert(0, _MEAN.key(f"mean {num(mean, 3)}", line=True))
+    rows.say_if_sampled(chart, scene)
+    return chart.picture()
+
+
+def _cross_entropy(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
+    shares, labels = few.chances(scene.run.params, few.data.features), few.data.target.astype(int)
+    true_shares, wrong = shares[np.arange(few.rows), labels], shares.argmax(axis=1) != labels
+    titles = ["Each row's loss, −ln q", "−ln q"]
+    name = "q, the probability of its true class" if space.width > 70 else "q"
+    y = rows.upwards(np.array([0, _TALLEST]), space)
+    chart = Chart(space, titles, y, axis.linear(0, 1, tick_gaps(space)), (name, ""))
+    heights = np.linspace(0, _TALLEST, 80)
+    chart.line(np.exp(-heights), heights, BACKDROP)
+    losses = -np.log(true_shares)
+    for pen, label, own in ((_RIGHT, "right", ~wrong), (_WRONG, "wrong", wrong)):
+        rows.draw_rows(chart, true_shares[own], losses[own].clip(max=_TALLEST), pen)
+        chart.key(pen, f"{own.sum()} {label}")
+    return chart, losses
+
+
+def _squares(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
+    residuals = few.predict(scene.run.params, few.data.features) - few.data.target
+    # A power of two, so that the axes move only when the worst residual has halved or doubled.
+    worst = np.clip(np.abs(residuals[np.isfinite(residuals)]).max(initial=0), 1e-100, 1e100)
+    reach = float(2 ** np.ceil(np.log2(worst)))
+    titles = ["Each row's loss, the residual squared", "Residual squared"]
+    x, y = (
+        axis.linear(-reach, reach, tick_gaps(space)),
+        rows.upwards(np.array([0, reach**2]), space),
+    )
+    chart = Chart(space, titles, y, x, ("residual", ""))
+    along = np.linspace(-reach, reach, 80)
+    chart.line(along, along**2, BACKDROP)
+    rows.draw_rows(chart, residuals, residuals**2, _RIGHT)
+    chart.minor_keys.append(_RIGHT.key("a row"))
+    return chart, residuals**2
+
+
+VIEW = RowLossView()
