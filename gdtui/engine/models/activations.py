@@ -13,17 +13,30 @@ from gdtui.engine.models.logistic import sigmoid
 class Activation:
     apply: Callable[[Vector], Vector]
     slope: Callable[[Vector], Vector]  # from the unit's output a, which is already at hand
-    steepest: float  # the largest slope that it has
-    bounded: bool  # it levels off at both ends; if not, it is exactly level on one side
     code: tuple[str, str]  # `apply` and `slope` as Python
+    steepest: float = 1.0  # the largest slope that it has
+    gain: float = 1.0  # the size of the starting weights that keeps a signal's size through it
+    bounded: bool = True  # it levels off at both ends; if not, it is exactly level on one side
 
 
 ACTIVATIONS = {
-    "tanh": Activation(np.tanh, lambda a: 1 - a * a, 1.0, True, ("np.tanh(z)", "1 - a * a")),
+    "tanh": Activation(
+        np.tanh,
+        lambda a: 1 - a * a,
+        code=("np.tanh(z)", "1 - a * a"),
+    ),
     "relu": Activation(
-        lambda z: np.maximum(z, 0.0), np.sign, 1.0, False, ("np.maximum(z, 0)", "(a > 0) * 1.0")
+        lambda z: np.maximum(z, 0.0),
+        np.sign,
+        code=("np.maximum(z, 0)", "a > 0"),
+        gain=2**0.5,
+        bounded=False,
     ),
     "sigmoid": Activation(
-        sigmoid, lambda a: a * (1 - a), 0.25, True, ("1 / (1 + np.exp(-z))", "a * (1 - a)")
+        sigmoid,
+        lambda a: a * (1 - a),
+        code=("1 / (1 + np.exp(-z))", "a * (1 - a)"),
+        steepest=0.25,
+        gain=4.0,
     ),
 }

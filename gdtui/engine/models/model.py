@@ -7,13 +7,16 @@ first, then its weights.
 """
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine.linalg.arrays import Vector
 from gdtui.settings import Settings
+
+if TYPE_CHECKING:
+    from gdtui.engine.models.activations import Activation
 
 Targets = NDArray[Any]  # in the form that Model.targets gives
 
@@ -25,6 +28,7 @@ class Model(ABC):
     convex: ClassVar[bool] = False
     quadratic: ClassVar[bool] = False
     hidden: tuple[int, ...] = ()  # the number of units in each hidden layer
+    activation: "Activation"  # only with hidden layers
 
     def __init__(self, columns: int, labels: tuple[str, ...], settings: Settings) -> None:
         """`columns` is the width of x. `labels` is empty if the target is a number."""

@@ -12,6 +12,7 @@ from gdtui.engine.models.linear import Linear
 from gdtui.engine.models.logistic import Logistic
 from gdtui.engine.models.model import Model, Targets
 from gdtui.engine.models.softmax import Softmax
+from gdtui.engine.models.symmetry import keep_equal
 from gdtui.errors import InputError
 from gdtui.settings import Settings
 
@@ -79,13 +80,17 @@ class Network(Model):
         slopes = self.backward(layers, signals, last)
         # A weight's slope is its unit's slope times its input, summed over the examples.
         parts = [slopes[k].dot(signals[k].T) for k in range(len(layers))]
+        if layers[0][0, 0] == layers[0][-1, 0]:  # a quick sign that the units started equal
+            keep_equal(layers, parts)
         return weight * loss, weight * np.concatenate(parts, axis=None)
 
     def start(self, seed: int) -> Vector:
         """Random weights, so that the units differ, of a size that leaves them responsive."""
         w = np.random.default_rng(seed).standard_normal(self.size)
-        for layer in self.layers(w):
-            layer /= np.sqrt(layer.shape[1] - 1)
+        *hidden, last = self.layers(w)
+        for layer in hidden:
+            layer *= self.activation.gain / np.sqrt(max(layer.shape[1] - 1, 1))
+        last /= np.sqrt(self.hidden[-1])
         return w
 
     @staticmethod

@@ -20,7 +20,12 @@ from gdtui.engine.objectives.columns import (
 )
 from gdtui.engine.objectives.data_fit import DataFit, Logistic
 from gdtui.engine.objectives.least_squares import least_squares
-from gdtui.engine.objectives.logistic_minimum import DOING, best_classifier, classifier_step
+from gdtui.engine.objectives.logistic_minimum import (
+    DOING,
+    best_classifier,
+    classifier_step,
+    hessian_blocks,
+)
 from gdtui.engine.objectives.minimum import Kind, Minimum
 from gdtui.engine.objectives.objective import NoStep
 from gdtui.progress_callback import ProgressCallback, ignore_progress
@@ -75,7 +80,7 @@ class ConvexFit(DataFit):
                 total = 2 * (x.T @ x)
             else:
                 x, total = self.whole[0], np.zeros((len(w), len(w)))
-                for rows in row_blocks(self.rows, len(w), on_progress, DOING, at_least=512):
+                for rows in hessian_blocks(self.rows, len(w), on_progress):
                     total += self.model.hessian(self.model.scores(w, x[rows]), x[rows])
             total *= self.weight
             return total if self.ridge is None else total + np.diag(self.ridge)
@@ -96,16 +101,26 @@ class ConvexFit(DataFit):
         hessian = self.hessian(w, on_progress)
         return lasso_point(hessian, self.gradient(w), w, self.kinks, on_progress)
 
+    def newton_direction(
+        self, w: Vector, on_progress: ProgressCallback, scores: Vector | None = None
+    ) -> tuple[Vector, bool]:
+        """Newton's d, and whether it truly solves its equation.
+
+        It is remembered, because a run from 0 repeats the steps that found the minimum.
+        """
+
+        def find() -> tuple[Vector, bool]:
+            if self.kinks is not None:
+                return w - self.proximal_point(w, on_progress), True
+            at_w = self.model.scores(w, self.whole[0]) if scores is None else scores
+            return classifier_step(self, w, at_w, on_progress)
+
+        return self.remember(("newton", w.tobytes()), find)
+
     def _solve_newton(self, w: Vector, gradient: Vector) -> Vector:
-        if self.kinks is not None:
-            try:
-                return w - self.proximal_point(w, ignore_progress)
-            except np.linalg.LinAlgError:
-                raise NoStep from None
-        if not gradient.any():
+        if self.kinks is None and not gradient.any():
             return gradient
-        scores = self.model.scores(w, self.whole[0])
-        step, solved = classifier_step(self, w, scores, ignore_progress)
+        step, solved = self.newton_direction(w, ignore_progress)
         # When classes separate, curvature that is lost to rounding is no failure of the method.
         if solved or not self._best(ignore_progress).exists:
             return step

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from gdtui.engine.linalg.arrays import Vector, quiet
+from gdtui.engine.linalg.arrays import Mask, Vector, quiet
 from gdtui.engine.objectives.names import unit_names
+from gdtui.engine.objectives.unit_health import unit_health
 
 if TYPE_CHECKING:
     from gdtui.engine.objectives.data_fit import DataFit
@@ -23,6 +24,11 @@ class Layer:
     slopes: Vector | None = None  # against each unit's weighted sum, for each example
     weight_slopes: Vector | None = None
     bias_slopes: Vector | None = None
+    # Of a hidden layer on the training rows. `UnitHealth` explains the last three.
+    steepness: Vector | None = None  # the activation function's slope, for each example
+    dead: Mask | None = None
+    saturated: Mask | None = None
+    twin: tuple[int, ...] | None = None
 
 
 @quiet
@@ -39,6 +45,9 @@ def layers_of(fit: "DataFit", w: Vector, features: Vector | None) -> list[Layer]
     ]
     if features is not None:
         return layers
+    for k, health in enumerate(unit_health(few, w)):
+        steepness = model.activation.slope(layers[k].activations)
+        layers[k] = replace(layers[k], steepness=steepness, **vars(health))
     targets, weight = few.whole[1], few.weight * few.loss_units
     gradients = model.layers(model.loss_and_gradient(w, x, targets, weight)[1])
     return [

@@ -1,5 +1,7 @@
 """The minimum of a logistic or softmax loss, or proof that the classes separate and it has none."""
 
+import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,24 +26,21 @@ def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Ki
     w = np.zeros(model.size)
     # The scores are updated, not recomputed, since x·w loses digits when columns are alike.
     scores = model.scores(w, x)
-    loss = _loss(fit, w, scores)
+    loss = fit.weight * fit.rows * math.log(model.classes)
     can_separate = not fit.penalties
-    if fit.intercept and len(np.unique(targets)) < model.classes:
+    if fit.intercept and not np.bincount(fit.data.target.astype(int), None, model.classes).all():
         return "endless", w, 0.0  # the intercept of a class with no rows falls for ever
     for _ in range(100):
-        if fit.kinks is None:
-            step = -classifier_step(fit, w, scores, on_progress)[0]
-        else:
-            step = fit.proximal_point(w, on_progress) - w
+        step = -fit.newton_direction(w, on_progress, scores)[0]
         change = model.scores(step, x)
-        gains = model.margins(change, targets)
-        largest = np.abs(gains).max()
+        largest = np.abs(change - change[0] if len(change) > 1 else change).max()
         if largest <= 1e-7:  # the error after this step is about its square
             settled = not can_separate or _is_stiff(fit, scores, on_progress)
             return "minimum" if settled else "endless", w + step, loss
         # A direction that harms no row lowers the loss for ever.
         if can_separate and (
-            gains.min() >= -1e-9 * largest or model.margins(scores + change, targets).min() > 0
+            model.margins(change, targets).min() >= -1e-9 * largest
+            or model.margins(scores + change, targets).min() > 0
         ):
             return "endless", w + step, 0.0
         for _ in range(40):
@@ -50,6 +49,11 @@ def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Ki
             step, change = step / 2, change / 2
         w, scores, loss = w + step, scores + change, lower
     return "endless" if can_separate else "unknown", w, loss
+
+
+def hessian_blocks(rows: int, size: int, on_progress: ProgressCallback) -> Iterator[slice]:
+    """Blocks large enough for quick matrix products, and small enough to report often."""
+    return row_blocks(rows, size // 6 + 1, on_progress, DOING, at_least=256)
 
 
 def _loss(fit: "ConvexFit", w: Vector, scores: Vector) -> float:
@@ -70,21 +74,28 @@ def classifier_step(
     if not (size := model.outputs * whitener.shape[1]):
         return np.zeros(len(w)), True
     gradient, hessian = np.zeros(size), np.zeros((size, size))
-    for rows in row_blocks(fit.rows, size, on_progress, DOING, at_least=512):
+    for rows in hessian_blocks(fit.rows, size, on_progress):
         white = (whitener.T @ x[rows].T).T
         gradient += (model.loss_and_slopes(scores[:, rows], targets[rows])[1] @ white).ravel()
         hessian += model.hessian(scores[:, rows], white)
-    if fit.ridge is not None:
+
+    def solve() -> tuple[Vector, bool]:
+        if fit.ridge is None:
+            balanced = Balanced.of(_without_shifts(fit, hessian))
+            if balanced is None:
+                return np.zeros(size), False
+            return balanced.shortest_solution(gradient), balanced.can_solve(gradient)
         pull = whitener.T * fit.ridge[: fit.width] / fit.weight
-        gradient += (w.reshape(model.outputs, -1) @ pull.T).ravel()
-        hessian += np.kron(np.eye(model.outputs), pull @ whitener)
-    balanced = interruptible(
-        lambda: Balanced.of(_without_shifts(fit, hessian)), size, on_progress, DOING
-    )
-    if balanced is None:
-        return np.zeros(len(w)), False
-    step = whitener @ balanced.shortest_solution(gradient).reshape(model.outputs, -1).T
-    return without(columns.level, step).T.ravel(), balanced.can_solve(gradient)
+        slopes = gradient + (w.reshape(model.outputs, -1) @ pull.T).ravel()
+        firm = _without_shifts(fit, hessian + np.kron(np.eye(model.outputs), pull @ whitener))
+        try:
+            return np.asarray(np.linalg.solve(firm, slopes), dtype=float), True
+        except np.linalg.LinAlgError:  # every row is so certain that the intercept has no curvature
+            return np.zeros(size), False
+
+    white_step, solved = interruptible(solve, size, on_progress, DOING)
+    step = whitener @ white_step.reshape(model.outputs, -1).T
+    return without(columns.level, step).T.ravel(), solved
 
 
 def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:
@@ -110,7 +121,7 @@ def _is_stiff(fit: "ConvexFit", scores: Vector, on_progress: ProgressCallback) -
     in_doubt = np.where(lead < CERTAIN, 0.0, -np.inf)
     size = model.outputs * whitener.shape[1]
     gram = np.zeros((size, size))
-    for rows in row_blocks(fit.rows, size, on_progress, DOING, at_least=512):
+    for rows in hessian_blocks(fit.rows, size, on_progress):
         gram += model.hessian(in_doubt[:, rows], x[rows] @ whitener)
     values = np.linalg.eigvalsh(_without_shifts(fit, gram))
     return bool(values[0] > 1e-14 * values[-1])
