@@ -1,4 +1,4 @@
-"""Writes the generated data sets in assets/data. Every one is seeded, so a rerun changes nothing."""
+"""Writes the generated data sets in assets/data. They are seeded, so a rerun changes nothing."""
 
 import sys
 from pathlib import Path

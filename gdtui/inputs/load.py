@@ -1,20 +1,32 @@
 """From what the user typed to a problem: a built-in's name, a data file, `-` or a formula."""
 
-from dataclasses import dataclass
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gdtui.engine import DataFit, Objective, data_fit
+import numpy as np
+
+from gdtui.engine import DataFit, Formula, Objective, data_fit
 from gdtui.errors import InputError
-from gdtui.inputs.builtin import DATA_SETS, FORMULAS
-from gdtui.inputs.sources import refuse_if_mistyped, source_path
+from gdtui.files import ASSETS
+from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula, DataSet
+from gdtui.inputs.sources import path_from, refuse_if_mistyped, source_path
 from gdtui.progress_callback import ProgressCallback, ignore_progress
-from gdtui.settings import DATA_SETTINGS, Settings
+from gdtui.settings import DATA_SETTINGS, Settings, flag_words
+from gdtui.text import count
 
 if TYPE_CHECKING:
-    from gdtui.inputs.tables.choose import Selection
+    from gdtui.inputs.tables.choose import Origin, Selection
+    from gdtui.inputs.tables.encoding import Encoding
 
-__all__ = ["Loaded", "load", "source_path"]
+__all__ = ["Loaded", "load", "reading", "source_path"]
+
+_SHIPPED = ASSETS / "data"
+_FILE_SETTINGS = ("encoding", "header", "sheet")
+_PROGRAMS = (".py", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,14 @@ class Loaded:
     title: str
     notes: tuple[str, ...] = ()  # what was used, what was dropped, and how it was read
     columns: tuple[str, ...] = ()  # every column that could be a feature or a target
+    encoding: "Encoding | None" = None
+    path: Path | None = None  # the table's file, if it has one
+    origin: "Origin | None" = None
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The columns in use, as --x names them."""
+        return tuple(each.name for each in self.encoding.features) if self.encoding else ()
 
 
 def load(
@@ -33,13 +53,19 @@ def load(
 ) -> Loaded:
     """Relative paths start from `base`."""
     name = source.strip().lower()
-    if name in DATA_SETS:
-        return _data_set(name, settings, on_progress)
-    if name in FORMULAS:
+    built_in = PROBLEMS.get(name)
+    if isinstance(built_in, DataSet):
+        return _data_set(name, built_in, settings, base, on_progress)
+    if built_in:
         _refuse_data_settings(settings)
-        return Loaded(FORMULAS[name](), name)
-    if (path := source_path(source, base)) or name == "-":
-        return _data_file(path, settings, on_progress)
+        return Loaded(_formula(built_in), name)
+    if (path := source_path(source, base)) and path.suffix.lower() in _PROGRAMS:
+        raise InputError(
+            f"{path.name} is a program, not a table. To watch its descent, run: "
+            f"gdtui debug {shlex.quote(source)}"
+        )
+    if path or name == "-":
+        return _data_file(path, settings, base, on_progress)
     refuse_if_mistyped(source, base)
 
     from gdtui.inputs.formula import read_formula
@@ -49,43 +75,12 @@ def load(
     return Loaded(formula, formula.text)
 
 
-def _refuse_data_settings(settings: Settings) -> None:
-    for name, value in settings.given().items():
-        if name in DATA_SETTINGS:
-            flag = f"--no-{name}" if value is False else f"--{name}"
-            raise InputError(
-                f"{flag} applies to data, and this problem is a formula. Leave it out, "
-                "or use a data file or a data set such as penguins."
-            )
-
-
-def _data_set(name: str, settings: Settings, on_progress: ProgressCallback) -> Loaded:
-    from gdtui.inputs.tables.choose import select
-    from gdtui.inputs.tables.table_cache import shipped_table
-
-    if settings.encoding:
-        raise InputError(f"--encoding applies to your own files, and {name} is built in.")
-    own = DATA_SETS[name]
-    settings = own.completed(settings)
-    table = shipped_table(own.path)
-    usual_y = None if settings.model == "logistic" != own.model else own.y
-    selection = select(table, settings, usual_x=own.x, usual_y=usual_y)
-    problem = _fit(selection, settings, on_progress)
-    own.place(problem)
-    return Loaded(problem, name, selection.notes, selection.usable)
-
-
-def _data_file(path: Path | None, settings: Settings, on_progress: ProgressCallback) -> Loaded:
-    from gdtui.inputs.tables.choose import select
-    from gdtui.inputs.tables.table_cache import users_table
-
+@contextmanager
+def reading(path: Path | None) -> Iterator[str]:
+    """Gives the file's short name, and puts it before any message about the file."""
     title = (str(path) if path.is_relative_to("/dev") else path.name) if path else "standard input"
     try:
-        table = users_table(path, settings, on_progress)
-        selection = select(table, settings)
-        return Loaded(
-            _fit(selection, settings, on_progress), title, selection.notes, selection.usable
-        )
+        yield title
     except InputError as error:
         raise InputError(f"{title}: {error}") from None
     except OSError as error:
@@ -97,7 +92,103 @@ def _data_file(path: Path | None, settings: Settings, on_progress: ProgressCallb
         ) from None
 
 
-def _fit(selection: "Selection", settings: Settings, on_progress: ProgressCallback) -> DataFit:
-    if settings.model == "logistic" and settings.loss:
-        raise InputError("--loss applies to linear models; logistic uses cross-entropy.")
-    return data_fit(selection.data, settings, None, on_progress)
+def _first_given(settings: Settings, names: tuple[str, ...]) -> str | None:
+    given = (
+        flag_words(name, value)[0] for name, value in settings.given().items() if name in names
+    )
+    return next(given, None)
+
+
+def _refuse_data_settings(settings: Settings) -> None:
+    if flag := _first_given(settings, DATA_SETTINGS):
+        raise InputError(
+            f"{flag} applies to data, and this problem is a formula. Leave it out, "
+            "or use a data file or a data set such as penguins."
+        )
+
+
+def _formula(own: BuiltInFormula) -> Formula:
+    names, derivatives = list(own.derivatives), list(own.derivatives.values())
+    formula = Formula(
+        own.text, names, derivatives, own.value, own.gradient, own.hessian, own.quadratic
+    )
+    formula.start, formula.rate = np.array(own.start, dtype=float), own.rate
+    return formula
+
+
+def _data_set(
+    name: str, own: DataSet, settings: Settings, base: Path | None, on_progress: ProgressCallback
+) -> Loaded:
+    from gdtui.inputs.tables.choose import select
+    from gdtui.inputs.tables.table_cache import shipped_table
+
+    if settings.test is None and (flag := _first_given(settings, _FILE_SETTINGS)):
+        raise InputError(f"{flag} applies to your own files, and {name} is built in.")
+    defaults = {key: value for key, value in own.defaults.items() if getattr(settings, key) is None}
+    if settings.holdout is not None or settings.test is not None:
+        defaults = {key: value for key, value in defaults.items() if key not in ("holdout", "test")}
+    if "test" in defaults:
+        base = _SHIPPED
+    settings = replace(settings, **defaults)
+    # A set's own held-out rows stay the same, so that --seed changes only the run.
+    splitting = replace(settings, seed=0) if "holdout" in defaults else settings
+    selection = select(shipped_table(_SHIPPED / own.file), splitting, own.x, own.y)
+    selection = _with_test(selection, settings, base, on_progress)
+    problem = data_fit(selection.data, settings, selection.held_out, on_progress)
+    _place(problem, own)
+    return _loaded(problem, name, selection, _SHIPPED / own.file)
+
+
+def _loaded(problem: DataFit, title: str, chosen: "Selection", path: Path | None) -> Loaded:
+    return Loaded(problem, title, chosen.notes, chosen.usable, chosen.encoding, path, chosen.origin)
+
+
+def _place(problem: DataFit, own: DataSet) -> None:
+    """Give `problem` those of the set's names, start and rate that still suit it."""
+    if not problem.model.single_score:
+        return
+    shape = (problem.term_names, problem.intercept)
+    own_parameters = shape == (own.x, own.defaults.get("intercept", True))
+    if own_parameters and own.parameters:
+        problem.rename(own.parameters)
+    if own_parameters or isinstance(own.start, float):
+        problem.start = np.full(len(problem.names), own.start, dtype=float)
+    own_loss = problem.settings.loss in (None, "mse") and not problem.penalties
+    if own_parameters and own_loss and problem.model.name == own.rate_is_for:
+        problem.rate = own.rate
+
+
+def _data_file(
+    path: Path | None, settings: Settings, base: Path | None, on_progress: ProgressCallback
+) -> Loaded:
+    from gdtui.inputs.tables.choose import select
+    from gdtui.inputs.tables.table_cache import users_table
+
+    with reading(path):
+        selection = select(users_table(path, settings, on_progress), settings)
+    selection = _with_test(selection, replace(settings, sheet=None), base, on_progress)
+    with reading(path) as title:
+        problem = data_fit(selection.data, settings, selection.held_out, on_progress)
+    return _loaded(problem, title, selection, path)
+
+
+def _with_test(
+    selection: "Selection", settings: Settings, base: Path | None, on_progress: ProgressCallback
+) -> "Selection":
+    from gdtui.inputs.tables.choose import select_test
+    from gdtui.inputs.tables.table_cache import shipped_table, users_table
+
+    if settings.test is None:
+        return selection
+    if settings.holdout:
+        raise InputError("--holdout and --test both give rows to test on. Choose one of them.")
+    path = None if settings.test == "-" else path_from(settings.test, base)
+    with reading(path) as title:
+        if path and base == _SHIPPED:
+            table = shipped_table(path)
+        else:
+            table = users_table(path, replace(settings, x=(), y=None), on_progress, role="test")
+        held_out, said = select_test(table, selection.encoding)
+    notes = [f"Held out the {count(len(held_out.target), 'row')} of {title}."]
+    notes += [f"{title}: {note}" for note in said if note not in selection.notes]
+    return replace(selection, held_out=held_out, notes=(*selection.notes, *notes))

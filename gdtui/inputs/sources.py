@@ -13,7 +13,7 @@ _NAMES_TO_COMPARE = 2000
 
 # No formula has a dot before a letter, but for the exponent of `1.e3` and products like `2.x`.
 _FILE_LIKE = re.compile(
-    r"^(~|/|\.\.?/|[a-z]:[\\/])|[^/\s]/$|\.(csv|tsv|txt|data?|xlsx?)$"
+    r"^(~|/|\.\.?/|[a-z]:[\\/])|[^/\s]/$|\.(csv|tsv|txt|data?|xlsx?|ods|arff)$"
     r"|[^\W\d]\d*\)?\.[a-z][a-z0-9]{1,6}$",
     re.IGNORECASE,
 )
@@ -32,11 +32,11 @@ def source_path(source: str, base: Path | None = None) -> Path | None:
     """The file that `source` names, if it is one. A built-in's name wins over a file's."""
     if source.strip().lower() in ("", "-", *BUILT_IN):
         return None
-    path = _path(source, base)
+    path = path_from(source, base)
     return path if os.path.exists(path) and not os.path.isdir(path) else None  # noqa: PTH110, PTH112
 
 
-def _path(source: str, base: Path | None) -> Path:
+def path_from(source: str, base: Path | None) -> Path:
     # os.path's functions shrug at text that cannot be a path, where Path's methods raise.
     return (base or Path()) / os.path.expanduser(source.replace("\0", " "))  # noqa: PTH111
 
@@ -49,7 +49,7 @@ def refuse_if_mistyped(source: str, base: Path | None) -> None:
         raise InputError(f"The problem is empty. {ways}")
     if len(source) > 4 * _LONGEST_NAME:
         return
-    path = _path(source, base)
+    path = path_from(source, base)
     is_word = bool(_WORDS_ALONE.fullmatch(source)) and not _is_product(source)
     if not (is_word or _FILE_LIKE.search(source) or source in (".", "..")):
         return

@@ -7,12 +7,13 @@ from scipy.differentiate import jacobian
 
 from gdtui.engine import judge, run
 from gdtui.errors import InputError
-from gdtui.inputs.builtin import DATA_SETS, FORMULAS
-from gdtui.inputs.catalogue import BUILT_IN
+from gdtui.files import ASSETS
+from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula
 from gdtui.inputs.formula import read_formula
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 
+FORMULAS = [name for name, own in PROBLEMS.items() if isinstance(own, BuiltInFormula)]
 CARS = [-15.43531, 0.002781686, 0.001020133, -0.006873780, 0.09032359, 0.7541153]
 STARTS_AND_MINIMA = {
     "bowl": ([-4], [0.795]),
@@ -31,11 +32,34 @@ def problem(name, **settings):
     return load(name, Settings().changed(settings)).problem
 
 
-def test_the_catalogue_lists_what_there_is():
-    assert BUILT_IN.keys() == FORMULAS.keys() | DATA_SETS.keys() == STARTS_AND_MINIMA.keys()
+def test_the_generated_tables_come_from_their_script(tmp_path):
+    subprocess.run([sys.executable, "-m", "scripts.make_data", tmp_path], check=True)
+    made = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert made == {name: (ASSETS / "data" / name).read_text() for name in made} != {}
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+def test_wave_overfits_at_a_high_degree():
+    def losses(degree):
+        fit = problem("wave", degree=degree)
+        (x,), (new,) = fit.data.features.T, fit.held_out.features.T
+        curve = np.polynomial.Polynomial.fit(x, fit.data.target, degree)
+        errors = curve(x) - fit.data.target, curve(new) - fit.held_out.target
+        return [np.mean(each**2) for each in errors]
+
+    assert losses(12)[0] < losses(3)[0] / 5
+    assert min(losses(1)[1], losses(12)[1]) > 4 * losses(3)[1]
+
+
+def test_a_sets_own_settings_give_way_to_the_users():
+    moons = problem("moons")
+    assert (moons.model.name, moons.rows, len(moons.held_out.target)) == ("network", 150, 50)
+    assert (problem("moons", seed=5).data.features == moons.data.features).all()
+    assert problem("moons", model="logistic", holdout=0).held_out is None
+    assert len(problem("wave", holdout=0.2).held_out.target) == 3
+    assert problem("penguin-species").data.labels == ("Adelie", "Chinstrap", "Gentoo")
+
+
+@pytest.mark.parametrize("name", STARTS_AND_MINIMA)
 def test_newton_goes_from_the_start_to_the_known_minimum(name):
     start, minimum = STARTS_AND_MINIMA[name]
     trace = run(problem(name), Settings(method="newton"))
@@ -43,7 +67,7 @@ def test_newton_goes_from_the_start_to_the_known_minimum(name):
     assert trace.params(trace.steps) == pytest.approx(minimum, rel=2e-6)
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "rosenbrock"])
+@pytest.mark.parametrize("name", [name for name in STARTS_AND_MINIMA if name != "rosenbrock"])
 def test_its_own_rate_takes_enough_steps_to_watch(name):
     trace = run(problem(name), Settings())
     assert judge(trace).outcome == "converged"

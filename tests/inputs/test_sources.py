@@ -22,6 +22,7 @@ class Cancelled(Exception):
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "sets").mkdir()
+    (tmp_path / "descend.py").write_text("w, b = 1, 2\nrate, steps = 0.1, 100\n")
     (tmp_path / "houses.csv").write_text(TABLE)
     (tmp_path / "sets" / "rents.csv").write_text(TABLE)
     return tmp_path
@@ -66,6 +67,7 @@ def test_formulas_reach_the_formula_reader(folder, source, monkeypatch):
         (" ", "empty"),
         ("a\0b.csv", "no file"),
         ("n" * 300 + ".csv", "no file"),
+        ("descend.py", "gdtui debug descend.py"),
         (os.devnull, "device"),
     ],
     ids=lambda text: repr(text[:20]),

@@ -13,13 +13,10 @@ id,Size,town,year,one,sold,price
 
 def test_defaults_and_what_they_say(read):
     loaded = read(TABLE)
-    assert loaded.problem.names == ("b", "Size", "year")
+    assert loaded.problem.names == ("b", "Size", "year", "sold=yes")
     assert loaded.columns == ("id", "Size", "year", "one", "sold", "price")
-    assert loaded.notes == (
-        "Predicting 'price' from 'Size' and 'year', with 3 rows.",
-        "Dropped 1 row with a missing value (line 3).",
-        "Left out 'id' (a row label); 'town' and 'sold' (text); 'one' (constant).",
-    )
+    said = " ".join(loaded.notes)
+    assert all(fact in said for fact in ("3 rows", "line 3", "'id'", "'town'", "'one'", "sold=No"))
 
 
 def test_columns_by_name_or_position_in_the_order_given(read):
@@ -36,10 +33,8 @@ def test_the_default_target_is_not_a_named_feature(read):
     assert read("a,b,c\n1,2,3\n2,5,4\n", x="c").problem.data.target_name == "b"
 
 
-@pytest.mark.parametrize(
-    "text", ["id,y\n1,2\n3,5\n4,6\n", "day,y\n1,2\n2,5\n3,6\n", "1,2\n2,5\n3,6\n"]
-)
-def test_a_row_label_needs_both_its_heading_and_its_counting(read, text):
+@pytest.mark.parametrize("text", ["day,y\n1,2\n2,5\n3,6\n", "1,2\n2,5\n3,6\n"])
+def test_counting_up_does_not_make_an_identifier(read, text):
     assert len(read(text).problem.names) == 2
 
 
@@ -79,12 +74,12 @@ def test_a_slip_among_labels_does_not_change_the_target(read, no, yes, slip):
         ({"x": "Size,year"}, "--x A --x B"),
         ({"y": 8}, "from 1 to 7"),
         ({"y": 0}, "from 1 to 7"),
-        ({"x": "town"}, "'Ayr' on line 2"),
-        ({"y": "sold"}, "--model logistic"),
+        ({"y": "town", "model": "linear"}, "'Ayr' on line 2"),
+        ({"y": "sold", "model": "linear"}, "leave out --model"),
         ({"x": "price", "y": 7}, "both --x and --y"),
         ({"x": ["size", 2]}, "twice"),
-        ({"model": "logistic", "y": "price"}, "4 values"),
-        ({"model": "logistic", "y": "one"}, "1 value"),
+        ({"model": "logistic", "y": "price"}, "--model softmax"),
+        ({"model": "logistic", "y": "one"}, "one class"),
         ({"model": "logistic", "loss": "sse"}, "cross-entropy"),
     ],
 )
@@ -108,5 +103,5 @@ def test_columns_that_share_a_name(read):
 def test_a_shuffled_index_and_a_target_of_two_classes_are_pointed_out(read):
     text = ",hours,passed\n7,1.5,0\n2,3,1\n9,2,0\n4,5,1\n0,4,1\n"
     notes = " ".join(read(text).notes)
-    assert "'col1' is used" in notes and "--model logistic" in notes
+    assert "Left out 'col1'" in notes and "--model logistic" in notes
     assert len(read(text, x=["hours"], model="logistic").notes) == 1

@@ -33,7 +33,7 @@ def read_formula(text: str) -> Formula:
             f"The formula has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
         )
     try:
-        typed, variables = _parse(plainly(text))
+        typed, variables = parse(plainly(text))
     except FormulaError as fault:
         raise InputError(f"{fault}\n{_pointing(text, fault)}") from None
     # The tree as typed gives the values, and so the domain. Its simpler form gives the slopes.
@@ -62,7 +62,7 @@ def read_formula(text: str) -> Formula:
     return formula
 
 
-def _parse(text: str) -> tuple[Node, list[Node]]:
+def parse(text: str) -> tuple[Node, list[Node]]:
     label = _LABEL.match(text)
     start = label.end() if label and not is_function(label[1]) else 0
     scanner, parser = Scanner(), Parser()

@@ -67,7 +67,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 OF_SEVERAL = ("max", "min")  # in a tree they have two arguments, and nest for more
 
 
-def _float(value: Fraction) -> float:
+def as_float(value: Fraction) -> float:
     if abs(value) > sys.float_info.max:
         return math.inf if value > 0 else -math.inf
     return float(value)
@@ -143,7 +143,7 @@ class Program:
         args = [self._known[arg] for arg in part.args]
         match part.kind:
             case "number":
-                return self._constant(_float(part.value))
+                return self._constant(as_float(part.value))
             case "constant":
                 return self._constant(_CONSTANTS[part.name])
             case "+":
@@ -183,7 +183,7 @@ class Program:
         operation: Callable[[Any, Any], Any] = operator.pow
         if exponent.denominator % 2 and (exponent.denominator > 1 or exponent > 2**53):
             operation = _odd_power if exponent.numerator % 2 else _even_power
-        return self._apply(operation, slot, self._constant(_float(exponent)))
+        return self._apply(operation, slot, self._constant(as_float(exponent)))
 
 
 @quiet

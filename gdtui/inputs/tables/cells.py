@@ -30,7 +30,9 @@ MISSING = frozenset(
 MISSING_AMONG_NUMBERS = frozenset(["-", "--", "–", "—", "none"])
 
 _UNIT = "[$€£¥₹%]|R\\$"
-_WITH_UNIT = re.compile(rf"([+-]?)({_UNIT}) ?(.+)|(.+?) ?({_UNIT})")
+_WITH_UNIT = re.compile(rf"([+-]?)({_UNIT}) *(.+)|(.+?) ?({_UNIT})")
+_IN_BRACKETS = re.compile(rf"({_UNIT}|) *\(([^-+()]+)\) *({_UNIT}|)")
+_PRICED_DASH = re.compile(rf"({_UNIT}) *-|- *({_UNIT})")
 _SAME_MEANING = str.maketrans("−–\u00a0\u202f\u2009’．，－", "--   '.,-")
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _SPELLINGS = re.compile(
@@ -69,6 +71,11 @@ def read_cell(text: str) -> Cell:
     if not text.isascii():
         text = text.translate(_SAME_MEANING)
     spelling = _SPELLINGS.fullmatch(text)
+    if not spelling and (loss := _IN_BRACKETS.fullmatch(text)):  # as accountants write them
+        amount = read_cell(loss[1] + loss[2] + loss[3])
+        return amount._replace(value=-amount.value) if amount.kind < Kind.MISSING else _WORD
+    if not spelling and (zero := _PRICED_DASH.fullmatch(text)):
+        return Cell(Kind.NUMBER, 0.0, zero[1] or zero[2])
     if not spelling and (priced := _WITH_UNIT.fullmatch(text)):
         text, unit = priced[4] or priced[1] + priced[3], priced[5] or priced[2]
         spelling = _SPELLINGS.fullmatch(text)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +19,13 @@ from gdtui.inputs.tables.cells import (
     read_cell,
     trimmed,
 )
+from gdtui.settings import MAX_PARAMETERS
+from gdtui.text import exact
 
-_LAST_CODE = 255
+FEW_VALUES = 12  # text with no more values than this is data by default
+_MOST_SLIPS = 0.05  # a larger share of words among numbers is not a matter of typing slips
+_LAST_CODE = Kind.WORD + MAX_PARAMETERS + 1  # shared by all further words
+_DASHES = MISSING_AMONG_NUMBERS - {"none"}
 _AS_NAN = {
     space + spell(mark): "nan"
     for mark in MISSING | MISSING_AMONG_NUMBERS
@@ -27,11 +34,13 @@ _AS_NAN = {
 }
 _BARE = re.compile(r"[-+0-9.eE ]*|[-+0-9,eE ]*")
 _THREE_DECIMALS = re.compile(r"(?: *(?:-?[1-9]\d{0,2}\.\d{3}|nan)\n)*")
-_LABEL_HEADER = re.compile(
-    r"|#|id|idx|index|row|row[ _.]?(id|no|num|number|names?)|no\.?|nr\.?|s\.? ?no\.?|obs"
-    r"|serial[ _]?(no\.?|number)|unnamed: ?\d+(\.\d+)?|.+[ _.-]id|序号|编号|(?-i:.*[a-z]I[dD])",
-    re.IGNORECASE,
-)
+_ACCOUNTING_ZERO = "-   "  # as Excel pads it
+
+
+class Categories(NamedTuple):
+    labels: tuple[str, ...]  # in sorted order
+    codes: NDArray[np.int32]  # for each row, its place among the labels; -1 if it is missing
+    counts: NDArray[np.intp]
 
 
 class Column:
@@ -41,10 +50,13 @@ class Column:
         self.position, self.name = position, name
         self.heading = heading  # as written; None in a file with no header
         self.values = room
-        self.codes: NDArray[np.uint8] = np.zeros(len(room), np.uint8)
+        self.codes: NDArray[np.uint16] = np.zeros(len(room), np.uint16)
         self.examples: dict[int, str] = {}  # the first cell with each code
         self.units: set[str] = set()
         self.numbers = self.words = 0
+        self.cells: list[str] | None = None  # as written, if they are to be written out again
+        self.declared_text = False  # the file says that its values are labels
+        self.accounting = False  # a loss is in brackets, and a zero is a dash
         self.reading = ""  # how its numbers were read, if there was a choice
         self.fault: tuple[int, str] | None = None  # a row that makes it unfit for use, and why
         self._word_codes: dict[str, int] = {}
@@ -52,23 +64,25 @@ class Column:
 
     def cell_type(self, decimal_mark: Kind) -> type:
         """What the next cells can be parsed as without losing what their spelling tells."""
-        if self._rows < self._wary_until or self._word_codes:
+        if self._rows < self._wary_until or self._word_codes or self.cells is not None:
             return object
         if self.has(decimal_mark):
             return np.float64
         return np.int64 if self.examples.keys() - {Kind.MISSING} == {Kind.NUMBER} else object
 
-    def has(self, kind: Kind) -> bool:
+    def has(self, kind: int) -> bool:
         return kind in self.examples
 
     def add(self, row: int, cells: Cells) -> None:
         self._rows = row + len(cells)
         rows = slice(row, self._rows)
+        if self.cells is not None:
+            self.cells += cells
         if isinstance(cells, np.ndarray):
             self.values[rows] = cells
             self.units.add("")
         elif len(self._word_codes) >= _LAST_CODE - Kind.WORD and not self.units:
-            self.codes[rows] = _LAST_CODE  # hundreds of words and no number: free text
+            self.codes[rows] = _LAST_CODE  # thousands of words and no number: free text
         elif cells and not self._add_plain(rows, cells):
             self._add_each(rows, cells)
 
@@ -108,9 +122,11 @@ class Column:
                 self.examples[code] = trimmed(text)
             if kind < Kind.MISSING:
                 self.units.add(unit)
+                self.accounting |= "(" in text
+        self.accounting |= any(text.lstrip() == _ACCOUNTING_ZERO for text in codes if "-" in text)
         if "" in codes or not _BARE.fullmatch("".join(codes)):
             self._expect_more_text(len(cells))
-        self.codes[rows] = np.fromiter(map(codes.__getitem__, cells), np.uint8, len(cells))
+        self.codes[rows] = np.fromiter(map(codes.__getitem__, cells), np.uint16, len(cells))
         if min(codes.values()) < Kind.MISSING:
             self.values[rows] = np.fromiter(map(values.__getitem__, cells), float, len(cells))
 
@@ -123,8 +139,13 @@ class Column:
             return self._word_codes.get(word, _LAST_CODE)
         return self._word_codes.setdefault(word, next_code)
 
-    def finish(self, rows: int) -> None:
+    def finish(self, rows: int, padded: bool) -> None:
+        """`padded` is for a table whose cells are lined up with spaces, which then mean nothing."""
         self.values, self.codes = self.values[:rows], self.codes[:rows]
+        self.accounting &= bool(self.units) and not padded
+        if self.accounting and "-" in self._word_codes:
+            zeros = self.codes == self._word_codes["-"]
+            self.values[zeros], self.codes[zeros] = 0, Kind.NUMBER
         if self.units:
             self.values[self.codes >= Kind.MISSING] = np.nan
             self.numbers = rows - int(np.count_nonzero(np.isnan(self.values)))
@@ -132,7 +153,7 @@ class Column:
 
     def _strays(self) -> NDArray[np.bool_]:
         """The words that cannot be taken for a missing number."""
-        strays = self.codes >= np.uint8(Kind.WORD)
+        strays = self.codes >= np.uint16(Kind.WORD)
         for gap in MISSING_AMONG_NUMBERS & self._word_codes.keys():
             strays &= self.codes != self._word_codes[gap]
         return strays
@@ -153,46 +174,41 @@ class Column:
     def empty(self) -> bool:
         return not self.numbers and not self.words
 
-    @property
-    def usable(self) -> bool:
-        return self.numeric or len(self.classes[0]) == 2
+    @cached_property
+    def text(self) -> bool:
+        """Whether its cells are names, even if some look like numbers, as tickets and `3+` do."""
+        if self.declared_text or not self.numeric:
+            return not self.empty
+        if self.words < max(3, _MOST_SLIPS * (self.words + self.numbers)):
+            return False
+        return len(self._word_codes) >= 3 or self.has_at_most(FEW_VALUES)
 
     @cached_property
     def constant(self) -> bool:
         return not self.words and bool(np.fmin.reduce(self.values) == np.fmax.reduce(self.values))
 
-    @property
-    def is_headed_as_a_label(self) -> bool:
-        return self.heading is not None and bool(_LABEL_HEADER.fullmatch(self.heading))
-
-    @cached_property
-    def is_row_label(self) -> bool:
-        if not self.is_headed_as_a_label or self.words:
+    def has_at_most(self, values: int) -> bool:
+        """Whether it has so few distinct values. Most columns show at a glance that they do not."""
+        first = self.values[:1000] if self.numbers else np.empty(0)
+        if len(set(first[~np.isnan(first)].tolist())) > values or self.has(_LAST_CODE):
             return False
-        present = self.values[~np.isnan(self.values)]
-        gaps = np.diff(np.flatnonzero(~np.isnan(self.values)))
-        with np.errstate(all="ignore"):
-            steps = np.diff(present)
-        return len(present) > 1 and bool(((steps == 1) | (steps == gaps)).all())
-
-    @property
-    def keys(self) -> Vector:
-        """A number for each cell, the same for equal cells, and NaN for a missing one."""
-        if self.numeric:
-            return self.values
-        keys = np.where(self.codes >= Kind.WORD, self.codes, np.nan)
-        if self.numbers:
-            keys[~np.isnan(self.values)] = 0
-        gaps = MISSING_AMONG_NUMBERS & self._word_codes.keys()
-        if len(self._word_codes) - len(gaps) > 1:
-            for gap in gaps:
-                keys[keys == self._word_codes[gap]] = np.nan
-        return keys
+        return len(self.categories.labels) <= values
 
     @cached_property
-    def classes(self) -> tuple[Vector, NDArray[np.intp]]:
-        """Its distinct keys, commonest first, and how often each occurs."""
-        keys = self.keys
-        distinct, counts = np.unique(keys[~np.isnan(keys)], return_counts=True)
-        order = np.argsort(-counts, kind="stable")
-        return distinct[order], counts[order]
+    def categories(self) -> Categories:
+        """Numbers in order, then words. A dash is a gap, unless it is one of only two labels."""
+        words = dict(sorted(self._word_codes.items()))
+        gaps = words.keys() & (MISSING_AMONG_NUMBERS if not self.words else _DASHES)
+        if self.numbers or len(words) - len(gaps) > 1:
+            words = {word: code for word, code in words.items() if word not in gaps}
+        is_number = ~np.isnan(self.values) if self.numbers else np.zeros(len(self.codes), bool)
+        numbers, places = np.unique(self.values[is_number], return_inverse=True)
+        place_of_code = np.full(_LAST_CODE + 1, -1, np.int32)
+        place_of_code[list(words.values())] = len(numbers) + np.arange(len(words))
+        codes = place_of_code[self.codes]
+        codes[is_number] = places
+        labels = [*map(exact, numbers.tolist()), *(self.examples[code] for code in words.values())]
+        counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+        if not counts.all():  # a word that only a total or a zero's dash had
+            codes = np.append(np.cumsum(counts > 0) - 1, -1).astype(np.int32)[codes]
+        return Categories(tuple(compress(labels, counts)), codes, counts[counts > 0])

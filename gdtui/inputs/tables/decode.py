@@ -15,15 +15,14 @@ _CANDIDATES = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "gb18030"),
 )
-_WORKBOOK_OR_ARCHIVE = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 
 
 def detect_encoding(head: bytes) -> str:
     """The encoding of the file that begins with `head`."""
     import chardet
 
-    if head.startswith(_WORKBOOK_OR_ARCHIVE):
-        raise InputError("This is a workbook or an archive, not a text table. Save it as CSV.")
+    if head.startswith(b"\x1f\x8b"):
+        raise InputError("This is a compressed archive, not a table. Unpack it first.")
     # Lines of plain ASCII only drown the evidence, and escapes in a name would pass for binary.
     if b"\0" not in head:
         head = b"".join(line for line in head.splitlines(True) if not line.isascii())

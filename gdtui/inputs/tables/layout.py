@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 from gdtui.errors import InputError
-from gdtui.inputs.tables.cells import Kind, is_number, is_word, read_cell, trimmed
+from gdtui.inputs.tables.cells import is_number, is_word, trimmed
+from gdtui.inputs.tables.first_row import YEAR, is_header
 from gdtui.inputs.tables.records import COMMENT, Record, filled, is_blank, is_comment
 from gdtui.inputs.tables.separator import (
     find_separator,
@@ -15,7 +15,7 @@ from gdtui.inputs.tables.separator import (
 )
 
 _MARKUP = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|<(\?xml|!doctype|html|table))', re.IGNORECASE)
-_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
+_NOT_A_NAME = re.compile(r".*:|\d.*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\W+|°[CF]|([kcmµ]?[mgsl]|h|min|k?W|k?Pa|Hz|USD|EUR|GBP)([²³23]|/.+)?"
 )
@@ -37,19 +37,17 @@ class Body:
     def __init__(self, rows: list[Record]) -> None:
         self.width = usual_width(rows)
         self.numeric = numeric_columns(rows, self.width)
-        self.rows = rows
-        clear = (at for at, row in enumerate(rows) if self._is_clearly_data(row, rows[at + 1 :]))
-        self.rows = rows[next(clear, len(rows) - 1) :]
+        clear = (at for at, row in enumerate(rows) if self._is_clearly_data(row))
+        self.rows = rows[next(clear, len(rows) - 1) :] if self.numeric else rows
 
     def _tally(self, row: Record) -> tuple[int, int]:
         """How many numbers, and how many words, a row has in the columns of numbers."""
         cells = [cell for index, cell in enumerate(row.cells) if index in self.numeric]
         return sum(map(is_number, cells)), sum(map(is_word, cells))
 
-    def _is_clearly_data(self, row: Record, below: list[Record]) -> bool:
+    def _is_clearly_data(self, row: Record) -> bool:
         numbers, words = self._tally(row)
-        fits = len(row.cells) == self.width and not words and 2 * numbers > len(self.numeric)
-        return fits and not (row is self.rows[0] and _names_count_up(row, below))
+        return len(row.cells) == self.width and not words and 2 * numbers > len(self.numeric)
 
     def could_hold(self, row: Record) -> bool:
         """Whether a row above is data with gaps or a stray word, and not a header or a title."""
@@ -58,11 +56,11 @@ class Body:
         numbers, words = self._tally(row)
         if len(row.cells) != self.width:
             return numbers > 0 and not any(map(is_word, row.cells))
-        if _names_count_up(row, self.rows):
+        if is_header(row.cells, [other.cells for other in self.rows]):
             return False
         if not words:
             return numbers > 0 or len(filled(row.cells)) > 1
-        years = all(_YEAR.fullmatch(cell) for cell in row.cells if is_number(cell))
+        years = all(YEAR.fullmatch(cell) for cell in row.cells if is_number(cell))
         return (words < 3 * numbers and not years) or self._shares_a_label(row)
 
     def _shares_a_label(self, row: Record) -> bool:
@@ -74,46 +72,58 @@ class Body:
         return False
 
 
-def find_layout(lines: list[str]) -> Layout:
+def find_layout(lines: list[str], headed: bool | None, separator: str | None = None) -> Layout:
+    """`headed` says whether there is a header, and `separator` what it is, if they are known."""
     if not any(line.strip() for line in lines):
         raise InputError("There is no data: it is empty.")
-    if _MARKUP.match("".join(lines[:3])):
+    if not separator and _MARKUP.match("".join(lines[:3])):
         raise InputError("This is JSON, XML or a web page, not a table. Export the data as CSV.")
-    separator, rows = find_separator(lines)
-    body = Body(rows)
+    separator, rows = find_separator(lines, separator)
+    header_row = rows[0] if headed is not False and _heads(rows, headed, lines) else None
+    body = Body(rows[1:] if header_row else rows)
     above = sample_records(lines[: body.rows[0].line - 1], separator)
     above = [row for row in above if not is_blank(row.cells)]
-    header = _find_header([row for row in above if not body.could_hold(row)], body.width)
+    titles = [row for row in above if row == header_row or not body.could_hold(row)]
+    header = _find_header(titles, body.width)
     header_line = header.line if header else 0
-    data = (row for row in above if row.line > header_line and body.could_hold(row))
-    start = next(data, body.rows[0]).line
+    data = (row for row in above if row.line > header_line and row not in titles)
+    first = next(data, body.rows[0])
+    start = first.line
+    if headed and not header:
+        header, header_line = first, first.line
+        start += 1 + sum(cell.count("\n") for cell in first.cells)
+    elif headed is False and header:
+        is_prose = any(row.line == header_line and is_comment(row.cells) for row in above)
+        header, header_line, start = None, 0, start if is_prose else header_line
     skipped = tuple(row.line for row in above if header_line != row.line < start)
-    names = _aligned(header, body, separator) if header else None
+    names = _aligned(header, body, separator, lines) if header else None
     width = len(names) if names else body.width
     return Layout(separator, width, names, start, skipped, body.numeric)
 
 
-def _names_count_up(row: Record, below: list[Record]) -> bool:
-    """Whether this is a header like pandas' `,0,1,2`, or like `country,2019,2020`."""
-    places = [index for index, cell in enumerate(row.cells) if cell.strip().isdecimal()]
-    values = [float(row.cells[index]) for index in places]
-    if len(values) < 2 or any(after != before + 1 for before, after in pairwise(values)):
+def single_column(lines: list[str], headed: bool | None) -> Layout | None:
+    """The layout of a file with one value on each line, if it is one."""
+    used = [(line, text) for line, text in enumerate(lines, 1) if text.strip()]
+    if not used or any(re.search(r"[,;\t|]|\d +[-\d]", text.strip()) for _, text in used):
+        return None
+    line, first = used[0]
+    headed = is_word(first) if headed is None else headed
+    return Layout("\t", 1, (trimmed(first),) if headed else None, line + headed, (), frozenset())
+
+
+def _heads(rows: list[Record], headed: bool | None, lines: list[str]) -> bool:
+    """Whether the first row that looks like data is the header."""
+    if len(rows) < 2:
         return False
-    if not below or len(values) != sum(map(is_number, row.cells)):
-        return False
-    under = [
-        [read_cell(other.cells[index]) for other in below if index < len(other.cells)]
-        for index in places
-    ]
-    if _YEAR.fullmatch(row.cells[places[0]]):
-        recurs = any(abs(cell.value - values[0]) < 100 for cell in under[0][:3])
-        return places[0] > 0 and not recurs
-    if values[0] != 0:
-        return False
-    if places[0] == 1 and not row.cells[0].strip():
-        return True
-    fractional = [any(Kind.NUMBER < cell.kind < Kind.MISSING for cell in cells) for cells in under]
-    return len(values) == len(row.cells) > 2 and all(fractional[:-1])
+    verdict = is_header(rows[0].cells, [row.cells for row in rows[1:]])
+    if verdict is None and headed is None:
+        if any(line.strip() and not COMMENT.match(line) for line in lines[: rows[0].line - 1]):
+            return False  # the names are above it
+        raise InputError(
+            f"Line {rows[0].line} counts up from 0. It could be the column numbers that pandas "
+            "writes, or a row of data. Say which with --header or --no-header."
+        )
+    return bool(verdict)
 
 
 def _find_header(above: list[Record], width: int) -> Record | None:
@@ -122,7 +132,8 @@ def _find_header(above: list[Record], width: int) -> Record | None:
     for row in above:
         names = _uncommented(row.cells, width)
         distinct = {trimmed(name) for name in names} - {""}
-        if is_comment(row.cells) and len(names) != width:
+        is_prose = names != row.cells and any(map(_NOT_A_NAME.fullmatch, names))
+        if is_comment(row.cells) and (is_prose or len(names) != width):
             continue
         if len(distinct) > 1 or (len(names) == width and not names[0].strip()):
             fits = len(distinct) <= width <= len(names)
@@ -136,25 +147,35 @@ def _find_header(above: list[Record], width: int) -> Record | None:
 
 
 def _uncommented(cells: list[str], width: int) -> list[str]:
-    """The names in a header that numpy wrote as `# x y`. In `#,x,y` the mark is a name."""
-    if not is_comment(cells):
+    """The names in a header that numpy wrote as `# x y`. In `#,x` or `# of rooms` it is no mark."""
+    if not is_comment(cells) or (cells[0].startswith("# of ") and len(cells) == width):
         return cells
     if name := COMMENT.sub("", cells[0], count=1).strip():
         return [name, *cells[1:]]
     return cells if len(cells) == width else cells[1:]
 
 
-def _aligned(header: Record, body: Body, separator: str) -> tuple[str, ...]:
+def _aligned(header: Record, body: Body, separator: str, lines: list[str]) -> tuple[str, ...]:
     names, width = header.cells, body.width
     rows = [row for row in body.rows if len(row.cells) == width]
     if len(names) >= width or not any(filled(row.cells[len(names) :]) for row in rows):
         return (*names, *[""] * (width - len(names)))
-    labels = [trimmed(row.cells[0]) for row in rows]
-    are_labels = all(map(is_word, labels)) or labels == [str(n + 1) for n in range(len(rows))]
-    if len(names) == width - 1 and are_labels and separator != ",":
-        return ("", *names)  # R gives its row names no heading
+    if len(names) == width - 1 and _have_row_names(header, rows, separator, lines):
+        return ("", *names)
     commas = ", and put quotes round numbers that hold commas" if separator == "," else ""
     raise InputError(
         f"Line {header.line} names {len(names)} columns, but line {rows[0].line} has {width} "
         f"values. Give every column one name{commas}."
     )
+
+
+def _have_row_names(header: Record, rows: list[Record], separator: str, lines: list[str]) -> bool:
+    """Whether each row starts with its name, which has no heading when R or pandas prints it."""
+    labels = [trimmed(row.cells[0]) for row in rows]
+    if len(set(labels)) == len(labels):
+        quoted = all(lines[row.line - 1].lstrip().startswith('"') for row in rows)
+        indented = lines[header.line - 1].startswith(" ") and all(map(str.isdecimal, labels))
+        if quoted or indented:
+            return True
+    counted = labels == [str(n + 1) for n in range(len(rows))]
+    return separator != "," and (counted or all(map(is_word, labels)))

@@ -27,6 +27,8 @@ def find_column(names: Sequence[str], typed: str) -> int:
     if typed in names:
         return names.index(typed)
     wanted = " ".join(folded(typed).split())
+    if wanted.startswith("#") and wanted not in map(folded, names):
+        wanted = wanted.lstrip("# ")  # the mark of a header that is written as a comment
     matches = [
         index
         for index, name in enumerate(names)

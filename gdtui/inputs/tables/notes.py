@@ -2,49 +2,48 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gdtui.engine import Vector, quiet
+from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import Kind, quoted
 from gdtui.inputs.tables.column import Column
+from gdtui.inputs.tables.defaults import why_left_out
+from gdtui.inputs.tables.encoding import Encoding, Rows
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
+from gdtui.settings import Settings
 from gdtui.text import count
 
 _GLANCE = 1_000  # rows
 
 
-def why_not_a_feature(column: Column) -> str:
-    """'' for a column that is a feature by default."""
-    if column.empty:
-        return "empty"
-    if not column.numeric:
-        return "text"
-    if column.is_row_label:
-        return "a row label"
-    return "constant" if column.constant else ""
+def on_fit(encoding: Encoding, training: Rows) -> Iterator[str]:
+    labels, coding = encoding.target.labels or (), ""
+    if len(labels) == 2:
+        coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)"
+    elif labels:
+        coding = f" ({count(len(labels), 'label')}: {listed(labels, 4)})"
+    names = listed([feature.name for feature in encoding.features])
+    rows = count(int(np.count_nonzero(training)), "row")
+    yield f"Predicting {quoted(encoding.target.name)}{coding} from {names}, with {rows}."
+    if firsts := [f"{each.name}={each.labels[0]}" for each in encoding.features if each.labels]:
+        yield f"Text became a 0/1 feature for each value, measured against {listed(firsts, 4)}."
 
 
-def describe(
-    table: Table,
-    features: Sequence[Column],
-    target: Column,
-    labels: tuple[str, str] | None,
-    not_named: Sequence[Column],
-    dropped: NDArray[np.bool_],
-) -> tuple[str, ...]:
-    coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)" if labels else ""
-    names = listed([column.name for column in features])
-    rows = count(table.rows - int(np.count_nonzero(dropped)), "row")
-    return (
-        f"Predicting {quoted(target.name)}{coding} from {names}, with {rows}.",
-        *_dropped(table, dropped),
-        *_left_out(table, not_named),
-        *_doubts(features if not_named else (), target, labels),
-        *_file(table),
-        *_numbers([*features, target]),
-    )
+def on_held_out(table: Table, held: Rows, unseen: Rows, by_class: bool) -> Iterator[str]:
+    if not held.any():
+        raise InputError(
+            "Every held-out row has a text value that no training row has. "
+            "Leave that column out with --x, or use more rows."
+        )
+    chosen = "at random within each class" if by_class else "at random"
+    yield f"Held out {count(int(np.count_nonzero(held)), 'row')}, chosen {chosen}."
+    if unseen.any():
+        rows, lines = rows_and_lines(table, unseen)
+        yield f"Could not test on {rows} with a text value that no training row has ({lines})."
 
 
 def _lines(numbers: Sequence[int], total: int) -> str:
@@ -52,19 +51,24 @@ def _lines(numbers: Sequence[int], total: int) -> str:
     return f"line {shown}" if total == 1 else f"lines {shown}{', …' if total > 3 else ''}"
 
 
-def _dropped(table: Table, dropped: NDArray[np.bool_]) -> Iterator[str]:
-    if len(rows := np.flatnonzero(dropped)):
-        lines = _lines([table.line_of(int(row)) for row in rows[:3]], len(rows))
-        yield f"Dropped {count(len(rows), 'row')} with a missing value ({lines})."
+def rows_and_lines(table: Table, chosen: Rows) -> tuple[str, str]:
+    rows = np.flatnonzero(chosen)
+    return count(len(rows), "row"), _lines([table.line_of(int(row)) for row in rows[:3]], len(rows))
 
 
-def _left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
+def on_dropped(table: Table, dropped: Rows) -> Iterator[str]:
+    if dropped.any():
+        rows, lines = rows_and_lines(table, dropped)
+        yield f"Dropped {rows} with a missing value ({lines})."
+
+
+def on_left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
     by_reason = defaultdict(list)
     for column in columns:
-        reason = why_not_a_feature(column)
-        if reason == "text" and column.numbers:
+        reason = why_left_out(column)
+        if reason and column.words and column.numbers:
             row, word = column.first_word()
-            reason = f"mostly text, such as {quoted(word)} on line {table.line_of(row)}"
+            reason = f"text among numbers, such as {quoted(word)} on line {table.line_of(row)}"
         if reason and (column.heading or not column.empty):
             by_reason[reason].append(column.name)
     parts = [f"{listed(names, 4)} ({reason})" for reason, names in by_reason.items()]
@@ -72,21 +76,68 @@ def _left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
         yield f"Left out {'; '.join(parts[:6])}{'; and more' if parts[6:] else ''}."
 
 
-def _doubts(
-    defaults: Sequence[Column], target: Column, labels: tuple[str, str] | None
-) -> Iterator[str]:
-    for column in defaults:
-        if column.is_headed_as_a_label and (column.values == column.values.round()).all():
-            yield (
-                f"{quoted(column.name)} is used, as it does not count up by one. If it only "
-                "numbers the rows, name the real features with --x."
-            )
-    first = target.values[:_GLANCE]
-    if not labels and len(first) > 4 and set(first.tolist()) == {0, 1}:
+def on_target(target: Column, encoding: Encoding, settings: Settings) -> Iterator[str]:
+    if encoding.target.labels or not target.has_at_most(2) or target.constant:
+        return
+    if target.numbers > 4 and not settings.model:
         yield f"{quoted(target.name)} looks like two classes. To classify, add --model logistic."
 
 
+def on_copies(columns: Sequence[Column], encoding: Encoding, training: Rows) -> Iterator[str]:
+    """A feature that is the target in another form makes a perfect fit that predicts nothing."""
+    variables = [*encoding.features, encoding.target]
+    rows = np.flatnonzero(training)
+
+    def copies(index: int, chosen: Any) -> bool:
+        x, y = (
+            columns[at].categories.codes[chosen]
+            if variables[at].labels
+            else columns[at].values[chosen]
+            for at in (index, -1)
+        )
+        if variables[index].labels or variables[-1].labels:
+            return _pair_off(x, y)
+        # With one feature, a perfect line is the answer that a textbook's table is meant to have.
+        return bool((x == y).all()) if len(variables) == 2 else _on_a_line(x, y)
+
+    found = [
+        feature.name
+        for index, feature in enumerate(encoding.features)
+        if len(rows) > 3
+        and copies(index, rows[:: 1 + len(rows) // _GLANCE])
+        and copies(index, rows)
+    ]
+    if found:
+        yield (
+            f"{listed(found)} reproduces {quoted(encoding.target.name)} exactly. If it was worked "
+            "out from the target, the fit says nothing new: name the other features with --x."
+        )
+
+
+def _pair_off(x: Vector, y: Vector) -> bool:
+    """Whether each value of one goes with one value of the other, and not for want of repeats."""
+    _, first, places = np.unique(x, return_index=True, return_inverse=True)
+    partners = y[first]
+    distinct = len(set(partners.tolist())) == len(first)
+    return 1 < len(first) <= len(x) / 2 and distinct and bool((partners[places] == y).all())
+
+
+@quiet
+def _on_a_line(x: Vector, y: Vector) -> bool:
+    low, high = x.argmin(), x.argmax()
+    rise = y[high] - y[low]
+    errors = y - y[low] - (x - x[low]) * (rise / (x[high] - x[low]))
+    return bool(np.abs(errors).max() < 1e-9 * abs(rise))
+
+
+def on_reading(table: Table, used: Sequence[Column]) -> Iterator[str]:
+    yield from _file(table)
+    yield from _numbers([column for column in used if not column.text])
+
+
 def _file(table: Table) -> Iterator[str]:
+    if table.sheet:
+        yield f"Read the sheet {quoted(table.sheet)}; --sheet chooses another."
     garbled = any("\ufffd" in column.name for column in table.columns)
     if garbled or not table.encoding.lower().startswith("utf"):
         yield f"Read the text as {table.encoding}; if names look wrong, set --encoding."
@@ -103,6 +154,8 @@ def _file(table: Table) -> Iterator[str]:
 def _numbers(used: Sequence[Column]) -> Iterator[str]:
     if with_commas := [column.name for column in used if column.has(Kind.COMMA)]:
         yield f"Read decimal commas in {listed(with_commas)}."
+    if accounts := [column.name for column in used if column.accounting]:
+        yield f"Read brackets as negative, and a dash as 0, in {listed(accounts)}."
     readings = [column.reading for column in used if column.reading]
     yield from readings[-5:]
     if readings[:-5]:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice, tee
 from typing import NamedTuple
 
 from gdtui.errors import InputError
@@ -22,13 +23,16 @@ def split(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator
     """Every record, blank ones too. A quoted cell may run over several lines."""
     if separator == SPACES:
         lines = (" ".join(line.split()) + "\n" for line in lines)
+    lines, again = tee(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = first_line
     try:
         for cells in reader:
             record = Record(line, cells)
             line = first_line + reader.line_num
-            if line > record.line + 1 and _swallows_rows(cells, separator):
+            if line == record.line + 1:
+                next(again)
+            elif _never_closes(list(islice(again, line - record.line)), cells, separator):
                 raise InputError(unclosed(record.line))
             yield record
     except csv.Error:
@@ -38,13 +42,18 @@ def split(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator
         ) from None
 
 
-def _swallows_rows(cells: list[str], separator: str) -> bool:
-    """Whether a whole line inside a quoted cell looks like a row of its own."""
-    return any(
-        len(parts := line.split(separator)) >= max(len(cells), 2)
-        and sum(map(is_number, parts)) >= (len(parts) / 2 if separator == SPACES else 1)
-        for cell in cells
-        for line in cell.split("\n")[1:]
+def _never_closes(lines: list[str], cells: list[str], separator: str) -> bool:
+    """Whether a record of several lines comes of a stray quotation mark."""
+    try:
+        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    # Two stray marks make a valid cell, but it holds lines that have the shape of this row.
+    numbers = [index for index, cell in enumerate(cells) if is_number(cell)]
+    inner = (line.split(separator) for cell in cells for line in cell.split("\n")[1:])
+    return bool(numbers) and any(
+        len(parts) == len(cells) and all(is_number(parts[index]) for index in numbers)
+        for parts in inner
     )
 
 
@@ -76,6 +85,6 @@ def is_remark(cells: list[str], width: int) -> bool:
     """Whether this is a comment, a title or a footer, in a table `width` cells wide."""
     if is_comment(cells):
         return True
-    if len(cells) == width and len(filled(cells)) > 1:
+    if len(cells) == width and len(filled(cells)) >= min(width, 2):
         return False
     return bool(cells) and is_word(cells[0]) and not any(map(is_number, cells))

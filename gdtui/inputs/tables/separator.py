@@ -7,7 +7,7 @@ from functools import cache
 
 from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import is_number, is_word
-from gdtui.inputs.tables.records import SPACES, Record, is_comment, split, unclosed
+from gdtui.inputs.tables.records import SPACES, Record, is_blank, is_comment, split, unclosed
 from gdtui.settings import MAX_PARAMETERS
 
 SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those least likely inside a value come first
@@ -15,10 +15,10 @@ MAX_COLUMNS = 50_000
 _SAMPLE_CELLS = 5_000
 
 
-def find_separator(lines: list[str]) -> tuple[str, list[Record]]:
-    """The separator, and the rows that hold numbers. `1,5;2,5` is two numbers, not three."""
+def find_separator(lines: list[str], known: str | None = None) -> tuple[str, list[Record]]:
+    """The separator, and the rows that look like data. `1,5;2,5` is two numbers, not three."""
     text = "".join(lines)
-    present = [mark for mark in SEPARATORS if mark in text]
+    present = [known] if known else [mark for mark in SEPARATORS if mark in text]
     rows_by = cache(lambda mark: _rows_with_numbers(lines, mark))
     for rank, mark in enumerate(present):
         rows, rivals = rows_by(mark), present[rank + 1 :]
@@ -27,7 +27,20 @@ def find_separator(lines: list[str]) -> tuple[str, list[Record]]:
         # Prose has spaces and numbers too, but not in columns.
         if mark != SPACES or numeric_columns(rows, usual_width(rows)):
             return mark, rows
+    for mark in present:
+        if rows := _rows_of_labels(lines, mark):
+            return mark, rows
     raise InputError(_why_no_rows(lines))
+
+
+def _rows_of_labels(lines: list[str], separator: str) -> list[Record]:
+    """The rows of a table that has no numbers. Unlike prose, it is even and its values recur."""
+    records = [row for row in sample_records(lines, separator) if not is_blank(row.cells)]
+    width = usual_width(records) if records else 0
+    rows = [row for row in records if len(row.cells) == width and not is_comment(row.cells)]
+    columns = zip(*(row.cells for row in rows), strict=True)
+    recurring = sum(len(set(cells)) < len(cells) for cells in columns)
+    return rows if recurring > 1 and len(rows) > 0.8 * len(records) else []
 
 
 def sample_records(lines: list[str], separator: str) -> list[Record]:

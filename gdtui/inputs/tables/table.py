@@ -10,13 +10,12 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine import Vector
-from gdtui.engine.objectives.data_fit import MAX_FEATURE_VALUES
+from gdtui.engine import MAX_FEATURE_VALUES, Vector, term_count
 from gdtui.errors import InputError
 from gdtui.inputs.tables.blocks import Block, BlockReader
 from gdtui.inputs.tables.cells import Kind, trimmed
-from gdtui.inputs.tables.column import Column
-from gdtui.inputs.tables.layout import Layout, find_layout
+from gdtui.inputs.tables.column import FEW_VALUES, Column
+from gdtui.inputs.tables.layout import Layout, find_layout, single_column
 from gdtui.inputs.tables.marks import settle_marks
 from gdtui.inputs.tables.names import column_names, find_column
 from gdtui.inputs.tables.separator import MAX_COLUMNS
@@ -43,6 +42,7 @@ class Table:
     remarks: list[int] = field(default_factory=list)  # the lines of titles, comments and totals
     short: list[int] = field(default_factory=list)  # the lines of rows that ended early
     encoding: str = "utf-8"
+    sheet: str = ""  # which one was read, if a workbook has several
     _block_rows: list[int] = field(default_factory=list)
     _block_lines: list[Sequence[int]] = field(default_factory=list)
 
@@ -63,34 +63,46 @@ class Table:
 
     def usable_names(self) -> tuple[str, ...]:
         unread = self.layout.numeric - {column.position for column in self.columns}
-        usable = {column.position for column in self.columns if column.usable}
+        usable = {column.position for column in self.columns if _is_usable(column)}
         return tuple(self.names[position] for position in sorted(usable | unread))
 
     def line_of(self, row: int) -> int:
         block = bisect_right(self._block_rows, row) - 1
         return self._block_lines[block][row - self._block_rows[block]]
 
-    def matrix(self, columns: Sequence[Column], dropped: NDArray[np.bool_]) -> Vector:
-        """Their values side by side. A huge table has no room for a copy, so this uses it up."""
+    def matrix(self, columns: Sequence[Column], kept: NDArray[np.bool_], last_use: bool) -> Vector:
+        """Their values side by side. A huge table has no room for a copy: its last use ends it."""
         slot_of = {column: slot for slot, column in enumerate(self.columns)}
         slots = [slot_of[column] for column in columns]
-        kept = ~dropped
         rows = int(np.count_nonzero(kept))
         if rows == self.rows and slots == list(range(slots[0], slots[0] + len(slots))):
             return self.storage[slots[0] : slots[-1] + 1, :rows].T
-        in_place = self.huge and slots == sorted(slots)
+        in_place = self.huge and last_use and slots == sorted(slots)
         packed = self.storage[: len(slots), :rows] if in_place else np.empty((len(slots), rows))
         for values, column in zip(packed, columns, strict=True):
             values[:] = column.values[kept]
         return packed.T
 
 
+def _is_usable(column: Column) -> bool:
+    if not column.text:
+        return column.numeric
+    return column.has_at_most(FEW_VALUES) and 1 < len(column.categories.labels) < len(column.codes)
+
+
 def read_table(
-    text: TextIO, settings: Settings, on_progress: ProgressCallback = ignore_progress
+    text: TextIO,
+    settings: Settings,
+    on_progress: ProgressCallback = ignore_progress,
+    separator: str | None = None,
+    to_predict: bool = False,
 ) -> Table:
+    """Rows `to_predict` keep their text, and need only one column."""
     lines = _count_lines(text, on_progress)
     text.seek(0)
-    layout = find_layout(_sample(text))
+    sample = _sample(text)
+    layout = single_column(sample, settings.header) if to_predict else None
+    layout = layout or find_layout(sample, settings.header, separator)
     names = column_names(layout.header, layout.width)
     room = lines - layout.first_line + 1 + _blank_lines_above(text, layout)
     kept = _columns_to_keep(layout, names, room, settings)
@@ -99,11 +111,13 @@ def read_table(
         Column(at, names[at], trimmed(layout.header[at]) if layout.header else None, values)
         for at, values in zip(kept, storage, strict=True)
     ]
+    for column in columns:
+        column.cells = [] if to_predict else None
     table = Table(layout, names, columns, storage)
     _read_rows(table, BlockReader(text, layout, layout.first_line), on_progress)
     for done, column in enumerate(columns):
         on_progress("Checking the columns", done / len(columns))
-        column.finish(table.rows)
+        column.finish(table.rows, padded=layout.separator == "|")
     settle_marks(columns, layout.separator)
     return table
 
@@ -148,13 +162,13 @@ def _columns_to_keep(
 ) -> Sequence[int]:
     if rows * layout.width > LARGE_TABLE:
         features = len(settings.x) or len(layout.numeric) - 1
-        _refuse_past_limits(rows, features * (settings.degree or 1))
+        refuse_past_limits(rows, term_count(features, settings))
     if rows * layout.width > HUGE_TABLE and settings.x and settings.y:
         return sorted({find_column(names, name) for name in (*settings.x, settings.y)})
     return range(layout.width)
 
 
-def _refuse_past_limits(rows: int, features: int) -> None:
+def refuse_past_limits(rows: int, features: int) -> None:
     if features > MAX_PARAMETERS:
         raise InputError(
             f"{features:,} features are past the limit of {MAX_PARAMETERS:,} parameters. "

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from gdtui.errors import InputError
-from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
+from gdtui.inputs.tables.formats import read_any_format
 from gdtui.inputs.tables.table import Table, read_table
 from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import Settings
@@ -21,7 +21,7 @@ from gdtui.settings import Settings
 MAX_BYTES = 500_000_000
 PIPED_IN_MEMORY = 20_000_000  # more goes to a private, nameless file
 
-_last_table: dict[object, Table] = {}  # one at most, by the version of its file
+_last_tables: dict[str, tuple[object, Table]] = {}  # one for each role, with its file's version
 _piped: dict[object, IO[bytes]] = {}  # a pipe can be read only once
 _half_read: set[object] = set()
 
@@ -32,38 +32,36 @@ def shipped_table(path: Path) -> Table:
         return read_table(text, Settings())
 
 
-def users_table(path: Path | None, settings: Settings, on_progress: ProgressCallback) -> Table:
+def users_table(
+    path: Path | None, settings: Settings, on_progress: ProgressCallback, role: str = "train"
+) -> Table:
     """The table in a file or a pipe; with no path, on standard input."""
     if path is None:
-        return _table_in(*_standard_input(on_progress), settings, on_progress)
+        return _table_in(*_standard_input(on_progress), settings, role, on_progress)
     status = path.stat()
     if stat.S_ISFIFO(status.st_mode):
-        return _table_in(*_pipe(path, status, on_progress), settings, on_progress)
+        return _table_in(*_pipe(path, status, on_progress), settings, role, on_progress)
     if not stat.S_ISREG(status.st_mode):
         raise InputError("This is a device, not a data file. Name a file, or pipe data to -.")
     _refuse_past_limit(status.st_size)
     with path.open("rb") as file:
-        return _table_in(_version(status), file, settings, on_progress)
+        return _table_in(_version(status), file, settings, role, on_progress)
 
 
 def _table_in(
-    version: object, file: IO[bytes], settings: Settings, on_progress: ProgressCallback
+    version: object,
+    file: IO[bytes],
+    settings: Settings,
+    role: str,
+    on_progress: ProgressCallback,
 ) -> Table:
-    key = (version, settings.encoding)
-    if table := _last_table.get(key):
-        return table
-    _last_table.clear()
-    file.seek(0)
-    encoding = settings.encoding or detect_encoding(file.read(HEAD_BYTES))
-    file.seek(0)
-    try:
-        with as_text(file, encoding) as text:
-            table = read_table(text, settings, on_progress)
-    except UnicodeError:
-        raise InputError(f"It is not {encoding} text. Try another --encoding.") from None
-    table.encoding = encoding
-    if not table.huge:
-        _last_table[key] = table
+    key = (version, settings.encoding, settings.header, settings.sheet)
+    if role in _last_tables and _last_tables[role][0] == key:
+        return _last_tables[role][1]
+    _last_tables.pop(role, None)
+    table = read_any_format(file, settings, on_progress, to_predict=role == "predict")
+    if not table.huge and role != "predict":
+        _last_tables[role] = key, table
     return table
 
 

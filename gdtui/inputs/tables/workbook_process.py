@@ -1,0 +1,50 @@
+"""Run by workbook.py: a workbook on standard input, and one sheet as CSV on standard output.
+
+The first line of standard error is JSON: the chosen sheet's name or null, and all the names.
+"""
+
+import csv
+import json
+import resource
+import sys
+from contextlib import suppress
+
+MOST_MEMORY = 1_500_000_000
+
+
+def _chosen(wanted: str, names: list[str]) -> str | None:
+    positions = {str(position): name for position, name in enumerate(names, 1)}
+    return (positions | {name.strip().casefold(): name for name in names}).get(wanted.casefold())
+
+
+def _spelled(cell: object) -> str:
+    if not isinstance(cell, float):
+        return " ".join(str(cell).split())
+    text = repr(cell).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." else text  # 1.234 could be read as a thousand
+
+
+def main() -> None:
+    for kind, limit in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, MOST_MEMORY)):
+        with suppress(ValueError, OSError):  # the limit is lower already, or cannot be set here
+            resource.setrlimit(kind, (limit, limit))
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with open(0, "rb", buffering=0) as file:
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    wanted = json.loads(sys.argv[1])
+    name = (visible or names)[0] if wanted is None else _chosen(wanted.strip(), names)
+    print(json.dumps([name, names]), file=sys.stderr, flush=True)
+    if name is None:
+        return
+    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    with open(1, "w", encoding="utf-8", errors="replace", newline="") as out:
+        csv.writer(out, lineterminator="\n").writerows(map(_spelled, row) for row in rows)
+
+
+if __name__ == "__main__":
+    main()
