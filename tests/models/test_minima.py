@@ -57,6 +57,10 @@ def test_classifiers(classes, l2):
     assert best.unique
 
 
+def test_a_large_softmax_fit_keeps_its_digits():
+    assert_optimal(fit_of(noisy(6, 10_000, 20), l2=1e-3).standardised)
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_penalised_minima_of_awkward_tables(seed):
     random = np.random.default_rng(seed)

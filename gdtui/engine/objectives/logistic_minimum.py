@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gdtui.engine.objectives.convex_fit import ConvexFit
 
 DOING = "Finding the best fit"
+LARGE_HESSIAN = 100_000_000  # multiply-adds
 CERTAIN = 25  # at this margin, a row's loss is lost in the rounding of the others
 
 
@@ -34,7 +35,7 @@ def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Ki
         step = -fit.newton_direction(w, on_progress, scores)[0]
         change = model.scores(step, x)
         largest = np.abs(change - change[0] if len(change) > 1 else change).max()
-        if largest <= 1e-7:  # the error after this step is about its square
+        if largest <= 1e-6:  # the error after this step is about its square
             settled = not can_separate or _is_stiff(fit, scores, on_progress)
             return "minimum" if settled else "endless", w + step, loss
         # A direction that harms no row lowers the loss for ever.
@@ -73,11 +74,12 @@ def classifier_step(
     whitener = columns.whitener
     if not (size := model.outputs * whitener.shape[1]):
         return np.zeros(len(w)), True
+    precision = _hessian_precision(fit, on_progress)
     gradient, hessian = np.zeros(size), np.zeros((size, size))
     for rows in hessian_blocks(fit.rows, size, on_progress):
-        white = (whitener.T @ x[rows].T).T
-        gradient += (model.loss_and_slopes(scores[:, rows], targets[rows])[1] @ white).ravel()
-        hessian += model.hessian(scores[:, rows], white)
+        white, some = (whitener.T @ x[rows].T).T, scores[:, rows]
+        gradient += (model.loss_and_slopes(some, targets[rows])[1] @ white).ravel()
+        hessian += model.hessian(np.asarray(some, precision), np.asarray(white, precision))
 
     def solve() -> tuple[Vector, bool]:
         if fit.ridge is None:
@@ -96,6 +98,17 @@ def classifier_step(
     white_step, solved = interruptible(solve, size, on_progress, DOING)
     step = whitener @ white_step.reshape(model.outputs, -1).T
     return without(columns.level, step).T.ravel(), solved
+
+
+def _hessian_precision(fit: "ConvexFit", on_progress: ProgressCallback) -> Any:
+    """Single precision halves the time of a large Hessian. The gradient alone sets the answer.
+
+    It is safe only if the ridge's curvature is far above its rounding.
+    """
+    if fit.ridge is None or fit.rows * fit.model.size**2 < LARGE_HESSIAN or fit.rows < fit.width:
+        return np.float64
+    steepest = fit.steepest_spectrum(on_progress).steepest
+    return np.float32 if fit.ridge.max() > 1e-5 * steepest else np.float64
 
 
 def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:
