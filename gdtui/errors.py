@@ -5,7 +5,7 @@ from collections.abc import Iterable
 # What other tools and textbooks call the same thing.
 _OTHER_NAMES = {
     "alpha": "lr rate eta learning-rate learning_rate step-size",
-    "steps": "iterations iters epochs max-iter max_iter n-iter",
+    "steps": "iterations iters max-iter max_iter n-iter",
     "x": "feature features",
     "y": "target label",
     "scale": "normalize normalise standardize standardise",

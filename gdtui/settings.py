@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from gdtui.errors import InputError, suggest
+from gdtui.methods import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.models import MODELS
 from gdtui.text import exact, read_number
 
@@ -14,19 +15,15 @@ MAX_STEPS = 1_000_000
 MAX_PARAMETERS = 2_000
 MAX_UNITS = 64  # in a hidden layer
 
-METHODS = {
-    "gd": "gradient descent",
-    "newton": "Newton",
-    "lstsq": "least squares",
-    "coordinate": "coordinate descent",
-    "sgd": "stochastic descent",
-    "momentum": "momentum",
-}
 # These shape the problem; the others shape the run.
 DATA_SETTINGS = (
     *("x", "y", "encoding", "header", "sheet", "holdout", "test"),
     *("model", "loss", "degree", "cross", "intercept", "hidden", "activation", "l1", "l2"),
 )
+# These go with one method's learning rate, and would not suit another's.
+RATE_SETTINGS = ("alpha", "decay", "schedule", "warmup", "line_search")
+# A method uses only those of these that it lists in its options.
+METHOD_OPTIONS = ("beta", "beta2", "eps", "batch", "grow", "line_search")
 
 Start = tuple[float, ...] | Literal["random"]
 Reader = Callable[[object], Any]
@@ -112,6 +109,7 @@ def _setting(default: object, read: Reader, shape: str, meaning: str) -> Any:
 
 _positive = number_where(lambda number: number > 0, "above 0")
 _not_negative = number_where(lambda number: number >= 0, "0 or more")
+_share = number_where(lambda number: 0 <= number < 1, "at least 0 and below 1")
 
 
 @dataclass(frozen=True)
@@ -123,7 +121,7 @@ class Settings:
         None,
         _positive,
         "A",
-        "The learning rate. For newton and coordinate, the fraction of the full step. "
+        "The learning rate. For newton, bfgs and coordinate, the fraction of the full step. "
         "Without it, gdtui chooses settings that work.",
     )
     start: Start | None = _setting(
@@ -133,6 +131,9 @@ class Settings:
         "Where to start. Such as -4, or -5,-2, or one number for all, or random.",
     )
     steps: int = _setting(10_000, whole(0, MAX_STEPS), "N", "The most steps to take.")
+    epochs: int | None = _setting(
+        None, whole(1, MAX_STEPS), "N", "The most passes over the rows, in place of steps."
+    )
     stop: str = _setting(
         "auto",
         one_of("auto", "loss", "gradient", "none"),
@@ -141,19 +142,36 @@ class Settings:
         "gradient: its size is below tol. none: take every step.",
     )
     tol: float = _setting(1e-6, _positive, "T", "For the loss and gradient rules.")
-    decay: float = _setting(
-        0.0,
-        number_where(lambda decay: decay >= 0, "0 or more"),
-        "D",
-        "How fast alpha shrinks. Step k, from 0, uses alpha / (1 + decay*k).",
+    schedule: str = _setting(
+        "inverse",
+        one_of(*SCHEDULES),
+        "NAME",
+        "The factor on alpha at step k. inverse: 1/(1 + decay*k). exponential: exp(-decay*k). "
+        "cosine: from 1 to 0 over the run's steps.",
     )
-    beta: float = _setting(
-        0.9,
-        number_where(lambda beta: 0 <= beta < 1, "at least 0 and below 1"),
+    decay: float = _setting(0.0, _not_negative, "D", "How fast alpha shrinks, by the schedule.")
+    warmup: int = _setting(
+        0, whole(0, MAX_STEPS), "W", "Steps over which alpha grows to full size."
+    )
+    line_search: str | None = _setting(
+        None,
+        one_of(*LINE_SEARCHES),
+        "NAME",
+        "Chooses alpha at each step. backtracking: halves it until the loss falls enough. "
+        "exact: goes to the lowest point on the line.",
+    )
+    beta: float = _setting(0.9, _share, "B", "How much of its velocity or mean gradient it keeps.")
+    beta2: float | None = _setting(
+        None,
+        _share,
         "B",
-        "How much of its velocity momentum keeps.",
+        "How much of its mean squared gradient it keeps: 0.99 for rmsprop, 0.999 for adam.",
     )
-    batch: int = _setting(1, whole(1), "B", "Rows in an sgd step.")
+    eps: float = _setting(1e-8, _positive, "E", "Keeps an adaptive method from dividing by 0.")
+    batch: int | None = _setting(
+        None, whole(1), "B", "The rows in each step: 1 for sgd, and otherwise all of them."
+    )
+    grow: int = _setting(0, whole(0, MAX_STEPS), "N", "Doubles the batch after every N steps.")
     seed: int = _setting(0, whole(0, 2**53), "S", "Seeds all that is random.")
     x: tuple[str, ...] = _setting(
         (), _as_columns, "COL", "A feature column, by name or by position from 1. Repeatable."
@@ -205,13 +223,16 @@ class Settings:
     def changed(self, values: Mapping[str, object], prefix: str = "") -> "Settings":
         """A copy with `values` checked and applied. Messages put `prefix` before a name."""
         read: dict[str, Any] = {}
-        for name, value in values.items():
-            if name not in DEFINITIONS:
-                raise InputError(f"There is no setting '{name}'.{suggest(name, DEFINITIONS)}")
+        for typed, value in values.items():
+            if (definition := DEFINITIONS.get(name := typed.replace("-", "_"))) is None:
+                raise InputError(f"There is no setting '{typed}'.{suggest(name, DEFINITIONS)}")
             try:
-                read[name] = None if value is None else DEFINITIONS[name].metadata["read"](value)
+                reader = definition.metadata["read"]
+                read[name] = definition.default if value is None else reader(value)
             except InputError as error:
-                raise InputError(f"{prefix}{name}: {error}") from None
+                raise InputError(
+                    f"{flag(name) if prefix == '--' else prefix + typed}: {error}"
+                ) from None
         return replace(self, **read)
 
     def given(self) -> dict[str, Any]:
@@ -221,17 +242,52 @@ class Settings:
 
     def idle(self) -> dict[str, str]:
         """Each setting that this run would not use, and what it needs."""
-        needs = {
-            "beta": (self.method == "momentum", "--method momentum"),
-            "batch": (self.method == "sgd", "--method sgd"),
-            "tol": (self.stop in ("loss", "gradient"), "--stop loss or --stop gradient"),
-        }
-        return {name: need for name, (used, need) in needs.items() if not used}
+        method = METHODS[self.method]
+        idle = {name: "" for name in METHOD_OPTIONS if name not in method.options}
+        search = self.line_search if "line_search" not in idle else None
+        if search := search or method.defaults.get("line_search"):
+            sizes = LINE_SEARCHES[search].options
+            fixed = (*RATE_SETTINGS[:-1], "batch", "grow")
+            unused = [name for name in fixed if name not in sizes]
+            idle |= dict.fromkeys(unused, f"a run that has no line search, and this has {search}")
+        elif not method.has_rate:
+            need = f"a method with a learning rate, and {METHODS.title(self.method)} has none"
+            idle |= dict.fromkeys((*RATE_SETTINGS, "epochs"), need)
+        elif "decay" not in SCHEDULES[self.schedule].options:
+            idle["decay"] = f"a schedule that uses it, and {self.schedule} does not"
+        elif not self.decay:
+            idle["schedule"] = "--decay"
+        if self.epochs and "epochs" not in idle:
+            idle |= dict.fromkeys(("steps", "grow"), "a run that is not measured in --epochs")
+        elif not (self.batch or "batch" in method.defaults):
+            idle.setdefault("grow", "--batch")
+        if self.stop not in ("loss", "gradient"):
+            idle["tol"] = "--stop loss or --stop gradient"
+        return {name: need or "another --method" for name, need in idle.items()}
+
+    def refuse_idle(self, names: Iterable[str]) -> None:
+        """It is bad input to give, by name, a setting that the run would not use."""
+        idle = self.idle()
+        for name in filter(idle.__contains__, names):
+            users = [other for other in METHODS if name in METHODS[other].options]
+            foreign = users and self.method not in users
+            need = f"--method {', '.join(users)}" if foreign else idle[name]
+            need = " or ".join(need.rsplit(", ", 1)) if foreign else need
+            raise InputError(f"{flag(name)} does nothing here. It needs {need}.")
+
+    def used(self) -> "Settings":
+        """A copy in which the idle settings have their defaults."""
+        return self.changed(dict.fromkeys(self.idle()))
+
+    def completed(self) -> "Settings":
+        """A copy with the method's own defaults for the options that were not given."""
+        own = METHODS[self.method].defaults
+        return replace(self, **{name: own[name] for name in own if getattr(self, name) is None})
 
     def flags(self) -> list[str]:
         """The command-line words that give this run."""
-        used = {name: value for name, value in self.given().items() if name not in self.idle()}
-        return [word for name, value in used.items() for word in flag_words(name, value)]
+        given = self.used().given()
+        return [word for name, value in given.items() for word in flag_words(name, value)]
 
 
 DEFINITIONS = {definition.name: definition for definition in fields(Settings)}
@@ -246,9 +302,13 @@ def spelled(value: object) -> str:
     return exact(value) if isinstance(value, float) else str(value)
 
 
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def flag_words(name: str, value: Any) -> list[str]:
     """A setting as it is typed on the command line."""
     if isinstance(value, bool):
-        return [f"--{name}" if value else f"--no-{name}"]
+        return [flag(name if value else f"no-{name}")]
     items = value if name == "x" else [value]
-    return [word for item in items for word in (f"--{name}", spelled(item))]
+    return [word for item in items for word in (flag(name), spelled(item))]

@@ -1,6 +1,7 @@
 """The keys that a learner who knows the answers would press."""
 
-from gdtui.settings import DEFINITIONS, METHODS, spelled
+from gdtui.methods import METHODS
+from gdtui.settings import DEFINITIONS, spelled
 
 TYPED = {"alpha": "a", "decay": "d", "start": "w", "predict": "y", "problem": "o"}
 IN_THE_MENU = [name for name in DEFINITIONS if name not in ("method", "x", "y")]

@@ -43,7 +43,7 @@ def settings_options(command: Command) -> Command:
         shape, meaning = definition.metadata["shape"], definition.metadata["meaning"]
         if definition.default not in (None, ()):
             meaning += f" Default: {spelled(definition.default)}."
-        flag = f"--{name}" if shape else f"--{name}/--no-{name}"
+        flag = f"--{name.replace('_', '-')}" if shape else f"--{name}/--no-{name}"
         option = click.option(flag, metavar=shape, help=meaning, multiple=name == "x", default=None)
         command = option(command)
     return command

@@ -48,9 +48,7 @@ def run(problem: str, as_json: bool, as_csv: bool, blocks: bool, **flags: Any) -
         raise InputError("Choose one of --json and --csv.")
     if setup.view and VIEWS[setup.view].by_hand:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
-    for name, need in setup.settings.idle().items():
-        if flags[name] is not None:
-            raise InputError(f"--{name} does nothing without {need}.")
+    setup.settings.refuse_idle(name for name, value in flags.items() if value is not None)
 
     from gdtui.lab.builder import SceneBuilder
 
@@ -71,10 +69,10 @@ def _finite(value: float | None) -> float | None:
 
 
 def _result(scene: "Scene") -> dict[str, object]:
-    from gdtui.engine import work_per_step
     from gdtui.lab.fit_readings import prediction
 
     run, plan = scene.run, scene.run.plan
+    fixed = scene.setup.settings.changed(scene.verdict.fix)
     result: dict[str, object] = {
         "method": run.method,
         "alpha": plan.alpha,
@@ -84,7 +82,10 @@ def _result(scene: "Scene") -> dict[str, object]:
         "loss": run.loss,
         "steps": run.step,
         "outcome": scene.verdict.outcome,
+        "finding": scene.verdict.finding,
         "verdict": scene.verdict.text,
+        "fix": [scene.setup.problem, *fixed.flags()] if scene.verdict.fix else None,
+        "steps_to_go": scene.verdict.steps_to_go,
         "alpha_limit": _finite(plan.alpha_limit),
         "rows": getattr(scene.problem, "rows", None),
         "notes": [*scene.loaded.notes, *plan.choices],
@@ -98,7 +99,7 @@ def _result(scene: "Scene") -> dict[str, object]:
                 "alpha": rival.run.plan.alpha,
                 "steps": rival.run.step,
                 "loss": rival.run.loss,
-                "work": rival.run.step * work_per_step(rival.run.plan),
+                "work": rival.run.step * rival.run.plan.work_per_step,
                 "outcome": rival.outcome,
             }
             for rival in scene.rivals

@@ -128,7 +128,7 @@ class SceneBuilder:
                 raise
             refusal = str(error)
             run = self.run(problem, replace(settings, method="gd", steps=0), 0, on_progress)
-            verdict = Verdict("unfinished", refusal, "", {}, final=False)
+            verdict = Verdict("unfinished", "refused", "Not possible", refusal)
         space, before = run.plan.space, run.descent.points[max(run.step - 1, 0)]
         uses_curvature = run.method in ("newton", "lstsq", "coordinate") and len(before) <= 2
         home = self._home(run, setup.gap, on_progress)

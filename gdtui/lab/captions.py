@@ -6,7 +6,7 @@ from typing import Any
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.scene import Scene
-from gdtui.settings import METHODS
+from gdtui.methods import METHODS
 from gdtui.text import count, num
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import FAINT
@@ -27,7 +27,7 @@ def problem_caption(scene: Scene) -> str:
 
 def settings_caption(scene: Scene) -> Line:
     settings, plan = scene.setup.settings, scene.run.plan
-    name = "a race" if scene.viewer.sets_method else METHODS[settings.method]
+    name = "a race" if scene.viewer.sets_method else METHODS.title(settings.method)
     line: Line = [(name, "bold")] if scene.shows("method") else []
     if settings.method == "lstsq":
         return line
@@ -37,7 +37,7 @@ def settings_caption(scene: Scene) -> Line:
         "scaled": plan.scaled,
         f"decay {num(settings.decay)}": settings.decay,
         f"β {num(settings.beta)}": settings.method == "momentum",
-        f"batch {settings.batch}": settings.method == "sgd",
+        f"batch {plan.batch_at(scene.run.step)}": plan.uses_batches,
         f"{settings.loss}": settings.loss not in (None, "mse"),
         f"{settings.stop} tol {num(settings.tol)}": settings.stop in ("loss", "gradient"),
     }

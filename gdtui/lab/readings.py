@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.engine import Vector, minimum, quiet, work_per_step
+from gdtui.engine import Vector, minimum, quiet
 from gdtui.errors import InputError, suggest
 from gdtui.lab.fit_readings import FIT_READINGS, confusion, probabilities, residuals
 from gdtui.lab.scene import Scene
@@ -104,7 +104,7 @@ _FIRST: dict[str, Reading] = {
     "limit": lambda scene: scene.run.plan.alpha_limit,
     "best": lambda scene: scene.run.plan.best_alpha,
     "condition": lambda scene: scene.run.plan.condition,
-    "work": lambda scene: scene.run.step * work_per_step(scene.run.plan),
+    "work": lambda scene: scene.run.step * scene.run.plan.work_per_step,
     "rows": lambda scene: scene.problem.rows or None,
     "parameters": lambda scene: len(scene.problem.names),
     "guesses": lambda scene: len(guesses(scene)) - 1,

@@ -9,7 +9,7 @@ from gdtui.inputs.load import Loaded
 from gdtui.lab.setup import SHOWABLE, VIEWS, Setup
 from gdtui.lab.view import View
 from gdtui.lab.window import Home, round_stride
-from gdtui.settings import METHODS
+from gdtui.methods import METHODS
 from gdtui.text import num
 
 
@@ -104,7 +104,7 @@ class Scene:
         assert self.ghost
         ghost, own = self.ghost.plan, self.run.plan
         if self.ghost.method != self.setup.settings.method:
-            return METHODS[self.ghost.method].removeprefix("gradient ")
+            return METHODS.title(self.ghost.method).removeprefix("gradient ")
         if ghost.scaled != own.scaled:
             return "scaled" if ghost.scaled else "unscaled"
         return "before" if ghost.alpha in (None, own.alpha) else f"α {num(ghost.alpha or 0, 4)}"

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gdtui.errors import InputError, suggest
+from gdtui.methods import METHODS
 from gdtui.registry import Registry
 from gdtui.settings import (
     DEFINITIONS,
     MAX_STEPS,
-    METHODS,
     Reader,
     Settings,
     as_number,

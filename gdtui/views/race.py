@@ -6,7 +6,8 @@ from gdtui.errors import InputError
 from gdtui.lab.builder import Job, with_same_scaling
 from gdtui.lab.lab import FIRST_METHODS, Lab
 from gdtui.lab.scene import Scene
-from gdtui.settings import METHODS, Settings
+from gdtui.methods import METHODS
+from gdtui.settings import Settings
 from gdtui.views.parts.rivals import RivalsView
 
 
@@ -17,7 +18,7 @@ class RaceView(RivalsView):
         rivals = []
         for racer in _named(scene) if scene.setup.race else _usual(scene):
             try:
-                rivals.append(job.rival(METHODS[racer.method], racer, scene.setup.step))
+                rivals.append(job.rival(METHODS.title(racer.method), racer, scene.setup.step))
             except InputError:
                 # A method that cannot take this problem is left out, unless it was asked for.
                 if scene.setup.race:

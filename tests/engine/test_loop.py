@@ -6,10 +6,10 @@ import pytest
 from engine.support import descend, named, table
 from pytest import approx
 
-from gdtui.engine import Descent, judge, plan, steps_needed, work_per_step
-from gdtui.engine.methods import State
+from gdtui.engine import Descent, judge, plan, steps_needed
 from gdtui.errors import InputError
-from gdtui.settings import METHODS, Settings
+from gdtui.methods import METHODS
+from gdtui.settings import Settings
 
 X, Y = np.c_[np.ones(4), [1, 2, 3, 4]], np.array([3.0, 5, 6, 9])
 
@@ -202,14 +202,14 @@ def test_a_sweep_that_cuts_its_trials_short_is_close(source, given, alphas):
     ("source", "alpha"), [("penguin-sex", 0.5), ("penguin-sex", 40), ("exp(x)", 1), ("abs(x)", 1)]
 )
 def test_a_sweep_takes_few_real_steps(source, alpha, monkeypatch):
-    moves, move_to = [], State.move_to
     swept = plan(named(source), Settings())
-    monkeypatch.setattr(State, "move_to", lambda now, w: moves.append(move_to(now, w)))
+    moves, evaluate = [], swept.space.evaluate
+    monkeypatch.setattr(swept.space, "evaluate", lambda w: moves.append(w) or evaluate(w))
     steps_needed(swept, np.array([alpha]))
     assert 0 < len(moves) < 1_000
 
 
 def test_work_is_counted_as_a_textbook_would():
-    work = {method: work_per_step(plan(named("cars"), Settings(method))) for method in METHODS}
+    work = {method: plan(named("cars"), Settings(method)).work_per_step for method in METHODS}
     assert (work["gd"], work["sgd"]) == (392 * 6, 6)
     assert work["newton"] == work["lstsq"] == 392 * 6**2 + 6**3

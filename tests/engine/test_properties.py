@@ -11,7 +11,7 @@ from scipy.optimize import linprog, minimize
 from gdtui.engine import OUTCOMES, judge, minimum
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
-from gdtui.settings import METHODS
+from gdtui.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,139 +1,110 @@
-"""How many steps a run will take, and how much work each is."""
+"""How many more steps a run needs. There is a forecast only where there is a sound way to one."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine.analysis.find_minimum import downhill, one_basin
-from gdtui.engine.linalg.arrays import Vector, length
-from gdtui.engine.linalg.spectrum import spectrum_at
-from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.analysis.bowl import is_curved, steps_in_bowl
+from gdtui.engine.analysis.find_minimum import downhill
+from gdtui.engine.analysis.long_strides import steps_by_strides
+from gdtui.engine.linalg.arrays import length, quiet
 from gdtui.engine.objectives.minimum import Minimum
-from gdtui.engine.objectives.objective import Objective
 from gdtui.engine.runs.descent import Descent
 from gdtui.engine.runs.plan import Plan
 from gdtui.progress_callback import ProgressCallback
 
-_COUNTS = np.append(0, np.round(np.geomspace(1, 1e18, 40)))
+SHORT_TRIAL = 500  # steps
+LONG_TRIAL = 10_000
 
 
-def forecast(
-    plan: Plan, bottom: Minimum, w: Vector, alpha: float, precision: float = 0.05
-) -> float:
-    """Steps from w at a steady rate, were the loss the bowl that it is at its minimum.
-
-    Each step shrinks the error along each of the bowl's axes by a fixed ratio.
-    """
-    spectrum, method = spectrum_at(plan.space, bottom.point), plan.settings.method
-    best, goal = bottom.nearest(w), plan.goal(bottom)
-    errors = (w - best) @ spectrum.directions
-    ratios = 1 - alpha * spectrum.curvatures
-    if method == "newton":
-        ratios = np.full_like(ratios, 1 - alpha)
-    elif method == "momentum":
-        beta = plan.settings.beta
-        root = np.sqrt((ratios + beta) ** 2 - 4 * beta + 0j)
-        ratios = np.maximum(np.abs(ratios + beta + root), np.abs(ratios + beta - root)) / 2
-    # A ratio within rounding of 1 has lost its distance from 1, which is what sets the pace.
-    pace = alpha * (1.0 if method == "newton" else spectrum.curvatures)
-    pace = pace / (1 - plan.settings.beta if method == "momentum" else 1)
-    logs = np.where(pace < 1e-8, -pace, np.log(np.abs(ratios) + 1e-300))
-
-    counts = _COUNTS
-    while True:
-        signs = np.where((counts[:, None] % 2 == 1) & (ratios < 0), -errors, errors)
-        left = np.where(errors == 0, 0.0, signs * np.exp(counts[:, None] * logs))
-        arrived = goal.reached(best + left @ spectrum.directions.T)
-        first = int(arrived.argmax())
-        if not arrived[first]:
-            return math.inf
-        low, high = counts[max(first - 1, 0)], counts[first]
-        if high - low <= max(1, precision * high):
-            return float(high)
-        counts = np.round(np.linspace(low, high, 40))
+def trial_length(plan: Plan, patient: bool = False) -> int:
+    """As many steps as can be tried without a noticeable wait, or with a short one."""
+    if plan.method.few_steps:
+        return 200 if plan.space.work < 100_000 else 40
+    most = LONG_TRIAL if patient and not _can_skip_steps(plan) else SHORT_TRIAL
+    return min(max(10_000 * most // plan.space.work, 1), most)
 
 
-def _try(plan: Plan, steps: int, on_progress: ProgressCallback) -> tuple[Descent, Minimum | None]:
-    """A run of some steps, and the minimum downhill of its end if it ended normally."""
-    trace = Descent(replace(plan, settings=replace(plan.settings, steps=steps)))
-    trace.extend(steps, on_progress)
-    if trace.ending not in ("rule", "steps"):
-        return trace, None
-    bottom = downhill(plan.space, trace.points[-1], on_progress)
-    return trace, bottom if bottom.exists else None
+def _can_skip_steps(plan: Plan) -> bool:
+    has_ratio = plan.method.contraction(np.ones(1), 1.0) is not None
+    return plan.has_theory and has_ratio and plan.space.kinks is None and plan.step_size.steady
 
 
-def trial(plan: Plan, steps: int, on_progress: ProgressCallback) -> float:
-    """Steps to converge, found by taking at most `steps` of them."""
-    trace, bottom = _try(plan, steps, on_progress)
-    return trace.steps if bottom and plan.goal(bottom).reached(trace.points[-1]) else math.inf
+def has_converged(descent: Descent, on_progress: ProgressCallback) -> bool:
+    """At its latest step."""
+    plan = descent.plan
+    below = downhill(plan.space, descent.points[-1], on_progress)
+    return below.exists and descent.staying.holds(plan.goal(below), descent.steps, on_progress)
 
 
-def trial_length(plan: Plan) -> int:
-    """As many steps as can be tried without a noticeable wait; but enough for Newton."""
-    if plan.settings.method == "newton":
-        return 200 if plan.space.work < 10_000 else 25
-    return min(max(5_000_000 // plan.space.work, 1), 500)
+@quiet
+def arrival(descent: Descent, by_step: int, on_progress: ProgressCallback) -> int | None:
+    """The step at which the run would converge if it were carried on, if that is soon enough."""
+    onward = descent.onward
+    onward.extend(by_step, on_progress)
+    ended = onward.ending == "rule" and onward.steps <= by_step
+    return onward.steps if ended and has_converged(onward, on_progress) else None
 
 
-def outlook(plan: Plan, on_progress: ProgressCallback) -> float:
-    """Steps that are enough to converge: a short trial, then a cautious forecast of the rest."""
-    trace, bottom = _try(plan, trial_length(plan), on_progress)
-    w, method = trace.points[-1], plan.settings.method
-    if bottom is None:
-        return math.inf
-    if plan.goal(bottom).reached(w):
-        return trace.steps
-    predictable = method in ("gd", "momentum") and not plan.settings.decay
-    if trace.ending == "rule" or not (predictable and is_curved(plan.space, bottom, plan.start)):
-        return math.inf
-    if held_back_by_rounding(plan, bottom, trace.steps):
-        return math.inf
-    caution = 1.1 if plan.space.quadratic and method == "gd" else 2
-    rest = forecast(plan, bottom, w, plan.alpha_at(0)) + approach(plan, bottom, trace.losses)
-    return trace.steps + caution * rest
+@quiet
+def total_steps(
+    descent: Descent, tried: int, on_progress: ProgressCallback, patient: bool = True
+) -> float | None:
+    """The steps that the run needs in all. They are taken up to `tried`, and then worked out."""
+    for step in (tried, tried + trial_length(descent.plan, patient) * patient):
+        if (steps := arrival(descent, step, on_progress)) is not None:
+            return steps
+        if descent.onward.done:
+            return None
+    rest = _rest(descent.onward, on_progress)
+    return descent.onward.steps + rest if rest is not None and rest < 1e18 else None
 
 
-def approach(plan: Plan, bottom: Minimum, losses: Vector) -> float:
-    """Steps to get down to the bowl at the present pace, which a forecast leaves out."""
-    span, gap = (len(losses) + 2) // 4, losses[-1] - bottom.loss
-    if plan.space.quadratic or not span or gap <= 1e-6 * abs(bottom.loss):
-        return 0.0
-    fall = losses[-1 - span] - losses[-1]
-    return float(span * gap / fall) if fall > 0 else math.inf
+def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
+    plan, w = onward.plan, onward.points[-1]
+    below = downhill(plan.space, w, on_progress)
+    if not below.exists or plan.batch_at(onward.steps) < plan.space.rows:
+        return None
+    if plan.space.quadratic and _can_skip_steps(plan):
+        if held_back_by_rounding(plan, below, onward.steps):
+            return None
+        return steps_in_bowl(plan, below, w, plan.alpha_at(0))
+    if plan.has_theory and plan.space.kinks is None and not plan.method.full_steps:
+        return steps_by_strides(onward, below, on_progress)
+    return _at_steady_pace(onward, below)
 
 
-def held_back_by_rounding(plan: Plan, bottom: Minimum, steps: int) -> bool:
+def held_back_by_rounding(plan: Plan, minimum: Minimum, steps: int) -> bool:
     """Whether, in exact arithmetic, a run that is still going would have long since arrived."""
-    if not plan.space.quadratic or plan.settings.decay or steps < 100:
+    if not (plan.space.quadratic and _can_skip_steps(plan)) or steps < 100:
         return False
-    return 2 * forecast(plan, bottom, plan.start, plan.alpha_at(0)) < steps
+    return 2 * (steps_in_bowl(plan, minimum, plan.start, plan.alpha_at(0)) or math.inf) < steps
 
 
-def is_curved(space: Objective, bottom: Minimum, start: Vector) -> bool:
-    """Whether a minimum is a bowl, rather than flat-bottomed like x⁴ or pointed like |x|."""
-    there = spectrum_at(space, bottom.point)
-    if one_basin(space) or not there.is_bowl:
-        return there.is_bowl
-    offset = 1e-5 * (start - bottom.point)
-    beside = spectrum_at(space, bottom.point + offset)
-    if length(space.gradient(bottom.point + offset)) > 10 * beside.steepest * length(offset):
+def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
+    """If the distance has been shrinking by a steady ratio, that ratio is carried forward."""
+    plan, steps = onward.plan, onward.steps
+    span = steps // 4 // len(plan.start) * len(plan.start)  # whole turns of every parameter
+    varying = not (plan.step_size.steady or plan.step_size.searches) or plan.method.adaptive
+    if not span or varying:
+        return None
+    goal, points = plan.goal(minimum), onward.points[[steps - 2 * span, steps - span, steps]]
+    logs = np.log([length(point - minimum.nearest(point)) for point in points])
+    earlier, later = -np.diff(logs)
+    if not (later > 0 and abs(earlier / later - 1) < 0.1):
+        return None
+    # So slow a run has shown too little of its way, unless it is already in the bowl.
+    if later < 0.1 and not _is_in_bowl(onward, minimum):
+        return None
+    errors = np.abs(plan.to_units(points[-1]) - plan.to_units(minimum.nearest(points[-1])))
+    return float(max(np.log((errors / goal.allowed).max()), 0) / later * span)
+
+
+def _is_in_bowl(onward: Descent, minimum: Minimum) -> bool:
+    """Whether the loss here is about what the curvature at the minimum makes it."""
+    plan, w = onward.plan, onward.points[-1]
+    if not is_curved(plan.space, minimum, plan.start):
         return False
-    if not bottom.unique:
-        return there.steepest > 0.1 * beside.steepest
-    return len(there.curvatures) == len(start) and there.gentlest > 0.1 * beside.gentlest
-
-
-def work_per_step(plan: Plan) -> int:
-    """Multiply-adds for one step as a textbook would take it, not as gdtui does."""
-    problem, n = plan.problem, len(plan.start)
-    m = problem.rows if isinstance(problem, DataFit) else 1
-    return {
-        "gd": m * n,
-        "momentum": m * n + n,
-        "sgd": min(plan.settings.batch, m) * n,
-        "coordinate": m,
-        "newton": m * n**2 + n**3,
-        "lstsq": m * n**2 + n**3,
-    }[plan.settings.method]
+    offset = w - minimum.nearest(w)
+    rise = offset @ plan.space.hessian(minimum.point) @ offset / 2
+    return bool(rise / 1.5 <= onward.losses[-1] - minimum.loss <= 1.5 * rise)

@@ -15,12 +15,26 @@ from gdtui.engine.objectives.objective import Objective
 
 # Multiples of a direction. 3, 5 and 7 Newton steps land on the minima of x⁴, x⁶ and x⁸.
 RUNGS = np.sort(np.append(2.0 ** np.arange(-100, 61), [0.75, 1.5, 3, 5, 7]))
+_DISTANCES = np.array([1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-11])
+_STENCIL = 1 + 1.1e-3 * np.arange(9)
+_OFFSETS = (np.array([1, -1])[:, None, None] * _DISTANCES[:, None] * _STENCIL).reshape(-1, 1)
 
 
 def loss_noise(problem: Objective, w: Vector, loss: float) -> float:
-    """How much of a change in the loss near w could be rounding."""
-    changes = np.abs(problem.losses(w * (1 + 20 * EPSILON * scatter(8, len(w)))) - loss)
-    noise = float(np.fmax.reduce(changes))
+    """How much of a change in the loss near w could be rounding.
+
+    Where terms cancel, as in eˣ − x − 1 near 0, that depends on their sizes and not on the loss.
+    So it is measured: over points close together, high differences remove all but the rounding.
+    """
+    beside = w + _OFFSETS * scatter(1, len(w)) * max(length(w), 1.0)
+    jittered = w * (1 + 20 * EPSILON * scatter(8, len(w)))
+    changes = problem.losses(np.concatenate([jittered, beside])) - loss
+    rises = changes[8:].reshape(2, len(_DISTANCES), -1)
+    # The smaller of two sides, because a corner on one of them would pass for rounding.
+    rounding = np.abs(np.diff(rises, 5)).max(axis=2).min(axis=0) / 2
+    # Far up a steep side, the rounding is that of a much larger loss.
+    near = np.abs(rises).max(axis=(0, 2)) < 1e7 * rounding
+    noise = float(np.fmax.reduce(np.append(np.abs(changes[:8]), rounding[near])))
     return 8 * EPSILON * abs(loss) + (2 * noise if noise < np.inf else 0.0)
 
 

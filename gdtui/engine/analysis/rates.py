@@ -1,21 +1,18 @@
-"""Choosing a learning rate that is stable, quick and round."""
+"""Choosing a learning rate that is stable, quick and round, and whatever must go with it."""
 
 import math
 
 import numpy as np
 
 from gdtui.engine.analysis.find_minimum import downhill
-from gdtui.engine.analysis.goal import LOOSE, Goal
-from gdtui.engine.linalg.arrays import Vector, length, lengths, quiet, row_blocks
-from gdtui.engine.linalg.spectrum import Spectrum, spectrum_at, stiffest
-from gdtui.engine.methods import STEPS, State
-from gdtui.engine.objectives.data_fit import DataFit, Logistic
+from gdtui.engine.linalg.arrays import Vector, length, quiet
+from gdtui.engine.methods.method import build_method
 from gdtui.engine.objectives.objective import Objective
 from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import Settings
 
-FRACTIONAL = ("newton", "coordinate")  # their α is a fraction of a full step
-STEPS_TO_ARRIVE = Settings().steps // 3  # which leaves sgd the rest to hit the goal in
+LONGEST_AT_ONE_BATCH = 200  # steps
+FADING_NOISE = 0.002  # the quickest exponential decay that is chosen for batches
 
 
 def round_down(value: float) -> float:
@@ -24,114 +21,138 @@ def round_down(value: float) -> float:
     return float(f"{1.5 if 1.5 <= float(digits) < 2 else digits[0]}e{exponent}")
 
 
-def stable_below(spectrum: Spectrum, settings: Settings) -> float | None:
-    """The rate above which this method cannot settle in a bowl of these curvatures."""
-    if settings.method in FRACTIONAL:
-        return 2.0
-    if spectrum.limit is None:
+@quiet
+def choose_settings(
+    problem: Objective,
+    space: Objective,
+    given: Settings,
+    start: Vector,
+    on_progress: ProgressCallback,
+) -> dict[str, object]:
+    """What gdtui chooses for a run that gives no α."""
+    method, batch = build_method(space, given), given.completed().batch
+    alpha = _own_rate(problem, space, given, start) or good_rate(space, given, start, on_progress)
+    chosen: dict[str, object] = {"alpha": alpha}
+    if given.decay or given.schedule != Settings.schedule or not space.has_hessian:
+        return chosen
+    decay = method.suggest(1.0).get("decay")
+    # The noise of batches must fade, or the run can never stay at the minimum.
+    if batch and batch < space.rows and not given.grow:
+        if given.batch is None and not given.epochs:
+            return chosen | {"grow": steps_at_each_batch(space)}
+        decay = decay or decay_for_noise(space, given, alpha, start, on_progress)
+    return chosen | ({"schedule": "exponential", "decay": decay} if decay else {})
+
+
+def steps_at_each_batch(space: Objective) -> int:
+    """Fewer for a large table, on which the later batches are slow."""
+    return int(round_down(min(max(4e6 / space.rows, 8), LONGEST_AT_ONE_BATCH)))
+
+
+def decay_for_noise(
+    space: Objective, settings: Settings, alpha: float, start: Vector, on_progress: ProgressCallback
+) -> float | None:
+    """The most exponential decay that still leaves enough in the steps to cover the way."""
+    minimum = downhill(space, start, on_progress)
+    if not minimum.exists:
         return None
-    return spectrum.limit * (1 + settings.beta if settings.method == "momentum" else 1)
+    method, gentlest = build_method(space, settings), space.spectrum_at(minimum.point).gentlest
+    contraction = method.contraction(np.array([gentlest]), alpha)
+    if contraction is None:
+        return FADING_NOISE / 2
+    # The steps add up to α/decay, and along the gentlest axis the error must shrink by about e¹².
+    return round_down(min(contraction[0] / 12, FADING_NOISE)) if contraction[0] > 0 else None
 
 
 @quiet
 def good_rate(
     space: Objective, settings: Settings, start: Vector, on_progress: ProgressCallback
 ) -> float:
-    if settings.method in FRACTIONAL:
+    method, batch = build_method(space, settings), settings.completed().batch
+    if method.settings.line_search:
         return 1.0
-    if isinstance(space, DataFit) and settings.method == "sgd" and settings.batch < space.rows:
-        boldest = boldest_for_batches(space, settings, on_progress)
-        return min(boldest, _calm(space, settings, start, on_progress))
-    if isinstance(space, DataFit) or (space.quadratic and stiffest(space).is_bowl):
-        return _for_bowl(stiffest(space), settings)
-    key = ("rate", settings.method, settings.beta, start.tobytes())
-    return space.remember(key, lambda: _by_trial(space, settings, start, on_progress))
+    if method.full_steps or method.adaptive:
+        return round_down(method.suggest(_distance(space, start, on_progress))["alpha"])
+    spectrum = space.steepest_spectrum(on_progress)
+    if spectrum is None or not (space.rows or spectrum.is_bowl):
+        key = ("rate", settings.method, method.inertia, batch, start.tobytes())
+        return space.remember(key, lambda: _by_trial(space, settings, start, on_progress))
+    rate = method.quick_rate(spectrum) or 0.1
+    if batch and batch < space.rows and (steepest_row := space.steepest_row(on_progress)):
+        # One row curves about as much as the sum of all the bowl's curvatures, or at worst as
+        # much as the steepest row. A batch averages that excess away.
+        whole, rows = spectrum.steepest, np.array([spectrum.curvatures.sum(), steepest_row])
+        typical, worst = whole + (rows - whole) / batch
+        rate = min(rate, (1 - method.inertia) * min(0.5 / typical, 2 / worst))
+    return round_down(rate)
 
 
-def _for_bowl(spectrum: Spectrum, settings: Settings) -> float:
-    if spectrum.limit is None:
-        return 0.1
-    if settings.method == "momentum" or spectrum.best_rate is None:
-        return round_down(spectrum.limit / 2)
-    # The best rate of a narrow valley is a hair below the limit, so leave a margin.
-    return round_down(min(spectrum.best_rate, 0.9 * spectrum.limit))
+def _distance(space: Objective, start: Vector, on_progress: ProgressCallback) -> float:
+    """How far the parameter that has furthest to go must move, roughly."""
+    if not space.has_hessian:
+        return 0.3  # A network's weights begin at about this size.
+    minimum = downhill(space, start, on_progress)
+    way = float(np.abs(minimum.nearest(start) - start).max()) if minimum.exists else 0.0
+    return way or max(float(np.abs(start).max()), 1.0)
 
 
-def boldest_for_batches(space: DataFit, settings: Settings, on_progress: ProgressCallback) -> float:
-    """A small batch can curve as much as its longest row does."""
-    whole, one_row = stiffest(space).steepest, _steepest_row(space, on_progress)
-    return round_down(0.5 / ((whole + (one_row - whole) / settings.batch) or 1.0))
-
-
-def _calm(
-    space: DataFit, settings: Settings, start: Vector, on_progress: ProgressCallback
-) -> float:
-    """A rate at which sgd jitters little enough to converge, or else the lowest that arrives."""
-    bottom = downhill(space, start, on_progress)
-    if not bottom.exists:
-        return math.inf
-    magnified = lengths(space.to_units(np.eye(len(start))), axis=0)
-    leeway = (Goal(space, bottom, start, LOOSE).allowed / magnified).min()
-    # Each parameter jitters with a variance of about α·noise. At five times the leeway, it still
-    # passes through the goal before long.
-    noise = (0.5 if isinstance(space, Logistic) else bottom.loss) / settings.batch
-    settles = (5 * leeway) ** 2 / noise
-    # In a short pass, the rows' pulls cancel before they have carried it far.
-    a_pass = stiffest(space).steepest * space.rows / settings.batch
-    settles = np.fmax(settles, np.sqrt(3 * settles / a_pass))
-    # The error along the gentlest curvature shrinks by a factor e every 1 / (α·curvature) steps.
-    factors = np.log(length(start - bottom.nearest(start)) / leeway)
-    arrives = factors / spectrum_at(space, bottom.point).gentlest / STEPS_TO_ARRIVE
-    rate = float(np.fmax(settles, arrives))
-    return round_down(rate) if rate > 0 else math.inf
-
-
-def _steepest_row(space: DataFit, on_progress: ProgressCallback) -> float:
-    def find() -> float:
-        longest = 0.0
-        for which in row_blocks(space.rows, len(space.names), on_progress, "Choosing a rate"):
-            x = space.design(space.data.features[which])
-            longest = max(longest, float((x * x).sum(axis=1).max()))
-        return longest * space.weight * space.rows * (0.25 if isinstance(space, Logistic) else 2)
-
-    return space.remember("steepest row", find)
+def _own_rate(problem: Objective, space: Objective, given: Settings, start: Vector) -> float | None:
+    """A built-in's watchable rate, if it suits this run."""
+    rate, plain = problem.rate, given.method == Settings.method
+    if rate is None or not plain or given.batch or given.line_search:
+        return None
+    if space is not problem.standardised:
+        return None
+    if spectrum := space.steepest_spectrum():
+        return rate if not space.quadratic or rate * spectrum.steepest < 2 else None
+    key = ("own rate", rate, start.tobytes())
+    return rate if space.remember(key, lambda: _descends(space, given, start, rate)) else None
 
 
 def _by_trial(
     space: Objective, settings: Settings, start: Vector, on_progress: ProgressCallback
 ) -> float:
     """Begin with the rate that suits the minimum, and lower it until the first steps behave."""
-    bottom = downhill(space, start, on_progress)
-    here, there = spectrum_at(space, start), spectrum_at(space, bottom.point)
-    curvature = float(np.abs(here.curvatures).max(initial=0.0))
-    slope, size = length(space.gradient(start)), max(length(start), 1.0)
-    if not math.isfinite(slope):
-        return 0.1
-    if bottom.exists and there.is_bowl and there.steepest > 1e-6 * slope / size:
-        rate = _for_bowl(there, settings)
-    elif bottom.exists and curvature:
-        rate = round_down(1 / curvature)
-    else:
-        rate = round_down(0.2 / (max(curvature, slope / size) or 2.0))
+    rate = round_down(_first_guess(space, settings, start, on_progress))
     for attempt in range(200):
-        if descends(space, settings, start, rate):
+        on_progress("Choosing a rate", attempt / 200)
+        if _descends(space, settings, start, rate):
             break
         rate = round_down(rate / (1.5 if attempt < 12 else 40))
     return rate
 
 
-@quiet
-def descends(space: Objective, settings: Settings, start: Vector, alpha: float) -> bool:
-    """Whether every step of a short trial pays its way; with momentum, stays below the start."""
-    rolls = settings.method == "momentum"
-    now, method = State(space, settings, start), STEPS[settings.method]
-    first = now.loss
-    for _ in range(100 if rolls else 40):
+def _first_guess(
+    space: Objective, settings: Settings, start: Vector, on_progress: ProgressCallback
+) -> float:
+    method = build_method(space, settings)
+    if not space.has_hessian:
+        share = min((method.settings.batch or space.rows) / 32, 1.0)
+        return (1 - method.inertia) * max(share, 0.05)
+    minimum = downhill(space, start, on_progress)
+    here, there = space.spectrum_at(start), space.spectrum_at(minimum.point)
+    curvature = float(np.abs(here.curvatures).max(initial=0.0))
+    slope, size = length(space.gradient(start)), max(length(start), 1.0)
+    if not math.isfinite(slope):
+        return 0.1
+    if minimum.exists and there.is_bowl and there.steepest > 1e-6 * slope / size:
+        return method.quick_rate(there) or 0.1
+    if minimum.exists and curvature:
+        return 1 / curvature
+    return 0.2 / (max(curvature, slope / size) or 2.0)
+
+
+def _descends(space: Objective, settings: Settings, start: Vector, alpha: float) -> bool:
+    """Whether each step of a short trial lowers the loss; with momentum, stays below the start."""
+    method, w = build_method(space, settings), start
+    first, gradient = loss, _ = space.evaluate(w)
+    for step in range(100 if method.inertia else 40):
         # Asking for a part of the promised fall rules out a bounce between equal heights.
-        ceiling = first if rolls else now.loss - 0.01 * alpha * float(now.gradient @ now.gradient)
-        now.move_to(method(now, alpha))
-        if not now.loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
+        ceiling = first if method.inertia else loss - 0.01 * alpha * float(gradient @ gradient)
+        w = method.move(w, alpha, method.direction(step, w, gradient))
+        loss, gradient = space.evaluate(w)
+        if not loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
             return False
-        if now.loss < -1e100 or not math.isfinite(length(now.gradient)):
+        if loss < -1e100 or not math.isfinite(length(gradient)):
             break
     return True

@@ -30,7 +30,7 @@ def search(
 ) -> Minimum:
     """Go downhill from `start`, never over a rise, for as long as that is possible."""
     known: list[Minimum] = problem.remember("minima", list)
-    w, loss = start, problem.loss(start)
+    w, loss = _straight_down(problem, start)
     examinations = 0
     for move in range(effort):
         if move > 16:
@@ -38,9 +38,9 @@ def search(
         size = length(w)
         if loss == -math.inf or (move and size > max(FAR_AWAY, 1e6 * length(start))):
             return Minimum("endless", w, loss)
-        for bottom in known:
-            if (np.abs(w - bottom.point) <= 1e-7 * np.abs(bottom.point)).all():
-                return bottom
+        for minimum in known:
+            if (np.abs(w - minimum.point) <= 1e-7 * np.abs(minimum.point)).all():
+                return minimum
         for axis, value in enumerate(w.tolist()):
             if 0 < abs(value) <= 1e-6 * length(start) and (hole := hole_at_zero(problem, w, axis)):
                 return Minimum(hole, w, loss if hole == "edge" else -math.inf)
@@ -61,6 +61,21 @@ def search(
         if examinations > effort // 8:  # each costs many moves
             break
     return Minimum("unknown", w, loss)
+
+
+def _straight_down(problem: Objective, w: Vector) -> tuple[Vector, float]:
+    """Beside a valley of minima, as in x²y², Newton's steps would slide along it as well."""
+    loss, gradient = problem.evaluate(w)
+    for _ in range(4):
+        way = gradient / length(gradient)
+        point = w - gradient / (way @ problem.hessian(w) @ way)
+        lower, slope = problem.evaluate(point)
+        near = length(point - w) < 0.1 * length(w)
+        if not (near and lower <= loss and length(slope) < 0.1 * length(gradient)):
+            break
+        w, loss = _snap_to_zero(problem, point, lower, length(w))
+        gradient = problem.evaluate(w)[1]
+    return w, loss
 
 
 def newton_way(problem: Objective, w: Vector) -> Vector:
@@ -109,7 +124,9 @@ def _polish(problem: Objective, w: Vector, ceiling: float, size: float) -> tuple
         if w is before:
             break
         w, loss = _snap_to_zero(problem, w, loss, size)
-    return w, loss
+    # A best value of 0 may have been found as 1e-16, which no run could match to six digits.
+    w, _ = _snap_to_zero(problem, w, max(ceiling, loss), max(size, 1e-6))
+    return w, problem.evaluate(w)[0]
 
 
 def _examine(problem: Objective, w: Vector, loss: float) -> Minimum:

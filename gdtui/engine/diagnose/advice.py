@@ -1,108 +1,103 @@
-"""The advice: the first remedy that is seen to converge, as settings and in words."""
+"""The advice: the first of a finding's remedies that converges when it is tried."""
 
 import math
 from dataclasses import replace
+from itertools import tee
+from typing import NamedTuple
 
-from gdtui.engine.analysis.forecast import outlook, trial, trial_length
+from gdtui.engine.analysis.forecast import has_converged, total_steps, trial_length
 from gdtui.engine.diagnose.evidence import Evidence
-from gdtui.engine.diagnose.remedies import Fix, other_methods, remedies
-from gdtui.engine.runs.plan import MAX_HISTORY, plan
-from gdtui.settings import MAX_STEPS, METHODS, Settings
-from gdtui.text import count, num, vector
+from gdtui.engine.diagnose.finding import Finding, Fix
+from gdtui.engine.runs.descent import Descent
+from gdtui.engine.runs.plan import Plan, most_steps, plan
+from gdtui.errors import InputError
+from gdtui.settings import Settings
 
 PATIENCE = Settings().steps  # a remedy that takes longer than this is a last resort
 FEWEST_ADVISED = 100  # steps: a limit cut to fit exactly would read as part of the remedy
 
 
-def advise(case: Evidence, outcome: str, reason: str, cause: str) -> tuple[str, Fix]:
-    if case.step == 0 and not case.final:
-        return "", {}
-    fix = _choose(case, outcome, list(remedies(case, outcome, reason)))
-    if not fix and case.final and reason in ("no-steps", "short") and case.step < PATIENCE:
-        fix = {"steps": PATIENCE}
-    if fix:
-        words = f"Try {_in_words(case, fix, names_alpha='α' in cause)}."
-        if reason == "noise" and case.settings.alpha is None:
-            # gdtui chose this α, and the decay is untried, so it owes them a way that finishes.
-            sure = _choose(case, "unfinished", list(other_methods(case)))
-            words += f" Or try {_in_words(case, sure, names_alpha=False)}." if sure else ""
-        return words, fix
-    if case.bottom.exists or not (case.final or outcome != "unfinished"):
-        return "", {}
-    if case.on_data:
-        return "Fit fewer features, or add rows on which the classes overlap.", {}
-    if case.bottom.kind == "edge":
-        return "Check the formula: it is lowest on the edge.", {}
-    return "Check the formula: no minimum was found anywhere.", {}
+class Outlook(NamedTuple):
+    steps: float = math.inf  # that it needs
+    enough: float = math.inf  # with a margin, if some of them were only forecast
+    loss: float = math.inf  # the lowest that the trial saw
 
 
-def _choose(case: Evidence, outcome: str, options: list[Fix]) -> Fix:
-    if outcome == "stopped-early":
-        options = [{"stop": "auto", **fix} for fix in options]
-    for patience in (PATIENCE, 10 * PATIENCE):
-        for fix in options:
-            settings = case.settings.changed(fix)
-            if case.noisy and settings.method == "sgd":
-                return fix  # noise has the last word, so no trial could promise anything
-            needed = _steps_to_converge(case, settings)
-            if needed <= max(patience, settings.steps):
-                fix = _completed(case, fix, needed)
-                if case.settings.changed(fix) != case.settings:
-                    return fix
-    if outcome == "unfinished":
-        return {}
-    # It may not finish, but it mends this fault, and the next verdict takes over from there.
-    changes = [fix for fix in options if case.settings.changed(fix) != case.settings]
-    return max(changes, key=lambda fix: "scale" in fix, default={})
+def advise(seen: Evidence, finding: Finding) -> Fix:
+    """Empty if nothing was found that works."""
+    settings, problem = seen.plan.settings, seen.plan.problem
+    for patience, fixes in zip((PATIENCE, 10 * PATIENCE), tee(finding.remedies), strict=True):
+        for fix in fixes:
+            changed = settings.changed(fix)
+            outlook = _outlook(seen, changed)
+            if outlook.enough > min(max(patience, changed.steps), most_steps(problem)):
+                continue
+            fix = _only_changes(settings, _completed(seen, fix, outlook.enough))
+            if fix and _is_a_gain(seen, finding, fix, outlook):
+                return fix
+    return {}
 
 
-def _steps_to_converge(case: Evidence, settings: Settings) -> float:
-    problem, settings = case.plan.problem, replace(settings, stop="auto", steps=1)
-    return problem.remember(
-        ("outlook", settings),
-        lambda: outlook(plan(problem, settings, case.on_progress), case.on_progress),
-    )
+def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> bool:
+    if finding.outcome == "converged":
+        return outlook.loss < seen.minimum.loss
+    only_longer = fix.keys() <= {"steps", "epochs", "stop"}
+    if not seen.final:
+        return not only_longer
+    if only_longer or not finding.forecasts or seen.steps_to_go is None:
+        return True
+    return outlook.steps < (seen.step + seen.steps_to_go) / 1.5
 
 
-def _completed(case: Evidence, fix: Fix, needed: float) -> Fix:
+def _only_changes(settings: Settings, fix: Fix) -> Fix:
+    changed = settings.changed(fix)
+    return {name: fix[name] for name in fix if getattr(changed, name) != getattr(settings, name)}
+
+
+def _planned(seen: Evidence, settings: Settings) -> Plan:
+    problem, key = seen.plan.problem, settings.data_key
+    if key != seen.plan.settings.data_key:
+        problem = problem.remember(("refit", key), lambda: problem.refit(settings))
+    return plan(problem, settings, seen.on_progress)
+
+
+def _outlook(seen: Evidence, settings: Settings) -> Outlook:
+    settings, patient = replace(settings, stop="auto").used(), seen.final
+
+    def find() -> Outlook:
+        try:
+            descent = Descent(_planned(seen, settings))
+        except InputError:
+            return Outlook()
+        tried = trial_length(descent.plan, patient)
+        steps = total_steps(descent, tried, seen.on_progress, patient=False)
+        if steps is None:
+            return Outlook()
+        margin = 1 if descent.onward.done else 1.1 if descent.plan.space.quadratic else 2
+        return Outlook(steps, margin * steps, float(descent.onward.losses[-1]))
+
+    return seen.plan.problem.remember(("outlook", settings, patient), find)
+
+
+def _completed(seen: Evidence, fix: Fix, needed: float) -> Fix:
     """With the steps and the stopping rule that it needs in order to converge."""
-    if needed > case.settings.changed(fix).steps:
+    problem, given = seen.plan.problem, seen.plan.settings
+    fixed = _planned(seen, given.changed(fix))
+    if needed > fixed.resolved.steps:
         unit = 10 ** int(math.log10(needed))
-        most = min(MAX_STEPS, MAX_HISTORY // (len(case.w) + 1))
-        fix = fix | {"steps": min(max(math.ceil(needed / unit) * unit, FEWEST_ADVISED), most)}
-    settings = case.settings.changed(fix)
-    if settings.stop not in ("loss", "gradient") or settings.method == "lstsq":
+        steps = min(max(math.ceil(needed / unit) * unit, FEWEST_ADVISED), most_steps(problem))
+        fix = fix | {"steps": steps, "epochs": None}
+        if given.changed(fix).batch is None and fixed.settings.epochs:
+            fix["batch"] = fixed.resolved.batch  # Without epochs, gdtui would let it grow.
+    settings = given.changed(fix)
+    if settings.stop == "auto":
         return fix
-    fixed = plan(case.plan.problem, settings, case.on_progress)
-    steps = min(settings.steps, trial_length(fixed))
-    works = case.space.remember(
-        ("rule", settings), lambda: trial(fixed, steps, case.on_progress) < steps
-    )
-    return fix if works else {"stop": "auto", **fix}
 
+    def works() -> bool:
+        descent = Descent(_planned(seen, settings))
+        descent.extend(trial_length(descent.plan), seen.on_progress)
+        # With no rule it takes every step, and a steady descent stays once it has arrived.
+        stays = settings.stop == "none" and descent.plan.is_plain and descent.plan.step_size.steady
+        return has_converged(descent, seen.on_progress) if descent.done else stays
 
-def _in_words(case: Evidence, fix: Fix, names_alpha: bool) -> str:
-    new = case.settings.changed(fix)
-    parts = []
-    if "stop" in fix:
-        parts.append("the auto rule")
-    if "method" in fix:
-        parts.append(METHODS[new.method])
-    if "scale" in fix and not case.plan.scaled:
-        parts.append("scaled features")
-    if "start" in fix and isinstance(new.start, tuple):
-        parts.append(f"a start at {vector(new.start, 12)}" if len(new.start) < 4 else "a new start")
-    if "alpha" in fix and new.alpha:
-        parts.append(f"α {num(new.alpha)}")
-    elif "alpha" in fix and "method" not in fix:
-        parts.append("α 1" if new.method == "newton" else "leaving α to gdtui")
-    if "beta" in fix:
-        parts.append(f"β {num(new.beta)}")
-    if "decay" in fix and new.method != "lstsq":
-        parts.append(f"decay {num(new.decay)}" if new.decay else "no decay")
-    if not parts:
-        return count(new.steps, "step")
-    limit = f", for up to {count(new.steps, 'step')}" if "steps" in fix else ""
-    if len(parts) > 1:
-        return f"{', '.join(parts[:-1])} and {parts[-1]}{limit}"
-    return parts[0].removeprefix("α ") if names_alpha and not limit else parts[0] + limit
+    return fix if problem.remember(("rule", settings), works) else {"stop": "auto", **fix}

@@ -1,56 +1,63 @@
-"""The facts of a run up to one step. Each is worked out when first asked for, in fixed time."""
+"""What is known about one of gdtui's own runs: its trace, its plan and its objective."""
 
-import math
-from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
-from gdtui.engine.analysis.find_minimum import downhill, one_basin
-from gdtui.engine.analysis.forecast import approach, forecast, is_curved, trial, trial_length
-from gdtui.engine.analysis.rates import good_rate, stable_below
-from gdtui.engine.analysis.search import newton_way
-from gdtui.engine.linalg.arrays import Vector, length, lengths
-from gdtui.engine.linalg.spectrum import Spectrum, spectrum_at
-from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.analysis.bowl import is_curved
+from gdtui.engine.analysis.find_minimum import downhill
+from gdtui.engine.analysis.forecast import arrival, total_steps, trial_length
+from gdtui.engine.analysis.goal import LOOSE, Goal
+from gdtui.engine.analysis.rates import good_rate
+from gdtui.engine.analysis.search import level_point, newton_way
+from gdtui.engine.diagnose.trace_evidence import TraceEvidence
+from gdtui.engine.linalg.arrays import Vector, length
+from gdtui.engine.linalg.spectrum import Spectrum
 from gdtui.engine.objectives.minimum import Minimum
 from gdtui.engine.runs.descent import Descent
-from gdtui.engine.runs.history import cycle_length
 from gdtui.progress_callback import ProgressCallback
 
-SAMPLES = 128
 
-
-class Evidence:
-    def __init__(self, trace: Descent, step: int, on_progress: ProgressCallback) -> None:
-        self.plan, self.step, self.on_progress = trace.plan, step, on_progress
-        self.space, self.settings = self.plan.space, self.plan.settings
-        self.final = trace.done and step == trace.steps
-        self.ending = trace.ending if self.final else None
-        self.refused = trace.refused if self.final else None
-        self.points, self.losses = trace.points[: step + 1], trace.losses[: step + 1]
+class Evidence(TraceEvidence):
+    def __init__(self, descent: Descent, step: int, on_progress: ProgressCallback) -> None:
+        super().__init__(descent.trace.until(step))
+        self.descent, self.plan, self.on_progress = descent, descent.plan, on_progress
+        self.space, self.method = self.plan.space, self.plan.method
+        self.settings = self.plan.resolved
+        self.refused = descent.refused if self.final else None
+        self.points = descent.points[: self.step + 1]
         self.w: Vector = self.points[-1]
-        self.loss = float(self.losses[-1])
-        self.previous_loss = float(self.losses[max(step - 1, 0)])
-        self.alpha = self.plan.alpha_at(max(step - 1, 0))  # of the last step taken
-        self.on_data = isinstance(self.space, DataFit)
-        rows = self.space.rows if isinstance(self.space, DataFit) else 0
-        self.noisy = self.settings.method == "sgd" and self.settings.batch < rows
-        # With every row in its batch, sgd is gradient descent.
-        plain = self.settings.method == "sgd" and not self.noisy
-        self.method = "gd" if plain else self.settings.method
+        before = max(self.step - 1, 0)
+        self.move: Vector = self.w - self.points[before]
+        self.alpha = descent.rate_at(before)  # of the last step taken
+        self.batch = self.plan.batch_at(before)
+        self.noisy = self.batch < self.space.rows
+
+    def _finite_losses(self) -> Vector:
+        return self.trace.losses
+
+    @property
+    def facts(self) -> dict[str, object]:
+        alpha = self.alpha if self.plan.step_size.steady else float(f"{self.alpha:.3g}")
+        return super().facts | {"alpha": alpha, "here": self.place(self.w), "batch": self.batch}
+
+    def place(self, point: Vector) -> tuple[tuple[str, ...], Vector]:
+        """A point as a fact: the parameters' names, and their values in the data's units."""
+        return self.space.symbols, self.plan.to_units(point)
 
     @cached_property
     def gradient(self) -> Vector:
         return self.space.gradient(self.w)
 
     @cached_property
-    def bottom(self) -> Minimum:
-        if not (self.final or one_basin(self.space)):
-            first = downhill(self.space, self.plan.start, self.on_progress)
+    def minimum(self) -> Minimum:
+        """What lies downhill."""
+        if not (self.final or self.space.solvable):
+            first = self.downhill(self.plan.start)
             if first.exists and first.unique and self._still_bound_for(first):
                 return first
-        return downhill(self.space, self.w, self.on_progress)
+        return self.downhill(self.w)
+
+    def downhill(self, point: Vector) -> Minimum:
+        return downhill(self.space, point, self.on_progress)
 
     def _still_bound_for(self, first: Minimum) -> bool:
         """Nearer than it began, and plainly beside no other minimum. It saves a search a step."""
@@ -61,70 +68,46 @@ class Evidence:
         return reach > min(0.2 * distance, 0.03 * (length(self.w) + length(self.w - start)))
 
     @cached_property
+    def goal(self) -> Goal:
+        return self.plan.goal(self.minimum)
+
+    @cached_property
     def spectrum(self) -> Spectrum:
         """The curvatures at the minimum."""
-        return spectrum_at(self.space, self.bottom.point)
+        return self.space.spectrum_at(self.minimum.point)
+
+    @cached_property
+    def curved(self) -> bool:
+        return self.minimum.exists and is_curved(self.space, self.minimum, self.plan.start)
 
     @cached_property
     def limit(self) -> float | None:
-        """The rate above which this method cannot settle in the minimum."""
-        if self.noisy or not (self.space.quadratic or self.bottom.exists):
-            return None
-        where = self.w if self.space.quadratic else self.bottom.point
-        return stable_below(spectrum_at(self.space, where), self.settings)
+        """The rate above which this method cannot settle in the minimum, if theory knows it."""
+        if self.space.quadratic:
+            return self.plan.rate_limit
+        return self.method.limit(self.spectrum) if self.plan.has_theory and self.curved else None
 
     @cached_property
     def good_rate(self) -> float:
         return good_rate(self.space, self.settings, self.plan.start, self.on_progress)
 
-    @cached_property
-    def steps_to_go(self) -> float:
-        """An estimate, at this pace."""
-        if not self.bottom.exists:
-            return math.inf
-        if self.method == "newton" and self.alpha == 1 and not self.space.quadratic:
-            onward = replace(self.plan, settings=replace(self.settings, stop="auto"), start=self.w)
-            return trial(onward, trial_length(onward), self.on_progress)
-        if self.method == "coordinate" or not self.curved:
-            return self._extrapolated()
-        alpha, decay = self.plan.alpha_at(self.step), self.settings.decay
-        steady = forecast(self.plan, self.bottom, self.w, alpha)
-        if self.method == "gd" and self.loss < self.losses[self.step * 3 // 4]:
-            steady = max(steady, approach(self.plan, self.bottom, self.losses))
-        if not decay:
-            return steady
-        span = 1 / decay + self.step  # the rate halves in this many more steps
-        return float(span * np.expm1(steady / span))
-
-    def _extrapolated(self) -> float:
-        # In a bowl the latest pace is the one that lasts.
-        since = self.step - max(self.step // 16, 2 * len(self.w)) if self.curved else self.step // 2
-        since = max(since, self.step // 2)
-        goal = self.plan.goal(self.bottom)
-        before, now = goal.remaining(self.points[since]), goal.remaining(self.w)
-        if not 0 < now < before:
-            return math.inf
-        rounds = max(math.log(goal.tolerance / now) / math.log(now / before), 1.0)
-        # In a flat minimum each such gain takes twice as long as the last.
-        fading = not self.curved and self.method in ("gd", "momentum")
-        return float((self.step - since) * (np.exp2(rounds + 1) if fading else rounds))
-
-    @cached_property
-    def curved(self) -> bool:
-        return is_curved(self.space, self.bottom, self.plan.start)
-
-    def above(self, higher: float, lower: float) -> bool:
-        """By more than rounding."""
-        return higher - lower > 1e-12 * abs(lower)
-
     @property
-    def rose(self) -> bool:
-        return self.above(self.loss, self.previous_loss)
+    def can_fly_off(self) -> bool:
+        """An adaptive method's steps are bounded, and a line search never goes uphill."""
+        return not (self.method.adaptive or self.plan.step_size.searches)
 
     @cached_property
-    def move(self) -> Vector:
-        move: Vector = self.w - self.points[max(self.step - 1, 0)]
-        return move
+    def recovers(self) -> bool:
+        """Whether it would soon converge if it were carried on, however bad it looks now."""
+        if self.ending not in (None, "steps", "rule") or not self.space.has_hessian:
+            return False
+        horizon = self.step + trial_length(self.plan, patient=self.final)
+        return (arrival(self.descent, horizon, self.on_progress) or 0) > self.step
+
+    @cached_property
+    def steps_to_go(self) -> float | None:
+        total = total_steps(self.descent, self.step, self.on_progress)
+        return total - self.step if total is not None and total > self.step else None
 
     @cached_property
     def crossed(self) -> bool:
@@ -133,45 +116,17 @@ class Evidence:
         return bool(slope and move and (self.gradient / slope) @ (self.move / move) > 1e-6)
 
     @cached_property
-    def _late(self) -> slice:
-        return self._sample(self.step - max(self.step // 4 - 1, 0), self.step)
-
-    @cached_property
-    def _earlier(self) -> slice:
-        return self._sample(self.step // 4, self.step // 2)
-
-    def _sample(self, first: int, last: int) -> slice:
-        stride = (last - first) // SAMPLES * 2 + 1  # odd, to see both sides of a bounce
-        return slice(first + (last - first) % stride, last + 1, stride)
-
-    @property
-    def late_losses(self) -> Vector:
-        """From the last quarter of the run."""
-        return self.losses[self._late]
-
-    @property
-    def earlier_losses(self) -> Vector:
-        """From its second quarter."""
-        return self.losses[self._earlier]
-
-    def stride_at(self, step: int) -> float:
-        """The typical length of the few moves that led to `step`."""
-        recent = self.points[max(step - 1 - min(step // 4, 2 * len(self.w) + 14), 0) : step + 1]
-        return float(lengths(np.diff(recent, axis=0)).mean())
-
-    @cached_property
-    def growing(self) -> bool:
-        """Whether both the loss and the steps keep getting larger."""
-        step, losses = self.step, self.losses
-        if step < 2 or not self.above(self.loss, losses[0]):
-            return False
-        if step < 8 and not losses[-1] > losses[-2] > losses[-3]:
-            return False
-        typical = np.sort(self.late_losses)[len(self.late_losses) // 2]
-        if not typical > self.earlier_losses.max() * (4 if self.noisy else 1):
-            return False
-        return self.stride_at(step) > 1.01 * self.stride_at(step // 2)
-
-    @cached_property
-    def period(self) -> int:
-        return cycle_length(self.points)
+    def settled_at(self) -> Vector | None:
+        """The point of zero slope where the run has come to rest, unless that is its minimum."""
+        w, minimum = self.w, self.minimum
+        near = LOOSE * length(w - self.plan.start) + 1e-12 * length(w)
+        drawn_in = self.plan.seeks_level_ground or self.ending == "rule" or not self.gradient.any()
+        if not drawn_in and length(self.move) > near:
+            return None
+        level = level_point(self.space, w, near)
+        if level is None or (minimum.exists and length(level - minimum.point) <= 1e-6 * near):
+            return None
+        if not drawn_in and length(w - level) > length(w - self.move - level):
+            return None
+        there = Minimum("unknown", level, 0.0, 1e-12 * length(level))
+        return level if Goal(self.space, there, self.plan.start, LOOSE).reached(w) else None

@@ -1,201 +1,130 @@
-"""The changes of settings that might mend each fault, the most instructive first."""
+"""Changes of settings that might mend a fault, the most instructive first.
 
-import math
+These are only candidates. advice.py tries each, and passes over any that fails or is refused.
+"""
+
 from collections.abc import Iterator
 
-import numpy as np
-
-from gdtui.engine.analysis.find_minimum import downhill, elsewhere, rival
-from gdtui.engine.analysis.forecast import forecast
-from gdtui.engine.analysis.rates import FRACTIONAL, boldest_for_batches, good_rate, round_down
+from gdtui.engine.analysis.rates import decay_for_noise, good_rate, round_down, steps_at_each_batch
+from gdtui.engine.diagnose import restarts
 from gdtui.engine.diagnose.evidence import Evidence
-from gdtui.engine.diagnose.outcome import settled_at
-from gdtui.engine.linalg.arrays import Vector, length
-from gdtui.engine.objectives.data_fit import DataFit
-from gdtui.engine.objectives.minimum import Minimum
-from gdtui.engine.runs.plan import MAX_HISTORY, plan
-
-Fix = dict[str, object]
-
-# The reasons that earn advice before the run has ended.
-SLOW = ("timid", "bold", "valley", "decayed", "flat", "staircase", "ringing", "over-limit")
-MOST_NOISY_STEPS = 5_000  # that advice for sgd may spend on covering the way
+from gdtui.engine.diagnose.finding import Fix
+from gdtui.engine.diagnose.switching import FINISHERS, steady, switch
+from gdtui.engine.linalg.arrays import length
 
 
-def remedies(case: Evidence, outcome: str, reason: str) -> Iterator[Fix]:
-    if outcome == "unfinished" and not case.final and reason not in SLOW:
+def rate(seen: Evidence, **also: object) -> Fix:
+    """A good α that does not change, to go with any other settings that are to change."""
+    settings = seen.settings.changed(also)
+    space = seen.plan.problem.standardised if also.get("scale") else seen.space
+    start = seen.plan.start if space is seen.space else space.from_units(seen.plan.origin)
+    alpha = good_rate(space, settings, start, seen.on_progress)
+    return _keeping_scale(seen, {**steady(), "alpha": alpha, **also})
+
+
+def _keeping_scale(seen: Evidence, fix: Fix) -> Fix:
+    """Giving α would otherwise turn scaling off."""
+    return fix | {"scale": True} if seen.plan.scaled else fix
+
+
+def _scaled(seen: Evidence) -> Iterator[Fix]:
+    if seen.space.rows and not seen.plan.scaled and not seen.method.full_steps:
+        yield rate(seen, scale=True)
+
+
+def _chosen_by_gdtui() -> Fix:
+    return {**steady(), "alpha": None}
+
+
+def other_methods(seen: Evidence) -> Iterator[Fix]:
+    # A logistic loss curves most at 0, so from there Newton seldom overshoots.
+    restart: Fix = {"start": (0.0,)} if seen.space.rows and seen.plan.origin.any() else {}
+    for choice in FINISHERS:
+        yield switch(choice)
+        if restart and seen.space.convex:
+            yield switch(choice) | restart
+    yield from _shrinking_steps(seen)
+
+
+def _shrinking_steps(seen: Evidence) -> Iterator[Fix]:
+    """Only shrinking steps settle into a corner, such as that of |x|."""
+    minimum = seen.downhill(seen.plan.start)
+    if seen.space.rows or not minimum.exists:
         return
-    if outcome == "converged":
-        other = rival(case.space, case.bottom, case.on_progress)
-        if other and other.exists and other.loss < case.bottom.loss:
-            yield from _start_beside(case, other)
-    elif outcome == "saddle-or-maximum" or reason == "no-slope":
-        yield from _get_off(case)
-    elif not downhill(case.space, case.plan.start, case.on_progress).exists:
-        if outcome == "diverged" and case.method not in FRACTIONAL:
-            yield _rate(case)
-            yield from _scaled(case)
-        else:
-            yield from _start_afresh(case)
-    elif case.noisy:
-        yield from _for_noise(case, outcome, reason)
-    elif outcome in ("unfinished", "stopped-early"):
-        yield from _speed_up(case, outcome, reason)
-    elif case.method in FRACTIONAL and case.plan.alpha_at(0) <= 1:
-        yield from other_methods(case)
+    way = length(minimum.point - seen.plan.start)
+    slope = length(seen.space.gradient(seen.plan.start)) or 1.0
+    for decay in (0.05, 0.005):
+        alpha = round_down(6 * decay * way / slope)
+        plain = switch({"method": "gd"})
+        yield plain | {"alpha": alpha, "schedule": "exponential", "decay": decay}
+
+
+def _is_pointed(seen: Evidence) -> bool:
+    """Whether the slope stays steep all the way into the minimum."""
+    if seen.space.rows or not (minimum := seen.downhill(seen.plan.start)).exists:
+        return False
+    beside = minimum.point + 1e-9 * (seen.plan.start - minimum.point)
+    return length(seen.space.gradient(beside)) > 1e-6 * length(seen.space.gradient(seen.plan.start))
+
+
+def calmer(seen: Evidence) -> Iterator[Fix]:
+    """For a run that flew off or cannot settle."""
+    if not seen.downhill(seen.plan.start).exists:
+        yield from penalised(seen) if seen.space.rows else restarts.afresh(seen)
+        return
+    if seen.plan.uses_batches:
+        yield from quieter(seen)
+        return
+    if seen.plan.seeks_level_ground and (seen.plan.alpha or 1) <= 1:
+        yield switch({"method": "gd"})
+    elif _is_pointed(seen):
+        yield from _shrinking_steps(seen)
     else:
-        if outcome == "oscillating" and _pointed(case) and case.settings.decay < 0.1:
-            yield _decay_after_arriving(case)
-        yield _rate(case)
-        yield from _scaled(case)
-        if case.on_data or case.method in FRACTIONAL:
-            yield from other_methods(case)
+        yield (first := rate(seen))
+        if seen.method.adaptive:
+            yield _chosen_by_gdtui()
+        elif not seen.space.solvable:  # That α passed its short trial, and may fail later.
+            yield first | {"alpha": round_down(float(str(first["alpha"])) / 3)}
+        yield from _scaled(seen)
+    yield from other_methods(seen)
 
 
-def _speed_up(case: Evidence, outcome: str, reason: str) -> Iterator[Fix]:
-    if case.settings.alpha is None and outcome == "unfinished" and case.step:
-        yield from other_methods(case)  # gdtui chose this α, so it owes them a way that finishes
-    if reason in ("short", "no-steps") or (outcome == "stopped-early" and reason != "timid"):
-        yield {}  # only more steps
-    if reason == "ringing":
-        yield _rate(case, beta=0.5)
-    if reason not in ("flat", "staircase", "rounding"):
-        yield _rate(case)
-        yield from _scaled(case)
-    yield from other_methods(case)
+def quicker(seen: Evidence) -> Iterator[Fix]:
+    """For a run that is on its way. The empty fix, only more steps, comes last."""
+    if seen.plan.uses_batches:
+        yield from quieter(seen)
+    elif not seen.downhill(seen.plan.start).exists:
+        yield from calmer(seen)
+    else:
+        alpha, good = seen.plan.alpha, seen.good_rate
+        near_limit = alpha and seen.limit and alpha > max(0.95 * seen.limit, good)
+        if alpha and (alpha < good / 2 or near_limit or not seen.plan.step_size.steady):
+            yield rate(seen)
+        yield from _scaled(seen)
+        if seen.final and (seen.steps_to_go or 1e9) < seen.step * 4 and seen.step < 1_000:
+            yield {}
+        yield from other_methods(seen)
     yield {}
 
 
-def _for_noise(case: Evidence, outcome: str, reason: str) -> Iterator[Fix]:
-    if reason == "noise":
-        yield _decay(case)
-    if _slow_at_a_good_rate(case):
-        yield from _scaled(case)
-    if outcome == "diverged" or reason == "timid":
-        yield _rate(case)
-    yield from other_methods(case)
+def quieter(seen: Evidence) -> Iterator[Fix]:
+    """For a run on batches, whose noise must fade before it can stay at the minimum."""
+    if seen.final:  # These take long trials.
+        calm = [rate(seen), *_scaled(seen)][-1]
+        alpha = float(str(calm["alpha"]))
+        space = seen.plan.problem.standardised
+        start = space.from_units(seen.plan.origin)
+        if decay := decay_for_noise(space, seen.settings, alpha, start, seen.on_progress):
+            yield calm | {"schedule": "exponential", "decay": decay}
+        yield calm | {"grow": steps_at_each_batch(space), "epochs": None}
+    yield switch({"method": "gd"})
+    yield from other_methods(seen)
 
 
-def _slow_at_a_good_rate(case: Evidence) -> bool:
-    return forecast(case.plan, case.bottom, case.plan.start, case.good_rate) > MOST_NOISY_STEPS
-
-
-def _rate(case: Evidence, **also: float) -> Fix:
-    """A good α, to go with any other settings that are to change."""
-    alpha = good_rate(case.space, case.settings.changed(also), case.plan.start, case.on_progress)
-    if alpha == case.plan.alpha and not (case.on_data or case.settings.decay or also):
-        alpha = round_down(alpha / 3)  # it passed its short trial, and failed later
-    fix: Fix = {"alpha": alpha, **also}
-    if case.settings.decay:
-        fix["decay"] = 0.0
-    if case.plan.scaled and not case.settings.scale:
-        fix["scale"] = True  # giving α would otherwise turn scaling off
-    return fix
-
-
-def _scaled(case: Evidence) -> Iterator[Fix]:
-    if case.on_data and not case.plan.scaled and case.method not in FRACTIONAL:
-        scaled = plan(case.plan.problem, case.settings.changed({"scale": True}), case.on_progress)
-        alpha = good_rate(scaled.space, case.settings, scaled.start, case.on_progress)
-        yield {**_rate(case), "scale": True, "alpha": alpha}
-
-
-def _switch(case: Evidence, method: str, alpha: float | None = None) -> Fix:
-    fix: Fix = {"method": method} if method != case.settings.method else {}
-    if alpha != case.settings.alpha:
-        fix["alpha"] = alpha
-    return fix | ({"decay": 0.0} if case.settings.decay else {})
-
-
-def other_methods(case: Evidence) -> Iterator[Fix]:
-    if case.space.quadratic:
-        yield _switch(case, "lstsq")
-        return
-    # A logistic loss curves most at 0, so from there Newton seldom overshoots.
-    restart: Fix = {"start": (0.0,)} if case.on_data and case.plan.origin.any() else {}
-    newton = [_switch(case, "newton", alpha) | restart for alpha in (None, 0.5)]
-    descent = [_switch(case, "gd")] if case.method != "gd" else []
-    # The first is what is advised if nothing converges, and Newton's methods have just failed.
-    failed = case.method in FRACTIONAL and not case.on_data
-    yield from descent + newton if failed else newton + descent
-
-
-def _pointed(case: Evidence) -> bool:
-    """Whether the slope stays steep all the way into the minimum, as for |x| or |x|^1.5."""
-    if case.on_data or not case.bottom.exists:
-        return False
-    beside = case.bottom.point + 1e-6 * (case.w - case.bottom.point)
-    return length(case.space.gradient(beside)) > 1e-4 * length(case.gradient)
-
-
-def _decay_after_arriving(case: Evidence) -> Fix:
-    """Only shrinking steps settle into a point, but they must not die away before it."""
-    arrival = 1 + int((np.diff(case.losses) >= 0).argmax())
-    return {"decay": min(0.1, round_down(3 / arrival))}
-
-
-def _decay(case: Evidence) -> Fix:
-    """The most decay that still leaves enough in the shrinking steps to cover the distance."""
-    assert isinstance(case.space, DataFit)
-    fix: Fix = {}
-    if case.plan.alpha_at(0) > 4 * boldest_for_batches(case.space, case.settings, case.on_progress):
-        fix = next(_scaled(case), _rate(case)) if _slow_at_a_good_rate(case) else _rate(case)
-    fixed = plan(case.plan.problem, case.settings.changed(fix), case.on_progress)
-    bottom = downhill(fixed.space, fixed.start, case.on_progress)
-    full_steps = 1.5 * forecast(fixed, bottom, fixed.start, fixed.alpha_at(0)) + 5
-    steps = int(round_down(20 * min(full_steps, MOST_NOISY_STEPS)))
-    steps = min(steps, MAX_HISTORY // (len(case.w) + 1))
-    if steps > case.settings.steps:
-        fix["steps"] = steps
-    steps, decay = max(steps, case.settings.steps), 1.0
-    while math.log1p(decay * steps) / decay < full_steps and decay * steps > 10:
-        decay = round_down(0.9 * decay)
-    return fix | {"decay": decay}
-
-
-def _get_off(case: Evidence) -> Iterator[Fix]:
-    """Leave a point of zero slope for the minimum below it."""
-    level = settled_at(case)
-    here = case.w if level is None else level
-    came_here = length(here - case.plan.start) > 1e-3 * length(here)
-    if came_here and downhill(case.space, case.plan.start, case.on_progress).exists:
-        if case.method in FRACTIONAL:
-            yield _switch(case, "gd")
-        elif level is None:
-            yield _rate(case)  # it was thrown there
-    below = downhill(case.space, here, case.on_progress)
-    if not below.exists:
-        yield from _start_afresh(case)
-        return
-    points = below.point + 0.7 ** np.arange(1, 80)[:, None] * (here - below.point)
-    half_way_down = case.space.losses(points) <= (case.space.loss(here) + below.loss) / 2
-    yield from _start_at(case, points[half_way_down.argmax()], below)
-
-
-def _start_afresh(case: Evidence) -> Iterator[Fix]:
-    minima = [
-        found for found in elsewhere(case.space, case.plan.start, case.on_progress) if found.exists
-    ]
-    if minima:
-        nearest = min(minima, key=lambda found: length(found.point - case.plan.start))
-        yield from _start_beside(case, nearest)
-
-
-def _start_beside(case: Evidence, bottom: Minimum) -> Iterator[Fix]:
-    reach = min(0.2 * bottom.width, 0.2 * length(bottom.point) or 0.1)
-    yield from _start_at(case, bottom.point + reach / math.sqrt(len(case.w)), bottom)
-
-
-def _start_at(case: Evidence, point: Vector, aim: Minimum) -> Iterator[Fix]:
-    """The roundest start near `point` that leads down to `aim`."""
-    for digits in (1, 2, 3, 6, 12):
-        start = np.array([float(f"{value:.{digits}g}") for value in point])
-        if not math.isfinite(case.space.loss(start)) or not case.space.gradient(start).any():
-            continue
-        found = downhill(case.space, start, case.on_progress)
-        if found.exists and length(found.point - aim.point) <= length(point - aim.point):
-            fix: Fix = {"start": tuple(start.tolist())}
-            yield fix
-            yield fix | _switch(case, "gd")
-            yield fix | _switch(case, "newton")
-            return
+def penalised(seen: Evidence) -> Iterator[Fix]:
+    """For classes that separate: with a penalty on the weights, there is a minimum."""
+    if seen.final and seen.space.convex:
+        penalty: Fix = {"l2": 0.01}
+        yield penalty
+        yield penalty | _chosen_by_gdtui()
+        yield from (penalty | switch(choice) for choice in FINISHERS)

@@ -28,6 +28,10 @@ def length(vector: Vector) -> float:
     return math.hypot(*vector.tolist())
 
 
+def first_true(mask: Mask) -> int | None:
+    return int(mask.argmax()) if mask.any() else None
+
+
 def r_factor(matrix: Vector) -> Vector:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 

@@ -1,106 +1,71 @@
-"""The one loop: take steps, record them, and stop when something says so.
+"""A run: the iterates, up to the first thing that ends it."""
 
-Every method runs in the same loop, the one in `Trace._walk`. The rest is book-keeping.
-"""
+from functools import cached_property
 
-import math
-from time import perf_counter
-from typing import Literal
+import numpy as np
 
 from gdtui.engine.linalg.arrays import Vector, quiet
-from gdtui.engine.methods import STEPS, State
-from gdtui.engine.objectives.newton import NoStep
+from gdtui.engine.methods.working import Update
 from gdtui.engine.objectives.objective import Objective
-from gdtui.engine.runs.history import History, Stretch
+from gdtui.engine.runs.iterates import AXES_EXPLAINED, Iterates
 from gdtui.engine.runs.plan import Plan, plan
-from gdtui.engine.runs.quadratic_fast_forward import LITERAL_STEPS, Leap
-from gdtui.engine.runs.stopping import Rule
+from gdtui.engine.runs.staying import Staying
+from gdtui.engine.runs.stopping import stopping_rule
+from gdtui.engine.runs.trace import Ending, Trace
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import Settings
-
-Ending = Literal[
-    "rule",  # the stopping rule fired
-    "steps",  # the steps ran out
-    "no-step",  # the method's equation has no solution here
-    "not-finite",  # the next step overflows, or lands where there is no loss
-]
-SECONDS_UNWATCHED = 0.005  # the longest walk, so that a key press can interrupt a run
 
 
 def run(
     problem: Objective, settings: Settings, on_progress: ProgressCallback = ignore_progress
 ) -> "Descent":
-    """A whole run. `watch` is told of its progress, and may cancel it."""
-    trace = Descent(plan(problem, settings, on_progress))
-    trace.extend(settings.steps, on_progress)
-    return trace
+    descent = Descent(plan(problem, settings, on_progress))
+    descent.extend(descent.most_steps, on_progress)
+    return descent
 
 
 class Descent:
     """Every step of a run so far. The screen extends it only as far as you have looked."""
 
     @quiet
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, onward_from: "Descent | None" = None) -> None:
+        self.plan, self.steps = plan, 0
+        self.iterates: Iterates = onward_from.iterates if onward_from else Iterates(plan)
+        self.staying: Staying = onward_from.staying if onward_from else Staying(self.iterates)
+        self.most_steps = 2**62 if onward_from else plan.resolved.steps
+        self._fires = stopping_rule("auto" if onward_from else plan.resolved.stop, self.staying)
         self.ending: Ending | None = None
-        self.refused: Vector | None = None  # the point that was not finite, or whose loss was not
-        self._now = now = State(plan.space, plan.settings, plan.start)
-        self._rule = Rule(plan)
-        self._leap = Leap(plan) if Leap.suits(plan) else None
+        self._accept(0, 0, ignore_progress)
 
-        start = Stretch.of([(now.w, now.loss, now.gradient)])
-        self._history = History(start, plan.settings.steps)
-        if self._rule.fires(0, start, before=start) is not None:
-            self.ending = "rule"
-        elif plan.settings.steps == 0:
-            self.ending = "steps"
+    @cached_property
+    def onward(self) -> "Descent":
+        """The same steps with no limit on their number, ended only by the auto rule."""
+        return Descent(self.plan, onward_from=self)
 
     @quiet
     def extend(self, to_step: int, on_progress: ProgressCallback = ignore_progress) -> None:
-        to_step = min(to_step, self.plan.settings.steps)
+        to_step, iterates = min(to_step, self.most_steps), self.iterates
         while not self.done and self.steps < to_step:
             on_progress("Descending", self.steps / to_step)
-            if self._leap and self.steps >= LITERAL_STEPS:
-                # A shortcut for long runs in a bowl: the same steps, many at once.
-                self._record(self._leap.after(self.points, to_step - self.steps))
+            if iterates.steps == self.steps and not iterates.failure:
+                iterates.advance(to_step, self._next_check())
+            if iterates.steps == self.steps:
+                self.ending = iterates.failure
             else:
-                self._walk(min(to_step, self._rule.next_check(self.steps)))
+                self._accept(self.steps + 1, min(iterates.steps, to_step), on_progress)
 
-    def _walk(self, to_step: int) -> None:
-        now, method = self._now, STEPS[self.plan.settings.method]
-        deadline = perf_counter() + SECONDS_UNWATCHED
-        taken, impossible = [], False
+    def _next_check(self) -> int:
+        """How far to walk before asking the rule. Steps past the end are wasted, so begin small."""
+        if self.plan.method.few_steps:
+            return self.steps + 1 + self.steps // 8
+        return min(max(4 * self.steps + 3, 15), self.steps + 1_024)
 
-        while now.step < to_step:
-            alpha = self.plan.alpha_at(now.step)
-            try:
-                now.move_to(method(now, alpha))
-            except NoStep:
-                impossible = True
-                break
-            taken.append((now.w, now.loss, now.gradient))
-            if not math.isfinite(now.loss) or perf_counter() > deadline:
-                break
-
-        # Checking many steps together is far quicker than checking each as it is taken.
-        if taken:
-            self._record(Stretch.of(taken))
-        if impossible and not self.done:
-            self.ending = "no-step"
-
-    def _record(self, new: Stretch) -> None:
-        """Keep the new steps, up to the first thing that ends the run."""
-        bad = new.first_not_finite()
-        finite = new if bad is None else new[:bad]
-        stop = self._rule.fires(self.steps + 1, finite, before=self._history.last)
-        self._history.add(finite if stop is None else finite[: stop + 1])
-
+    def _accept(self, first: int, last: int, on_progress: ProgressCallback) -> None:
+        stop = self._fires(first, last, on_progress)
+        self.steps = last if stop is None else stop
         if stop is not None:
             self.ending = "rule"
-        elif bad is not None:
-            self.refused = new.points[bad]
-            self.ending = "not-finite"
-        elif self.steps == self.plan.settings.steps:
+        elif self.steps == self.most_steps:
             self.ending = "steps"
 
     @property
@@ -108,18 +73,60 @@ class Descent:
         return self.ending is not None
 
     @property
-    def steps(self) -> int:
-        return len(self.losses) - 1
+    def refused(self) -> Vector | None:
+        """The next point, if the run ended because that or its loss was not finite."""
+        return self.iterates.refused if self.ending == "not-finite" else None
 
     @property
     def points(self) -> Vector:
         """w at each step, one a row. If the features are scaled, so are these."""
-        return self._history.points
+        return self.iterates.points[: self.steps + 1]
 
     @property
     def losses(self) -> Vector:
-        return self._history.losses
+        return self.iterates.history["losses"][: self.steps + 1]
+
+    @property
+    def trace(self) -> Trace:
+        history = self.iterates.history
+        kept = [name for name in ("slopes", "rates") if name in history]
+        series = {name: history[name][: self.steps + 1] for name in kept}
+        return Trace(self.losses, self.points, series, self.ending)
 
     def params(self, step: int) -> Vector:
         """w at one step, in the data's own units."""
         return self.plan.origin if step == 0 else self.plan.to_units(self.points[step])
+
+    def rate_at(self, step: int) -> float:
+        """The α of the move from `step` to the next one. A line search has to find it first."""
+        if self.plan.step_size.searches:
+            self.iterates.reach(step + 1, ignore_progress)
+            if self.iterates.steps > step:
+                return float(self.iterates.history["rates"][step + 1])
+        return self.plan.alpha_at(step)
+
+    @quiet
+    def update(self, step: int, axes: int) -> Update:
+        """The numbers of the move that led to `step`. At step 0, of the move that is to come."""
+        before, history = max(step - 1, 0), self.iterates.history
+        if "workings" in history:
+            self.iterates.reach(1, ignore_progress)
+        alpha = self.rate_at(before)
+        after = min(before + 1, self.iterates.steps)
+        w, moved = history["points"][before], history["points"][after]
+        if "workings" in history:
+            (_, *remembered), (gradient, *memory) = history["workings"][[before, after]]
+        else:
+            gradient, remembered, memory = self.plan.space.gradient(w), [], []
+        return Update(
+            step=before,
+            taken=step > 0,
+            axes=range(min(axes, AXES_EXPLAINED, len(w))),
+            w=w,
+            loss=float(history["losses"][before]),
+            gradient=gradient,
+            alpha=alpha,
+            direction=(w - moved) / alpha if alpha else np.zeros(len(w)),
+            remembered=remembered,
+            memory=memory,
+        )

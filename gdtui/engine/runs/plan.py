@@ -1,21 +1,24 @@
 """A run with nothing left open: the settings as given, and gdtui's choices for the rest."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from gdtui.engine.analysis.find_minimum import downhill, one_basin
 from gdtui.engine.analysis.goal import LOOSE, TIGHT, Goal
-from gdtui.engine.analysis.rates import FRACTIONAL, descends, good_rate
+from gdtui.engine.analysis.rates import choose_settings
 from gdtui.engine.linalg.arrays import Vector, quiet
-from gdtui.engine.linalg.spectrum import stiffest
-from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.linalg.spectrum import Spectrum
+from gdtui.engine.methods.method import Method, build_method
 from gdtui.engine.objectives.minimum import Minimum
 from gdtui.engine.objectives.objective import Objective
+from gdtui.engine.runs.start import find_start
+from gdtui.engine.step_sizes.step_size import StepSize
 from gdtui.errors import InputError
+from gdtui.methods import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.progress_callback import ProgressCallback, ignore_progress
-from gdtui.settings import Settings
+from gdtui.settings import MAX_STEPS, Settings
 from gdtui.text import count, num, vector
 
 MAX_HISTORY = 50_000_000
@@ -24,33 +27,91 @@ MAX_HISTORY = 50_000_000
 @dataclass(frozen=True, eq=False)
 class Plan:
     problem: Objective
-    settings: Settings
-    alpha: float | None  # None for least squares
+    settings: Settings  # as given
+    resolved: Settings  # as run
     space: Objective  # the problem in the coordinates where it descends
     origin: Vector  # the start, in the data's units
     start: Vector  # and in the space's
     choices: tuple[str, ...]
 
     @property
+    def alpha(self) -> float | None:
+        """None if there is no use for one."""
+        return self.resolved.alpha
+
+    @property
     def scaled(self) -> bool:
         return self.space is not self.problem
 
+    def new_method(self) -> Method:
+        return build_method(self.space, self.resolved)
+
+    @cached_property
+    def method(self) -> Method:
+        """For its abilities and its theory. It takes no steps."""
+        return self.new_method()
+
+    @cached_property
+    def step_size(self) -> StepSize:
+        search, schedule = self.resolved.line_search, self.resolved.schedule
+        return (LINE_SEARCHES[search] if search else SCHEDULES[schedule])(self.resolved)
+
+    def alpha_at(self, step: int) -> float:
+        """The rate that is planned for the move from `step` to `step + 1`."""
+        return self.step_size.planned(step)
+
+    def batch_at(self, step: int) -> int:
+        """The rows that the move from `step` looks at."""
+        size, grow = self.resolved.batch or self.space.rows, self.resolved.grow
+        return min(size << min(step // grow, 32) if grow else size, self.space.rows)
+
+    @property
+    def uses_batches(self) -> bool:
+        return self.batch_at(0) < self.space.rows
+
+    @property
+    def has_theory(self) -> bool:
+        """Whether what the method knows about bowls describes this run."""
+        return self.space.has_hessian and not (self.uses_batches or self.step_size.searches)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether each step is exactly w − α·g."""
+        method = self.method
+        own_direction = method.memory or method.full_steps or not method.has_rate
+        return not (own_direction or self.uses_batches or self.step_size.searches)
+
+    @property
+    def seeks_level_ground(self) -> bool:
+        """Whether a maximum or a saddle attracts the run as much as a minimum does."""
+        return self.method.uses_curvature and not self.step_size.searches
+
+    @property
+    def work_per_step(self) -> int:
+        return self.method.work(self.batch_at(0) or 1)
+
+    @property
+    def _bowl(self) -> Spectrum | None:
+        return self.space.steepest_spectrum() if self.space.quadratic else None
+
     @property
     def alpha_limit(self) -> float | None:
-        return stiffest(self.space).limit if self.space.quadratic else None
+        """The rate above which gradient descent diverges, on a quadratic."""
+        return self._bowl.limit if self._bowl else None
+
+    @property
+    def rate_limit(self) -> float | None:
+        """The same for this run's own method."""
+        return self.method.limit(self._bowl) if self.has_theory and self._bowl else None
 
     @property
     def best_alpha(self) -> float | None:
-        return stiffest(self.space).best_rate if self.space.quadratic else None
+        return self._bowl.best_rate if self._bowl else None
 
     @property
     def condition(self) -> float | None:
         """The steepest curvature over the gentlest, leaving out perfectly level directions."""
-        return stiffest(self.space).condition if self.space.quadratic else None
-
-    def alpha_at(self, step: int) -> float:
-        """The rate of the move from `step` to `step + 1`."""
-        return 1.0 if self.alpha is None else self.alpha / (1 + self.settings.decay * step)
+        return self._bowl.condition if self._bowl else None
 
     def to_units(self, points: Vector) -> Vector:
         return self.space.to_units(np.asarray(points, dtype=float))
@@ -58,114 +119,78 @@ class Plan:
     def from_units(self, params: Vector) -> Vector:
         return self.space.from_units(np.asarray(params, dtype=float))
 
-    def goal(self, bottom: Minimum) -> Goal:
-        exacting = self.settings.stop == "auto" and self.settings.method != "sgd"
-        return Goal(self.space, bottom, self.start, TIGHT if exacting else LOOSE)
+    def goal(self, minimum: Minimum) -> Goal:
+        exacting = self.resolved.stop == "auto" and not self.resolved.batch
+        return Goal(self.space, minimum, self.start, TIGHT if exacting else LOOSE)
 
 
 @quiet
 def plan(
     problem: Objective, settings: Settings, on_progress: ProgressCallback = ignore_progress
 ) -> Plan:
-    _check(problem, settings, on_progress)
+    given, method = settings.used(), METHODS[settings.method]
+    # The stopping rule and the verdict need the minimum. Finding it here lets it be cancelled.
+    space = problem.standardised if _scales(problem, given) else problem
+    space.known_minimum(on_progress)
+    _check(problem, given)
+    origin, start = find_start(problem, space, given)
+
     choices = []
-    origin = _origin(problem, settings)
-    if settings.start is None and problem.start is None and not isinstance(problem, DataFit):
+    if given.start is None and problem.start is None and not problem.rows:
         choices.append(f"Started at a random point, {vector(origin)}.")
+    if space is not problem and given.scale is None:
+        choices.append("Standardised the features.")
+    resolved = _with_steps(problem, given.completed())
+    if given.alpha is None and "alpha" not in given.idle():
+        chosen = choose_settings(problem, space, given, start, on_progress)
+        resolved = resolved.changed(chosen)
+        full = method.full_steps and not resolved.line_search
+        choices.append("Chose full steps, α 1." if full else _in_words(resolved, chosen))
+    return Plan(problem, settings, resolved, space, origin, start, tuple(choices))
 
-    space = problem
-    scale = settings.alpha is None if settings.scale is None else settings.scale
-    if isinstance(problem, DataFit) and scale and settings.method != "lstsq":
-        space = problem.standardised
-        if settings.scale is None:
-            choices.append("Standardised the features.")
-    start = space.from_units(origin)
-    if not space.remember(("defined", start.tobytes()), lambda: math.isfinite(space.loss(start))):
+
+def most_steps(problem: Objective) -> int:
+    return min(MAX_STEPS, MAX_HISTORY // (len(problem.names) + 1))
+
+
+def _scales(problem: Objective, settings: Settings) -> bool:
+    wanted = settings.alpha is None if settings.scale is None else settings.scale
+    return wanted and (METHODS[settings.method].has_rate or problem.scaling_matters)
+
+
+def _check(problem: Objective, settings: Settings) -> None:
+    if refusal := METHODS[settings.method].refusal(problem):
+        raise InputError(refusal)
+    for name in ("scale", "batch", "epochs"):
+        if getattr(settings, name) and not problem.rows:
+            raise InputError(f"--{name} applies to rows of data, and a formula has none.")
+    if settings.line_search and problem.kinks is not None:
+        raise InputError("A line search needs a smooth loss, and --l1 gives it corners.")
+
+
+def _with_steps(problem: Objective, settings: Settings) -> Settings:
+    steps, most = settings.steps, most_steps(problem)
+    if settings.epochs:
+        steps = settings.epochs * math.ceil(problem.rows / (settings.batch or problem.rows))
+    if steps > MAX_STEPS:
         raise InputError(
-            f"The loss is undefined or too large at the start, {vector(origin[:6])}. "
-            "Choose another with --start."
+            f"These epochs take {steps:,} steps, which is past the limit of {MAX_STEPS:,}. "
+            "Use fewer epochs or a larger --batch."
         )
-
-    if one_basin(space):
-        downhill(
-            space, start, on_progress
-        )  # the rule and the verdict need it; here it can be watched
-
-    alpha = None if settings.method == "lstsq" else settings.alpha
-    if settings.alpha is None and settings.method != "lstsq":
-        alpha = _own_rate(problem, space, settings, start)
-        alpha = alpha or good_rate(space, settings, start, on_progress)
-        full = settings.method in FRACTIONAL
-        choices.append("Chose full steps, α 1." if full else f"Chose α {num(alpha)}.")
-    return Plan(problem, settings, alpha, space, origin, start, tuple(choices))
-
-
-def _check(problem: Objective, settings: Settings, on_progress: ProgressCallback) -> None:
-    n = len(problem.names)
-    if not isinstance(problem, DataFit):
-        if settings.method == "sgd":
-            raise InputError("sgd samples rows of data, and a formula has none. Use --method gd.")
-        if settings.scale:
-            raise InputError("--scale standardises columns of data, and a formula has none.")
-    if settings.method == "lstsq":
-        if not problem.quadratic:
-            raise InputError(
-                "Least squares needs a quadratic loss, and this one is not: no linear equation "
-                "gives its minimum. Try Newton or gradient descent."
-            )
-        if not downhill(problem, np.zeros(n), on_progress).exists:
-            raise InputError(
-                "Least squares needs a bowl, and this quadratic has no minimum. "
-                "Try gradient descent to watch it fall."
-            )
-    elif settings.steps * (n + 1) > MAX_HISTORY:
+    if steps > most and METHODS[settings.method].has_rate:
         raise InputError(
-            f"{settings.steps:,} steps of {n:,} parameters are past the limit of 50 million "
-            f"numbers in a run's history. Use --steps {MAX_HISTORY // (n + 1)} or fewer."
+            f"{steps:,} steps of {len(problem.names):,} parameters are past the limit of 50 "
+            f"million numbers in a run's history. Use --steps {most} or fewer."
         )
+    return replace(settings, steps=steps, epochs=None)
 
 
-def _origin(problem: Objective, settings: Settings) -> Vector:
-    n = len(problem.names)
-    if isinstance(settings.start, tuple):
-        if len(settings.start) not in (1, n):
-            names = ", ".join(problem.names[:6]) + (", …" if n > 6 else "")
-            raise InputError(
-                f"The start has {len(settings.start)} numbers, but there "
-                f"{'is' if n == 1 else 'are'} {count(n, 'parameter')} ({names}). "
-                "Give one for each, or one for all."
-            )
-        return np.full(n, settings.start, dtype=float)
-    if settings.start is None and problem.start is not None:
-        return np.array(problem.start, dtype=float)
-    if settings.start is None and isinstance(problem, DataFit):
-        return np.zeros(n)
-    return problem.remember(("random", settings.seed), lambda: _random(problem, settings.seed))
-
-
-def _random(problem: Objective, seed: int) -> Vector:
-    """Standard normal; but further afield if the loss is not defined there."""
-    random = np.random.default_rng(seed)
-    for reach in (1, *np.geomspace(1, 1e15, 16), *np.geomspace(0.1, 1e-15, 15)):
-        for _ in range(20):
-            draw = reach * random.standard_normal(len(problem.names))
-            for point in (draw, np.abs(draw), -np.abs(draw)):
-                loss, gradient = problem.evaluate(point)
-                if math.isfinite(loss) and np.isfinite(gradient).all():
-                    return point
-    raise InputError("No point was found where this loss is defined. Give one with --start.")
-
-
-def _own_rate(
-    problem: Objective, space: Objective, settings: Settings, start: Vector
-) -> float | None:
-    """A built-in's watchable rate, if it suits this run."""
-    rate = problem.rate
-    if rate is None or settings.method != "gd":
-        return None
-    if isinstance(problem, DataFit) and space is problem:
-        return None
-    if one_basin(space):
-        return rate if not space.quadratic or rate * stiffest(space).steepest < 2 else None
-    key = ("own rate", rate, start.tobytes())
-    return rate if space.remember(key, lambda: descends(space, settings, start, rate)) else None
+def _in_words(resolved: Settings, chosen: dict[str, object]) -> str:
+    words = f"Chose α {num(resolved.alpha or 1.0)}"
+    if resolved.line_search:
+        words += " to begin each line search"
+    if "decay" in chosen:
+        words += f", with {SCHEDULES.title(resolved.schedule)} {num(resolved.decay)}"
+    if "grow" in chosen:
+        words += f", and a batch that doubles after every {count(resolved.grow, 'step')}"
+    return f"{words}."

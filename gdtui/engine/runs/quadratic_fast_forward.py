@@ -8,30 +8,28 @@ the literal steps to rounding.
 import numpy as np
 
 from gdtui.engine.linalg.arrays import Vector
-from gdtui.engine.runs.history import Stretch
 from gdtui.engine.runs.plan import Plan
 
 LITERAL_STEPS = 255  # the first steps always match the learner's own code to the last digit
 MOST_PARAMETERS = 64
-LONGEST = 32_768  # numbers in one leap
+LONGEST = 32_768  # numbers in one stretch
 MOST_GROWTH = 1e3  # a map that magnifies more would magnify its own rounding too
 
 
-class Leap:
+class QuadraticFastForward:
     def __init__(self, plan: Plan) -> None:
-        self.space = plan.space
         zero = np.zeros(len(plan.start))
-        self.hessian, self.slope = self.space.hessian(zero), self.space.gradient(zero)
+        self.hessian, self.slope = plan.space.hessian(zero), plan.space.gradient(zero)
         self.span = 1
         self.matrix = np.eye(len(zero)) - plan.alpha_at(0) * self.hessian
         self.shift = -plan.alpha_at(0) * self.slope
 
     @staticmethod
     def suits(plan: Plan) -> bool:
-        steady = plan.settings.method == "gd" and plan.settings.decay == 0
-        return steady and plan.space.quadratic and len(plan.start) <= MOST_PARAMETERS
+        small = len(plan.start) <= MOST_PARAMETERS
+        return plan.is_plain and plan.step_size.steady and plan.space.quadratic and small
 
-    def after(self, history: Vector, wanted: int) -> Stretch:
+    def after(self, history: Vector, wanted: int) -> Vector:
         """The next steps after `history`: at least one, and at most `wanted`."""
         while 2 * self.span <= min(len(history), LONGEST // history.shape[1]):
             squared = self.matrix @ self.matrix
@@ -45,5 +43,8 @@ class Leap:
             points = np.repeat(history[-1][:, None], count, axis=1)
         else:
             points = self.matrix.dot(history[-self.span :][:count].T) + self.shift[:, None]
-        gradients = self.hessian.dot(points) + self.slope[:, None]
-        return Stretch(points.T, self.space.losses(points.T), gradients.T)
+        return points.T
+
+    def gradients(self, points: Vector) -> Vector:
+        gradients: Vector = self.hessian.dot(points.T) + self.slope[:, None]
+        return gradients.T

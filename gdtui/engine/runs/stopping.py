@@ -1,96 +1,121 @@
-"""The stopping rules. Each looks at a stretch of steps and names the first that ends the run."""
+"""The stopping rules. Each looks at a range of steps, and names the first that ends the run."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from gdtui.engine.analysis.find_minimum import downhill, one_basin
-from gdtui.engine.analysis.goal import LOOSE, Goal
-from gdtui.engine.analysis.rates import FRACTIONAL
+from gdtui.engine.analysis.find_minimum import downhill
+from gdtui.engine.analysis.goal import LOOSE
 from gdtui.engine.analysis.search import level_point
-from gdtui.engine.linalg.arrays import EPSILON, Vector, length, lengths
-from gdtui.engine.linalg.spectrum import spectrum_at
-from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.engine.linalg.arrays import EPSILON, Vector, first_true, length, lengths
 from gdtui.engine.objectives.minimum import Minimum
-from gdtui.engine.runs.history import Stretch, first_true
-from gdtui.engine.runs.plan import Plan
+from gdtui.engine.runs.staying import Staying
+from gdtui.progress_callback import ProgressCallback
+
+StoppingRule = Callable[[int, int, ProgressCallback], int | None]
 
 
-class Rule:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self._goal: Goal | None = None
+def stopping_rule(name: str, staying: Staying) -> StoppingRule:
+    history, plan = staying.iterates.history, staying.plan
+
+    def solved(first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        return first or None
+
+    def small_change(first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        first = max(first, 1)
+        changes = np.diff(history["losses"][first - 1 : last + 1])
+        return _counted_from(first, first_true(np.abs(changes) < plan.resolved.tol))
+
+    def small_slope(first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        slopes = history["slopes"][first : last + 1]
+        return _counted_from(first, first_true(slopes < plan.resolved.tol))
+
+    if not plan.method.has_rate:
+        return solved
+    if name == "auto":
+        return AutoRule(staying).fires
+    return {"loss": small_change, "gradient": small_slope}.get(name, lambda *_: None)
+
+
+def _counted_from(first: int, index: int | None) -> int | None:
+    return None if index is None else first + index
+
+
+class AutoRule:
+    """Ends a run that has converged, or has come to rest at a point that it cannot leave."""
+
+    def __init__(self, staying: Staying) -> None:
+        self.staying, self.plan, self.history = staying, staying.plan, staying.iterates.history
+        known = self.plan.space.known_minimum()
+        self._known = bool(known and known.exists)
+        self._goal = self.plan.goal(known) if known and known.exists else None
         self._next_look = 0
-        if plan.settings.stop == "auto" and one_basin(plan.space):
-            bottom = downhill(plan.space, plan.start)
-            self._goal = plan.goal(bottom) if bottom.exists else None
 
-    def next_check(self, step: int) -> int:
-        """How far to walk before asking again. Steps past the end are wasted, so begin small."""
-        if self.plan.settings.method in ("newton", "lstsq"):
-            return step + 1 + step // 8
-        return min(max(4 * step + 3, 15), step + 1_024)
+    def fires(self, first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        if self._known:
+            return self._arrival(first, last + 1, on_progress)
+        new, earlier = slice(first, last + 1), max(first - 1, 0)
+        points, slopes = self.history["points"][new], self.history["slopes"][new]
+        moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
+        stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
+        if self.plan.space.rows:  # A fit's minimum is either known or out of a search's reach.
+            return _counted_from(first, first_true(stuck))
 
-    def fires(self, step: int, new: Stretch, before: Stretch) -> int | None:
-        """`new` begins at `step`. `before` is the step before it; at step 0, the start itself."""
-        settings = self.plan.settings
-        if not len(new):
-            return None
-        if settings.method == "lstsq":
-            return 0 if step else None
-        if settings.stop == "loss":
-            changes = np.diff(new.losses, prepend=before.losses[-1] if step else np.inf)
-            return first_true(np.abs(changes) < settings.tol)
-        if settings.stop == "gradient":
-            return first_true(lengths(new.gradients) < settings.tol)
-        if settings.stop == "none":
-            return None
-        if self._goal and one_basin(self.plan.space):
-            return self._goal.first(new.points)
-        return self._comes_to_rest(step, new, before)
-
-    def _comes_to_rest(self, step: int, new: Stretch, before: Stretch) -> int | None:
-        """Where the minimum is not known in advance, search for it once the run seems close."""
-        plan = self.plan
-        moves = lengths(np.diff(new.points, axis=0, prepend=before.points))
-        slopes = lengths(new.gradients)
-        stuck = (slopes == 0) & ((moves == 0) | (plan.settings.method != "momentum"))
-        if isinstance(plan.space, DataFit):
-            return first_true(stuck)
-        bends = lengths(np.diff(new.gradients, axis=0, prepend=before.gradients))
-        sizes = lengths(new.points) + lengths(new.points - plan.start)
-        seems_close = ~(slopes * moves > 1e-4 * sizes * bends)  # by the secant's estimate
-
+        # A formula is searched once the run seems close, by the secant's estimate.
+        sizes = lengths(points) + lengths(points - self.plan.start)
+        seems_close = ~(slopes * moves > 1e-4 * sizes * self.history["bends"][new])
+        seems_close |= moves < 1e-7 * sizes  # At a corner the slope never fades.
         begin = 0
         while True:
-            wait = max(self._next_look - step, begin)
+            wait = max(self._next_look - first, begin)
             due = first_true(seems_close[wait:])
             look = len(moves) if due is None else wait + due
-            ends = [self._goal.first(new.points[begin:look]) if self._goal else None]
-            ends.append(first_true(stuck[begin : look + 1]))
-            if found := [begin + end for end in ends if end is not None]:
+            ends = [
+                self._arrival(first + begin, first + look, on_progress),
+                _counted_from(first + begin, first_true(stuck[begin : look + 1])),
+            ]
+            if found := [end for end in ends if end is not None]:
                 return min(found)
             if due is None:
                 return None
-            self._look(new.points[look], new.gradients[look])
-            self._next_look, begin = (step + look) * 9 // 8 + 1, look
+            self._aim(points[look])
+            self._next_look, begin = (first + look) * 9 // 8 + 1, look
 
-    def _look(self, w: Vector, gradient: Vector) -> None:
+    def _arrival(self, first: int, end: int, on_progress: ProgressCallback) -> int | None:
+        """The first of these steps that is at the goal and stays there."""
+        while self._goal and first < end:
+            step = _counted_from(first, self._goal.first(self.history["points"][first:end]))
+            if step is None or not self._goal.minimum.exists:
+                return step
+            # In a valley of minima, the one that counts is the one below this very point.
+            if not (self._known or self._goal.minimum.unique) and not self._confirmed(step):
+                first = step + 1
+                continue
+            if (leaves := self.staying.leaves(self._goal, step, on_progress)) is None:
+                return step
+            first = leaves + 1
+        return None
+
+    def _confirmed(self, step: int) -> bool:
+        w = self.history["points"][step]
+        below = downhill(self.plan.space, w)
+        self._goal = self.plan.goal(below) if below.exists else None
+        return bool(self._goal and self._goal.reached(w))
+
+    def _aim(self, w: Vector) -> None:
         """Aim at the minimum downhill, or at a nearer level point that the run cannot leave."""
         plan = self.plan
-        bottom = downhill(plan.space, w)
-        self._goal = plan.goal(bottom) if bottom.exists else None
-        way = length(w - plan.start)
-        if plan.settings.method == "momentum":  # it may roll on through
+        below, near = downhill(plan.space, w), LOOSE * length(w - plan.start)
+        self._goal = plan.goal(below) if below.exists else None
+        if plan.method.inertia or (below.exists and length(below.point - w) <= near):
             return
-        if bottom.exists and length(bottom.point - w) <= LOOSE * way:
-            return
-        level = level_point(plan.space, w, LOOSE * way)
-        if level is not None and (plan.settings.method in FRACTIONAL or _held(plan, w, gradient)):
+        level = level_point(plan.space, w, near)
+        if level is not None and (plan.seeks_level_ground or self._held(w)):
             self._goal = plan.goal(Minimum("unknown", level, plan.space.loss(level)))
 
-
-def _held(plan: Plan, w: Vector, gradient: Vector) -> bool:
-    """Whether the slope has no part at all along the directions that curve downwards."""
-    spectrum = spectrum_at(plan.space, w)
-    exits = spectrum.directions[:, spectrum.curvatures < 0]
-    rounding = 4 * EPSILON * np.abs(gradient) @ np.abs(exits)
-    return bool((np.abs(gradient @ exits) <= rounding).all())
+    def _held(self, w: Vector) -> bool:
+        """Whether the slope has no part at all along the directions that curve downwards."""
+        spectrum, gradient = self.plan.space.spectrum_at(w), self.plan.space.gradient(w)
+        exits = spectrum.directions[:, spectrum.curvatures < 0]
+        rounding = 4 * EPSILON * np.abs(gradient) @ np.abs(exits)
+        return bool((np.abs(gradient @ exits) <= rounding).all())

@@ -12,7 +12,8 @@ from gdtui.engine import DataFit
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import VIEWS, Setup
-from gdtui.settings import DATA_SETTINGS, DEFINITIONS, METHODS, as_numbers, spelled
+from gdtui.methods import METHODS
+from gdtui.settings import DATA_SETTINGS, DEFINITIONS, as_numbers, spelled
 from gdtui.text.lines import columns
 from gdtui.text.palette import FAINT
 from gdtui.tui.classic.overlays import Menu, Option, Prompt
@@ -80,7 +81,7 @@ def choose_setting(session: "Session") -> None:
 
 def choose_method(session: "Session") -> None:
     lab = session.lab
-    options = [Option([(name, "")], partial(lab.switch, key)) for key, name in METHODS.items()]
+    options = [Option([(METHODS.title(key), "")], partial(lab.switch, key)) for key in METHODS]
     here = list(METHODS).index(lab.setup.settings.method)
     session.overlay = Menu("Method", lambda: options, here, closers="M")
 

@@ -98,7 +98,7 @@ def _working(scene: Scene, manner: Manner) -> list[Line]:
         return own
     if scene.refusal or not scene.shows("arithmetic"):
         return []
-    return [[(line, "")] for line in arithmetic(scene, manner.width, rows)]
+    return arithmetic(scene, manner.width, rows)
 
 
 def _tied(text: str) -> str:

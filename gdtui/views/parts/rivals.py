@@ -1,6 +1,5 @@
 """What the views that compare several runs share."""
 
-from gdtui.engine import work_per_step
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Table
 from gdtui.plots.pens import RIVALS
@@ -54,7 +53,7 @@ class RivalsView(RunView):
                 status = status and ("✓" if outcome == "converged" else "✗")
                 label = run.method if self.sets_method else label
             alpha = [num(run.plan.alpha, digits) if run.plan.alpha else ""] * self.sets_method
-            work = num(run.step * work_per_step(run.plan), 2)
+            work = num(run.step * run.plan.work_per_step, 2)
             numbers = [*alpha, str(run.step), num(run.loss, digits), work]
             table.append([f"{pen.mark} {label}", *numbers, status])
         return table

@@ -1,0 +1,68 @@
+"""The rules, in order. The first that finds something gives the verdict.
+
+A rule takes the evidence and returns a Finding, or None. The last one in each list always finds.
+"""
+
+from collections.abc import Callable
+
+from gdtui.engine.diagnose.evidence import Evidence
+from gdtui.engine.diagnose.finding import Finding
+from gdtui.engine.diagnose.rules import (
+    converged,
+    failed_step,
+    in_progress,
+    level_ground,
+    loss_curve,
+    no_minimum,
+    slow,
+    unstable,
+)
+from gdtui.engine.diagnose.trace_evidence import TraceEvidence
+
+TRACE_RULES: tuple[Callable[[TraceEvidence], Finding | None], ...] = (
+    loss_curve.not_finite,
+    loss_curve.too_short,
+    loss_curve.rising,
+    loss_curve.flat,
+    loss_curve.up_and_down,
+    loss_curve.falling,
+)
+
+
+def from_the_curve_alone(seen: Evidence) -> Finding | None:
+    """For a loss whose minimum cannot be found, such as a network's."""
+    if seen.space.solvable or seen.space.has_hessian:
+        return None
+    return next(finding for rule in TRACE_RULES if (finding := rule(seen)))
+
+
+RULES: tuple[Callable[[Evidence], Finding | None], ...] = (
+    in_progress.ready,
+    failed_step.not_finite,
+    failed_step.impossible,
+    from_the_curve_alone,
+    unstable.flying_off,
+    converged.at_a_minimum,
+    level_ground.settled,
+    level_ground.plateau,
+    unstable.above_the_limit,
+    unstable.growing,
+    no_minimum.separable,
+    no_minimum.falling_for_ever,
+    unstable.noise,
+    unstable.at_the_limit,
+    unstable.cycling,
+    unstable.wandering,
+    slow.stopped_early,
+    slow.no_steps,
+    slow.passing_through,
+    in_progress.last_step,
+    no_minimum.none_ahead,
+    slow.over_the_limit,
+    slow.rounding,
+    slow.decayed,
+    slow.ringing,
+    slow.rate_is_off,
+    slow.shape_is_hard,
+    slow.out_of_steps,
+)

@@ -1,0 +1,56 @@
+"""Runs that have reached a minimum, and stay there."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdtui.engine.analysis.find_minimum import rival
+from gdtui.engine.analysis.goal import LOOSE
+from gdtui.engine.diagnose import restarts
+from gdtui.engine.diagnose.evidence import Evidence
+from gdtui.engine.diagnose.finding import Finding, Fix
+from gdtui.engine.diagnose.trace_evidence import above
+from gdtui.engine.linalg.arrays import Vector, length
+from gdtui.engine.objectives.minimum import Minimum
+
+
+def at_a_minimum(seen: Evidence) -> Finding | None:
+    minimum, space = seen.minimum, seen.space
+    if not (minimum.exists and seen.descent.staying.holds(seen.goal, seen.step, seen.on_progress)):
+        return None
+    only_rounding = abs(minimum.loss) < 1e-15 * min(abs(seen.losses[0]), 1)
+    floor = minimum.loss + 1e-12 * (seen.losses[0] - minimum.loss)
+    facts = {
+        "best": seen.place(_without_rounding(seen, minimum.nearest(seen.w))),
+        "lowest": 0.0 if only_rounding else minimum.loss,
+        "roughly": seen.goal.tolerance == LOOSE and above(seen.loss, floor),
+        "arrived": seen.step if seen.ending == "rule" else None,
+    }
+    other = rival(space, minimum, seen.on_progress)
+    if other and other.loss < minimum.loss:
+        remark = "a-lower-one" if other.exists else "lower-elsewhere"
+        starts = _beside_the_lowest(seen, other)
+        return Finding("converged", "not-lowest", facts | {"lower": other.loss}, starts, (remark,))
+    if other or not minimum.unique:
+        why = "few-rows" if space.rows < len(seen.w) else "dependent-columns"
+        remark = why if space.rows and space.quadratic else "others-as-low"
+        return Finding("converged", "not-unique", facts, remarks=(remark,))
+    # Only on a convex loss is it certain that nothing elsewhere is lower.
+    return Finding("converged", "global-minimum" if space.convex else "local-minimum", facts)
+
+
+def _beside_the_lowest(seen: Evidence, minimum: Minimum) -> Iterator[Fix]:
+    """Nothing, where each minimum has a lower one beyond it."""
+    for _ in range(3 * minimum.exists):
+        other = rival(seen.space, minimum, seen.on_progress)
+        if not (other and other.loss < minimum.loss and other.exists):
+            yield from restarts.beside(seen, minimum)
+            return
+        minimum = other
+
+
+def _without_rounding(seen: Evidence, point: Vector) -> Vector:
+    tidy = np.where(np.abs(point) < 1e-14 * length(seen.plan.start), 0, point)
+    if (tidy == point).all():
+        return point
+    return tidy if seen.space.loss(tidy) <= seen.space.loss(point) else point

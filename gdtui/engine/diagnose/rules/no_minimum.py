@@ -1,0 +1,41 @@
+"""Runs that have no minimum ahead of them."""
+
+import math
+
+from gdtui.engine.diagnose import remedies, restarts
+from gdtui.engine.diagnose.evidence import Evidence
+from gdtui.engine.diagnose.finding import Finding
+from gdtui.engine.diagnose.trace_evidence import above
+
+
+def separable(seen: Evidence) -> Finding | None:
+    if not seen.space.rows or seen.minimum.kind != "endless" or not seen.step:
+        return None
+    return Finding("unbounded", "separable", remedies=remedies.penalised(seen))
+
+
+def falling_for_ever(seen: Evidence) -> Finding | None:
+    if seen.minimum.kind != "endless" or (seen.ending == "steps" and not seen.step):
+        return None
+    falling = not above(seen.loss, seen.earlier_losses.min()) and not seen.rose
+    return endless_fall(seen) if falling and not seen.period and not seen.recovers else None
+
+
+def endless_fall(seen: Evidence, *remarks: str) -> Finding:
+    """It may fall without limit, or like e⁻ˣ towards a value that it never reaches."""
+    if seen.space.rows:
+        return Finding("unbounded", "separable", {}, remedies.penalised(seen), remarks)
+    far, floor = seen.minimum.point, seen.minimum.loss
+    further = seen.space.loss(2 * far - seen.plan.start)
+    drop = seen.losses[0] - floor
+    if math.isfinite(floor) and abs(further - floor) <= 1e-9 * drop:
+        facts = {"floor": 0.0 if abs(floor) < 1e-9 * drop else floor}
+        return Finding("unbounded", "falls-to-a-floor", facts, restarts.afresh(seen), remarks)
+    return Finding("unbounded", "keeps-falling", {}, restarts.afresh(seen), remarks)
+
+
+def none_ahead(seen: Evidence) -> Finding | None:
+    if seen.minimum.exists or seen.recovers:
+        return None
+    code = "towards-the-edge" if seen.minimum.kind == "edge" else "none-in-sight"
+    return Finding("unfinished", code, remedies=remedies.calmer(seen))

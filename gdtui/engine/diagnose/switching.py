@@ -1,0 +1,28 @@
+"""The changes of settings that turn a run into one with another method."""
+
+from gdtui.engine.diagnose.finding import Fix
+from gdtui.settings import DEFINITIONS, RATE_SETTINGS
+
+# Ways to finish that need no α from the learner, those that the course teaches first at the top.
+FINISHERS: tuple[Fix, ...] = (
+    {"method": "lstsq"},
+    {"method": "newton"},
+    {"method": "gd"},
+    {"method": "newton", "line_search": "backtracking"},
+    {"method": "bfgs"},
+    {"method": "coordinate"},
+)
+
+
+def _defaults(*names: str) -> Fix:
+    return {name: DEFINITIONS[name].default for name in names}
+
+
+def steady() -> Fix:
+    """No schedule."""
+    return _defaults("decay", "schedule", "warmup")
+
+
+def switch(choice: Fix) -> Fix:
+    """Another method, with none of the settings that went with this one."""
+    return _defaults(*RATE_SETTINGS, "batch", "grow", "epochs") | choice

@@ -1,0 +1,81 @@
+"""From a run to its verdict: the first rule that finds something, then advice, then words."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from gdtui.engine.diagnose.advice import advise
+from gdtui.engine.diagnose.evidence import Evidence
+from gdtui.engine.diagnose.finding import Finding
+from gdtui.engine.diagnose.rules import RULES, TRACE_RULES
+from gdtui.engine.diagnose.trace_evidence import TraceEvidence
+from gdtui.engine.diagnose.wording import advice_in_words, cause_in_words, headline_of
+from gdtui.engine.linalg.arrays import quiet
+from gdtui.engine.runs.descent import Descent
+from gdtui.engine.runs.trace import Trace
+from gdtui.progress_callback import ProgressCallback, ignore_progress
+
+Seen = TypeVar("Seen", bound=TraceEvidence)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str
+    finding: str  # a stable code for the cause
+    headline: str  # the state of the run, in a word or two
+    detail: str  # the cause in this run's numbers; it never gives the remedy away
+    advice: str = ""
+    fix: Mapping[str, object] = field(default_factory=dict)  # the advice, for Settings.changed
+    final: bool = False
+    steps_to_go: float | None = None
+    overfit: bool | None = None
+
+    @property
+    def cause(self) -> str:
+        return f"{self.headline}. {self.detail}"
+
+    @property
+    def text(self) -> str:
+        return f"{self.cause} {self.advice}".strip()
+
+
+@quiet
+def judge(
+    descent: Descent, step: int | None = None, on_progress: ProgressCallback = ignore_progress
+) -> Verdict:
+    """The verdict at `step`, by default the latest."""
+    seen = Evidence(descent, descent.steps if step is None else step, on_progress)
+    key = ("verdict", seen.plan, seen.step, seen.ending)
+    return seen.space.remember(key, lambda: _judge(seen))
+
+
+def _judge(seen: Evidence) -> Verdict:
+    finding = _first(RULES, seen)
+    to_go = seen.steps_to_go if finding.forecasts and seen.final else None
+    if to_go is not None:
+        to_go = float(f"{to_go:.2g}")
+        facts = {**finding.facts, "to_go": to_go}
+        finding = replace(finding, facts=facts, remarks=(*finding.remarks, "forecast"))
+    fix = advise(seen, finding)
+    return replace(
+        _in_words(finding, seen),
+        advice=advice_in_words(seen, finding, fix),
+        fix=fix,
+        steps_to_go=to_go,
+    )
+
+
+@quiet
+def judge_trace(trace: Trace) -> Verdict:
+    """What can be told from a record alone, which may hold nothing but losses."""
+    seen = TraceEvidence(trace)
+    return _in_words(_first(TRACE_RULES, seen), seen)
+
+
+def _first(rules: Iterable[Callable[[Seen], Finding | None]], seen: Seen) -> Finding:
+    return next(finding for rule in rules if (finding := rule(seen)))
+
+
+def _in_words(finding: Finding, seen: TraceEvidence) -> Verdict:
+    detail = cause_in_words(finding, seen.facts)
+    return Verdict(finding.outcome, finding.code, headline_of(finding), detail, final=seen.final)

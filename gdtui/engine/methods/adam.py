@@ -1,0 +1,56 @@
+"""Adam: running means of g and of g², corrected for starting at 0; w ← w − α·m̂ / (√ŝ + ε)"""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import Vector
+from gdtui.engine.methods.method import BATCHES, Method
+from gdtui.engine.methods.working import Sum, Update, Working
+from gdtui.engine.objectives.objective import Objective
+from gdtui.settings import Settings
+
+
+class Adam(Method):
+    options = (*BATCHES, "beta", "beta2", "eps")
+    defaults: ClassVar[dict[str, Any]] = {"beta2": 0.999}
+    adaptive = True
+    code = (
+        "m = s = np.zeros_like(w)",
+        "m = beta * m + (1 - beta) * g\n"
+        "s = beta2 * s + (1 - beta2) * g**2\n"
+        "size = np.sqrt(s / (1 - beta2 ** (k + 1))) + eps\n"
+        "d = m / (1 - beta ** (k + 1)) / size",
+    )
+    gain_code = "1 / size"
+
+    def __init__(self, objective: Objective, settings: Settings) -> None:
+        super().__init__(objective, settings)
+        self.inertia, self.beta2 = settings.beta, self.constants["beta2"]
+        self.memory = np.zeros(self.size), np.zeros(self.size)
+        self._typical = np.ones(self.size)
+
+    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
+        mean, mean_square = self.memory
+        mean = self.inertia * mean + (1 - self.inertia) * gradient
+        mean_square = self.beta2 * mean_square + (1 - self.beta2) * gradient**2
+        self.memory = mean, mean_square
+        mean, mean_square = self._corrected(step, mean, mean_square)
+        self._typical = np.sqrt(mean_square) + self.settings.eps
+        return mean / self._typical
+
+    def _corrected(self, step: int, mean: Vector, mean_square: Vector) -> tuple[Vector, Vector]:
+        return mean / (1 - self.inertia ** (step + 1)), mean_square / (1 - self.beta2 ** (step + 1))
+
+    def gain(self) -> Vector:
+        return 1 / self._typical
+
+    def explain(self, update: Update) -> Working:
+        m, s = self._corrected(update.step, *update.memory)
+        amount = "{alpha} × {m:factor} / √{s}"
+        means = "{G}{i:index} {g}:  m{i:index} {m},  s{i:index} {s}"
+        return Working(
+            [Sum("{W} ← {W} − {A}·m/√s,  means m of {G}, s of {G}²")],
+            {i: Sum(amount, alpha=update.alpha, m=m[i], s=s[i]) for i in update.axes},
+            [Sum(means, i=i, g=update.gradient[i], m=m[i], s=s[i]) for i in update.axes],
+        )

@@ -1,0 +1,53 @@
+"""Newton's method: solve H·d = g, then w ← w − α·d"""
+
+import numpy as np
+
+from gdtui.engine.linalg.arrays import Vector
+from gdtui.engine.linalg.spectrum import Spectrum
+from gdtui.engine.methods.method import Method
+from gdtui.engine.methods.working import Sum, Update, Working, damped, equations
+from gdtui.engine.objectives.objective import Objective
+
+
+class Newton(Method):
+    options = ("line_search",)
+    full_steps = uses_curvature = few_steps = True
+    code = "", "d = np.linalg.lstsq(hessian(w), g, rcond=None)[0]"
+
+    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
+        return self.objective.newton_step(w, gradient)
+
+    def gain(self) -> float:
+        return 0.0  # Its step already allows for an L1 penalty.
+
+    @classmethod
+    def refusal(cls, objective: Objective) -> str | None:
+        if objective.has_hessian:
+            return None
+        return "Newton needs the Hessian, which gdtui does not find for this model. Try BFGS."
+
+    def work(self, rows: int) -> int:
+        return rows * self.size**2 + self.size**3
+
+    def explain(self, update: Update) -> Working:
+        g, rate = update.gradient, "" if update.alpha == 1 else "{A}·"
+        hessian = self.objective.hessian(update.w) if self.size <= 2 else None
+        if hessian is not None and self.size == 1:
+            fitted = "J({W}+d) ≈ {loss}{g:term}d{half:term}d²"
+            return Working(
+                [Sum("{W} ← {W} − " + rate + "{G} / J″({W})")],
+                {0: damped(update, "{g:factor} / {h:factor}", g=g[0], h=hessian[0, 0])},
+                [Sum(fitted, loss=update.loss, g=g[0], half=hessian[0, 0] / 2)],
+            )
+        amount = "{d:factor}" if update.taken else "d"
+        return Working(
+            [Sum("solve H·d = {G}, {W} ← {W} − " + rate + "d")],
+            {i: damped(update, amount, d=update.direction[i]) for i in update.axes},
+            [] if hessian is None else equations(hessian, ("d₁", "d₂"), g),
+        )
+
+    def contraction(self, curvatures: Vector, alpha: float) -> Vector:
+        return np.full_like(curvatures, alpha)
+
+    def limit(self, spectrum: Spectrum) -> float:
+        return 2.0

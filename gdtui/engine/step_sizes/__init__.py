@@ -1,0 +1,1 @@
+"""How long a step is: a constant α, a schedule or a line search."""

@@ -1,0 +1,107 @@
+"""Line searches: α is chosen at each step, by trying points along the method's direction."""
+
+import math
+from abc import abstractmethod
+
+from gdtui.engine.linalg.arrays import EPSILON, Vector
+from gdtui.engine.methods.method import Method
+from gdtui.engine.objectives.objective import NoStep, Objective
+from gdtui.engine.step_sizes.step_size import Step, StepSize
+
+ARMIJO = 1e-4  # the share of the promised fall that a step must deliver
+ROUNDING = 16 * EPSILON  # a relative change in the loss that says nothing
+
+
+class LineSearch(StepSize):
+    searches = True
+
+    @abstractmethod
+    def search(self, objective: Objective, here: Step, d: Vector) -> Step: ...
+
+    def take(self, method: Method, step: int, w: Vector, loss: float, gradient: Vector) -> Step:
+        try:
+            d = method.direction(step, w, gradient)
+        except NoStep:
+            d = gradient
+        # Only a direction that leads downhill can be searched.
+        d = d if gradient @ d > 0 else gradient
+        here = 0.0, w, loss, gradient
+        if not math.isfinite(gradient @ d):
+            return _along(method.objective, w, self.alpha, d)  # The run ends with this step.
+        return self.search(method.objective, here, d) if d.any() else here
+
+
+def _along(objective: Objective, w: Vector, alpha: float, d: Vector) -> Step:
+    w = w - alpha * d
+    return alpha, w, *objective.evaluate(w)
+
+
+class Backtracking(LineSearch):
+    """Halve α until the loss falls by enough (Armijo's condition)."""
+
+    options = ("alpha",)
+
+    def search(self, objective: Objective, here: Step, d: Vector) -> Step:
+        _, w, loss, gradient = here
+        alpha, slope = self.alpha, gradient @ d
+        while True:
+            step = _, moved, lower, onward = _along(objective, w, alpha, d)
+            if (moved == w).all():
+                return here
+            if abs(lower - loss) <= ROUNDING * abs(loss):
+                # Rounding hides the fall. On a parabola, this test of the slope is the same one.
+                if onward @ d >= (2 * ARMIJO - 1) * slope:
+                    return step
+            elif lower <= loss - ARMIJO * alpha * slope:
+                return step
+            alpha /= 2
+
+    @property
+    def code(self) -> str:
+        return (
+            "d = d if g @ d > 0 else g\n"
+            "rate = alpha\n"
+            "while not loss(w - rate * d) <= loss(w) - 1e-4 * rate * (g @ d):\n"
+            "    rate /= 2"
+        )
+
+
+class Exact(LineSearch):
+    """Go to a minimum along the line: double α until it is passed, then close in on it."""
+
+    options = ()
+
+    def search(self, objective: Objective, here: Step, d: Vector) -> Step:
+        _, w, loss, gradient = here
+        near, far = here, None
+        alpha, sides = 1.0, [False, True]
+        for _ in range(400):
+            step = _, moved, lower, onward = _along(objective, w, alpha, d)
+            no_higher = lower <= near[2] + ROUNDING * abs(loss)
+            if lower == -math.inf or (no_higher and abs(onward @ d) <= 1e-10 * (gradient @ d)):
+                return step
+            if far and ((moved == near[1]).all() or (moved == far[1]).all()):
+                break
+            sides.append(no_higher and bool(onward @ d > 0))
+            near, far = (step, far) if sides[-1] else (near, step)
+            alpha = _between(near, far, d, len(set(sides[-2:])) == 1) if far else 2 * alpha
+        return near
+
+    @property
+    def code(self) -> str:
+        return (
+            "d = d if g @ d > 0 else g\n"
+            "low, high, rate = 0, np.inf, 1\n"
+            "for _ in range(200):  # Double the rate, then bisect.\n"
+            "    there = w - rate * d\n"
+            "    falling = loss(there) <= loss(w - low * d) + 4e-15 * abs(loss(w))\n"
+            "    low, high = (rate, high) if falling and gradient(there) @ d > 0 else (low, rate)\n"
+            "    rate = min(2 * rate, (low + high) / 2)"
+        )
+
+
+def _between(near: Step, far: Step, d: Vector, one_sided: bool) -> float:
+    """Where the slope would be zero if it changed evenly; or half way, if that gains too little."""
+    downhill, uphill = near[3] @ d, far[3] @ d
+    share = downhill / (downhill - uphill) if uphill < 0 and not one_sided else 0.5
+    return float(near[0] + (share if 1e-9 < share < 1 else 0.5) * (far[0] - near[0]))
