@@ -8,7 +8,18 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-NAMES = ("yardstick", "keys", "commands", "large", "classroom", "ssh", "data", "models", "soak")
+NAMES = (
+    "yardstick",
+    "keys",
+    "commands",
+    "large",
+    "classroom",
+    "board",
+    "ssh",
+    "data",
+    "models",
+    "soak",
+)
 
 
 def main() -> None:

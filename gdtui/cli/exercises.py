@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from gdtui.cli.classroom import class_option
 from gdtui.cli.common import course_option, json_option, profile_option, say, say_json
 
 _PLOT_HEIGHT = 12
+_SECONDS_FOR_THE_CLASS = 5
 
 
 @click.command()
@@ -42,7 +44,15 @@ def exercise(name: str | None, file: Path | None) -> None:
 @json_option
 @profile_option
 @course_option
-def grade(name: str, file: Path, as_json: bool, profile: str | None, folder: Path | None) -> None:
+@class_option
+def grade(
+    name: str,
+    file: Path,
+    as_json: bool,
+    profile: str | None,
+    folder: Path | None,
+    class_folder: Path | None,
+) -> None:
     """Test your solution to an exercise, and name its bug.
 
     \b
@@ -50,22 +60,21 @@ def grade(name: str, file: Path, as_json: bool, profile: str | None, folder: Pat
       gdtui grade linear linear.py
     """
     from gdtui.course.grading import grader
+    from gdtui.course.grading.assignments import assignments
     from gdtui.course.grading.catalogue import find_exercise
-    from gdtui.course.library import SHIPPED, open_course
-    from gdtui.course.progress import Progress
 
     chosen = find_exercise(name)
-    key, lessons = SHIPPED, [chosen.lesson]
-    if folder:
-        course = open_course(folder)
-        key = course.key
-        lessons = [each.id for each in course.lessons if chosen.item in (i.id for i in each.items)]
-    progress = Progress(key, profile)
+    credited = assignments(chosen, profile, folder)
     result = grader.grade(name, file)
-    for lesson in lessons:
-        progress.answer(lesson, chosen.item, result.diagnosis or "passed", result.passed)
-    while notice := progress.take_notice():
-        say(notice, err=True)
+    for progress, lessons, course in credited:
+        for lesson in lessons:
+            progress.answer(lesson, chosen.item, result.diagnosis or "passed", result.passed)
+        if class_folder and course:
+            from gdtui.course.classroom.membership import Membership
+
+            Membership(class_folder, course, progress).close(_SECONDS_FOR_THE_CLASS)
+        while notice := progress.take_notice():
+            say(notice, err=True)
     if as_json:
         say_json(
             {"passed": result.passed, "message": result.message, "diagnosis": result.diagnosis}

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from gdtui import __version__
-from gdtui.cli import exercises, interactive, lessons, report, run
+from gdtui.cli import classroom, exercises, interactive, lessons, report, run
 from gdtui.cli.common import course_option, profile_option, say
 from gdtui.errors import InputError, suggest
 from gdtui.text import use_ascii
@@ -99,6 +99,7 @@ for _command in (
     lessons.check,
     report.report,
     report.reset,
+    classroom.classroom,
     exercises.exercise,
     exercises.grade,
 ):

@@ -10,35 +10,49 @@ from gdtui.errors import InputError
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="[FILE]...")
+@click.argument(
+    "files", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[FOLDER|FILE]..."
+)
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print the class's report as CSV.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print a CSV with a row for each item.")
+@click.option("--gradebook", is_flag=True, help="Print a CSV with a row for each learner.")
 @profile_option
 @course_option
 def report(
-    files: tuple[Path, ...], as_json: bool, as_csv: bool, profile: str | None, folder: Path | None
+    files: tuple[Path, ...],
+    as_json: bool,
+    as_csv: bool,
+    gradebook: bool,
+    profile: str | None,
+    folder: Path | None,
 ) -> None:
-    """Show your record or, given handed-in files, a class's.
+    """Show your record or, given a folder or files of records, a class's.
 
     \b
     Examples:
       gdtui report
       gdtui report --json > ada.json        to hand in
       gdtui report handed-in/*.json --csv
+      gdtui report /shared/lab1 --gradebook > marks.csv
     """
     if files and as_json:
-        raise InputError("--json prints your own record. For a class's files, use --csv.")
-    if as_csv and not files:
-        raise InputError("--csv is for a class: name its handed-in files. Your own takes --json.")
+        raise InputError("--json prints your own record. For a class, use --csv or --gradebook.")
+    if as_csv and gradebook:
+        raise InputError("--csv and --gradebook print different tables. Choose one.")
+    if (as_csv or gradebook) and not files:
+        raise InputError(
+            "--csv and --gradebook are for a class: name its folder or its handed-in files. "
+            "For your own record, use --json."
+        )
     if files:
-        _report_class(files, as_csv)
+        _report_class(files, folder, as_csv, gradebook)
     else:
         _report_learner(as_json, profile, folder)
 
 
 def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> None:
     from gdtui.course.library import open_course
-    from gdtui.course.report import describe, hand_in
+    from gdtui.course.report import describe, hand_in, learner
 
     course = open_course(folder)
     for lesson in course.lessons:
@@ -54,25 +68,35 @@ def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> 
             err=True,
         )
     if as_json:
-        say_json(hand_in(course, progress))
+        say_json(hand_in(course, progress, learner(progress)))
     else:
         say("\n".join(describe(course, progress)))
 
 
-def _report_class(files: tuple[Path, ...], as_csv: bool) -> None:
-    from gdtui.course.class_report import describe, gather, spreadsheet_rows
-    from gdtui.course.handed_in import read_all
-    from gdtui.text.spreadsheet import write_csv
+def _report_class(
+    files: tuple[Path, ...], folder: Path | None, as_csv: bool, gradebook: bool
+) -> None:
+    from gdtui.course.classroom.cohort import gather
+    from gdtui.course.classroom.folder import read_all
+    from gdtui.course.classroom.marking import marked_again
+    from gdtui.course.classroom.tables import describe, gradebook_rows, item_rows
+    from gdtui.text.spreadsheet import write_for_excel
 
     records, troubles = read_all(files)
     if not records:
-        raise InputError("\n".join(troubles))
+        raise InputError("\n".join(troubles) or f"There are no records in {files[0]}.")
     cohorts, notes = gather(records)
-    if as_csv:
-        write_csv(sys.stdout, spreadsheet_rows(cohorts))
+    cohorts, remarks = marked_again(cohorts, folder)
+    if gradebook and any(cohort.records[0].unchecked is None for cohort in cohorts):
+        remarks.append(
+            "Where 'marks changed' is empty, the record was trusted. "
+            "To mark its answers again, add --course FOLDER."
+        )
+    if as_csv or gradebook:
+        write_for_excel(sys.stdout, (gradebook_rows if gradebook else item_rows)(cohorts))
     else:
         say("\n\n".join("\n".join(describe(cohort)) for cohort in cohorts))
-    for note in troubles + notes:
+    for note in troubles + notes + remarks:
         say(note, err=True)
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from gdtui.course.card import Card, Note
 from gdtui.course.draws import DrawnLesson
 from gdtui.course.fields import map_text
+from gdtui.course.grading.assignments import remember
 from gdtui.course.items import Item, ItemState, Marking, Situation
 from gdtui.course.library import SHORT_CLASS, Course
 from gdtui.course.model import Lesson, Page
@@ -140,6 +141,8 @@ class Study:
             self._page = self.course.lesson(lesson_index).pages[page_index]
             self._page_fault = f"{self.lesson.path}:{self._page.line}: {error}"
         self.progress.visit(self.lesson.id, self._page.id)
+        if exercise := self.exercise:
+            remember(self.course, self.progress, self.lesson.id, exercise.name)
         return self._page
 
     def reload(self) -> None:

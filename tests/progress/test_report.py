@@ -54,7 +54,7 @@ def handed_in(folder, who, file, encoding="utf-8", **answers):
 
 
 def table(*files):
-    return list(csv.DictReader(io.StringIO(run(commands.report, "--csv", *files).stdout)))
+    return list(csv.DictReader(io.StringIO(run(commands.report, "--csv", *files).stdout[1:])))
 
 
 def words(text):
@@ -98,6 +98,7 @@ def test_the_record_stands_alone_and_holds_no_path(folder, state_dir, monkeypatc
         "attempts": 3,
         "wrong": ["2", "3"],
         "hints": 0,
+        "given": ["2", "3", "1"],
     }
 
 

@@ -32,7 +32,7 @@ class Progress(Ledger):
         self.profile = profile and profile.strip()
         self.unsaved = False
         self.on_change: Callable[[], None] = lambda: None
-        self._events: list[Event] = []  # replaced and never changed, so a thread may read it
+        self._events: list[Event] = []
         self._notices: dict[str, str | None] = {}
         self._store = None
         if course_key is not None:
@@ -70,12 +70,15 @@ class Progress(Ledger):
     def start_over(self) -> None:
         self._add("reset", self._only or "")
 
-    def snapshot(self) -> Ledger:
-        """The progress at this moment. Any thread may ask for it."""
-        return Ledger(self._events, self._only)
-
     def secret(self) -> bytes:
-        return self._store.secret() if self._store else os.urandom(16)
+        """Random bytes that only this learner can read, the same at every login if possible."""
+        secret = (self._store and self._store.note("secret")) or os.urandom(16).hex().encode()
+        self.keep_note("secret", secret)
+        return secret
+
+    def keep_note(self, name: str, content: bytes) -> None:
+        if self._store:
+            self._store.keep_note(name, content)
 
     def notify(self, topic: str, notice: str) -> None:
         self._notices.setdefault(topic, notice)

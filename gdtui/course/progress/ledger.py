@@ -1,19 +1,22 @@
 """What a list of events adds up to."""
 
 from collections.abc import Iterable
+from copy import copy
 
 from gdtui.course.progress.events import WORK, Event, Record
 from gdtui.course.source import Outline
 
 _UNTOUCHED = Record()
+# After this long without doing anything, a learner counts as having been away.
+SECONDS_OF_A_BREAK = 1800
 
 
 class Ledger:
     """With `only`, the place concerns that one lesson of the course."""
 
-    def __init__(self, events: Iterable[Event] = (), only: str | None = None) -> None:
+    def __init__(self, only: str | None = None) -> None:
         self._only = only
-        self._replay(events)
+        self._replay(())
 
     @property
     def is_empty(self) -> bool:
@@ -30,12 +33,20 @@ class Ledger:
         done = sum(self.record(lesson.id, item).done for item in lesson.item_ids)
         return done, len(lesson.item_ids)
 
+    def snapshot(self) -> "Ledger":
+        """A copy that later changes leave alone, for another thread to read."""
+        copied = copy(self)
+        copied.records, copied.practice = dict(self.records), list(self.practice)
+        copied._visited = set(self._visited)
+        return copied
+
     def _replay(self, events: Iterable[Event]) -> None:
         self.place: tuple[str, str] | None = None  # lesson id, page id
         self.route = ""  # the name of a way through part of the course
         # Times are in microseconds since 1970.
         self.began: int | None = None  # the first answer, try, hint or drill
-        self.latest: int | None = None
+        self.latest = 0
+        self.arrived = 0  # at the page, or back at it after a break
         self.records: dict[tuple[str, str], Record] = {}  # also of items that have been removed
         self.practice: list[tuple[str, bool]] = []  # each drill's topic and whether it was right
         self._visited: set[str] = set()
@@ -44,6 +55,8 @@ class Ledger:
 
     def _apply(self, event: Event) -> None:
         key = (event.lesson, event.subject)
+        if event.kind == "visit" or event.time - self.latest > SECONDS_OF_A_BREAK * 10**6:
+            self.arrived = event.time
         self.latest = event.time
         if self.began is None and event.kind in (*WORK, "drill"):
             self.began = event.time

@@ -9,7 +9,7 @@ import errno
 import os
 import re
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -33,6 +33,14 @@ def folder_for(course_key: str, profile: str | None) -> Path:
         state = user_state_dir("gdtui", appauthor=False)
     learner = "default" if profile is None else _file_name(profile.strip())
     return Path(state).absolute() / _file_name(course_key) / learner
+
+
+def notes_of(profile: str | None, name: str) -> Iterator[bytes]:
+    """The note with this name from each course that the learner has taken."""
+    folder = folder_for("", profile)
+    for path in sorted(folder.parents[1].glob(f"*/{folder.name}/{name}")):
+        with suppress(OSError):
+            yield path.read_bytes()
 
 
 def _file_name(text: str) -> str:
@@ -141,17 +149,17 @@ class Store:
                 if time.time() - part.stat().st_mtime > _ABANDONED_AFTER:
                     part.unlink()
 
-    def secret(self) -> bytes:
-        """Random bytes that only this learner can read, the same at every login if possible."""
-        path = self._folder / "secret"
+    def note(self, name: str) -> bytes:
+        """A small private file beside the progress; empty if there is none."""
         with suppress(OSError):
-            if secret := path.read_bytes():
-                return secret
-        secret = os.urandom(16).hex().encode()
-        with suppress(OSError):
-            self._make_folder()
-            replace_file(path, secret, 0o600)
-        return secret
+            return (self._folder / name).read_bytes()
+        return b""
+
+    def keep_note(self, name: str, content: bytes) -> None:
+        if self.note(name) != content:
+            with suppress(OSError):
+                self._make_folder()
+                replace_file(self._folder / name, content, 0o600, sync=False)
 
     def _cannot(self, verb: str, error: OSError) -> None:
         state = self._folder.parents[1]

@@ -1,0 +1,1 @@
+"""A class of learners: their records, the shared folder, the board and the reports."""
