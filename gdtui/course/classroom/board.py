@@ -13,19 +13,18 @@ from gdtui.text.lines import columns, shortened
 # Someone who has tried nothing counts as stuck after this long on a page with an open item.
 _SECONDS_TO_READ_A_PAGE = 300
 _WRONG_ANSWERS_SHOWN = 8
-_NOWHERE = (None, None, None, None)
 _HIDDEN_NAME = "·····"
 
 
 class Whereabouts(NamedTuple):
     who: str
-    lesson: str | None
-    lesson_number: int | None
-    page: int | None
-    page_title: str | None
     done: int
     total: int
     idle_seconds: int
+    lesson: str | None = None
+    lesson_number: int | None = None
+    page: int | None = None
+    page_title: str | None = None
 
     @property
     def is_away(self) -> bool:
@@ -80,14 +79,16 @@ def board_of(
     """The question in hand is the `chosen` one, or else the one that most learners are at."""
     if cohort is None:
         return Board(None, [], [], None)
-    numbers = {lesson: number for number, lesson in enumerate(cohort.lessons, 1)}
     total, learners, present = sum(cohort.totals.values()), [], []
     stuck: list[Stuck] = []
     for name, record in cohort.learners:
-        at = record.position if record.position and record.position.lesson in numbers else None
-        place = (at.lesson, numbers[at.lesson], at.page, words(at.title)) if at else _NOWHERE
         idle, who = max(int(now - record.modified), 0), _HIDDEN_NAME if hide_names else name
-        learners.append(row := Whereabouts(who, *place, record.done.total(), total, idle))
+        row = Whereabouts(who, record.done.total(), total, idle)
+        if (at := record.position) and (number := cohort.number_of(at.lesson)):
+            row = row._replace(
+                lesson=at.lesson, lesson_number=number, page=at.page, page_title=words(at.title)
+            )
+        learners.append(row)
         if not row.is_away:
             present.append(record)
             stuck += _stuck(record, row)

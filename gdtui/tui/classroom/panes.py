@@ -15,7 +15,7 @@ _LONGEST_NAME = 24
 def _bar(value: int, most: int, width: int, style: str) -> Line:
     """Anything above zero shows."""
     length = min(max(round(width * value / max(most, 1)), value > 0), width)
-    return [("█" * length, style), (" " * (width - length), "")]
+    return [("■" * length, style), (" " * (width - length), "")]
 
 
 def lesson_lines(
