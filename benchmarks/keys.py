@@ -18,9 +18,9 @@ from gdtui.course.study import Study
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
-from gdtui.tui.classic.keys import GROUPS
-from gdtui.tui.classic.painter import changes
-from gdtui.tui.classic.session import Session
+from gdtui.tui.keys import GROUPS
+from gdtui.tui.terminal.painter import changes
+from gdtui.tui.session import Session
 
 SIZES = [(80, 24), (240, 70)]
 WORST_PAGES = 8

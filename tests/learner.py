@@ -4,11 +4,18 @@ import asyncio
 import re
 import time
 
-from classic_learner import in_lab, in_lesson  # noqa: F401
 from rich.cells import cell_len
 from textual import events
+from textual.strip import Strip
 
+from gdtui.course.library import locate
+from gdtui.course.progress import Progress
+from gdtui.course.study import Study
+from gdtui.lab.lab import Lab
+from gdtui.lab.setup import Setup
 from gdtui.tui.app import Tutor
+from gdtui.tui.main.screen import MainScreen
+from gdtui.tui.session import Session
 from gdtui.tui.terminal.decoder import Decoder
 
 _SENT = {"enter": "\r", "tab": "\t", "escape": "\x1b", "backspace": "\x7f", "space": " "}
@@ -79,10 +86,12 @@ class Learner:
     def click_on(self, text):
         return self.click(*self.find(text))
 
-    def find(self, text):
-        rows = self.look().split("\n")
+    def find(self, text, pane=None):
+        """The column and row where `text` first stands, on the screen or in one pane."""
+        rows = (self.pane(pane) if pane else self.look()).split("\n")
+        left, top = self.app.main.query_one(f"#{pane}").content_region.offset if pane else (0, 0)
         row = next(index for index, line in enumerate(rows) if text in line)
-        return cell_len(rows[row].partition(text)[0]), row
+        return left + cell_len(rows[row].partition(text)[0]), top + row
 
     def resize(self, width, height):
         self._post(
@@ -134,8 +143,6 @@ class Learner:
         return self._inside(self.app.main.query_one(f"#{name}"))
 
     def _inside(self, widget):
-        from textual.strip import Strip
-
         x, y, width, height = widget.content_region
         rows = [Strip.join([row[at] for at in sorted(row)]) for row in self.app.canvas.rows]
         return "\n".join(row.crop(x, x + width).text for row in rows[y : y + height])
@@ -150,3 +157,32 @@ class Learner:
                 titles = (widget._border_title, widget._border_subtitle)
                 parts += [str(titles[0] or ""), self._inside(widget), str(titles[1] or "")]
         return " ".join(re.sub("[│╭╮╰╯]", " ", " ".join(parts)).split())
+
+
+class InSession(Learner):
+    """At the main screen. Runs are worked out on the spot unless `threads` is true."""
+
+    def __init__(self, session, size=(80, 24), threads=False):
+        self.session, self.lab, self.study = session, session.lab, session.study
+        super().__init__(session, MainScreen, size)
+        if not threads:
+            self.lab.worker.wake = None
+
+    def is_working(self):
+        return self.session.job is not None
+
+
+def in_lab(problem="bowl", size=(80, 24), **settings):
+    lab = Lab()
+    lab.open(Setup(problem=problem).changed(settings))
+    return InSession(Session(lab), size)
+
+
+def in_lesson(target, size=(80, 24), demo=False, profile=None):
+    course, index, page = locate(str(target))
+    study = Study(course, Progress(None) if demo else course.progress(profile), Lab())
+    study.open(*(study.saved_place() if index is None else (index, page or 0)))
+    learner = InSession(Session(study.lab, study, demo), size)
+    if demo:
+        learner.session.demo_clock = learner.now
+    return learner

@@ -1,14 +1,9 @@
 """The keys that a learner who knows the answers would press."""
 
-from gdtui.methods import METHODS
 from gdtui.settings import DEFINITIONS, spelled
 
 TYPED = {"alpha": "a", "decay": "d", "start": "w", "predict": "y", "problem": "o"}
-IN_THE_MENU = [name for name in DEFINITIONS if name not in ("method", "x", "y")]
-
-
-def pick(menu, index):
-    return f"{menu}<home>{'j' * index}<enter>"
+IN_THE_MENU = [*(name for name in DEFINITIONS if name not in ("method", "x", "y")), "rates", "race"]
 
 
 def keys_for(learner):
@@ -34,11 +29,11 @@ def _setting(learner, name, value):
     if name in TYPED:
         yield f"{TYPED[name]}{text}<enter>"
     elif name in IN_THE_MENU:
-        yield f"{pick('c', IN_THE_MENU.index(name))}{text}<enter>"
+        yield f":setting {name}<enter>{text}<enter>"
     elif name == "method":
-        yield pick("M", list(METHODS).index(value))
+        yield f":method {value}<enter>"
     elif name == "view":
-        yield pick("V", lab.views(comparisons=False).index(value))
+        yield f":view {value}<enter>"
     elif name == "gradient":
         yield f"G<ctrl+u>{';'.join(value)}<enter>"
     elif name == "guesses":
@@ -56,7 +51,13 @@ def _setting(learner, name, value):
 def _columns(lab, wanted, role):
     data, keys = lab.scene.problem.data, "C"
     for column in lab.scene.loaded.columns:
-        now = "y" if column == data.target_name else "x" if column in data.feature_names else "-"
+        now = (
+            "y"
+            if column == data.target_name
+            else "x"
+            if column in lab.scene.loaded.features
+            else "-"
+        )
         goal = role if column in wanted else "-" if now == role else now
         keys += ("y" if goal == "y" else " " * ((goal == "x") != (now == "x"))) + "j"
     return keys + "<enter>"

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gdtui.cli.classic_terminal import take_over
 from gdtui.cli.common import (
     ProblemCommand,
     blocks_option,
@@ -17,28 +16,18 @@ from gdtui.cli.common import (
     settings_options,
     view_options,
 )
+from gdtui.cli.terminal import take_over
 from gdtui.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from gdtui.course.library import Course
-    from gdtui.course.model import Lesson
-    from gdtui.lab.lab import Lab
-    from gdtui.tui.classic.session import Session
+    from gdtui.tui.main.screen import MainScreen
+    from gdtui.tui.session import Session
 
 
-def _vet(course: "Course", lesson: "Lesson", lab: "Lab") -> None:
-    """A teacher's lesson that cannot run is refused before the screen is taken."""
-    from dataclasses import replace
+def _main_screen(session: "Session") -> "MainScreen":
+    from gdtui.tui.main.screen import MainScreen
 
-    from gdtui.course.library import SHIPPED
-
-    for page in lesson.pages if course.key != SHIPPED else ():
-        try:
-            if page.lab_line:
-                with progress_on_stderr() as on_progress:
-                    lab.builder.build(replace(page.setup, step=0), on_progress)
-        except InputError as error:
-            raise InputError(f"{lesson.path}:{page.lab_line}: {error}") from None
+    return MainScreen(session)
 
 
 @click.command()
@@ -59,17 +48,16 @@ def learn(lesson: str | None, folder: Path | None, profile: str | None, blocks: 
     def prepare() -> "Session":
         from gdtui.course.study import Study
         from gdtui.lab.lab import Lab
-        from gdtui.tui.classic.session import Session
+        from gdtui.tui.session import Session
 
         study = Study(course, progress, Lab())
         place = study.saved_place()
         if index is not None and (page is not None or len(course.paths) > 1):
             place = (index, page or 0)
-        _vet(course, course.lesson(place[0]), study.lab)
         study.open(*place)
         return Session(study.lab, study)
 
-    return take_over(prepare, blocks)
+    return take_over(prepare, _main_screen, blocks)
 
 
 @click.command(cls=ProblemCommand)
@@ -92,7 +80,7 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
 
     def prepare() -> "Session":
         from gdtui.lab.lab import Lab
-        from gdtui.tui.classic.session import Session
+        from gdtui.tui.session import Session
 
         panel = Lab()
         with progress_on_stderr() as on_progress:
@@ -100,7 +88,7 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
         panel.open(setup)
         return Session(panel)
 
-    return take_over(prepare, blocks, data_on_stdin=problem == "-")
+    return take_over(prepare, _main_screen, blocks, data_on_stdin=problem == "-")
 
 
 @click.command()
@@ -122,16 +110,14 @@ def demo(name: str | None, blocks: bool) -> int:
         advice = suggest(name, demos.ids) or f" The demos are {', '.join(demos.ids)}."
         raise InputError(f"There is no demo '{name}'.{advice}")
     course = Course("demo", name, [path])
-    lesson = course.lesson(0)
 
     def prepare() -> "Session":
         from gdtui.course.study import Study
         from gdtui.lab.lab import Lab
-        from gdtui.tui.classic.session import Session
+        from gdtui.tui.session import Session
 
         study = Study(course, Progress(None), Lab())
-        _vet(course, lesson, study.lab)
         study.open(0)
         return Session(study.lab, study, is_demo=True)
 
-    return take_over(prepare, blocks)
+    return take_over(prepare, _main_screen, blocks)

@@ -26,6 +26,8 @@ class Option:
     pick: Callable[[], object] | None = None
     # These keys change an option in place, and Enter then confirms the whole menu.
     marks: Mapping[str, Callable[[], object]] = field(default_factory=dict)
+    # Shown under the menu while the cursor is on this option.
+    detail: str = ""
 
     @property
     def initial(self) -> str:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Own = TypeVar("Own", bound=Controller)
 
 _ALWAYS_OBEYED = ("ctrl+c", "ctrl+l", "ctrl+z")
-_PROMPT_HINTS = (("enter", "accept"), ("esc", "cancel"))
+_PROMPT_HINTS = (("Enter", "accepts"), ("Esc", "cancels"))
 _SHEET_HINTS = (("↑/↓", "scroll"), ("esc", "back"), ("q", "quit"))
 _CLICKED_KEYS = {"esc": "escape", "space": " ", "↑/↓": "down"}
 
@@ -33,7 +33,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
     AUTO_FOCUS = ""
     BLANK = True
     # How many of the footer's last keys stay when it is too narrow for all.
-    KEPT_KEYS = 3
+    kept_keys = 3
 
     def __init__(self, controller: Own) -> None:
         super().__init__()
@@ -115,8 +115,8 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self._header
-        self._body = Vertical(*self.compose_body(), id="body")
-        yield from (self._body, self._footer, self._notice)
+        self.body = Vertical(*self.compose_body(), id="body")
+        yield from (self.body, self._footer, self._notice)
 
     def on_mount(self) -> None:
         self.has_panes.set()
@@ -124,7 +124,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
     def prepare_frame(self) -> None:
         controller = self.controller
         is_small = controller.is_too_small
-        for part in (self._header, self._body, self._footer):
+        for part in (self._header, self.body, self._footer):
             part.display = not is_small
         self._arrange_notice()
         if self._box:
@@ -173,7 +173,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
             pairs = _PROMPT_HINTS if isinstance(dialog, Prompt) else _SHEET_HINTS
             own = dialog.hints if isinstance(dialog, Menu) else pairs
             self._footer.show_keys(
-                [(key, does, _CLICKED_KEYS.get(key, key)) for key, does in own], 1
+                [(key, does, _CLICKED_KEYS.get(key.lower(), key.lower())) for key, does in own], 1
             )
         elif progress := controller.progress:
             self._footer.show_progress(*progress)
@@ -183,7 +183,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
                 for action in controller.all_actions()
                 if action.footer and action.keys
             ]
-            self._footer.show_keys(hints, self.KEPT_KEYS, self.footer_lead())
+            self._footer.show_keys(hints, self.kept_keys, self.footer_lead())
 
     def _compositor_refresh(self) -> None:
         """Textual would compose and write here. The app does that when the link has room."""

@@ -1,10 +1,13 @@
 """What every screen has, tried on the smallest one."""
 
+import asyncio
+
 import pytest
 from learner import Learner
 
 from gdtui.errors import InputError
 from gdtui.tui.actions import Action
+from gdtui.tui.app import Tutor
 from gdtui.tui.controller import Controller
 from gdtui.tui.dialogs import Menu, Option, Prompt
 from gdtui.tui.screen import BaseScreen
@@ -131,3 +134,15 @@ def test_a_save_is_noticed_even_when_the_file_is_replaced(me, tmp_path):
     new.write_text("8")
     new.replace(path)
     assert "count 8;" in me.until(lambda: me.controller.count)
+
+
+def test_textual_can_pilot_and_draw_the_app_itself():
+    async def screenshot():
+        app = Tutor(CounterScreen(Counter()))
+        async with app.run_test(size=(90, 30)) as pilot:
+            await pilot.press("n", "n")
+            await pilot.pause()
+            return app.export_screenshot(), app.controller.size
+
+    picture, size = asyncio.run(screenshot())
+    assert size == (90, 30) and "count&#160;2;" in picture

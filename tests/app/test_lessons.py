@@ -160,9 +160,9 @@ def test_the_short_class_visits_its_five_lessons():
 
 def test_chinese_wraps_and_aligns(tmp_path):
     (tmp_path / "a.md").write_text("# 梯度下降\n\n" + "学习率决定每一步走多远。" * 9, "utf-8")
-    rows = in_lesson(tmp_path / "a.md").look().split("\n")[1:-1]
-    assert {cell_len(row.partition("│")[0]) for row in rows} == {33}
-    text = "".join(row.partition("│")[0].strip() for row in rows)
+    learner = in_lesson(tmp_path / "a.md")
+    assert {cell_len(row.split("│")[1]) for row in learner.look().split("\n")[2:-2]} == {31}
+    text = "".join(learner.pane("lesson").split())
     assert text.count("学习率决定每一步走多远。") == 9
 
 
@@ -181,7 +181,7 @@ def test_a_digit_long_after_turning_the_page_is_not_a_decimal(course):
     learner.press(".")
     learner.wait(3)
     learner.press("5")
-    assert (learner.study.page_index, learner.session.overlay) == (1, None)
+    assert (learner.study.page_index, learner.session.dialog) == (1, None)
 
 
 def test_a_file_opened_alone_shares_its_folders_progress_but_erases_only_its_own(course):
@@ -211,7 +211,7 @@ def test_a_demo_of_any_lesson_shows_all_its_words(tmp_path):
     file = tmp_path / "mine.md"
     file.write_text(f"# T\n## One\n| a | b |\n|---|---|\n| 1 | 2 |\n## Two\n{long}last")
     learner = in_lesson(file, demo=True)
-    assert "|---|" not in learner.look() and "One." in learner.look()
+    assert "|---|" not in learner.look() and "One" in learner.look()
     assert "last" in learner.press(".<down><down>")
 
 

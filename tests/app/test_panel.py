@@ -7,7 +7,6 @@ import pytest
 from learner import in_lab, in_lesson
 
 from gdtui.plots.pens import HERE, RIVALS
-from gdtui.tui.classic.keys import BY_KEY
 
 
 def test_stepping_shows_the_readouts_and_the_arithmetic():
@@ -60,28 +59,19 @@ def test_a_prompt_can_be_edited_refused_and_cancelled():
 
 def test_a_click_moves_the_start_to_that_place():
     learner = in_lab("two-weights", alpha=0.01, size=(120, 36))
-    rows = learner.press("nn").split("\n")
+    learner.press("nn")
     target = learner.lab.scene.run.point
-    row, column = max(
-        ((row, text.rindex(HERE.mark)) for row, text in enumerate(rows) if HERE.mark in text),
-        key=lambda place: place[1],
-    )
-    learner.session.click(column, row)
+    learner.click(*learner.find(HERE.mark, "picture"))
     assert learner.lab.scene.run.plan.start == pytest.approx(target, abs=0.4)
 
 
-@pytest.mark.parametrize(
-    ("problem", "views"),
-    [
-        ("bowl", "curve table"),
-        ("penguins", "data contours predicted paths table"),
-        ("cars", "predicted paths table"),
-        ("penguin-sex", "data predicted paths table"),
-    ],
-)
-def test_the_view_key_cycles_through_what_applies(problem, views):
+@pytest.mark.parametrize("problem", ["bowl", "penguins", "cars", "penguin-sex"])
+def test_the_view_key_cycles_through_what_applies(problem):
     learner = in_lab(problem)
-    for view in [*views.split(), "race", "rates", "sweep", views.split()[0]]:
+    views = learner.lab.views(comparisons=True)
+    assert {"table", "race", "rates", "sweep"} < set(views)
+    assert ("contours" in views) == (problem == "penguins")
+    for view in [*views, views[0]]:
         assert f"view {view}" in learner.look()
         learner.press("v")
 
@@ -103,7 +93,7 @@ def test_a_sweep_marks_the_limit_and_the_best_rate():
 def test_opening_a_formula_with_a_typo_points_at_it():
     learner = in_lab()
     rows = learner.press("ox^2 + sine(x)<enter>").split("\n")
-    assert rows[-2].index("^") == rows[-3].index("sine")
+    assert rows[-4].index("^") == rows[-5].index("sine")
     assert "J(x) = x² + sin(x)" in learner.press("<left>" * 3 + "<backspace><enter>")
 
 
@@ -114,7 +104,7 @@ def test_opening_a_file_choosing_columns_and_predicting(tmp_path, monkeypatch):
     assert "age" in learner.press("ohom<tab><enter>")
     assert "price = 1 + 2·size " in learner.press("C<down> <enter>mmn")
     assert "At 10: price = 21" in learner.press("y10<enter>")
-    assert "At 10" not in learner.press("V" + "<down>" * 5 + "<enter>") and learner.lab.scene.rivals
+    assert "At 10" not in learner.press(":view race<enter>") and learner.lab.scene.rivals
     assert "[ ] price" in learner.press("C<down>y")
     learner.press("<enter>")
     assert learner.lab.scene.problem.data.target_name == "age"
@@ -132,16 +122,18 @@ def test_export_never_overwrites(tmp_path, monkeypatch):
     assert "gdtui run bowl --alpha 0.01 --steps 2" in learner.press("x<down><enter>")
 
 
-def test_help_lists_every_key():
-    screen = in_lesson("slope", size=(120, 36)).press("?")
-    for binding in BY_KEY.values():
-        assert binding.does.split(",")[0][:20] in screen
+def test_help_lists_every_key_and_leads_with_the_page():
+    learner = in_lesson("slope:3", size=(120, 50))
+    screen = learner.press("?")
+    for action in learner.session.all_actions():
+        assert action.title.split(",")[0][:20] in screen
+    assert screen.index("On this page") < screen.index("Quit")
 
 
 def test_a_small_window_says_so_and_recovers():
     learner = in_lab("bowl", size=(40, 10))
     assert "too small" in learner.press("nn")
-    learner.session.size = (80, 24)
+    learner.resize(80, 24)
     assert "step 2" in learner.look()
 
 
@@ -164,7 +156,7 @@ def test_a_run_that_leaves_the_chart_is_still_marked():
 
 
 def test_a_built_in_is_not_described_by_columns_that_it_does_not_use():
-    assert "flipper length" in in_lab("penguins").look()
+    assert "flipper length" in in_lab("penguins").words
     assert "flipper" not in in_lab("penguins", x="bill_depth_mm").look()
 
 

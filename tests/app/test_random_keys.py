@@ -8,11 +8,9 @@ from learner import in_lab, in_lesson
 
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.text import use_ascii
-from gdtui.tui.classic.keys import BY_KEY
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-KEYS = [key for key in BY_KEY if key not in ("q", "ctrl+c", "g")] + list("nnnnvvvmm0123²é面")
 SIZES = [(80, 24), (80, 24), (120, 36), (60, 18), (61, 50), (240, 70), (200, 18), (20, 5), (1, 1)]
 FORMULAS = ["log(x)", "1/x", "-x^2", "exp(x)", "abs(x)", "tan(x)", "x*y", "sqrt(x)+y^2", "x+y+z^4"]
 TYPED = ["0", "-1", "1e300", "1e-300", "2", "0.5", "1,2", "random", "x^2", "x;y", "nan", "[red]"]
@@ -20,10 +18,13 @@ TYPED = ["0", "-1", "1e300", "1e-300", "2", "0.5", "1,2", "random", "x^2", "x;y"
 
 def mash(learner, rng, presses):
     session = learner.session
+    named = [key for action in session.all_actions() for key in action.keys.split()]
+    keys = [f"<{key}>" if key[1:] else key for key in named if key not in ("q", "ctrl+c", "g")]
+    keys += "nnnnvvvmm0123²é面"
     for _ in range(presses):
         roll = rng.random()
         if roll < 0.06:
-            session.size = rng.choice(SIZES)
+            learner.resize(*rng.choice(SIZES))
         elif roll < 0.16:
             learner.press(f"<escape>a{10.0 ** rng.randint(-12, 12)}<enter>")
         elif roll < 0.22:
@@ -31,11 +32,12 @@ def mash(learner, rng, presses):
         elif roll < 0.27:
             learner.press(f"<escape>{rng.choice('MVV')}{'j' * rng.randrange(9)}<enter><escape>")
         elif roll < 0.31:
-            session.click(rng.randrange(session.size[0]), rng.randrange(session.size[1]))
+            places = [[rng.randrange(side) for side in session.size] for _ in range(3)]
+            learner.click(*places[0], *places[1:])
         elif roll < 0.35:
             learner.wait(0.2)
         else:
-            session.press(rng.choice(KEYS))
+            learner.press(rng.choice(keys))
         # Long runs find nothing that short ones do not.
         if (setup := learner.lab.setup).settings.steps > 400:
             learner.lab.setup = replace(setup, settings=replace(setup.settings, steps=400))

@@ -4,13 +4,13 @@ import threading
 import time
 
 import pytest
-from learner import Learner
+from learner import InSession
 
 from gdtui.errors import InputError
 from gdtui.lab import builder
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
-from gdtui.tui.classic.session import Session
+from gdtui.tui.session import Session
 
 
 class SlowFile:
@@ -41,7 +41,6 @@ def until(learner, text):
     while text not in (screen := learner.look()):
         assert time.monotonic() < deadline, screen
         time.sleep(0.005)
-        learner.session.tick()
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def reading(monkeypatch):
     file = SlowFile(monkeypatch)
     lab = Lab(wake=lambda: None)
     lab.open(Setup().changed({"alpha": 0.01, "step": 3}))
-    learner = Learner(Session(lab))
+    learner = InSession(Session(lab), threads=True)
     learner.press("obig.csv<enter>")
     until(learner, "Reading big.csv")
     yield learner, file
@@ -58,7 +57,7 @@ def reading(monkeypatch):
 
 def test_keys_work_meanwhile_and_do_not_restart_the_reading(reading):
     learner, file = reading
-    assert "one step forward" in learner.press("?")
+    assert "One step forward" in learner.press("?")
     learner.press("<escape>nn")
     file.finished.set()
     until(learner, "body_mass_g")
@@ -86,7 +85,7 @@ def test_a_long_run_ends_where_the_same_run_on_the_spot_does():
     waiting, threaded = Lab(), Lab(wake=lambda: None)
     waiting.open(setup.changed({"step": "end"}))
     threaded.open(setup)
-    learner = Learner(Session(threaded))
+    learner = InSession(Session(threaded), threads=True)
     learner.press("e")
     until(learner, f"step {waiting.scene.step} ")
     assert threaded.scene.run.loss == waiting.scene.run.loss
@@ -96,7 +95,7 @@ def test_a_new_rate_is_named_while_its_long_run_is_still_going():
     lab = Lab()
     lab.open(Setup(problem="rosenbrock").changed({"alpha": 0.001, "stop": "none", "steps": 10**6}))
     lab.worker.wake = lambda: None
-    learner = Learner(Session(lab))
+    learner = InSession(Session(lab), threads=True)
     assert ", with α 0.0008" in learner.press("e--")
     screen = learner.press("<escape>")
     assert "α 0.001" in screen and "α 0.0008" not in screen
@@ -105,7 +104,7 @@ def test_a_new_rate_is_named_while_its_long_run_is_still_going():
 def test_keys_typed_while_a_page_opens_are_kept_in_order(monkeypatch):
     file, lab = SlowFile(monkeypatch), Lab(wake=lambda: None)
     lab.open(Setup(problem="big.csv"))
-    learner = Learner(Session(lab))
+    learner = InSession(Session(lab), threads=True)
     assert "Loading" in learner.press("a0.25<enter>n+n")
     file.finished.set()
     until(learner, "step 2")

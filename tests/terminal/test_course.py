@@ -34,7 +34,7 @@ def test_from_the_first_page_to_the_last(spawn, tmp_path, monkeypatch):
                 if twin.study.active is item:
                     press(keys)
             assert twin.study.record(item).state == "solved", twin.look()
-            if twin.session.overlay:
+            if twin.session.dialog:
                 terminal.expect("Passed")
                 press("<escape>")
             catch_up()

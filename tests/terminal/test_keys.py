@@ -55,7 +55,7 @@ def test_a_bunch_of_keys_is_drawn_once(lab):
 def test_a_click_moves_the_start(lab):
     terminal = lab(size=(120, 36))
     assert "loss 230.1" in terminal.text
-    terminal.press("\x1b[<0;90;15M\x1b[<0;90;15m", r"step 0  loss (?!230)\d")
+    terminal.press("\x1b[<0;40;15M\x1b[<0;40;15m", r"step 0  loss (?!230)\d")
 
 
 def test_it_follows_the_size_and_redraws(lab):

@@ -8,10 +8,12 @@ import tempfile
 import pytest
 
 from benchmarks.terminal import GDTUI
-from gdtui.tui.classic.capabilities import capabilities
+from gdtui.text.palette import TRUE_COLOUR
+from gdtui.tui.terminal.capabilities import capabilities
 
 BRAILLE = "[⠁-⣿]"
 ESCAPE = rb"\x1b\[(\??[\d;]*)([A-Za-z])"
+ASK_BACKGROUND = b"\x1b]11;?\x1b\\"
 
 
 def styles(terminal):
@@ -27,9 +29,9 @@ def depth(terminal):
 @pytest.mark.parametrize(
     ("env", "colours", "is_ascii", "modes"),
     [
-        ({}, 256, False, {7, 25, 1000, 1006, 1049, 2004}),
-        ({"TERM": "xterm"}, 16, False, {7, 25, 1000, 1006, 1049, 2004}),
-        ({"NO_COLOR": "1", "LC_ALL": "C"}, 0, True, {7, 25, 1000, 1006, 1049, 2004}),
+        ({}, 256, False, {7, 25, 1000, 1002, 1006, 1049, 2004}),
+        ({"TERM": "xterm"}, 16, False, {7, 25, 1000, 1002, 1006, 1049, 2004}),
+        ({"NO_COLOR": "1", "LC_ALL": "C"}, 0, True, {7, 25, 1000, 1002, 1006, 1049, 2004}),
         ({"TERM": "linux"}, 16, True, {7, 25}),
         ({"TERM": "vt100"}, 0, True, {7}),
     ],
@@ -38,7 +40,7 @@ def test_a_terminal_gets_only_what_it_understands(spawn, lesson, env, colours, i
     terminal = spawn(GDTUI, "learn", lesson, **env).drawn()
     terminal.press("nn+", rf"{'alpha' if is_ascii else 'α'} 0\.0015.*step 2\b")
     assert bool(re.search(BRAILLE, terminal.text)) != is_ascii
-    terminal.press("?", "one step forward|next page")
+    terminal.press("?", "One step forward|Next page")
     terminal.send("\x1bq")
     assert terminal.finish() == 0
     assert terminal.is_restored
@@ -48,7 +50,9 @@ def test_a_terminal_gets_only_what_it_understands(spawn, lesson, env, colours, i
     assert {final for _, final in re.findall(ESCAPE, terminal.output)} <= set(
         b"C H J K h l m n".split()
     )
-    assert not re.search(rb"[\x00-\x1f]", re.sub(ESCAPE, b"", terminal.output))
+    assert terminal.output.count(ASK_BACKGROUND) == (colours == 256)
+    rest = re.sub(ESCAPE, b"", terminal.output.replace(ASK_BACKGROUND, b""))
+    assert not re.search(rb"[\x00-\x1f]", rest)
     # pyte has no alternate screen, so this is the prompt that a vt100 is left with.
     assert not terminal.text.strip()
     assert (terminal.screen.cursor.x, terminal.screen.cursor.y) == (0, 0)
@@ -57,8 +61,8 @@ def test_a_terminal_gets_only_what_it_understands(spawn, lesson, env, colours, i
 @pytest.mark.parametrize(
     ("env", "colours"),
     [
-        ({"TERM": "xterm", "COLORTERM": "truecolor"}, 256),
-        ({"TERM": "xterm-kitty"}, 256),
+        ({"TERM": "xterm", "COLORTERM": "truecolor"}, TRUE_COLOUR),
+        ({"TERM": "xterm-kitty"}, TRUE_COLOUR),
         ({"TERM": "tmux-256color", "NO_COLOR": ""}, 256),
         ({"TERM": "screen", "COLORTERM": "truecolor"}, 16),
         ({"TERM": "linux", "COLORTERM": "truecolor"}, 16),

@@ -15,7 +15,7 @@ from gdtui.course.progress import Progress
 Progress.flush = lambda self: open("flushed", "w").close()
 """
 CRASH = """
-from gdtui.tui.classic.session import Session
+from gdtui.tui.session import Session
 real = Session.{0}
 def broken(self, *given):
     secret = "the learner's " + "data"
@@ -41,7 +41,6 @@ def shell(spawn):
 )
 def test_leaving_saves_and_restores(spawn, lesson, prelude, tmp_path, way, status):
     terminal = spawn(GDTUI, "learn", lesson, **prelude(NOTE_QUITTING)).drawn()
-    # The signals arrive as soon as there is a frame, which is before Textual has loaded.
     terminal.send("a" + way) if isinstance(way, str) else terminal.process.send_signal(way)
     assert terminal.finish() == status
     assert terminal.is_restored
@@ -67,7 +66,7 @@ def test_a_hang_up_is_noticed_without_any_signal(spawn):
 
 
 @pytest.mark.parametrize(
-    ("method", "when"), [("press", "True"), ("frame", "True"), ("frame", "self.lab.setup.step")]
+    ("method", "when"), [("press", "True"), ("actions", "True"), ("tick", "self.lab.setup.step")]
 )
 def test_a_crash_is_short_and_plain(spawn, lesson, prelude, tmp_path, method, when):
     terminal = spawn(GDTUI, "learn", lesson, **prelude(NOTE_QUITTING + CRASH.format(method, when)))

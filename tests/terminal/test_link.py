@@ -2,7 +2,7 @@
 
 import pytest
 
-from gdtui.tui.classic.link import QUESTION, Link
+from gdtui.tui.terminal.link import QUESTION, Link
 
 
 def simulate(bytes_a_second, round_trip, frames_a_second, size, seconds=20):

@@ -4,12 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
+from learner import in_lesson
 
 from benchmarks.terminal import GDTUI
 from gdtui.cli.main import gdtui
-from gdtui.lab.setup import VIEWS
 from gdtui.settings import DEFINITIONS
-from gdtui.tui.classic.keys import BY_KEY
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,8 +48,8 @@ def test_every_page_key_view_command_and_setting_is_listed():
         (ROOT / name).read_text("utf-8")
         for name in ("README.md", "docs/keys.md", "docs/commands.md")
     )
-    labels = {label for binding in BY_KEY.values() for label in binding.label.split()}
+    labels = {name for action in in_lesson(3).session.all_actions() for name in action.key_names}
     assert [page for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
-    assert [name for name in [*labels, *VIEWS] if f"`{name}`" not in keys] == []
+    assert [name for name in labels if f"`{name}`" not in keys] == []
     assert [name for name in gdtui.commands if f"`gdtui {name}" not in commands] == []
     assert [name for name in DEFINITIONS if not re.search(f"`--(no-)?{name}", commands)] == []

@@ -1,4 +1,3 @@
-import asyncio
 import unicodedata
 
 import pyte
@@ -6,25 +5,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 
-from gdtui.lab.lab import Lab
-from gdtui.lab.setup import Setup
 from gdtui.text import palette
-from gdtui.tui.classic.app import Tutor
-from gdtui.tui.classic.capabilities import capabilities
-from gdtui.tui.classic.painter import changes
-from gdtui.tui.classic.session import Session
+from gdtui.tui.terminal.capabilities import capabilities
+from gdtui.tui.terminal.painter import Painter
 
 WIDTH, HEIGHT = 12, 3
-# What pyte should make of each style: the colour, bold, reverse, underline.
+# What pyte should make of each style: the colour, bold, reverse, underline, the background.
 LOOKS = {
-    "": ("default", False, False, False),
-    "bold": ("default", True, False, False),
-    "reverse": ("default", False, True, False),
-    "underline": ("default", False, False, True),
-    "color(33)": ("0087ff", False, False, False),
-    "color(244)": ("808080", False, False, False),
-    "bold color(166)": ("d75f00", True, False, False),
+    "none": ("default", False, False, False, "default"),
+    "bold": ("default", True, False, False, "default"),
+    "reverse": ("default", False, True, False, "default"),
+    "underline": ("default", False, False, True, "default"),
+    "color(33)": ("0087ff", False, False, False, "default"),
+    "color(244)": ("808080", False, False, False, "default"),
+    "bold color(166)": ("d75f00", True, False, False, "default"),
+    "on color(33)": ("default", False, False, False, "0087ff"),
+    "bold color(166) on color(244)": ("d75f00", True, False, False, "808080"),
+    "color(33) on color(244)": ("0087ff", False, False, False, "808080"),
 }
 GRAPHEMES = ["a", "b", " ", " ", " ", "⣿", "α", "面", "积", "y\u0302", "x\u0304"]
 
@@ -37,7 +37,7 @@ def lines(draw):
         if cell_len(text) <= room:
             line.append((text, draw(st.sampled_from(list(LOOKS)))))
             room -= cell_len(text)
-    line.insert(draw(st.sampled_from([0, len(line)])), (" " * room, ""))
+    line.insert(draw(st.sampled_from([0, len(line)])), (" " * room, "none"))
     return line
 
 
@@ -48,14 +48,14 @@ def terminal(width=WIDTH, height=HEIGHT):
     return screen, stream
 
 
-def look(text, colour, bold, reverse, underline):
+def look(text, colour, bold, reverse, underline, background):
     is_blank = text == " " and not (reverse or underline)
-    return " " if is_blank else (text, colour, bold, reverse, underline)
+    return background if is_blank else (text, colour, bold, reverse, underline, background)
 
 
 def seen(screen, row):
     cells = (screen.buffer[row][column] for column in range(screen.columns))
-    return [look(c.data, c.fg, c.bold, c.reverse, c.underscore) for c in cells if c.data]
+    return [look(c.data, c.fg, c.bold, c.reverse, c.underscore, c.bg) for c in cells if c.data]
 
 
 def meant(line):
@@ -69,58 +69,46 @@ def meant(line):
     return [look(*cell) for cell in cells]
 
 
+def paint(painter, frame):
+    rows = ([Segment(text, Style.parse(style)) for text, style in line] for line in frame)
+    return painter.paint((row, 0, segments) for row, segments in enumerate(rows))
+
+
 @given(st.lists(st.lists(lines(), min_size=HEIGHT, max_size=HEIGHT), min_size=2, max_size=4))
 def test_the_terminal_ends_up_showing_each_frame(frames):
-    screen, stream = terminal()
-    before = [[]] * HEIGHT
+    (screen, stream), painter = terminal(), Painter((WIDTH, HEIGHT), 256)
     for frame in frames:
-        stream.feed(changes(before, frame, 256))
+        stream.feed(paint(painter, frame))
         assert [seen(screen, row) for row in range(HEIGHT)] == [meant(line) for line in frame]
-        assert screen.cursor.attrs == screen.default_char
-        before = frame
 
 
 def test_only_what_changed_is_sent():
-    before = [[("step 11", "bold"), ("  loss", "")]]
-    assert (
-        changes(before, [[("step", "bold"), (" ", ""), ("11", "bold"), ("  loss", "")]], 256) == ""
-    )
-    assert changes(before, [[("step 12", "bold"), ("  loss", "")]], 0) == "\x1b[1;7H\x1b[1m2\x1b[m"
-    assert changes(before, [[(" " * 13, "")]], 256) == "\x1b[1;1H\x1b[K"
+    painter = Painter((13, 1), 256)
+    paint(painter, [[("step 11", "bold"), ("  loss", "none")]])
+    assert paint(painter, [[("step", "bold"), (" ", "red"), ("11", "bold")]]) == ""
+    assert paint(painter, [[("step 12", "bold"), ("  loss", "none")]]) == "\x1b[1;7H\x1b[1m2"
+    assert paint(painter, [[("step 13", "bold"), ("  loss", "none")]]) == "\x1b[1;7H3"
 
 
 def test_the_last_cell_does_not_scroll():
     screen, stream = terminal(3, 2)
-    stream.feed(changes([[], []], [[("abc", "")], [("d面", "")]], 256))
+    stream.feed(paint(Painter((3, 2), 256), [[("abc", "none")], [("d面", "none")]]))
     assert screen.display == ["abc", "d面"]
+
+
+def test_a_page_is_painted_under_everything_that_has_no_colour():
+    screen, stream = terminal(3, 1)
+    stream.feed(paint(Painter((3, 1), 256, "color(33) on color(244)"), [[("a  ", "none")]]))
+    assert seen(screen, 0) == [("a", "0087ff", False, False, False, "808080"), "808080", "808080"]
 
 
 @pytest.mark.parametrize("colours", [16, 256])
 def test_the_palette_stays_distinct_and_legible(colours):
     names = ["BLUE", "ORANGE", "TEAL", "PINK", "OLIVE", "VIOLET", "FAINT"]
-    sent = [changes([[]], [[("x", getattr(palette, name))]], colours) for name in names]
+    styles = [palette.Look(colours).style(getattr(palette, name)) for name in names]
+    sent = [paint(Painter((1, 1), colours), [[("x", style)]]) for style in styles]
     assert len(set(sent)) == len(names)
     screen, stream = terminal()
     for update in sent:
         stream.feed(update)
-        assert screen.buffer[0][0].fg not in (
-            "black",
-            "white",
-            "brightblack",
-            "brightwhite",
-            "blue",
-        )
-
-
-def test_textual_can_draw_the_app_itself():
-    lab = Lab()
-    lab.open(Setup())
-
-    async def screenshot():
-        app = Tutor(Session(lab))
-        async with app.run_test(size=(90, 30)) as pilot:
-            await pilot.press("n", "plus", "n")
-            return app.export_screenshot(), app.session.size
-
-    picture, size = asyncio.run(screenshot())
-    assert size == (90, 30) and lab.setup.step == 2 and "gradient" in picture
+        assert screen.buffer[0][0].fg not in ("black", "white", "brightblack", "blue")

@@ -12,7 +12,7 @@ from textual import events
 from textual.message import Message
 
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
-_LONGEST_PASTE = 1 << 16
+_LONGEST_PASTE, _LONGEST_SEQUENCE = 1 << 16, 40
 # How a terminal's answer in words begins, after the Esc: an OSC, a DCS or an APC.
 _REPORT = rb"(?: \]\d | P[\d>!+$=] | _G ) [^\x00-\x1f]{0,2000}"
 _TOKEN = re.compile(
@@ -76,10 +76,10 @@ class Decoder:
         data, self._held = self._held + data, b""
         given_up, self._given_up = self._given_up, b""
         if given_up and (late := _TOKEN.match(given_up + data)):
-            if late["unfinished"]:
+            if late["unfinished"] and not data.startswith(b"\x1b"):
                 self._given_up, self._held = given_up, data
                 return
-            if late.end() > len(given_up) and not late["alt"]:
+            if late.end() > len(given_up) and not (late["alt"] or late["unfinished"]):
                 data = given_up + data
         for token in _TOKEN.finditer(data):
             ends_a_return = self._after_return and token[0] == b"\n"
@@ -97,11 +97,11 @@ class Decoder:
         self._held = self._given_up = b""
         if whole.startswith(_PASTE_START):
             yield from self.feed(whole + _PASTE_END)
-        elif held and len(whole) <= 2:
-            yield from (_control(byte) or _typed(chr(byte)) for byte in held)
+        elif len(held) == 1 and len(whole) <= 2:
+            yield _control(held[0]) or _typed(held.decode())
             self._given_up = whole if len(whole) == 1 else b""
-        else:
-            self._given_up = whole if whole.startswith(b"\x1b[") else b""
+        elif len(whole) <= _LONGEST_SEQUENCE:
+            self._given_up = whole
 
     def forget(self) -> None:
         """So long has passed that the next bytes are not the rest of anything."""

@@ -14,8 +14,8 @@ from textual.widgets.option_list import Option as ListOption
 
 from gdtui.errors import InputError
 from gdtui.text import safe, shown
-from gdtui.text.lines import Line, fit, width_of
-from gdtui.text.palette import BAD, FAINT
+from gdtui.text.lines import Line, block, fit, width_of, wrap
+from gdtui.text.palette import BAD, BORDER, FAINT
 from gdtui.tui.controller import Controller
 from gdtui.tui.dialogs import Dialog, Menu, Option, Prompt, Search, Sheet
 from gdtui.tui.messages import message_lines
@@ -24,7 +24,7 @@ from gdtui.tui.widgets.pane import Pane
 
 _LONGEST_INPUT = 4_000
 _WIDEST_SHEET, _WIDEST_MENU, _NARROWEST_MENU, _SEARCH_WIDTH = 118, 110, 36, 72
-_MOST_FOUND = 14
+_MOST_FOUND, _DETAIL_ROWS = 14, 3
 # Cells that the border and the padding take, across and down.
 _SIDES, _ENDS = 4, 2
 _ARROWS = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
@@ -49,7 +49,7 @@ class DialogBox(Vertical):
         self._made_for: object = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.words, self.entry, self.choices)
+        yield from (self.choices, self.words, self.entry)
 
     # Keys
 
@@ -162,9 +162,10 @@ class DialogBox(Vertical):
         else:
             width = min(self._menu_width(dialog), columns)
             room = min(room, _MOST_FOUND) if isinstance(dialog, Search) else room
-            self._list(dialog, width - _SIDES - 2 * (len(dialog.options) > room))
-            self._lines = [] if dialog.options else [[("Nothing matches.", FAINT)]]
-        listed = min(len(dialog.options), room) if isinstance(dialog, Menu) else 0
+            self._lines = self._detail_lines(dialog, width - _SIDES)
+            self._list(dialog, width - _SIDES - 2 * (len(dialog.options) + len(self._lines) > room))
+        is_menu = isinstance(dialog, Menu)
+        listed = min(len(self._options), room - len(self._lines)) if is_menu else 0
         said = min(len(self._lines), room)
         height = listed + said + self.entry.display + _ENDS
         top = rows - 1 - height if isinstance(dialog, Prompt) else (rows - height) // 2
@@ -185,8 +186,16 @@ class DialogBox(Vertical):
             lines.append([(f"Typed: {spelled}", "")])
         return lines
 
+    def _detail_lines(self, menu: Menu, width: int) -> list[Line]:
+        if not menu.current:
+            return [[("Nothing matches.", FAINT)]]
+        if not any(option.detail for option in menu.options):
+            return []
+        detail = wrap([(menu.current.detail, FAINT)], width)
+        return block([[("─" * width, BORDER)], *detail], width, 1 + _DETAIL_ROWS)
+
     def _menu_width(self, menu: Menu) -> int:
-        if isinstance(menu, Search):
+        if isinstance(menu, Search) or any(option.detail for option in menu.options):
             return _SEARCH_WIDTH
         labels = [[(menu.title, "")], *(option.label for option in menu.options)]
         return min(max(_NARROWEST_MENU, max(map(width_of, labels)) + _SIDES + 4), _WIDEST_MENU)

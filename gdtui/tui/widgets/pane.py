@@ -33,6 +33,8 @@ class Pane(Widget):
         self.top = 0
         # Called with a column, a row of `lines`, and whether the button was already down.
         self.on_press: Callable[[int, int, bool], object] | None = None
+        # For a pane whose scrolling is kept elsewhere: called with a number of rows.
+        self.on_scroll: Callable[[int], object] = self.scroll_rows
         self._visible: list[Line] = []
         self._labels: tuple[Line, Line] = ([], [])
         self._drawn_for: object = None
@@ -110,7 +112,7 @@ class Pane(Widget):
 
     def _wheel(self, event: events.MouseEvent, direction: int) -> None:
         event.stop()
-        self.scroll_rows(direction * _WHEEL_ROWS)
+        self.on_scroll(direction * _WHEEL_ROWS)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if self.on_press and event.get_content_offset(self) is not None:

@@ -1,0 +1,63 @@
+"""The grids in which the panel's panes stand, for each shape of room. Textual lays them out."""
+
+from dataclasses import dataclass
+
+_RUN_WIDTH, _WIDEST_RUN = 48, 64
+_LEAST_PICTURE_ROWS = 8
+_BORDER_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Two columns. Each row names its panes, and one that stands alone takes both columns."""
+
+    rows: tuple[tuple[str, ...], ...]
+    width: int
+    right: int  # the width of the right column
+
+    def without(self, *absent: str) -> "Grid":
+        rows = (tuple(name for name in row if name not in absent) for row in self.rows)
+        kept = [row for row in rows if row]
+        if sum("picture" in row for row in kept) > 1 and ("picture",) in kept:
+            kept.remove(("picture",))
+        return Grid(tuple(kept), self.width, self.right)
+
+    def width_of(self, name: str) -> int:
+        row = next((row for row in self.rows if name in row), (name,))
+        return (
+            self.width
+            if len(row) == 1
+            else self.right
+            if row[1] == name
+            else self.width - self.right
+        )
+
+    def spans(self, name: str) -> tuple[int, int]:
+        """How many columns and rows the pane takes; (0, 0) if it is absent."""
+        rows = [row for row in self.rows if name in row]
+        return (3 - len(rows[0]) if rows else 0), len(rows)
+
+    def heights(self, height: int, lines: dict[str, int]) -> tuple[str, ...]:
+        """Words get the rows that they need, the verdict first, and pictures share the rest."""
+        spare, fixed = height - _LEAST_PICTURE_ROWS, {}
+        for row in reversed(self.rows):
+            if wanted := [lines[name] + _BORDER_ROWS for name in row if name in lines]:
+                least = height * 3 // 10 if "history" in row else 0
+                most = spare - 5 * ("run" not in row)
+                fixed[row] = max(min(max(*wanted, least), most), _BORDER_ROWS + 1)
+                spare -= fixed[row]
+        shares = {row: "3fr" if "picture" in row else "2fr" for row in self.rows}
+        return tuple(str(fixed.get(row, shares[row])) for row in self.rows)
+
+
+def grid_for(width: int, height: int) -> Grid:
+    run = min(max(width * 9 // 20, _RUN_WIDTH), _WIDEST_RUN)
+    if width >= 100 and height >= 26 and width >= 3.2 * height:
+        return Grid((("picture", "history"), ("picture", "run"), ("verdict",)), width, run)
+    if width >= 72 and height >= 28:
+        return Grid((("picture",), ("history", "run"), ("verdict",)), width, run)
+    if width >= 76:
+        return Grid((("picture", "history"), ("run", "verdict")), width, width * 3 // 8)
+    if height >= 34:
+        return Grid((("picture",), ("history",), ("run",), ("verdict",)), width, width // 2)
+    return Grid((("picture", "history"), ("run",), ("verdict",)), width, width * 2 // 5)

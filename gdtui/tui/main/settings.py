@@ -1,0 +1,147 @@
+"""The prompts and menus that change the run: its settings, its method and its view."""
+
+from functools import partial
+
+from gdtui.engine import DataFit
+from gdtui.errors import InputError
+from gdtui.lab.setup import VIEWS
+from gdtui.methods import METHODS
+from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
+from gdtui.text.lines import fit
+from gdtui.text.palette import BLUE, FAINT
+from gdtui.tui.actions import Action
+from gdtui.tui.dialogs import Menu, Option, Prompt
+from gdtui.tui.main import problem
+from gdtui.tui.main.state import State
+
+_ANSWERS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FOR_DATA = (*DATA_SETTINGS, "scale", "batch", "epochs", "grow")
+_SYMBOLS = {"alpha": "α", "beta": "β"}
+# Options of the panel that are typed: the view that each belongs to, and what to type.
+_TYPED_OPTIONS = {
+    "rates": ("rates", "Up to six learning rates to compare, such as 0.01, 0.05, 0.1."),
+    "race": ("race", "The methods to race, each with its α if you like: gd:0.1, adam."),
+    "against": ("holdout", "What to plot the held-out loss against: steps, degree or penalty."),
+}
+
+
+def ask(state: State, name: str) -> None:
+    lab, about = state.lab, DEFINITIONS[name].metadata
+    state.permit(name if name in ("alpha", "method") else None)
+    if name in ("method", "x", "y"):
+        (choose_method if name == "method" else problem.choose_columns)(state)
+        return
+    if need := lab.setup.settings.idle().get(name):
+        raise InputError(f"{_SYMBOLS.get(name, name)} does nothing here. It needs {need}.")
+
+    def submit(typed: str) -> None:
+        value = typed if about["shape"] else _ANSWERS.get(typed.lower(), typed)
+        lab.change({name: None if typed == "default" else value})
+
+    advice = about["meaning"] + ("" if about["shape"] else " Type yes or no.")
+    if name == "alpha":
+        advice = "A number such as 0.05, 1e-3 or 1/20."
+        if lab.scene and lab.scene.run.plan.scaled and not state.study:
+            advice += " Scaling stays on; for the run that unscaled code gives, press s first."
+    state.dialog = Prompt(_SYMBOLS.get(name, name), submit, advice)
+
+
+def ask_start(state: State) -> None:
+    scene = state.lab.shown
+    names = ", ".join(scene.problem.names[:8])
+    advice = "" if scene.viewer.secret else f"A number for {names}; or one for all; or random."
+    state.dialog = Prompt(scene.viewer.start_prompt, state.lab.set_start, advice)
+
+
+def task_settings(state: State) -> list[str]:
+    """Those that the open task lets the learner change."""
+    free = getattr(state.study.active, "free", ()) if state.study else ()
+    return [name for name in free if name in DEFINITIONS]
+
+
+def page_settings(state: State) -> list[str]:
+    """Those that the open task is about, that the page sets, or that the learner has changed."""
+    given = state.lab.original.settings.given() | state.lab.setup.settings.given()
+    return list(dict.fromkeys([*task_settings(state), *given]))
+
+
+def choose_setting(state: State) -> None:
+    settings, scene = state.lab.setup.settings, state.lab.scene
+    on_a_formula = scene and not isinstance(scene.problem, DataFit)
+    unused = {*settings.idle(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
+    first = [name for name in page_settings(state) if name not in unused]
+    rest = [name for name in DEFINITIONS if name not in unused and name not in first]
+
+    def option(name: str) -> Option:
+        given = getattr(settings, name)
+        value = ("default", FAINT) if given is None else (spelled(given), "")
+        meaning = DEFINITIONS[name].metadata["meaning"]
+        return Option([*fit([(name, "")], 13), value], partial(ask, state, name), detail=meaning)
+
+    options = []
+    for heading, names in (("In use here", first), ("Other settings", rest)):
+        options += [Option([(heading, f"bold {BLUE}")])] * bool(first) + [*map(option, names)]
+    state.dialog = Menu("Settings", options, closers="c")
+
+
+def choose_method(state: State) -> None:
+    lab = state.lab
+    options = [Option([(METHODS.title(name), "")], partial(lab.switch, name)) for name in METHODS]
+    here = list(METHODS).index(lab.setup.settings.method)
+    state.dialog = Menu("Method", options, here, closers="M")
+
+
+def offered_views(state: State) -> list[str]:
+    return state.lab.views(comparisons=not state.keeps_advice_back)
+
+
+def choose_view(state: State) -> None:
+    views, shown = offered_views(state), state.lab.shown.view
+    options = [
+        Option([(f"{view:11}", ""), (VIEWS.title(view), FAINT)], partial(_show_view, state, view))
+        for view in views
+    ]
+    for name, (view, advice) in _TYPED_OPTIONS.items():
+        label = [(f"{name + '…':11}", ""), (advice.split(",")[0].split(":")[0].lower(), FAINT)]
+        options += [Option(label, partial(_ask_option, state, name))] * (view in views)
+    state.dialog = Menu("View", options, views.index(shown) if shown in views else 0, closers="V")
+
+
+def _require_view(state: State, view: str) -> None:
+    state.permit()
+    if view in offered_views(state):
+        return
+    if not VIEWS[view].applies(state.lab.shown.problem):
+        raise InputError(f"The {view} view does not apply to this problem. V lists those that do.")
+    if state.keeps_advice_back or state.lab.shown.viewer.secret:
+        raise InputError(f"The {view} view waits until this page is done.")
+
+
+def _show_view(state: State, view: str) -> None:
+    _require_view(state, view)
+    state.lab.show(view=view)
+
+
+def _ask_option(state: State, name: str) -> None:
+    view, advice = _TYPED_OPTIONS[name]
+    _require_view(state, view)
+    state.dialog = Prompt(name, lambda typed: state.lab.show(view=view, **{name: typed}), advice)
+
+
+def commands(state: State) -> list[Action]:
+    def entry(group: str, name: str, meaning: str, run: "partial[None]") -> Action:
+        return Action("", f"{name}: {meaning}", run, group=group)
+
+    def switch(method: str) -> None:
+        state.permit("method")
+        state.lab.switch(method)
+
+    settings = dict.fromkeys([*page_settings(state), *DEFINITIONS])
+    meanings = {name: DEFINITIONS[name].metadata["meaning"] for name in settings}
+    typed = {name: advice for name, (view, advice) in _TYPED_OPTIONS.items() if view in VIEWS}
+    return [
+        *(entry("View", v, VIEWS.title(v), partial(_show_view, state, v)) for v in VIEWS),
+        *(entry("Setting", n, text, partial(ask, state, n)) for n, text in meanings.items()),
+        *(entry("Setting", n, text, partial(_ask_option, state, n)) for n, text in typed.items()),
+        *(entry("Method", m, METHODS.title(m), partial(switch, m)) for m in METHODS),
+    ]
