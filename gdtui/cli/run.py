@@ -1,7 +1,9 @@
 """`gdtui run`: one run, printed."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,9 +21,11 @@ from gdtui.cli.common import (
     view_options,
 )
 from gdtui.errors import InputError
-from gdtui.lab.setup import END, VIEWS
+from gdtui.lab.setup import END, VIEWS, Setup
 
 if TYPE_CHECKING:
+    from gdtui.export.predictions import Predictions
+    from gdtui.export.steps import Row
     from gdtui.lab.scene import Scene
 
 
@@ -30,9 +34,32 @@ if TYPE_CHECKING:
 @settings_options
 @view_options
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print every step as CSV.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print every step, or the predictions, as CSV.")
+@click.option(
+    "--columns",
+    metavar="A,B",
+    multiple=True,
+    help="More for each step in the CSV or JSON: gradient, alpha, held-out, scaled.",
+)
+@click.option(
+    "--figure",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also save the charts as .svg, .png or .pdf.",
+)
+@click.option("--code", is_flag=True, help="Print a numpy script that takes the same steps.")
 @blocks_option
-def run(problem: str, as_json: bool, as_csv: bool, blocks: bool, **flags: Any) -> None:
+def run(
+    problem: str,
+    as_json: bool,
+    as_csv: bool,
+    code: bool,
+    columns: tuple[str, ...],
+    figure: Path | None,
+    predict: tuple[str, ...],
+    blocks: bool,
+    **flags: Any,
+) -> None:
     """Run to the end, and print the loss curve, some steps and the verdict.
 
     PROBLEM is a built-in name, a data file, - for standard input, or a formula.
@@ -42,86 +69,91 @@ def run(problem: str, as_json: bool, as_csv: bool, blocks: bool, **flags: Any) -
       gdtui run bowl --alpha 0.11
       gdtui run "x1^2 + 2x2^2" --start -5,-2 --alpha 0.1 --csv
       gdtui run houses.csv --method lstsq --predict 1800 --json
+      gdtui run moons --method adam --figure moons.svg
     """
     setup = replace(read_setup(problem, flags), step=END)
-    if as_json and as_csv:
-        raise InputError("Choose one of --json and --csv.")
+    extras = [name.strip().lower() for names in columns for name in names.split(",")]
+    if as_json + as_csv + code > 1:
+        raise InputError("Choose one of --json, --csv and --code.")
+    if extras and not (as_json or (as_csv and not predict)):
+        raise InputError("--columns adds to the steps, so it needs --json, or --csv alone.")
+    if code and predict:
+        raise InputError("--predict does nothing with --code. Leave one of them out.")
     if setup.view and VIEWS[setup.view].by_hand:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
-    setup.settings.refuse_idle(name for name, value in flags.items() if value is not None)
+    for name, need in setup.settings.idle().items():
+        if flags[name] is not None:
+            raise InputError(f"--{name} does nothing without {need}.")
+    if figure:
+        from gdtui.export.figure import check_figure, save_figure
 
+        check_figure(figure)
+
+    scene, predictions = _build(setup, predict)
+    if extras:
+        from gdtui.export.steps import check_extras
+
+        check_extras(scene, extras)
+    if as_json:
+        _print_json(scene, predictions, extras)
+    elif as_csv:
+        _print_csv(scene, predictions, extras)
+    elif code:
+        from gdtui.export.code import script
+
+        click.echo(script(scene), nl=False)
+    else:
+        _print_text(scene, predictions, blocks)
+    if figure:
+        save_figure(scene, figure)
+        say(f"Saved the figure in {figure}.", err=True)
+
+
+def _build(setup: Setup, predict: tuple[str, ...]) -> tuple["Scene", "Predictions | None"]:
     from gdtui.lab.builder import SceneBuilder
 
+    builder, examples = SceneBuilder(), None
     with progress_on_stderr() as on_progress:
-        scene = SceneBuilder().build_as_asked(setup, on_progress)
+        if predict:  # A fault in these should not wait for the end of a long run.
+            from gdtui.export.predictions import Predictions
+            from gdtui.inputs.examples import read_examples
+
+            loaded = builder.load(setup, on_progress)
+            examples = read_examples(loaded, predict, setup.settings, on_progress)
+            if len(examples.features) == 1:  # The views mark a single example.
+                setup = replace(setup, predict=tuple(examples.features[0].tolist()))
+        scene = builder.build_as_asked(setup, on_progress)
     if scene.refusal:
         raise InputError(scene.refusal)
-    if as_json:
-        say_json(_result(scene))
-    elif as_csv:
-        _print_csv(scene)
-    else:
-        _print_text(scene, blocks)
+    return scene, Predictions(scene, examples) if examples else None
 
 
-def _finite(value: float | None) -> float | None:
-    return value if value is not None and abs(value) < float("inf") else None
+def _print_json(scene: "Scene", predictions: "Predictions | None", extras: list[str]) -> None:
+    from gdtui.export.result import result
+
+    say_json(result(scene, predictions, extras))
 
 
-def _result(scene: "Scene") -> dict[str, object]:
-    from gdtui.lab.fit_readings import prediction
-
-    run, plan = scene.run, scene.run.plan
-    fixed = scene.setup.settings.changed(scene.verdict.fix)
-    result: dict[str, object] = {
-        "method": run.method,
-        "alpha": plan.alpha,
-        "scaled": plan.scaled,
-        "names": scene.problem.names,
-        "params": [_finite(value) for value in run.params.tolist()],
-        "loss": run.loss,
-        "steps": run.step,
-        "outcome": scene.verdict.outcome,
-        "finding": scene.verdict.finding,
-        "verdict": scene.verdict.text,
-        "fix": [scene.setup.problem, *fixed.flags()] if scene.verdict.fix else None,
-        "steps_to_go": scene.verdict.steps_to_go,
-        "alpha_limit": _finite(plan.alpha_limit),
-        "rows": getattr(scene.problem, "rows", None),
-        "notes": [*scene.loaded.notes, *plan.choices],
-    }
-    if scene.setup.predict:
-        result["prediction"] = _finite(prediction(scene))
-    if scene.rivals:
-        result["runs"] = [
-            {
-                "method": rival.run.method,
-                "alpha": rival.run.plan.alpha,
-                "steps": rival.run.step,
-                "loss": rival.run.loss,
-                "work": rival.run.step * rival.run.plan.work_per_step,
-                "outcome": rival.outcome,
-            }
-            for rival in scene.rivals
-        ]
-    return result | scene.viewer.results(scene)
-
-
-def _print_csv(scene: "Scene") -> None:
-    from gdtui.lab.tables import csv_rows
+def _print_csv(scene: "Scene", predictions: "Predictions | None", extras: list[str]) -> None:
+    from gdtui.export.steps import step_rows
     from gdtui.text import shown
     from gdtui.text.spreadsheet import write_csv
 
     for note in (*scene.loaded.notes, *scene.run.plan.choices):
         say(note, err=True)
-    rows = csv_rows(scene.run)
+    for note in predictions.notes if predictions else ():
+        say(note, err=True)
+    rows: Iterator[Row] = predictions.rows() if predictions else step_rows(scene, extras)
     write_csv(sys.stdout, [[shown(str(name)) for name in next(rows)]])
+    if predictions or scene.rivals:
+        rows = ([shown(c) if isinstance(c, str) else c for c in row] for row in rows)
     write_csv(sys.stdout, rows)
     sys.stdout.flush()
 
 
-def _print_text(scene: "Scene", blocks: bool) -> None:
+def _print_text(scene: "Scene", predictions: "Predictions | None", blocks: bool) -> None:
     from gdtui.text.palette import BLOCKS, BRAILLE
     from gdtui.views.parts.report import report
 
-    say("\n".join(report(scene, output_width(), BLOCKS if blocks else BRAILLE)))
+    said = predictions.sentences() if predictions else []
+    say("\n".join(report(scene, output_width(), BLOCKS if blocks else BRAILLE, said)))

@@ -11,7 +11,7 @@ import pytest
 from commands import gdtui
 from learner import in_lab
 
-from gdtui.lab.tables import command_line
+from gdtui.export.command import command_line
 
 EXPECTED = Path(__file__).resolve().parents[3] / "shared" / "expected-runs.json"
 CASES = json.loads(EXPECTED.read_text("utf-8"))["cases"] if EXPECTED.exists() else [{"why": "none"}]

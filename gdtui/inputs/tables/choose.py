@@ -47,9 +47,10 @@ def select(
     """A built-in's usual columns fill in for those that `settings` leave out."""
     targets = Targets(table, settings)
     features = [table.column(name) for name in settings.x]
+    usual = table.column(usual_y) if usual_y else None
     if settings.y is not None:
         target = table.column(settings.y)
-    elif usual_y and (usual := table.column(usual_y)) not in features and targets.suits(usual):
+    elif usual and usual not in features and (usual.text or targets.suits(usual)):
         target = usual
     else:
         target = targets.default(features)

@@ -43,7 +43,7 @@ def _are_ids(column: list[str]) -> bool:
 
 def _is_numbering(values: list[float], columns: list[list[str]]) -> bool | None:
     """Whether 0, 1, 2 … are column numbers, by how well each fits the column below it."""
-    distances, rises, continues, fractional = [], False, False, 0
+    distances, rises, continues, fractional, recurs = [], False, False, 0, 0
     for value, cells in zip(values, columns, strict=True):
         read = [cell for cell in map(read_cell, cells) if cell.kind < Kind.MISSING]
         numbers = [cell.value for cell in read]
@@ -56,6 +56,7 @@ def _is_numbering(values: list[float], columns: list[list[str]]) -> bool | None:
                 return True  # what wrote 66.0 would have written 0.0
             fractional += len(numbers) > 2
         steps = [after - before for before, after in pairwise([value, *numbers])]
+        recurs += value in numbers
         rises |= min(steps) > 0
         continues |= len(steps) > 1 and 0 < max(steps) < 1.01 * min(steps)
         # How far outside the column it lies, beside the widest gap within the column.
@@ -69,6 +70,6 @@ def _is_numbering(values: list[float], columns: list[list[str]]) -> bool | None:
         return True
     if fractional == len(values) and not rises:
         return True
-    if not far and (rises or (len(values) == 2 and furthest == 0)):
+    if not far and (rises or recurs == len(values) == 2):
         return False
     return None

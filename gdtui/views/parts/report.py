@@ -1,6 +1,6 @@
 """A scene as plain text, for the commands that print."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gdtui.engine import DataFit
 from gdtui.lab import captions, tables
@@ -17,7 +17,7 @@ from gdtui.views.parts.ground import symbols
 _CHART_ROWS = 10
 
 
-def report(scene: Scene, width: int, dots: str) -> Iterator[str]:
+def report(scene: Scene, width: int, dots: str, predictions: Sequence[str] = ()) -> Iterator[str]:
     """What was run, its loss curve, the picture of any view asked for, and the verdict."""
 
     def said(*texts: str | None) -> list[str]:
@@ -40,9 +40,9 @@ def report(scene: Scene, width: int, dots: str) -> Iterator[str]:
         yield from ["", *map(plain, scores)]
     yield ""
     if remark := view.remark(scene):
-        yield from said(tables.prediction_text(scene), remark.text)
+        yield from said(*predictions, remark.text)
     else:
-        yield from said(tables.prediction_text(scene), nan_remark(scene), scene.verdict.text)
+        yield from said(*predictions, nan_remark(scene), scene.verdict.text)
         yield from filter(None, [tables.advice_flags(scene)])
 
 

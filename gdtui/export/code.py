@@ -1,0 +1,84 @@
+"""A run as a short numpy script that takes the same steps.
+
+The method, the step size and the model each supply their own lines. Users' text appears only as
+string literals that `ascii` has written.
+"""
+
+import inspect
+import re
+from textwrap import fill, indent
+
+from gdtui.engine import DataFit, Formula, Plan, batches
+from gdtui.errors import InputError
+from gdtui.export.data_code import data_code
+from gdtui.inputs.formula.code import formula_code
+from gdtui.lab.scene import Scene
+from gdtui.settings import METHODS
+
+_ON_THE_ROWS = """\
+def loss(w):
+    return loss_and_gradient(w, X, y)[0]
+
+
+def gradient(w, rows=slice(None)):
+    return loss_and_gradient(w, X[rows], y[rows])[1]
+
+
+X = design(features)"""
+
+
+def script(scene: Scene) -> str:
+    if scene.rivals:
+        raise InputError("--code writes one run, and this view compares several. Leave it out.")
+    plan, space = scene.run.plan, scene.run.plan.space
+    loop = _loop(plan, scene.run.step)
+    if isinstance(space, DataFit):
+        objective, params = _fit(scene, space, _uses("hessian", loop)), "to_units(w)"
+    else:
+        assert isinstance(space, Formula)
+        objective, params = formula_code(space.text, _uses("hessian", loop)), "w"
+    scaled = ", on standardised features" if plan.scaled else ""
+    parts = [
+        f'"""The run of {METHODS.title(scene.run.method)} that gdtui made{scaled}."""\n\n'
+        "import numpy as np",
+        objective,
+        inspect.getsource(batches).strip() if plan.uses_batches else "",
+        f"{loop}\n\n"
+        f"names = {list(scene.problem.names)!a}\n"
+        f"params = {params}{'  # in the units of the data' * plan.scaled}\n"
+        'print("loss:", loss(w))\n'
+        'print("names:", ascii(names))\n'
+        'print("params:", params.tolist())',
+    ]
+    return "\n\n\n".join(filter(None, parts)) + "\n"
+
+
+def _uses(name: str, code: str) -> bool:
+    return bool(re.search(rf"\b{name}\b", code))
+
+
+def _fit(scene: Scene, fit: DataFit, with_hessian: bool) -> str:
+    # The methods ask for the Hessian of all the rows.
+    parts = fit.code().replace("def hessian(w, X, y):", "def hessian(w):").strip().split("\n\n\n")
+    kept = [part for part in parts if with_hessian or not re.match(r"def \w*hessian\(", part)]
+    return "\n\n\n".join([data_code(scene.loaded, fit.data), *kept, _ON_THE_ROWS])
+
+
+def _loop(plan: Plan, steps: int) -> str:
+    settings, method = plan.resolved, plan.method
+    before, direction = method.code
+    gradient = "g = gradient(w)"
+    if plan.uses_batches:
+        sizes = f"len(y), {settings.batch}, {settings.grow}, {settings.seed}"
+        before += f"\nsampler = batches({sizes})"
+        gradient = "rows = next(sampler)\ng = gradient(w) if rows is None else gradient(w, rows)"
+    body = [gradient, direction, plan.step_size.code, "w = w - rate * d"]
+    if plan.space.kinks is not None:
+        body += [f"pull = rate * ({method.gain_code}) * L1", "w = w - np.clip(w, -pull, pull)"]
+    inside = "\n".join([*body, "iterates.append(w)"])
+    values = {name: getattr(settings, name) for name in ("decay", "steps", "warmup")}
+    values = {"alpha": plan.step_size.alpha} | values | method.constants
+    used = [f"{name} = {value!r}" for name, value in values.items() if _uses(name, inside)]
+    start = fill(f"w = np.array({plan.start.tolist()})", 96, subsequent_indent="    ")
+    lines = [*used, start, before.strip(), "iterates = [w]", f"for k in range({steps}):"]
+    return "\n".join([*filter(None, lines), indent(inside, "    ")])

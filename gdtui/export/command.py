@@ -1,0 +1,57 @@
+"""A scene as the command line that gives it."""
+
+import shlex
+from dataclasses import replace
+
+from gdtui.export import OWN_VIEWS
+from gdtui.inputs.sources import path_from, source_path
+from gdtui.lab.scene import Scene
+from gdtui.lab.setup import Setup
+from gdtui.settings import Settings, flag_words, spelled
+
+_USUAL = Setup()
+
+
+def _arguments(setup: Setup, settings: Settings) -> list[str]:
+    """A lesson's paths start from its own folder, and a command's from the current one."""
+    problem = setup.problem
+    if setup.base:
+        path = source_path(problem, setup.base)
+        problem = str(path.absolute()) if path else problem
+        if settings.test:
+            settings = replace(settings, test=str(path_from(settings.test, setup.base).absolute()))
+    return [problem, *settings.flags()]
+
+
+def fix_arguments(scene: Scene) -> list[str] | None:
+    """What follows `gdtui run` in the command that takes the verdict's advice."""
+    if not scene.verdict.fix:
+        return None
+    return _arguments(scene.setup, scene.setup.settings.changed(scene.verdict.fix))
+
+
+def command_line(scene: Scene, command: str) -> str:
+    """The `run` or `lab` command that gives what is on screen."""
+    setup, settings = scene.setup, scene.setup.settings
+    extras = (
+        ["--view", scene.view]
+        if scene.viewer.comparison or (command == "lab" and setup.view)
+        else []
+    )
+    if command == "lab":
+        extras += ["--step", str(scene.step)] if scene.step else []
+    elif not scene.finished:
+        settings = _cut_short(scene)
+    for name, view in {"predict": None, "log": None, "gap": None, **OWN_VIEWS}.items():
+        value = getattr(setup, name)
+        if value != getattr(_USUAL, name) and view in (None, scene.view):
+            extras += flag_words(name, _racers(value) if name == "race" else value)
+    return shlex.join(["gdtui", command, *_arguments(setup, settings), *extras])
+
+
+def _racers(race: tuple[tuple[str, float | None], ...]) -> str:
+    return ",".join(f"{name}:{spelled(alpha)}" if alpha else name for name, alpha in race)
+
+
+def _cut_short(scene: Scene) -> Settings:
+    return scene.setup.settings.changed({"steps": scene.step})

@@ -1,0 +1,66 @@
+"""A run's charts as a file for a report."""
+
+import io
+import os
+import shlex
+import sys
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+
+from gdtui.errors import InputError
+from gdtui.files import created
+from gdtui.lab.scene import Scene
+
+# Without a date, the same run gives the same file.
+_METADATA = {".svg": {"Date": None}, ".png": {}, ".pdf": {"CreationDate": None}}
+_STYLE = {
+    "text.parse_math": False,  # a $ in a column's name is a dollar sign
+    "svg.hashsalt": "gdtui",
+    "pdf.fonttype": 42,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.fontsize": 8,
+}
+_PANEL_INCHES = (4.2, 3.5)
+
+
+def check_figure(path: Path) -> None:
+    """Refuse now what would be refused after a long run."""
+    if path.suffix.lower() not in _METADATA:
+        raise InputError(f"A figure's name must end in .svg, .png or .pdf, and {path} does not.")
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists. Move it, or choose another name.")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise InputError(f"There is no folder {path.parent}. Make it, or choose another.")
+    if not find_spec("matplotlib"):
+        raise InputError(
+            "Figures need matplotlib, which is not installed. To add it, run: "
+            f"{shlex.quote(sys.executable)} -m pip install matplotlib "
+            "(with pipx: pipx inject gdtui matplotlib)"
+        )
+
+
+def save_figure(scene: Scene, path: Path) -> None:
+    check_figure(path)
+    import matplotlib.style
+    from matplotlib.figure import Figure
+
+    from gdtui.export.panels import panels, title
+
+    content, suffix = io.BytesIO(), path.suffix.lower()
+    # Warnings about a missing glyph or an empty axis would be written over the app's screen.
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
+        chosen = panels(scene)
+        size = (_PANEL_INCHES[0] * len(chosen), _PANEL_INCHES[1])
+        figure = Figure(size, dpi=200, layout="constrained")
+        figure.suptitle(title(scene, 55 * len(chosen)), fontsize=10)
+        for draw, axes in zip(
+            chosen, figure.subplots(1, len(chosen), squeeze=False)[0], strict=True
+        ):
+            draw(scene, axes)
+        figure.savefig(content, format=suffix[1:], metadata=_METADATA[suffix])
+    with created(path) as file:
+        file.buffer.write(content.getvalue())
