@@ -17,6 +17,7 @@ from gdtui.engine.objectives.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.objectives.layers import Layer
 from gdtui.engine.objectives.objective import Formula, Objective
 from gdtui.engine.objectives.terms import term_count
+from gdtui.engine.runs.batches import batches
 from gdtui.engine.runs.descent import Descent, run
 from gdtui.engine.runs.plan import Plan, plan
 from gdtui.engine.runs.trace import Trace
@@ -40,6 +41,7 @@ __all__ = [
     "Vector",
     "Verdict",
     "Working",
+    "batches",
     "data_fit",
     "held_out_axes",
     "held_out_curve",

@@ -13,7 +13,7 @@ from gdtui.errors import InputError
 from gdtui.export.data_code import data_code
 from gdtui.inputs.formula.code import formula_code
 from gdtui.lab.scene import Scene
-from gdtui.settings import METHODS
+from gdtui.methods import METHODS
 
 _ON_THE_ROWS = """\
 def loss(w):

@@ -54,4 +54,9 @@ def _racers(race: tuple[tuple[str, float | None], ...]) -> str:
 
 
 def _cut_short(scene: Scene) -> Settings:
-    return scene.setup.settings.changed({"steps": scene.step})
+    """Settings that end at the playhead, unless that would change the schedule before it."""
+    settings, plan, last = scene.setup.settings, scene.run.plan, max(scene.step - 1, 0)
+    shorter = type(plan.step_size)(replace(plan.resolved, steps=max(scene.step, 1)))
+    if shorter.planned(last) != plan.step_size.planned(last):
+        return settings
+    return settings.changed({"steps": scene.step, "epochs": None})

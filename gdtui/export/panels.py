@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from gdtui.engine import DataFit, Vector, quiet
 from gdtui.export.figure_style import MOST_ROWS, colour, drawable, label_axes, log_axis, pen, text
 from gdtui.export.fit_panels import draw_fit
-from gdtui.export.steps import has_held_out
+from gdtui.export.steps import has_held_out, run_label
 from gdtui.lab import captions
 from gdtui.lab.scene import Run, Scene
 from gdtui.text import num
@@ -59,7 +59,7 @@ def _steps(run: Run) -> Any:
 
 
 def _labelled(scene: Scene) -> list[tuple[str, Run]]:
-    return [(rival.label, rival.run) for rival in scene.rivals] or [("path", scene.run)]
+    return [(run_label(rival), rival.run) for rival in scene.rivals] or [("path", scene.run)]
 
 
 def _losses(scene: Scene, axes: Axes) -> None:
@@ -107,7 +107,9 @@ def _study(scene: Scene, axes: Axes) -> None:
         values = values[np.isfinite(values) & (values > 0)]
         if len(values) and values.max() > 50 * values.min():
             log_axis(axis)
-    up = " and ".join(others)
+    if axes.get_yscale() == "log":  # A loss of almost 0 would flatten all the others.
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], float(np.nanmedian(heights)) / 1000))
+    up = others[0] if len(others) == 1 else "loss"
     label_axes(axes, f"{up.capitalize()} against {across}", across, up)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from gdtui.engine import DataFit
 from gdtui.inputs.examples import Cell, Examples, read_examples
 from gdtui.lab.scene import Scene
+from gdtui.methods import METHODS
 from gdtui.progress_callback import ProgressCallback, ignore_progress
-from gdtui.settings import METHODS
 from gdtui.text import count, num
 
 
@@ -27,7 +27,7 @@ class Predictions:
         assert isinstance(fit, DataFit)
         self._examples, self.count, self.notes = examples, len(examples.complete), examples.notes
         if scene.rivals:
-            self.notes += (f"The predictions are those of {METHODS[scene.run.method]}.",)
+            self.notes += (f"The predictions are those of {METHODS.title(scene.run.method)}.",)
         self._target, self._labels = fit.data.target_name, fit.data.labels or ()
         if self._labels:
             self._numbers = fit.chances(params, examples.features)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from gdtui.engine import DataFit, work_per_step
+from gdtui.engine import DataFit
 from gdtui.export.command import fix_arguments
 from gdtui.export.steps import step_rows
 from gdtui.lab.readings import steepness
@@ -39,13 +39,16 @@ def result(
         "gradient_norm": steepness(scene),
         "steps": run.step,
         "outcome": verdict.outcome,
+        "finding": verdict.finding,
         "verdict": verdict.text,
         "fix": fix_arguments(scene),
+        "steps_to_go": verdict.steps_to_go,
         "alpha_limit": plan.alpha_limit,
         "rows": fit and fit.rows,
         "model": fit and fit.model.name,
         "labels": fit and fit.data.labels,
         "scores": fit and fit.scores(run.point),
+        "overfit": verdict.overfit,
         "notes": [*scene.loaded.notes, *plan.choices, *(predictions.notes if predictions else ())],
     }
     if predictions:
@@ -70,6 +73,6 @@ def _rival(rival: Rival) -> dict[str, Any]:
         "steps": run.step,
         "loss": run.loss,
         "params": run.params.tolist(),
-        "work": run.step * work_per_step(run.plan),
+        "work": run.step * run.plan.work_per_step,
         "outcome": rival.outcome,
     }

@@ -7,8 +7,9 @@ import numpy as np
 
 from gdtui.engine import DataFit, Vector, quiet
 from gdtui.errors import InputError, suggest
-from gdtui.lab.scene import Run, Scene
+from gdtui.lab.scene import Rival, Run, Scene
 from gdtui.progress_callback import ProgressCallback, ignore_progress
+from gdtui.text import num
 
 Row = list[str | float]
 
@@ -28,6 +29,13 @@ class Extra:
 
 def runs_of(scene: Scene) -> list[Run]:
     return [rival.run for rival in scene.rivals] or [scene.run]
+
+
+def run_label(rival: Rival) -> str:
+    """With the α that the run really used."""
+    alpha = rival.run.plan.alpha
+    said = "" if alpha is None else f"α {num(alpha, 4)}"
+    return rival.label if not said or "α" in rival.label else f"{rival.label}, {said}"
 
 
 def _points(run: Run, steps: range) -> Vector:
@@ -111,7 +119,7 @@ def step_rows(
     taken = {*before, *after}
     names = [f"{name} (parameter)" if name in taken else name for name in scene.problem.names]
     yield [*before, *names, *after]
-    labels = [[rival.label] for rival in scene.rivals] or [[]]
+    labels = [[run_label(rival)] for rival in scene.rivals] or [[]]
     for label, run in zip(labels, runs_of(scene), strict=True):
         for first in range(0, run.step + 1, _BLOCK):
             on_progress("Saving", first / (run.step + 1))
