@@ -67,18 +67,23 @@ def _fit(scene: Scene, fit: DataFit, with_hessian: bool) -> str:
 def _loop(plan: Plan, steps: int) -> str:
     settings, method = plan.resolved, plan.method
     before, direction = method.code
+    if plan.space.kinks is not None:
+        direction = method.l1_code or direction
     gradient = "g = gradient(w)"
     if plan.uses_batches:
-        sizes = f"len(y), {settings.batch}, {settings.grow}, {settings.seed}"
+        sizes = f"len(X), {settings.batch}, {settings.grow}, {settings.seed}"
         before += f"\nsampler = batches({sizes})"
         gradient = "rows = next(sampler)\ng = gradient(w) if rows is None else gradient(w, rows)"
     body = [gradient, direction, plan.step_size.code, "w = w - rate * d"]
-    if plan.space.kinks is not None:
+    if plan.space.kinks is not None and not method.l1_code:
         body += [f"pull = rate * ({method.gain_code}) * L1", "w = w - np.clip(w, -pull, pull)"]
     inside = "\n".join([*body, "iterates.append(w)"])
     values = {name: getattr(settings, name) for name in ("decay", "steps", "warmup")}
     values = {"alpha": plan.step_size.alpha} | values | method.constants
     used = [f"{name} = {value!r}" for name, value in values.items() if _uses(name, inside)]
-    start = fill(f"w = np.array({plan.start.tolist()})", 96, subsequent_indent="    ")
-    lines = [*used, start, before.strip(), "iterates = [w]", f"for k in range({steps}):"]
-    return "\n".join([*filter(None, lines), indent(inside, "    ")])
+    start = fill(f"start = np.array({plan.start.tolist()})", 96, subsequent_indent="    ")
+    lines = [before.strip(), "iterates = [w]", f"for k in range({steps}):", indent(inside, "    ")]
+    # In a function, the method's own names cannot hide those of the data.
+    descend = indent("\n".join([*filter(None, lines), "return iterates"]), "    ")
+    ending = "\n".join([*used, start, "iterates = descend(start)", "w = iterates[-1]"])
+    return f"def descend(w):\n{descend}\n\n\n{ending}"

@@ -41,10 +41,12 @@ def test_every_method(method, penalty):
 @pytest.mark.parametrize(
     "flags",
     [
-        *(f"--schedule {name} --warmup 3" for name in SCHEDULES),
+        *(
+            f"--schedule {name} --warmup 3" + " --decay 0.1" * ("decay" in SCHEDULES[name].options)
+            for name in SCHEDULES
+        ),
         *(f"--line-search {name}" for name in LINE_SEARCHES),
         *(f"--line-search {name} --method bfgs" for name in LINE_SEARCHES),
-        "--schedule exponential --decay 0.1",
         "--decay 0.3 --method adam --batch 32 --seed 4",
         "--method sgd --batch 100 --grow 2 --alpha 0.1 --scale",
         "--holdout 0.3 --degree 2 --cross",
@@ -55,11 +57,11 @@ def test_step_sizes_batches_and_columns(flags):
     assert_same_steps("penguin-sex", "--steps", 8, *flags.split())
 
 
-@pytest.mark.parametrize("target", ["body_mass_g", "sex", "species"])
+@pytest.mark.parametrize("target", ["bill_length_mm", "sex", "species"])
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model(model, target):
-    words = ["penguins", "--x", 3, "--x", 4, "--y", target, "--model", model, "--steps", 6]
-    classes = {"body_mass_g": 0, "sex": 2, "species": 3}[target]
+    words = ["penguins", "--x", 4, "--x", 5, "--y", target, "--model", model, "--steps", 6]
+    classes = {"bill_length_mm": 0, "sex": 2, "species": 3}[target]
     if MODELS[model].predicts(classes):
         assert_same_steps(*words)
     else:

@@ -33,6 +33,7 @@ class Method(ABC):
     # The same steps as lines of numpy: those before the loop, and those inside it.
     code: ClassVar[tuple[str, str]]
     gain_code: ClassVar[str] = "1"
+    l1_code: ClassVar[str] = ""  # replaces those inside it, if its direction allows for L1 itself
 
     def __init__(self, objective: Objective, settings: Settings) -> None:
         self.objective, self.settings = objective, settings

@@ -13,6 +13,16 @@ class Newton(Method):
     options = ("line_search",)
     full_steps = uses_curvature = few_steps = True
     code = "", "d = np.linalg.lstsq(hessian(w), g, rcond=None)[0]"
+    l1_code = (
+        "H, d = hessian(w), np.zeros_like(w)\n"
+        "for _ in range(100_000):  # Minimise the parabola plus the penalty, a weight at a time.\n"
+        "    before = d.copy()\n"
+        "    for i in np.flatnonzero(np.diag(H)):\n"
+        "        best, pull = w[i] - d[i] - (g[i] - H[i] @ d) / H[i, i], L1[i] / H[i, i]\n"
+        "        d[i] = w[i] - (best - np.clip(best, -pull, pull))\n"
+        "    if np.allclose(d, before, rtol=1e-13, atol=1e-15):\n"
+        "        break"
+    )
 
     def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
         return self.objective.newton_step(w, gradient)
