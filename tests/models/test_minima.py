@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from models.fits import fit_of, noisy, rows_of
+from models.fits import fit_of, noisy, rows_of, somewhere
 from pytest import approx
 from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
@@ -21,7 +21,7 @@ def assert_optimal(fit):
     assert np.abs(excess).max() <= 1e-8 * np.abs(fit.gradient(0 * w)).max()
 
 
-@pytest.mark.parametrize(("rows", "features"), [(60, 5), (5_000, 5), (8, 30)])
+@pytest.mark.parametrize(("rows", "features"), [(60, 5), (5_000, 5), (8, 30), (20, 150)])
 def test_ridge(rows, features):
     data = noisy(0, rows, features)
     problem = fit_of(data, l2=0.3)
@@ -55,6 +55,19 @@ def test_classifiers(classes, l2):
     expected = np.c_[oracle.intercept_, oracle.coef_].ravel()
     assert best.nearest(expected) == approx(expected, abs=1e-6)
     assert best.unique
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_wide_ridge_fit_agrees_with_its_own_hessian(classes, intercept):
+    fit = fit_of(noisy(classes, 20, 120), l2=0.1, intercept=intercept)
+    assert_optimal(fit)
+    w, zero = somewhere(fit) / 10, np.zeros(len(fit.names))
+    assert fit.hessian(w) @ fit.newton_step(w, fit.gradient(w)) == approx(fit.gradient(w), abs=1e-8)
+    bound = fit.steepest_spectrum()
+    excess = bound.directions * bound.curvatures @ bound.directions.T - fit.hessian(zero)
+    assert np.linalg.eigvalsh(excess)[0] == approx(0, abs=1e-9)
+    assert classes > 2 or np.abs(excess).max() < 1e-9
 
 
 def test_a_large_softmax_fit_keeps_its_digits():

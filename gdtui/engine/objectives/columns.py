@@ -14,6 +14,7 @@ from gdtui.progress_callback import ProgressCallback, ignore_progress
 if TYPE_CHECKING:
     from gdtui.engine.objectives.convex_fit import ConvexFit
 
+FEW_COLUMNS = 100
 DOING = "Comparing the columns"
 
 
@@ -28,11 +29,24 @@ class Columns:
     condition: float
 
 
-def with_ridge(fit: "ConvexFit") -> tuple[Vector, Vector]:
+def row_space(fit: "ConvexFit") -> Vector | None:
+    """For a ridge fit with far more columns than rows: orthonormal columns that span its rows.
+
+    Outside them only the penalty acts, so the large factorisations shrink to the size of the rows.
+    """
+    x, _ = fit.compressed
+    if fit.ridge is None or fit.width < max(2 * len(x), FEW_COLUMNS):
+        return None
+    # The first axis comes first and stays apart, since it may be an unpenalised intercept.
+    return fit.remember("row space", lambda: np.linalg.qr(np.c_[np.eye(fit.width, 1), x.T]).Q)
+
+
+def with_ridge(fit: "ConvexFit", basis: Vector | None = None) -> tuple[Vector, Vector]:
     """The compressed X and y, with a further row for each weight that acts as the L2 penalty."""
     x, y = fit.compressed
     if fit.ridge is None:
         return x, y
+    x = x if basis is None else x @ basis
     roots = np.sqrt(fit.ridge[: x.shape[1]] / (fit.model.most_curvature * fit.weight))
     return np.concatenate([x, np.diag(roots)]), np.append(y, np.zeros(len(roots)))
 
@@ -45,13 +59,16 @@ def column_sizes(x: Vector) -> Vector:
 
 def columns_of(fit: "ConvexFit", on_progress: ProgressCallback = ignore_progress) -> Columns:
     def decompose() -> Columns:
-        x, _ = with_ridge(fit)
+        basis = row_space(fit)
+        x, _ = with_ridge(fit, basis)
         sizes = column_sizes(x)
         left, values, right = np.linalg.svd(x / sizes, full_matrices=len(x) < len(sizes))
         rank = int((values > values[0] * EPSILON * max(len(sizes), 32)).sum())
         condition = float(values[0] / values[rank - 1]) if rank else 1.0
         level = null_space(right[rank:].T, sizes, min(64 * EPSILON * condition, 1e-6))
         whitener = right[:rank].T / values[:rank] / sizes[:, None]
+        if basis is not None:
+            sizes, whitener, level = column_sizes(fit.compressed[0]), basis @ whitener, None
         return Columns(sizes, left[:, :rank], whitener, level, condition)
 
     return fit.remember("columns", lambda: interruptible(decompose, fit.width, on_progress, DOING))
@@ -80,16 +97,21 @@ def level_directions(fit: "ConvexFit", on_progress: ProgressCallback) -> Vector 
 
 def bounding_spectrum(fit: "ConvexFit", on_progress: ProgressCallback) -> Spectrum:
     """The Hessian's spectrum if every row's loss curved as much as it can."""
-    # X's singular values keep the small curvatures that XᵀX would round away.
-    _, values, right = interruptible(
-        lambda: np.linalg.svd(with_ridge(fit)[0], full_matrices=False),
-        fit.width,
-        on_progress,
-        DOING,
-    )
     rank = columns_of(fit.home, on_progress).whitener.shape[1]
-    curvatures = fit.model.most_curvature * fit.weight * values[:rank][::-1] ** 2
-    directions = right[:rank][::-1].T
+
+    def of_one_score() -> tuple[Vector, Vector]:
+        # X's singular values keep the small curvatures that XᵀX would round away.
+        basis = row_space(fit)
+        _, values, right = np.linalg.svd(with_ridge(fit, basis)[0], full_matrices=False)
+        curvatures = fit.model.most_curvature * fit.weight * values[:rank] ** 2
+        if basis is None or fit.ridge is None:
+            return curvatures[::-1], right[:rank][::-1].T
+        outside = np.linalg.qr(basis, mode="complete").Q[:, basis.shape[1] :]
+        curvatures = np.append(curvatures, np.full(outside.shape[1], fit.ridge[-1]))
+        order = np.argsort(curvatures)
+        return curvatures[order], np.c_[basis @ right[:rank].T, outside][:, order]
+
+    curvatures, directions = interruptible(of_one_score, fit.width, on_progress, DOING)
     if fit.model.single_score:
         return Spectrum(curvatures, directions)
     contrasts, shifts = fit.model.contrasts, fit.model.shifts

@@ -24,7 +24,7 @@ def least_squares(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
     columns = _columns_of(fit, on_progress)
     whitener, level = columns.whitener, columns.level
 
-    any_best = whitener @ (y @ columns.left)
+    any_best = whitener @ (y[: len(columns.left)] @ columns.left)
     w = without(level, any_best)
     if not length(x @ (w - any_best)) <= 1e-3 * length(y):
         w = any_best  # in units far enough apart, rounding makes the shortest no minimum at all

@@ -9,7 +9,7 @@ import numpy as np
 from gdtui.engine.linalg.arrays import Vector, row_blocks
 from gdtui.engine.linalg.interruptible import interruptible
 from gdtui.engine.linalg.symmetric import Balanced, without
-from gdtui.engine.objectives.columns import columns_of
+from gdtui.engine.objectives.columns import columns_of, row_space
 from gdtui.engine.objectives.minimum import Kind
 from gdtui.progress_callback import ProgressCallback
 
@@ -97,6 +97,8 @@ def classifier_step(
 
     white_step, solved = interruptible(solve, size, on_progress, DOING)
     step = whitener @ white_step.reshape(model.outputs, -1).T
+    if (basis := row_space(fit)) is not None:  # outside it, the penalty alone says go to 0
+        step += without(basis, w.reshape(model.outputs, -1).T)
     return without(columns.level, step).T.ravel(), solved
 
 
