@@ -61,13 +61,13 @@ def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
     # that it seldom moves when the start does.
     first = np.nan_to_num(few.predict(run.descent.params(0), data.features))
     jump = (np.ptp(ys) or np.abs(ys).max() or 1) / 2
-    below, above = np.ceil(np.array([ys.min() - first.min(), first.max() - ys.max()]) / jump).clip(0, 2)
+    below, above = np.ceil(np.array([ys.min() - first.min(), first.max() - ys.max()]) / jump).clip(
+        0, 2
+    )
     limits = [ys.min() - below * jump, ys.max() + above * jump]
     held_out = rows.held_out_rows(few)
     more_xs, more_ys = (held_out.features[:, 0], held_out.target) if held_out else ([], [])
-    y = rows.upwards(
-        np.r_[limits, more_ys, [asked] if asked and np.isfinite(asked) else []], space
-    )
+    y = rows.upwards(np.r_[limits, more_ys, [asked] if asked and np.isfinite(asked) else []], space)
     # A square stands to the right of its row, and the last one needs room there.
     x = rows.across(
         np.r_[xs, more_xs, scene.setup.predict, xs.max() + 0.4 * squares * np.ptp(xs)], space
