@@ -10,7 +10,9 @@ from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.inputs.load import Loaded, load
 from gdtui.lab.scene import Rival, Run, Scene
 from gdtui.lab.setup import VIEWS, Setup
+from gdtui.lab.switching import BASELINE, FIRST_METHODS
 from gdtui.lab.window import Home, find_home, grown
+from gdtui.methods import METHODS
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import Settings
 
@@ -91,10 +93,9 @@ class SceneBuilder:
             return False
         if loaded := self._loaded.get(setup.problem_key):
             problem = loaded.problem
-            rows = problem.rows if isinstance(problem, DataFit) else 0
-            whole_table = rows if setup.settings.method in ("sgd", "lstsq") else 0
-            return max(problem.work, whole_table) * len(problem.names) < _LIGHT_WORK
-        return setup.problem in BUILT_IN and not setup.settings.degree
+            for_a_hessian = len(problem.names) if problem.has_hessian else 1
+            return max(problem.work, problem.rows) * for_a_hessian < _LIGHT_WORK
+        return setup.problem in BUILT_IN and not (setup.settings.degree or setup.settings.hidden)
 
     def build_as_asked(
         self, setup: Setup, on_progress: ProgressCallback = ignore_progress
@@ -104,7 +105,9 @@ class SceneBuilder:
         if setup.view and not VIEWS[setup.view].applies(problem):
             usual = ", ".join(view for view in views_for(problem) if VIEWS[view].offered)
             raise InputError(f"The {setup.view} view does not apply to this problem. Try {usual}.")
-        return self.build(setup, on_progress)
+        scene = self.build(setup, on_progress)
+        scene.viewer.refuse_idle(setup)
+        return scene
 
     def build(
         self,
@@ -113,24 +116,22 @@ class SceneBuilder:
         on_draft: DraftCallback = _ignore_draft,
     ) -> Scene:
         loaded = self.load(setup, on_progress)
-        problem, settings = loaded.problem, setup.settings
+        problem = loaded.problem
         view = setup.view if setup.view and VIEWS[setup.view].applies(problem) else None
         view = view or next(name for name in views_for(problem) if VIEWS[name].offered)
         if setup.predict:
             _check_prediction(problem, setup.predict)
-        step = VIEWS[view].run_step(setup)
-        refusal = None
-        try:
+        settings, step = VIEWS[view].own_run(setup, problem)
+        # The method key must be able to pass a method by, so its refusal is shown, not raised.
+        in_cycle = settings.method in FIRST_METHODS
+        if refusal := METHODS[settings.method].refusal(problem) if in_cycle else None:
+            standing = settings.changed({"method": BASELINE, "steps": 0, "epochs": None})
+            run = self.run(problem, standing, 0, on_progress)
+            verdict = Verdict("unfinished", "refused", "Not possible", refusal)
+        else:
             run = self.run(problem, settings, step, on_progress)
             verdict = judge(run.descent, run.step, on_progress)
-        except InputError as error:
-            if settings.method != "lstsq" or problem.quadratic:
-                raise
-            refusal = str(error)
-            run = self.run(problem, replace(settings, method="gd", steps=0), 0, on_progress)
-            verdict = Verdict("unfinished", "refused", "Not possible", refusal)
-        space, before = run.plan.space, run.descent.points[max(run.step - 1, 0)]
-        uses_curvature = run.method in ("newton", "lstsq", "coordinate") and len(before) <= 2
+        space = run.plan.space
         home = self._home(run, setup.gap, on_progress)
         pinned = len(setup.window) == len(home.window) and not run.plan.scaled
         window = setup.window if pinned else home.window
@@ -141,16 +142,13 @@ class SceneBuilder:
             run,
             verdict,
             gradient=space.gradient(run.point),
-            gradient_before=space.gradient(before),
-            hessian_before=space.hessian(before) if uses_curvature else None,
+            parabola=_parabola(run),
             scores=space.scores(run.point) if isinstance(space, DataFit) else {},
             home=home,
             window=grown(window, run.points) if window else (),
             first_window=window,
             refusal=refusal,
-            rate_limit=run.plan.alpha_limit
-            if run.method == "gd" and "limit" not in setup.hide
-            else None,
+            rate_limit=None if "limit" in setup.hide else run.plan.rate_limit,
         )
         return scene.viewer.build(scene, Job(self, problem, on_progress, on_draft))
 
@@ -179,10 +177,23 @@ class SceneBuilder:
         return self._homes[key]
 
 
+def _parabola(run: Run) -> tuple[float, float] | None:
+    space, method = run.plan.space, run.plan.method
+    if len(run.point) > 1 or not (method.uses_curvature and method.has_rate):
+        return None
+    before = run.points[max(run.step - 1, 0)]
+    return float(space.gradient(before)[0]), space.curvature(before, 0)
+
+
+def can_scale(settings: Settings, problem: Objective) -> bool:
+    """Whether scaling would change the run."""
+    return problem.rows > 0 and (METHODS[settings.method].has_rate or problem.scaling_matters)
+
+
 def with_same_scaling(scene: Scene) -> Settings:
     """The scene's settings, with the scaling fixed so that a change of α cannot undo it."""
     settings = scene.setup.settings
-    if isinstance(scene.problem, DataFit) and scene.run.method != "lstsq":
+    if can_scale(scene.run.plan.settings, scene.problem):
         return replace(settings, scale=scene.run.plan.scaled)
     return settings
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
-from gdtui.lab.scene import Scene
+from gdtui.lab.scene import SYMBOLS, Scene
 from gdtui.methods import METHODS
 from gdtui.text import count, num
 from gdtui.text.lines import Line, width_of
-from gdtui.text.palette import FAINT
+from gdtui.text.palette import FAINT, RATE
 
 ROWS = {"train": "training", "test": "held-out"}
 
@@ -26,23 +26,39 @@ def problem_caption(scene: Scene) -> str:
 
 
 def settings_caption(scene: Scene) -> Line:
-    settings, plan = scene.setup.settings, scene.run.plan
-    name = "a race" if scene.viewer.sets_method else METHODS.title(settings.method)
-    line: Line = [(name, "bold")] if scene.shows("method") else []
-    if settings.method == "lstsq":
-        return line
-    alpha = plan.alpha is not None and scene.shows("alpha") and not scene.rivals
-    words = {
-        f"α {num(plan.alpha or 0)}": alpha,
+    """The method and the settings that it really runs with. Rivals name their own."""
+    settings, plan, view = scene.setup.settings, scene.run.plan, scene.viewer
+    name = "a race" if view.sets_method else METHODS.title(settings.method)
+    words: Line = [(name, "bold")] if scene.shows("method") else []
+    own = {} if view.sets_method or scene.refusal else _own_settings(scene)
+    if view.sets_rate or not scene.shows("alpha"):
+        own.pop("alpha", None)
+    words += [(text, RATE if setting == "alpha" else "") for setting, text in own.items()]
+    others = {
         "scaled": plan.scaled,
-        f"decay {num(settings.decay)}": settings.decay,
-        f"β {num(settings.beta)}": settings.method == "momentum",
-        f"batch {plan.batch_at(scene.run.step)}": plan.uses_batches,
+        f"L1 λ {num(settings.l1)}": settings.l1,
+        f"L2 λ {num(settings.l2)}": settings.l2,
         f"{settings.loss}": settings.loss not in (None, "mse"),
         f"{settings.stop} tol {num(settings.tol)}": settings.stop in ("loss", "gradient"),
     }
-    said = "".join(f"  {word}" for word, applies in words.items() if applies)
-    return [*line, (said if line else said.lstrip(), "")]
+    words += [(text, "") for text, applies in others.items() if applies]
+    return [span for word in words for span in (("  ", ""), word)][1:]
+
+
+def _own_settings(scene: Scene) -> dict[str, str]:
+    plan = scene.run.plan
+    given = plan.resolved.given()
+    values = {name: given[name] for name in SYMBOLS if name in given}
+    # β is the point of the methods that have it, so it is named even at its default.
+    values |= {"beta": plan.resolved.beta} if "beta" in plan.method.options else {}
+    values |= {"batch": plan.batch_at(scene.run.step)} if "batch" in values else {}
+    if plan.settings.beta2 is None:
+        values.pop("beta2", None)
+    return {
+        name: f"{symbol} {values[name] if isinstance(values[name], str) else num(values[name])}"
+        for name, symbol in SYMBOLS.items()
+        if name in values
+    }
 
 
 def fit_caption(scene: Scene, width: int) -> str | None:

@@ -35,13 +35,20 @@ def check_gradient(problem: Objective, params: Vector, typed: tuple[str, ...]) -
     parts = [_read(_renamed(text, variables)) for text in typed]
     sizes = np.maximum(_units(problem), np.abs(params))
 
-    def compare(w: Vector) -> Vector:
-        values = dict(zip(variables.values(), w.tolist(), strict=True))
-        claimed = [_value(part, values, problem) for part in parts] or problem.gradient(w)
-        ahead, behind = (problem.losses(w + np.diag(way * sizes)) for way in (NUDGE, -NUDGE))
+    def differences(w: Vector, nudge: float) -> Vector:
+        ahead, behind = (problem.losses(w + np.diag(way * sizes)) for way in (nudge, -nudge))
         rounding = 16 * EPSILON * (np.abs(ahead) + np.abs(behind))
         rise = np.where(np.abs(ahead - behind) < rounding, 0, ahead - behind)
-        return np.array([claimed, rise / (2 * NUDGE * sizes), rounding / (NUDGE * sizes)])
+        return np.array([rise / (2 * nudge * sizes), rounding / (nudge * sizes)])
+
+    def compare(w: Vector) -> Vector:
+        values = dict(zip(variables.values(), w.tolist(), strict=True))
+        exact = problem.gradient(w) + (0 if problem.kinks is None else problem.kinks * np.sign(w))
+        claimed = [_value(part, values, problem) for part in parts] or exact
+        usual, finer = differences(w, NUDGE), differences(w, NUDGE / 100)
+        # They differ where the usual nudge reaches across a corner, such as a ReLU's.
+        cornered = np.abs(usual[0] - finer[0]) > 100 * finer[1]
+        return np.vstack([claimed, np.where(cornered, finer, usual)])
 
     nearby = params + 0.1 * sizes * np.cos(np.arange(len(params)))
     claimed, measured, blur = np.stack([compare(params), compare(nearby)], axis=1)
@@ -56,10 +63,12 @@ def check_gradient(problem: Objective, params: Vector, typed: tuple[str, ...]) -
 
 
 def _units(problem: Objective) -> Vector | float:
-    """A logistic loss bends within one unit of score, which on a large feature is a tiny weight."""
-    if not isinstance(problem, DataFit) or problem.quadratic:
+    """A loss may bend within one unit of score, which on a large feature is a tiny weight."""
+    if not isinstance(problem, DataFit) or problem.model.quadratic:
         return 1.0
-    units: Vector = 1 / np.abs(problem.design(sample(problem).data.features)).max(0, initial=1)
+    units = np.ones(len(problem.names))
+    largest = np.abs(problem.design(sample(problem).data.features)).max(0, initial=1)
+    problem.model.layers(units)[0][:] = 1 / largest
     return units
 
 

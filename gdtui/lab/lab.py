@@ -3,20 +3,22 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from gdtui.engine import DataFit, Vector
 from gdtui.errors import InputError
-from gdtui.lab.builder import SceneBuilder, views_for, with_same_scaling
+from gdtui.lab.builder import SceneBuilder, can_scale, views_for, with_same_scaling
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, VIEWS, Setup
+from gdtui.lab.switching import BASELINE, FIRST_METHODS, with_method
 from gdtui.lab.worker import Worker
+from gdtui.methods import METHODS
 from gdtui.plots.losses import spans_decades
 from gdtui.settings import DEFINITIONS, Settings
 
-# The methods that the method key cycles through, and that race unless others are named.
-FIRST_METHODS = ("gd", "newton", "lstsq")
-
+_SAME_PARAMETERS = dict.fromkeys(("loss", "l1", "l2", "activation", "holdout", "test"))
+_SAME_FEATURES = {"degree", "cross", "hidden", "intercept", "model", "step"}
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
 _SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000)
 
@@ -31,7 +33,7 @@ def next_rate(alpha: float, direction: int) -> float:
 
 def _shape(setup: Setup) -> tuple[object, ...]:
     """Equal for setups that have the same parameters."""
-    return replace(setup, settings=replace(setup.settings, loss=None)).problem_key
+    return replace(setup, settings=setup.settings.changed(_SAME_PARAMETERS)).problem_key
 
 
 class Lab:
@@ -106,7 +108,7 @@ class Lab:
     @property
     def alpha(self) -> float | None:
         """The rate that is asked for, which the scene may not have caught up with."""
-        if self.setup.settings.method == "lstsq":
+        if "alpha" in self.setup.settings.idle():
             return None
         return self.setup.settings.alpha or self.shown.run.plan.alpha
 
@@ -163,13 +165,17 @@ class Lab:
         if "method" in values:
             self.switch(Settings().changed({"method": values["method"]}).method)
             values = {name: value for name, value in values.items() if name != "method"}
-        before = self._steady() if "alpha" in values else self.setup
+        self._apply(values, self._steady() if "alpha" in values else self.setup)
+
+    def _apply(self, values: Mapping[str, Any], before: Setup) -> None:
         after = before.changed(values)
         if _shape(after) != _shape(before):
             # Other parameters: nothing that was said of the old ones still holds.
             start = after.settings.start if "start" in values else None
             after = replace(after, settings=replace(after.settings, start=start), ghost=None)
-            after = replace(after, step=0, window=(), gradient=(), predict=(), guesses=())
+            after = replace(after, window=(), gradient=(), guesses=(), reach=0)
+            after = after if "step" in values else replace(after, step=0)
+            after = after if values.keys() <= _SAME_FEATURES else replace(after, predict=())
             self._left = {}
         elif after.problem_key != before.problem_key:
             after = replace(after, ghost=None)
@@ -187,16 +193,12 @@ class Lab:
 
     def _with_ghost(self, after: Setup, before: Setup) -> Setup:
         """`after` with its ghost: gradient descent for another method, else the run before."""
-        descent = self._left.get("gd")
-        if after.settings.method != "gd" and descent:
-            own = descent.settings
-            ghost = replace(after.settings, method="gd", alpha=own.alpha, decay=own.decay)
-            if (
-                after.settings.method in FIRST_METHODS
-                or after.settings.method != before.settings.method
-            ):
-                return replace(after, ghost=ghost, ghost_step=descent.step)
-        if before.settings.method == "lstsq" or before.settings.method != after.settings.method:
+        method, baseline = after.settings.method, self._left.get(BASELINE)
+        switched = method != before.settings.method
+        if baseline and method != BASELINE and (switched or method in FIRST_METHODS):
+            ghost = with_method(after.settings, BASELINE, baseline.settings)
+            return replace(after, ghost=ghost, ghost_step=baseline.step)
+        if switched or not METHODS[method].has_rate:
             return replace(after, ghost=None)
         return replace(after, ghost=before.settings, ghost_step=self._step)
 
@@ -205,7 +207,7 @@ class Lab:
 
     def nudge_rate(self, direction: int) -> None:
         if (alpha := self.alpha) is None:
-            raise InputError("Least squares has no α: it solves for the minimum. Press m to leave.")
+            raise InputError(f"α needs {self.setup.settings.idle()['alpha']}. Press m to leave.")
         self.change({"alpha": next_rate(alpha, direction)})
 
     def switch(self, method: str) -> None:
@@ -213,31 +215,30 @@ class Lab:
         if method == current:
             return
         self._left[current] = replace(before, step=self._step)
-        # A method opens at the current step the first time, so a jump to the bottom shows at once.
-        left = self._left.get(method, replace(self._left[current], settings=Settings()))
-        own = left.settings
-        settings = replace(before.settings, method=method, alpha=own.alpha, decay=own.decay)
-        self.become(self._with_ghost(replace(before, settings=settings, step=left.step), before))
+        left = self._left.get(method)
+        settings = with_method(before.settings, method, left.settings if left else None)
+        # A method opens at the current step the first time, so a jump to the minimum shows at once.
+        after = replace(before, settings=settings, step=left.step if left else self._step)
+        self.become(self._with_ghost(after, before))
 
     def next_method(self) -> None:
-        method = self.setup.settings.method
-        self.switch(
-            FIRST_METHODS[(FIRST_METHODS.index(method) + 1) % 3]
-            if method in FIRST_METHODS
-            else "gd"
-        )
+        following = dict(pairwise(FIRST_METHODS))
+        self.switch(following.get(self.setup.settings.method, BASELINE))
 
     def toggle_scale(self) -> None:
         if not isinstance(self.shown.problem, DataFit):
             raise InputError("Scaling is for data: a formula has no features to standardise.")
-        if self.setup.settings.method == "lstsq":
+        if not can_scale(self.setup.settings, self.shown.problem):
             raise InputError("Least squares gives the same answer with or without scaling.")
         self.change({"scale": not self._steady().settings.scale})
 
     def take_advice(self) -> None:
         if not (fix := self.shown.verdict.fix):
             raise InputError("The verdict has no advice to take here.")
-        self.change(fix)
+        # Exactly as it was tried: no setting of another method is brought back, and none pinned.
+        before = self.shown.setup
+        self._left[before.settings.method] = replace(before, step=self.shown.step)
+        self._apply(fix, before)
 
     # The start
 

@@ -66,6 +66,13 @@ def _factor(scene: Scene) -> float | None:
     return now / before if before and now is not None else None
 
 
+def _epochs(scene: Scene) -> float | None:
+    plan = scene.run.plan
+    return (
+        sum(map(plan.batch_at, range(scene.run.step))) / rows if (rows := plan.space.rows) else None
+    )
+
+
 def _winner(scene: Scene) -> str | None:
     arrived = [rival.run for rival in scene.rivals if rival.outcome == "converged"]
     return min(arrived, key=lambda run: run.step).method if arrived else None
@@ -115,6 +122,10 @@ _FIRST: dict[str, Reading] = {
 READINGS: dict[str, Reading] = {
     **_FIRST,
     **FIT_READINGS,
+    "finding": lambda scene: scene.verdict.finding,
+    "overfit": lambda scene: spelled(bool(scene.verdict.overfit)),
+    "rate": lambda scene: scene.run.rate,
+    "epochs": _epochs,
     "error": _error,
     "factor": _factor,
     "winner": _winner,

@@ -12,6 +12,10 @@ from gdtui.lab.window import Home, round_stride
 from gdtui.methods import METHODS
 from gdtui.text import num
 
+# The settings of a run that its caption names, and the word for each.
+SYMBOLS = {"alpha": "α", "beta": "β", "beta2": "β₂", "eps": "ε", "batch": "batch", "decay": "decay"}
+SYMBOLS |= {"warmup": "warm-up", "schedule": "schedule", "line_search": "search"}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -46,6 +50,13 @@ class Run:
     def loss(self) -> float:
         return float(self.descent.losses[self.step])
 
+    @property
+    def rate(self) -> float | None:
+        """The α that the last step really used, after any schedule or line search."""
+        if self.step == 0 or not self.plan.method.has_rate:
+            return self.plan.alpha
+        return self.descent.rate_at(self.step - 1)
+
     @cached_property
     def params(self) -> Vector:
         return self.descent.params(self.step)
@@ -65,10 +76,9 @@ class Scene:
     view: str
     run: Run
     verdict: Verdict
-    # The slope at the point, and the slope and curvature where the last step set out from.
     gradient: Vector
-    gradient_before: Vector
-    hessian_before: Vector | None
+    # The slope and curvature where the last step set out from, if the method fitted a parabola.
+    parabola: tuple[float, float] | None
     scores: dict[str, dict[str, Any]]  # a fit's, for its training rows and any held-out rows
     home: Home
     # Low and high for each parameter, when there are few enough to draw.
@@ -107,7 +117,11 @@ class Scene:
             return METHODS.title(self.ghost.method).removeprefix("gradient ")
         if ghost.scaled != own.scaled:
             return "scaled" if ghost.scaled else "unscaled"
-        return "before" if ghost.alpha in (None, own.alpha) else f"α {num(ghost.alpha or 0, 4)}"
+        for name, symbol in SYMBOLS.items():
+            value = getattr(ghost.resolved, name)
+            if value is not None and value != getattr(own.resolved, name):
+                return f"{symbol} {value if isinstance(value, str) else num(value, 4)}"
+        return "before"
 
     def stride(self, axis: int) -> float:
         """How far a key moves the start."""

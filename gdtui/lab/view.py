@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from gdtui.engine import Objective
 from gdtui.plots.picture import Picture, Space
+from gdtui.settings import Settings
 from gdtui.text.lines import Line
 
 if TYPE_CHECKING:
@@ -71,9 +72,13 @@ class View(ABC):
     def applies(self, problem: Objective) -> bool:
         return True
 
-    def run_step(self, setup: "Setup") -> int:
-        """How far the run is taken before `build` is called."""
-        return setup.step
+    def own_run(self, setup: "Setup", problem: Objective) -> tuple[Settings, int]:
+        """The settings of the scene's run, and how far it is taken before `build` is called."""
+        return setup.settings, setup.step
+
+    def refuse_idle(self, setup: "Setup") -> None:
+        """Raises InputError for a setting that was given, and that this view would ignore."""
+        return
 
     def is_slow(self, setup: "Setup") -> bool:
         """Whether `build` may go long without reporting progress, even on a small problem."""

@@ -25,7 +25,8 @@ class Home:
 def find_home(space: Objective, start: Vector, exact: bool, on_progress: ProgressCallback) -> Home:
     """A large fit's minimum is costly, so it is found only if the `exact` least loss is wanted."""
     is_fit, drawable = isinstance(space, DataFit), len(start) <= 2
-    bottom = minimum(space, start, on_progress) if drawable or exact or not is_fit else None
+    wanted = not is_fit or (space.solvable and (drawable or exact))
+    bottom = minimum(space, start, on_progress) if wanted else None
     least = None if bottom is None else space.loss(bottom)
     window = _window(space, start, bottom) if drawable else ()
     return Home(window, bottom, 0.0 if is_fit else least, least)
@@ -36,7 +37,7 @@ def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[flo
     """Low and high for each parameter, round the start and the landmarks near it."""
     landmarks = [start] if bottom is None else [start, bottom]
     if bottom is not None and (space.quadratic or isinstance(space, DataFit)):
-        landmarks.append(2 * bottom - start)
+        landmarks += [2 * bottom - start, _valley_floor(space, start, bottom)]
     elif len(start) == 1 and not isinstance(space, DataFit):
         landmarks += [np.array([x]) for x in _turning_points(space, float(start[0]))]
     low, high = np.min(landmarks, axis=0), np.max(landmarks, axis=0)
@@ -48,6 +49,16 @@ def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[flo
     if not isinstance(space, DataFit):
         half = np.maximum(half, (0.3 if space.quadratic else 0.6) * half.max())
     return _edges(centre - half, centre + half)
+
+
+def _valley_floor(space: Objective, start: Vector, bottom: Vector) -> Vector:
+    """Where a descent has got to once it has come down the steepest side."""
+    hessian = space.hessian(bottom)
+    if not np.isfinite(hessian).all():
+        return bottom
+    steepest = np.linalg.eigh(hessian)[1][:, -1]
+    floor: Vector = start - steepest * (steepest @ (start - bottom))
+    return floor
 
 
 def _turning_points(space: Objective, start: float) -> list[float]:

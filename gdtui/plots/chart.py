@@ -83,7 +83,7 @@ class Chart(Canvas):
         starts, ends = ink.clipped(self.shares(*np.array([tail, tip], float).T))
         if len(starts):
             self.stroke(np.vstack([starts, ends]), pen)
-            self.arrowhead(starts[0], ends[0], pen)
+            self.arrowhead(starts[0], ends[0].clip(0, 1), pen)
 
     def ends(self, points: Sequence[Any], pens: Sequence[Pen]) -> None:
         """A mark for each rival. Those that share a cell stand side by side, so none is hidden."""

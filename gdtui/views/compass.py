@@ -20,7 +20,7 @@ from gdtui.text.lines import Line
 from gdtui.text.palette import SLOPE
 from gdtui.views.contours import DOWNHILL, UPHILL, ContoursView, draw_needle, draw_path, ground_map
 from gdtui.views.parts.base import loss_and_point
-from gdtui.views.parts.ground import place_start
+from gdtui.views.parts.ground import path_of, place_start
 
 _NEEDLE = Pen("bold", "•*", "*")
 _TURN = 15  # degrees a key
@@ -75,7 +75,7 @@ def _turn_to(lab: Lab, picture: Picture, pointer: Pointer) -> None:
 
 @quiet
 def _draw_map(scene: Scene, space: Space) -> Picture:
-    chart = ground_map(scene, space, scene.window, square=True)
+    chart = ground_map(scene, space, [path_of(scene.run, scene)], square=True)
     if scene.shows("gradient"):
         draw_needle(chart, scene, 180, UPHILL, "∇J")
     if scene.shows("downhill") or not scene.shows("gradient"):

@@ -64,10 +64,17 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
     return chart
 
 
-def ground_map(scene: Scene, space: Space, window: tuple[float, ...], square: bool) -> Chart:
-    """With `square`, both axes have one scale, so that angles are true."""
-    key = ("contours", window, space, square)
-    chart = backdrop(scene.run.plan.space, key, lambda: _landscape(scene, space, window, square))
+def ground_map(scene: Scene, space: Space, paths: list[Vector], square: bool) -> Chart:
+    """A map that holds the paths. With `square`, both axes have one scale, so angles are true."""
+
+    def of(window: tuple[float, ...]) -> Chart:
+        key = ("contours", window, space, square)
+        return backdrop(scene.run.plan.space, key, lambda: _landscape(scene, space, window, square))
+
+    chart, points = of(scene.first_window), np.vstack([scene.run.plan.start, *paths])
+    # The map is often wider than its window, and it changes only when a path really leaves it.
+    if not ink.inside(chart.shares(*points.T)).all():
+        chart = of(grown((chart.x.low, chart.x.high, chart.y.low, chart.y.high), points))
     if scene.home.bottom is not None:
         chart.spots(scene.home.bottom, BOTTOM)
     return chart
@@ -78,7 +85,7 @@ def draw_contours(scene: Scene, space: Space) -> Picture:
     if scene.rivals:
         return _draw_rivals(scene, space)
     has_arrows = scene.shows("downhill") or scene.shows("gradient")
-    chart = ground_map(scene, space, scene.window, square=has_arrows)
+    chart = ground_map(scene, space, [path_of(scene.run, scene)], square=has_arrows)
     if scene.ghost:
         _draw_ghost(chart, scene, scene.ghost)
     if scene.shows("gradient"):
@@ -120,7 +127,7 @@ def _draw_ghost(chart: Chart, scene: Scene, ghost: Run) -> None:
     # Once it has left for good, its ever wider swings would only cross the map.
     in_view = np.flatnonzero(ink.inside(chart.shares(*path.T)))
     path = path[: in_view.max(initial=0) + 2]
-    if ghost.method == "sgd":  # Its jumps, drawn as lines, would flood the map.
+    if ghost.plan.uses_batches:  # Its jumps, drawn as lines, would flood the map.
         chart.scatter(path[:, 0], path[:, 1], _GHOST)
     else:
         chart.path(path, _GHOST)
@@ -129,10 +136,11 @@ def _draw_ghost(chart: Chart, scene: Scene, ghost: Run) -> None:
 
 
 def _draw_rivals(scene: Scene, space: Space) -> Picture:
-    paths, window = [path_of(rival.run, scene) for rival in scene.rivals], scene.first_window
-    for path, rival in zip(paths, scene.rivals, strict=True):
-        window = window if rival.outcome == "diverged" else grown(window, path)
-    chart = ground_map(scene, space, window, square=False)
+    paths = [path_of(rival.run, scene) for rival in scene.rivals]
+    held = [
+        path for path, rival in zip(paths, scene.rivals, strict=True) if rival.outcome != "diverged"
+    ]
+    chart = ground_map(scene, space, held, square=False)
     for path, pen in zip(paths, RIVALS, strict=False):
         chart.path(path, pen)
     chart.ends([path[-1] for path in paths], RIVALS)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gdtui.engine import Objective
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
@@ -14,6 +15,7 @@ from gdtui.plots import axis
 from gdtui.plots.chart import Chart
 from gdtui.plots.pens import RIVALS
 from gdtui.plots.picture import Picture, Space, text_picture
+from gdtui.settings import Settings
 from gdtui.text import num
 from gdtui.text.lines import Line
 from gdtui.views.parts.base import RunView
@@ -23,8 +25,8 @@ from gdtui.views.parts.timing import Timing, measure
 class CostView(RunView):
     offered, shows_run = False, False
 
-    def run_step(self, setup: Setup) -> int:
-        return 0
+    def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
+        return setup.settings, 0
 
     def is_slow(self, setup: Setup) -> bool:
         return setup.step > 0

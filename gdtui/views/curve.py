@@ -65,7 +65,7 @@ def draw_curve(scene: Scene, space: Space) -> Picture:
     xs = np.linspace(scene.window[0], scene.window[1], 2 * space.width + 1)
     ys = surface(run.plan, xs[:, None])
     y = _heights(ys, run.losses, space)
-    if _fits_a_parabola(scene) and not scene.rivals:
+    if scene.parabola and not scene.rivals:
         # Its bottom is where Newton jumps to, so that is shown if it is anywhere near.
         heights = _parabola(scene, xs)
         lowest = heights.min() if 0 < heights.argmin() < len(xs) - 1 else np.inf
@@ -102,15 +102,11 @@ def _hops(chart: Chart, path: Vector, losses: Vector, halfway: Vector) -> None:
         chart.arrowhead(tail, tail + 0.6 * (tip - tail), STEP)
 
 
-def _fits_a_parabola(scene: Scene) -> bool:
-    return scene.hessian_before is not None and scene.run.plan.alpha is not None
-
-
 def _parabola(scene: Scene, xs: Vector) -> Vector:
-    assert scene.hessian_before is not None
+    assert scene.parabola
     run, before = scene.run, max(scene.run.step - 1, 0)
     moves = xs - run.points[before, 0]
-    slope, curvature = scene.gradient_before[0], scene.hessian_before[0, 0]
+    slope, curvature = scene.parabola
     heights: Vector = run.losses[before] + slope * moves + curvature / 2 * moves**2
     return heights
 
@@ -118,7 +114,7 @@ def _parabola(scene: Scene, xs: Vector) -> Vector:
 def draw_local_model(chart: Chart, scene: Scene, xs: Vector) -> None:
     """What the method takes the curve to be: a tangent, or Newton's parabola."""
     run, slope = scene.run, float(scene.gradient[0])
-    if _fits_a_parabola(scene):
+    if scene.parabola:
         chart.line(xs[::2], _parabola(scene, xs[::2]), TANGENT)
         chart.key(TANGENT, "parabola", line=True)
         return

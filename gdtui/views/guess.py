@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import Vector, quiet
+from gdtui.engine import Objective, Vector, quiet
 from gdtui.errors import InputError
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
@@ -18,6 +18,7 @@ from gdtui.plots.chart import Chart, tick_gaps
 from gdtui.plots.losses import Curve, loss_picture
 from gdtui.plots.pens import POINT, RUN
 from gdtui.plots.picture import Picture, Space
+from gdtui.settings import Settings
 from gdtui.text import count, num
 from gdtui.text.lines import Line
 from gdtui.text.palette import FAINT, WEIGHT
@@ -30,8 +31,8 @@ class GuessView(CurveView):
     offered, secret, by_hand, shows_run = False, True, True, False
     start_prompt = "Your guess"
 
-    def run_step(self, setup: Setup) -> int:
-        return 0
+    def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
+        return setup.settings, 0
 
     def build(self, scene: Scene, job: Job) -> Scene:
         return scene

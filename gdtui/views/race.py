@@ -1,11 +1,14 @@
-"""Several methods at once, from one start."""
+"""Several methods at once, from one start and on the same scaling."""
 
 from dataclasses import replace
 
+from gdtui.engine import Objective
 from gdtui.errors import InputError
 from gdtui.lab.builder import Job, with_same_scaling
-from gdtui.lab.lab import FIRST_METHODS, Lab
+from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
+from gdtui.lab.setup import Setup
+from gdtui.lab.switching import FIRST_METHODS, with_method
 from gdtui.methods import METHODS
 from gdtui.settings import Settings
 from gdtui.views.parts.rivals import RivalsView
@@ -14,37 +17,54 @@ from gdtui.views.parts.rivals import RivalsView
 class RaceView(RivalsView):
     sets_method = True
 
+    def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
+        return _named(setup, problem)[0] if setup.race else setup.settings, setup.step
+
+    def refuse_idle(self, setup: Setup) -> None:
+        for method, alpha in setup.race:
+            if alpha and "alpha" in (idle := replace(setup.settings, method=method).idle()):
+                raise InputError(f"--race gives {method} an α, which needs {idle['alpha']}.")
+        if setup.settings.alpha and not _takes_alpha(setup):
+            raise InputError("--alpha does nothing in this race. Write it like --race gd:0.1,adam.")
+
     def build(self, scene: Scene, job: Job) -> Scene:
-        rivals = []
-        for racer in _named(scene) if scene.setup.race else _usual(scene):
-            try:
-                rivals.append(job.rival(METHODS.title(racer.method), racer, scene.setup.step))
-            except InputError:
-                # A method that cannot take this problem is left out, unless it was asked for.
-                if scene.setup.race:
-                    raise
+        setup = scene.setup
+        racers = _named(setup, job.problem) if setup.race else _usual(scene)
+        rivals = (job.rival(METHODS.title(racer.method), racer, setup.step) for racer in racers)
         return replace(scene, rivals=tuple(rivals))
 
     def nudge(self, lab: Lab, direction: int) -> None:
         if lab.setup.race:
-            raise InputError("Each method in this race has its own α. Change them in the race.")
+            raise InputError("Each method here has its own α. Press : and type race to change it.")
         super().nudge(lab, direction)
 
 
-def _named(scene: Scene) -> list[Settings]:
-    own = with_same_scaling(scene)
-    return [replace(own, method=method, alpha=alpha) for method, alpha in scene.setup.race]
+def _takes_alpha(setup: Setup) -> bool:
+    return not setup.race or (setup.settings.method, None) in setup.race
+
+
+def _named(setup: Setup, problem: Objective) -> list[Settings]:
+    """Each takes the other settings that it has a use for. As for one run, an α means unscaled."""
+    own = setup.settings
+    alphas = [
+        alpha or (own.alpha if method == own.method else None) for method, alpha in setup.race
+    ]
+    scale = not any(alphas) if own.scale is None and problem.rows else own.scale
+    return [
+        replace(own, method=method, alpha=alpha, scale=scale)
+        for (method, _), alpha in zip(setup.race, alphas, strict=True)
+    ]
 
 
 def _usual(scene: Scene) -> list[Settings]:
     """The first three methods and the scene's own. Only a method that was given a rate keeps it."""
     own, ghost = with_same_scaling(scene), scene.setup.ghost
-    racers = []
-    for method in dict.fromkeys([*FIRST_METHODS, own.method]):
-        given = next((s for s in (own, ghost) if s and s.method == method), None)
-        alpha, decay = (given.alpha, given.decay) if given else (None, 0.0)
-        racers.append(replace(own, method=method, alpha=alpha, decay=decay))
-    return racers
+    given = {settings.method: settings for settings in (ghost, own) if settings}
+    return [
+        with_method(own, method, given.get(method))
+        for method in dict.fromkeys([*FIRST_METHODS, own.method])
+        if not METHODS[method].refusal(scene.problem)
+    ]
 
 
 VIEW = RaceView()

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from gdtui.engine import DataFit
-from gdtui.lab.builder import Job, with_same_scaling
+from gdtui.lab.builder import Job, can_scale, with_same_scaling
 from gdtui.lab.scene import Scene
+from gdtui.lab.switching import BASELINE, with_method
 from gdtui.text import num
 from gdtui.views.parts.rivals import RivalsView
 
@@ -18,13 +18,12 @@ class RatesView(RivalsView):
 
     def build(self, scene: Scene, job: Job) -> Scene:
         own, rates = with_same_scaling(scene), scene.setup.rates
-        if own.method == "lstsq":
-            own = replace(
-                own, method="gd", scale=False if isinstance(job.problem, DataFit) else None
-            )
+        if "alpha" in own.idle():
+            scale = own.scale if can_scale(own, job.problem) else False
+            own = replace(with_method(own, BASELINE), scale=scale)
         if not rates:
             chosen = job.run(replace(own, alpha=None), 0).plan
-            limit = chosen.alpha_limit if own.method == "gd" else None
+            limit = chosen.rate_limit
             unit, shares = (limit, _OF_LIMIT) if limit else (chosen.alpha, _OF_CHOSEN)
             rates = tuple(float(f"{share * (unit or 1.0):.2g}") for share in shares)
         rivals = [

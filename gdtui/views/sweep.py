@@ -64,10 +64,10 @@ class SweepView(RatesView):
 def _untried(scene: Scene) -> Sweep:
     plan = scene.rivals[0].run.plan
     tried = [rival.run.plan.alpha or 1.0 for rival in scene.rivals]
-    limit = plan.alpha_limit if plan.settings.method == "gd" else None
+    limit = plan.rate_limit
     top = limit or 2 * max(tried)
     alphas = np.geomspace(min(top / 100, *tried), top * 0.995, _RATES)
-    if limit and plan.best_alpha:
+    if limit and plan.is_plain and plan.best_alpha:
         alphas = np.unique([*alphas, plan.best_alpha])
     return Sweep(alphas, np.full(len(alphas), np.nan), limit)
 

@@ -2,6 +2,7 @@
 
 import pytest
 from learner import in_lab
+from panels import lab_on
 
 from gdtui.inputs.catalogue import BUILT_IN
 
@@ -29,7 +30,11 @@ def test_formulas_in_the_columns_names_or_plain_numbers(homes, typed, remark):
     assert remark in homes.press(f"G{typed}<enter>")
 
 
-@pytest.mark.parametrize("problem", BUILT_IN)
+@pytest.mark.parametrize(
+    ("problem", "values"),
+    [*((name, {}) for name in BUILT_IN), ("cars", {"l1": 0.5}), ("xor", {"activation": "relu"})],
+)
 @pytest.mark.parametrize("step", [0, 3, "end"])
-def test_the_exact_gradient_always_passes(problem, step):
-    assert "gradient is right" in in_lab(problem, view="check", step=step, steps=2000).words
+def test_the_exact_gradient_always_passes(problem, values, step):
+    scene = lab_on(problem, view="check", step=step, steps=300, **values).scene
+    assert scene.viewer.remark(scene).tone == "good"

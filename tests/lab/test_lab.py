@@ -2,19 +2,14 @@
 
 import numpy as np
 import pytest
+from panels import lab_on
 
 from gdtui.errors import InputError
 from gdtui.lab.arithmetic import arithmetic
-from gdtui.lab.lab import Lab, next_rate
+from gdtui.lab.lab import next_rate
 from gdtui.lab.readings import reading
-from gdtui.lab.setup import END, Setup
+from gdtui.lab.setup import END
 from gdtui.lab.window import grown
-
-
-def lab_on(problem, **values):
-    lab = Lab()
-    lab.open(Setup(problem=problem).changed(values))
-    return lab
 
 
 def test_the_ladder_of_rates():

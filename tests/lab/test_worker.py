@@ -1,16 +1,16 @@
-"""Slow work goes to a thread, shows progress, and gives way to the next key."""
+"""Slow work goes to a thread, shows progress and drafts, and gives way to the next order."""
 
 import threading
 import time
 
+import numpy as np
 import pytest
-from learner import InSession
 
 from gdtui.errors import InputError
 from gdtui.lab import builder
 from gdtui.lab.lab import Lab
-from gdtui.lab.setup import Setup
-from gdtui.tui.session import Session
+from gdtui.lab.setup import END, Setup
+from gdtui.views import sweep
 
 
 class SlowFile:
@@ -36,76 +36,104 @@ class SlowFile:
         return self.load("penguins", settings, base, on_progress)
 
 
-def until(learner, text):
+def until(lab, holds):
     deadline = time.monotonic() + 30
-    while text not in (screen := learner.look()):
-        assert time.monotonic() < deadline, screen
-        time.sleep(0.005)
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+        lab.collect()
+
+
+def settle(lab):
+    until(lab, lambda: not lab.worker.busy)
+    lab.collect()
+
+
+def threaded(problem, **values):
+    lab = Lab(wake=lambda: None)
+    lab.open(Setup(problem=problem).changed(values))
+    settle(lab)
+    return lab
 
 
 @pytest.fixture
 def reading(monkeypatch):
-    file = SlowFile(monkeypatch)
-    lab = Lab(wake=lambda: None)
-    lab.open(Setup().changed({"alpha": 0.01, "step": 3}))
-    learner = InSession(Session(lab), threads=True)
-    learner.press("obig.csv<enter>")
-    until(learner, "Reading big.csv")
-    yield learner, file
+    file, lab = SlowFile(monkeypatch), threaded("bowl", alpha=0.01, step=3)
+    lab.open_problem(Setup(problem="big.csv"))
+    until(lab, lambda: lab.worker.progress == ("Reading big.csv", 0.5))
+    yield lab, file
     file.finished.set()
 
 
-def test_keys_work_meanwhile_and_do_not_restart_the_reading(reading):
-    learner, file = reading
-    assert "One step forward" in learner.press("?")
-    learner.press("<escape>nn")
+def test_orders_given_meanwhile_do_not_restart_the_reading(reading):
+    lab, file = reading
+    lab.step(1)
+    lab.step(1)
     file.finished.set()
-    until(learner, "body_mass_g")
-    assert (learner.lab.scene.step, file.reads) == (2, 1)
+    settle(lab)
+    assert (lab.scene.setup.problem, lab.scene.step, file.reads) == ("big.csv", 2, 1)
 
 
-def test_escape_cancels_and_keeps_the_run_before(reading):
-    learner, file = reading
-    assert "step 3" in learner.press("<escape>")
+def test_cancelling_keeps_the_run_before(reading):
+    lab, file = reading
+    lab.cancel()
     assert file.abandoned.wait(30)
-    learner.press("n")
-    until(learner, "step 4")
+    assert lab.worker.progress is None
+    lab.step(1)
+    settle(lab)
+    assert (lab.scene.setup.problem, lab.scene.step) == ("bowl", 4)
 
 
 def test_a_late_error_is_told_and_keeps_the_run_before(reading):
-    learner, file = reading
+    lab, file = reading
     file.error = InputError("Line 9 has a stray word.")
     file.finished.set()
-    until(learner, "Line 9 has a stray word.")
-    assert learner.lab.setup.problem == "bowl"
+    with pytest.raises(InputError, match="Line 9"):
+        settle(lab)
+    assert lab.setup.problem == "bowl"
 
 
 def test_a_long_run_ends_where_the_same_run_on_the_spot_does():
-    setup = Setup(problem="rosenbrock").changed({"alpha": 0.001, "steps": 30_000})
-    waiting, threaded = Lab(), Lab(wake=lambda: None)
-    waiting.open(setup.changed({"step": "end"}))
-    threaded.open(setup)
-    learner = InSession(Session(threaded), threads=True)
-    learner.press("e")
-    until(learner, f"step {waiting.scene.step} ")
-    assert threaded.scene.run.loss == waiting.scene.run.loss
+    lab, waiting = threaded("rosenbrock", alpha=0.001, steps=30_000), Lab()
+    waiting.open(lab.setup.changed({"step": "end"}))
+    lab.jump(END)
+    settle(lab)
+    assert (lab.scene.step, lab.scene.run.loss) == (waiting.scene.step, waiting.scene.run.loss)
 
 
-def test_a_new_rate_is_named_while_its_long_run_is_still_going():
-    lab = Lab()
-    lab.open(Setup(problem="rosenbrock").changed({"alpha": 0.001, "stop": "none", "steps": 10**6}))
-    lab.worker.wake = lambda: None
-    learner = InSession(Session(lab), threads=True)
-    assert ", with α 0.0008" in learner.press("e--")
-    screen = learner.press("<escape>")
-    assert "α 0.001" in screen and "α 0.0008" not in screen
+def test_slow_work_has_progress_at_once_and_the_rate_that_was_asked_for():
+    lab = threaded("rosenbrock", alpha=0.001, stop="none", steps=10**6)
+    lab.jump(END)
+    assert lab.worker.progress
+    lab.nudge_alpha(-1)
+    lab.nudge_alpha(-1)
+    assert lab.alpha == 0.0008
+    lab.cancel()
+    assert lab.alpha == 0.001
 
 
-def test_keys_typed_while_a_page_opens_are_kept_in_order(monkeypatch):
-    file, lab = SlowFile(monkeypatch), Lab(wake=lambda: None)
-    lab.open(Setup(problem="big.csv"))
-    learner = InSession(Session(lab), threads=True)
-    assert "Loading" in learner.press("a0.25<enter>n+n")
-    file.finished.set()
-    until(learner, "step 2")
-    assert lab.scene.run.plan.alpha == 0.3
+def test_a_sweep_shows_each_result_as_it_comes_and_tries_no_rate_twice(monkeypatch):
+    allowed, tried, real = threading.Semaphore(0), [], sweep.steps_needed
+
+    def when_allowed(plan, alphas, on_progress):
+        while not allowed.acquire(timeout=0.002):
+            on_progress("Trying rates", 0.0)
+        tried.extend(alphas)
+        return real(plan, alphas)
+
+    def results():
+        return np.sum(~np.isnan(lab.scene.detail.steps)) if lab.scene.detail else None
+
+    monkeypatch.setattr(sweep, "steps_needed", when_allowed)
+    monkeypatch.setattr(builder.SceneBuilder, "is_light", lambda self, setup: False)
+    lab = threaded("bowl")
+    lab.show(view="sweep")
+    until(lab, lambda: results() == 0)
+    allowed.release(3)
+    until(lab, lambda: results() == 3)
+    assert lab.worker.busy
+    lab.step(1)
+    allowed.release(100)
+    settle(lab)
+    assert (lab.scene.step, results()) == (1, len(tried))
+    assert len(set(tried)) == len(tried) == len(lab.scene.detail.alphas)

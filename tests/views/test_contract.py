@@ -27,6 +27,10 @@ PROBLEMS = [
     ("sqrt(x)+0y", {"start": [1, 0], "steps": 0}),
     ("line", {"step": 1, "show": ["squares"], "predict": 7, "gap": True}),
     ("penguin-sex", {"step": 3, "steps": 30, "predict": [18, 4000]}),
+    ("penguin-species", {"step": 3, "steps": 30, "x": "bill_length_mm", "predict": 40}),
+    ("wave", {"degree": 3, "step": 3, "steps": 30, "against": "degree"}),
+    ("xor", {"hidden": [3, 2], "step": 3, "steps": 30}),
+    ("wave", {"model": "network", "alpha": 1e9, "step": 30, "steps": 30}),
 ]
 SPACES = [
     Space(12, 3),

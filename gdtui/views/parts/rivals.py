@@ -1,6 +1,6 @@
 """What the views that compare several runs share."""
 
-from gdtui.lab.scene import Scene
+from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Pane, Table
 from gdtui.plots.pens import RIVALS
 from gdtui.text import num
@@ -52,8 +52,16 @@ class RivalsView(RunView):
             if terse:
                 status = status and ("✓" if outcome == "converged" else "✗")
                 label = run.method if self.sets_method else label
-            alpha = [num(run.plan.alpha, digits) if run.plan.alpha else ""] * self.sets_method
+            alpha = [_rate(run, digits, terse)] * self.sets_method
             work = num(run.step * run.plan.work_per_step, 2)
             numbers = [*alpha, str(run.step), num(run.loss, digits), work]
             table.append([f"{pen.mark} {label}", *numbers, status])
         return table
+
+
+def _rate(run: Run, digits: int, terse: bool) -> str:
+    """The α that the run began with, and the latest if a schedule or a search has changed it."""
+    first, latest = (
+        num(rate, min(digits, 4)) if rate else "" for rate in (run.plan.alpha, run.rate)
+    )
+    return f"{first}→{latest}" if first and first != latest and not terse else latest
