@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from gdtui import __version__
-from gdtui.cli import classroom, exercises, interactive, lessons, report, run
+from gdtui.cli import classroom, exercises, interactive, lessons, practice, report, run
 from gdtui.cli.common import course_option, profile_option, say
 from gdtui.errors import InputError, suggest
 from gdtui.text import use_ascii
@@ -97,6 +97,7 @@ for _command in (
     lessons.list_all,
     lessons.new,
     lessons.check,
+    practice.practice,
     report.report,
     report.reset,
     classroom.classroom,

@@ -9,9 +9,9 @@ from gdtui.engine import plan
 from gdtui.errors import InputError
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
-from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
+from gdtui.settings import DATA_SETTINGS, DEFINITIONS, RATE_SETTINGS, Settings, spelled
 
-_DATA_DEFAULTS = {"loss": "mse", "degree": 1}
+_DATA_DEFAULTS = {"loss": "mse", "degree": 1, "cross": False, "hidden": (8,), "activation": "tanh"}
 _SAID_AS = {"alpha": "α", "scale": "scaling", "method": "the method", "start": "the start"}
 
 
@@ -31,37 +31,32 @@ def changed_pin(free: Collection[str], page: Setup, scene: Scene) -> str | None:
     if scene.setup.problem != page.problem and "problem" not in free:
         return "the problem"
     fixed, now = page.settings, scene.setup.settings
-    # The seed only picks a random start, unless it shuffles rows.
-    ignored = {*free, *now.idle(), *(() if now.method == "sgd" else ("seed",))}
-    differs = [
-        name
-        for name in DEFINITIONS
-        if name not in ignored and getattr(fixed, name) != getattr(now, name)
-    ]
+    differs = [name for name in DEFINITIONS if getattr(fixed, name) != getattr(now, name)]
+    ignored = {*free, *now.idle()} if differs else set()
+    if "start" in free and not (scene.run.plan.uses_batches or now.holdout):
+        ignored.add("seed")  # Then it only picks a random start.
     for name in differs:
-        if not _same_in_effect(name, page, scene):
-            return _SAID_AS.get(name, f"the {name} setting")
-    if now.start == "random" and "start" not in free and now.seed != fixed.seed:
-        return _SAID_AS["start"]
+        if name not in ignored and not _same_in_effect(name, page.settings, scene):
+            return _SAID_AS.get(name, f"the {name.replace('_', ' ')} setting")
     return None
 
 
-def _same_in_effect(name: str, page: Setup, scene: Scene) -> bool:
+def _same_in_effect(name: str, fixed: Settings, scene: Scene) -> bool:
     """A setting can be spelled out, or belong to another method, and change nothing."""
     ran, now = scene.run.plan, scene.setup.settings
-    if name in ("alpha", "decay") and now.method != page.settings.method:
-        return True
+    value, pinned = getattr(now, name), getattr(fixed, name)
+    if name in RATE_SETTINGS and now.method != fixed.method:
+        return name in ("alpha", "decay") or value == DEFINITIONS[name].default
     if name in DATA_SETTINGS:
-        as_built = getattr(scene.problem, "loss_name" if name == "loss" else name, None)
-        return getattr(page.settings, name) is None and as_built == _DATA_DEFAULTS.get(name, "")
-    if name not in ("alpha", "scale", "start"):
+        return {value, pinned} == {None, _DATA_DEFAULTS.get(name)}
+    if name == "seed" and (ran.uses_batches or now.holdout):
         return False
     try:
         if name == "scale":
-            return now.method == "lstsq" or plan(scene.problem, page.settings).scaled == ran.scaled
-        meant = plan(scene.problem, replace(now, **{name: getattr(page.settings, name)}))
+            return not ran.method.has_rate or plan(scene.problem, fixed).scaled == ran.scaled
+        meant = plan(scene.problem, replace(now, **{name: pinned}))
     except InputError:
         return False
-    if name == "alpha":
-        return meant.alpha == ran.alpha
-    return bool(np.allclose(meant.to_units(meant.start), ran.to_units(ran.start), 1e-9, 1e-12))
+    if name in ("start", "seed"):
+        return bool(np.allclose(meant.to_units(meant.start), ran.to_units(ran.start), 1e-9, 1e-12))
+    return bool(getattr(meant.resolved, name) == getattr(ran.resolved, name))

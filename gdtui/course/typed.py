@@ -39,7 +39,7 @@ _UNIT = re.compile(r"(.*[\d)⁰¹²³⁴-⁹])\s*(%|°\w?|[$€£¥]|[^\W\d⁰¹
 # Any other letter by itself is more likely to be a variable than a unit.
 _ONE_LETTER_UNITS = "gmslLx"
 # In the order in which they are trusted to part the entries of a vector.
-_SEPARATORS = (r"\s*;\s*", r",\s+|\s+and\s+", r"\s+", r"\s*,\s*")
+_SEPARATORS = (r"\s*;\s*", r",\s+|\s+and\s+", r"\s+", r"\s*,\s*", r"\s*(?:[x×]|by)\s*")
 
 
 class Quantity(NamedTuple):

@@ -1,0 +1,1 @@
+"""Endless drills with fresh numbers, led by what the learner got wrong."""
