@@ -6,7 +6,6 @@ import time
 
 from rich.cells import cell_len
 from textual import events
-from textual.strip import Strip
 
 from gdtui.course.library import locate
 from gdtui.course.progress import Progress
@@ -44,7 +43,7 @@ class Learner:
     async def _start(self, screen, size):
         self.app = Tutor(screen(self.controller))
         self._running = asyncio.create_task(self.app.run_async(headless=True, size=size))
-        while not (self.app.canvas.rows or self._running.done()):
+        while not (self.app.painter or self._running.done()):
             await asyncio.sleep(0)
 
     def close(self):
@@ -133,7 +132,7 @@ class Learner:
         self._loop.run_until_complete(self._settle())
         if self.app.crash:
             raise self.app.crash
-        rows, (width, height) = self.app.canvas.text(), self.controller.size
+        rows, (width, height) = [*map("".join, self.app.painter.text())], self.controller.size
         assert [cell_len(row) for row in rows] == [width] * height, "\n".join(rows)
         return "\n".join(rows)
 
@@ -144,8 +143,8 @@ class Learner:
 
     def _inside(self, widget):
         x, y, width, height = widget.content_region
-        rows = [Strip.join([row[at] for at in sorted(row)]) for row in self.app.canvas.rows]
-        return "\n".join(row.crop(x, x + width).text for row in rows[y : y + height])
+        rows = self.app.painter.text()[y : y + height]
+        return "\n".join("".join(row[x : x + width]) for row in rows)
 
     @property
     def words(self):

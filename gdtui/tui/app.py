@@ -12,7 +12,7 @@ from textual.app import App
 from textual.message import Message
 from textual.screen import Screen
 
-from gdtui.tui.composing import Canvas
+from gdtui.tui.composing import Composer
 from gdtui.tui.saves import SECONDS_BETWEEN_LOOKS
 from gdtui.tui.screen import BaseScreen
 from gdtui.tui.terminal.decoder import Background
@@ -43,12 +43,12 @@ class Tutor(App[None], inherit_bindings=False):
     def __init__(self, screen: BaseScreen[Any]) -> None:
         super().__init__(ansi_color=True)
         self.main, self.controller = screen, screen.controller
-        self.canvas = Canvas()
+        self.painter: Painter | None = None
+        self._composer = Composer()
         self.crash: Exception | None = None
         self.frame_is_queued = False
         self.animation_level = "none"
         self._disable_tooltips = self._disable_notifications = True
-        self._painter: Painter | None = None
         self._painted_for: object = None
         self._timer: asyncio.TimerHandle | None = None
         self._looking: asyncio.TimerHandle | None = None
@@ -190,11 +190,10 @@ class Tutor(App[None], inherit_bindings=False):
             return terminal.patience()
         page = self._choose_look()
         self.main.prepare_frame()
-        if self._painted_for != (painted_for := (self.size, page)):
-            self._painted_for, self.canvas = painted_for, Canvas()
-            self._painter = Painter(self.size, self.controller.look.colours, page)
-        patches = self.canvas.update(self.main)
-        if terminal and self._painter and (update := self._painter.paint(patches)):
+        if (painted_for := (self.size, page)) != self._painted_for or not self.painter:
+            self._painted_for, self._composer = painted_for, Composer()
+            self.painter = Painter(self.size, self.controller.look.colours, page)
+        if (update := self.painter.paint(self._composer.changes(self.main))) and terminal:
             terminal.show(update)
         return None
 

@@ -7,20 +7,39 @@ parts, and the reason why its version is pinned.
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from textual._compositor import ChopsUpdate
 from textual._context import visible_screen_stack
+from textual.content import Content
 from textual.geometry import Region, Size
 from textual.screen import Screen
-from textual.strip import Strip
 from textual.widget import Widget
 
-from gdtui.tui.terminal.painter import Patch
+from gdtui.tui.terminal.painter import Patch, Spans
 
 
-def mark_rows(widget: Widget, rows: Iterable[int], width: int) -> None:
-    """As `Widget.refresh`, without the messages that would start Textual's timer."""
-    if regions := [Region(0, row, width, 1) for row in rows]:
-        widget._set_dirty(*regions)
+class RowWidget(Widget):
+    """A widget that knows which of its rows have changed, and can give each one alone.
+
+    While nothing covers it, those rows go straight to the painter. That saves Textual from
+    drawing the border round each, and from visiting every other widget: a quarter of a step.
+    """
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes, markup=False)
+        self.set_reactive(Widget.auto_links, False)
+        self.changed_rows: set[int] = set()
+        self.changed_borders: set[int] = set()
+
+    def row(self, y: int) -> Spans:
+        raise NotImplementedError
+
+    def set_title(self, title: Content) -> None:
+        """As setting `border_title`, but only that row is drawn again."""
+        self._border_title = title
+        self.changed_borders.add(0)
+
+    def set_subtitle(self, subtitle: Content) -> None:
+        self._border_subtitle = subtitle
+        self.changed_borders.add(self.outer_size.height - 1)
 
 
 def lay_out(screen: Screen[Any], size: Size) -> None:
@@ -47,33 +66,52 @@ def needs_composing(screen: Screen[Any]) -> bool:
     return bool(screen._compositor._dirty_regions)
 
 
-class Canvas:
-    """The composed screen: for each row, the strip that starts at each column."""
+class Composer:
+    """Finds what has changed on a screen since it was last asked."""
 
     def __init__(self) -> None:
-        self.rows: list[dict[int, Strip]] = []
         self._cuts: object = None
+        self._uncovered: set[Widget] = set()
 
-    def update(self, screen: Screen[Any]) -> list[Patch]:
-        """Composes the rows that have changed, and returns their new parts."""
-        compositor = screen._compositor
+    def changes(self, screen: Screen[Any]) -> list[Patch]:
+        compositor, patches = screen._compositor, list[Patch]()
         visible_screen_stack.set([])
-        compositor.update_widgets({w for w in compositor.visible_widgets if w._repaint_regions})
+        visible = compositor.visible_widgets
         if compositor.cuts is not self._cuts:
-            self._cuts = compositor.cuts
-            self.rows = [{} for _ in range(compositor.size.height)]
+            self._cuts, self._uncovered = compositor.cuts, set(_uncovered(visible.items()))
             compositor._dirty_regions.add(compositor.size.region)
-        update = compositor.render_partial_update()
-        return self._take(update) if update else []
+        is_partial = compositor.size.region not in compositor._dirty_regions
+        for widget, (region, _) in visible.items():
+            if isinstance(widget, RowWidget) and (widget.changed_rows or widget.changed_borders):
+                if is_partial and widget in self._uncovered and not widget._repaint_regions:
+                    patches += _changed_rows(widget, region)
+                else:
+                    widget._set_dirty()
+                widget.changed_rows, widget.changed_borders = set(), set()
+        if repainted := {widget for widget in visible if widget._repaint_regions}:
+            compositor.update_widgets(repainted)
+        if update := compositor.render_partial_update():
+            for row, strips in enumerate(update.chops):
+                patches += [(row, x, strip) for x, strip in strips.items() if strip is not None]
+        # In reading order the cursor has least far to go.
+        return sorted(patches, key=lambda patch: patch[:2])
 
-    def _take(self, update: ChopsUpdate) -> list[Patch]:
-        patches: list[Patch] = []
-        for row, (old, new) in enumerate(zip(self.rows, update.chops, strict=True)):
-            for column, strip in new.items():
-                if strip is not None and strip is not old.get(column):
-                    old[column] = strip
-                    patches.append((row, column, strip))
-        return patches
 
-    def text(self) -> list[str]:
-        return ["".join(row[column].text for column in sorted(row)) for row in self.rows]
+def _uncovered(front_to_back: Iterable[tuple[Widget, tuple[Region, Region]]]) -> Iterator[Widget]:
+    in_front: list[Region] = []
+    for widget, (region, clip) in front_to_back:
+        if clip.contains_region(region) and not any(map(region.overlaps, in_front)):
+            yield widget
+        in_front.append(region)
+
+
+def _changed_rows(widget: RowWidget, region: Region) -> Iterator[Patch]:
+    top, _, _, left = widget.styles.gutter
+    # Textual's own copy of these rows is out of date, should it be asked for them later.
+    widget._styles_cache._dirty_lines.update(
+        widget.changed_borders, (top + y for y in widget.changed_rows)
+    )
+    for y in widget.changed_borders:
+        yield region.y + y, region.x, widget.render_lines(Region(0, y, region.width, 1))[0]
+    for y in widget.changed_rows:
+        yield region.y + top + y, region.x + left, widget.row(y)

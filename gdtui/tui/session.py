@@ -1,6 +1,8 @@
 """The main screen's controller: its keys, and what time does to a run that is playing."""
 
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from gdtui.course.study import Study
 from gdtui.errors import InputError
@@ -22,6 +24,8 @@ class Session(State):
         self._lesson_actions = table.lesson_actions(self, self.answering)
         self._table = [*(self._lesson_actions if study else ()), *self._lab_actions]
         self._by_key = {key: action for action in self._table for key in action.keys.split()}
+        self._in_footer = cache(self._make_featured)
+        self._open_path: Path | None = None
         # When the last step of play was due.
         self._play_clock: float | None = None
 
@@ -46,11 +50,12 @@ class Session(State):
         return [*own, *first, *self._featured(table.lab_features(self)), *last, *self._table]
 
     def _featured(self, features: list[table.Feature]) -> list[Action]:
-        words = {key: (word, label) for key, word, label in features if key in self._by_key}
-        return [
-            self._by_key[key]._replace(footer=word, label=label)
-            for key, (word, label) in words.items()
-        ]
+        by_key = {feature[0]: feature for feature in features if feature[0] in self._by_key}
+        return [*map(self._in_footer, by_key.values())]
+
+    def _make_featured(self, feature: table.Feature) -> Action:
+        key, word, label = feature
+        return self._by_key[key]._replace(footer=word, label=label)
 
     def commands(self) -> list[Action]:
         lessons = contents.lesson_commands(self) if self.study else []
@@ -91,8 +96,9 @@ class Session(State):
                 study.judge()
             self.notice = self.notice or study.progress.take_notice() or ""
             path = study.course.paths[study.lesson_index]
-            if not study.course.is_shipped and not (self.watched and path in self.watched.paths):
-                self.watch([path], study.reload)
+            if path is not self._open_path:
+                self._open_path = path
+                self.watch([] if study.course.is_shipped else [path], study.reload)
         super().after_acting()
         playing = self.lab.playing and not self.dialog and not self.awaits_prediction
         self._play_clock = (self._play_clock or self.clock()) if playing else None

@@ -4,17 +4,16 @@ from functools import lru_cache
 
 from rich.cells import cell_len
 from rich.color import Color, ColorType
-from rich.segment import Segment
 from rich.style import Style
 from textual._color_constants import ANSI_COLORS
 from textual.content import Content, Span
-from textual.strip import Strip
 from textual.style import Style as TextualStyle
 from textual.theme import BUILTIN_THEMES, Theme
 
 from gdtui.text import shown
 from gdtui.text.lines import Line, fit
 from gdtui.text.palette import BLUE, BORDER, FAINT, OLIVE, ORANGE, TEAL, Look
+from gdtui.tui.terminal.painter import Spans
 
 # On dark and on light: the page, for a terminal whose own is unknown or the other kind, and bars.
 PAGES = ("color(253) on color(233)", "color(234) on color(231)")
@@ -72,16 +71,14 @@ class _Styles(dict[str, Style]):
         return self[name]
 
 
-def strip_of(line: Line, width: int, look: Look) -> Strip:
+def spans_of(line: Line, width: int, look: Look) -> Spans:
     """Exactly `width` cells."""
     text = "".join([text for text, _ in line])
     if shown(text) != text or "\n" in text or (spare := width - cell_len(text)) < 0:
         line, spare = fit(line, width), 0
     styles = _styles(look)
-    segments = [Segment(text, styles[style]) for text, style in line]
-    if spare:
-        segments.append(Segment(" " * spare, styles[""]))
-    return Strip(segments, width)
+    spans = [(text, styles[style], None) for text, style in line]
+    return [*spans, (" " * spare, styles[""], None)] if spare else spans
 
 
 def content_of(line: Line, look: Look) -> Content:

@@ -48,11 +48,11 @@ def test_a_terminal_gets_only_what_it_understands(spawn, lesson, env, colours, i
     assert terminal.output.isascii() == is_ascii
     assert {int(mode) for mode in re.findall(rb"\x1b\[\?(\d+)", terminal.output)} == modes
     assert {final for _, final in re.findall(ESCAPE, terminal.output)} <= set(
-        b"C H J K h l m n".split()
+        b"C D H J K h l m n".split()
     )
     assert terminal.output.count(ASK_BACKGROUND) == (colours == 256)
     rest = re.sub(ESCAPE, b"", terminal.output.replace(ASK_BACKGROUND, b""))
-    assert not re.search(rb"[\x00-\x1f]", rest)
+    assert not re.search(rb"(?![\n\x08])[\x00-\x1f]", rest)
     # pyte has no alternate screen, so this is the prompt that a vt100 is left with.
     assert not terminal.text.strip()
     assert (terminal.screen.cursor.x, terminal.screen.cursor.y) == (0, 0)

@@ -35,9 +35,9 @@ class MainScreen(BaseScreen[Session]):
         self._caption = _caption(session.in_course.page, width) if rows else None
         self.body.set_class(bool(rows), "captioned")
         if text.display:
-            text.styles.width, text.styles.height = (
-                (width, rows) if rows else (session.text_width, height)
-            )
+            size = (width, rows) if rows else (session.text_width, height)
+            if size != text.outer_size:
+                text.styles.width, text.styles.height = size
             width, height = (width, height - rows) if rows else (width - session.text_width, height)
         if self._panel.display:
             self._panel.arrange_panes(width, height)

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, split_graphemes
 from rich.color import Color, ColorSystem
-from rich.segment import Segment
 from rich.style import Style
 
 from gdtui.text import shown
 from gdtui.text.palette import TRUE_COLOUR
 from gdtui.tui.terminal.capabilities import CLEAR
 
+# Rich's segments, or plain tuples of the same shape.
+Spans = Iterable[tuple[str, Style | None, object]]
 # A row, a column, and what now stands there.
-Patch = tuple[int, int, Iterable[Segment]]
+Patch = tuple[int, int, Spans]
 
 # Rewriting this many unchanged cells is cheaper than moving the cursor past them.
 _SHORT_HOP = 3
@@ -71,7 +72,7 @@ class Painter:
                 if not text:
                     continue
                 if row != cursor_row or column < cursor:
-                    out.append(f"\x1b[{row + 1};{column + 1}H")
+                    out.append(_move(cursor_row, cursor, row, column))
                 elif column > cursor:
                     out.append(_hop(cells[cursor:column], pen))
                 if wanted is not pen:
@@ -79,9 +80,14 @@ class Painter:
                     out.append(switch)
                 out.append(text)
                 # Terminals disagree about the width of emoji and accents, so it is not relied on.
-                cursor_row, cursor = row if _is_narrow(text) else -1, column + 1
+                cursor = column + 1
+                cursor_row = row if cursor < len(cells) and _is_narrow(text) else -1
         self._pen = pen
         return "".join(out)
+
+    def text(self) -> list[list[str]]:
+        """What each cell shows."""
+        return [[text for text, _ in row] for row in self._rows]
 
     def _make_pen(self, style: Style | None) -> Pen:
         style = style or Style.null()
@@ -153,6 +159,17 @@ def _switch(old: Pen, new: Pen) -> tuple[str, Pen]:
 
 def _only_adds(old: Pen, new: Pen) -> bool:
     return old.effects <= new.effects and all(map(bool.__le__, map(bool, old[:2]), map(bool, new)))
+
+
+def _move(from_row: int, from_column: int, row: int, column: int) -> str:
+    """In raw mode a line feed goes straight down, which is how a curve is cheaply followed."""
+    outright = f"\x1b[{row + 1};{column + 1}H"
+    if from_row < 0 or not 0 < row - from_row <= _SHORT_HOP:
+        return outright
+    across = column - from_column
+    sideways = f"\x1b[{abs(across)}{'C' if across > 0 else 'D'}"
+    sideways = "\b" * -across if -_SHORT_HOP <= across <= 0 else sideways
+    return min("\n" * (row - from_row) + sideways, outright, key=len)
 
 
 def _hop(passed: list[Cell], pen: Pen) -> str:

@@ -7,11 +7,10 @@ turning a page does.
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from textual.strip import Strip
-
 from gdtui.text import character_set
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import FAINT, KEY
+from gdtui.tui.terminal.painter import Spans
 from gdtui.tui.widgets.pane import Pane
 
 # A key as it is written, what it does, and the key that a click on it presses.
@@ -21,8 +20,9 @@ _PROGRESS_CELLS = 12
 
 
 class Bar(Pane):
-    def render_line(self, y: int) -> Strip:
-        return super().render_line(y).apply_style(self.rich_style)
+    def row(self, y: int) -> Spans:
+        ground = self.rich_style
+        return [(text, ground + style, None) for text, style, _ in super().row(y)]
 
 
 class KeyBar(Bar):
@@ -38,7 +38,7 @@ class KeyBar(Bar):
     def show_keys(self, hints: Sequence[Hint], kept: int, lead: Line | None = None) -> None:
         """The last `kept` hints are the last to give way."""
         self._lead_width = width_of(lead) if lead else 0
-        room = self.size.width - self._lead_width
+        room = self.outer_size.width - self._lead_width
         self._hints, line = _fitted(tuple(hints), kept, room, character_set())
         self.show([[*lead, *line] if lead else line])
 

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from rich.segment import Segment
 from textual import events
 from textual.strip import Strip
-from textual.widget import Widget
 
 from gdtui.text import character_set
 from gdtui.text.lines import Line, fit, width_of
 from gdtui.text.palette import BORDER, KEY, Look
-from gdtui.tui.composing import mark_rows
-from gdtui.tui.theme import content_of, strip_of
+from gdtui.tui.composing import RowWidget
+from gdtui.tui.terminal.painter import Spans
+from gdtui.tui.theme import content_of, spans_of
 
 if TYPE_CHECKING:
     from gdtui.tui.controller import Controller
@@ -21,14 +22,13 @@ _WHEEL_ROWS = 3
 _BESIDE_A_LABEL = 6
 
 
-class Pane(Widget):
+class Pane(RowWidget):
     """Only the rows that differ from the last `show` are drawn again."""
 
     ALLOW_SELECT = False
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes, markup=False)
-        self.set_reactive(Widget.auto_links, False)
+        super().__init__(id=id, classes=classes)
         self.lines: Sequence[Line] = []
         self.top = 0
         # Called with a column, a row of `lines`, and whether the button was already down.
@@ -46,12 +46,12 @@ class Pane(Widget):
 
     @property
     def room(self) -> tuple[int, int]:
-        width, height = self.size
-        return width, height
+        (width, height), gutter = self.outer_size, self.styles.gutter
+        return max(width - gutter.width, 0), max(height - gutter.height, 0)
 
     @property
     def has_more(self) -> bool:
-        return self.top + self.size.height < len(self.lines)
+        return self.top + self.room[1] < len(self.lines)
 
     def show(
         self,
@@ -61,19 +61,20 @@ class Pane(Widget):
         foot: Line | None = None,
         tone: str = "",
     ) -> None:
-        (width, height), look = self.size, self.controller.look
+        (width, height), look = self.room, self.controller.look
         if tone != self._tone:
             self.update_classes({name: name == tone for name in (self._tone, tone) if name})
             self._tone = tone
         if (drawn_for := (width, height, look, character_set())) != self._drawn_for:
             self._drawn_for, self._width, self._look = drawn_for, width, look
+            self.changed_rows = set()
             self._visible, self._labels = [[("", "")]] * height, ([("", "")], [("", "")])
         self.lines = lines
         self.top = max(min(self.top, len(lines) - height), 0)
         visible = list(lines[self.top : self.top + height])
         visible += [[]] * (height - len(visible))
         before, self._visible = self._visible, visible
-        mark_rows(self, (row for row in range(height) if before[row] != visible[row]), width)
+        self.changed_rows.update(row for row in range(height) if before[row] != visible[row])
 
         title = [(title, "")] if isinstance(title, str) else title
         corner = [*(corner or []), (" ▲" if corner else "▲", KEY)] if self.top else corner
@@ -88,21 +89,26 @@ class Pane(Widget):
         return [*title, rule, *((text, f"not bold {style}") for text, style in corner)]
 
     def _label(self, heading: Line, foot: Line) -> None:
+        if len(self._visible) == self.outer_size.height:
+            return  # It has no border.
         if heading != self._labels[0]:
-            self.border_title = content_of(heading, self._look)
+            self.set_title(content_of(heading, self._look))
         if foot != self._labels[1]:
-            self.border_subtitle = content_of(foot, self._look)
+            self.set_subtitle(content_of(foot, self._look))
         self._labels = heading, foot
 
+    def row(self, y: int) -> Spans:
+        return spans_of(self._visible[y] if y < len(self._visible) else [], self._width, self._look)
+
     def render_line(self, y: int) -> Strip:
-        return strip_of(self._visible[y] if y < len(self._visible) else [], self._width, self._look)
+        return Strip(map(Segment._make, self.row(y)), self._width)
 
     def scroll_rows(self, rows: int) -> None:
-        self.top = max(min(self.top + rows, len(self.lines) - self.size.height), 0)
+        self.top = max(min(self.top + rows, len(self.lines) - self.room[1]), 0)
 
     def reveal(self, first: int, stop: int) -> None:
         """Scrolls as little as will show these rows, or the first of them if they do not fit."""
-        self.top = max(min(max(self.top, stop - self.size.height), first), 0)
+        self.top = max(min(max(self.top, stop - self.room[1]), first), 0)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self._wheel(event, 1)
