@@ -46,7 +46,7 @@ def held_out_curve(
     if against == "steps":
         for step in spaced_steps(descent.steps):
             on_progress("Testing on the held-out rows", step / max(descent.steps, 1))
-            yield _point(step, fit, descent.points[step], {"steps": step})
+            yield held_out_point(step, fit, descent.points[step], {"steps": step})
         return
     name = "degree" if against == "degree" else penalty_name(fit)
     for value in degrees(fit) if against == "degree" else strengths(fit):
@@ -109,14 +109,14 @@ def refitted(
         scaled = settings.alpha is None if settings.scale is None else settings.scale
         space = fit.standardised if scaled else fit
         if best := space.known_minimum(on_progress):
-            return _point(x, space, best.point, change) if best.exists else None
+            return held_out_point(x, space, best.point, change) if best.exists else None
         again = run(fit, settings, on_progress)
     except InputError:
         return None
     assert isinstance(again.plan.space, DataFit)
-    return _point(x, again.plan.space, again.points[-1], change)
+    return held_out_point(x, again.plan.space, again.points[-1], change)
 
 
-def _point(x: float, fit: DataFit, w: Vector, change: dict[str, object]) -> HeldOutPoint:
+def held_out_point(x: float, fit: DataFit, w: Vector, change: dict[str, object]) -> HeldOutPoint:
     train, test = fit.training_losses(w[None])[0], fit.held_out_losses(w[None])[0]
     return HeldOutPoint(x, float(train), float(test), change)

@@ -128,7 +128,7 @@ def _first_guess(
     method = build_method(space, settings)
     if not space.has_hessian:
         share = min((method.settings.batch or space.rows) / 32, 1.0)
-        return (1 - method.inertia) * max(share, 0.05)
+        return space.usual_rate * (1 - method.inertia) * max(share, 0.05)
     minimum = downhill(space, start, on_progress)
     here, there = space.spectrum_at(start), space.spectrum_at(minimum.point)
     curvature = float(np.abs(here.curvatures).max(initial=0.0))

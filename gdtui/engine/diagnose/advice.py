@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gdtui.engine.analysis.forecast import has_converged, total_steps, trial_length
 from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding, Fix
+from gdtui.engine.diagnose.switching import only_changes
 from gdtui.engine.runs.descent import Descent
 from gdtui.engine.runs.plan import Plan, most_steps, plan
 from gdtui.errors import InputError
@@ -32,7 +33,7 @@ def advise(seen: Evidence, finding: Finding) -> Fix:
             outlook = _outlook(seen, changed)
             if outlook.enough > min(max(patience, changed.steps), most_steps(problem)):
                 continue
-            fix = _only_changes(settings, _completed(seen, fix, outlook.enough))
+            fix = only_changes(settings, _completed(seen, fix, outlook.enough))
             if fix and _is_a_gain(seen, finding, fix, outlook):
                 return fix
     return {}
@@ -47,11 +48,6 @@ def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> 
     if only_longer or not finding.forecasts or seen.steps_to_go is None:
         return True
     return outlook.steps < (seen.step + seen.steps_to_go) / 1.5
-
-
-def _only_changes(settings: Settings, fix: Fix) -> Fix:
-    changed = settings.changed(fix)
-    return {name: fix[name] for name in fix if getattr(changed, name) != getattr(settings, name)}
 
 
 def _planned(seen: Evidence, settings: Settings) -> Plan:

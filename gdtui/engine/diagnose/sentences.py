@@ -9,6 +9,14 @@ _CHANGE = "from {change:first} to {change:second}"
 _OVERALL = "from {overall:first} to {overall:second}"
 _OVER = "α {alpha:given} is above the limit, which is {limit:second} here."
 _MINIMUM = "minimum{best:at}{arrived:in step}. The loss there is {lowest}."
+_DEAD = (
+    "No slope flows back through {dead} of the {units} hidden units, "
+    "because a dead unit gives 0 on every row."
+)
+_SATURATED = (
+    "Almost no slope flows back through {saturated} of the {units} hidden units, "
+    "because a saturated unit works on the flat ends of its activation."
+)
 _ARRIVED = "It reached{roughly:if (within 1%)}"
 
 # The headline, and the cause.
@@ -109,6 +117,26 @@ CAUSES: dict[str, tuple[str, str]] = {
     "rolling-uphill": ("Going uphill", f"Its speed carried it on, and the loss rose {_CHANGE}."),
     "poor-parabola": ("Going uphill", f"The fitted parabola misled it. The loss rose {_CHANGE}."),
     "passing": ("Passing through", "It is at the minimum now, but it is still moving."),
+    # A network.
+    "equal-units": (
+        "Equal units",
+        "{equal} of the {units} hidden units started with the same weights as another. They get "
+        "the same slopes, so they stay equal and act as one unit. The loss is {loss:3}.",
+    ),
+    "dead-units": ("Dead units", f"{_DEAD} The loss went {_OVERALL}."),
+    "saturated-units": ("Saturated units", f"{_SATURATED} The loss went {_OVERALL}."),
+    "network-saddle": ("Stuck", "The slope is 0 here, but the loss, {loss:3}, is lower nearby."),
+    "at-rest": ("Converged", "It came to rest at a local minimum, where the loss is {loss}."),
+    "fitted": (
+        "Fitted",
+        "Every training row is in the right class, and the loss is {loss:3}. "
+        "Larger weights would lower it without end.",
+    ),
+    "little-gain": (
+        "Levelled off",
+        f"The loss fell {_OVERALL} in {{steps:count step}}. The later steps gained little, "
+        "so gdtui stopped.",
+    ),
     # Only the losses are known.
     "too-short": ("Too early to tell", "There are too few steps to show a trend."),
     "not-finite": ("Undefined", "The loss is NaN or infinite at step {next_step}."),
@@ -133,6 +161,15 @@ REMARKS: dict[str, str] = {
     "dependent-columns": "Others are as low, because the columns are dependent.",
     "seeks-zero-slope": "This method looks for a slope of zero, high or low.",
     "no-minimum": "That is not a minimum.",
+    "not-known-lowest": "Other starting weights may end lower.",
+    "some-dead": _DEAD,
+    "some-saturated": _SATURATED,
+    "overfit": (
+        "It is overfitted: the loss is {train:3} on the training rows, "
+        "but {test:3} on the held-out rows."
+    ),
+    "reaches": "That reached a loss of {result:3}.",
+    "tests": "That gave a held-out loss of {result:3}.",
     "fooled": "That was enough to satisfy the stopping rule.",
     "then-overflow": "Step {next_step} overflows.",
     "then-not-finite": "At step {next_step} it is NaN or infinite.",

@@ -7,9 +7,16 @@ from typing import TypeVar
 from gdtui.engine.diagnose.advice import advise
 from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding
+from gdtui.engine.diagnose.overfit import Overfit, can_overfit, find_overfit
 from gdtui.engine.diagnose.rules import RULES, TRACE_RULES
 from gdtui.engine.diagnose.trace_evidence import TraceEvidence
-from gdtui.engine.diagnose.wording import advice_in_words, cause_in_words, headline_of
+from gdtui.engine.diagnose.trials import lowering_fix
+from gdtui.engine.diagnose.wording import (
+    advice_in_words,
+    cause_in_words,
+    headline_of,
+    result_in_words,
+)
 from gdtui.engine.linalg.arrays import quiet
 from gdtui.engine.runs.descent import Descent
 from gdtui.engine.runs.trace import Trace
@@ -51,18 +58,33 @@ def judge(
 
 def _judge(seen: Evidence) -> Verdict:
     finding = _first(RULES, seen)
+    overfit = False if can_overfit(seen) else None
+    failed = finding.outcome in ("diverged", "undefined")
+    if overfit is not None and not failed and (found := find_overfit(seen)):
+        return _overfitted(seen, finding, found)
     to_go = seen.steps_to_go if finding.forecasts and seen.final else None
     if to_go is not None:
         to_go = float(f"{to_go:.2g}")
         facts = {**finding.facts, "to_go": to_go}
         finding = replace(finding, facts=facts, remarks=(*finding.remarks, "forecast"))
-    fix = advise(seen, finding)
+    fix, reaches = (
+        (advise(seen, finding), None) if seen.space.has_hessian else lowering_fix(seen, finding)
+    )
     return replace(
         _in_words(finding, seen),
-        advice=advice_in_words(seen, finding, fix),
+        advice=advice_in_words(seen, finding, fix) + result_in_words("reaches", reaches),
         fix=fix,
         steps_to_go=to_go,
+        overfit=overfit,
     )
+
+
+def _overfitted(seen: Evidence, finding: Finding, found: Overfit) -> Verdict:
+    """Going further would not help, so this remedy replaces the finding's own."""
+    facts = {**finding.facts, "train": found.train, "test": found.test}
+    finding = replace(finding, facts=facts, remarks=(*finding.remarks, "overfit"))
+    advice = advice_in_words(seen, finding, found.fix) + result_in_words("tests", found.better)
+    return replace(_in_words(finding, seen), advice=advice, fix=found.fix, overfit=True)
 
 
 @quiet

@@ -46,6 +46,11 @@ def cause_in_words(finding: Finding, common: Mapping[str, object]) -> str:
     return _Facts().vformat(" ".join(sentences), (), {**common, **finding.facts})
 
 
+def result_in_words(code: str, loss: float | None) -> str:
+    """What the advice gave when it was tried, to follow the advice."""
+    return "" if loss is None else " " + _Facts().format(REMARKS[code], result=loss)
+
+
 def _at(names: tuple[str, ...], values: Any) -> str:
     """' at x = 1', ' at (1, 2)', or nothing if that would be too long to read."""
     if len(values) == 1:
@@ -82,6 +87,8 @@ def advice_in_words(seen: Evidence, finding: Finding, fix: Fix) -> str:
         phrases[used.index("scale")] = ""
     *others, last = [phrase for phrase in phrases if phrase] or [""]
     limit = count(after.steps, "step") if after.steps != before.steps or "steps" in fix else ""
+    if not last and after.steps < seen.step:
+        return f"Try stopping after {limit}."
     if not last:
         return f"Try {limit or 'again with no --epochs'}."
     changes = f"{', '.join(others)} and {last}" if others else last
@@ -98,8 +105,11 @@ def _phrase(name: str, new: Settings, switched: bool) -> str:
         return METHODS.title(value)
     if name == "stop":
         return "the auto rule"
+    if name == "start" and value is None:
+        return "random starting weights"  # Only a network's advice drops the start.
     if name not in new.given():
         dropped = {"alpha": "an α chosen by gdtui", "batch": "all the rows in each step"}
+        dropped |= {"scale": "scaled features", "activation": "tanh units"}
         return "" if switched or name == "schedule" else dropped.get(name, f"no {name}")
     match name:
         case "line_search":
@@ -114,8 +124,10 @@ def _phrase(name: str, new: Settings, switched: bool) -> str:
             return f"{SCHEDULES.title(new.schedule)} {num(value)}"
         case "grow":
             return f"a batch that doubles every {count(value, 'step')}"
-        case "l2":
-            return f"an L2 penalty of {num(value)}"
+        case "l1" | "l2":
+            return f"an {name.upper()} penalty of {num(value)}"
+        case "degree":
+            return f"degree {value}"
         case "schedule" | "batch":
             return ""
     return " ".join(flag_words(name, value))

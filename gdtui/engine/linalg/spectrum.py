@@ -1,7 +1,6 @@
 """A bowl's curvatures, which decide the rates that work and how long they take."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -39,16 +38,6 @@ class Spectrum:
     @property
     def condition(self) -> float | None:
         return self.steepest / self.gentlest if self.is_bowl else None
-
-
-def spectrum_at(problem: Any, w: Vector) -> Spectrum:  # TEMPORARY
-    found: Spectrum = problem.spectrum_at(w)
-    return found
-
-
-def stiffest(problem: Any) -> Spectrum:  # TEMPORARY
-    found: Spectrum = problem.steepest_spectrum() or Spectrum(np.ones(1), np.ones((1, 1)))
-    return found
 
 
 @quiet

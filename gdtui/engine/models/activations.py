@@ -16,6 +16,7 @@ class Activation:
     code: tuple[str, str]  # `apply` and `slope` as Python
     steepest: float = 1.0  # the largest slope that it has
     gain: float = 1.0  # the size of the starting weights that keeps a signal's size through it
+    rate: float = 1.0  # a learning rate that suits a small classifier
     bounded: bool = True  # it levels off at both ends; if not, it is exactly level on one side
 
 
@@ -30,6 +31,7 @@ ACTIVATIONS = {
         np.sign,
         code=("np.maximum(z, 0)", "a > 0"),
         gain=2**0.5,
+        rate=0.5,
         bounded=False,
     ),
     "sigmoid": Activation(
@@ -38,5 +40,6 @@ ACTIVATIONS = {
         code=("1 / (1 + np.exp(-z))", "a * (1 - a)"),
         steepest=0.25,
         gain=4.0,
+        rate=4.0,
     ),
 }

@@ -27,6 +27,7 @@ class Model(ABC):
     options: ClassVar[tuple[str, ...]] = ()  # its own settings, which other models refuse
     convex: ClassVar[bool] = False
     quadratic: ClassVar[bool] = False
+    usual_rate = 1.0  # on standardised data: a first guess, where no curvature is known
     hidden: tuple[int, ...] = ()  # the number of units in each hidden layer
     activation: "Activation"  # only with hidden layers
 
@@ -39,12 +40,6 @@ class Model(ABC):
         ends = np.cumsum([units * inputs for units, inputs in self.shapes]).tolist()
         self.size: int = ends[-1]
         self._parts = list(zip(map(slice, [0, *ends], ends), self.shapes, strict=False))
-
-    def __eq__(self, other: object) -> bool:  # TEMPORARY
-        return other is self or other == self.name
-
-    def __hash__(self) -> int:  # TEMPORARY
-        return id(self)
 
     @staticmethod
     @abstractmethod

@@ -49,6 +49,8 @@ class Network(Model):
             raise InputError("Every unit of a network has a bias. Leave out --no-intercept.")
         self.hidden = settings.hidden or (8,)
         self.activation = ACTIVATIONS[settings.activation or "tanh"]
+        # A squared error curves several times as much as a cross-entropy.
+        self.usual_rate = self.activation.rate if labels else 0.2
         last = next(kind for kind in (Linear, Logistic, Softmax) if kind.predicts(len(labels)))
         self.last = last(self.hidden[-1] + 1, labels, settings)
         super().__init__(columns, labels, settings)

@@ -116,7 +116,7 @@ def bounding_spectrum(fit: "ConvexFit", on_progress: ProgressCallback) -> Spectr
         return Spectrum(curvatures, directions)
     contrasts, shifts = fit.model.contrasts, fit.model.shifts
     curvatures = np.tile(curvatures, contrasts.shape[1])
-    directions = np.kron(contrasts, directions)
+    directions = np.asarray(np.kron(contrasts, directions), dtype=float)
     if fit.ridge is not None:  # along a shift of every class's weights, only the penalty curves
         penalised = ~fit.unpenalised_columns
         curvatures = np.append(curvatures, fit.ridge[: fit.width][penalised])

@@ -18,7 +18,7 @@ from gdtui.engine.objectives.columns import (
     columns_of,
     level_directions,
 )
-from gdtui.engine.objectives.data_fit import DataFit, Logistic
+from gdtui.engine.objectives.data_fit import DataFit
 from gdtui.engine.objectives.least_squares import least_squares
 from gdtui.engine.objectives.logistic_minimum import (
     DOING,
@@ -192,7 +192,3 @@ class ConvexFit(DataFit):
             return longest * self.weight * self.rows * self.model.most_curvature + ridge
 
         return self.remember("steepest row", find)
-
-
-class _Logistic(ConvexFit, Logistic):  # TEMPORARY
-    pass

@@ -79,6 +79,17 @@ class DataFit(Objective):
         """The same fit in the data's own units."""
         return self._unscaled or self
 
+    @property
+    def usual_rate(self) -> float:
+        return self.model.usual_rate / (self.weight * self.rows * self.loss_units)
+
+    @cached_property
+    def guessing_loss(self) -> float:
+        if not self.model.classes:
+            return self.weight * self.rows * float(self.summary.deviations[-1] ** 2)
+        shares = np.unique_counts(self.data.target).counts / self.rows
+        return float(-shares @ np.log(shares))
+
     def row_weight(self, rows: int) -> float:
         """What each of so many rows counts for in the loss."""
         return {"half-mse": 0.5 / rows, "sse": 1.0}.get(self.loss_name, 1 / rows)
@@ -329,7 +340,3 @@ def _total(parts: list[Vector]) -> Vector | None:
     """Their sum, or None if that is all zeros."""
     total: Vector = np.sum(parts, axis=0)
     return total if total.any() else None
-
-
-class Logistic(DataFit):  # TEMPORARY
-    pass

@@ -1,14 +1,13 @@
 """The minimum of a squared error, with or without an L2 penalty, to nearly every digit."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gdtui.engine.linalg.arrays import EPSILON, Vector, length, lengths
 from gdtui.engine.linalg.double_double import normal_residual
 from gdtui.engine.linalg.symmetric import without
-from gdtui.engine.objectives.columns import Columns, with_ridge
-from gdtui.engine.objectives.columns import columns_of as _columns_of
+from gdtui.engine.objectives.columns import Columns, columns_of, with_ridge
 from gdtui.engine.objectives.minimum import Minimum
 from gdtui.progress_callback import ProgressCallback
 
@@ -21,7 +20,7 @@ CHEAP_TO_REFINE = 200_000  # feature values
 def least_squares(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
     """The least-squares parameters; where there are many, the shortest."""
     x, y = with_ridge(fit)
-    columns = _columns_of(fit, on_progress)
+    columns = columns_of(fit, on_progress)
     whitener, level = columns.whitener, columns.level
 
     any_best = whitener @ (y[: len(columns.left)] @ columns.left)
@@ -61,15 +60,3 @@ def _downhill(fit: "ConvexFit", w: Vector, on_progress: ProgressCallback) -> Vec
         return -fit.gradient(w) / (2 * fit.weight)
     residual = normal_residual(fit.data, fit.terms, fit.intercept, w, on_progress)
     return residual if fit.ridge is None else residual - fit.ridge * w / (2 * fit.weight)
-
-
-def fit(problem: Any, on_progress: Any = None) -> Minimum:  # TEMPORARY
-    found: Minimum = problem.known_minimum()
-    return found
-
-
-vertex = fit  # TEMPORARY
-
-
-def columns_of(problem: Any) -> Columns:  # TEMPORARY
-    return _columns_of(problem)

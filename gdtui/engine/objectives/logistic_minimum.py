@@ -140,7 +140,3 @@ def _is_stiff(fit: "ConvexFit", scores: Vector, on_progress: ProgressCallback) -
         gram += model.hessian(in_doubt[:, rows], x[rows] @ whitener)
     values = np.linalg.eigvalsh(_without_shifts(fit, gram))
     return bool(values[0] > 1e-14 * values[-1])
-
-
-def best_boundary(problem: Any, on_progress: Any) -> Any:  # TEMPORARY
-    return problem.known_minimum(on_progress)

@@ -138,6 +138,16 @@ class Objective(ABC):
         return None
 
     @property
+    def usual_rate(self) -> float:
+        """A first guess at a learning rate, for when there is no curvature to go by."""
+        return 1.0
+
+    @property
+    def guessing_loss(self) -> float:
+        """The loss of the best prediction that ignores the features. It needs rows."""
+        return math.nan
+
+    @property
     def standardised(self) -> Self:
         """The loss as a function of the weights of standardised features."""
         return self

@@ -9,6 +9,7 @@ from gdtui.engine.analysis.goal import LOOSE
 from gdtui.engine.analysis.search import level_point
 from gdtui.engine.linalg.arrays import EPSILON, Vector, first_true, length, lengths
 from gdtui.engine.objectives.minimum import Minimum
+from gdtui.engine.runs.settling import first_settled
 from gdtui.engine.runs.staying import Staying
 from gdtui.progress_callback import ProgressCallback
 
@@ -59,7 +60,11 @@ class AutoRule:
         moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
         stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
         if self.plan.space.rows:  # A fit's minimum is either known or out of a search's reach.
-            return _counted_from(first, first_true(stuck))
+            end = _counted_from(first, first_true(stuck))
+            if self.plan.space.solvable:
+                return end
+            until = last if end is None else end
+            return first_settled(self.staying.iterates, first, until, on_progress) or end
 
         # A formula is searched once the run seems close, by the secant's estimate.
         sizes = lengths(points) + lengths(points - self.plan.start)

@@ -13,6 +13,7 @@ from gdtui.engine.diagnose.rules import (
     in_progress,
     level_ground,
     loss_curve,
+    network,
     no_minimum,
     slow,
     unstable,
@@ -29,18 +30,11 @@ TRACE_RULES: tuple[Callable[[TraceEvidence], Finding | None], ...] = (
 )
 
 
-def from_the_curve_alone(seen: Evidence) -> Finding | None:
-    """For a loss whose minimum cannot be found, such as a network's."""
-    if seen.space.solvable or seen.space.has_hessian:
-        return None
-    return next(finding for rule in TRACE_RULES if (finding := rule(seen)))
-
-
 RULES: tuple[Callable[[Evidence], Finding | None], ...] = (
     in_progress.ready,
+    network.of_a_network,
     failed_step.not_finite,
     failed_step.impossible,
-    from_the_curve_alone,
     unstable.flying_off,
     converged.at_a_minimum,
     level_ground.settled,

@@ -1,0 +1,96 @@
+"""How a network trains by default, and what its verdicts find."""
+
+import numpy as np
+import pytest
+from commands import gdtui
+from pytest import approx
+from sklearn.datasets import make_circles, make_moons
+
+from gdtui.engine import Descent, judge, plan, run
+from gdtui.inputs.load import load
+from gdtui.settings import Settings
+
+
+def report(command):
+    return gdtui("run", *command.split(), "--json").json
+
+
+def trained(source, **given):
+    settings = Settings().changed(given)
+    return run(load(source, settings).problem, settings)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", ["moons", "xor"])
+def test_the_built_in_patterns_are_learned(name, seed):
+    result = report(f"{name} --seed {seed}")
+    assert result["scores"]["test"]["accuracy"] >= 0.95
+    assert result["finding"] == "fitted"
+
+
+@pytest.mark.parametrize("labels", [("0", "1"), ("no", "yes"), ("-1", "1")])
+@pytest.mark.parametrize("make", [make_moons, make_circles])
+def test_a_learners_own_table_is_learned_in_any_units(make, labels, tmp_path):
+    options = {"noise": 0.12} if make is make_moons else {"noise": 0.08, "factor": 0.5}
+    x, y = make(300, random_state=len(labels[1] + labels[0]), **options)
+    rows = [f"{900 * a + 4000},{b / 50},{labels[k]}" for (a, b), k in zip(x, y, strict=True)]
+    (tmp_path / "own.csv").write_text("\n".join(["mass,width,kind", *rows]))
+    result = report(f"{tmp_path / 'own.csv'} --model network --holdout 0.25")
+    assert result["scores"]["test"]["accuracy"] >= 0.95
+
+
+def test_a_number_in_large_units_is_learned():
+    line, network = (report(f"penguins --model {model}") for model in ("linear", "network"))
+    assert network["scores"]["train"]["rmse"] < line["scores"]["train"]["rmse"]
+
+
+@pytest.mark.parametrize(
+    ("command", "finding"),
+    [
+        ("moons --start 0", "equal-units"),
+        ("moons --start 0.5 --hidden 5 --steps 4000", "equal-units"),
+        ("xor --start 0.3 --activation sigmoid --hidden 5,3 --steps 2000", "equal-units"),
+        ("moons --start 0 --hidden 1", "network-saddle"),
+        ("moons --activation relu --alpha 30 --steps 500", "dead-units"),
+        ("penguin-species --model network --alpha 0.1 --steps 300", "saturated-units"),
+        ("moons --alpha 0.0001 --steps 500", "slow"),
+        ("moons --stop loss --tol 0.001", "small-loss"),
+        ("cars --model network --activation relu --alpha 1", None),
+    ],
+)
+def test_a_fault_is_named_and_its_fix_lowers_the_loss(command, finding):
+    result = report(command)
+    assert result["outcome"] != "converged"
+    assert finding in (None, result["finding"])
+    fixed = gdtui("run", *result["fix"], "--json").json
+    assert fixed["loss"] < 0.6 * result["loss"]
+
+
+def test_equal_units_stay_exactly_equal():
+    descent = trained("xor", start=0.5, hidden=5, steps=3_000)
+    first_layer = descent.plan.space.layers(descent.points[-1])[0]
+    assert np.ptp(first_layer.weights, axis=0).tolist() == [0, 0]
+    assert first_layer.twin == (0,) * 5
+
+
+def test_a_converged_network_stays_and_claims_no_global_minimum():
+    descent = trained("xor", l2=0.02)
+    assert (judge(descent).outcome, judge(descent).finding) == ("converged", "at-rest")
+    longer = trained("xor", l2=0.02, stop="none", steps=2 * descent.steps)
+    assert longer.points[-1] == approx(descent.points[-1], abs=1e-6)
+
+
+def test_a_tiny_rate_is_not_taken_for_rest():
+    assert judge(trained("moons", alpha=1e-12, steps=200)).outcome == "unfinished"
+
+
+def test_whoever_chooses_the_steps_gets_them_all():
+    assert trained("xor").steps < trained("xor", steps=2_500).steps == 2_500
+
+
+def test_it_stops_at_the_same_step_however_it_is_played():
+    whole = trained("xor")
+    played = Descent(plan(whole.plan.problem, whole.plan.settings))
+    while not played.done:
+        played.extend(played.steps + 7)
+    assert played.steps == whole.steps
