@@ -29,6 +29,7 @@ del sys.modules["pyarrow"]
 table = pd.read_csv(sys.argv[1], **json.loads(sys.argv[2]))
 """
 TIDY = 'table = table.select_dtypes("number").dropna()\n'
+ONE_HOT = "table = pd.get_dummies(table.iloc[:, :-1], drop_first=True).join(table.iloc[:, -1])\n"
 DESCEND = f"""
 X = np.column_stack([np.ones(len(table)), table.iloc[:, :-1].to_numpy()])
 y = table.iloc[:, -1].to_numpy()
@@ -67,13 +68,20 @@ def write_tables(folder: Path) -> None:
 
     big = lines(1_000_000, 5)
     gaps = [line[line.index(",") :] if row % 97 == 1 else line for row, line in enumerate(big)]
+    regions = random.choice(["northeast", "northwest", "southeast", "southwest"], len(big) - 1)
+    answers = random.choice(["yes", "no"], len(big) - 1)
+    labelled = ["region,smoker", *map(",".join, zip(regions, answers, strict=True))]
     tables = {
         "big": big,
         "tenth": big[:100_001],
         "small": big[:401],
         "wide": lines(10_000, 500),
         "whole": lines(1_000_000, 5, "%d", spread=100),
-        "text": [f"name {row},{'abc'[row % 3]},{line}" for row, line in enumerate(big)],
+        "names": [f"name {row},{line}" for row, line in enumerate(big)],
+        "text": [
+            f"{line.rpartition(',')[0]},{words},{line.rpartition(',')[2]}"
+            for words, line in zip(labelled, big, strict=True)
+        ],
         "commas": [line.replace(",", ";").replace(".", ",") for line in big],
         "gaps": gaps,
     }
@@ -128,7 +136,12 @@ def compare(folder: Path, rounds: int) -> None:
         ("least squares, 400 × 5", "3×", least_squares(folder / "small.csv")),
         ("the same, 10,000 × 500", "", least_squares(folder / "wide.csv")),
         ("1,000,000 × 5, whole numbers", "", least_squares(folder / "whole.csv")),
-        ("with two text columns", "", least_squares(folder / "text.csv", untidy)),
+        (
+            "with two text columns",
+            "2×, in less memory",
+            least_squares(folder / "text.csv", ONE_HOT + SOLVE),
+        ),
+        ("with a column of names", "", least_squares(folder / "names.csv", untidy)),
         ("with 1% of rows incomplete", "", least_squares(folder / "gaps.csv", untidy)),
         ("with decimal commas", "", least_squares(folder / "commas.csv", sep=";", decimal=",")),
     ]

@@ -26,6 +26,17 @@ def gradient(w, rows=slice(None)):
 
 X = design(features)"""
 
+_SOLVE = '''\
+def solve(H, g):
+    """The shortest d for which H @ d = g. Scaling H first keeps features of any size accurate."""
+    size = np.where(np.diag(H), np.sqrt(np.abs(np.diag(H))), 1)
+    values, vectors = np.linalg.eigh(H / np.outer(size, size))
+    vectors = vectors / size[:, None]
+    curved = np.abs(values) > 1e-15 * len(g) * np.abs(values).max()
+    d = vectors[:, curved] @ (g @ vectors[:, curved] / values[curved])
+    level = np.linalg.qr(vectors[:, ~curved])[0]
+    return d - level @ (d @ level)'''
+
 
 def script(scene: Scene) -> str:
     if scene.rivals:
@@ -42,6 +53,7 @@ def script(scene: Scene) -> str:
         f'"""The run of {METHODS.title(scene.run.method)} that gdtui made{scaled}."""\n\n'
         "import numpy as np",
         objective,
+        _SOLVE if _uses("solve", loop) else "",
         inspect.getsource(batches).strip() if plan.uses_batches else "",
         f"{loop}\n\n"
         f"names = {list(scene.problem.names)!a}\n"

@@ -1,38 +1,54 @@
 import csv
 import io
 import json
-import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from commands import gdtui
 from learner import in_lab
 
 from gdtui.export.command import command_line
+from tests.conftest import SHARED
 
-EXPECTED = Path(__file__).resolve().parents[3] / "shared" / "expected-runs.json"
-CASES = json.loads(EXPECTED.read_text("utf-8"))["cases"] if EXPECTED.exists() else [{"why": "none"}]
+REFERENCES = ("expected-runs.json", "expected-truth.json", "expected-term.json")
+CASES = [
+    case
+    for name in REFERENCES
+    if (SHARED / name).exists()
+    for case in json.loads((SHARED / name).read_text("utf-8"))["cases"]
+]
+
+
+def assert_matches(found, expected, within):
+    if isinstance(expected, dict):
+        for name, value in expected.items():
+            assert_matches(found[name], value, within)
+    elif (
+        isinstance(expected, str | int)
+        or (isinstance(expected, list)
+        and isinstance(expected[0], str))
+    ):
+        assert found == expected
+    else:
+        assert found == pytest.approx(expected, rel=within, abs=0)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
 def test_the_reference_runs(case, shared, monkeypatch):
     monkeypatch.chdir(shared)
-    result = gdtui("run", *case["args"], "--json").json
     expected = dict(case["expect"])
     within = expected.pop("within", 1e-7)
-    for name, value in expected.items():
-        exact = isinstance(value, str | int)
-        assert result[name] == (value if exact else pytest.approx(value, rel=within, abs=0)), name
+    assert_matches(gdtui("run", *case["args"], "--json").json, expected, within)
 
 
 def test_text_has_the_curve_the_steps_and_the_verdict():
     out = gdtui("run", "bowl", "--alpha", "0.11", "--steps", "3").out
     assert any("⠁" <= character <= "⣿" for character in out)
     assert ["3", "686.718", "9.08076"] in [line.split() for line in out.splitlines()]
-    assert "Diverging: α 0.11 is above this bowl's limit, 0.1. Try 0.05." in out
+    verdict = gdtui("run", "bowl", "--alpha", "0.11", "--steps", "3", "--json").json["verdict"]
+    assert verdict in " ".join(out.split())
 
 
 @pytest.mark.parametrize("words", [["--ascii", "run", "cars"], ["run", "two-wells", "--ascii"]])
@@ -171,25 +187,30 @@ def test_commands_import_only_what_they_need(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("words", "said"),
+    ("words", "outcome", "advises"),
     [
-        ("(x-100)^2 --start 0 --alpha .1 --stop none --steps 21", "within 1% of the minimum"),
-        ("parabola", "to the minimum at x = 1, with loss 2."),
-        ("e^x+e^-x", "at x = 0,"),
-        ("x^2+y --method newton --start 1,1", "0 along one direction"),
-        ("sqrt(x) --start 1", "lowest on the edge"),
-        ("abs(x)^1.5 --start 1 --alpha .1", "Try decay"),
+        ("(x-100)^2 --start 0 --alpha .1 --stop none --steps 21", "converged", False),
+        ("parabola", "converged", False),
+        ("e^x+e^-x", "converged", False),
+        ("x^2+y --method newton --start 1,1", "undefined", False),
+        ("sqrt(x) --start 1", "undefined", False),
+        ("abs(x)^1.5 --start 1 --alpha .1", "oscillating", True),
+        ("cars --x weight --holdout 0.2 --alpha 1", "diverged", True),
     ],
 )
-def test_a_verdict_claims_no_more_than_is_so(words, said):
-    assert said in gdtui("run", *words.split(), "--json").json["verdict"]
+def test_the_fix_is_a_whole_command_that_converges(words, outcome, advises):
+    result = gdtui("run", *words.split(), "--json").json
+    assert (result["outcome"], bool(result["fix"])) == (outcome, advises)
+    if advises:
+        fixed = gdtui("run", *result["fix"], "--json").json
+        assert (fixed["outcome"], fixed["rows"]) == ("converged", result["rows"])
 
 
 def test_the_steps_that_coordinate_descent_still_needs():
     words = ["run", "rosenbrock", "--method", "coordinate", "--json"]
-    told = re.search(r"about ([\d,]+) more", gdtui(*words).json["verdict"])[1]
+    told = gdtui(*words).json["steps_to_go"]
     needed = gdtui(*words, "--steps", 30_000).json["steps"] - 10_000
-    assert needed / 3 < int(told.replace(",", "")) < needed * 3
+    assert needed / 2 < told < needed * 2
 
 
 @pytest.mark.parametrize(

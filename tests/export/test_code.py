@@ -57,6 +57,18 @@ def test_step_sizes_batches_and_columns(flags):
     assert_same_steps("penguin-sex", "--steps", 8, *flags.split())
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "cars --degree 2 --method lstsq",
+        "penguin-sex --degree 2 --method newton --no-scale --steps 4",
+        "penguin-species --x 3 --x 6 --method newton --no-scale --steps 3",
+    ],
+)
+def test_features_of_very_different_sizes(words):
+    assert_same_steps(*words.split())
+
+
 @pytest.mark.parametrize("target", ["bill_length_mm", "sex", "species"])
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model(model, target):

@@ -121,6 +121,11 @@ def test_a_workbooks_numbers_are_exact_and_its_sheets_can_be_chosen(read, number
         read("x,y\n1,2\n2,3\n", sheet=1)
 
 
+def test_a_cover_sheet_is_passed_over(numbers):
+    cover = [["Read me"], ["Year", 2024]]
+    assert numbers(book(Cover=cover, Empty=[], Data=[["x", "y"], *LINE])) == LINE
+
+
 def test_a_workbooks_fault_gives_the_sheets_own_row(read):
     with pytest.raises(InputError, match="Line 5 has 'oops'"):
         read(book(Only=[[], [None, "x", "y\n(kg)"], [None, 1, 3], [None, 2, 5], [None, "oops", 6]]))

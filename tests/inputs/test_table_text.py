@@ -81,6 +81,12 @@ def test_a_misspelt_label_is_not_a_new_class(read):
     assert len(read(text, model="softmax").problem.data.labels) == 3
 
 
+def test_spellings_of_one_value_are_joined_and_a_likely_slip_is_named(read):
+    loaded = read(table(town=["York.", " YORK", "yrok", *TOWN[3:]], y=Y))
+    assert loaded.problem.names == ("b", "town=hull", "town=York.", "town=yrok")
+    assert "Line 4 has 'yrok'" in " ".join(loaded.notes)
+
+
 def test_a_table_of_words_alone(read):
     text = table(town=TOWN, kind=KIND)
     assert read(text).problem.data.feature_names == ("town=hull", "town=york")

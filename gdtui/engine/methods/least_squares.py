@@ -12,7 +12,11 @@ from gdtui.engine.objectives.objective import Objective
 class LeastSquares(Method):
     has_rate = False
     uses_curvature = few_steps = True
-    code = "", "d = w - np.linalg.lstsq(hessian(w), hessian(w) @ w - g, rcond=None)[0]"
+    code = (
+        "",
+        "d = w - solve(hessian(w), hessian(w) @ w - g)\n"
+        "d = d + solve(hessian(w), gradient(w - d))  # This corrects the rounding of the first.",
+    )
 
     def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
         return w - self.move(w, 1.0, gradient)

@@ -12,7 +12,7 @@ from gdtui.engine.objectives.objective import Objective
 class Newton(Method):
     options = ("line_search",)
     full_steps = uses_curvature = few_steps = True
-    code = "", "d = np.linalg.lstsq(hessian(w), g, rcond=None)[0]"
+    code = "", "d = solve(hessian(w), g)"
     l1_code = (
         "H, d = hessian(w), np.zeros_like(w)\n"
         "for _ in range(100_000):  # Minimise the parabola plus the penalty, a weight at a time.\n"

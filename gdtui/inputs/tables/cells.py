@@ -64,6 +64,11 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", trimmed(text)).casefold()
 
 
+def label_key(text: str) -> str:
+    """The same for `Iris setosa` and `iris  setosa.`, which are one label."""
+    return " ".join(folded(text).split()).removesuffix(".")
+
+
 def read_cell(text: str) -> Cell:
     text, unit = trimmed(text), ""
     if text.lower() in MISSING:

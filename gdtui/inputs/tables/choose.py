@@ -79,6 +79,7 @@ def select(
         *notes.on_fit(encoding, training),
         *notes.on_dropped(table, ~complete),
         *notes.on_left_out(table, not_named),
+        *notes.on_slips(table, features),
         *notes.on_target(target, encoding, settings),
         *notes.on_copies(columns, encoding, training),
     ]

@@ -15,7 +15,7 @@ from gdtui.inputs.tables.cells import (
     MISSING,
     MISSING_AMONG_NUMBERS,
     Kind,
-    folded,
+    label_key,
     read_cell,
     trimmed,
 )
@@ -41,6 +41,22 @@ class Categories(NamedTuple):
     labels: tuple[str, ...]  # in sorted order
     codes: NDArray[np.int32]  # for each row, its place among the labels; -1 if it is missing
     counts: NDArray[np.intp]
+
+    def misspelt(self) -> list[int]:
+        """The codes of rare labels that are spelled almost like a common one."""
+        few = max(1, 0.01 * self.counts.sum())
+        usual = list(compress(self.labels, self.counts > 2 * few))
+        rare = np.flatnonzero(self.counts <= few).tolist() if usual else []
+        return [code for code in rare if any(_alike(self.labels[code], each) for each in usual)]
+
+
+def _alike(one: str, other: str) -> bool:
+    from difflib import SequenceMatcher
+
+    one, other = label_key(one), label_key(other)
+    if any(map(str.isdigit, one + other)):
+        return False
+    return sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() > 0.85
 
 
 class Column:
@@ -134,7 +150,7 @@ class Column:
         self._wary_until = self._rows + 8 * block_rows
 
     def _word_code(self, text: str) -> int:
-        word, next_code = folded(text), Kind.WORD + len(self._word_codes)
+        word, next_code = label_key(text), Kind.WORD + len(self._word_codes)
         if next_code == _LAST_CODE:
             return self._word_codes.get(word, _LAST_CODE)
         return self._word_codes.setdefault(word, next_code)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import Data, Vector
-from gdtui.inputs.tables.cells import folded, quoted
+from gdtui.inputs.tables.cells import label_key, quoted
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
@@ -33,11 +33,11 @@ class Variable:
 
     def code_of(self, label: str) -> int:
         """-1 for a label that is not one of these."""
-        return self._codes.get(folded(label), -1)
+        return self._codes.get(label_key(label), -1)
 
     @cached_property
     def _codes(self) -> dict[str, int]:
-        return {folded(label): code for code, label in enumerate(self.labels or ())}
+        return {label_key(label): code for code, label in enumerate(self.labels or ())}
 
     def codes(self, column: Column) -> NDArray[np.int32]:
         """For each row; -1 where the label is missing or is not one of these."""

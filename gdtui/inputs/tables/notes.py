@@ -76,6 +76,16 @@ def on_left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
         yield f"Left out {'; '.join(parts[:6])}{'; and more' if parts[6:] else ''}."
 
 
+def on_slips(table: Table, features: Sequence[Column]) -> Iterator[str]:
+    for column in (each for each in features if each.text):
+        labels, codes, _ = column.categories
+        for code in column.categories.misspelt()[:1]:
+            yield (
+                f"Line {table.line_of(int((codes == code).argmax()))} has {quoted(labels[code])} "
+                f"in {quoted(column.name)}. It counts as a value of its own, but may be misspelt."
+            )
+
+
 def on_target(target: Column, encoding: Encoding, settings: Settings) -> Iterator[str]:
     if encoding.target.labels or not target.has_at_most(2) or target.constant:
         return

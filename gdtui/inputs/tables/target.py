@@ -1,6 +1,5 @@
 """The column to predict, and whether it holds amounts or labels."""
 
-from difflib import SequenceMatcher
 from typing import Any
 
 import numpy as np
@@ -97,21 +96,11 @@ class Targets:
 
     def _slips(self, column: Column) -> list[int]:
         """The codes of rare labels that are likely to be typing mistakes."""
-        labels, _, counts = column.categories
+        counts = column.categories.counts
         order = np.argsort(-counts, kind="stable").tolist()
         order = [code for code in order if code not in self._gap_codes(column)]
         few = max(1, 0.01 * counts.sum())
         if not self._predicts(3):
             strays = counts[order[2:]].sum()
             return order[2:] if strays and counts[order[1]] > strays <= few else []
-        if self._model:
-            return []
-        usual = [folded(labels[code]) for code in order if counts[code] > 2 * few]
-        rare = [code for code in order if counts[code] <= few]
-        return [code for code in rare if any(_misspells(folded(labels[code]), u) for u in usual)]
-
-
-def _misspells(rare: str, usual: str) -> bool:
-    if any(map(str.isdigit, rare + usual)):
-        return False
-    return sorted(rare) == sorted(usual) or SequenceMatcher(None, rare, usual).ratio() > 0.85
+        return [] if self._model else column.categories.misspelt()

@@ -40,9 +40,10 @@ def sheet_as_csv(
         )
     with TemporaryFile("w+", encoding="utf-8", newline="\n") as text:
         status, said = _convert(file, wanted, text, on_progress)
-        if not said.startswith("["):
+        tried = [line for line in said.splitlines() if line.startswith(('["', "[null"))]
+        if not tried:
             raise InputError(_UNREADABLE)
-        name, names = json.loads(said.splitlines()[0])
+        name, names = json.loads(tried[-1])
         if name is None:
             advice = suggest(wanted or "", names) or f" The sheets are {listed(names or [''], 12)}."
             raise InputError(f"There is no sheet {quoted(wanted or '')}.{advice}")

@@ -1,6 +1,7 @@
 """Run by workbook.py: a workbook on standard input, and one sheet as CSV on standard output.
 
-The first line of standard error is JSON: the chosen sheet's name or null, and all the names.
+Before it reads a sheet, it writes a line of JSON on standard error: the sheet's name, or null if
+there is no such sheet, and all the names.
 """
 
 import csv
@@ -8,6 +9,7 @@ import json
 import resource
 import sys
 from contextlib import suppress
+from typing import Any
 
 MOST_MEMORY = 1_500_000_000
 
@@ -24,6 +26,12 @@ def _spelled(cell: object) -> str:
     return text + "0" if text[-4:-3] == "." else text  # 1.234 could be read as a thousand
 
 
+def _is_a_table(rows: list[list[Any]]) -> bool:
+    """A cover sheet is not: it has a single column, or words and hardly any numbers."""
+    wide = [row for row in rows[:200] if sum(cell != "" for cell in row) > 1]
+    return len(wide) > 12 or sum(any(type(cell) is float for cell in row) for row in wide) > 1
+
+
 def main() -> None:
     for kind, limit in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, MOST_MEMORY)):
         with suppress(ValueError, OSError):  # the limit is lower already, or cannot be set here
@@ -37,11 +45,14 @@ def main() -> None:
     names = [sheet.name for sheet in sheets]
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     wanted = json.loads(sys.argv[1])
-    name = (visible or names)[0] if wanted is None else _chosen(wanted.strip(), names)
-    print(json.dumps([name, names]), file=sys.stderr, flush=True)
-    if name is None:
-        return
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    rows: list[list[Any]] = []
+    for name in (visible or names) if wanted is None else [_chosen(wanted.strip(), names)]:
+        print(json.dumps([name, names]), file=sys.stderr, flush=True)
+        if name is None:
+            return
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        if _is_a_table(rows):
+            break
     with open(1, "w", encoding="utf-8", errors="replace", newline="") as out:
         csv.writer(out, lineterminator="\n").writerows(map(_spelled, row) for row in rows)
 
