@@ -12,15 +12,9 @@ LESSONS = open_course().lessons
 EACH_DEMO = pytest.mark.parametrize("demo", open_course(DEMOS).lessons, ids=lambda demo: demo.id)
 
 
-# Lessons that still have a task which a few presses of one key would pass.
-KNOWN_BLIND = {lesson.id for lesson in LESSONS[:15]}
-
-
 @pytest.mark.parametrize("folder", [None, DEMOS], ids=["lessons", "demos"])
 def test_check_finds_no_fault(folder):
-    known = {lesson.path for lesson in LESSONS if lesson.id in KNOWN_BLIND}
-    faults = check_course(open_course(folder))
-    assert [str(f) for f in faults if not (f.path in known and "no thought" in f.message)] == []
+    assert [str(fault) for fault in check_course(open_course(folder))] == []
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
