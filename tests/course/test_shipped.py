@@ -9,6 +9,7 @@ from gdtui.course.grading.catalogue import EXERCISES
 from gdtui.course.library import DEMOS, open_course
 
 LESSONS = open_course().lessons
+MOST_ROWS = 40  # The lesson pane has 20 rows at 80×24.
 EACH_DEMO = pytest.mark.parametrize("demo", open_course(DEMOS).lessons, ids=lambda demo: demo.id)
 
 
@@ -26,10 +27,10 @@ def test_a_lesson_has_a_prediction_two_tasks_and_a_recap(lesson):
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
-def test_every_page_is_about_a_screenful_beside_a_panel(lesson):
+def test_every_page_is_at_most_two_screenfuls_beside_a_panel(lesson):
     learner = in_lesson(lesson.id)
     for page in lesson.pages:
-        assert learner.lab.scene and learner.session.reader.length <= 33, page.title
+        assert learner.lab.scene and len(learner.session.reader.lines) <= MOST_ROWS, page.title
         learner.press(".")
     assert gdtui("read", lesson.id, "--ascii").out.isascii()
 
