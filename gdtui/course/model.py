@@ -37,6 +37,11 @@ class LessonFault:
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}" if self.line else self.message
 
+    @property
+    def briefly(self) -> str:
+        """With the file's name for its path."""
+        return str(self).replace(str(self.path), self.path.name)
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:

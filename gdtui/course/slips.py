@@ -127,7 +127,7 @@ def _difference(values: Vector, wanted: Node, sample: Sample) -> tuple[str, str]
             return "term-missing", "Every term here is right, but one term is missing."
         if agree(values + 2 * sample.values(term), right):
             return "term-sign", "One term has the wrong sign."
-    if not simple.varies or not np.any(values):
+    if not simple.varies or not np.any(np.isfinite(right / values)):
         return None
     for factor in factors_of(simple):
         if factor.varies and factor is not simple and agree(values * sample.values(factor), right):

@@ -101,7 +101,10 @@ class Study:
     def parts(self) -> list[str | Card]:
         """What follows an open question or task may explain it, so it waits."""
         shown: list[str | Card] = []
-        faults = [*map(str, self.lesson.faults), *filter(None, [self._page_fault])]
+        faults = [
+            *(fault.briefly for fault in self.lesson.faults),
+            *filter(None, [self._page_fault]),
+        ]
         if faults:
             shown.append(_fault_card(faults))
         active = self.active
@@ -139,7 +142,7 @@ class Study:
         except InputError as error:
             # The numbers that the author wrote at least agree with each other.
             self._page = self.course.lesson(lesson_index).pages[page_index]
-            self._page_fault = f"{self.lesson.path}:{self._page.line}: {error}"
+            self._page_fault = f"{self.lesson.path.name}:{self._page.line}: {error}"
         self.progress.visit(self.lesson.id, self._page.id)
         if exercise := self.exercise:
             remember(self.course, self.progress, self.lesson.id, exercise.name)

@@ -184,7 +184,7 @@ def test_every_kind_is_fresh_draws_its_picture_and_takes_its_own_answer(kind):
     assert len({drill.item.prompt for drill in made}) >= 3
     item, picture = made[0].item, made[0].picture
     assert item.judge(item.right_answer).right and item.hints
-    for done in (False, True) if picture else ():
+    for done in (False, True):
         assert len(picture(Space(40, 10), "", done).lines) == 10
 
 

@@ -290,5 +290,5 @@ def test_read_gives_every_kind_with_the_answers_last(tmp_path):
     asked, answers = gdtui("read", tmp_path).out.split("Answers")
     assert "5w² is 10" in asked and "1. Pears" in asked and "{{" not in asked + answers
     assert all(
-        each in answers and each not in asked for each in ("(1.5, -2)", "6(3w + 1)", "Ripe.")
+        each in answers and each not in asked for each in ("(1.5, −2)", "6(3w + 1)", "Ripe.")
     )

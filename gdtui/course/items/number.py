@@ -15,6 +15,9 @@ from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import as_number
 from gdtui.text import exact, num
 
+# An answer with more characters than this is shown rounded.
+_SHORT = 12
+
 
 @dataclass(frozen=True)
 class WrongNumber:
@@ -50,7 +53,8 @@ def engine_answer(reading: str, run: PageRun) -> float:
 
 
 def answer_figures(answer: float) -> str:
-    return exact(answer) if answer.is_integer() else num(answer)
+    text = exact(answer) if len(exact(answer)) <= _SHORT or answer.is_integer() else num(answer)
+    return text.replace("-", "−", answer < 0)
 
 
 @dataclass(frozen=True, kw_only=True)

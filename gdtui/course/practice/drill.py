@@ -24,7 +24,8 @@ class Drill:
     item: Item
     # What the question states, from which it can be worked out again independently.
     facts: Mapping[str, Any]
-    picture: Drawing | None = None
+    picture: Drawing
+    # The question cannot be answered without it, so it is printed too.
     needs_picture: bool = False
     # So many wrong answers make it a miss.
     tries: int = 1

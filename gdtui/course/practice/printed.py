@@ -22,7 +22,7 @@ def _prose(markdown: str, width: int) -> list[str]:
 def _asked(practice: Practice, width: int) -> str:
     drill = practice.drill
     lines = ["", f"Drill {len(practice.asked)}: {practice.title}", ""]
-    if drill.picture and drill.needs_picture:
+    if drill.needs_picture:
         space = Space(min(width - 2, _PICTURE_SIZE[0]), _PICTURE_SIZE[1], PLAIN_LOOK)
         lines += as_text(drill.picture(space, "", False))
     return "\n".join([*lines, *_prose(drill.item.in_print(), width)])

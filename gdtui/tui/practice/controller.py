@@ -1,6 +1,7 @@
 """What the keys do in practice."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import kinds_named, lesson_of
@@ -9,14 +10,17 @@ from gdtui.tui.actions import Action, action_for
 from gdtui.tui.controller import Controller
 from gdtui.tui.dialogs import Menu, Option, Prompt
 
+if TYPE_CHECKING:
+    from gdtui.course.classroom.membership import Membership
+
 # Seconds. An Enter this soon after a choice's number belongs to it, and must not skip the reply.
 _WHILE_TYPING = 0.8
 
 
 class PracticeController(Controller):
-    def __init__(self, practice: Practice) -> None:
+    def __init__(self, practice: Practice, membership: "Membership | None" = None) -> None:
         super().__init__()
-        self.practice = practice
+        self.practice, self.membership = practice, membership
         self.cursor = 0
         # Rows that the keys have asked the card to scroll by, which the screen takes.
         self.scroll = 0
@@ -99,6 +103,10 @@ class PracticeController(Controller):
     def _open_lesson(self) -> None:
         self.lesson_wanted = lesson_of(self.practice.kind)
         self.quit()
+
+    def start(self) -> None:
+        if self.membership:
+            self.membership.on_change = self.wake
 
     def after_acting(self) -> None:
         self.notice = self.notice or self.practice.progress.take_notice() or ""

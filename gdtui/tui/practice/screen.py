@@ -1,6 +1,5 @@
 """Practice on the screen: the drill, its picture, and the learner's record."""
 
-
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
@@ -8,8 +7,8 @@ from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.session import Practice
 from gdtui.course.practice.standing import standings, topic_of
 from gdtui.text.lines import Line, fit, spread
-from gdtui.text.palette import ACCENT, BAD, FAINT, GOOD
-from gdtui.tui.cards import card_lines
+from gdtui.text.palette import ACCENT, BAD, FAINT, GOOD, TEAL
+from gdtui.tui.cards import CardLines, card_lines
 from gdtui.tui.practice.controller import PracticeController
 from gdtui.tui.screen import BaseScreen
 from gdtui.tui.widgets.pane import Pane
@@ -17,50 +16,54 @@ from gdtui.tui.widgets.picture import PicturePane
 
 _RECENT_RESULTS = 12
 _TITLE_WIDTH = 24
-# With fewer rows than this, the picture needs the room of the record.
-_ROWS_FOR_BOTH = 22
+_WIDEST_CARD = 56
+_RECORD_ROWS = len(TOPICS) + 2
+_BAR_ROWS = 2
 
 
 class PracticeScreen(BaseScreen[PracticeController]):
-    DEFAULT_CSS = """
-    PracticeScreen #drill { width: 1fr; max-width: 64; }
-    PracticeScreen #beside { width: 1fr; }
-    """
-
     def compose_body(self) -> ComposeResult:
         self._drill = Pane(id="drill", classes="plain")
         self._picture = PicturePane(id="picture", classes="bare")
+        self._picture.styles.width = "1fr"
         self._record = Pane(id="record")
-        self._record.styles.height = len(TOPICS) + 2
+        self._record.styles.height = _RECORD_ROWS
         self._drill.on_press = self._click
-        self._option_rows: list[range] = []
+        self._card = CardLines([], [], 0)
+        self._column = Vertical(self._drill, self._record)
         self._scrolled_for: object = None
         self._drawn_for: object = None
-        yield Horizontal(self._drill, Vertical(self._picture, self._record, id="beside"))
+        yield Horizontal(self._column, self._picture)
 
     def heading(self) -> tuple[Line, Line]:
         practice = self.controller.practice
         left: Line = [("practice  ", FAINT), (f"drill {len(practice.asked)}", "bold")]
         left += [("  a kind that you missed", ACCENT)] * practice.is_review
         score: Line = [(f" {practice.summary} ", FAINT)] if practice.results else []
+        if membership := self.controller.membership:
+            score.append((f" {membership.label} ", TEAL))
         return left, _marks(practice.results[-_RECENT_RESULTS:]) + score
 
     def arrange_panes(self) -> None:
-        has_picture = self._picture.display = bool(self.controller.practice.drill.picture)
-        self._record.display = not has_picture or self.controller.size[1] >= _ROWS_FOR_BOTH
+        """The record gives way when the card needs its rows."""
+        width, height = self.controller.size
+        width = min(width // 2, _WIDEST_CARD)
+        self._column.styles.width = width
+        self._card = card_lines(self.controller.practice.card, width, self.controller.cursor)
+        self._record.display = len(self._card.lines) + _RECORD_ROWS + _BAR_ROWS <= height
 
     def update_panes(self) -> None:
         practice = self.controller.practice
         self._show_card(practice)
         self._record.show(_record_lines(practice, self._record.room[0]), "Your practice")
         state = (self._picture.space, practice.last_answer, practice.done)
-        if practice.drill.picture and (len(practice.asked), state) != self._drawn_for:
+        if (len(practice.asked), state) != self._drawn_for:
             self._drawn_for = len(practice.asked), state
             self._picture.show_picture(practice.drill.picture(*state))
 
     def _show_card(self, practice: Practice) -> None:
         controller, pane, card = self.controller, self._drill, practice.card
-        lines, self._option_rows, news_row = card_lines(card, pane.room[0], controller.cursor)
+        lines, option_rows, news_row = self._card
         pane.lines = lines
         if (card, controller.cursor) != self._scrolled_for:
             is_new = not card.notes and not controller.cursor
@@ -70,13 +73,13 @@ class PracticeScreen(BaseScreen[PracticeController]):
             elif card.notes:
                 pane.reveal(news_row, len(lines))
             else:
-                pane.reveal(self._option_rows[controller.cursor].start, len(lines))
+                pane.reveal(option_rows[controller.cursor].start, len(lines))
         pane.scroll_rows(controller.scroll)
         controller.scroll = 0
         pane.show(lines)
 
     def _click(self, column: int, row: int, dragging: bool) -> None:
-        for index, rows in enumerate(self._option_rows):
+        for index, rows in enumerate(self._card.option_rows):
             if row in rows and not dragging:
                 self.controller.pick(index)
 

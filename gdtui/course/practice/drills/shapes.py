@@ -9,6 +9,10 @@ import numpy as np
 
 from gdtui.course.items import read_item
 from gdtui.course.practice.drill import Drill, Topic, Variant
+from gdtui.plots.picture import Picture, Space, text_picture
+from gdtui.text import shown
+from gdtui.text.lines import Line
+from gdtui.text.palette import BLUE, OLIVE, PINK, TEAL
 
 
 class Story(NamedTuple):
@@ -20,7 +24,9 @@ class Story(NamedTuple):
     products: Mapping[str, str]
 
 
-_TABLE = "X holds {m} rows of data with {n} features, one row for each example."
+_AXES = {"m": "examples", "n": "features", "h": "units", "k": "classes", "1": "1"}
+_LONGEST_SIDE = 5
+_TABLE = "X has a row for each of {m} examples, and a column for each of {n} features."
 _LINEAR = Story(
     _TABLE + " w is a column with one weight for each feature. r is the column of residuals, "
     "one for each example.",
@@ -41,8 +47,8 @@ _SOFTMAX = Story(
 )
 _NETWORK = Story(
     _TABLE + " A hidden layer has {h} units, and H has a row of their values for each example. "
-    "The output weights V have a row for each hidden unit and {k} columns. E has a row of {k} "
-    "output errors for each example.",
+    "The output weights V have a row for each hidden unit and a column for each of {k} classes. "
+    "E has a row of {k} output errors for each example.",
     {"X": "mn", "H": "mh", "V": "hk", "E": "mk"},
     {
         "H V": "the outputs",
@@ -71,7 +77,38 @@ def _draw(story: Story, random: Random) -> Drill:
         "hints": ["An a × b matrix times a b × c matrix is a × c. ᵀ swaps rows and columns."],
         "why": f"{shapes}. A product has the rows of its first factor and the columns of its last.",
     }
-    return Drill(read_item("question", question), sizes | {"product": product})
+
+    def picture(space: Space, given: str, done: bool) -> Picture:
+        """At first the matrices with their axes in words, and then the product in numbers."""
+        if not done:
+            boxes = [
+                (name, _AXES[story.shapes[name][0]], _AXES[story.shapes[name][1]]) for name in used
+            ]
+            return _diagram(space, "The matrices", boxes)
+        named = {name: factors[name].shape for name in product.split()}
+        named[f"= {product.replace(' ', '')}"] = rows, columns
+        return _diagram(space, "The product", [(n, str(r), str(c)) for n, (r, c) in named.items()])
+
+    used = dict.fromkeys(name[0] for name in factors)
+    return Drill(read_item("question", question), sizes | {"product": product}, picture)
+
+
+def _diagram(space: Space, title: str, boxes: list[tuple[str, str, str]]) -> Picture:
+    """Each matrix as a block. It is not to scale, but a longer side is drawn longer."""
+    tallest = max((space.height - len(boxes)) // len(boxes), 1)
+    lines: list[Line] = []
+    for (name, rows, columns), colour in zip(boxes, (BLUE, PINK, TEAL, OLIVE), strict=False):
+        height, width = min(_side(rows), tallest), _side(columns)
+        block: Line = [(" " + shown("█") * 2 * width + "  " * (_LONGEST_SIDE - width), colour)]
+        label: Line = [(f" {name}  ", "bold"), (f"{rows} × {columns}", "")]
+        lines += [[], block + label, *[block] * (height - 1)]
+    return text_picture(space, [title], lines)
+
+
+def _side(size: str) -> int:
+    if size.isdecimal():
+        return 1 if size == "1" else _LONGEST_SIDE if int(size) > 9 else 2 + int(size) // 4
+    return _LONGEST_SIDE if size == _AXES["m"] else 3
 
 
 TOPIC: Topic = {

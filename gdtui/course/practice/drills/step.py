@@ -160,7 +160,8 @@ _STEPS = {
         "step-sizes",
         partial(_bowl, rates=(1,)),
         "BFGS",
-        "Estimate the curvature c as the change in g divided by the change in w.\n\n$w ← w − g / c$",
+        "Estimate the curvature c as the change in g divided by the change in w.\n\n"
+        "$w ← w − g / c$",
         lambda n: {"w0": n["start"]},
         "One step earlier, w was {w0} and the slope was {g0}.",
     ),
