@@ -16,7 +16,7 @@ def keys_for(learner):
     elif card.entry:
         yield f"<enter>{item.right_answer}<enter>"
     elif card.exercise:
-        yield "g"
+        yield from ("g", "<escape>")
     else:
         yield "R"
         for name in sorted(item.solved_by, key=lambda name: (name != "method", name == "step")):

@@ -2,11 +2,12 @@
 
 Adam keeps two running averages, and both start at zero:
 
-    m   the average of the gradient g          (it keeps a share BETA1 of its old value)
-    v   the average of g**2, weight by weight  (it keeps a share BETA2 of its old value)
+    m   the average of the gradient g, with beta = BETA1
+    v   the average of g**2, weight by weight, with beta = BETA2
 
-Write the three functions: replace each `raise NotImplementedError` with your own code.
-The grader checks them in order. w, g, m and v are numpy arrays of shape (n,).
+Write the three functions: replace each `raise NotImplementedError` with
+your own code. The grader checks them in order. w, g, m and v are numpy
+arrays of shape (n,).
 
 Try your code:     python adam.py
 Have it graded:    gdtui grade adam adam.py
@@ -20,14 +21,18 @@ EPS = 1e-8  # keeps the step from dividing by zero
 
 
 def running_average(old, new, beta):
-    """Return the next average: a share beta of the old one, plus a share 1 - beta of `new`."""
+    """Return the next average: a share beta of the old one, plus a
+    share 1 - beta of `new`.
+    """
     raise NotImplementedError
 
 
 def corrected(average, beta, t):
-    """Return the average after t steps, divided by 1 - beta**t. The first step has t = 1.
+    """Return the average after t steps, divided by 1 - beta**t. The
+    first step has t = 1.
 
-    An average that starts at zero is too small at first. This division corrects that.
+    An average that starts at zero is too small at first. This division
+    corrects that.
     """
     raise NotImplementedError
 
@@ -38,7 +43,8 @@ def adam(gradient, w, alpha, steps):
     `gradient` is a function: gradient(w) returns g. At each step:
 
     1. Find g, and update m and v.
-    2. Correct both, to get m_hat and v_hat. Keep m and v themselves for the next step.
+    2. Correct both, to get m_hat and v_hat.
+       Keep m and v themselves for the next step.
     3. Subtract alpha * m_hat / (sqrt(v_hat) + EPS) from w.
     """
     raise NotImplementedError
@@ -48,9 +54,13 @@ def adam(gradient, w, alpha, steps):
 if __name__ == "__main__":
 
     def valley(w):
-        """The gradient of a valley that is ten times as steep along the second weight."""
+        """The gradient of a valley that is ten times as steep along the
+        second weight.
+        """
         return w * np.array([1.0, 10.0])
 
     start = np.array([2.0, -1.0])
-    print("1 step", adam(valley, start, 0.5, 1))  # should be 1.5 and -0.5: each moves by alpha
-    print("500 steps", adam(valley, start, 0.1, 500))  # should be close to 0 and 0
+    # This should be 1.5 and -0.5: each moves by alpha:
+    print("1 step", adam(valley, start, 0.5, 1))
+    # This should be close to 0 and 0:
+    print("500 steps", adam(valley, start, 0.1, 500))

@@ -1,11 +1,13 @@
-"""Newton's method: fit a bowl to the loss at w, and move to that bowl's minimum.
+"""Newton's method: fit a bowl to the loss at w, and move to that bowl's
+minimum.
 
-With one parameter, the step is the slope divided by the curvature. With n parameters,
-"dividing" means solving n equations:
+With one parameter, the step is the slope divided by the curvature. With
+n parameters, "dividing" means solving n equations:
 
     find d such that H d = g,  then move to w - d
 
-Write the two functions: replace each `raise NotImplementedError` with your own code.
+Write the two functions: replace each `raise NotImplementedError` with
+your own code.
 
 w, g and H are numpy arrays of floats:
 
@@ -30,8 +32,9 @@ def newton_step(w, g, H):
 def newton(gradient, hessian, w, steps):
     """Start at w, take `steps` steps, and return the final w.
 
-    `gradient` and `hessian` are functions: gradient(w) gives g, and hessian(w) gives H.
-    Both change as w moves. Take every step in full, even one that raises the loss.
+    `gradient` and `hessian` are functions: gradient(w) gives g, and
+    hessian(w) gives H. Both change as w moves. Take every step in full,
+    even one that raises the loss.
     """
     raise NotImplementedError
 
@@ -49,4 +52,5 @@ if __name__ == "__main__":
         return np.array([[2 - 400 * y + 1200 * x**2, -400 * x], [-400 * x, 200]])
 
     start = np.array([-1.2, 1.0])
-    print("best w", newton(valley_gradient, valley_hessian, start, 6))  # should be close to 1 and 1
+    # This should be close to 1 and 1:
+    print("best w", newton(valley_gradient, valley_hessian, start, 6))

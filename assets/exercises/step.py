@@ -4,8 +4,8 @@ The loss is the bowl from the lessons:
 
     J(w) = 10 w^2 - 15.9 w + 6.5
 
-Write `slope` and `step`: replace each `raise NotImplementedError` with your own code.
-You need only ordinary numbers and arithmetic.
+Write `slope` and `step`: replace each `raise NotImplementedError` with
+your own code. You need only ordinary numbers and arithmetic.
 
 Try your code:     python step.py
 Have it graded:    gdtui grade step step.py
@@ -20,14 +20,15 @@ def loss(w):
 def slope(w):
     """Return J'(w), the slope of the bowl at w.
 
-    Take the terms one at a time. The slope of a*w^2 is 2*a*w, the slope of b*w is b,
-    and the slope of a constant is 0.
+    Take the terms one at a time. The slope of a*w^2 is 2*a*w, the slope
+    of b*w is b, and the slope of a constant is 0.
     """
     raise NotImplementedError
 
 
 def step(w, alpha):
-    """Return the new w after one step of gradient descent with learning rate alpha.
+    """Return the new w after one step of gradient descent with learning
+    rate alpha.
 
     Move against the slope, by alpha times the slope.
     """
@@ -39,4 +40,5 @@ if __name__ == "__main__":
     w = -4.0
     for number in range(1, 6):
         w = step(w, 0.01)
-        print("step", number, " w", w, " loss", loss(w))  # step 1 should reach w = -3.041
+        # Step 1 should reach w = -3.041.
+        print("step", number, " w", w, " loss", loss(w))

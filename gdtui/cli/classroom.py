@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class_option = click.option(
     "--class",
     "class_folder",
+    type=str,
     metavar="FOLDER",
     envvar="GDTUI_CLASS",
     callback=lambda context, option, text: Path(text) if text else None,

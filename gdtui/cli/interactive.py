@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gdtui.cli.classroom import class_option
 from gdtui.cli.common import (
     ProblemCommand,
     blocks_option,
@@ -34,8 +35,15 @@ def _main_screen(session: "Session") -> "MainScreen":
 @click.argument("lesson", required=False)
 @course_option
 @profile_option
+@class_option
 @blocks_option
-def learn(lesson: str | None, folder: Path | None, profile: str | None, blocks: bool) -> int:
+def learn(
+    lesson: str | None,
+    folder: Path | None,
+    profile: str | None,
+    class_folder: Path | None,
+    blocks: bool,
+) -> int:
     """Open a lesson, a Markdown file, or a folder of them as a course.
 
     LESSON is an id or a number; newton:3 is that lesson's third page.
@@ -55,7 +63,12 @@ def learn(lesson: str | None, folder: Path | None, profile: str | None, blocks: 
         if index is not None and (page is not None or len(course.paths) > 1):
             place = (index, page or 0)
         study.open(*place)
-        return Session(study.lab, study)
+        session = Session(study.lab, study)
+        if class_folder:
+            from gdtui.course.classroom.membership import Membership
+
+            session.membership = Membership(class_folder, course, progress)
+        return session
 
     return take_over(prepare, _main_screen, blocks)
 

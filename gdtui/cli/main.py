@@ -68,13 +68,14 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="gdtui", message="%(prog)s %(version)s")
 @profile_option
 @course_option
+@classroom.class_option
 @click.pass_context
-def gdtui(context: click.Context, profile: str | None, folder: Path | None) -> None:
+def gdtui(context: click.Context, /, **shared: Path | str | None) -> None:
     """Learn gradient descent in a terminal: lessons beside a live descent."""
     if context.invoked_subcommand is None:
-        context.invoke(interactive.learn, profile=profile, folder=folder)
+        context.invoke(interactive.learn, **shared)
     else:
-        context.default_map = {context.invoked_subcommand: {"profile": profile, "folder": folder}}
+        context.default_map = {context.invoked_subcommand: shared}
 
 
 def _choose_ascii(context: click.Context, option: click.Parameter, on: bool) -> None:

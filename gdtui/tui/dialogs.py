@@ -1,7 +1,9 @@
 """What a controller can ask for: a prompt, a menu, a search or a sheet. Each is plain data."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 from gdtui.text.lines import Line, plain
 
@@ -80,4 +82,14 @@ class Sheet:
     content: Callable[[int], list[Line]]
 
 
-Dialog = Prompt | Menu | Sheet
+class Workspace(ABC):
+    """It covers the panes and takes every key, as an editor does. It brings its own widget."""
+
+    hints: ClassVar[Sequence[tuple[str, str]]]
+
+    @abstractmethod
+    def make_box(self) -> Any:
+        """A widget with the methods by which a screen drives its DialogBox."""
+
+
+Dialog = Prompt | Menu | Sheet | Workspace

@@ -13,7 +13,7 @@ from gdtui.text.palette import BLUE
 from gdtui.tui.actions import plain_key
 from gdtui.tui.composing import lay_out, needs_composing
 from gdtui.tui.controller import LEAST_SIZE, Controller
-from gdtui.tui.dialogs import Menu, Prompt, Search
+from gdtui.tui.dialogs import Menu, Prompt, Search, Workspace
 from gdtui.tui.messages import message_lines
 from gdtui.tui.widgets.bars import Bar, Hint, KeyBar
 from gdtui.tui.widgets.pane import Pane
@@ -46,6 +46,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
         self._notice = Pane(id="notice")
         self._notice_lines: list[Line] = []
         self._box: DialogBox | None = None
+        self._workspace: Workspace | None = None  # that `_box` shows
 
     # What a screen defines
 
@@ -87,7 +88,12 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
         controller = self.controller
         box = await self.dialog_box() if controller.dialog else None
         is_typing = isinstance(controller.dialog, Prompt | Search)
-        if key.startswith("alt+") and not (box and box.takes_alt(key)):
+        if box and self._workspace and key not in ("ctrl+c", "ctrl+l"):
+            if not controller.is_too_small:
+                await box.press(key)
+            elif key == "q":
+                controller.quit()
+        elif key.startswith("alt+") and not (box and box.takes_alt(key)):
             # Esc and a key that arrive together look just like Alt and that key.
             if box or has_notice or controller.progress:
                 self.waiting_keys.extendleft([key.removeprefix("alt+"), "escape"])
@@ -100,14 +106,20 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
 
     async def paste(self, text: str) -> None:
         if self.controller.dialog:
-            (await self.dialog_box()).insert(text.strip("\r\n"))
+            box = await self.dialog_box()
+            box.insert(text if self._workspace else text.strip("\r\n"))
 
     async def dialog_box(self) -> "DialogBox":
         """It is made when first needed, so that its widgets do not slow the start."""
-        if self._box is None:
+        dialog = self.controller.dialog
+        workspace = dialog if isinstance(dialog, Workspace) else None
+        if self._box is None or workspace is not self._workspace:
             from gdtui.tui.widgets.dialog_box import DialogBox
 
-            self._box = DialogBox(self.controller)
+            if self._box:
+                await self._box.remove()
+            self._workspace = workspace
+            self._box = workspace.make_box() if workspace else DialogBox(self.controller)
             await self.mount(self._box)
         return self._box
 
@@ -171,7 +183,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
         controller, dialog = self.controller, self.controller.dialog
         if dialog:
             pairs = _PROMPT_HINTS if isinstance(dialog, Prompt) else _SHEET_HINTS
-            own = dialog.hints if isinstance(dialog, Menu) else pairs
+            own = dialog.hints if isinstance(dialog, Menu | Workspace) else pairs
             self._footer.show_keys(
                 [(key, does, _CLICKED_KEYS.get(key.lower(), key.lower())) for key, does in own], 1
             )

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gdtui.course.study import Study
 from gdtui.errors import InputError
@@ -13,28 +13,39 @@ from gdtui.tui.main import contents, exports, problem, settings, table
 from gdtui.tui.main.answers import Answering
 from gdtui.tui.main.state import State
 
+if TYPE_CHECKING:
+    from gdtui.course.classroom.membership import Membership
+
 _MOST_FRAMES_A_SECOND = 30
 
 
 class Session(State):
     def __init__(self, lab: Lab, study: Study | None = None, is_demo: bool = False) -> None:
         super().__init__(lab, study, is_demo)
+        self.membership: Membership | None = None
         self.answering = Answering(self)
         self._lab_actions = table.lab_actions(self)
         self._lesson_actions = table.lesson_actions(self, self.answering)
         self._table = [*(self._lesson_actions if study else ()), *self._lab_actions]
         self._by_key = {key: action for action in self._table for key in action.keys.split()}
         self._in_footer = cache(self._make_featured)
-        self._open_path: Path | None = None
+        self._watched_place: tuple[int, int] | None = None
         # When the last step of play was due.
         self._play_clock: float | None = None
 
     def start(self) -> None:
         self.lab.worker.wake = self.wake
+        if self.membership:
+            self.membership.on_change = self.wake
 
     def close(self) -> None:
+        self.exercises.close()
         if self.study:
             self.study.progress.flush()
+        if self.membership:
+            self.membership.close()
+            if self.membership.state != "joined":
+                self.parting_words.append(self.membership.advice)
 
     # Keys
 
@@ -95,13 +106,18 @@ class Session(State):
             with suppress(InputError):
                 study.judge()
             self.notice = self.notice or study.progress.take_notice() or ""
-            path = study.course.paths[study.lesson_index]
-            if path is not self._open_path:
-                self._open_path = path
-                self.watch([] if study.course.is_shipped else [path], study.reload)
+            if (place := (study.lesson_index, study.page_index)) != self._watched_place:
+                self._watched_place = place
+                lesson = [] if study.course.is_shipped else [study.course.paths[place[0]]]
+                self.watch([*lesson, *self.exercises.files], self._take_save)
         super().after_acting()
         playing = self.lab.playing and not self.dialog and not self.awaits_prediction
         self._play_clock = (self._play_clock or self.clock()) if playing else None
+
+    def _take_save(self) -> None:
+        if not self.in_course.course.is_shipped:
+            self.in_course.reload()
+        self.exercises.on_save()
 
     # Time
 

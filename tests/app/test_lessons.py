@@ -138,17 +138,6 @@ def test_starting_over_must_be_confirmed(course):
     assert record(learner).state == "open"
 
 
-def test_the_grade_key_writes_the_starter_and_then_grades_it(course):
-    learner = in_lesson(f"{course}/2-second.md")
-    assert "Wrote" in learner.press("g")
-    assert "Not yet" in learner.press("g")
-    Path("step.py").write_text(
-        "def slope(w): return 20 * w - 15.9\ndef step(w, alpha): return w - alpha * slope(w)\n"
-    )
-    assert "Passed" in learner.press("<escape>g")
-    assert record(learner).state == "solved"
-
-
 def test_the_short_class_visits_its_five_lessons():
     learner = in_lesson(1)
     learner.press("t<end><up><up><enter>")

@@ -14,6 +14,7 @@ from gdtui.course.classroom.folder import NotPrivate, deliver
 from gdtui.course.library import Course
 from gdtui.course.progress import Progress
 from gdtui.course.report import class_record, learner
+from gdtui.text.lines import shortened
 
 # Seconds. The pause lets a key's frame be drawn first, and joins a burst of changes into one.
 _PAUSE = 0.25
@@ -43,7 +44,16 @@ class Membership:
     @property
     def label(self) -> str:
         state = self.state
-        return f"class {self.folder.name}" + ("" if state == "joined" else f": {state}")
+        return f"class {shortened(self.folder.name, 12)}" + (
+            "" if state == "joined" else f": {state}"
+        )
+
+    @property
+    def advice(self) -> str:
+        return (
+            f"Your latest work is not in the class folder {self.folder}. "
+            "It will be sent the next time that you start gdtui with --class."
+        )
 
     def close(self, patience: float = 1.0) -> None:
         """Delivers the last change, unless that takes longer than `patience` seconds."""

@@ -9,8 +9,9 @@ from gdtui.course.grading.grader import Curves
 from gdtui.course.grading.linear_models import LINE, TALL, WIDE
 from gdtui.course.grading.loops import descent_curves
 from gdtui.course.grading.run_trial import run_trial
-from gdtui.course.grading.submission import COLUMN_AND_ROW, Array, Submission
+from gdtui.course.grading.submission import Array, Submission
 from gdtui.course.grading.trial import Arguments, Behaviour, Suspect, Trial
+from gdtui.learner_code import COLUMN_AND_ROW
 
 # No two of m, n and h are equal, so that a missing transpose cannot pass.
 _PROBLEMS: list[Arguments] = [

@@ -69,6 +69,9 @@ def find_exercise(name: str) -> CodingExercise:
     return EXERCISES[name]
 
 
+def starter(name: str) -> str:
+    return (ASSETS / "exercises" / find_exercise(name).filename).read_text(encoding="utf-8")
+
+
 def write_starter(name: str, path: Path) -> None:
-    starter = ASSETS / "exercises" / find_exercise(name).filename
-    write_new(path, starter.read_text(encoding="utf-8"))
+    write_new(path, starter(name))

@@ -8,15 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.grading.submission import (
-    COLUMN_AND_ROW,
-    WHOLE_NUMBERS,
-    Array,
-    Submission,
-    SubmissionFault,
-    running_line,
-)
+from gdtui.course.grading.submission import Array, Submission, SubmissionFault, running_line
 from gdtui.course.grading.trial import Arguments, Mistake, Run, Trial, agree, fresh
+from gdtui.learner_code import COLUMN_AND_ROW, WHOLE_NUMBERS
 from gdtui.text import count
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import signal
+import stat
 import subprocess
 import sys
 import time
@@ -15,13 +16,14 @@ from pathlib import Path
 from gdtui.course.grading.catalogue import find_exercise
 from gdtui.errors import InputError
 from gdtui.files import read_start
+from gdtui.learner_code import ENVIRONMENT, end_with_children
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 # Processor time is the real limit, so that a busy machine does not fail good code.
 CPU_SECONDS = 5.0
 WALL_SECONDS = 15.0
 MEMORY_MB = 512
-LARGEST_FILE = 1_000_000
+_LARGEST_FILE = 1_000_000
 _CALLS_SHOWN = 4
 # What tracebacks call the learner's file.
 THEIR_FILE = "<your file>"
@@ -34,12 +36,6 @@ _START = (
     "import sys; sys.path.append(sys.argv.pop(1));"
     "from gdtui.course.grading.child import main; main(*sys.argv[1:])"
 )
-_ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MPLBACKEND": "Agg",  # so that plt.show() does not wait for a window to close
-    "PYTHONBREAKPOINT": "0",
-}
 
 Curves = tuple[list[float], list[float]]
 
@@ -54,7 +50,9 @@ class Grade:
 
 def grade(name: str, path: Path, on_progress: ProgressCallback = ignore_progress) -> Grade:
     functions = find_exercise(name).functions
-    source = _read(name, path)
+    if not os.path.exists(path):  # noqa: PTH110  Unlike Path.exists, it never raises.
+        raise InputError(f"There is no file {path}. 'gdtui exercise {name}' writes a starter.")
+    source = read_source(path)
     result = _reported(*_run(name, path, on_progress))
     if result.diagnosis in ("error", "timeout") and not _defines_any(source, functions):
         advice = (
@@ -84,19 +82,17 @@ def _reported(output: str, status: int) -> Grade:
     return Grade(diagnosis is None, reported["message"], diagnosis, curves and tuple(curves))
 
 
-def _read(name: str, path: Path) -> bytes:
+def read_source(path: Path) -> bytes:
     try:
-        if not path.exists():
-            raise InputError(f"There is no file {path}. 'gdtui exercise {name}' writes a starter.")
-        if not path.is_file() or path.suffix == ".ipynb":
+        if not stat.S_ISREG(path.stat().st_mode) or path.suffix == ".ipynb":
             raise InputError(
                 f"{path} is not a Python file. Put your functions in a .py file, "
                 "or check a whole notebook with 'gdtui debug'."
             )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    source = read_start(path, LARGEST_FILE + 1)
-    if len(source) > LARGEST_FILE:
+    source = read_start(path, _LARGEST_FILE + 1)
+    if len(source) > _LARGEST_FILE:
         raise InputError(f"{path} is over the limit of 1 MB. Keep only your code in it.")
     return source
 
@@ -110,7 +106,7 @@ def _run(name: str, path: Path, on_progress: ProgressCallback) -> tuple[str, int
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        env=os.environ | _ENVIRONMENT,
+        env=os.environ | ENVIRONMENT,
         start_new_session=True,
     ) as child:
         try:
@@ -122,9 +118,7 @@ def _run(name: str, path: Path, on_progress: ProgressCallback) -> tuple[str, int
                     return output.decode(errors="replace"), child.returncode
             return "", -signal.SIGALRM
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
+            end_with_children(child)
 
 
 def _cut_short(output: str, status: int) -> Grade:

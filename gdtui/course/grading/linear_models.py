@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdtui.course.grading.regression import RegressionExaminer
-from gdtui.course.grading.submission import WHOLE_NUMBERS, Array
+from gdtui.course.grading.submission import Array
 from gdtui.course.grading.trial import Arguments, Extremes
+from gdtui.learner_code import WHOLE_NUMBERS
 
 LINE = np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]])
 # Awkward numbers, and more weights, so that no two mistakes give the same answer.

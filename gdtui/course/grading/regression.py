@@ -18,8 +18,9 @@ from gdtui.course.grading.loops import (
     one_by_one,
 )
 from gdtui.course.grading.run_trial import run_trial
-from gdtui.course.grading.submission import COLUMN_AND_ROW, Array, Submission
+from gdtui.course.grading.submission import Array, Submission
 from gdtui.course.grading.trial import Arguments, Behaviour, Extremes, Suspect, Trial
+from gdtui.learner_code import COLUMN_AND_ROW
 
 Rows = Callable[[Array, Array], Any]  # of the scores X @ w, or the predictions, and y
 

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import re
 import sys
 import traceback
 import types
@@ -16,20 +15,11 @@ from numpy.typing import NDArray
 
 from gdtui.course.grading.grader import MEMORY_MB, OUTSIDE_FUNCTIONS, THEIR_FILE
 from gdtui.errors import suggest
+from gdtui.learner_code import mistake_behind
 
 Array = NDArray[np.float64]
 
-COLUMN_AND_ROW = (
-    "When a column, of shape (k, 1), meets a flat array, of shape (k,), numpy pairs every number "
-    "with every other and makes a k×k table. Give both one shape: .ravel() flattens a column."
-)
-WHOLE_NUMBERS = (
-    "An array made from whole numbers, like np.array([0, 0]), cannot hold fractions. "
-    "Use floats, and look for int(), dtype=int and //."
-)
 _LONGEST_QUOTE = 300
-# numpy's two ways to refuse `w -= table`.
-_TABLE_INTO_VECTOR = re.compile(r"non-broadcastable output|shapes \(\d+,\) \(\d+,\d+\) \(\d+,\)")
 
 
 class SubmissionFault(Exception):
@@ -218,8 +208,5 @@ def _explain(error: BaseException) -> tuple[str, str, str]:
     name = next(kind.__name__ for kind in type(error).__mro__ if kind.__name__[0] != "_")
     detail = text.partition(": ")[2][:_LONGEST_QUOTE].strip()
     happened = f"raised {name}: {detail}" if detail else f"raised {name}:"
-    if detail.startswith("Cannot cast") and "to dtype('int" in detail:
-        return "integer", happened, WHOLE_NUMBERS
-    if _TABLE_INTO_VECTOR.search(detail):
-        return "broadcast", happened, COLUMN_AND_ROW
-    return "error", happened, ""
+    diagnosis, advice = mistake_behind(detail) or ("error", "")
+    return diagnosis, happened, advice

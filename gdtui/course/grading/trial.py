@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.grading.submission import COLUMN_AND_ROW, Array
+from gdtui.course.grading.submission import Array
+from gdtui.learner_code import COLUMN_AND_ROW
 from gdtui.text import num
 
 # Loose enough for float32, or for a small number added inside a logarithm. The cases are chosen

@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from gdtui.course.model import Page
 from gdtui.course.study import Study
 from gdtui.text.lines import Line, width_of
-from gdtui.text.palette import FAINT, TEAL
+from gdtui.text.palette import BAD, FAINT, GOOD, TEAL
 from gdtui.tui.cards import one_row, prose
 from gdtui.tui.main.panel import Panel
 from gdtui.tui.main.state import SIDES
@@ -76,6 +76,8 @@ class MainScreen(BaseScreen[Session]):
         ]
         page = f" page {study.page_index + 1}/{len(study.lesson.pages)} "
         right = [(" ", ""), *_dots(study), (page, FAINT)]
+        if member := session.membership:
+            right = [(f" {member.label} ", GOOD if member.state == "joined" else BAD), *right]
         room = session.size[0] - _MARK_WIDTH - width_of(left)
         if study.route and width_of(right) + len(" short class ") <= room:
             right = [(" short class ", FAINT), *right]

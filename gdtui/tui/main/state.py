@@ -9,6 +9,7 @@ from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.tui.controller import Controller
+from gdtui.tui.editor.exercises import Exercises
 from gdtui.tui.main.reader import Reader
 
 _WIDEST_TEXT, _WIDEST_ALONE = 68, 84
@@ -21,6 +22,7 @@ class State(Controller):
         super().__init__()
         self.lab, self.study, self.is_demo = lab, study, is_demo
         self.reader = Reader(study) if study else None
+        self.exercises = Exercises(self, study)
         self.zoom: Literal["panel", "text"] | None = None
         # When the demo's page was turned; None once someone has taken over.
         self.demo_clock: float | None = self.clock() if is_demo else None

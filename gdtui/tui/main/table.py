@@ -7,7 +7,7 @@ from gdtui.errors import InputError
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END
 from gdtui.tui.actions import Action
-from gdtui.tui.main import contents, details, exercise, exports, problem, settings
+from gdtui.tui.main import contents, details, exports, problem, settings
 from gdtui.tui.main.answers import Answering
 from gdtui.tui.main.sliders import nudge_beta
 from gdtui.tui.main.state import State
@@ -102,7 +102,8 @@ def lesson_actions(state: State, answering: Answering) -> list[Action]:
         ("up k", "Scroll up, or choice before", lambda: state.laid_out().move(-1)),
         ("enter", "Answer (or 1-9), else read on", answering.enter),
         ("h", "A hint", hint),
-        ("g", "Write or grade the exercise", partial(exercise.grade_exercise, state)),
+        ("g", "Edit and grade the exercise", state.exercises.edit),
+        ("", "Grade the exercise's file", state.exercises.grade),
         ("]", "Next lesson", partial(contents.turn_lesson, state, 1)),
         ("[", "Previous lesson", partial(contents.turn_lesson, state, -1)),
         ("t", "Contents", partial(contents.show_contents, state)),

@@ -17,7 +17,7 @@ from gdtui.text import safe, shown
 from gdtui.text.lines import Line, block, fit, width_of, wrap
 from gdtui.text.palette import BAD, BORDER, FAINT
 from gdtui.tui.controller import Controller
-from gdtui.tui.dialogs import Dialog, Menu, Option, Prompt, Search, Sheet
+from gdtui.tui.dialogs import Menu, Option, Prompt, Search, Sheet, Workspace
 from gdtui.tui.messages import message_lines
 from gdtui.tui.theme import content_of
 from gdtui.tui.widgets.pane import Pane
@@ -43,7 +43,7 @@ class DialogBox(Vertical):
         self.entry.set_reactive(Input.cursor_blink, False)
         self.choices = OptionList(compact=True, markup=False)
         self.choices.can_focus = False
-        self._dialog: Dialog | None = None
+        self._dialog: Prompt | Menu | Sheet | None = None
         self._options: Sequence[Option] = ()
         self._lines: list[Line] = []
         self._made_for: object = None
@@ -133,7 +133,8 @@ class DialogBox(Vertical):
 
     def _follow(self) -> None:
         """Starts afresh if the controller has another dialog."""
-        if (dialog := self.controller.dialog) is self._dialog:
+        dialog = self.controller.dialog
+        if dialog is self._dialog or isinstance(dialog, Workspace):
             return
         self._dialog, self._made_for, self.words.top = dialog, None, 0
         self.display = dialog is not None

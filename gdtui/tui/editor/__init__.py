@@ -1,0 +1,1 @@
+"""Editing and grading an exercise without leaving the lesson."""
