@@ -1,8 +1,11 @@
 """Takes over the terminal, if there is one."""
 
+import locale
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gdtui.cli.common import say
@@ -13,6 +16,29 @@ if TYPE_CHECKING:
 
 _CANNOT_DRAW = ("", "dumb", "unknown", "vt52")
 _FRAMES_OF_A_CRASH = 5
+
+
+def lacks_unicode() -> bool:
+    # sys.stdout.encoding says UTF-8 even under LC_ALL=C.
+    encoding = locale.getencoding()
+    if _python_chose_the_locale():
+        encoding = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+    term = os.environ.get("TERM", "")
+    utf8 = "utf8" in encoding.lower().replace("-", "")
+    return not utf8 or term.startswith("linux") or (term[:2] == "vt" and term[2:3].isdigit())
+
+
+def _python_chose_the_locale() -> bool:
+    """It sets LC_CTYPE in place of the C locale, or of one that is not installed.
+
+    It then turns on UTF-8 mode too, but from Python 3.15 that is always on. Only the environment
+    that the process began with tells who set the variable.
+    """
+    if not (sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8"):
+        return False
+    with suppress(OSError):
+        return b"LC_CTYPE=C.UTF-8" not in Path("/proc/self/environ").read_bytes().split(b"\0")
+    return False
 
 
 def has_terminal(data_on_stdin: bool = False) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.driver import Driver
 from textual.message import Message
 from textual.screen import Screen
 
@@ -35,13 +36,13 @@ class Frame(Message):
         self.due = due
 
 
-class Tutor(App[None], inherit_bindings=False):
+class Tutor(App[None], inherit_bindings=False, inherit_css=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
-    def __init__(self, screen: BaseScreen[Any]) -> None:
-        super().__init__(ansi_color=True)
+    def __init__(self, screen: BaseScreen[Any], driver: type[Driver] | None = None) -> None:
+        super().__init__(driver, ansi_color=True)
         self.main, self.controller = screen, screen.controller
         self.painter: Painter | None = None
         self._composer = Composer()
@@ -63,6 +64,10 @@ class Tutor(App[None], inherit_bindings=False):
             self.register_theme(theme_for(replace(self.controller.look, light=light)))
         self.set_reactive(App.theme, theme_for(self.controller.look).name)
         self.stylesheet.set_variables(self.get_css_variables())
+
+    def get_css_variables(self) -> dict[str, str]:
+        """Textual asks once before there is a theme of ours, and that answer is never used."""
+        return super().get_css_variables() if self.theme.startswith("gdtui") else {}
 
     def get_default_screen(self) -> Screen[Any]:
         return self.main

@@ -1,7 +1,7 @@
 """Has Textual lay out and compose a frame now, instead of at its next timer.
 
-Its timer would add up to 17 ms to every key. This is the only module that uses Textual's private
-parts, and the reason why its version is pinned.
+Its timer would add up to 17 ms to every key. This module uses Textual's private parts, which is why
+its version is pinned.
 """
 
 from collections.abc import Iterable, Iterator

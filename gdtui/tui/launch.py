@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from gdtui.tui.controller import Controller
@@ -55,15 +57,14 @@ def _run(
         return 128 + signal.SIGHUP
     # What is imported lives for ever, so no collection need look at it.
     gc.disable()
+    _import_textual()
     from gdtui.tui.app import Tutor
     from gdtui.tui.terminal.driver import TerminalDriver
 
     can = terminal.can
     controller.look = replace(controller.look, colours=can.colours, light=bool(can.is_light))
-    app = Tutor(make_screen(controller))
-    app.driver_class = cast(
-        "type[Driver]", partial(TerminalDriver, terminal=terminal, signals=signals)
-    )
+    driver = partial(TerminalDriver, terminal=terminal, signals=signals)
+    app = Tutor(make_screen(controller), cast("type[Driver]", driver))
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
@@ -72,3 +73,15 @@ def _run(
     if app.crash:
         raise app.crash
     return app.return_code or 0
+
+
+def _import_textual() -> None:
+    """Its own palette is not used, and loads a dozen widgets: a twentieth of the start."""
+    unused = ModuleType("textual.command")
+    vars(unused).update(__getattr__=lambda name: object)
+    is_skipped = sys.modules.setdefault(unused.__name__, unused) is unused
+    try:
+        import_module("textual.app")
+    finally:
+        if is_skipped:
+            del sys.modules[unused.__name__]

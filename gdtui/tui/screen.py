@@ -29,7 +29,7 @@ _SHEET_HINTS = (("↑/↓", "scroll"), ("esc", "back"), ("q", "quit"))
 _CLICKED_KEYS = {"esc": "escape", "space": " ", "↑/↓": "down"}
 
 
-class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False):
+class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css=False):
     AUTO_FOCUS = ""
     BLANK = True
     # How many of the footer's last keys stay when it is too narrow for all.

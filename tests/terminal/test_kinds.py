@@ -96,6 +96,9 @@ def test_blocks_for_fonts_without_braille(lab):
         ({"LANG": "xx_XX.ISO-8859-1"}, True),
         ({"LANG": "xx_XX.UTF-8"}, False),
         ({"LC_CTYPE": "C.UTF-8"}, False),
+        # UTF-8 mode is the default from Python 3.15.
+        ({"LC_CTYPE": "C.UTF-8", "PYTHONUTF8": "1"}, False),
+        ({"LANG": "C", "PYTHONUTF8": "1"}, True),
         ({"LC_ALL": "C.UTF-8", "LANG": "C", "PYTHONUTF8": "1"}, False),
     ],
 )

@@ -18,9 +18,9 @@ from gdtui.tui.terminal.decoder import Decoder
 from gdtui.tui.terminal.device import AMBIGUOUS, DISPLAY, GONE, KEYBOARD, Terminal
 from gdtui.tui.terminal.signals import ENDING, Signals, stop_job
 
-# Seconds: how long after asking the first frame waits to hear what the terminal is like, and how
-# late the rest of a broken sequence may come.
-_FIRST_ANSWER, _LATEST_REST = 0.15, 5.0
+# Seconds: how long after asking the first frame waits to hear what the terminal is like, here and
+# over SSH, and how late the rest of a broken sequence may come.
+_FIRST_ANSWER, _FIRST_REMOTE_ANSWER, _LATEST_REST = 0.05, 0.4, 5.0
 
 
 class Room(Message):
@@ -68,7 +68,8 @@ class TerminalDriver(Driver):
         return not self._frame_is_waiting
 
     def _first_wait(self) -> float:
-        left = self._terminal.asked_at + _FIRST_ANSWER - time.monotonic()
+        patience = _FIRST_REMOTE_ANSWER if self.link.is_remote else _FIRST_ANSWER
+        left = self._terminal.asked_at + patience - time.monotonic()
         return 0 if self.link.answers else max(left, 0)
 
     def patience(self) -> float | None:

@@ -24,6 +24,7 @@ _LONG_WAIT = 0.4
 
 class Link:
     def __init__(self, is_remote: bool = False) -> None:
+        self.is_remote = is_remote
         # A remote link is taken to be slow until a frame has shown that it is not.
         self._is_slow = is_remote
         # Some terminals never answer. They are asked once, and then never held back.
