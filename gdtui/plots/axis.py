@@ -100,6 +100,8 @@ def upright(low: float, high: float, rows: int) -> Axis:
 def logarithmic(low: float, high: float, rows: int) -> Axis:
     first = math.floor(math.log10(max(low, 5e-324)) + 1e-9)
     last = max(math.ceil(math.log10(max(high, 5e-324)) - 1e-9), first + 1)
+    if last - first <= (rows - 1) // 2:
+        return decades(first, last)
     # Upside down, so that the top holds still while a falling loss pushes the bottom.
     top, bottom, gap = _on_rows(-last, -first, rows, 1)
     return decades(-bottom, -top, gap)

@@ -129,7 +129,7 @@ class Canvas:
     def tuck_in(self, keys: Sequence[Line]) -> None:
         """Writes a legend in the emptiest place at a side."""
         columns, rows = self.size
-        if not (keys := keys[: rows // 2]):
+        if not (keys := keys[: rows - 2]):
             return
         room, spare = min(max(map(width_of, keys)), columns), rows - len(keys)
         busy = (self.glyphs != _BLANK) + 4 * self.firm

@@ -118,9 +118,13 @@ class Chart(Canvas):
 
     def picture(self) -> Picture:
         """Finishes the chart, which is not to be drawn on again."""
-        title = self.space.title(self.titles)
-        top, left_over = heading(title, self.keys + self.minor_keys, self.space.border_room)
-        self.tuck_in([key for key in left_over if key in self.keys])
+        # The legend stays whole. A shorter title may make room for it, though not the barest.
+        room = self.space.border_room
+        roomy = (t for t in self.titles[:-1] if not heading(t, self.keys, room)[1] and width_of([(t, "")]) <= room)
+        title = next(roomy, self.space.title(self.titles))
+        tucked = self.keys if heading(title, self.keys, room)[1] else []
+        top, _ = heading(title, self.keys[len(tucked) :] + self.minor_keys, room)
+        self.tuck_in(tucked)
         for label in self.labels:
             self.write_if_free(*label)
         glyphs = shown("┤│─")

@@ -33,6 +33,7 @@ _SURE_256 = (
 GREEN, RED = 2, 5  # places among the colours of the classes
 _CLASS_STYLES = (BLUE, RATE, TEAL, PINK, VIOLET, ORANGE)
 _CLASS_MARKS = ("●o", "▲^", "■#", "◆%", "▼v", "+", "x")
+_HOLLOW_MARKS = ("○.", "△'", "□:", "◇,", "▽`", "·.", "·.")
 
 # The 256-colour table past its first sixteen, which themes change.
 _CUBE = np.array(
@@ -98,9 +99,10 @@ def chances(look: Look) -> Codes:
     return np.array([_numbered([_UNSURE_256[look.light], *sure]) for sure in _SURE_256[look.light]])
 
 
-def class_pen(index: int) -> Pen:
+def class_pen(index: int, hollow: bool = False) -> Pen:
     """Colours and marks repeat at different rates, so 42 classes all differ."""
-    return Pen(_CLASS_STYLES[index % len(_CLASS_STYLES)], _CLASS_MARKS[index % len(_CLASS_MARKS)])
+    marks = _HOLLOW_MARKS if hollow else _CLASS_MARKS
+    return Pen(_CLASS_STYLES[index % len(_CLASS_STYLES)], marks[index % len(marks)])
 
 
 def pick(ramp: Codes, shares: Vector) -> Codes:

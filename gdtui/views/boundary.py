@@ -17,7 +17,7 @@ from gdtui.views.parts.backdrop import backdrop
 from gdtui.views.parts.base import RunView
 
 _ASKED = Pen("bold reverse", "?")
-_HELD_OUT = Pen("", "·.")
+_HELD_OUT = Pen("", "○.")
 _SURE = 0.9
 
 
@@ -39,9 +39,9 @@ def _rows(few: DataFit, space: Space, asked: tuple[float, ...]) -> Chart:
     )
     chart = Chart(space, [], y, x, (names[0], ""))
     if held_out := rows.held_out_rows(few):
-        # Small and underneath, so that they do not crowd out the training rows.
+        # Hollow and underneath, so that they do not crowd out the training rows.
         for value in np.unique(held_out.target).tolist():
-            pen = Pen(ramps.class_pen(int(value)).style, _HELD_OUT.marks)
+            pen = ramps.class_pen(int(value), hollow=True)
             chart.spots(held_out.features[held_out.target == value], pen)
         chart.minor_keys.append(_HELD_OUT.key("held out"))
     rows.draw_classes(chart, few, xs, ys)
@@ -63,7 +63,11 @@ def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
         chart.minor_keys.append([(_ASKED.mark, _ASKED.style), (" predicted", "")])
     right = f"{percent(scene.scores['train']['accuracy'])} right"
     across, up = few.data.feature_names
-    chart.titles = [f"{up} against {across}: {right}", f"{right}; {up} is up", right]
+    chart.titles = [
+        f"Predicted {few.data.target_name} over {across} and {up}: {right}",
+        f"{right}; {up} is up",
+        right,
+    ]
     rows.say_if_sampled(chart, scene)
     return chart.picture()
 

@@ -20,7 +20,7 @@ from gdtui.views.parts.base import RunView
 _RESIDUALS = 10
 _RESIDUAL = Pen(ORANGE, "│|", "|", fine=False, weak=True)
 _SQUARE = Pen(ORANGE, "□#", ":", weak=True)
-_HELD_OUT = Pen(TEAL, "·x", "x", weak=True)
+_HELD_OUT = Pen(TEAL, "×x", "x", weak=True)
 _ROW = Pen(GROUND.style, "●o", weak=True)
 
 

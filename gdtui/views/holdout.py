@@ -26,7 +26,7 @@ _NAMES = {"steps": "steps", "degree": "degree", "penalty": "λ"}
 _STEPS = np.unique(np.r_[0, 1.03 ** np.arange(470)].astype(int))
 _STEPS_AT_ONCE = 16
 _LONG_RUN = 200  # steps, past which they are on a log scale
-_MOST_DECADES = 4  # above the lowest held-out loss; a wilder fit leaves by the top
+_WIDEST_RATIO = 30  # to the lowest held-out loss; a loss further from it leaves the chart
 _HELD_OUT = Pen(BETTER.style, "■#", "+")
 _LOWEST = Pen(f"bold {BETTER.style}", "▼v")
 
@@ -171,10 +171,10 @@ def _draw(scene: Scene, space: Space) -> Picture:
     xs, train, test = np.array([(p.x, p.train, p.test) for p in scene.detail]).reshape(-1, 3).T
     framed = np.r_[train, test][np.isfinite(np.r_[train, test])]
     if best and best.test > 0:
-        framed = framed.clip(best.test / 10**_MOST_DECADES, best.test * 10**_MOST_DECADES)
-    y = scale_for([framed if len(framed) else np.ones(1)], space.height, scene.setup.log, 0.0)
-    titles = titles_for([f"Loss against {name}", "Loss"], y)
-    chart = Chart(space, titles, y, _across(scene, xs, space), (name, ""))
+        framed = framed.clip(best.test / _WIDEST_RATIO, best.test * _WIDEST_RATIO)
+    y = scale_for([framed if len(framed) else np.ones(1)], space.height, scene.setup.log is not False, 0.0)
+    x, titles = _across(scene, xs, space), titles_for([f"Loss against {name}", "Loss"], y)
+    chart = Chart(space, titles, y, x, (f"{name} (log)" if x.log else name, ""))
     if scene.setup.against != "steps":
         chart.line([_own_place(scene)] * 2, [y.value(0), y.value(1)], BACKDROP)
     for losses, pen, end, label in (

@@ -11,7 +11,7 @@ from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Table
 from gdtui.plots import ramps
 from gdtui.plots.canvas import Canvas
-from gdtui.plots.pens import Pen, narrow
+from gdtui.plots.pens import BACKDROP, Pen, narrow
 from gdtui.plots.picture import Picture, Space, heading
 from gdtui.text import num
 from gdtui.text.lines import Line, fit, shortened, width_of
@@ -150,11 +150,12 @@ def _wire(canvas: Canvas, weights: Vector, starts: Vector, ends: Vector) -> None
     sizes = np.nan_to_num(np.abs(weights[: len(ends), : len(starts)]))
     heaviest = np.argsort(-sizes, axis=None, kind="stable")[:_MOST_WIRES]
     to, source = np.unravel_index(
-        heaviest[sizes.flat[heaviest] > _LIGHTEST_WIRE * sizes.max()], sizes.shape
+        heaviest[sizes.flat[heaviest] >= _LIGHTEST_WIRE * sizes.max()], sizes.shape
     )
     cells = np.stack([starts[source], ends[to], np.full((len(to), 2), np.nan)], axis=1)
     shares = cells / np.maximum(np.array(canvas.size) - 1, 1) * (1, -1) + (0, 1)
-    for pen, own in ((_NEGATIVE, weights[to, source] < 0), (_POSITIVE, weights[to, source] > 0)):
+    for pen, sign in ((BACKDROP, 0), (_NEGATIVE, -1), (_POSITIVE, 1)):
+        own = np.sign(weights[to, source]) == sign
         if own.any():
             canvas.stroke(shares[own].reshape(-1, 2), pen)
 
@@ -164,7 +165,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     layers: list[Layer] = scene.detail
     rows, canvas = space.height - 1, Canvas(space, space.width)
     tall = min(max(rows // max(_fit(scene).model.hidden), 1), 4)
-    has_tiles = space.look.fills and len(_fit(scene).data.feature_names) <= 2
+    has_tiles = tall > 1 and space.look.fills and len(_fit(scene).data.feature_names) <= 2
     for detail in range(4, -1, -1):
         columns = _columns(layers, space, (2 * tall + 3) * has_tiles, detail)
         gap = (space.width - 1 - sum(column.width for column in columns)) // len(layers)
@@ -180,7 +181,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
         ends = np.c_[np.full(len(places[index + 1]), right - 1), places[index + 1]]
         _wire(canvas, layers[index].weights, starts, ends)
     canvas.fill = np.zeros((2 * space.height, space.width), np.int32)
-    tiles = _tiles(scene, (columns[1].tile - 1, 2 * tall - (tall > 1))) if columns[1].tile else []
+    tiles = _tiles(scene, (columns[1].tile - 1, 2 * tall - 1)) if columns[1].tile else []
     for index, (column, left) in enumerate(zip(columns, lefts, strict=True)):
         middle = left + max(map(width_of, column.before))
         canvas.write(left + (column.width - len(column.title)) // 2, 0, [(column.title, FAINT)])

@@ -131,7 +131,7 @@ def test_the_holdout_curve_by_step_stops_at_the_playhead():
 
 
 def test_a_strong_lasso_reads_as_zeros_and_the_intercept_does_not_count():
-    assert reading(lab_on("cars", l1=100, step=5).scene, "zeros") == 5
+    assert reading(lab_on("cars", l1=100, start=0, step=5).scene, "zeros") == 5
     assert reading(lab_on("cars", step=5).scene, "zeros") == 0
 
 
