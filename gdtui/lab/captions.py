@@ -89,8 +89,14 @@ def fit_caption(scene: Scene, width: int) -> str | None:
 
 
 def scores_caption(scene: Scene, width: int) -> list[Line]:
+    """For the panel. A built-in with no held-out rows has them only if the page asks."""
+    wanted = "test" in scene.scores or scene.shows("scores") or scene.setup.problem not in BUILT_IN
+    return score_lines(scene, width) if wanted and scene.shows("loss") else []
+
+
+def score_lines(scene: Scene, width: int) -> list[Line]:
     """How well a fit predicts its training rows and any held-out rows, on one line if they fit."""
-    if scene.rivals or not scene.shows("loss"):
+    if scene.rivals:
         return []
     for brief in (False, True):
         parts = [_scores(rows, scores, brief) for rows, scores in scene.scores.items()]

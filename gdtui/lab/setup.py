@@ -54,7 +54,7 @@ VIEWS: "Registry[View]" = Registry(
         "check": ("check:VIEW", "a hand-made gradient against finite differences"),
     },
 )
-SHOWABLE = ("downhill", "gradient", "squares")
+SHOWABLE = ("downhill", "gradient", "squares", "scores")
 TILTS = (5, 90)  # degrees above the ground
 HIDEABLE = ("alpha", "method", "loss", "chart", "slope", "arithmetic", "verdict", "limit")
 

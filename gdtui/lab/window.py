@@ -9,6 +9,7 @@ from gdtui.engine import DataFit, Objective, Vector, minimum, quiet
 from gdtui.progress_callback import ProgressCallback
 
 _LANDMARKS = 5
+_VALLEY = 3  # a bowl that is this many times more curved one way than the other
 _FARTHEST = 1e300
 
 
@@ -37,7 +38,7 @@ def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[flo
     """Low and high for each parameter, round the start and the landmarks near it."""
     landmarks = [start] if bottom is None else [start, bottom]
     if bottom is not None and (space.quadratic or isinstance(space, DataFit)):
-        landmarks += [2 * bottom - start, _valley_floor(space, start, bottom)]
+        landmarks += _overshoots(space, start, bottom)
     elif len(start) == 1 and not isinstance(space, DataFit):
         landmarks += [np.array([x]) for x in _turning_points(space, float(start[0]))]
     low, high = np.min(landmarks, axis=0), np.max(landmarks, axis=0)
@@ -51,14 +52,15 @@ def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[flo
     return _edges(centre - half, centre + half)
 
 
-def _valley_floor(space: Objective, start: Vector, bottom: Vector) -> Vector:
-    """Where a descent has got to once it has come down the steepest side."""
-    hessian = space.hessian(bottom)
+def _overshoots(space: Objective, start: Vector, bottom: Vector) -> list[Vector]:
+    """How far a stable run may swing: right across the valley, and part of the way along it."""
+    hessian, offset = space.hessian(bottom), start - bottom
     if not np.isfinite(hessian).all():
-        return bottom
-    steepest = np.linalg.eigh(hessian)[1][:, -1]
-    floor: Vector = start - steepest * (steepest @ (start - bottom))
-    return floor
+        return [bottom - offset]
+    curvatures, ways = np.linalg.eigh(hessian)
+    across = ways[:, -1] * (ways[:, -1] @ offset)
+    along = 0.35 if curvatures[-1] > _VALLEY * curvatures[0] else 1
+    return [start - 2 * across, bottom - along * offset]
 
 
 def _turning_points(space: Objective, start: float) -> list[float]:

@@ -175,6 +175,9 @@ def _footer(x: Axis, name: Span, left: int, space: Space, glyphs: str) -> Line:
     end = 0
     for first, last, span in [*words, (room, room, ("", ""))]:
         before, after = " " * bool(end and first > end), " " * (last > first > end)
-        line += [(before, ""), rule(first - end - len(before + after)), (after, ""), span]
+        # A very short piece of line beside the border's own would look like a minus sign.
+        between = first - end - len(before + after)
+        filler = (" " * between, "") if between < 3 and not (before and after) else rule(between)
+        line += [(before, ""), filler, (after, ""), span]
         end = last
     return [span for span in line if span[0]]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.engine import DataFit, Layer, Objective, Vector, quiet
 from gdtui.lab.builder import Job
@@ -134,6 +135,12 @@ def _columns(layers: list[Layer], space: Space, tile: int, detail: int) -> list[
     return columns
 
 
+def _spread(units: int, rows: int) -> NDArray[np.int64]:
+    """The rows of evenly spaced units, in the middle of those below the heading."""
+    apart = rows // units
+    return 1 + (rows - apart * units) // 2 + (apart - 1) // 2 + apart * np.arange(units)
+
+
 def _tiles(scene: Scene, size: tuple[int, int]) -> list[Vector]:
     """What each hidden unit gives over the range of the one or two features."""
     network, (wide, tall) = _fit(scene), size
@@ -172,10 +179,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
         if gap >= _SHORTEST_WIRE:
             break
     lefts = np.cumsum([1, *(column.width + max(gap, 0) for column in columns[:-1])]).tolist()
-    places = [
-        1 + ((np.arange(len(c.before)) + 0.5) * rows / len(c.before) - 0.01).astype(int)
-        for c in columns
-    ]
+    places = [_spread(len(column.before), rows) for column in columns]
     for index, (left, right) in enumerate(pairwise(lefts)):
         starts = np.c_[np.full(len(places[index]), left + columns[index].width), places[index]]
         ends = np.c_[np.full(len(places[index + 1]), right - 1), places[index + 1]]

@@ -36,7 +36,7 @@ def report(scene: Scene, width: int, dots: str, predictions: Sequence[str] = ())
         yield from ["", *columns(table, left=int(not table[0][0]))]
     if (not fits or run.plan.scaled) and not scene.rivals:
         yield from ["", *columns(_parameters(scene), left=1)]
-    if scores := captions.scores_caption(scene, width):
+    if scores := captions.score_lines(scene, width):
         yield from ["", *map(plain, scores)]
     yield ""
     if remark := view.remark(scene):
