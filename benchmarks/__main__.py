@@ -11,6 +11,7 @@ from importlib.metadata import version
 NAMES = (
     "yardstick",
     "keys",
+    "views",
     "commands",
     "large",
     "classroom",
@@ -47,7 +48,10 @@ def run(name: str, quick: bool) -> None:
         subprocess.run([sys.executable, "-m", "benchmarks.data", "--rounds", rounds], check=True)
         print()
         return
-    if name == "keys":  # It runs gdtui in this process, so it takes gdtui's one thread.
+    if name in (
+        "keys",
+        "views",
+    ):  # They run gdtui in this process, so they take gdtui's one thread.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import_module(f"benchmarks.{name}").main(quick)
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from itertools import count
 
 from gdtui.errors import InputError
 from gdtui.lab.builder import DraftCallback, SceneBuilder
@@ -15,6 +16,7 @@ _ON_THE_SPOT = 0.04
 _PATIENCE = 0.004
 _PATIENCE_TO_OPEN = 0.4
 _PROGRESS_EVERY = 0.1
+_PROMPT_DRAFTS = 2  # the empty picture, and its first result
 _JUST_BEGUN = ("Working", 0.0)
 # Seconds: how long work is watched before its pace is believed, and what is plainly too long.
 _GLANCE, _HOPELESS = 0.002, 0.25
@@ -105,17 +107,15 @@ class Worker:
             self.wake()
 
     def _drafts_for(self, setup: Setup) -> DraftCallback:
-        first = True
+        drafts = count()
 
         def on_draft(scene: Scene) -> None:
-            """Later drafts wait for the next report of progress to wake the screen."""
-            nonlocal first
             with self._changed:
                 if self._order is setup:
                     self._result = scene
                     self._changed.notify_all()
-            if first and self.wake:
-                first = False
+            # Later drafts wait for the next report of progress to wake the screen.
+            if next(drafts) < _PROMPT_DRAFTS and self.wake:
                 self.wake()
 
         return on_draft

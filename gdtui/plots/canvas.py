@@ -14,6 +14,7 @@ from gdtui.engine import Vector
 from gdtui.plots import ink
 from gdtui.plots.pens import SLOPING, Pen, has_glyph, narrow
 from gdtui.plots.picture import Space
+from gdtui.plots.raster import Glyphs
 from gdtui.text import ascii_only
 from gdtui.text.lines import Line, fit, width_of
 from gdtui.text.palette import BRAILLE
@@ -42,7 +43,7 @@ def _style(pair: int) -> str:
     return f"{front} on {back}".lstrip() if back else front
 
 
-def _sloping(inked: NDArray[np.bool_]) -> ink.Glyphs:
+def _sloping(inked: NDArray[np.bool_]) -> Glyphs:
     """Each cell of a line as the ASCII stroke that points to its neighbours."""
     rows, columns = inked.shape
     padded = np.pad(inked, 1).astype(int)
@@ -144,7 +145,7 @@ class Canvas:
         dots = self.space.look.dots if has_glyph("▀") else BRAILLE
         return dots if pen.fine else pen.mark
 
-    def _lay(self, layer: ink.Glyphs, pen: Pen) -> None:
+    def _lay(self, layer: Glyphs, pen: Pen) -> None:
         inked = (layer != _BLANK) & (layer != _BRAILLE_BLANK)
         # Braille over braille keeps both sets of dots, so that crossing lines stay whole.
         both = (layer >> 8 == _BRAILLE_BLANK >> 8) & (self.glyphs >> 8 == _BRAILLE_BLANK >> 8)
@@ -166,7 +167,7 @@ class Canvas:
         starts = np.searchsorted(cuts, np.arange(0, len(text) + 1, columns)).tolist()
         return [spans[a:b] for a, b in pairwise(starts)]
 
-    def _composed(self) -> tuple[ink.Glyphs, Codes]:
+    def _composed(self) -> tuple[Glyphs, Codes]:
         """Each cell's character, and its foreground and background codes as one number."""
         if self.fill is None:
             return self.glyphs, self.styles << 16

@@ -51,8 +51,9 @@ class Chart(Canvas):
         return twin
 
     def shares(self, xs: Any, ys: Any) -> Vector:
-        xs, ys = np.asarray(xs, float).reshape(-1), np.asarray(ys, float).reshape(-1)
-        return np.stack([self.x.share(xs), self.y.share(ys)], axis=1)
+        shares = np.empty((np.size(xs), 2))
+        shares[:, 0], shares[:, 1] = self.x.share(np.ravel(xs)), self.y.share(np.ravel(ys))
+        return shares
 
     def line(self, xs: Any, ys: Any, pen: Pen, behind: bool = False) -> None:
         self.stroke(self.shares(xs, ys), pen, behind)
@@ -120,7 +121,11 @@ class Chart(Canvas):
         """Finishes the chart, which is not to be drawn on again."""
         # The legend stays whole. A shorter title may make room for it, though not the barest.
         room = self.space.border_room
-        roomy = (t for t in self.titles[:-1] if not heading(t, self.keys, room)[1] and width_of([(t, "")]) <= room)
+        roomy = (
+            t
+            for t in self.titles[:-1]
+            if not heading(t, self.keys, room)[1] and width_of([(t, "")]) <= room
+        )
         title = next(roomy, self.space.title(self.titles))
         tucked = self.keys if heading(title, self.keys, room)[1] else []
         top, _ = heading(title, self.keys[len(tucked) :] + self.minor_keys, room)

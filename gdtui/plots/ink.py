@@ -1,4 +1,4 @@
-"""The only door to plotext, which aborts the process on a NaN or a line far out of view.
+"""Lines and scattered points as characters.
 
 Points arrive as shares of the chart, (0, 0) to (1, 1). They are clipped, snapped to dots and
 rid of repeats here, so plotext sees only a few finite points inside its canvas.
@@ -6,28 +6,17 @@ rid of repeats here, so plotext sees only a few finite points inside its canvas.
 
 import cmath
 import math
-import sys
-from functools import cache, lru_cache
-from itertools import compress, count, pairwise
-from types import ModuleType
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import Vector, quiet
-from gdtui.text.palette import BLOCKS, BRAILLE
+from gdtui.plots.raster import Glyphs, dots_in_a_cell, drawn
 
-if TYPE_CHECKING:
-    from plotext import _Figure
-
-Glyphs = NDArray[np.uint32]
 Dots = NDArray[np.int64]
 Dot = tuple[int, int]
-# A dot, and whether a line leads to it.
-Vertex = tuple[int, int, bool]
 
-_DOTS_IN_A_CELL = {BRAILLE: (2, 4), BLOCKS: (2, 2)}
 _FAR = 1e150
 _SLACK = 0.7  # dots
 
@@ -66,7 +55,7 @@ def snapped(points: Vector, size: tuple[int, ...], dots: tuple[int, ...] | int =
 
 def line(points: Vector, size: tuple[int, int], marker: str) -> Glyphs:
     """A line through the points, with a gap at each NaN."""
-    dots = _DOTS_IN_A_CELL.get(marker, (1, 1))
+    dots = dots_in_a_cell(marker)
     segments = snapped(np.concatenate(clipped(points), axis=1), size * 2, dots * 2).tolist()
     strokes: list[list[Dot]] = []
     for x, y, to_x, to_y in dict.fromkeys(map(tuple, segments)):
@@ -75,7 +64,7 @@ def line(points: Vector, size: tuple[int, int], marker: str) -> Glyphs:
         if (to_x, to_y) != (x, y):
             strokes[-1].append((to_x, to_y))
     corners = (enumerate(_corners(stroke)) for stroke in strokes)
-    return _drawn(tuple((*dot, k > 0) for stroke in corners for k, dot in stroke), size, marker)
+    return drawn(tuple((*dot, k > 0) for stroke in corners for k, dot in stroke), size, marker)
 
 
 def _corners(stroke: list[Dot]) -> list[Dot]:
@@ -101,44 +90,5 @@ def _corners(stroke: list[Dot]) -> list[Dot]:
 
 
 def scatter(points: Vector, size: tuple[int, int], marker: str) -> Glyphs:
-    dots = snapped(points[inside(points)], size, _DOTS_IN_A_CELL.get(marker, (1, 1)))
-    return _drawn(tuple({(x, y, False) for x, y in dots.tolist()}), size, marker)
-
-
-@cache
-def _bare_figure() -> "_Figure":
-    # Importing plotext builds its manual and loads its self-tests: a fifth of gdtui's whole start.
-    for module, name in (("plotext._doc.doc", "docs"), ("plotext._tests.run", "test")):
-        vars(sys.modules.setdefault(module, ModuleType(module))).setdefault(name, None)
-    import plotext
-
-    plotext.terminal.limit(False, False)
-    plotext.figure.theme("colorless").axes(False)
-    for axis in "xy":
-        plotext.figure.ruler(axis).frequency(0).alignment(lim="edge")
-    return plotext.figure
-
-
-@lru_cache(maxsize=1)
-def _figure(size: tuple[int, int], marker: str) -> "_Figure":
-    """A bare canvas that is measured in dots."""
-    figure = _bare_figure().plot_size(*size)
-    for axis, cells, dots in zip("xy", size, _DOTS_IN_A_CELL.get(marker, (1, 1)), strict=True):
-        figure.ruler(axis).lim(0, cells * dots)
-    return figure
-
-
-@lru_cache(maxsize=48)
-def _drawn(vertices: tuple[Vertex, ...], size: tuple[int, int], marker: str) -> Glyphs:
-    """Cached by the dots, so a layer that has not visibly moved is not drawn again."""
-    if not vertices:
-        return np.full(size[::-1], ord(" "), np.uint32)
-    figure, (xs, ys, led_to) = _figure(size, marker), zip(*vertices, strict=True)
-    figure.clear.data()
-    signal = figure.signal([x + 0.5 for x in xs], [y + 0.5 for y in ys], marker=marker)
-    # plotext would visit every point to list its colours, and these have none.
-    vars(signal)["_get_unique_pixels"] = list
-    for index in compress(count(), led_to):
-        signal.line(index)
-    text = figure.draw(signal).build().string(colorless=True).replace("\n", "")
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(size[::-1])
+    dots = snapped(points[inside(points)], size, dots_in_a_cell(marker))
+    return drawn(tuple({(x, y, False) for x, y in dots.tolist()}), size, marker)

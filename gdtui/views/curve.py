@@ -11,9 +11,8 @@ from gdtui.plots.chart import Chart, tick_gaps
 from gdtui.plots.field import pixels
 from gdtui.plots.pens import GHOST, GROUND, POINT, RIVALS, RUN, STEP, TANGENT
 from gdtui.plots.picture import Picture, Space
-from gdtui.text import num
 from gdtui.text.palette import WEIGHT
-from gdtui.views.parts.backdrop import backdrop
+from gdtui.views.parts.backdrop import backdrop, kept
 from gdtui.views.parts.base import RunView
 from gdtui.views.parts.ground import landmarks, place_start, symbols, with_units
 
@@ -32,12 +31,18 @@ def curve_titles(scene: Scene) -> list[str]:
     return with_units(scene, f"Loss for each {symbols(scene)[0]}", "Loss")
 
 
-def _heights(losses: Vector, visited: Vector, space: Space) -> axis.Axis:
-    """Limits that hold the path and the body of the curve, but not its poles."""
-    finite = np.sort(np.append(losses[np.isfinite(losses)], visited[:1]))
+def _sampled(scene: Scene, width: int) -> tuple[Vector, Vector, Vector]:
+    """Places, their losses, and the limits that hold the body of the curve but not its poles."""
+    xs = np.linspace(scene.window[0], scene.window[1], 2 * width + 1)
+    ys = surface(scene.run.plan, xs[:, None])
+    if not len(finite := np.sort(ys[np.isfinite(ys)])):
+        return xs, ys, finite
     bottom, low, high = finite[0], finite[len(finite) // 20], finite[len(finite) * 4 // 5]
-    low = bottom if low - bottom < high - low else low
-    low, high = min(low, visited.min()), max(high, visited.max())
+    return xs, ys, np.array([bottom if low - bottom < high - low else low, high])
+
+
+def _heights(body: Vector, visited: Vector, space: Space) -> axis.Axis:
+    low, high = body.min(initial=visited.min()), body.max(initial=visited.max())
     return axis.upright(float(low), float(high), space.height)
 
 
@@ -62,15 +67,15 @@ def _ground(scene: Scene, space: Space, xs: Vector, ys: Vector, y: axis.Axis) ->
 @quiet
 def draw_curve(scene: Scene, space: Space) -> Picture:
     run = scene.run
-    xs = np.linspace(scene.window[0], scene.window[1], 2 * space.width + 1)
-    ys = surface(run.plan, xs[:, None])
-    y = _heights(ys, run.losses, space)
+    samples = ("samples", scene.window, space.width)
+    xs, ys, body = kept(run.plan.space, samples, lambda: _sampled(scene, space.width))
+    y = _heights(body, run.losses, space)
     if scene.parabola and not scene.rivals:
         # Its bottom is where Newton jumps to, so that is shown if it is anywhere near.
         heights = _parabola(scene, xs)
         lowest = heights.min() if 0 < heights.argmin() < len(xs) - 1 else np.inf
         if y.low - 2 * (y.high - y.low) < lowest < y.low:
-            y = _heights(ys, np.append(run.losses, lowest), space)
+            y = _heights(body, np.append(run.losses, lowest), space)
     key = ("curve", scene.window, y, space)
     chart = backdrop(run.plan.space, key, lambda: _ground(scene, space, xs, ys, y))
     if scene.rivals:
@@ -94,10 +99,9 @@ def _hops(chart: Chart, path: Vector, losses: Vector, halfway: Vector) -> None:
     """Draws the steps that leave the curve. Those that follow it would only blur it."""
     apart = np.abs((losses[1:] + losses[:-1]) / 2 - halfway)
     long = np.flatnonzero(apart > 1.2 * (chart.y.high - chart.y.low) / chart.size[1])[-_HOPS:]
-    chart.segments(
-        [path[long], path[long + 1]], [losses[long], losses[long + 1]], STEP, behind=True
-    )
     if len(long):
+        xs, ys = ([values[long], values[long + 1]] for values in (path, losses))
+        chart.segments(xs, ys, STEP, behind=True)
         tail, tip = chart.shares(path[long[-1] :][:2], losses[long[-1] :][:2])
         chart.arrowhead(tail, tail + 0.6 * (tip - tail), STEP)
 
@@ -122,7 +126,7 @@ def draw_local_model(chart: Chart, scene: Scene, xs: Vector) -> None:
     reach = 0.3 * across / np.hypot(1, slope * (across / up))
     moves = np.array([-reach, reach])
     chart.line(run.point[0] + moves, run.loss + slope * moves, TANGENT)
-    chart.key(TANGENT, f"tangent, slope {num(slope, 3)}" if chart.size[0] > 50 else "tangent", True)
+    chart.key(TANGENT, "tangent", line=True)
 
 
 CURVE_PANE = Pane(draw_curve, place_start)

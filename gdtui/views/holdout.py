@@ -28,6 +28,7 @@ _STEPS_AT_ONCE = 16
 _LONG_RUN = 200  # steps, past which they are on a log scale
 _WIDEST_RATIO = 30  # to the lowest held-out loss; a loss further from it leaves the chart
 _HELD_OUT = Pen(BETTER.style, "■#", "+")
+_NOW = Pen(BACKDROP.style, "+", "-", weak=True)
 _LOWEST = Pen(f"bold {BETTER.style}", "▼v")
 
 
@@ -169,14 +170,21 @@ def _across(scene: Scene, xs: Any, space: Space) -> axis.Axis:
 def _draw(scene: Scene, space: Space) -> Picture:
     name, best = _NAMES[scene.setup.against], _lowest(scene)
     xs, train, test = np.array([(p.x, p.train, p.test) for p in scene.detail]).reshape(-1, 3).T
-    framed = np.r_[train, test][np.isfinite(np.r_[train, test])]
+    now = scene.scores["test"]["loss"] or np.nan
+    framed = np.r_[train, test] if best else np.array([now])
+    framed = framed[np.isfinite(framed)]
     if best and best.test > 0:
         framed = framed.clip(best.test / _WIDEST_RATIO, best.test * _WIDEST_RATIO)
-    y = scale_for([framed if len(framed) else np.ones(1)], space.height, scene.setup.log is not False, 0.0)
+    y = scale_for(
+        [framed if len(framed) else np.ones(1)], space.height, scene.setup.log is not False, 0.0
+    )
     x, titles = _across(scene, xs, space), titles_for([f"Loss against {name}", "Loss"], y)
     chart = Chart(space, titles, y, x, (f"{name} (log)" if x.log else name, ""))
     if scene.setup.against != "steps":
         chart.line([_own_place(scene)] * 2, [y.value(0), y.value(1)], BACKDROP)
+        # Known at once, while each point of the curve may take a whole run.
+        chart.line([x.value(0), x.value(1)], [now] * 2, _NOW)
+        chart.minor_keys.append(_NOW.key("held out now", line=True))
     for losses, pen, end, label in (
         (train, RUN, HERE, "training"),
         (test, _HELD_OUT, _HELD_OUT, "held out"),

@@ -53,7 +53,8 @@ class SweepView(RatesView):
 
     def results(self, scene: Scene) -> dict[str, Any]:
         pairs = zip(scene.detail.alphas.tolist(), scene.detail.steps.tolist(), strict=True)
-        return {"sweep": [{"alpha": a, "steps": n if n < np.inf else None} for a, n in pairs]}
+        tried = [(alpha, steps) for alpha, steps in pairs if not np.isnan(steps)]
+        return {"sweep": [{"alpha": a, "steps": n if n < np.inf else None} for a, n in tried]}
 
     def tables(self, scene: Scene, parameters: int) -> list[Table]:
         pairs = zip(scene.detail.alphas.tolist(), scene.detail.steps.tolist(), strict=True)

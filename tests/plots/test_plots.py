@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +13,7 @@ from gdtui.plots.chart import Chart
 from gdtui.plots.losses import Curve, loss_picture, thinned
 from gdtui.plots.pens import FAILED, HERE, RUN
 from gdtui.plots.picture import Space
+from gdtui.plots.raster import drawn
 from gdtui.text.lines import plain
 
 ANYTHING = st.one_of(st.floats(-1, 2), st.floats())
@@ -24,20 +27,34 @@ def picture(glyphs):
 @settings(max_examples=300)
 @given(st.lists(st.tuples(ANYTHING, ANYTHING), max_size=8), st.sampled_from(["braille", "hd", "*"]))
 def test_plotext_is_given_only_finite_points_inside_its_canvas(points, marker):
-    import plotext
-
-    signal = plotext.figure.signal
-
-    def guarded(xs, ys, marker):
+    def guarded(vertices, size, marker):
         across, up = {"braille": (2, 4), "hd": (2, 2)}.get(marker, (1, 1))
-        assert all(0 < x < 12 * across for x in xs)
-        assert all(0 < y < 5 * up for y in ys)
-        return signal(xs, ys, marker=marker)
+        assert all(0 <= x < 12 * across and 0 <= y < 5 * up for x, y, _ in vertices)
+        return drawn(vertices, size, marker)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(plotext.figure, "signal", guarded)
+        patch.setattr(ink, "drawn", guarded)
         for draw in (ink.line, ink.scatter):
             assert draw(np.array(points).reshape(-1, 2), (12, 5), marker).shape == (5, 12)
+
+
+@pytest.mark.parametrize(("marker", "across", "up"), [("braille", 2, 4), ("hd", 2, 2)])
+def test_the_private_parts_of_plotext_draw_what_its_public_figure_does(marker, across, up):
+    xs, ys = [0, 20, 41, 59, 30], [0, 2 * up - 1, 1, 8 * up - 1, 5 * up]
+    script = f"""if True:
+        from plotext import figure
+        figure.theme("colorless").axes(False).plot_size(30, 8)
+        for axis, dots in (("x", {30 * across}), ("y", {8 * up})):
+            figure.ruler(axis).frequency(0).alignment(lim="edge").lim(0, dots)
+        xs, ys = ([place + 0.5 for place in places] for places in ({xs}, {ys}))
+        figure.draw(figure.signal(xs, ys, marker="{marker}").lines())
+        print(figure.build().string(colorless=True), end="")
+    """
+    public = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], encoding="utf-8")
+    vertices = tuple((x, y, x > 0) for x, y in zip(xs, ys, strict=True))
+    ours = "".join(picture(drawn(vertices, (30, 8), marker)))
+    # Where a line passes exactly between two dots, rounding may pick either.
+    assert sum(a != b for a, b in zip(ours, public.replace("\n", ""), strict=True)) <= 2
 
 
 @pytest.mark.parametrize(
