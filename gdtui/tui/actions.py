@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+THIS_PAGE = "On this page"
+
 _NAMES = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "Esc"}
 _NAMES |= {"pagedown": "PgDn", "pageup": "PgUp"}
 # What a Chinese or Japanese input method types for a key, where Unicode does not say so itself.

@@ -8,24 +8,23 @@ from itertools import zip_longest
 from gdtui.text import shown
 from gdtui.text.lines import Line, fit, hang, width_of, wrap
 from gdtui.text.palette import FAINT, KEY
-from gdtui.tui.actions import Action
+from gdtui.tui.actions import THIS_PAGE, Action
 from gdtui.tui.dialogs import Option, Search, Sheet
 
 _COLUMN = 36
 _TITLE_WIDTH = 46
-_HERE = "On this page"
 _GREEK = str.maketrans({"α": " alpha ", "β": " beta ", "λ": " lambda "})
 
 
 def help_sheet(actions: Sequence[Action]) -> Sheet:
     """What the footer would offer comes first, and then every other key by its group."""
-    groups: dict[str, list[Action]] = {_HERE: []}
+    groups: dict[str, list[Action]] = {THIS_PAGE: []}
     taken: set[str] = set()
     for action in actions:
         if free := [key for key in action.keys.split() if key not in taken]:
             taken.update(free)
             is_here = action.footer and action.group != "Anywhere"
-            group = groups.setdefault(_HERE if is_here else action.group or "More", [])
+            group = groups.setdefault(THIS_PAGE if is_here else action.group or "More", [])
             group.append(action._replace(keys=" ".join(free)))
     return Sheet("Keys", partial(_in_columns, {name: own for name, own in groups.items() if own}))
 
@@ -45,6 +44,8 @@ def _in_columns(groups: dict[str, list[Action]], width: int) -> list[Line]:
 
 
 def palette(actions: Sequence[Action], run: Callable[[Action], object]) -> Search:
+    firsts = {action.title: action for action in reversed(actions)}
+    actions = [action for action in actions if firsts[action.title] is action]
     entries = [
         (_words(action.title), _words(action.group), Option(_label(action), partial(run, action)))
         for action in sorted(actions, key=lambda action: not action.footer)
@@ -61,7 +62,7 @@ def palette(actions: Sequence[Action], run: Callable[[Action], object]) -> Searc
 
 def _label(action: Action) -> Line:
     name, colon, meaning = action.title.partition(": ")
-    title = fit([(name, ""), (colon + meaning, FAINT)], _TITLE_WIDTH)
+    title = fit([(name, ""), ((colon + meaning) * (meaning != name), FAINT)], _TITLE_WIDTH)
     return [*title, *fit([(f" {action.group}", FAINT)], 13), (" ".join(action.key_names[:1]), KEY)]
 
 

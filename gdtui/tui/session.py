@@ -8,7 +8,7 @@ from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.text import num
-from gdtui.tui.actions import Action, action_for
+from gdtui.tui.actions import THIS_PAGE, Action, action_for
 from gdtui.tui.main import contents, exports, problem, settings, table
 from gdtui.tui.main.answers import Answering
 from gdtui.tui.main.state import State
@@ -66,7 +66,8 @@ class Session(State):
 
     def _make_featured(self, feature: table.Feature) -> Action:
         key, word, label = feature
-        return self._by_key[key]._replace(footer=word, label=label)
+        action = self._by_key[key]
+        return action._replace(footer=word, label=label, group=action.group if word else THIS_PAGE)
 
     def commands(self) -> list[Action]:
         lessons = contents.lesson_commands(self) if self.study else []

@@ -37,6 +37,12 @@ class Grid:
         rows = [row for row in self.rows if name in row]
         return (3 - len(rows[0]) if rows else 0), len(rows)
 
+    def run_rows(self, height: int) -> int:
+        """How many lines the run may have before it crowds the pictures."""
+        if ("picture", "run") in self.rows:
+            return height * 2 // 5
+        return height // 3 + 1 if ("run", "verdict") in self.rows else max(height // 4 + 1, 5)
+
     def heights(self, height: int, lines: dict[str, int]) -> tuple[str, ...]:
         """Words get the rows that they need, the verdict first, and pictures share the rest."""
         spare, fixed = height - _LEAST_PICTURE_ROWS, {}

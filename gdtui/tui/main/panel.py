@@ -61,7 +61,7 @@ class Panel(Container):
         absent = [name for name in self._pictures if name not in self._sources]
         absent += ["verdict"] * (not readouts.has_verdict(scene))
         grid = grid_for(width, height).without(*absent)
-        rows = (3 if height < 28 else 5 if height < 44 else 8) + (len(scene.run.point) > 2)
+        rows = grid.run_rows(height)
         run = readouts.run_readout(scene, options, grid.width_of("run") - SIDES, rows)
         self._readouts, lines = {"run": run}, {"run": len(run.lines)}
         if "verdict" not in absent:

@@ -13,7 +13,7 @@ from gdtui.tui.main.sliders import RateSlider, Slider
 
 _USUAL_SPEED = 10
 _BESIDE_A_TITLE = 2
-_PROBLEM_ROWS = 2
+_LEAST_ARITHMETIC, _MOST_ARITHMETIC = 3, 9
 _ONE_VALUE = re.compile(r" = |\([^()]*\)|[αβ] (?=\d)")
 
 
@@ -40,35 +40,38 @@ class Readout:
 
 
 def run_readout(scene: Scene, options: PanelOptions, width: int, rows: int) -> Readout:
-    """`rows` is what the arithmetic may take."""
-    viewer, caption = scene.viewer, scene.viewer.caption(scene)
-    problem: list[Line] = []
-    title = captions.settings_caption(scene) if viewer.shows_run else []
-    out = Readout(title, [_status(scene, options, width)], [(caption, FAINT)])
-    is_long = width_of(out.foot) > width - _BESIDE_A_TITLE
-    if is_long and (options.notes or rows > 4):
-        out.foot, problem = [], wrap(out.foot, width)[:_PROBLEM_ROWS]
-    if not width_of(title):
-        out.title, out.foot = [("Now" if is_long else caption, "")], []
-    elif width_of(title) > width - _BESIDE_A_TITLE:
-        out.title, *rest = wrap(title, width - _BESIDE_A_TITLE)
-        out.lines = rest + out.lines
+    """It keeps within `rows` as far as it can, by saying less of the problem and the arithmetic."""
+    viewer, room = scene.viewer, width - _BESIDE_A_TITLE
+    caption: Line = [(viewer.caption(scene), FAINT)]
+    settings = captions.settings_caption(scene) if viewer.shows_run else []
+    if not (viewer.shows_run and scene.shows("method")):
+        name = "The run" if viewer.shows_run else "Now"
+        settings = [(name + "  " * bool(width_of(settings)), ""), *settings]
+    title, *lines = wrap(settings, room)
+    out = Readout(title, [*lines, _status(scene, options, width)], caption)
     for slider in _sliders(scene, options, width):
         out.sliders[len(out.lines)] = slider
         out.lines.append(slider.line())
-    out.lines += problem
+    fit: list[Line] = []
     if viewer.shows_run and not scene.rivals:
-        if fitted := captions.fit_caption(scene, width):
-            out.lines.append([(fitted, "")])
-        out.lines += captions.scores_caption(scene, width)
-    working = viewer.working(scene, width, rows)
-    if working is None:
-        is_shown = scene.shows("arithmetic") and not scene.refusal
-        working = arithmetic(scene, width, rows) if is_shown else []
-    out.lines += [[]] * bool(working and rows > 4) + working
+        fitted = captions.fit_caption(scene, width)
+        fit = [[(fitted or "", "")]] * bool(fitted) + captions.scores_caption(scene, width)
+    working = _working(scene, width, rows - len(out.lines + fit))
     if predicted := tables.prediction_text(scene):
-        out.lines += wrap([(predicted, "bold")], width)
+        working += wrap([(predicted, "bold")], width)
+    spare = rows - len(out.lines + fit + working)
+    if width_of(caption) > room and len(problem := wrap(caption, width)) <= spare:
+        out.foot, fit, spare = [], problem + fit, spare - len(problem)
+    out.lines += fit + [[]] * bool(working and spare > 1) + working
     return out
+
+
+def _working(scene: Scene, width: int, rows: int) -> list[Line]:
+    rows = min(max(rows, _LEAST_ARITHMETIC), _MOST_ARITHMETIC)
+    if (own := scene.viewer.working(scene, width, rows)) is not None:
+        return list(own)
+    is_shown = scene.shows("arithmetic") and not scene.refusal
+    return list(arithmetic(scene, width, rows)) if is_shown else []
 
 
 def _status(scene: Scene, options: PanelOptions, width: int) -> Line:

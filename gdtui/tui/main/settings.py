@@ -7,7 +7,6 @@ from gdtui.errors import InputError
 from gdtui.lab.setup import VIEWS
 from gdtui.methods import METHODS
 from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
-from gdtui.text.lines import fit
 from gdtui.text.palette import BLUE, FAINT
 from gdtui.tui.actions import Action
 from gdtui.tui.dialogs import Menu, Option, Prompt
@@ -61,7 +60,10 @@ def task_settings(state: State) -> list[str]:
 
 def page_settings(state: State) -> list[str]:
     """Those that the open task is about, that the page sets, or that the learner has changed."""
-    given = state.lab.original.settings.given() | state.lab.setup.settings.given()
+    lab = state.lab
+    given = lab.original.settings.given() | lab.setup.settings.given()
+    if lab.scene and isinstance(fit := lab.scene.problem, DataFit):
+        given |= fit.settings.given()
     return list(dict.fromkeys([*task_settings(state), *given]))
 
 
@@ -71,12 +73,17 @@ def choose_setting(state: State) -> None:
     unused = {*settings.idle(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
     first = [name for name in page_settings(state) if name not in unused]
     rest = [name for name in DEFINITIONS if name not in unused and name not in first]
+    in_force = [scene.run.plan.resolved] if scene else []
+    if scene and isinstance(scene.problem, DataFit):
+        in_force.append(scene.problem.settings)
 
     def option(name: str) -> Option:
         given = getattr(settings, name)
-        value = ("default", FAINT) if given is None else (spelled(given), "")
+        chosen = next((v for own in in_force if (v := getattr(own, name)) is not None), None)
+        default = "default" if chosen is None else f"{spelled(chosen)} (default)"
+        value = (default, FAINT) if given is None else (spelled(given), "")
         meaning = DEFINITIONS[name].metadata["meaning"]
-        return Option([*fit([(name, "")], 13), value], partial(ask, state, name), detail=meaning)
+        return Option([(f"{name:13}", ""), value], partial(ask, state, name), detail=meaning)
 
     options = []
     for heading, names in (("In use here", first), ("Other settings", rest)):

@@ -6,7 +6,7 @@ from functools import partial
 from gdtui.errors import InputError
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END
-from gdtui.tui.actions import Action
+from gdtui.tui.actions import THIS_PAGE, Action
 from gdtui.tui.main import contents, details, exports, problem, settings
 from gdtui.tui.main.answers import Answering
 from gdtui.tui.main.sliders import nudge_beta
@@ -14,6 +14,7 @@ from gdtui.tui.main.state import State
 
 Row = tuple[str, str, Callable[[], object]]
 # An action's first key, its word in the footer, and how the footer writes its keys.
+# With no word, it only stands beside the one before it in the help.
 Feature = tuple[str, str, str]
 
 
@@ -123,7 +124,7 @@ def view_actions(state: State, scene: Scene) -> list[Action]:
             run = state.permitted(partial(own.act, state.lab, key))
             footer = own.does if key == keys[0] and not state.awaits_prediction else ""
             title = f"{own.does.capitalize()} {key}"
-            actions.append(Action(key, title, run, footer, "On this page", own.label))
+            actions.append(Action(key, title, run, footer, THIS_PAGE, own.label))
     return actions
 
 
@@ -159,8 +160,8 @@ def lab_features(state: State) -> list[Feature]:
     is_about_more = set(settings.task_settings(state)) - {"alpha", "start", "method", "scale"}
     wanted += [("n", "step", ""), ("space", "pause" if state.lab.playing else "play", "")]
     wanted += [("c", "settings", "")] * bool(is_about_more)
-    wanted += [("+", "α", "+/-")] * (scene.shows("alpha") and "alpha" not in idle)
-    wanted += [(")", "β", "(/)")] * ("beta" not in idle)
+    wanted += [("+", "α", "+/-"), ("-", "", "")] * (scene.shows("alpha") and "alpha" not in idle)
+    wanted += [(")", "β", "(/)"), ("(", "", "")] * ("beta" not in idle)
     wanted += [("f", "fix", "")] * bool(can_fix and not (state.keeps_advice_back or scene.rivals))
     wanted += [("m", "method", "")] * scene.shows("method")
     wanted += [("v", "view", ""), ("r", "rewind", ""), ("e", "end", "")]

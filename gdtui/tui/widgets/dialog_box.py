@@ -26,7 +26,7 @@ _LONGEST_INPUT = 4_000
 _WIDEST_SHEET, _WIDEST_MENU, _NARROWEST_MENU, _SEARCH_WIDTH = 118, 110, 36, 72
 _MOST_FOUND, _DETAIL_ROWS = 14, 3
 # Cells that the border and the padding take, across and down.
-_SIDES, _ENDS = 4, 2
+_SIDES, _ENDS, _SCROLLBAR = 4, 2, 1
 _ARROWS = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
 _MOVES = _ARROWS | {"j": 1, "k": -1, "end": 10**6, "home": -(10**6)}
 _EDITS = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
@@ -164,7 +164,7 @@ class DialogBox(Vertical):
             width = min(self._menu_width(dialog), columns)
             room = min(room, _MOST_FOUND) if isinstance(dialog, Search) else room
             self._lines = self._detail_lines(dialog, width - _SIDES)
-            self._list(dialog, width - _SIDES - 2 * (len(dialog.options) + len(self._lines) > room))
+            self._list(dialog, width - _SIDES - _SCROLLBAR)
         is_menu = isinstance(dialog, Menu)
         listed = min(len(self._options), room - len(self._lines)) if is_menu else 0
         said = min(len(self._lines), room)
