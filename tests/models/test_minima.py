@@ -7,7 +7,7 @@ from pytest import approx
 from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 
-from gdtui.engine import term_count
+from gdtui.engine import judge, run, term_count
 from gdtui.errors import InputError
 
 
@@ -103,6 +103,14 @@ def test_one_separable_class_means_no_minimum_until_there_is_a_penalty(seed):
     data.features[data.target == 0, 0] += 9
     assert fit_of(data).known_minimum().kind == "endless"
     assert_optimal(fit_of(data, l2=1e-4))
+
+
+@pytest.mark.parametrize(("classes", "rows", "features"), [(2, 32, 30), (2, 10, 30), (3, 20, 12)])
+def test_newton_ends_quietly_on_classes_that_separate(classes, rows, features):
+    fit = fit_of(noisy(classes, rows, features), method="newton")
+    descent = run(fit, fit.settings)
+    assert judge(descent).finding == "separable"
+    assert descent.steps < fit.settings.steps
 
 
 def test_dependent_columns_are_level_for_every_class():

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from commands import gdtui
 from conftest import SHARED
@@ -16,6 +17,8 @@ def assert_matches(found, expected, within):
     if isinstance(expected, dict):
         for key, value in expected.items():
             assert_matches(found[key], value, within)
+    elif np.asarray(expected).dtype.kind != "f":
+        assert found == expected
     else:
         assert found == approx(expected, rel=within, abs=0)
 

@@ -58,7 +58,8 @@ def mean_hessian(w, X):
         loss = float(np.log1p(odds).sum())
         if math.isinf(loss):  # the odds overflowed, so take the slower way round
             return float(softplus(wrongness).sum()), targets * sigmoid(wrongness)
-        return loss, targets * odds / (1 + odds)
+        # This form gives 0 where the odds are too small to keep their digits, which ends the run.
+        return loss, targets / (1 + 1 / odds)
 
     def row_losses(self, scores: Vector, targets: Targets) -> Vector:
         return softplus(scores[..., 0, :] * targets)
