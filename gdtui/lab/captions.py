@@ -1,6 +1,5 @@
 """A scene in a line or two of words."""
 
-from itertools import product
 from typing import Any
 
 from gdtui.engine import DataFit, Formula
@@ -64,7 +63,7 @@ def _own_settings(scene: Scene) -> dict[str, str]:
 def fit_caption(scene: Scene, width: int) -> str | None:
     """The fitted equation in the data's own units, or as many of its terms as there is room for."""
     problem = scene.problem
-    if not isinstance(problem, DataFit):
+    if not (isinstance(problem, DataFit) and scene.shows("model")):
         return None
     model = problem.model
     if not model.single_score:
@@ -76,12 +75,11 @@ def fit_caption(scene: Scene, width: int) -> str | None:
         for name, value in zip(names[:_TERMS_SPELLED], scene.run.params.tolist(), strict=False)
     ]
     terms[0] = terms[0].removeprefix("+ ").replace("− ", "−", terms[0].startswith("−"))
-    target = problem.data.target_name
-    lefts = ["score"] if model.classes else ["ŷ" if target == "y" else target, "ŷ"]
+    left = "score" if model.classes else "ŷ"
     # Beside scaled weights, the equation must say which kind its own are.
     units = ("  (the data's units)", " (unscaled)") if scene.run.plan.scaled else ("",)
     for shown in range(len(terms), 0, -1):
-        for left, unit in product(lefts, units):
+        for unit in units:
             text = " ".join([left, "=", *terms[:shown], *["+ …"] * (shown < len(names))]) + unit
             if width_of([(text, "")]) <= width:
                 return text
@@ -91,7 +89,8 @@ def fit_caption(scene: Scene, width: int) -> str | None:
 def scores_caption(scene: Scene, width: int) -> list[Line]:
     """For the panel. A built-in with no held-out rows has them only if the page asks."""
     wanted = "test" in scene.scores or scene.shows("scores") or scene.setup.problem not in BUILT_IN
-    return score_lines(scene, width) if wanted and scene.shows("loss") else []
+    hidden = "scores" in scene.setup.hide or not scene.shows("loss")
+    return score_lines(scene, width) if wanted and not hidden else []
 
 
 def score_lines(scene: Scene, width: int) -> list[Line]:

@@ -16,6 +16,7 @@ from gdtui.lab.worker import Worker
 from gdtui.methods import METHODS
 from gdtui.plots.losses import spans_decades
 from gdtui.settings import DEFINITIONS, Settings
+from gdtui.text import num
 
 _SAME_PARAMETERS = dict.fromkeys(("loss", "l1", "l2", "activation", "holdout", "test"))
 _SAME_FEATURES = {"degree", "cross", "hidden", "intercept", "model", "step"}
@@ -111,6 +112,21 @@ class Lab:
         if "alpha" in self.setup.settings.idle():
             return None
         return self.setup.settings.alpha or self.shown.run.plan.alpha
+
+    @property
+    def awaited(self) -> str:
+        """What has been asked for and is not on screen yet, so that each key shows at once."""
+        asked = self.setup
+        shown = self.scene.setup if self.scene else asked
+        new, old = asked.settings, shown.settings
+        words = {
+            f"view {asked.view}": asked.view != shown.view,
+            METHODS.title(new.method): new.method != old.method,
+            f"α {num(new.alpha or 0)}": new.alpha and new.alpha != old.alpha,
+            "the last step" if asked.step == END else f"step {asked.step}": asked.step
+            != shown.step,
+        }
+        return ", ".join(word for word, differs in words.items() if differs)
 
     # The playhead
 

@@ -56,7 +56,18 @@ VIEWS: "Registry[View]" = Registry(
 )
 SHOWABLE = ("downhill", "gradient", "squares", "scores")
 TILTS = (5, 90)  # degrees above the ground
-HIDEABLE = ("alpha", "method", "loss", "chart", "slope", "arithmetic", "verdict", "limit")
+HIDEABLE = (
+    "alpha",
+    "method",
+    "loss",
+    "chart",
+    "slope",
+    "arithmetic",
+    "verdict",
+    "limit",
+    "model",
+    "scores",
+)
 
 
 @dataclass(frozen=True)

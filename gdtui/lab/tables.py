@@ -41,7 +41,9 @@ def prediction_text(scene: Scene) -> str | None:
     if classes := problem.model.classes:
         shares = probabilities(scene)
         named = 1 if classes == 2 else int(shares.argmax())
-        return f"At {at}: {num(100 * shares[named], 3)}% chance of {problem.model.labels[named]}"
+        return (
+            f"At {at}: {num(100 * shares[named], 3)}% probability of {problem.model.labels[named]}"
+        )
     return f"At {at}: {data.target_name} = {num(value)}"
 
 

@@ -44,6 +44,8 @@ class Chart(Canvas):
         self.minor_keys: list[Line] = []  # shown only if the border has room for them
         # Each is written last, at its column and row, if that place is still free.
         self.labels: list[tuple[int, int, Line]] = []
+        # Each is named beside its place, or in the legend if there is no room there.
+        self._named: tuple[tuple[Vector, Pen, str], ...] = ()
 
     def copied(self) -> Self:
         twin = super().copied()
@@ -79,12 +81,13 @@ class Chart(Canvas):
     def spots(self, points: Vector, pen: Pen) -> None:
         self.marks(points[..., 0], points[..., 1], pen)
 
-    def arrow(self, tail: Any, tip: Any, pen: Pen) -> None:
+    def arrow(self, tail: Any, tip: Any, pen: Pen, label: str) -> None:
         """One that leaves the chart has its head at the edge."""
         starts, ends = ink.clipped(self.shares(*np.array([tail, tip], float).T))
         if len(starts):
             self.stroke(np.vstack([starts, ends]), pen)
             self.arrowhead(starts[0], ends[0].clip(0, 1), pen)
+            self._named = (*self._named, (ends.clip(0, 1), pen, label))
 
     def ends(self, points: Sequence[Any], pens: Sequence[Pen]) -> None:
         """A mark for each rival. Those that share a cell stand side by side, so none is hidden."""
@@ -96,15 +99,10 @@ class Chart(Canvas):
                 taken.add((column, row))
                 self.stamp(column, row, pen)
 
-    def label(self, x: float, y: float, line: Line) -> bool:
-        """Writes beside a point, on whichever side is free."""
-        width = width_of(line)
+    def _write_beside(self, share: Vector, line: Line) -> bool:
+        (column,), (row,), width = *self.cells(share), width_of(line)
         sides = [(2, 0), (-width - 1, 0), (-width // 2, -1), (-width // 2, 1), (2, -1), (2, 1)]
-        return any(
-            self.write_if_free(column + across, row + down, line)
-            for column, row in np.transpose(self.cells(self.shares(x, y))).tolist()
-            for across, down in sides
-        )
+        return any(self.write_if_free(column + right, row + down, line) for right, down in sides)
 
     def key(self, pen: Pen, label: str, line: bool = False) -> None:
         self.keys.append(pen.key(label, line))
@@ -119,6 +117,9 @@ class Chart(Canvas):
 
     def picture(self) -> Picture:
         """Finishes the chart, which is not to be drawn on again."""
+        for share, pen, name in self._named:
+            if not self._write_beside(share, [(name, pen.style)]):
+                self.key(pen, name, line=True)
         # The legend stays whole. A shorter title may make room for it, though not the barest.
         room = self.space.border_room
         roomy = (

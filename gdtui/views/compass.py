@@ -80,7 +80,7 @@ def _draw_map(scene: Scene, space: Space) -> Picture:
         draw_needle(chart, scene, 180, UPHILL, "∇J")
     if scene.shows("downhill") or not scene.shows("gradient"):
         draw_needle(chart, scene, 0, DOWNHILL, "−∇J")
-    draw_needle(chart, scene, scene.setup.angle, _NEEDLE, "needle")
+    draw_needle(chart, scene, scene.setup.angle, _NEEDLE, "needle", length=0.27)
     draw_path(chart, scene)
     return chart.picture()
 

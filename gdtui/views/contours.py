@@ -112,14 +112,16 @@ def draw_path(chart: Chart, scene: Scene) -> None:
     chart.spots(path[-1], HERE)
 
 
-def draw_needle(chart: Chart, scene: Scene, turn: float, pen: Pen, label: str) -> None:
+def draw_needle(
+    chart: Chart, scene: Scene, turn: float, pen: Pen, label: str, length: float = 0.38
+) -> None:
     """An arrow from the point, turned by so many degrees from straight downhill."""
-    if scene.gradient.any():
-        angle = math.atan2(-scene.gradient[1], -scene.gradient[0]) + math.radians(turn)
-        length = 0.38 * min(chart.x.high - chart.x.low, chart.y.high - chart.y.low)
-        way: Vector = np.array([math.cos(angle), math.sin(angle)])
-        chart.arrow(scene.run.point, scene.run.point + length * way, pen)
-    chart.key(Pen(pen.style, "▶>"), label)
+    if not scene.gradient.any():
+        return
+    angle = math.atan2(-scene.gradient[1], -scene.gradient[0]) + math.radians(turn)
+    length *= min(chart.x.high - chart.x.low, chart.y.high - chart.y.low)
+    tip = scene.run.point + length * np.array([math.cos(angle), math.sin(angle)])
+    chart.arrow(scene.run.point, tip, pen, label)
 
 
 def _draw_ghost(chart: Chart, scene: Scene, ghost: Run) -> None:

@@ -27,7 +27,8 @@ def homes(tmp_path):
     ],
 )
 def test_formulas_in_the_columns_names_or_plain_numbers(homes, typed, remark):
-    assert remark in homes.press(f"G{typed}<enter>")
+    homes.press(f"G{typed}<enter>")
+    assert remark in homes.words + " " + homes.look()
 
 
 @pytest.mark.parametrize(

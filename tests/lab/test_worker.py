@@ -107,7 +107,9 @@ def test_slow_work_has_progress_at_once_and_the_rate_that_was_asked_for():
     assert lab.worker.progress
     lab.nudge_alpha(-1)
     lab.nudge_alpha(-1)
+    lab.show(view="surface")
     assert lab.alpha == 0.0008
+    assert "0.0008" in lab.awaited and "surface" in lab.awaited
     lab.cancel()
     assert lab.alpha == 0.001
 

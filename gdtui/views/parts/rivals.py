@@ -39,7 +39,7 @@ class RivalsView(RunView):
             if max(width_of([(row, "")]) for row in body) <= width:
                 break
         lines = [[(row, pen.style)] for row, pen in zip(body, RIVALS, strict=False)]
-        return [[(header, FAINT)], *lines][-max(rows, len(lines)) :]
+        return [[(header, FAINT)], *lines]
 
     def _standings(self, scene: Scene, digits: int, terse: bool = False) -> Table:
         """Work is the multiplications that the textbook form of the method needs."""
