@@ -55,7 +55,7 @@ def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> 
     from gdtui.course.report import describe, hand_in, learner
 
     course = open_course(folder)
-    for lesson in course.lessons:
+    for lesson in () if course.is_shipped else course.lessons:
         for fault in lesson.faults[:1]:
             say(f"Part of a lesson is left out. {fault}", err=True)
     progress = course.progress(profile)

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     text: str
     ticked: bool = False
     ruled_out: bool = False
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     """One condition of a task, in plain text, with the present value if that may be shown."""
 
     text: str
@@ -20,8 +18,7 @@ class Goal:
     met: bool
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     tone: Literal["help", "hint", "wrong", "warning", "right"]
     text: str
 

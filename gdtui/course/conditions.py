@@ -4,17 +4,18 @@ import math
 import operator
 import re
 import unicodedata
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from gdtui.course.card import Goal
 from gdtui.course.fields import read_fields
 from gdtui.course.tolerance import ROUNDED
 from gdtui.errors import InputError
-from gdtui.lab.readings import reading
-from gdtui.lab.scene import Scene
 from gdtui.lab.setup import as_text
 from gdtui.settings import as_number
 from gdtui.text import num, read_number
+
+if TYPE_CHECKING:
+    from gdtui.lab.scene import Scene
 
 _COMPARISON = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==?|<|>|~)\s*(\S.*?)\s*")
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "＜": "<", "＞": ">", "＝": "="})
@@ -47,8 +48,7 @@ _DESCRIBING = ("step", "outcome", "finished", "scaled", "rises", "reversals", "s
 _READOUT = {"outcome": "verdict", "gap": "loss", "gradient": "slope"}
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     reading: str
     comparison: str
     value: str
@@ -61,8 +61,13 @@ class Condition:
     def _options(self) -> list[str]:
         return [option.strip() for option in self.value.split("|")]
 
-    def holds(self, scene: Scene) -> bool:
-        value = reading(scene, self.reading)
+    def _read(self, scene: "Scene") -> float | str | None:
+        from gdtui.lab.readings import reading
+
+        return reading(scene, self.reading)
+
+    def holds(self, scene: "Scene") -> bool:
+        value = self._read(scene)
         if value is None:
             return False
         if self.comparison in ("=", "!="):
@@ -73,8 +78,8 @@ class Condition:
             return ROUNDED.accepts(number, read_number(self.value))
         return bool(_ORDERS[self.comparison](number, read_number(self.value)))
 
-    def now(self, scene: Scene) -> str:
-        value = reading(scene, self.reading)
+    def now(self, scene: "Scene") -> str:
+        value = self._read(scene)
         if value is None or isinstance(value, str):
             return (
                 "not set" if value is None else value.replace("-", " ", self.reading == "outcome")
@@ -85,7 +90,7 @@ class Condition:
                 break
         return num(value, figures)
 
-    def shown(self, scene: Scene | None, prompt: str) -> Goal:
+    def shown(self, scene: "Scene | None", prompt: str) -> Goal:
         text = self.text or self._in_words(prompt)
         if scene is None:
             return Goal(text, "", False)

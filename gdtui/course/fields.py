@@ -35,7 +35,7 @@ def read_fields(values: object, needed: Mapping[str, Reader], **optional: Reader
 
 
 def map_text(holder: Holder, change: Callable[[str], object]) -> Holder:
-    """A copy of nested tables, lists and dataclasses, with `change` applied to every string."""
+    """A copy of nested tables, lists and records, with `change` applied to every string."""
 
     def mapped(value: Any) -> Any:
         if isinstance(value, str):
@@ -43,7 +43,7 @@ def map_text(holder: Holder, change: Callable[[str], object]) -> Holder:
         if isinstance(value, dict):
             return {key: mapped(each) for key, each in value.items()}
         if isinstance(value, list | tuple):
-            return type(value)(map(mapped, value))
+            return getattr(value, "_make", type(value))(map(mapped, value))
         if is_dataclass(value) and not isinstance(value, type):
             return replace(value, **{f.name: mapped(getattr(value, f.name)) for f in fields(value)})
         return value

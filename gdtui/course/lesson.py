@@ -13,8 +13,8 @@ from gdtui.course.fields import BadKey, map_text
 from gdtui.course.items import Item, read_item
 from gdtui.course.model import Lesson, LessonFault, Page
 from gdtui.course.quoted import Claim, claims_in
-from gdtui.course.source import lesson_id, read_text
-from gdtui.course.splitting import Block, LessonSource, PageSource, split
+from gdtui.course.source import lesson_id
+from gdtui.course.splitting import Block, LessonSource, PageSource, split_file
 from gdtui.course.variation import filled, read_draws, values_of
 from gdtui.errors import InputError
 from gdtui.lab.setup import Setup
@@ -24,11 +24,7 @@ _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
 
 
 def read_lesson(path: Path) -> Lesson:
-    try:
-        source = split(read_text(path))
-    except InputError as error:
-        source = LessonSource(faults=[(0, str(error))])
-    return assemble(path, source, {})
+    return assemble(path, split_file(path), {})
 
 
 def assemble(path: Path, source: LessonSource, drawn: Mapping[str, str]) -> Lesson:
@@ -131,7 +127,7 @@ class _Assembler:
     def _claims(self, source: PageSource) -> Iterator[Claim]:
         for line, text in source.quoting:
             for claim in claims_in(text, line):
-                yield replace(claim, reading=self._filled(claim.reading, line))
+                yield claim._replace(reading=self._filled(claim.reading, line))
 
 
 def _changed_setup(values: Mapping[str, Any], before: Setup) -> Setup:

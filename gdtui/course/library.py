@@ -68,7 +68,13 @@ class Course:
     def outlines(self) -> list[Outline]:
         if self.is_shipped:
             return [skim(path) for path in self.paths]
-        return [lesson.outline for lesson in self.lessons]
+        from gdtui.course.splitting import split_file
+
+        outlines = []
+        for name, path in zip(self.ids, self.paths, strict=True):
+            source = split_file(path)
+            outlines.append(Outline(name, source.title or lesson_id(path), source.item_ids))
+        return outlines
 
     def progress(self, profile: str | None) -> Progress:
         return Progress(self.key, profile, self.alone, former_key=self.path_key)

@@ -62,4 +62,4 @@ class Lesson:
 
     @property
     def outline(self) -> Outline:
-        return Outline(self.id, self.title, tuple(item.id for item in self.items))
+        return Outline(self.id, self.title, self.source.item_ids)

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from gdtui.engine import plan
 from gdtui.errors import InputError
-from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
 from gdtui.settings import DATA_SETTINGS, DEFINITIONS, RATE_SETTINGS, Settings, spelled
+
+if TYPE_CHECKING:
+    from gdtui.lab.scene import Scene
 
 _DATA_DEFAULTS = {"loss": "mse", "degree": 1, "cross": False, "hidden": (8,), "activation": "tanh"}
 _SAID_AS = {"alpha": "α", "scale": "scaling", "method": "the method", "start": "the start"}
@@ -26,7 +26,7 @@ def changes(page: Setup, now: Setup) -> str:
     )
 
 
-def changed_pin(free: Collection[str], page: Setup, scene: Scene) -> str | None:
+def changed_pin(free: Collection[str], page: Setup, scene: "Scene") -> str | None:
     """The name of something that the task fixes and the learner has changed."""
     if scene.setup.problem != page.problem and "problem" not in free:
         return "the problem"
@@ -41,8 +41,12 @@ def changed_pin(free: Collection[str], page: Setup, scene: Scene) -> str | None:
     return None
 
 
-def _same_in_effect(name: str, fixed: Settings, scene: Scene) -> bool:
+def _same_in_effect(name: str, fixed: Settings, scene: "Scene") -> bool:
     """A setting can be spelled out, or belong to another method, and change nothing."""
+    import numpy as np
+
+    from gdtui.engine import plan
+
     ran, now = scene.run.plan, scene.setup.settings
     value, pinned = getattr(now, name), getattr(fixed, name)
     if name in RATE_SETTINGS and now.method != fixed.method:

@@ -3,15 +3,16 @@
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple
 
 from gdtui.course.tolerance import Tolerance
 from gdtui.errors import InputError
-from gdtui.lab.builder import SceneBuilder
-from gdtui.lab.readings import reading
 from gdtui.lab.setup import Setup
 from gdtui.text import num
+
+if TYPE_CHECKING:
+    from gdtui.lab.builder import SceneBuilder
 
 _MARK = re.compile(r"<!--=([^<>]*)-->")
 _NUMBER_BEFORE = re.compile(r"([-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-−+]?\d+)?)[*`$%°]*$")
@@ -19,15 +20,16 @@ _LONGEST_NUMBER = 40
 _SWITCHES = {"true": True, "false": False}
 
 
-@dataclass(frozen=True)
-class PageRun:
+class PageRun(NamedTuple):
     """A page's setup, with the means to run it."""
 
     setup: Setup
-    builder: SceneBuilder
+    builder: "SceneBuilder"
 
     def gives(self, request: str) -> float:
         """`request` is a reading's name, then any changes to the setup: 'w step=3'."""
+        from gdtui.lab.readings import reading
+
         try:
             name, *changes = shlex.split(request)
         except ValueError:
@@ -43,8 +45,7 @@ class PageRun:
         return value
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """A number that the text quotes, and the reading that should give it."""
 
     line: int

@@ -27,14 +27,20 @@ def lesson_id(path: Path) -> str:
     return re.sub(r"^\d+[-_. ]+(?=.)", "", path.stem)
 
 
+def item_id(fence: str, name: object) -> str:
+    """The id in progress of a block with this id or name; empty if it has none."""
+    if fence == "exercise":
+        return EXERCISES[str(name).lower()].item if str(name).lower() in EXERCISES else ""
+    return name.strip() if isinstance(name, str) else ""
+
+
 def skim(path: Path) -> Outline:
     """The outline without the Markdown parser or the engine, for listing the shipped course.
 
     Its lessons open with their title and each block with its id; a test holds them to that.
     """
     text = read_text(path)
-    found = _SHIPPED_ITEM.findall(text)
-    ids = (EXERCISES[name].item if fence == "exercise" else name for fence, name in found)
+    ids = (item_id(fence, name) for fence, name in _SHIPPED_ITEM.findall(text))
     return Outline(lesson_id(path), text.partition("\n")[0].removeprefix("# "), tuple(ids))
 
 

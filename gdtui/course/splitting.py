@@ -3,31 +3,33 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from markdown_it.token import Token
 
+from gdtui.course.source import item_id, read_text
 from gdtui.course.toml_text import explained, read_toml
-from gdtui.errors import suggest
+from gdtui.errors import InputError, suggest
 from gdtui.text.dialect import parser
 
 FENCES = ("lab", "question", "task", "exercise")
 
+_NAMING_KEY = {"exercise": "name"}
 _OUR_FENCE = rf"(?:`{{3,}}|~{{3,}})[ \t]*(?i:{'|'.join(FENCES)})\b"
 _STRAY_FENCE = re.compile(rf"[\s>]*(?:(?:[-+*]|\d+[.)])\s+)?{_OUR_FENCE}[^`]*")
 # After a list, such a fence would end at once and leave its answer in the prose.
 _INDENTED_ALONE = re.compile(rf"^ {{1,3}}(?={_OUR_FENCE}.*\n\S)", re.MULTILINE)
 _WIDE_SPACE_HEADING = re.compile(r"^( {0,3}#{1,2})[\u00a0\u3000]", re.MULTILINE)
 # A comment that meets another opening or the end of the file before it closes.
-_UNCLOSED_COMMENT = re.compile(r"<!--(?!.*-->)(?=(?:(?!-->|<!--)[\s\S])*+(?:<!--|\Z))")
+_UNCLOSED_COMMENT = re.compile(r"<!--(?=(?:(?!-->|<!--)[\s\S])*+(?:<!--|\Z))(?!.{0,999}-->)")
 _ESCAPED_COMMENT = "<\x01--"
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _OUR_KEYS = re.compile(r"^\s*(ask|do|problem|alpha)\s*=", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     fence: str
     line: int
     body: list[str]
@@ -51,6 +53,17 @@ class LessonSource:
     # The definition of each reference link, by its label in capitals.
     links: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def item_ids(self) -> tuple[str, ...]:
+        """Without reading the rest of each block, which may need the engine."""
+        blocks = (part for page in self.pages for part in page.parts if isinstance(part, Block))
+        named = (
+            item_id(block.fence, (block.values or {}).get(_NAMING_KEY.get(block.fence, "id")))
+            for block in blocks
+            if block.fence != "lab"
+        )
+        return tuple(dict.fromkeys(filter(None, named)))
+
     def linked(self, markdown: str) -> str:
         """`markdown` with the definitions that it uses, on whatever page they were written."""
         if not self.links:
@@ -59,8 +72,11 @@ class LessonSource:
         return "\n\n".join([markdown, *(self.links[each] for each in labels if each in self.links)])
 
 
-def split(text: str) -> LessonSource:
-    return _Splitter(text).source
+def split_file(path: Path) -> LessonSource:
+    try:
+        return _Splitter(read_text(path)).source
+    except InputError as error:
+        return LessonSource(faults=[(0, str(error))])
 
 
 class _Splitter:
@@ -78,15 +94,15 @@ class _Splitter:
         markdown.block.parse(text, markdown, environment, tokens)
         for label, link in environment.get("references", {}).items():
             self.source.links[label] = f"[{label}]: <{link['href']}>"
-        self._end_of_list = 0
+        self._item_end = self._dedented_to = 0
         for index, token in enumerate(tokens):
             if token.map and token.map[0] >= self._next:
                 self._take(token, tokens[index + 1 : index + 2], *token.map)
         self._end_prose(len(self._lines), len(self._lines))
 
     def _take(self, token: Token, following: list[Token], first: int, stop: int) -> None:
-        if token.type == "list_item_open" and stop > self._end_of_list:
-            self._end_of_list = stop
+        if token.type == "list_item_open" and stop > self._item_end:
+            self._item_end = stop
         if token.type == "heading_open" and token.markup in ("#", "##") and not token.level:
             self._heading(token.markup, following[0].content, first)
         elif token.type == "fence":
@@ -122,7 +138,7 @@ class _Splitter:
             row = first + blanked.count("\n", 0, opening.start())
             self.source.faults.append((row + 1, "This comment is never closed. End it with -->."))
             # Shown as text, it cannot hide what comes before the end of a later comment.
-            self._lines[row] = re.sub(r"<!--(?!.*-->)", r"\\<!--", self._lines[row])
+            self._lines[row] = _UNCLOSED_COMMENT.sub(r"\\<!--", self._lines[row])
         return text.replace(_ESCAPED_COMMENT, "<!--")
 
     def _text(self, token: Token, first: int, stop: int) -> None:
@@ -173,5 +189,6 @@ class _Splitter:
     def _dedent_rest_of_item(self, first: int, stop: int) -> None:
         """What follows a block in a list item is shown apart from the list, and not as code."""
         indent = len(re.split("[`~]", self._lines[first])[0])
-        for row in range(stop, self._end_of_list):
+        for row in range(max(stop, self._dedented_to), self._item_end):
             self._lines[row] = re.sub(rf"^[ \t]{{0,{indent}}}", "", self._lines[row])
+        self._dedented_to = self._item_end

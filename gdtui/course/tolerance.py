@@ -1,13 +1,12 @@
 """How near to the answer a number must be."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gdtui.errors import InputError
 from gdtui.settings import as_number
 
 
-@dataclass(frozen=True)
-class Tolerance:
+class Tolerance(NamedTuple):
     """By default, an answer that is rounded to three figures is right."""
 
     amount: float = 0.005

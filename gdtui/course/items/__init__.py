@@ -1,4 +1,7 @@
-"""The kinds of question, task and exercise. A new kind is one file here and one line below."""
+"""The kinds of question, task and exercise. A new kind is one file here and one line below.
+
+Reading a lesson does not need the engine, so these files import it only when they use it.
+"""
 
 from collections.abc import Mapping
 from typing import Any

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gdtui.course.card import Card, Option
 from gdtui.course.fields import BadKey, read_fields
@@ -16,8 +16,7 @@ from gdtui.settings import as_switch
 _UNUSED = ("within", "reading", "wrong", "otherwise")
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     # Progress keeps this, so that the words can change: "#" and the id or the position.
     identity: str
     text: str

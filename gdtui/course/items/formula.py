@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gdtui.course.card import Card
 from gdtui.course.expressions import (
@@ -25,8 +25,7 @@ from gdtui.inputs.formula.tree import Node
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
 
 
-@dataclass(frozen=True)
-class WrongFormula:
+class WrongFormula(NamedTuple):
     formula: str
     why: str
 

@@ -4,20 +4,21 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from gdtui.course.card import Card, Note
 from gdtui.course.fields import read_fields
 from gdtui.course.progress import Record
 from gdtui.course.quoted import PageRun
 from gdtui.errors import InputError
-from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import Reader, as_switch
 
+if TYPE_CHECKING:
+    from gdtui.lab.scene import Scene
 
-@dataclass(frozen=True)
-class Marking:
+
+class Marking(NamedTuple):
     stored: str  # the answer in the form that progress keeps
     right: bool
     reply: str = ""
@@ -41,7 +42,7 @@ class Situation:
     record: Record = field(default_factory=Record)
     state: ItemState = field(default_factory=ItemState)
     setup: Setup = field(default_factory=Setup)
-    scene: Scene | None = None
+    scene: "Scene | None" = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +74,7 @@ class Item(ABC):
         """Marks a typed or a stored answer. InputError means that it could not be read."""
         raise InputError(f"This {self.kind} takes no typed answer.")
 
-    def judge_run(self, page: Setup, scene: Scene) -> Marking | None:
+    def judge_run(self, page: Setup, scene: "Scene") -> Marking | None:
         """Marks the learner's run; None if this item is not answered by a run."""
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gdtui.course.card import Card
 from gdtui.course.fields import read_fields
@@ -19,8 +19,7 @@ from gdtui.text import exact, num
 _SHORT = 12
 
 
-@dataclass(frozen=True)
-class WrongNumber:
+class WrongNumber(NamedTuple):
     """A wrong answer that the author foresaw."""
 
     value: float

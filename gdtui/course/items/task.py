@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from gdtui.course.blind_presses import blind_presses
 from gdtui.course.card import Card, Note
 from gdtui.course.conditions import Condition, as_condition
 from gdtui.course.fields import BadKey, read_fields
@@ -12,9 +11,11 @@ from gdtui.course.items.item import Item, Marking, Situation
 from gdtui.course.pins import changed_pin, changes
 from gdtui.course.quoted import PageRun
 from gdtui.errors import InputError
-from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, Setup, as_table, as_text, list_of
 from gdtui.settings import DEFINITIONS, one_of, spelled
+
+if TYPE_CHECKING:
+    from gdtui.lab.scene import Scene
 
 _STEPS_TRIED = (*range(12), 20, 50, 100, 1000, END)
 
@@ -45,12 +46,12 @@ class Task(Item):
             raise BadKey("solution", str(error)) from None
         return cls(line=line, prompt=read.pop("do"), solved_by=read.pop("solution"), **read)
 
-    def is_met(self, page: Setup, scene: Scene) -> bool:
+    def is_met(self, page: Setup, scene: "Scene") -> bool:
         if scene.refusal or changed_pin(self.free, page, scene):
             return False
         return all(condition.holds(scene) for condition in self.goal)
 
-    def judge_run(self, page: Setup, scene: Scene) -> Marking:
+    def judge_run(self, page: Setup, scene: "Scene") -> Marking:
         return Marking(changes(page, scene.setup), self.is_met(page, scene))
 
     def solved_setup(self, page: Setup) -> Setup:
@@ -80,7 +81,7 @@ class Task(Item):
         notes = (*card.notes, Note("warning", warning)) if warning else card.notes
         return replace(card, conditions=goals, notes=notes)
 
-    def _warning(self, situation: Situation, scene: Scene) -> str:
+    def _warning(self, situation: Situation, scene: "Scene") -> str:
         if not situation.record.done:
             pin = changed_pin(self.free, situation.setup, scene)
             return (
@@ -91,6 +92,8 @@ class Task(Item):
         return ""
 
     def check(self, run: PageRun) -> None:
+        from gdtui.course.blind_presses import blind_presses
+
         page, build = run.setup, run.builder.build
         solved = build(self.solved_setup(page))
         if pinned := changed_pin(self.free, page, solved):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from gdtui.course.card import Card
 from gdtui.course.fields import BadKey, read_fields
@@ -17,8 +17,7 @@ from gdtui.settings import as_numbers
 from gdtui.text import exact
 
 
-@dataclass(frozen=True)
-class WrongVector:
+class WrongVector(NamedTuple):
     value: tuple[float, ...]
     why: str
 
