@@ -1,7 +1,7 @@
 """An item as plain data for the screen, which therefore needs to know no kind of item."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
 class Option(NamedTuple):
