@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -69,6 +70,7 @@ def label_key(text: str) -> str:
     return " ".join(folded(text).split()).removesuffix(".")
 
 
+@lru_cache(maxsize=4096)  # finding the layout looks at the same cells many times
 def read_cell(text: str) -> Cell:
     text, unit = trimmed(text), ""
     if text.lower() in MISSING:

@@ -25,6 +25,7 @@ from gdtui.text import exact
 FEW_VALUES = 12  # text with no more values than this is data by default
 _MOST_SLIPS = 0.05  # a larger share of words among numbers is not a matter of typing slips
 _LAST_CODE = Kind.WORD + MAX_PARAMETERS + 1  # shared by all further words
+_MOST_SPELLINGS = 256  # so that a code fits in a byte
 _DASHES = MISSING_AMONG_NUMBERS - {"none"}
 _AS_NAN = {
     space + spell(mark): "nan"
@@ -76,6 +77,7 @@ class Column:
         self.reading = ""  # how its numbers were read, if there was a choice
         self.fault: tuple[int, str] | None = None  # a row that makes it unfit for use, and why
         self._word_codes: dict[str, int] = {}
+        self._spellings: dict[str, int] = {}
         self._wary_until = self._rows = 0  # after a gap or an odd spelling, expect more
 
     def cell_type(self, decimal_mark: Kind) -> type:
@@ -99,8 +101,18 @@ class Column:
             self.units.add("")
         elif len(self._word_codes) >= _LAST_CODE - Kind.WORD and not self.units:
             self.codes[rows] = _LAST_CODE  # thousands of words and no number: free text
-        elif cells and not self._add_plain(rows, cells):
+        elif cells and not (self._add_known(rows, cells) or self._add_plain(rows, cells)):
             self._add_each(rows, cells)
+
+    def _add_known(self, rows: slice, cells: Sequence[str]) -> bool:
+        """Look them all up, if each is a word that has been seen in this very spelling."""
+        try:
+            self.codes[rows] = np.frombuffer(
+                bytes(map(self._spellings.__getitem__, cells)), np.uint8
+            )
+        except KeyError:
+            return False
+        return True
 
     def _add_plain(self, rows: slice, cells: Sequence[str]) -> bool:
         """Convert them all at once, if their spelling holds nothing new."""
@@ -136,6 +148,8 @@ class Column:
             codes[text] = code = self._word_code(text) if kind == Kind.WORD else kind
             if code not in self.examples:
                 self.examples[code] = trimmed(text)
+            if kind >= Kind.MISSING and max(code, len(self._spellings)) < _MOST_SPELLINGS:
+                self._spellings[text] = code
             if kind < Kind.MISSING:
                 self.units.add(unit)
                 self.accounting |= "(" in text
@@ -217,14 +231,18 @@ class Column:
         gaps = words.keys() & (MISSING_AMONG_NUMBERS if not self.words else _DASHES)
         if self.numbers or len(words) - len(gaps) > 1:
             words = {word: code for word, code in words.items() if word not in gaps}
-        is_number = ~np.isnan(self.values) if self.numbers else np.zeros(len(self.codes), bool)
-        numbers, places = np.unique(self.values[is_number], return_inverse=True)
+        numbers = places = np.empty(0, np.intp)
+        if self.numbers:
+            numbers, places = np.unique(self.values[~np.isnan(self.values)], return_inverse=True)
         place_of_code = np.full(_LAST_CODE + 1, -1, np.int32)
         place_of_code[list(words.values())] = len(numbers) + np.arange(len(words))
         codes = place_of_code[self.codes]
-        codes[is_number] = places
+        if self.numbers:
+            codes[~np.isnan(self.values)] = places
         labels = [*map(exact, numbers.tolist()), *(self.examples[code] for code in words.values())]
-        counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+        # A part at a time, because counting makes a copy that is four times as large.
+        parts = np.array_split(codes, 1 + len(codes) // 50_000)
+        counts = np.sum([np.bincount(part + 1, minlength=len(labels) + 1) for part in parts], 0)[1:]
         if not counts.all():  # a word that only a total or a zero's dash had
             codes = np.append(np.cumsum(counts > 0) - 1, -1).astype(np.int32)[codes]
         return Categories(tuple(compress(labels, counts)), codes, counts[counts > 0])
