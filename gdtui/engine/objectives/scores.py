@@ -22,7 +22,9 @@ def scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[s
         accuracy = int(confusion.trace()) / rows
         return {"loss": _finite(loss), "accuracy": accuracy, "confusion": confusion.tolist()}
     mean_square = np.float64(loss) / (fit.row_weight(rows) * rows)
-    variance = np.var(data.target - data.target[0])  # exactly 0 if the target is constant
+    # Either way, it is exactly 0 if the target is constant.
+    known = data is fit.data
+    variance = fit.summary.deviations[-1] ** 2 if known else np.var(data.target - data.target[0])
     return {
         "loss": _finite(loss),
         "rmse": _finite(np.sqrt(mean_square)),

@@ -87,14 +87,25 @@ class Encoding:
         self, table: Table, columns: Sequence[Column], rows: Rows, last_use: bool = False
     ) -> Vector:
         """`columns` are the table's own for each of the features."""
-        if all(feature.labels is None for feature in self.features):
-            return table.matrix(columns, rows, last_use)
-        matrix = np.empty((len(self.feature_names), int(np.count_nonzero(rows))))
-        chosen = slice(None) if rows.all() else rows
-        free = iter(matrix)
-        for feature, column in zip(self.features, columns, strict=True):
+        pairs = list(zip(self.features, columns, strict=True))
+        count, widths = int(np.count_nonzero(rows)), [len(f.feature_names) for f in self.features]
+        # 0/1 features may stay in the table only where they hide no numbers and never change.
+        own = all(
+            f.labels is None or (not c.numbers and f.labels == c.categories.labels)
+            for f, c in pairs
+        )
+        matrix = table.room_for(columns, widths) if own and count == table.rows else None
+        in_place = matrix is not None
+        if matrix is None and all(feature.labels is None for feature in self.features):
+            matrix = table.packing_room(columns, count, last_use)
+        elif matrix is None:
+            matrix = np.empty((sum(widths), count))
+        chosen, free = slice(None) if count == table.rows else rows, iter(matrix)
+        for feature, column in pairs:
             if feature.labels is None:
-                next(free)[:] = column.values[chosen]
+                values = next(free)
+                if not in_place:
+                    values[:] = column.values[chosen]
                 continue
             codes = feature.codes(column)[chosen]
             for code in range(1, len(feature.labels)):
@@ -107,7 +118,10 @@ class Encoding:
         """`columns` are those of the features, and then the target's."""
         *features, target = columns
         every = target.values if self.target.labels is None else self.target.codes(target)
-        y = np.asarray(every[rows], dtype=float)
+        y = np.asarray(every if rows.all() and not table.huge else every[rows], dtype=float)
         x = self.matrix(table, features, rows, last_use)
-        x.flags.writeable = False  # the table may serve another choice of columns later
+        y = y.view()
+        x.flags.writeable = y.flags.writeable = (
+            False  # the table may serve another choice of columns later
+        )
         return Data(x, self.feature_names, y, self.target.name, self.target.labels, self.groups)

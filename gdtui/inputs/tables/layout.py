@@ -29,6 +29,7 @@ class Layout:
     first_line: int  # where the rows begin, from 1
     skipped: tuple[int, ...]  # lines above them that are not blank, and not the header
     numeric: frozenset[int]  # the columns that begin with numbers
+    values: tuple[int, ...] = ()  # how many different words each column begins with
 
 
 class Body:
@@ -98,7 +99,9 @@ def find_layout(lines: list[str], headed: bool | None, separator: str | None = N
     skipped = tuple(row.line for row in above if header_line != row.line < start)
     names = _aligned(header, body, separator, lines) if header else None
     width = len(names) if names else body.width
-    return Layout(separator, width, names, start, skipped, body.numeric)
+    columns = zip(*(row.cells for row in body.rows if len(row.cells) == body.width), strict=True)
+    values = (0 if at in body.numeric else len(set(cells)) for at, cells in enumerate(columns))
+    return Layout(separator, width, names, start, skipped, body.numeric, tuple(values))
 
 
 def single_column(lines: list[str], headed: bool | None) -> Layout | None:

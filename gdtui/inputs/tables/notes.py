@@ -96,7 +96,8 @@ def on_target(target: Column, encoding: Encoding, settings: Settings) -> Iterato
 def on_copies(columns: Sequence[Column], encoding: Encoding, training: Rows) -> Iterator[str]:
     """A feature that is the target in another form makes a perfect fit that predicts nothing."""
     variables = [*encoding.features, encoding.target]
-    rows = np.flatnonzero(training)
+    step = 1 + len(training) // _GLANCE
+    few = step * np.flatnonzero(training[::step])
 
     def copies(index: int, chosen: Any) -> bool:
         x, y = (
@@ -113,9 +114,7 @@ def on_copies(columns: Sequence[Column], encoding: Encoding, training: Rows) -> 
     found = [
         feature.name
         for index, feature in enumerate(encoding.features)
-        if len(rows) > 3
-        and copies(index, rows[:: 1 + len(rows) // _GLANCE])
-        and copies(index, rows)
+        if len(few) > 3 and copies(index, few) and copies(index, training)
     ]
     if found:
         yield (

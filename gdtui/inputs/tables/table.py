@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import TextIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdtui.engine import MAX_FEATURE_VALUES, Vector, term_count
 from gdtui.errors import InputError
@@ -37,7 +37,8 @@ class Table:
     layout: Layout
     names: tuple[str, ...]  # of all the file's columns
     columns: list[Column]  # those that were kept
-    storage: Vector  # a row for each of `columns`
+    storage: Vector
+    slots: dict[Column, range]  # each column's rows of the storage
     rows: int = 0
     remarks: list[int] = field(default_factory=list)  # the lines of titles, comments and totals
     short: list[int] = field(default_factory=list)  # the lines of rows that ended early
@@ -70,18 +71,20 @@ class Table:
         block = bisect_right(self._block_rows, row) - 1
         return self._block_lines[block][row - self._block_rows[block]]
 
-    def matrix(self, columns: Sequence[Column], kept: NDArray[np.bool_], last_use: bool) -> Vector:
-        """Their values side by side. A huge table has no room for a copy: its last use ends it."""
-        slot_of = {column: slot for slot, column in enumerate(self.columns)}
-        slots = [slot_of[column] for column in columns]
-        rows = int(np.count_nonzero(kept))
-        if rows == self.rows and slots == list(range(slots[0], slots[0] + len(slots))):
-            return self.storage[slots[0] : slots[-1] + 1, :rows].T
-        in_place = self.huge and last_use and slots == sorted(slots)
-        packed = self.storage[: len(slots), :rows] if in_place else np.empty((len(slots), rows))
-        for values, column in zip(packed, columns, strict=True):
-            values[:] = column.values[kept]
-        return packed.T
+    def room_for(self, columns: Sequence[Column], widths: Sequence[int]) -> Vector | None:
+        """The part of the storage that holds just these columns, if each has so many rows."""
+        slots = [self.slots[column] for column in columns]
+        adjacent = all(left.stop == right.start for left, right in pairwise(slots))
+        if not adjacent or list(map(len, slots)) != list(widths):
+            return None
+        return self.storage[slots[0].start : slots[-1].stop, : self.rows]
+
+    def packing_room(self, columns: Sequence[Column], rows: int, last_use: bool) -> Vector:
+        """For some rows of numeric columns. A huge table cannot afford a copy, so it is used up."""
+        starts = [self.slots[column].start for column in columns]
+        if self.huge and last_use and starts == sorted(starts):
+            return self.storage[: len(columns), :rows]
+        return np.empty((len(columns), rows))
 
 
 def _is_usable(column: Column) -> bool:
@@ -106,14 +109,19 @@ def read_table(
     names = column_names(layout.header, layout.width)
     room = lines - layout.first_line + 1 + _blank_lines_above(text, layout)
     kept = _columns_to_keep(layout, names, room, settings)
-    storage = np.empty((len(kept), room))
+    # Text with a few values gets room for its 0/1 features, so that a plain fit copies nothing.
+    wider = {at: count - 1 for at, count in enumerate(layout.values) if 2 < count <= FEW_VALUES}
+    ends = list(accumulate((wider.get(at, 1) for at in kept), initial=0))
+    storage = np.empty((ends[-1], room))
     columns = [
-        Column(at, names[at], trimmed(layout.header[at]) if layout.header else None, values)
-        for at, values in zip(kept, storage, strict=True)
+        Column(at, names[at], trimmed(layout.header[at]) if layout.header else None, storage[slot])
+        for at, slot in zip(kept, ends, strict=False)
     ]
     for column in columns:
         column.cells = [] if to_predict else None
-    table = Table(layout, names, columns, storage)
+    table = Table(
+        layout, names, columns, storage, dict(zip(columns, map(range, ends, ends[1:]), strict=True))
+    )
     _read_rows(table, BlockReader(text, layout, layout.first_line), on_progress)
     for done, column in enumerate(columns):
         on_progress("Checking the columns", done / len(columns))
