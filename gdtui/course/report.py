@@ -128,7 +128,7 @@ def _position(course: Course, progress: Ledger) -> dict[str, Any] | None:
     lesson, page_id = progress.place or ("", "")
     pages = course.lesson(course.ids.index(lesson)).pages if lesson in course.ids else ()
     page = next((page for page in pages if page.id == page_id), None)
-    if page is None:
+    if page is None or progress.is_practising:
         return None
     waiting = [item.id for item in page.items if not progress.record(lesson, item.id).done]
     now = time.time_ns() // 1000

@@ -168,7 +168,7 @@ class _Reader:
         is_sum = base.rstrip(_APART) in ("Σ", "Π")
         if is_sum and self._parts is not None and (mark, self._peek()) == ("_", "^"):
             return self._limits(base[0], script)
-        if mark == "^" and script in ("′", "*", "∘"):
+        if mark == "^" and script in ("′", "″", "*", "∘"):
             written = script.replace("∘", "°")
         else:
             small = superscript(script) if mark == "^" else subscript(script)
@@ -303,5 +303,7 @@ def _whole(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
+    # A bar that closes a norm is an operand's end, and one that opens a norm is not.
+    text = re.sub(r"([|‖])[^|‖]*\1(\0+(?=\w))?", lambda m: m[0] + " " * bool(m[2]), text)
     text = re.sub(r"(?<=[^\s(\[{|‖/·−\0])\0+(?=[\w∂∇√\\])", " ", text)
-    return re.sub(r"(?<! )  (?! )", " ", text.replace(_APART, "")).strip()
+    return re.sub(r"(?<! )  (?! )", " ", text.replace(_APART, "")).replace("′′", "″").strip()

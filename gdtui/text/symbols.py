@@ -17,10 +17,10 @@ _MARKED = {mark: _STYLES[name] for name, mark in OPEN.items()}
 _INDEX = "(?:[₀-₌ᵢⱼₖₘₙₜ]+|_[a-zA-Z0-9]+)?"
 _LOSS = "[JLf]"
 _DERIVATIVE = (
-    rf"∇(?!²)(?:{_INDEX} ?{_LOSS}(?:\([^()]*\))?)?|(?<![a-zA-Z]){_LOSS}′(?!′)(?:\([^()]*\))?"
+    rf"∇(?!²)(?:{_INDEX}\s?{_LOSS}(?:\([^()]*\))?)?|(?<![a-zA-Z]){_LOSS}′(?!′)(?:\([^()]*\))?"
     rf"|(?<![a-zA-Z])[∂d]{_LOSS}/[∂d]\w{_INDEX}"
 )
-_NAME = r"\b(?i:slope|gradient)s?\b(?! descent)"
+_NAME = r"\b(?i:slope|gradient)s?\b(?!\sdescent)"
 _OTHERS = rf"(?P<rate>α{_INDEX})|(?P<slope>{_DERIVATIVE}"
 _IN_PROSE = rf"(?P<weight>(?<![a-zA-ZÀ-ɏ_/.-])w{_INDEX}(?![a-zA-ZÀ-ɏ-]))|{_OTHERS}"
 # In a formula a w may touch one other letter, as in Xw. Among more letters it is part of a word.

@@ -48,7 +48,9 @@ def test_one_key_opens_the_starter_and_saving_grades_it(me):
     me.press(f"{SLOPE}<ctrl+s>")
     assert FILE.read_text() == starter("step").replace(" raise NotImplementedError", f" {SLOPE}", 1)
     assert "slope is right" in me.pane("reply") and record(me).wrong == ("error",)
-    me.press("<down>" * 8 + "<end>" + "<backspace>" * 25 + "return w - alpha * slope(w)<ctrl+s>")
+    me.resize(130, 50)
+    me.click_on("      raise NotImplementedError")
+    me.press("<end>" + "<backspace>" * 25 + "return w - alpha * slope(w)<ctrl+s>")
     assert "Passed" in me.look() and record(me).state == "solved"
     assert "def step" not in me.press("<escape>")
     assert "Keys" in me.press("?")
@@ -131,5 +133,6 @@ def test_their_own_editor_is_used_and_each_save_is_graded(me, monkeypatch):
 
 def test_an_editor_that_does_not_start_gives_way_to_the_built_in_one(me, monkeypatch):
     monkeypatch.setenv("EDITOR", "./no-such-editor")
-    me.press("gmine<escape>")
+    assert "no-such-editor" in me.press("g")
+    me.press("mine<escape>")
     assert "mine" in FILE.read_text()

@@ -77,6 +77,11 @@ def test_long_silence_is_being_stuck_and_a_longer_one_is_being_away(room, attend
     assert [row["who"] for row in snapshot(room)["stuck"]] == ["quiet"]
 
 
+def test_someone_who_has_gone_on_to_practise_is_not_stuck(room, attend):
+    attend("ada", "#1", then=lambda progress: progress.practise("step/gd", right=True))
+    assert snapshot(room)["stuck"] == []
+
+
 def test_coming_back_next_week_does_not_count_as_a_week_stuck(room, attend, monkeypatch):
     with monkeypatch.context() as last_week:
         last_week.setattr(time, "time_ns", lambda: int((time.time() - 7 * 86400) * 1e9))

@@ -10,6 +10,7 @@ from commands import gdtui
 from exercises.submissions import written
 
 from gdtui.course.library import open_course
+from gdtui.course.practice.standing import standings
 from gdtui.course.progress.store import folder_for
 from gdtui.course.study import Study
 from gdtui.lab.lab import Lab
@@ -111,8 +112,6 @@ def test_work_on_a_removed_item_stays_in_the_record(course, attend):
 
 
 def test_practice_is_in_every_report(room, course, attend):
-    from gdtui.course.practice.standing import standings
-
     topic = "step/gd"
     attend("ada", then=lambda me: [me.practise(topic, right) for right in (False, True, True)])
     [standing] = standings([(topic, True)])

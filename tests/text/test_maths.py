@@ -35,6 +35,8 @@ from gdtui.text.maths import maths_rows
             r"\begin{cases} 1 & \text{if } x > 0 \\ 0 & \text{else} \end{cases}",
             "{1 if x > 0; 0 else}",
         ),
+        (r"J''(w) + J^{\prime\prime}(w)", "J″(w) + J″(w)"),
+        (r"\|g\| \cos\theta + |\sin x|", "‖g‖ cos θ + |sin x|"),
         (r"\binom{n}{k}", "C(n, k)"),
         (r"20{,}000 + 1,000", "20,000 + 1,000"),
         (r"\unknown{a}{b} + \other", r"\unknown{a}{b} + \other"),

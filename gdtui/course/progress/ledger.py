@@ -46,6 +46,7 @@ class Ledger:
         # Times are in microseconds since 1970.
         self.began: int | None = None  # the first answer, try, hint or drill
         self.latest = 0
+        self.is_practising = False  # the latest event is a drill
         self.arrived = 0  # at the page, or back at it after a break
         self.records: dict[tuple[str, str], Record] = {}  # also of items that have been removed
         self.practice: list[tuple[str, bool]] = []  # each drill's topic and whether it was right
@@ -55,9 +56,10 @@ class Ledger:
 
     def _apply(self, event: Event) -> None:
         key = (event.lesson, event.subject)
-        if event.kind == "visit" or event.time - self.latest > SECONDS_OF_A_BREAK * 10**6:
+        is_back = self.is_practising or event.time - self.latest > SECONDS_OF_A_BREAK * 10**6
+        if event.kind == "visit" or is_back:
             self.arrived = event.time
-        self.latest = event.time
+        self.latest, self.is_practising = event.time, event.kind == "drill"
         if self.began is None and event.kind in (*WORK, "drill"):
             self.began = event.time
         if event.kind == "visit":

@@ -187,7 +187,7 @@ class EditorBox(Container):
         self.styles.width, self.styles.height, self.styles.offset = columns, rows - 2, (0, 1)
         self.set_class(is_wide := columns >= _CODE_WIDTH + _LEAST_REPLY_WIDTH, "wide")
         width = columns - _CODE_WIDTH * is_wide
-        editing, trouble = self._editing, self._draft.trouble
+        editing, trouble = self._editing, self._draft.trouble or self._controller.notice
         if self._made_for != (made_for := (width, self._controller.look, editing.result, trouble)):
             self._made_for, self.reply.top = made_for, 0
             advice = [("Press Ctrl+S to save the file and have it graded.", FAINT)]
