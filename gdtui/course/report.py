@@ -1,31 +1,39 @@
 """One learner's progress, set against the course."""
 
 import time
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any
 
-from gdtui.course.items import Item
 from gdtui.course.library import Course
-from gdtui.course.model import Lesson, Page
 from gdtui.course.progress import Ledger, Progress, Record
 from gdtui.course.progress.ledger import SECONDS_OF_A_BREAK
 from gdtui.text.lines import columns
 
+if TYPE_CHECKING:
+    from gdtui.course.items import Item
+    from gdtui.course.model import Lesson, Page
+
 # Fields have been added since the first version, and none has changed its meaning.
 FORMAT = 1
 
+Revisit = tuple["Lesson", "Page", "Item", str]
 
-def to_revisit(course: Course, progress: Progress) -> list[tuple[Lesson, Page, Item, str]]:
+
+def to_revisit(course: Course, progress: Progress) -> list[Revisit]:
+    return _to_revisit(course.lessons, progress)
+
+
+def _to_revisit(lessons: Iterable["Lesson"], progress: Progress) -> list[Revisit]:
     return [
         (lesson, page, item, why)
-        for lesson in course.lessons
+        for lesson in lessons
         for page in lesson.pages
         for item in page.items
         if (why := _why_revisit(item, progress.record(lesson.id, item.id)))
     ]
 
 
-def _why_revisit(item: Item, record: Record) -> str | None:
+def _why_revisit(item: "Item", record: Record) -> str | None:
     if record.revealed:
         return "shown"
     if not record.done:
@@ -89,7 +97,7 @@ def _record(
     }
 
 
-def _item(item_id: str, item: Item | None, record: Record) -> dict[str, Any]:
+def _item(item_id: str, item: "Item | None", record: Record) -> dict[str, Any]:
     identify, text = (item.identify, item.answer_text) if item else (str, str)
     wrong = list(dict.fromkeys(map(identify, record.wrong)))
     ended_with = [record.last_answer] if record.done and record.last_answer is not None else []
@@ -149,9 +157,13 @@ def _position(course: Course, progress: Ledger) -> dict[str, Any] | None:
 def describe(course: Course, progress: Progress) -> list[str]:
     rows = [("", "lesson", "done", "shown", "hints")]
     done = total = 0
-    for number, lesson in enumerate(course.lessons, 1):
-        records = [progress.record(lesson.id, item.id) for item in lesson.items]
-        here, of = progress.tally(lesson.outline)
+    # A lesson is read in full only if it may hold something to revisit.
+    troubled = []
+    for number, lesson in enumerate(course.outlines, 1):
+        records = [progress.record(lesson.id, item) for item in lesson.item_ids]
+        if any(r.wrong or r.revealed or (r.touched and not r.done) for r in records):
+            troubled.append(course.lesson(number - 1))
+        here, of = progress.tally(lesson)
         done, total = done + here, total + of
         shown = sum(record.state == "shown" for record in records)
         hints = sum(record.hints for record in records)
@@ -170,7 +182,7 @@ def describe(course: Course, progress: Progress) -> list[str]:
         lines += ["", *columns([("Practice", "right", "comes back"), *drills], left=1)]
     revisit = [
         (f"{lesson.id}:{lesson.pages.index(page) + 1}", item.id, why)
-        for lesson, page, item, why in to_revisit(course, progress)
+        for lesson, page, item, why in _to_revisit(troubled, progress)
         if progress.record(lesson.id, item.id).touched
     ]
     if revisit:
