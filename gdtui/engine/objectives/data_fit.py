@@ -1,6 +1,6 @@
 """The loss of a model on rows of data, with its penalties."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,8 +16,8 @@ from gdtui.engine.objectives.fit_code import fit_code
 from gdtui.engine.objectives.layers import Layer, layers_of
 from gdtui.engine.objectives.names import parameter_names
 from gdtui.engine.objectives.objective import Objective
-from gdtui.engine.objectives.scaling import Scaling, TargetScaling
-from gdtui.engine.objectives.scores import scores_on
+from gdtui.engine.objectives.scaling import Scaling, TargetScaling, each_layer
+from gdtui.engine.objectives.scores import scores_of
 from gdtui.engine.objectives.terms import Terms
 from gdtui.engine.penalties.penalty import Penalty
 from gdtui.models import PENALTIES
@@ -90,6 +90,11 @@ class DataFit(Objective):
         shares = np.unique_counts(self.data.target).counts / self.rows
         return float(-shares @ np.log(shares))
 
+    @property
+    def small_gain(self) -> float:
+        # A classifier goes on lowering its loss by growing sure of rows that it already has right.
+        return self.guessing_loss * (0.03 if self.model.classes else 0.001)
+
     def row_weight(self, rows: int) -> float:
         """What each of so many rows counts for in the loss."""
         return {"half-mse": 0.5 / rows, "sse": 1.0}.get(self.loss_name, 1 / rows)
@@ -157,29 +162,13 @@ class DataFit(Objective):
         if not self.scaling:
             return points
         last = self.target_scaling.to_units if self.target_scaling else None
-        return self._converted(points, self.scaling.to_units, last)
+        return each_layer(points, self.model.shapes, self.scaling.to_units, last)
 
     def from_units(self, params: Vector) -> Vector:
         if not self.scaling:
             return params
         last = self.target_scaling.from_units if self.target_scaling else None
-        return self._converted(params, self.scaling.from_units, last)
-
-    def _converted(
-        self,
-        points: Vector,
-        first_layer: Callable[[Vector], Vector],
-        last_layer: Callable[[Vector], Vector] | None,
-    ) -> Vector:
-        if self.model.single_score:
-            return first_layer(points)
-        result, front = np.array(points, dtype=float), points.shape[:-1]
-        (units, width), (_, last_size) = self.model.shapes[0], self.model.shapes[-1]
-        first = result[..., : units * width]
-        first[...] = first_layer(first.reshape(*front, units, width)).reshape(first.shape)
-        if last_layer:
-            result[..., -last_size:] = last_layer(result[..., -last_size:])
-        return result
+        return each_layer(params, self.model.shapes, self.scaling.from_units, last)
 
     def default_start(self, seed: int) -> Vector | None:
         return self.model.start(seed)
@@ -322,12 +311,7 @@ class DataFit(Objective):
         return numbers
 
     def scores(self, params: Vector) -> dict[str, dict[str, Any]]:
-        point = np.asarray(params, dtype=float)[None]
-        scores = {"train": scores_on(self, self.data, point[0], self.training_losses(point)[0])}
-        if self.held_out:
-            loss = self.held_out_losses(point)[0]
-            scores["test"] = scores_on(self, self.held_out, point[0], loss)
-        return scores
+        return scores_of(self, np.asarray(params, dtype=float))
 
     def layers(self, params: Vector, features: Vector | None = None) -> list[Layer]:
         return layers_of(self, np.asarray(params, dtype=float), features)

@@ -148,6 +148,11 @@ class Objective(ABC):
         return math.nan
 
     @property
+    def small_gain(self) -> float:
+        """A fall in the loss that would hardly improve a good fit's predictions."""
+        return 0.0
+
+    @property
     def standardised(self) -> Self:
         """The loss as a function of the weights of standardised features."""
         return self

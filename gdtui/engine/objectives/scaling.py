@@ -1,5 +1,6 @@
 """Standardised features, and the way between their parameters and the data's own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,3 +52,21 @@ class TargetScaling:
         points = layer / self.spread
         points[..., 0] -= self.centre / self.spread
         return points
+
+
+def each_layer(
+    points: Vector,
+    shapes: list[tuple[int, int]],
+    first_layer: Callable[[Vector], Vector],
+    last_layer: Callable[[Vector], Vector] | None,
+) -> Vector:
+    """Converts every unit that reads the features, and the unit that gives the target."""
+    (units, width), (_, last_size) = shapes[0], shapes[-1]
+    if len(shapes) == units == 1:
+        return first_layer(points)
+    result = np.array(points, dtype=float)
+    first = result[..., : units * width]
+    first[...] = first_layer(first.reshape(*points.shape[:-1], units, width)).reshape(first.shape)
+    if last_layer:
+        result[..., -last_size:] = last_layer(result[..., -last_size:])
+    return result

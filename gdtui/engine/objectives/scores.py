@@ -12,8 +12,15 @@ if TYPE_CHECKING:
     from gdtui.engine.objectives.data_fit import DataFit
 
 
+def scores_of(fit: "DataFit", params: Vector) -> dict[str, dict[str, Any]]:
+    scores = {"train": _scores_on(fit, fit.data, params, fit.training_losses(params[None])[0])}
+    if fit.held_out:
+        scores["test"] = _scores_on(fit, fit.held_out, params, fit.held_out_losses(params[None])[0])
+    return scores
+
+
 @quiet
-def scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[str, Any]:
+def _scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[str, Any]:
     """`loss` is that of these rows, less the penalty. A score that is not finite is None."""
     rows, classes = len(data.target), fit.model.classes
     if classes:

@@ -11,7 +11,7 @@ EVERY = 50  # steps between checks
 STILL = 1e-7  # the most that a parameter at rest may move, as a share of the largest
 PATIENCE = 1_000  # steps: a network can sit on a plateau for hundreds before it learns more
 LITTLE_GAIN = 0.01  # of the loss, over the later half of the run
-LITTLE_LEFT = 0.005  # of the loss of always guessing the same
+GOOD_FIT = 0.25  # of the loss of always guessing the same
 
 
 def first_settled(
@@ -50,4 +50,6 @@ def _has_little_to_gain(iterates: Iterates, step: int) -> bool:
     guessing = plan.space.guessing_loss
     if not late < 0.9 * guessing or losses[step] > late:  # It has hardly begun, or has just jumped.
         return False
-    return bool(earlier - late < LITTLE_GAIN * late or late < LITTLE_LEFT * guessing)
+    if late < GOOD_FIT * guessing:
+        return bool(earlier - late < plan.space.small_gain)
+    return bool(earlier - late < LITTLE_GAIN * late)

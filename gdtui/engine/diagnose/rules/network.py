@@ -11,7 +11,7 @@ from gdtui.engine.diagnose.rules import loss_curve
 from gdtui.engine.diagnose.switching import steady, switch
 from gdtui.engine.objectives.data_fit import DataFit
 from gdtui.engine.objectives.unit_health import unit_health
-from gdtui.engine.runs.settling import is_at_rest
+from gdtui.engine.runs.settling import GOOD_FIT, is_at_rest
 
 MOST_ROWS_WHILE_PLAYING = 20_000  # looking at every unit on more rows would slow each frame
 
@@ -84,7 +84,7 @@ def _fitted(seen: Evidence, fit: DataFit) -> Finding | None:
 
 def _blocked(seen: Evidence, units: Units, at_rest: bool) -> Finding | None:
     """At least half of a layer passes no slope back, while much of the loss remains."""
-    if seen.loss < 0.25 * seen.space.guessing_loss or (at_rest and seen.space.scaling_matters):
+    if seen.loss < GOOD_FIT * seen.space.guessing_loss or (at_rest and seen.space.scaling_matters):
         return None
     for code, masks in (
         ("dead-units", [layer.dead for layer in units.layers]),
@@ -134,7 +134,7 @@ def _from_the_curve(seen: Evidence, fit: DataFit) -> Finding:
     if finding.code in ("bouncing", "noisy-floor", "no-lower"):
         return replace(finding, remedies=_calmer(seen))
     # A loss that is still falling well needs no advice, and trying some would take a whole run.
-    struggles = finding.code in ("flat", "slow") or seen.loss > 0.25 * fit.guessing_loss
+    struggles = finding.code in ("flat", "slow") or seen.loss > GOOD_FIT * fit.guessing_loss
     return replace(finding, remedies=_quicker(seen) if struggles and seen.final else ())
 
 
