@@ -21,13 +21,18 @@ def trial_length(plan: Plan, patient: bool = False) -> int:
     """As many steps as can be tried without a noticeable wait, or with a short one."""
     if plan.method.few_steps:
         return 200 if plan.space.work < 100_000 else 40
-    most = LONG_TRIAL if patient and not _can_skip_steps(plan) else SHORT_TRIAL
+    most = LONG_TRIAL if patient and not _has_ratios(plan) else SHORT_TRIAL
     return min(max(10_000 * most // plan.space.work, 1), most)
 
 
+def _has_ratios(plan: Plan) -> bool:
+    """Whether theory gives the ratio by which each step shrinks the error in a bowl."""
+    smooth = plan.has_theory and plan.space.kinks is None
+    return smooth and plan.method.contraction(np.ones(1), 1.0) is not None
+
+
 def _can_skip_steps(plan: Plan) -> bool:
-    has_ratio = plan.method.contraction(np.ones(1), 1.0) is not None
-    return plan.has_theory and has_ratio and plan.space.kinks is None and plan.step_size.steady
+    return _has_ratios(plan) and plan.step_size.steady
 
 
 def has_converged(descent: Descent, on_progress: ProgressCallback) -> bool:
@@ -69,7 +74,7 @@ def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
         if held_back_by_rounding(plan, below, onward.steps):
             return None
         return steps_in_bowl(plan, below, w, plan.alpha_at(0))
-    if plan.has_theory and plan.space.kinks is None and not plan.method.full_steps:
+    if _has_ratios(plan):
         return steps_by_strides(onward, below, on_progress)
     return _at_steady_pace(onward, below)
 
@@ -86,7 +91,11 @@ def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
     plan, steps = onward.plan, onward.steps
     span = steps // 4 // len(plan.start) * len(plan.start)  # whole turns of every parameter
     varying = not (plan.step_size.steady or plan.step_size.searches) or plan.method.adaptive
-    if not span or varying:
+    if (
+        not span
+        or varying
+        or (plan.step_size.searches and not is_curved(plan.space, minimum, plan.start))
+    ):
         return None
     goal, points = plan.goal(minimum), onward.points[[steps - 2 * span, steps - span, steps]]
     logs = np.log([length(point - minimum.nearest(point)) for point in points])

@@ -57,6 +57,7 @@ def _shrinking_steps(seen: Evidence) -> Iterator[Fix]:
         alpha = round_down(6 * decay * way / slope)
         plain = switch({"method": "gd"})
         yield plain | {"alpha": alpha, "schedule": "exponential", "decay": decay}
+    yield switch({"method": "rmsprop"})  # gdtui gives it a decay, and it scales each parameter.
 
 
 def _is_pointed(seen: Evidence) -> bool:

@@ -90,6 +90,7 @@ CAUSES: dict[str, tuple[str, str]] = {
     "small-gradient": ("Stopped early", "The slope is below {tol}."),
     "no-steps": ("Unfinished", "No steps were taken."),
     "passing-through": ("Unfinished", "It is at the minimum now, but later steps leave it again."),
+    "left-again": ("Unfinished", "It was at the minimum by step {arrived}, but it has left again."),
     "over-limit": ("Unfinished", f"It cannot settle, because {_OVER}"),
     "rounding": ("Unfinished", "The remaining steps are so small that rounding removes them."),
     "decayed": ("Unfinished", "The schedule has shrunk α to {alpha:2}."),

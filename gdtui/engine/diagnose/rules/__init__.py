@@ -37,6 +37,7 @@ RULES: tuple[Callable[[Evidence], Finding | None], ...] = (
     failed_step.impossible,
     unstable.flying_off,
     converged.at_a_minimum,
+    slow.left_again,
     level_ground.settled,
     level_ground.plateau,
     unstable.above_the_limit,

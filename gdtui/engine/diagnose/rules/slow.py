@@ -3,7 +3,7 @@
 import math
 from itertools import chain
 
-from gdtui.engine.analysis.forecast import held_back_by_rounding
+from gdtui.engine.analysis.forecast import arrival, held_back_by_rounding
 from gdtui.engine.analysis.goal import LOOSE
 from gdtui.engine.diagnose import remedies
 from gdtui.engine.diagnose.evidence import Evidence
@@ -44,6 +44,20 @@ def passing_through(seen: Evidence) -> Finding | None:
     if not (seen.minimum.exists and seen.goal.reached(seen.w)):
         return None
     return _slow(seen, "passing-through", {}) if seen.final else Finding("unfinished", "passing")
+
+
+def left_again(seen: Evidence) -> Finding | None:
+    """An adaptive method can rest at a minimum for a long time, and then jump out of it."""
+    if not (seen.method.adaptive and seen.settings.stop != "auto" and seen.step > 100):
+        return None
+    if (arrived := arrival(seen.descent, seen.step, seen.on_progress)) is None:
+        return None
+    return Finding(
+        "unfinished",
+        "left-again",
+        {"arrived": arrived},
+        chain([{"stop": "auto"}], remedies.other_methods(seen)),
+    )
 
 
 def over_the_limit(seen: Evidence) -> Finding | None:
