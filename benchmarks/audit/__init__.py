@@ -100,7 +100,6 @@ def main(quick):
     print(f"| Outcomes | {totals['runs']:,} | {totals['false outcomes']} |")
     print(f"| Advice, followed | {totals['advice']:,} | {totals['failed advice']} |")
     print(f"| Forecasts | {totals['checked forecasts']:,} | {totals['wrong forecasts']} |")
-    print(
-        f"\n{totals['not converged']:,} runs did not converge. {totals['forecasts']:,} had a forecast.\n"
-    )
+    print(f"\n{totals['not converged']:,} runs did not converge.", end=" ")
+    print(f"{totals['forecasts']:,} of them had a forecast.\n")
     print(*faults, sep="\n")

@@ -27,13 +27,3 @@ def table(x, y, **options):
     x = np.asarray(x, dtype=float).reshape(len(y), -1)
     names = tuple(f"x{i}" for i in range(x.shape[1]))
     return data_fit(Data(x, names, np.asarray(y, dtype=float), "y"), Settings().changed(options))
-
-
-def from_flags(words):
-    """The settings of a command line such as --alpha 0.1 --scale."""
-    given, words = {}, list(words)
-    while words:
-        name = words.pop(0).removeprefix("--")
-        switch = name.removeprefix("no-")
-        given[switch] = switch == name if switch in ("scale", "intercept") else words.pop(0)
-    return Settings().changed(given)

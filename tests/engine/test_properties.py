@@ -64,13 +64,16 @@ def test_a_formula_converges_only_at_a_minimum(parts, chosen):
     st.lists(st.sampled_from([1, 1, 1e-12, 1e12]), min_size=1, max_size=3),
     runs,
 )
-def test_a_linear_fit_converges_exactly_when_it_is_close(seed, units, chosen):
+def test_a_linear_fit_converges_exactly_when_it_stays_close(seed, units, chosen):
     random = np.random.default_rng(seed)
     x, y = random.normal(1, 1, (12, len(units))), random.normal(size=12)
     best = lstsq(np.c_[np.ones(12), x], y)[0] / [1, *units]
     trace = attempt(table(x * units, y), chosen)
     tolerance = 1e-6 if chosen["stop"] == "auto" and chosen["method"] != "sgd" else 0.01
-    close = (np.abs(trace.params(trace.steps) / best - 1) <= tolerance).all()
+    end = trace.steps + max(trace.steps, 100)
+    onward = descend(trace.plan.problem, **chosen | {"stop": "none", "steps": end})
+    later = [onward.params(step) for step in range(trace.steps, onward.steps + 1)]
+    close = (np.abs(np.array(later) / best - 1) <= tolerance).all()
     assert (judge(trace).outcome == "converged") == close
 
 

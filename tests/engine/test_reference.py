@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pytest
+from commands import gdtui
 from conftest import SHARED
-from engine.support import from_flags
 
 from gdtui.engine import judge, run
 from gdtui.inputs.load import load
@@ -16,26 +16,46 @@ def listed(path):
     return json.loads((SHARED / path).read_text(encoding="utf-8")) if SHARED.is_dir() else {}
 
 
-@pytest.mark.parametrize(
-    "case", listed("expected-runs.json").get("cases", []), ids=lambda case: case["why"]
-)
-def test_reference_run(case, shared):
-    settings = from_flags(case["args"][1:])
-    problem = load(case["args"][0], settings, shared).problem
-    trace = run(problem, settings)
-    found = {
-        "params": trace.params(trace.steps),
-        "loss": trace.losses[-1],
-        "steps": trace.steps,
-        "alpha_limit": trace.plan.alpha_limit,
-        "rows": getattr(problem, "rows", None),
-    }
+TRUTH = listed("expected-truth.json")
+CASES = [
+    pytest.param(case, id=case["why"])
+    for name in ("runs", "truth", "term")
+    for case in listed(f"expected-{name}.json").get("cases", [])
+]
+
+
+@pytest.fixture
+def result(shared, monkeypatch):
+    monkeypatch.chdir(shared)
+    return lambda words: gdtui("run", *words, "--json").json
+
+
+def assert_agrees(found, expected, within):
+    if isinstance(expected, dict):
+        for name, value in expected.items():
+            assert_agrees(found[name], value, within)
+    elif np.asarray(expected).dtype.kind in "bU":
+        assert found == expected
+    else:
+        np.testing.assert_allclose(found, expected, rtol=within)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_reference_run(case, result):
     expected = dict(case["expect"])
     within = expected.pop("within", 1e-7)
-    if "outcome" in expected:
-        assert judge(trace).outcome == expected.pop("outcome")
-    for name, value in expected.items():
-        np.testing.assert_allclose(found[name], value, rtol=within, err_msg=name)
+    assert_agrees(result(case["args"]), expected, within)
+
+
+@pytest.mark.parametrize("words", TRUTH.get("advice", []), ids=" ".join)
+def test_the_advice_is_a_command_that_converges(words, result):
+    assert result(result(words)["fix"])["outcome"] == "converged"
+
+
+@pytest.mark.parametrize("case", TRUTH.get("forecasts", []), ids=lambda case: case["args"][0])
+def test_a_forecast_is_right_or_absent(case, result):
+    forecast, true = result(case["args"])["steps_to_go"], case["steps_to_go"]
+    assert forecast is None or true / 2 <= forecast <= 2 * true
 
 
 @pytest.mark.parametrize(("name", "certified"), listed("data/nist/certified.json").items())

@@ -1,134 +1,185 @@
-import re
-
 import numpy as np
 import pytest
-from engine.support import descend, from_flags, named, table, verdict
+from engine.support import descend, named, table, verdict
 
+from benchmarks.audit.oracle import read_flags
 from gdtui.engine import OUTCOMES, judge, minimum, run
 from gdtui.inputs.formula import read_formula
 
-# Problem, flags, outcome, words of the cause, and the outcome of taking the advice.
+# The problem, the flags, the outcome, the finding, and whether there is advice.
 CASES = [
-    ("x - log(x)", "--alpha 10 --start 3", "undefined", "x = -3.667", "converged"),
-    ("x - log(x)", "--method newton --start 3", "undefined", "no value", "converged"),
-    ("sqrt(x)", "", "undefined", "edge", None),
-    ("sqrt(x)", "--start 0", "undefined", "no slope", None),
-    ("log(x)", "", "undefined", "edge", None),
-    ("x^2 + y", "--method newton", "undefined", "curvature", None),
-    ("x*y", "--method coordinate", "undefined", "curvature", None),
-    ("penguin-sex", "--method newton --start 1", "undefined", "curvature", "converged"),
-    ("bowl", "--start 0.795", "converged", "no step", None),
-    ("two-wells", "--alpha 0.05", "converged", "lower one has loss -1.515", "converged"),
-    ("x^3 - 3x", "--start 2", "converged", "lower elsewhere", None),
-    ("sin(x)", "", "converged", "not unique", None),
-    ("(x + y)^2", "", "converged", "not unique", None),
-    ("(x*y - 1)^2", "", "converged", "not unique", None),
-    ("x + abs(x)", "--start 1", "converged", "not unique", None),
-    ("x^4", "--method newton", "converged", "the minimum at x = 0", None),
-    ("(x - 1)^4 + 5", "--method newton", "converged", "the minimum at x = 1", None),
-    ("x^4 - 4x^3 + 6x^2 - 4x + 1", "--method newton", "converged", "x = 1", None),
-    ("abs(x)", "--start 1 --alpha 0.25", "converged", "x = 0", None),
-    ("x*log(x)", "", "converged", "0.3679", None),
-    ("1e-24(x - 1e12)^4 + (y - 1)^2", "--method newton", "converged", "(1e12, 1)", None),
-    ("x^2 - y^2", "--alpha 0.1 --start 1,0", "saddle-or-maximum", "saddle", None),
-    ("x^2 + y^4 - y^2", "--start 1,0", "saddle-or-maximum", "saddle", "converged"),
-    ("two-wells", "--method newton --start 0.3", "saddle-or-maximum", "maximum", "converged"),
-    ("cos(x)", "--start 0", "saddle-or-maximum", "maximum", "converged"),
-    ("cos(x)", "--start 6.283185307179586 --steps 9", "saddle-or-maximum", "maximum", "converged"),
-    ("x^3", "--start 1 --alpha 0.1", "saddle-or-maximum", "inflection", None),
-    ("(x - 1)^3 + 5", "--start 2 --method newton", "saddle-or-maximum", "inflection", None),
-    ("(y - x^2)(y - 2x^2)", "--start 0", "saddle-or-maximum", "no minimum", None),
-    ("x^3 - 3x*y^2", "--start 0", "saddle-or-maximum", "no minimum", None),
-    ("-exp(-x^2)", "--start 5 --steps 99", "saddle-or-maximum", "plateau", "converged"),
-    ("-exp(-x^2)", "--start 1 --alpha 1000", "saddle-or-maximum", "plateau", "converged"),
-    ("-exp(-x^2)", "--start 1 --method newton", "saddle-or-maximum", "plateau", "converged"),
-    ("y^2 - exp(-x^2)", "--start 50", "saddle-or-maximum", "no minimum", "converged"),
-    ("bowl", "--alpha 0.1000001", "diverged", "0.1000001 is above", "converged"),
-    ("bowl", "--alpha 1e12", "diverged", "limit, 0.1", "converged"),
-    ("bowl", "--alpha 0.2 --method momentum", "diverged", "0.19", "converged"),
-    ("bowl", "--alpha 3 --method coordinate", "diverged", "limit, 2", "converged"),
-    ("cars", "--alpha 0.01", "diverged", "1.04e-7", "converged"),
-    ("rosenbrock", "--alpha 0.01", "diverged", "overflows", "converged"),
-    ("x^4", "--alpha 1 --start 2", "diverged", "overflows", "unfinished"),
-    ("sqrt(1 + x^2)", "--method newton --start 1.1", "diverged", "too flat", "converged"),
-    ("penguins", "--method sgd --alpha 0.01", "diverged", "batches", "converged"),
-    ("x", "", "unbounded", "for ever", None),
-    ("x^3 - 3x", "--start -2", "unbounded", "this way", "converged"),
-    ("x + 1/x", "--start -2", "unbounded", "this way", "converged"),
-    ("x^2 - y^2", "--alpha 0.1 --start 1,1e-9", "unbounded", "for ever", None),
-    ("exp(x)", "--stop loss", "unbounded", "for ever", None),
-    ("exp(x)", "--alpha 1e12", "unbounded", "for ever", None),
-    ("exp(x) + 5", "--method newton", "unbounded", "for ever", None),
-    ("tanh(x)", "--steps 99", "unbounded", "for ever", None),
-    ("1/x", "--start 1 --method newton", "unbounded", "for ever", None),
-    ("1/x", "--start -1 --steps 5", "unbounded", "for ever", None),
-    ("bowl", "--alpha 0.1", "oscillating", "exactly", "converged"),
-    ("parabola", "--alpha 1 --stop loss", "oscillating", "fooled", "converged"),
-    ("x^4", "--alpha 0.5 --start 1 --stop loss", "oscillating", "fooled", "stopped-early"),
-    ("two-wells", "--alpha 0.3 --steps 999", "oscillating", "0.212", "converged"),
-    ("sin(x)", "--alpha 4 --steps 999", "oscillating", "limit, 2", "converged"),
-    ("abs(x) + x^2", "--start 2", "oscillating", "Bouncing", "converged"),
-    ("abs(x - 1) + abs(y + 2)", "", "oscillating", "Bouncing", "converged"),
-    ("abs(x)", "--alpha 0.1 --start 1.03", "oscillating", "Bouncing", "converged"),
-    (
-        "x^4/4 - x^2 + 2x",
-        "--method newton --start 0 --steps 9",
-        "oscillating",
-        "0 and 1",
-        "converged",
-    ),
-    ("penguin-sex", "--alpha 0.01 --steps 999", "oscillating", "limit", "converged"),
-    ("two-weights", "--method sgd --alpha 0.005 --steps 200", "oscillating", "batch", "converged"),
-    ("parabola", "--alpha 0.1 --stop loss --tol 1e-3", "stopped-early", "3.5%", "converged"),
-    ("bowl", "--alpha 1e-12 --stop loss", "stopped-early", "100%", "converged"),
-    ("x^4", "--start 1 --stop gradient --tol 0.01", "stopped-early", "slope", "converged"),
-    ("bowl", "--steps 0", "unfinished", "no steps", "converged"),
-    ("bowl", "--alpha 1e-12", "unfinished", "timid", "converged"),
-    ("bowl", "--alpha 0.09999", "unfinished", "overshoots", "converged"),
-    ("bowl", "--alpha 0.01 --decay 1", "unfinished", "decay", "converged"),
-    ("bowl", "--alpha 0.01 --method momentum --beta 0.9999", "unfinished", "β", "converged"),
-    ("bowl", "--alpha 1e-4 --method newton --steps 99", "unfinished", "timid", "converged"),
-    ("two-weights", "--alpha 0.01 --steps 5", "unfinished", "ran out", "converged"),
-    ("penguins", "--alpha 2e-5", "unfinished", "8.3 million", "converged"),
-    ("penguins", "--alpha 2e-5 --scale", "unfinished", "timid", "converged"),
-    ("cars", "--method coordinate --no-scale --steps 999", "unfinished", "axis", "converged"),
-    ("rosenbrock", "", "unfinished", "valley", "converged"),
-    ("x^4 + y^2", "--start 1", "unfinished", "flat", "converged"),
-    ("cosh(x)", "--start 50 --steps 99", "unfinished", "timid", "converged"),
-    ("sqrt(1 + x^2) + 1/(x - 1)", "--start 999 --alpha 1e-12", "unfinished", "timid", "converged"),
+    ("x - log(x)", "--alpha 10 --start 3", "undefined", "outside-domain", True),
+    ("x - log(x)", "--method newton --start 3", "undefined", "outside-domain", True),
+    ("sqrt(x)", "", "undefined", "over-the-edge", False),
+    ("sqrt(x)", "--start 0", "undefined", "no-slope", False),
+    ("log(x)", "", "undefined", "over-the-edge", False),
+    ("x^2 + y", "--method newton", "undefined", "zero-curvature", False),
+    ("x*y", "--method coordinate", "undefined", "zero-curvature", False),
+    ("penguin-sex", "--method newton --start 1", "undefined", "zero-curvature", True),
+    ("bowl", "--start 0.795", "converged", "global-minimum", False),
+    ("two-wells", "--alpha 0.05", "converged", "not-lowest", True),
+    ("x^3 - 3x", "--start 2", "converged", "not-lowest", False),
+    ("sin(x)", "", "converged", "not-unique", False),
+    ("(x + y)^2", "", "converged", "not-unique", False),
+    ("(x*y - 1)^2", "", "converged", "not-unique", False),
+    ("x + abs(x)", "--start 1", "converged", "not-unique", False),
+    ("x^4", "--method newton", "converged", "local-minimum", False),
+    ("(x - 1)^4 + 5", "--method newton", "converged", "local-minimum", False),
+    ("x^4 - 4x^3 + 6x^2 - 4x + 1", "--method newton", "converged", "local-minimum", False),
+    ("abs(x)", "--start 1 --alpha 0.25", "converged", "local-minimum", False),
+    ("x*log(x)", "", "converged", "local-minimum", False),
+    ("1e-24(x - 1e12)^4 + (y - 1)^2", "--method newton", "converged", "local-minimum", False),
+    ("x^2 - y^2", "--alpha 0.1 --start 1,0", "saddle-or-maximum", "saddle", False),
+    ("x^2 + y^4 - y^2", "--start 1,0", "saddle-or-maximum", "saddle", True),
+    ("two-wells", "--method newton --start 0.3", "saddle-or-maximum", "maximum", True),
+    ("cos(x)", "--start 0", "saddle-or-maximum", "maximum", True),
+    ("cos(x)", "--start 6.283185307179586 --steps 9", "saddle-or-maximum", "maximum", True),
+    ("x^3", "--start 1 --alpha 0.1", "saddle-or-maximum", "inflection", False),
+    ("(x - 1)^3 + 5", "--start 2 --method newton", "saddle-or-maximum", "inflection", False),
+    ("(y - x^2)(y - 2x^2)", "--start 0", "saddle-or-maximum", "level-point", False),
+    ("x^3 - 3x*y^2", "--start 0", "saddle-or-maximum", "level-point", False),
+    ("-exp(-x^2)", "--start 5 --steps 99", "saddle-or-maximum", "plateau", True),
+    ("-exp(-x^2)", "--start 1 --alpha 1000", "saddle-or-maximum", "plateau", True),
+    ("-exp(-x^2)", "--start 1 --method newton", "saddle-or-maximum", "plateau", True),
+    ("y^2 - exp(-x^2)", "--start 50", "saddle-or-maximum", "level-point", True),
+    ("bowl", "--alpha 0.1000001", "diverged", "above-limit", True),
+    ("bowl", "--alpha 1e12", "diverged", "above-limit", True),
+    ("bowl", "--alpha 0.2 --method momentum", "diverged", "above-limit", True),
+    ("bowl", "--alpha 3 --method coordinate", "diverged", "above-limit", True),
+    ("cars", "--alpha 0.01", "diverged", "above-limit", True),
+    ("rosenbrock", "--alpha 0.01", "diverged", "growing", True),
+    ("x^4", "--alpha 1 --start 2", "diverged", "growing", True),
+    ("sqrt(1 + x^2)", "--method newton --start 1.1", "diverged", "thrown-further", True),
+    ("penguins", "--method sgd --alpha 0.01", "diverged", "too-large-for-batches", True),
+    ("x", "", "unbounded", "keeps-falling", False),
+    ("x^3 - 3x", "--start -2", "unbounded", "keeps-falling", True),
+    ("x + 1/x", "--start -2", "unbounded", "keeps-falling", True),
+    ("x^2 - y^2", "--alpha 0.1 --start 1,1e-9", "unbounded", "keeps-falling", False),
+    ("exp(x)", "--stop loss", "unbounded", "falls-to-a-floor", False),
+    ("exp(x)", "--alpha 1e12", "unbounded", "falls-to-a-floor", False),
+    ("exp(x) + 5", "--method newton", "unbounded", "falls-to-a-floor", False),
+    ("tanh(x)", "--steps 99", "unbounded", "falls-to-a-floor", False),
+    ("1/x", "--start 1 --method newton", "unbounded", "falls-to-a-floor", False),
+    ("1/x", "--start -1 --steps 5", "unbounded", "keeps-falling", False),
+    ("bowl", "--alpha 0.1", "oscillating", "at-limit", True),
+    ("parabola", "--alpha 1 --stop loss", "oscillating", "at-limit", True),
+    ("x^4", "--alpha 0.5 --start 1 --stop loss", "oscillating", "not-settling", True),
+    ("two-wells", "--alpha 0.3 --steps 999", "oscillating", "cannot-settle", True),
+    ("sin(x)", "--alpha 4 --steps 999", "oscillating", "cannot-settle", True),
+    ("abs(x) + x^2", "--start 2", "oscillating", "not-settling", True),
+    ("abs(x - 1) + abs(y + 2)", "", "oscillating", "not-settling", True),
+    ("abs(x)", "--alpha 0.1 --start 1.03", "oscillating", "not-settling", True),
+    ("x^4/4 - x^2 + 2x", "--method newton --start 0 --steps 9", "oscillating", "hopping", True),
+    ("penguin-sex", "--alpha 0.01 --steps 999", "oscillating", "cannot-settle", True),
+    ("two-weights", "--method sgd --alpha 0.005 --steps 200", "oscillating", "noise", True),
+    ("parabola", "--alpha 0.1 --stop loss --tol 1e-3", "stopped-early", "small-loss", True),
+    ("bowl", "--alpha 1e-12 --stop loss", "stopped-early", "small-loss", True),
+    ("x^4", "--start 1 --stop gradient --tol 0.01", "stopped-early", "small-gradient", True),
+    ("bowl", "--steps 0", "unfinished", "no-steps", True),
+    ("bowl", "--alpha 1e-12", "unfinished", "timid", True),
+    ("bowl", "--alpha 0.09999", "unfinished", "bold", True),
+    ("bowl", "--alpha 0.01 --decay 1", "unfinished", "decayed", True),
+    ("bowl", "--alpha 0.01 --method momentum --beta 0.9999", "unfinished", "ringing", True),
+    ("bowl", "--alpha 1e-4 --method newton --steps 99", "unfinished", "timid", True),
+    ("two-weights", "--alpha 0.01 --steps 5", "unfinished", "out-of-steps", True),
+    ("penguins", "--alpha 2e-5", "unfinished", "valley", True),
+    ("penguins", "--alpha 2e-5 --scale", "unfinished", "timid", True),
+    ("cars", "--method coordinate --no-scale --steps 999", "unfinished", "out-of-steps", True),
+    ("rosenbrock", "", "unfinished", "valley", True),
+    ("x^4 + y^2", "--start 1", "unfinished", "flat-minimum", True),
+    ("cosh(x)", "--start 50 --steps 99", "unfinished", "timid", True),
+    ("sqrt(1 + x^2) + 1/(x - 1)", "--start 999 --alpha 1e-12", "unfinished", "timid", True),
+    ("x^2 - x^3/30", "--start 1", "converged", "local-minimum", False),
+    ("x^2(x-30)^2 - x", "--start 1", "converged", "local-minimum", False),
+    ("x^3 - 3x + cosh(y+3)", "--start -4,5 --method newton", "saddle-or-maximum", "saddle", True),
+    ("-exp(-x^2)", "--start 3.5 --alpha 1 --steps 100", "unfinished", "gentle-slope", True),
+    ("log(1+exp(-w))", "", "unbounded", "falls-to-a-floor", False),
+    ("x cos(0.15 pi x)", "--start 10", "converged", "not-lowest", False),
+    ("sqrt(1+(x+3)^2) + y^3 - 0.1y", "--start -2.5,3", "unbounded", "keeps-falling", True),
+    ("sqrt(1+x^2)", "--start 2 --method newton --stop none", "diverged", "thrown-further", True),
+    ("bowl", "--method momentum --alpha 0.05 --steps 1", "unfinished", "passing-through", True),
+    ("bowl", "--method adam --alpha 0.5", "converged", "global-minimum", False),
+    ("bowl", "--method rmsprop --alpha 0.1", "converged", "global-minimum", False),
+    ("bowl", "--alpha 0.2 --decay 1 --steps 1", "unfinished", "out-of-steps", True),
+    ("exp(x)/(1+exp(x)) + (x-800)^2", "--start 0 --alpha 0.1", "converged", "local-minimum", False),
+    ("cars", "--method sgd", "converged", "global-minimum", False),
+    ("line", "--method adam --alpha 0.1 --batch 1 --steps 2000", "oscillating", "noise", True),
+    ("bowl", "--alpha 0.001 --schedule cosine --steps 50", "unfinished", "decayed", True),
+    ("x^3", "--line-search exact --start -1", "unbounded", "keeps-falling", False),
 ]
 
 
-@pytest.mark.parametrize(("source", "flags", "outcome", "words", "then"), CASES)
-def test_outcome_cause_and_fix(source, flags, outcome, words, then):
-    settings = from_flags(flags.split())
+@pytest.mark.parametrize(("source", "flags", "outcome", "finding", "advises"), CASES)
+def test_outcome_finding_and_fix(source, flags, outcome, finding, advises):
+    settings = read_flags(flags.split())
     found = judge(run(named(source), settings))
-    assert (found.outcome, found.final) == (outcome, True)
-    assert words in found.cause
-    assert "Try" not in found.cause
-    assert len(found.text) <= 165
-    assert bool(found.fix) == bool(then)
-    if then:
-        assert judge(run(named(source), settings.changed(found.fix))).outcome == then
+    assert (found.outcome, found.finding, found.final) == (outcome, finding, True)
+    assert len(found.text) <= 200
+    assert bool(found.fix) == advises
+    if advises:
+        assert judge(run(named(source), settings.changed(found.fix))).outcome == "converged"
 
 
 def test_every_outcome_has_a_case():
     assert {case[2] for case in CASES} == set(OUTCOMES)
 
 
-def test_the_words():
-    text = verdict("bowl", alpha=0.11).text
-    assert text == "Diverging: α 0.11 is above this bowl's limit, 0.1. Try 0.05."
+@pytest.mark.parametrize(
+    ("source", "flags", "numbers"),
+    [
+        ("bowl", "--alpha 0.1000001", ["0.1000001", "0.1 ", "0.05"]),
+        ("bowl", "--alpha 0.2 --method momentum", ["0.19"]),
+        ("bowl", "--alpha 0.2 --method nesterov", ["0.06786"]),
+        ("two-wells", "--alpha 0.05", ["0.9304", "-1.515"]),
+        ("x - log(x)", "--alpha 10 --start 3", ["Step 1 ", "-3.667"]),
+        ("x^3 - 3x", "--start -2", ["Step 23 "]),
+        ("penguins", "--alpha 2e-5", ["8.3 million"]),
+        ("tanh(x) + 3", "--steps 99", ["towards 2,"]),
+    ],
+)
+def test_the_words_hold_the_runs_own_numbers(source, flags, numbers):
+    text = judge(run(named(source), read_flags(flags.split()))).text
+    assert [number for number in numbers if number not in text] == []
 
 
 def test_an_unfinished_default_run_names_a_method():
-    assert verdict("rosenbrock").advice == "Try Newton."
-    assert verdict("cars", scale=False).advice == "Try least squares."
+    assert verdict("rosenbrock").fix == {"method": "newton"}
+    assert verdict("cars", scale=False).fix["scale"]
 
 
 def test_the_advice_for_noise_is_decay():
     found = verdict("penguins", method="sgd", alpha=0.04, scale=True, stop="none", steps=2_000)
-    assert "decay" in found.fix
+    assert (found.finding, "decay" in found.fix) == ("noise", True)
+
+
+def test_advice_is_never_slower_than_carrying_on():
+    found = verdict("(x1^2 + 10x2^2)/2", start=(10, 1), alpha="2/11", steps=5)
+    assert found.fix == {"steps": 100}
+
+
+def test_a_run_converges_only_once_it_stays():
+    descent = descend("bowl", method="momentum")
+    later = descend("bowl", method="momentum", stop="none", steps=2 * descent.steps).points[:, 0]
+    outside = np.flatnonzero(np.abs(later / 0.795 - 1) > 1e-6)
+    assert 1 not in outside  # It lands on the minimum at once, at full speed.
+    assert descent.steps == outside[-1] + 1
+
+
+@pytest.mark.parametrize("alpha", [0.5, 5, 500])
+def test_adam_is_never_called_diverging_on_its_way(alpha):
+    descent = descend("bowl", method="adam", alpha=alpha)
+    outcomes = {judge(descent, step).outcome for step in range(descent.steps)}
+    assert (outcomes, judge(descent).outcome) == ({"unfinished"}, "converged")
+
+
+@pytest.mark.parametrize("shift", [0, 0.3, -7])
+@pytest.mark.parametrize(
+    "shape", ["exp({0}) - {0} - 1", "cosh({0}) - 1", "1 - cos({0})", "sqrt(1 + {0}^2) - 1"]
+)
+def test_terms_that_cancel_do_not_hide_a_minimum(shape, shift):
+    descent = descend(shape.format(f"(x - {shift})"), start=shift + 0.7)
+    assert judge(descent).outcome == "converged"
+    assert descent.points[-1, 0] == pytest.approx(shift, abs=1e-5)
 
 
 def noisy_table(seed, rows):
@@ -147,13 +198,6 @@ def test_sgd_converges_at_the_rate_that_gdtui_chooses(seed, rows):
     assert trace.params(trace.steps) == pytest.approx(best, rel=0.01)
 
 
-def test_a_default_run_that_jitters_is_also_told_a_method_that_finishes():
-    found = verdict("cars", method="sgd", batch=16)
-    assert (found.outcome, "decay" in found.fix) == ("oscillating", True)
-    assert found.advice.endswith("Or try least squares.")
-    assert len(found.text) <= 165
-
-
 @pytest.mark.parametrize("given", [{"alpha": 0.9, "scale": True}, {"alpha": 0.01}, {"alpha": 1e-3}])
 def test_the_advice_for_sgd_converges(given):
     problem, given = table(*noisy_table(1, 100)), {"method": "sgd", **given}
@@ -164,8 +208,8 @@ def test_the_advice_for_sgd_converges(given):
 
 def test_advised_steps_are_a_roomy_limit():
     found = verdict("sqrt(1 + x^2)", method="newton", start=1.1, steps=3)
-    assert found.advice == "Try gradient descent, for up to 100 steps."
-    assert verdict("parabola", alpha=0.3, steps=3).advice == "Try 100 steps."
+    assert found.fix == {"method": "gd", "steps": 100}
+    assert verdict("parabola", alpha=0.3, steps=3).fix == {"steps": 100}
 
 
 @pytest.mark.parametrize(
@@ -185,31 +229,36 @@ def test_a_minimum_where_creases_meet_is_found(source, corner):
     [
         ("bowl", {"alpha": 1e-4}),
         ("line", {"alpha": 0.01}),
+        ("line", {"alpha": 0.1, "decay": 0.002}),
+        ("rosenbrock", {}),
+        ("rosenbrock", {"method": "coordinate"}),
+        ("rosenbrock", {"method": "nesterov", "alpha": 5e-4}),
+        ("cosh(x)", {"method": "newton", "alpha": 0.002, "start": 4}),
+        ("(sigmoid(w) - 0.5)^2", {"alpha": 2, "start": 10}),
         ("penguin-sex", {"alpha": 0.5, "scale": True}),
     ],
 )
 def test_the_estimate_of_steps_is_close(source, given):
-    cause = verdict(source, steps=500, **given).cause
-    estimate = int(re.search(r"about ([\d,]+) more", cause)[1].replace(",", ""))
-    assert estimate == pytest.approx(descend(source, **given).steps - 500, rel=0.15)
+    estimate = verdict(source, steps=50, **given).steps_to_go
+    assert estimate == pytest.approx(descend(source, steps=60_000, **given).steps - 50, rel=0.15)
 
 
 @pytest.mark.parametrize(
-    ("alpha", "outcome", "words"),
+    ("alpha", "outcome", "finding"),
     [
-        (1e-5, "unfinished", "Crawling"),
-        (0.01, "unfinished", "Falling steadily"),
-        (0.09, "unfinished", "closing in"),
-        (0.1, "oscillating", "Bouncing"),
-        (0.11, "diverged", "Diverging"),
+        (1e-5, "unfinished", "crawling"),
+        (0.01, "unfinished", "on-course"),
+        (0.09, "unfinished", "crossing"),
+        (0.1, "oscillating", "at-limit"),
+        (0.11, "diverged", "above-limit"),
     ],
 )
-def test_a_run_in_progress(alpha, outcome, words):
+def test_a_run_in_progress(alpha, outcome, finding):
     trace = descend("bowl", alpha=alpha)
     start, early = judge(trace, 0), judge(trace, 3)
     assert (start.outcome, start.advice, start.fix) == ("unfinished", "", {})
     assert (early.outcome, early.final) == (outcome, False)
-    assert words in early.cause
+    assert early.finding == finding
     assert "0.795" not in early.text
 
 
@@ -251,7 +300,7 @@ def test_a_relative_error_cannot_span_basins():
 )
 def test_classes_that_separate_have_no_minimum(x, y, method):
     found = verdict(table(x, y, model="logistic"), method=method, steps=100)
-    assert (found.outcome, found.reason) == ("unbounded", "separable")
+    assert (found.outcome, found.finding) == ("unbounded", "separable")
 
 
 def test_classes_that_barely_overlap_have_one():

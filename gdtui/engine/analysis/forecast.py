@@ -35,6 +35,7 @@ def _can_skip_steps(plan: Plan) -> bool:
     return _has_ratios(plan) and plan.step_size.steady
 
 
+@quiet
 def has_converged(descent: Descent, on_progress: ProgressCallback) -> bool:
     """At its latest step."""
     plan = descent.plan
@@ -59,8 +60,10 @@ def total_steps(
     for step in (tried, tried + trial_length(descent.plan, patient) * patient):
         if (steps := arrival(descent, step, on_progress)) is not None:
             return steps
-        if descent.onward.done:
+        if descent.onward.done and descent.onward.steps <= step:
             return None
+    if descent.onward.done:  # Something else has already taken it further.
+        return arrival(descent, descent.onward.steps, on_progress)
     rest = _rest(descent.onward, on_progress)
     return descent.onward.steps + rest if rest is not None and rest < 1e18 else None
 

@@ -48,10 +48,10 @@ def steps_by_strides(
         unstable = (left[curvatures > 0] ** 2 > 1).any()
         arrives = bool(goal.reached(w - move))
         coarse = abs(later / alpha - 1) > 0.2 or (arrives and stride > max(0.05 * done, 2))
-        if unstable or coarse or not error <= ACCURACY:
-            if stride == 2:
-                return None
-            stride = 2 * np.ceil(stride / 4)  # even, so that a bounce is seen from one side
+        if stride > 1 and (unstable or coarse or not error <= ACCURACY):
+            stride = 2 * (stride // 4) or 1  # even, so that a bounce is seen from one side
+        elif unstable or (plan.method.inertia and not error <= ACCURACY):
+            return None  # Without inertia, a stride of one step is exact.
         elif arrives:
             # At a corner, as in |x|, the very next step would jump out again.
             return float(done + stride) if goal.reached(w - move - later * there) else None

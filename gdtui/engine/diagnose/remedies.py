@@ -43,7 +43,6 @@ def other_methods(seen: Evidence) -> Iterator[Fix]:
         yield switch(choice)
         if restart and seen.space.convex:
             yield switch(choice) | restart
-    yield from _shrinking_steps(seen)
 
 
 def _shrinking_steps(seen: Evidence) -> Iterator[Fix]:
@@ -91,7 +90,7 @@ def calmer(seen: Evidence) -> Iterator[Fix]:
 
 
 def quicker(seen: Evidence) -> Iterator[Fix]:
-    """For a run that is on its way. The empty fix, only more steps, comes last."""
+    """For a run that is on its way."""
     if seen.plan.uses_batches:
         yield from quieter(seen)
     elif not seen.downhill(seen.plan.start).exists:
@@ -106,6 +105,8 @@ def quicker(seen: Evidence) -> Iterator[Fix]:
             yield {}
         yield from other_methods(seen)
     yield {}
+    if seen.final:
+        yield from _shrinking_steps(seen)
 
 
 def quieter(seen: Evidence) -> Iterator[Fix]:

@@ -24,17 +24,21 @@ def off_level_ground(seen: Evidence) -> Iterator[Fix]:
         points = below.point + 0.7 ** np.arange(1, 80)[:, None] * (here - below.point)
         half_way_down = seen.space.losses(points) <= (seen.space.loss(here) + below.loss) / 2
         yield from _at(seen, points[half_way_down.argmax()], below)
+    yield from _near(seen, here)
     yield from afresh(seen)
 
 
 def afresh(seen: Evidence) -> Iterator[Fix]:
     """For a run with no minimum ahead: its own start if that leads to one, or else another."""
-    start = seen.plan.start
-    if seen.downhill(start).exists:
+    if seen.downhill(seen.plan.start).exists:
         yield from map(switch, FINISHERS[2:])
-    minima = [found for found in elsewhere(seen.space, start, seen.on_progress) if found.exists]
+    yield from _near(seen, seen.plan.start)
+
+
+def _near(seen: Evidence, point: Vector) -> Iterator[Fix]:
+    minima = [found for found in elsewhere(seen.space, point, seen.on_progress) if found.exists]
     if minima:
-        yield from beside(seen, min(minima, key=lambda found: length(found.point - start)))
+        yield from beside(seen, min(minima, key=lambda found: length(found.point - point)))
 
 
 def beside(seen: Evidence, minimum: Minimum) -> Iterator[Fix]:

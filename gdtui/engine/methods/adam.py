@@ -54,3 +54,6 @@ class Adam(Method):
             {i: Sum(amount, alpha=update.alpha, m=m[i], s=s[i]) for i in update.axes},
             [Sum(means, i=i, g=update.gradient[i], m=m[i], s=s[i]) for i in update.axes],
         )
+
+    def suggest(self, distance: float) -> dict[str, float]:
+        return {"alpha": 0.1 * distance, "decay": 0.001}

@@ -29,4 +29,4 @@ class RMSProp(AdaGrad):
 
     def suggest(self, distance: float) -> dict[str, float]:
         # s shrinks with the gradient, so the steps stay about α long until α itself shrinks.
-        return {"alpha": 0.04 * distance, "decay": 0.002}
+        return {"alpha": 0.04 * distance, "decay": 0.003}

@@ -98,7 +98,10 @@ class AutoRule:
                 continue
             if (leaves := self.staying.leaves(self._goal, step, on_progress)) is None:
                 return step
-            first = leaves + 1
+            # A bounce that touches the minimum at every other step is passed over all at once.
+            inside = self._goal.reached(self.history["points"][leaves:end])
+            twice = _counted_from(leaves, first_true(inside[:-1] & inside[1:]))
+            first = twice or max(end - 1, leaves + 1)
         return None
 
     def _confirmed(self, step: int) -> bool:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdtui.engine.analysis.find_minimum import rival
-from gdtui.engine.analysis.goal import LOOSE
+from gdtui.engine.analysis.goal import LOOSE, TIGHT
 from gdtui.engine.diagnose import restarts
 from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding, Fix
-from gdtui.engine.diagnose.trace_evidence import above
 from gdtui.engine.linalg.arrays import Vector, length
 from gdtui.engine.objectives.minimum import Minimum
 
@@ -19,11 +18,11 @@ def at_a_minimum(seen: Evidence) -> Finding | None:
     if not (minimum.exists and seen.descent.staying.holds(seen.goal, seen.step, seen.on_progress)):
         return None
     only_rounding = abs(minimum.loss) < 1e-15 * min(abs(seen.losses[0]), 1)
-    floor = minimum.loss + 1e-12 * (seen.losses[0] - minimum.loss)
     facts = {
         "best": seen.place(_without_rounding(seen, minimum.nearest(seen.w))),
         "lowest": 0.0 if only_rounding else minimum.loss,
-        "roughly": seen.goal.tolerance == LOOSE and above(seen.loss, floor),
+        "roughly": seen.goal.tolerance == LOOSE
+        and not seen.goal.tighter(TIGHT / LOOSE).reached(seen.w),
         "arrived": seen.step if seen.ending == "rule" else None,
     }
     other = rival(space, minimum, seen.on_progress)
