@@ -8,6 +8,7 @@ from gdtui.engine import DataFit, Descent, Objective, Verdict, judge, plan
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.inputs.load import Loaded, load
+from gdtui.lab.sample import sample
 from gdtui.lab.scene import Rival, Run, Scene
 from gdtui.lab.setup import VIEWS, Setup
 from gdtui.lab.switching import BASELINE, FIRST_METHODS
@@ -105,9 +106,9 @@ class SceneBuilder:
         if setup.view and not VIEWS[setup.view].applies(problem):
             usual = ", ".join(view for view in views_for(problem) if VIEWS[view].offered)
             raise InputError(f"The {setup.view} view does not apply to this problem. Try {usual}.")
-        scene = self.build(setup, on_progress)
-        scene.viewer.refuse_idle(setup)
-        return scene
+        if setup.view:
+            VIEWS[setup.view].refuse_idle(setup, problem)
+        return self.build(setup, on_progress)
 
     def build(
         self,
@@ -132,6 +133,8 @@ class SceneBuilder:
             run = self.run(problem, settings, step, on_progress)
             verdict = judge(run.descent, run.step, on_progress)
         space = run.plan.space
+        if isinstance(problem, DataFit):
+            sample(problem)  # so that the thread that draws finds it ready
         home = self._home(run, setup.gap, on_progress)
         pinned = len(setup.window) == len(home.window) and not run.plan.scaled
         window = setup.window if pinned else home.window

@@ -76,7 +76,7 @@ class View(ABC):
         """The settings of the scene's run, and how far it is taken before `build` is called."""
         return setup.settings, setup.step
 
-    def refuse_idle(self, setup: "Setup") -> None:
+    def refuse_idle(self, setup: "Setup", problem: Objective) -> None:
         """Raises InputError for a setting that was given, and that this view would ignore."""
         return
 

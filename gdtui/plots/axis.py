@@ -32,7 +32,7 @@ class Axis:
 
     def value(self, share: float) -> float:
         place = self.low + share * (self.high - self.low)
-        return 10 ** min(place, 308) if self.log else place
+        return 10.0 ** min(place, 308) if self.log else place
 
 
 def _round_above(rough: float, sizes: tuple[float, ...] = (1, 2, 5, 10)) -> float:

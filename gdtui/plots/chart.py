@@ -99,7 +99,7 @@ class Chart(Canvas):
                 taken.add((column, row))
                 self.stamp(column, row, pen)
 
-    def _write_beside(self, share: Vector, line: Line) -> bool:
+    def write_beside(self, share: Vector, line: Line) -> bool:
         (column,), (row,), width = *self.cells(share), width_of(line)
         sides = [(2, 0), (-width - 1, 0), (-width // 2, -1), (-width // 2, 1), (2, -1), (2, 1)]
         return any(self.write_if_free(column + right, row + down, line) for right, down in sides)
@@ -118,7 +118,7 @@ class Chart(Canvas):
     def picture(self) -> Picture:
         """Finishes the chart, which is not to be drawn on again."""
         for share, pen, name in self._named:
-            if not self._write_beside(share, [(name, pen.style)]):
+            if not self.write_beside(share, [(name, pen.style)]):
                 self.key(pen, name, line=True)
         # The legend stays whole. A shorter title may make room for it, though not the barest.
         room = self.space.border_room

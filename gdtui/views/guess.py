@@ -26,6 +26,8 @@ from gdtui.views.curve import CurveView, curve_titles, draw_local_model
 from gdtui.views.parts.base import loss_and_point, point_keys
 from gdtui.views.parts.ground import place_start, symbols
 
+_LEVEL = 1e-9
+
 
 class GuessView(CurveView):
     offered, secret, by_hand, shows_run = False, True, True, False
@@ -61,10 +63,10 @@ class GuessView(CurveView):
             headline = f"The loss {change}"
             parts.append(f"The loss {change}, from {num(before, 4)} to {num(now, 4)}.")
         if scene.shows("slope"):
-            if abs(slope := scene.gradient[0]) < 1e-9:
-                return Remark("Correct", " ".join([*parts, "Correct."]), "good")
+            if abs(slope := scene.gradient[0]) < _LEVEL:
+                return Remark("Correct", " ".join([*parts, "This is the minimum." if scene.shows("loss") else "This is the number."]), "good")
             headline = "Too low" if slope < 0 else "Too high"
-            parts.append("Too low. Go higher: →" if slope < 0 else "Too high. Go lower: ←")
+            parts.append("Go higher: →" if slope < 0 else "Go lower: ←")
         return Remark(headline, " ".join(parts) or "Move with ← and →, or press w to type a guess.")
 
     def keys(self, scene: Scene) -> tuple[ViewKey, ...]:
@@ -112,6 +114,11 @@ def _draw(scene: Scene, space: Space) -> Picture:
         draw_local_model(chart, scene, tried)
     chart.marks(tried, heights, RUN)
     chart.marks(tried[-1], heights[-1], POINT)
+    if scene.shows("slope") and not scene.shows("loss"):
+        for place, height in zip(tried.tolist(), heights.tolist(), strict=True):
+            slope = scene.problem.gradient(np.array([place]))[0]
+            word = "correct" if abs(slope) < _LEVEL else "too low" if slope < 0 else "too high"
+            chart.write_beside(chart.shares(place, height), [(f"{num(place)} {word}", FAINT)])
     return chart.picture()
 
 

@@ -10,6 +10,7 @@ from gdtui.errors import InputError
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
+from gdtui.lab.setup import Setup
 from gdtui.lab.view import Pane, Pointer, Reading, Table, ViewKey
 from gdtui.plots import axis
 from gdtui.plots.chart import Chart, tick_gaps
@@ -47,13 +48,17 @@ class HoldoutView(RunView):
     def applies(self, problem: Objective) -> bool:
         return isinstance(problem, DataFit) and problem.held_out is not None
 
+    def refuse_idle(self, setup: Setup, problem: Objective) -> None:
+        if setup.against not in (axes := held_out_axes(problem)):
+            raise InputError(f"This fit has no {setup.against} to vary. Use {' or '.join(axes)}.")
+
     def build(self, scene: Scene, job: Job) -> Scene:
-        fit, against = scene.run.plan.space, scene.setup.against
+        fit = scene.run.plan.space
         assert isinstance(fit, DataFit)
-        if against not in (axes := held_out_axes(fit)):
-            raise InputError(f"This fit has no {against} to vary. Use {' or '.join(axes)}.")
-        points = _by_step(scene, fit, job) if against == "steps" else _by_setting(scene, job)
-        return replace(scene, detail=points)
+        if scene.setup.against not in held_out_axes(fit):
+            scene = replace(scene, setup=replace(scene.setup, against="steps"))
+        by_step = scene.setup.against == "steps"
+        return replace(scene, detail=_by_step(scene, fit, job) if by_step else _by_setting(scene, job))
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(_draw, _choose)

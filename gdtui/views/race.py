@@ -20,7 +20,7 @@ class RaceView(RivalsView):
     def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
         return _named(setup, problem)[0] if setup.race else setup.settings, setup.step
 
-    def refuse_idle(self, setup: Setup) -> None:
+    def refuse_idle(self, setup: Setup, problem: Objective) -> None:
         for method, alpha in setup.race:
             if alpha and "alpha" in (idle := replace(setup.settings, method=method).idle()):
                 raise InputError(f"--race gives {method} an α, which needs {idle['alpha']}.")

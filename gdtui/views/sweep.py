@@ -15,6 +15,7 @@ from gdtui.plots.pens import BETTER, FAILED, RUN, STEP, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.text import num
 from gdtui.text.palette import ORANGE, RATE
+from gdtui.views.parts.history import RIVAL_LOSS_PANE
 from gdtui.views.rates import RatesView
 
 _RATES = 33
@@ -50,6 +51,9 @@ class SweepView(RatesView):
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(_draw)
+
+    def history(self, scene: Scene) -> Pane | None:
+        return RIVAL_LOSS_PANE if scene.shows("chart") and scene.shows("loss") else None
 
     def results(self, scene: Scene) -> dict[str, Any]:
         pairs = zip(scene.detail.alphas.tolist(), scene.detail.steps.tolist(), strict=True)

@@ -126,3 +126,23 @@ def test_each_of_its_keys_and_clicks_changes_what_is_shown(view):
 def test_asking_for_a_view_that_does_not_apply_is_bad_input():
     with pytest.raises(InputError, match="does not apply"):
         BUILDER.build_as_asked(Setup("bowl").changed({"view": "surface"}))
+
+
+@pytest.mark.parametrize(
+    ("problem", "values"),
+    [
+        ("xor", {"against": "degree", "method": "newton"}),
+        ("line", {"method": "lstsq", "l2": 0.1, "holdout": 0.25}),
+        ("x^2-y^2", {"method": "lstsq"}),
+        ("bowl", {"line_search": "exact"}),
+        ("line", {"method": "bfgs", "steps": 0}),
+    ],
+)
+def test_the_view_key_gets_all_the_way_round(problem, values):
+    lab = Lab(BUILDER)
+    lab.open(Setup(problem).changed({"steps": 20, **values}))
+    views, seen = lab.views(comparisons=True), set()
+    for _ in views:
+        lab.next_view(1, comparisons=True)
+        seen.add(lab.scene.view)
+    assert seen == set(views)

@@ -18,10 +18,16 @@ class RivalsView(RunView):
     comparison = True
 
     def picture(self, scene: Scene) -> Pane | None:
-        return {1: CURVE_PANE, 2: CONTOURS_PANE}.get(len(scene.problem.names))
+        return next(iter(self._panes(scene)), None)
 
-    def history_pane(self, scene: Scene) -> Pane:
-        return RIVAL_LOSS_PANE
+    def history(self, scene: Scene) -> Pane | None:
+        return next(iter(self._panes(scene)[1:]), None)
+
+    def _panes(self, scene: Scene) -> list[Pane]:
+        """Paths on a map get the larger pane, but on a curve the losses say more."""
+        losses = [RIVAL_LOSS_PANE] if super().history(scene) else []
+        by_size = {1: [*losses, CURVE_PANE], 2: [CONTOURS_PANE, *losses]}
+        return by_size.get(len(scene.problem.names), losses)
 
     def status(self, scene: Scene) -> Line:
         return [(f"step {scene.step}", "bold")]
