@@ -29,6 +29,8 @@ def settings_caption(scene: Scene) -> Line:
     settings, plan, view = scene.setup.settings, scene.run.plan, scene.viewer
     name = "a race" if view.sets_method else METHODS.title(settings.method)
     words: Line = [(name, "bold")] if scene.shows("method") else []
+    if view.sets_method and not scene.setup.race and scene.shows("method") and scene.shows("alpha"):
+        words.append((f"+/- for {METHODS.title(settings.method)}", FAINT))
     own = {} if view.sets_method or scene.refusal else _own_settings(scene)
     if view.sets_rate or not scene.shows("alpha"):
         own.pop("alpha", None)

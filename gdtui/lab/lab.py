@@ -8,7 +8,7 @@ from typing import Any
 
 from gdtui.engine import DataFit, Vector
 from gdtui.errors import InputError
-from gdtui.lab.builder import SceneBuilder, can_scale, views_for, with_same_scaling
+from gdtui.lab.builder import SceneBuilder, can_scale, with_same_scaling
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, VIEWS, Setup
 from gdtui.lab.switching import BASELINE, FIRST_METHODS, with_method
@@ -230,6 +230,8 @@ class Lab:
         before, current = self._steady(), self.setup.settings.method
         if method == current:
             return
+        if self.setup.race and self.scene and self.scene.viewer.sets_method:
+            raise InputError("This race names its own methods. Press v to leave it first.")
         self._left[current] = replace(before, step=self._step)
         left = self._left.get(method)
         settings = with_method(before.settings, method, left.settings if left else None)
@@ -293,16 +295,21 @@ class Lab:
 
     def views(self, comparisons: bool) -> list[str]:
         """What the view key offers. A comparison would give an open task's answer away."""
-        own = self.original.view
-        if own == self.shown.view and self.shown.viewer.secret:
-            return [own]
-        return [
-            name
-            for name in views_for(self.shown.problem)
-            if name == own or (VIEWS[name].offered and (comparisons or not VIEWS[name].comparison))
-        ]
+        return [name for name in VIEWS if self._offers(name, comparisons)]
+
+    def _offers(self, name: str, comparisons: bool) -> bool:
+        own, scene = self.original.view, self.shown
+        if own == scene.view and scene.viewer.secret:
+            return name == own
+        view = VIEWS[name]
+        usual = view.offered and (comparisons or not view.comparison)
+        return (name == own or usual) and view.applies(scene.problem)
 
     def next_view(self, direction: int, comparisons: bool) -> None:
-        views, view = self.views(comparisons), self.setup.view
-        view = view if view in views else self.shown.view
-        self.show(view=views[(views.index(view) + direction) % len(views) if view in views else 0])
+        names, asked = list(VIEWS)[::direction], self.setup.view
+        current = asked if asked and VIEWS[asked].applies(self.shown.problem) else self.shown.view
+        after = names.index(current) + 1
+        # One at a time, since asking a view imports it.
+        self.show(
+            view=next(n for n in names[after:] + names[:after] if self._offers(n, comparisons))
+        )

@@ -58,7 +58,12 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
         span = (y.high - y.low) * (columns - 1) / tall
         return axis.linear(*_widened(window[0], window[1], span if alike else 0), tick_gaps(space))
 
-    names = f"Loss over {first} and {second}", f"Loss; {second} is up", f"Loss; {shortened(second, 14)} is up", "Loss"
+    names = (
+        f"Loss over {first} and {second}",
+        f"Loss; {second} is up",
+        f"Loss; {shortened(second, 14)} is up",
+        "Loss",
+    )
     chart = Chart(space, with_units(scene, *names), y, x, (first, WEIGHT))
     losses = field.on_grid(lambda at: surface(plan, at), *field.pixels(chart), surface_work(plan))
     field.landscape(chart, losses, away_from=plan.start)

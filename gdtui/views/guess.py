@@ -64,7 +64,18 @@ class GuessView(CurveView):
             parts.append(f"The loss {change}, from {num(before, 4)} to {num(now, 4)}.")
         if scene.shows("slope"):
             if abs(slope := scene.gradient[0]) < _LEVEL:
-                return Remark("Correct", " ".join([*parts, "This is the minimum." if scene.shows("loss") else "This is the number."]), "good")
+                return Remark(
+                    "Correct",
+                    " ".join(
+                        [
+                            *parts,
+                            "This is the minimum."
+                            if scene.shows("loss")
+                            else "This is the number.",
+                        ]
+                    ),
+                    "good",
+                )
             headline = "Too low" if slope < 0 else "Too high"
             parts.append("Go higher: →" if slope < 0 else "Go lower: ←")
         return Remark(headline, " ".join(parts) or "Move with ← and →, or press w to type a guess.")

@@ -58,7 +58,9 @@ class HoldoutView(RunView):
         if scene.setup.against not in held_out_axes(fit):
             scene = replace(scene, setup=replace(scene.setup, against="steps"))
         by_step = scene.setup.against == "steps"
-        return replace(scene, detail=_by_step(scene, fit, job) if by_step else _by_setting(scene, job))
+        return replace(
+            scene, detail=_by_step(scene, fit, job) if by_step else _by_setting(scene, job)
+        )
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(_draw, _choose)

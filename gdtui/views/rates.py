@@ -18,7 +18,7 @@ class RatesView(RivalsView):
 
     def build(self, scene: Scene, job: Job) -> Scene:
         own, rates = with_same_scaling(scene), scene.setup.rates
-        if "alpha" in own.idle():
+        if scene.refusal or "alpha" in own.idle():
             scale = own.scale if can_scale(own, job.problem) else False
             own = replace(with_method(own, BASELINE), scale=scale)
         if not rates:

@@ -37,8 +37,11 @@ class SweepView(RatesView):
         plan = scene.rivals[0].run.plan
         key = ("sweep", job.problem, replace(plan.settings, alpha=None), scene.setup.rates)
         sweep = job.keep(key, lambda: _untried(scene))
-        # Coarse before fine, so that the first few results already give the shape.
-        order = sorted(range(len(sweep.alphas)), key=lambda k: (-(k & -k), -k))
+        # A usual rate first, since it soon has an answer. Then coarse before fine, so that a few
+        # results already give the shape.
+        usual = scene.rivals[len(scene.rivals) // 2].run.plan.alpha or 1.0
+        first = int(np.abs(np.log(sweep.alphas / usual)).argmin())
+        order = sorted(range(len(sweep.alphas)), key=lambda k: (k != first, -(k & -k), -k))
         for done, index in enumerate(order):
             if np.isnan(sweep.steps[index]):
                 job.on_draft(replace(scene, detail=replace(sweep, steps=sweep.steps.copy())))
