@@ -13,6 +13,7 @@ NAMES = (
     "keys",
     "views",
     "commands",
+    "course",
     "large",
     "classroom",
     "board",

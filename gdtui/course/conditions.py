@@ -31,6 +31,8 @@ _NAMES = {
     "stride": "length of the step",
     "rises": "steps that raise the loss",
     "reversals": "steps that turn back",
+    "train_loss": "training loss",
+    "zeros": "weights that are 0",
     "peak": "highest loss",
     "mismatch": "error of your gradient",
 }
@@ -103,7 +105,8 @@ class Condition(NamedTuple):
         if str(self) in _PHRASES:
             return _PHRASES[str(self)]
         bare = self.reading.removeprefix("settings.")
-        name = _NAMES.get(bare, re.sub(r"^start(\d+)$", r"start of parameter \1", bare))
+        numbered = re.sub(r"^(param|start)(\d+)$", r"\1 \2", bare).replace("param ", "parameter ")
+        name = _NAMES.get(bare, numbered.replace("test_", "held-out ").replace("_", " "))
         is_exact = self.comparison in ("=", "~") and self.reading not in _DESCRIBING
         is_secret = self.comparison != "!=" and (is_exact or _CHOSEN.fullmatch(self.reading))
         said = unicodedata.normalize("NFKC", prompt).replace("−", "-").casefold()

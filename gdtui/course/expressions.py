@@ -69,7 +69,10 @@ def renamed(tree: Node, meanings: Mapping[str, Node]) -> Node:
 
 @quiet
 def calculate(text: str, values: Mapping[str, float] | None = None) -> float:
-    meanings = {name: number(Fraction(str(value))) for name, value in (values or {}).items()}
+    values = values or {}
+    meanings = {name: number(Fraction(str(value))) for name, value in values.items()}
+    # A long name, such as rate, would not be a variable of a formula.
+    text = re.sub(r"[^\W\d]\w+", lambda w: f"({values[w[0]]})" if w[0] in values else w[0], text)
     tree = renamed(read_expression(text, meanings), meanings)
     result = float(Program([tree]).at_point(())[0])
     if not math.isfinite(result):

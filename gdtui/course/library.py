@@ -147,8 +147,8 @@ def open_course(path: Path | None = None) -> Course:
 def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None, int | None]:
     """The course, lesson and page that `target` names; None for what it leaves open."""
     name, page = target, None
-    if not _exists(target) and (paged := re.fullmatch(r"(.+):(\d{1,9})", target)):
-        name, page = paged[1], int(paged[2])
+    if not _exists(target) and (paged := re.fullmatch(r"(.+):([\w~-]+)", target)):
+        name, page = paged[1], paged[2]
     course = open_course(folder)
     # A stray file called `newton` must not hide the lesson.
     if name not in course.ids and not name.isdecimal() and _exists(name):
@@ -160,10 +160,18 @@ def locate(target: str, folder: Path | None = None) -> tuple[Course, int | None,
         index = course.find(name)
     if index is None or page is None:
         return course, index, None
-    pages = len(course.lesson(index).pages)
-    if not 1 <= page <= pages:
-        raise InputError(f"There is no page {page}: that lesson's pages run from 1 to {pages}.")
-    return course, index, page - 1
+    return course, index, _find_page([each.id for each in course.lesson(index).pages], page)
+
+
+def _find_page(ids: list[str], name: str) -> int:
+    if name.isdecimal() and 1 <= int(name[:9]) <= len(ids):
+        return int(name[:9]) - 1
+    if name in ids:
+        return ids.index(name)
+    advice = "" if name.isdecimal() else suggest(name, ids)
+    raise InputError(
+        f"There is no page {name}: that lesson's pages run from 1 to {len(ids)}.{advice}"
+    )
 
 
 def _exists(name: str) -> bool:

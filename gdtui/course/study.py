@@ -14,6 +14,7 @@ from gdtui.course.model import Lesson, Page
 from gdtui.course.progress import Progress, Record
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
+from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
 
 _FAULTS_SHOWN = 3
@@ -29,6 +30,7 @@ class Study:
         self._page: Page | None = None
         self._page_fault = ""
         self._states: dict[str, ItemState] = {}
+        self._cards: dict[str, tuple[Scene | None, object, Card]] = {}
         self._untouched: Setup | None = None
         self._setup: Setup | None = None
 
@@ -92,11 +94,16 @@ class Study:
         return self._card(item) if (item := self.active) else None
 
     def _card(self, item: Item) -> Card:
-        card = item.show(
-            Situation(self.record(item), self._state(item), self.page.setup, self.lab.scene)
-        )
-        source = self.lesson.source
-        return map_text(card, source.linked) if source.links else card
+        """It is kept while it holds, because a reading may have to search for a minimum."""
+        record, state, scene = self.record(item), self._state(item), self.lab.scene
+        holds_for = (item, record, set(state.ticked), state.last)
+        kept = self._cards.get(item.id)
+        if kept is None or kept[0] is not scene or kept[1] != holds_for:
+            card = item.show(Situation(record, state, self.page.setup, scene))
+            source = self.lesson.source
+            card = map_text(card, source.linked) if source.links else card
+            kept = self._cards[item.id] = scene, holds_for, card
+        return kept[2]
 
     def parts(self) -> list[str | Card]:
         """What follows an open question or task may explain it, so it waits."""
@@ -127,7 +134,6 @@ class Study:
         return index, pages.index(page_id) if page_id in pages else 0
 
     def open(self, lesson_index: int, page_index: int = 0) -> None:
-        self._states = {}
         page = self._turn_to(lesson_index, page_index)
         # A page that only carries on the story keeps the run that the learner has made.
         if page.setup is not self._setup or page.items:
@@ -136,7 +142,7 @@ class Study:
 
     def _turn_to(self, lesson_index: int, page_index: int) -> Page:
         self.lesson_index, self.page_index = lesson_index, page_index
-        self.latest, self._page_fault = None, ""
+        self.latest, self._page_fault, self._states, self._cards = None, "", {}, {}
         try:
             self._page = self._with_draws(lesson_index).page(page_index)
         except InputError as error:
@@ -154,7 +160,6 @@ class Study:
         self.course.forget(self.lesson_index)
         pages = [page.id for page in self.lesson.pages]
         index = pages.index(before.id) if before.id in pages else self.page_index
-        self._states = {}
         page = self._turn_to(self.lesson_index, min(index, len(pages) - 1))
         if page.setup != before.setup or self.lab.scene is None:
             self.lab.builder.forget(page.setup)

@@ -7,7 +7,7 @@ from typing import Any
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"''' r"""|'''.*?'''|'[^'\n]*'|#[^\n]*""", re.DOTALL
 )
-_MATHS = re.compile(r"\$[^$]+\$|\\\(.+?\\\)|\\\[.+?\\\]")
+_MATHS = re.compile(r"\$[^$]+\$|\\\\?\(.{1,999}?\\\)|\\\\?\[.{1,999}?\\\]", re.DOTALL)
 _BACKSLASHES = re.compile(r"\\\\|\\(?=[a-zA-Z]{2}|[,;:!{}| %_()\[\]])")
 _WINDOWS_PATH = re.compile(r"""^[ \t]*problem\s*=\s*["'].*\.[a-zA-Z]{2,4}["']""", re.MULTILINE)
 _SLIPS = {

@@ -87,6 +87,12 @@ def read_vector(typed: str, size: int) -> tuple[float, ...]:
     raise InputError(f"Type {size} numbers, with a comma and a space between them: {example}")
 
 
+def refuse_thousands_point(typed: str) -> None:
+    """In many countries 2.352 is 2352. That is worth asking only where it would be right."""
+    if digits := re.search(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.,])", _ordinary(typed)):
+        raise InputError(f"Is the point in '{digits[0]}' a thousands mark? If so, leave it out.")
+
+
 class _Ambiguous(InputError):
     pass
 

@@ -340,3 +340,10 @@ def test_check_flags_a_task_that_blind_presses_pass(page, keys, presses):
     keys = keys | ({"solution": {"method": "newton", "alpha": 1}} if "free" in keys else {})
     with pytest.raises(InputError, match=presses):
         example("task", **keys).check(PageRun(RUN.setup.changed(page), RUN.builder))
+
+
+def test_a_point_that_may_be_a_thousands_mark_is_asked_about():
+    with pytest.raises(InputError):
+        question(answer=2352).judge("2.352")
+    assert question(answer=2.352).judge("2.352").right
+    assert not question(answer=2352).judge("2.35").right

@@ -49,7 +49,7 @@ def test_plain_markdown_opens_beside_the_default_problem(tmp_path):
 def test_a_data_file_is_found_beside_the_lesson(tmp_path):
     write(tmp_path, "size;price\n1;2,5\n2;4,5\n4;8,5\n", "homes.csv")
     file = write(tmp_path, "# T\n```lab\nproblem = 'homes.csv'\nmethod = 'lstsq'\nstep = 1\n```")
-    assert "price = 0.5 + 2·size" in in_lesson(file).words
+    assert in_lesson(file).lab.scene.run.params == pytest.approx([0.5, 2])
 
 
 @pytest.mark.parametrize(
@@ -209,3 +209,17 @@ def test_checking_resumes_at_the_next_fresh_problem(tmp_path):
     ]
     out = gdtui("check", write(tmp_path, "# T\n## A\n" + "\n## B\n".join(pages))).out
     assert "alpah" in out and "engine gives 230.1" in out and "2 faults" in out
+
+
+@pytest.mark.parametrize("string", [r'"\(\theta\) \[\nabla\]"', r'"\\(\\theta\\) \\[\\nabla\\]"'])
+def test_maths_in_brackets_keeps_its_backslashes_too(tmp_path, string):
+    block = f'```question\nid = "q"\nanswer = 1\nask = {string}\n```'
+    [question] = read_lesson(write(tmp_path, f"# T\n{block}")).items
+    assert question.prompt == r"\(\theta\) \[\nabla\]"
+
+
+def test_a_page_is_found_by_its_number_or_its_id(tmp_path):
+    file = write(tmp_path, "# T\n## One\nFirst.\n## The end\nLast.")
+    assert gdtui("read", f"{file}:the-end").out == gdtui("read", f"{file}:2").out
+    assert "First" not in gdtui("read", f"{file}:2").out
+    assert "'the-end'" in gdtui("read", f"{file}:the-ends").err

@@ -292,3 +292,9 @@ def test_read_gives_every_kind_with_the_answers_last(tmp_path):
     assert all(
         each in answers and each not in asked for each in ("(1.5, −2)", "6(3w + 1)", "Ripe.")
     )
+
+
+def test_values_that_go_together_may_have_long_names_and_be_text(tmp_path):
+    keys = 'vary = [{ rate = -3, who = "Ada" }]\nask = "{{who}}: {{rate^2}}?"\nanswer = "{{2rate}}"'
+    study = studying(tmp_path, f'# T\n```question\nid = "q"\n{keys}\n```')
+    assert (study.card.prompt, study.active.answer) == ("Ada: 9?", -6)

@@ -9,7 +9,7 @@ from gdtui.course.fields import read_fields
 from gdtui.course.items.item import Item, Marking, Situation, question_fields, stated
 from gdtui.course.quoted import PageRun
 from gdtui.course.tolerance import ROUNDED, Tolerance, as_tolerance
-from gdtui.course.typed import read_quantity
+from gdtui.course.typed import read_quantity, refuse_thousands_point
 from gdtui.errors import InputError
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import as_number
@@ -91,6 +91,8 @@ class NumberQuestion(Item):
         stored = exact(tidy(value))
         if self.within.accepts(value, self.answer):
             return Marking(stored, True)
+        if self.within.accepts(1000 * value, self.answer):
+            refuse_thousands_point(answer)
         code, reason = self._mistake(value)
         return Marking(stored, False, f"Not {answer_figures(tidy(value))}. {reason}".strip(), code)
 
