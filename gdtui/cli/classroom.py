@@ -24,11 +24,11 @@ class_option = click.option(
 
 
 @click.command("class")
-@click.argument("folder", type=click.Path(path_type=Path, readable=False))
+@click.argument("room", metavar="FOLDER", type=click.Path(path_type=Path, readable=False))
 @click.option("--create", is_flag=True, help="Make the folder, with the right permissions.")
 @click.option("--hide-names", is_flag=True, help="Start with the names hidden, for a projector.")
 @json_option
-def classroom(folder: Path, create: bool, hide_names: bool, as_json: bool) -> int:
+def classroom(room: Path, create: bool, hide_names: bool, as_json: bool) -> int:
     """Watch a class live: who is where, who is stuck, and the wrong answers.
 
     \b
@@ -40,11 +40,11 @@ def classroom(folder: Path, create: bool, hide_names: bool, as_json: bool) -> in
     from gdtui.cli.terminal import has_terminal, take_over
 
     if create:
-        _create(folder, err=as_json)
+        _create(room, err=as_json)
     if as_json or not (create or has_terminal()):
-        _print_snapshot(folder, hide_names, as_json)
+        _print_snapshot(room, hide_names, as_json)
     elif not create:
-        return take_over(lambda: _controller(folder, hide_names), _screen)
+        return take_over(lambda: _controller(room, hide_names), _screen)
     return 0
 
 

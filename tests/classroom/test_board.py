@@ -8,6 +8,7 @@ import pytest
 from commands import gdtui
 from learner import Learner
 
+from benchmarks.terminal import GDTUI, Terminal
 from gdtui.course.classroom import membership
 from gdtui.course.classroom.folder import open_folder
 from gdtui.course.classroom.membership import Membership
@@ -199,6 +200,27 @@ def test_hostile_files_are_set_aside_and_named(room, attend, tmp_path):
     for result in (gdtui("report", room), gdtui("report", *room.iterdir())):
         assert "1 learner\n" in result.out and result.err.count(".json") == 9
         assert "\x1b" not in result.out + result.err
+
+
+def test_one_login_cannot_flood_the_board(room, attend, monkeypatch):
+    monkeypatch.setattr("gdtui.course.classroom.folder.ALLOWANCE_OF_A_LOGIN", 100_000)
+    for who in ("ada", "bob", "cy"):
+        attend(who)
+    board = snapshot(room)
+    assert len(board["learners"]) == 2 and board["set_aside"][0]["reason"] == "too-many"
+
+
+def test_joining_shows_in_the_header_and_reaches_the_board(room, course):
+    with Terminal([GDTUI, "--course", str(course)], env={"GDTUI_CLASS": str(room)}) as terminal:
+
+        def shows(text):
+            terminal.stream.feed(b"".join(chunk for _, chunk in terminal.listen(0.05)))
+            return text in terminal.text
+
+        until(lambda: shows("class lab1 "))
+        terminal.send("3")
+        until(lambda: shows("") and snapshot(room)["stuck"])
+    assert snapshot(room)["question"]["wrong"] == [{"answer": "Neither", "learners": 1}]
 
 
 def test_a_secret_file_name_is_never_shown(room, attend):

@@ -58,7 +58,7 @@ def machine(attend, room):
 @pytest.fixture
 def join(machine, course):
     opened = open_course(course)
-    assert opened.outlines
+    assert opened.outlines and opened.lessons
 
     def join(uid, who, answer, folder):
         def work():

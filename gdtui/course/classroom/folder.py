@@ -24,7 +24,8 @@ from gdtui.text import safe
 
 _MODE = 0o1733
 _SECRET_NAME = re.compile(r"([0-9a-f]{8})[0-9a-f]{24}\.(json|part)")
-_MOST_FILES_OF_A_LOGIN = 2000
+# Bytes. A small file counts as a typical one, so this limits the number of files too.
+ALLOWANCE_OF_A_LOGIN, _TYPICAL_FILE = 100_000_000, 50_000
 
 
 class SetAside(NamedTuple):
@@ -87,7 +88,7 @@ class FolderReader:
         """Whether anything changed. After an OSError, what was read before is still there."""
         teacher, has_changed = self.folder.stat().st_uid, False
         files: dict[str, tuple[object, HandIn | SetAside]] = {}
-        counts: Counter[int] = Counter()
+        used: Counter[int] = Counter()
         with os.scandir(self.folder) as listing:
             entries = [e for e in listing if e.name[0] != "." and not e.name.endswith(".part")]
         for entry in entries:
@@ -97,10 +98,10 @@ class FolderReader:
             except OSError:  # On NFS, a file that is being replaced is missing for a moment.
                 files |= {entry.name: known} if known else {}
                 continue
-            counts[status.st_uid] += 1
+            used[status.st_uid] += min(max(status.st_size, _TYPICAL_FILE), LARGEST_FILE)
             stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             if not known or known[0] != stamp:
-                found = _read(Path(entry.path), teacher, status, counts[status.st_uid])
+                found = _read(Path(entry.path), teacher, status, used[status.st_uid])
                 is_unread = isinstance(found, SetAside) and found.reason == "unreadable"
                 # The last good reading stands, and the file is tried again next time.
                 known = (known or (None, found)) if is_unread else (stamp, found)
@@ -111,13 +112,13 @@ class FolderReader:
         return has_changed
 
 
-def _read(path: Path, teacher: int, listed: os.stat_result, number: int) -> HandIn | SetAside:
+def _read(path: Path, teacher: int, listed: os.stat_result, used: int) -> HandIn | SetAside:
     login = _other_login(listed.st_uid, teacher)
     # A whole name on a projector would let the class read that record.
     file = _SECRET_NAME.sub(r"\1….\2", safe(path.name).replace("\n", "\ufffd"))
     file += f" (from {login})" if login else ""
     try:
-        if number > _MOST_FILES_OF_A_LOGIN:
+        if used > ALLOWANCE_OF_A_LOGIN:
             raise BadRecord("too-many")
         _check_file(listed)
         # It may have been swapped since it was listed, so what is opened is checked again.
@@ -190,7 +191,7 @@ def _read_path(path: Path) -> list[HandIn | SetAside]:
         parent = path.absolute().parent.stat()
         # A class folder's files get the same care when a shell pattern names them one by one.
         if parent.st_mode & stat.S_IRWXO == _MODE & stat.S_IRWXO:
-            return [_read(path, parent.st_uid, path.lstat(), 1)]
+            return [_read(path, parent.st_uid, path.lstat(), 0)]
         if path.is_dir():
             reader = open_folder(path)
             return [*reader.records, *reader.set_aside]

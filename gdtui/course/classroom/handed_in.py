@@ -33,7 +33,7 @@ REASONS = {
     "linked": "is a link, and not a file of its own",
     "not-a-file": "is not an ordinary file",
     "escapes": "has control characters in its name, or in the learner's name",
-    "too-many": "is one of too many files from one login",
+    "too-many": "is past the limit of 100 MB or 2,000 files from one login",
     "unreadable": "cannot be read",
 }
 
