@@ -17,28 +17,32 @@ from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.lab import Lab
-from gdtui.lab.setup import Setup
-from gdtui.tui.keys import GROUPS
-from gdtui.tui.terminal.painter import changes
 from gdtui.tui.session import Session
+from tests.learner import InSession, in_lab
 
 SIZES = [(80, 24), (240, 70)]
 WORST_PAGES = 8
 # These leave the app or the page, or run the grader, which is timed as a command.
 _NOT_TIMED = {"q", "ctrl+l", "ctrl+z", ".", ",", "]", "[", "enter", "g"}
-KEYS = [b.keys[0] for group in GROUPS.values() for b in group if b.keys[0] not in _NOT_TIMED]
 
 # What was done, where, and the seconds that it took.
 Timing = tuple[str, str, float]
 
 
-def timed(session: Session, act: Callable[[], object]) -> float:
-    before = session.frame()
-    began = time.thread_time()
-    act()
-    session.tick()
-    changes(before, session.frame(), 256)
-    return time.thread_time() - began
+def timed(learner: InSession, act: Callable[[], object]) -> float:
+    def act_and_paint() -> None:
+        nonlocal seconds
+        began = time.thread_time()
+        with learner.session.acting():
+            act()
+        learner.session.advance()
+        learner.app.show_frame()
+        seconds = time.thread_time() - began
+
+    seconds = 0.0
+    learner.look()
+    learner.call(act_and_paint)
+    return seconds
 
 
 def time_course(size: tuple[int, int], every: int) -> Iterator[Timing]:
@@ -46,34 +50,37 @@ def time_course(size: tuple[int, int], every: int) -> Iterator[Timing]:
     study = Study(course, Progress(None), Lab())
     study.open(0)
     session = Session(study.lab, study)
-    session.size = size
+    learner = InSession(session, size)
+    # The dialogs' widgets are mounted once, by the first key that needs them.
+    learner.press("?<escape>")
+    firsts = {action.keys.split()[0] for action in session.all_actions()}
+    keys = [key.replace("space", " ") for key in sorted(firsts - _NOT_TIMED)]
     places = [(i, p) for i, lesson in enumerate(course.lessons) for p in range(len(lesson.pages))]
     for lesson, page in places[::every]:
         where = f"{course.ids[lesson]}:{page + 1}"
-        yield "page", where, timed(session, partial(study.open, lesson, page))
-        while study.awaits_prediction and (question := study.active):
-            study.progress.solve(study.lesson.id, question.id)
+        yield "page", where, timed(learner, partial(study.open, lesson, page))
+        while study.awaits_prediction:
+            study.progress.solve(study.lesson.id, study.active.id)
         # That view's step key runs a stopwatch on purpose.
-        for key in KEYS if study.lab.setup.view != "cost" else ():
-            for earlier in "Rnn":
-                session.press(earlier)
-            yield key, where, timed(session, partial(session.press, key))
-            session.overlay = session.zoom = None
-            if key == "u":
-                session.press(key)
+        for key in keys if study.lab.setup.view != "cost" else ():
+            learner.press("Rnn")
+            yield key, where, timed(learner, partial(session.press, key))
+            session.dialog = session.zoom = None
+            if key in ("u", "T"):
+                learner.press(key)
+    learner.close()
 
 
 def time_views(size: tuple[int, int], every: int) -> Iterator[Timing]:
     for problem in list(BUILT_IN)[::every]:
-        lab = Lab()
-        lab.open(Setup(problem=problem))
-        session = Session(lab)
-        session.size = size
+        learner = in_lab(problem, size)
+        lab = learner.lab
         for view in lab.views(comparisons=True):
             lab.restore()
-            yield f"open {view}", problem, timed(session, partial(lab.show, view=view))
-            steps = [timed(session, partial(session.press, "n")) for _ in range(5)]
+            yield f"open {view}", problem, timed(learner, partial(lab.show, view=view))
+            steps = [timed(learner, partial(learner.session.press, "n")) for _ in range(5)]
             yield f"step in {view}", problem, median(steps)
+        learner.close()
 
 
 def worst_first(timings: list[Timing], step: float) -> list[list[str]]:

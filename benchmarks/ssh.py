@@ -15,10 +15,11 @@ from statistics import median
 
 from benchmarks.sides import FIRST_SCREEN, sides
 from benchmarks.tables import ms, print_table
-from benchmarks.terminal import Chunks, Terminal
+from benchmarks.terminal import GDTUI, Chunks, Terminal
 
 KILOBITS = (256, 16)
 ROUND_TRIP = 0.15
+PAGES_TURNED = 6
 PLAY_SECONDS = 3
 HELD_KEYS, REPEATS_A_SECOND = 60, 30
 # ssh hands over whole packets, so on the slowest link a backlog arrives in lumps far apart.
@@ -68,7 +69,10 @@ def _options(**values: object) -> list[str]:
 
 
 @contextmanager
-def logged_in(server: Server, command: list[str], kilobits: int) -> Iterator[Terminal]:
+def logged_in(
+    server: Server, command: list[str], kilobits: int, always_slow: bool = False
+) -> Iterator[Terminal]:
+    """The link is slowed once the first screen has arrived, unless it is always slow."""
     own = Path(tempfile.mkdtemp(dir=server.folder))
     throttle = [Path(__file__).with_name("throttle.py"), server.port, kilobits * 1000, ROUND_TRIP]
     options = _options(
@@ -80,8 +84,10 @@ def logged_in(server: Server, command: list[str], kilobits: int) -> Iterator[Ter
         BatchMode="yes",
     )
     remote = shlex.join(["exec", "env", "LC_ALL=C.UTF-8", f"GDTUI_STATE_DIR={own}", *command])
+    if always_slow:
+        (own / "slow").touch()
     with Terminal(["ssh", "-tF", os.devnull, *options, "bench", remote]) as terminal:
-        terminal.settle(FIRST_SCREEN, quiet=0.6)
+        terminal.settle("q quit" if always_slow else FIRST_SCREEN, timeout=60, quiet=0.6)
         (own / "slow").touch()
         yield terminal
 
@@ -129,6 +135,19 @@ def holding(terminal: Terminal) -> list[str]:
     return [_waited(backlog)]
 
 
+def filled_pages(server: Server, kilobits: int) -> list[str]:
+    """Pages whose pictures are filled on a fast link, and a filled picture that moves."""
+    with logged_in(server, [GDTUI, "learn", "contours"], kilobits, True) as terminal:
+        seconds = []
+        for page in range(2, 2 + PAGES_TURNED):
+            terminal.on_progress(1)
+            terminal.send(".")
+            seconds.append(terminal.settle(rf"page {page}/", quiet=0.8))
+    with logged_in(server, [GDTUI, "lab", "spiral"], kilobits, True) as terminal:
+        terminal.on_progress(2)
+        return [f"{kilobits} kbit/s", ms(median(seconds)), ms(max(seconds)), playing(terminal)[1]]
+
+
 def main(quick: bool) -> None:
     sshd = shutil.which("sshd", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
     if not (sshd and shutil.which("ssh")):
@@ -147,3 +166,5 @@ def main(quick: bool) -> None:
     played = f"step shown after {PLAY_SECONDS} s of play"
     with serving(sshd) as server:
         print_table(["link", "", "step key", played, "pause", "held key stops"], rows(server))
+        pages = (filled_pages(server, kilobits) for kilobits in KILOBITS)
+        print_table(["link", "next page, median", "worst", "pause of the boundary view"], pages)

@@ -58,7 +58,6 @@ def measure(command: list[str]) -> dict[str, float]:
         t.send("q")
         t.listen(10)
         cost["quit, ms"] = (time.perf_counter() - t.sent_at) * 1e3
-    # gdtui draws before it has finished loading, so this shows when keys begin to work.
     with new_learner(command) as t:
         t.send("n")
         cost["start to the first key answered, ms"] = t.settle(r"\bstep 1\b", quiet=0.4) * 1e3

@@ -43,4 +43,4 @@ def no_app_left_running():
     yield
     running = getattr(sys.modules.get("learner"), "RUNNING", [])
     while running:
-        running.pop().close()
+        running[-1].close()

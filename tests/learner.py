@@ -31,6 +31,10 @@ def as_sent(keys):
     return [(_SENT[key[1:-1]] if key[1:] else key).encode() for key in keys]
 
 
+def _text(cells):
+    return "".join([text for text, _ in cells])
+
+
 class Learner:
     def __init__(self, controller, screen, size=(80, 24)):
         self.controller, self.now = controller, 1.0
@@ -47,13 +51,16 @@ class Learner:
             await asyncio.sleep(0)
 
     def close(self):
+        RUNNING.remove(self)
         self.controller.cancel()
         self.controller.close()
-        self._post(lambda: self.app.exit())
+        self.call(lambda: self.app.exit())
         self._loop.run_until_complete(self._running)
         self._loop.close()
 
-    def _post(self, act):
+    def call(self, act):
+        """Calls `act` inside the app's event loop."""
+
         async def inside():
             with self.app._context():
                 act()
@@ -70,7 +77,7 @@ class Learner:
                 for event in (*decoder.feed(packet), *decoder.give_up()):
                     self.app.post_message(event)
 
-        self._post(deliver)
+        self.call(deliver)
         return self.look()
 
     def press(self, keys):
@@ -93,7 +100,7 @@ class Learner:
         return left + cell_len(rows[row].partition(text)[0]), top + row
 
     def resize(self, width, height):
-        self._post(
+        self.call(
             lambda: self.app.post_message(events.Resize.from_dimensions((width, height), None))
         )
         return self.look()
@@ -103,7 +110,7 @@ class Learner:
         end = self.now + seconds
         while (due := self.controller.wait()) is not None and self.now + due <= end + 1e-9:
             self.now += due + 1e-9
-            self._post(self.controller.advance)
+            self.call(self.controller.advance)
         self.now = end
         return self.look()
 
@@ -128,11 +135,11 @@ class Learner:
         return False
 
     def look(self):
-        self._post(self.app.draw_soon)
+        self.call(self.app.draw_soon)
         self._loop.run_until_complete(self._settle())
         if self.app.crash:
             raise self.app.crash
-        rows, (width, height) = [*map("".join, self.app.painter.text())], self.controller.size
+        rows, (width, height) = [*map(_text, self.app.painter.cells)], self.controller.size
         assert [cell_len(row) for row in rows] == [width] * height, "\n".join(rows)
         return "\n".join(rows)
 
@@ -143,8 +150,8 @@ class Learner:
 
     def _inside(self, widget):
         x, y, width, height = widget.content_region
-        rows = self.app.painter.text()[y : y + height]
-        return "\n".join("".join(row[x : x + width]) for row in rows)
+        rows = self.app.painter.cells[y : y + height]
+        return "\n".join(_text(row[x : x + width]) for row in rows)
 
     @property
     def words(self):

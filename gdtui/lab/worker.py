@@ -14,7 +14,7 @@ from gdtui.progress_callback import ProgressCallback, ignore_progress
 # Seconds: how long a key may compute on the spot, wait for the thread, or wait for a new problem.
 _ON_THE_SPOT = 0.04
 _PATIENCE = 0.004
-_PATIENCE_TO_OPEN = 0.4
+_PATIENCE_TO_OPEN = 0.06
 _PROGRESS_EVERY = 0.1
 _PROMPT_DRAFTS = 2  # the empty picture, and its first result
 _JUST_BEGUN = ("Working", 0.0)

@@ -177,7 +177,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             return
         if controller.dialog:
             await self.main.dialog_box()
-        retry, wait = self._show(), controller.wait()
+        retry, wait = self.show_frame(), controller.wait()
         if wait is not None and frame.due is not None:
             delay = time.monotonic() - frame.due - (time.thread_time() - began)
             self._usual_delay += (min(delay, _LONGEST_DELAY) - self._usual_delay) / 4
@@ -188,7 +188,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         if controller.watched and not self._looking:
             self._looking = loop.call_later(SECONDS_BETWEEN_LOOKS, self._look_for_saves)
 
-    def _show(self) -> float | None:
+    def show_frame(self) -> float | None:
         """Shows a frame, or drops it and says when to try again."""
         terminal = self._terminal
         if terminal and not terminal.has_room():
@@ -199,7 +199,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             self._painted_for, self._composer = painted_for, Composer()
             self.painter = Painter(self.size, self.controller.look.colours, page)
         if (update := self.painter.paint(self._composer.changes(self.main))) and terminal:
-            terminal.show(update)
+            terminal.show(update, is_moving=self.controller.wait() is not None)
         return None
 
     def _choose_look(self) -> str:

@@ -71,13 +71,16 @@ def _words(text: str) -> list[str]:
 
 
 def _rank(wanted: list[str], title: list[str], group: list[str]) -> tuple[int, ...] | None:
-    """Lower is better: the very name, then starts of its words, then any part of the entry."""
+    """Lower is better: the very name, then whole words, starts of words, and any part."""
     name = title[: title.index(":")] if ":" in title else title
     if not all(word in " ".join(title + group) for word in wanted):
         return None
-    places = (name + group, title)
-    misses = [
-        sum(not any(own.startswith(word) for own in place) for word in wanted) for place in places
+    own = [word for word in wanted if word not in group]
+    missed = sum(word not in name + group for word in wanted)
+    not_begun = [
+        sum(not any(whole.startswith(word) for whole in place) for word in wanted)
+        for place in (name + group, title)
     ]
-    is_named = [word for word in wanted if word not in group] == name or not wanted
-    return not is_named, *misses, sum(word not in name for word in wanted)
+    return (
+        (name not in (own, wanted), name[: len(own)] != own, missed, *not_begun) if wanted else ()
+    )

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from gdtui.course.study import Study
 from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
-from gdtui.text import num
 from gdtui.tui.actions import THIS_PAGE, Action, action_for
 from gdtui.tui.main import contents, exports, problem, settings, table
 from gdtui.tui.main.answers import Answering
@@ -127,11 +126,8 @@ class Session(State):
         if self.job or not self.lab.worker.busy:
             return super().progress
         doing, fraction = self.lab.worker.progress or ("Working", 0.0)
-        # The panel still shows the run before, so the rate that the keys have reached is told here.
-        alpha, scene = self.lab.setup.settings.alpha, self.lab.scene
-        if alpha and scene and alpha != scene.setup.settings.alpha:
-            doing += f", with α {num(alpha)}"
-        return doing, fraction
+        # The panel still shows the run before, so this tells where the keys have got to.
+        return f"{doing}: {awaited}" if (awaited := self.lab.awaited) else doing, fraction
 
     def wait(self) -> float | None:
         due = []

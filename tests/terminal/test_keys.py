@@ -124,3 +124,19 @@ def test_keys_work_while_the_terminal_takes_no_output(spawn, lesson, state_dir):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     terminal.expect("page 2/2")
+
+
+def test_an_answer_that_arrives_in_two_pieces_is_not_taken_for_keys(spawn, lesson):
+    terminal = spawn(GDTUI, "learn", lesson).drawn()
+    terminal.on_progress(0.05)
+    terminal.answers = False
+    terminal.press("a0.00", "Esc cancels")
+    terminal.send("\x1b")
+    time.sleep(0.06)
+    terminal.answers = True
+    terminal.press("[28;3R7\r", r"α 0\.007\b")
+    assert "page 1/2" in terminal.text
+
+
+def test_the_keypad_in_application_mode_types_digits(lab):
+    lab().press("a\x1bOp\x1bOn\x1bOp\x1bOq\x1bOM", r"α 0\.01\b")

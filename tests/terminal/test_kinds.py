@@ -4,10 +4,11 @@ import re
 import shutil
 import subprocess
 import tempfile
+import unicodedata
 
 import pytest
 
-from benchmarks.terminal import GDTUI
+from benchmarks.terminal import GDTUI, QUESTION
 from gdtui.text.palette import TRUE_COLOUR
 from gdtui.tui.terminal.capabilities import capabilities
 
@@ -138,3 +139,36 @@ def test_inside_a_multiplexer(spawn, sockets, name):
         terminal.drawn().press("q", r"\Aended 0 *\n *\n")
     finally:
         subprocess.run([*program, *stop], capture_output=True, check=False)
+
+
+def first_answered(spawn, answer, **env):
+    """The lab, on a terminal that gives this answer to the first questions."""
+    terminal = spawn(GDTUI, "lab", answers=False, **env)
+    terminal.until(lambda: QUESTION in terminal.output)
+    terminal.answers = True
+    terminal.send(answer)
+    terminal.drawn().press("n", r"step 1\b")
+    return terminal
+
+
+def test_a_terminal_with_wide_greek_gets_a_form_that_fits(spawn):
+    text = first_answered(spawn, "\x1b[1;7R").text
+    assert "alpha" in text and re.search(BRAILLE, text)
+    assert "A" not in set(map(unicodedata.east_asian_width, text))
+
+
+@pytest.mark.parametrize(
+    ("background", "env", "page", "is_light"),
+    [
+        ("ffff/ffff/ffff", {}, "default", True),
+        ("0000/0000/0000", {}, "default", False),
+        ("0000/0000/0000", {"GDTUI_THEME": "light"}, "ffffff", True),
+        (None, {"COLORFGBG": "0;15"}, "default", True),
+        (None, {"COLORFGBG": None}, "121212", False),
+    ],
+)
+def test_the_theme_suits_the_background_or_paints_its_own(spawn, background, env, page, is_light):
+    answer = f"\x1b]11;rgb:{background}\x1b\\" if background else ""
+    cells = first_answered(spawn, answer + "\x1b[1;4R", **env).screen.buffer
+    assert cells[1][0].bg == page
+    assert (int(cells[0][0].bg[:2], 16) > 128) == is_light

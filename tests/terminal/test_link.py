@@ -51,3 +51,26 @@ def test_lost_answers_do_not_freeze_the_screen_and_a_dead_link_is_not_filled():
     assert 3 <= len(sent) <= 15
     link.answered(60)
     assert link.has_room(60)
+
+
+def after_frames(speed, sizes, is_moving=False, is_remote=False):
+    """Whether the link counts as slow after each frame, at this many bytes a second."""
+    link, now, verdicts = Link(is_remote), 0.0, []
+    for size in [0, *sizes]:
+        link.send("x" * size, now, is_moving)
+        now += 0.15 + size / speed
+        link.answered(now)
+        verdicts.append(link.is_slow)
+    return verdicts
+
+
+def test_a_link_is_slow_only_while_filled_pictures_would_keep_the_learner_waiting():
+    assert after_frames(2_000, [400, 8_000, 3_000]) == [False, False, True, True]
+    assert after_frames(32_000, [17_000] * 4) == [False] * 5
+    assert after_frames(32_000, [5_000, 400], is_remote=True) == [True, False, False]
+    assert after_frames(2_000, [5_000, 400], is_remote=True) == [True] * 3
+
+
+def test_a_moving_picture_needs_a_faster_link():
+    assert after_frames(32_000, [8_000] * 3 + [3_000] * 2, is_moving=True)[3:] == [True] * 3
+    assert not any(after_frames(1_000_000, [8_000] * 5, is_moving=True))

@@ -53,8 +53,8 @@ class Terminal:
     def has_room(self) -> bool:
         return self.is_taken and not self.unsent and self.link.has_room(time.monotonic())
 
-    def send(self, text: str) -> None:
-        self.write(self.link.send(text, time.monotonic()))
+    def send(self, text: str, is_moving: bool = False) -> None:
+        self.write(self.link.send(text, time.monotonic(), is_moving))
 
     def write(self, text: str = "") -> None:
         """Never blocks: what the terminal cannot take yet stays in `unsent`."""

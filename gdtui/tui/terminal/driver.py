@@ -78,9 +78,9 @@ class TerminalDriver(Driver):
             return None
         return self.link.patience(time.monotonic()) if self.link.answers else self._first_wait()
 
-    def show(self, update: str) -> None:
+    def show(self, update: str, is_moving: bool) -> None:
         with self._or_hang_up():
-            self._terminal.send(update)
+            self._terminal.send(update, is_moving)
             self._write_when_possible()
 
     def redraw(self) -> None:

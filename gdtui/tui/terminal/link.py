@@ -20,17 +20,19 @@ _MEMORY = 0.8
 _TELLING_SIZE = 1500
 _SLOW, _RECOVERED = 12_000, 20_000
 _LONG_WAIT = 0.4
+# A link is also slow if this many frames of a moving picture in a row each take this long.
+_LAGGING_FRAMES, _LAG = 3, 0.08
 
 
 class Link:
     def __init__(self, is_remote: bool = False) -> None:
         self.is_remote = is_remote
         # A remote link is taken to be slow until a frame has shown that it is not.
-        self._is_slow = is_remote
+        self._is_slow, self._recovered, self._lagging = is_remote, float(_RECOVERED), 0
         # Some terminals never answer. They are asked once, and then never held back.
         self.answers = False
         self.owed = 0
-        self._in_flight: deque[tuple[float, int]] = deque()
+        self._in_flight: deque[tuple[float, int, bool]] = deque()
         self._unasked_bytes = 0
         self._heard_at = -inf
         self._round_trip, self._last_delay = inf, 0.0
@@ -41,12 +43,12 @@ class Link:
     def is_slow(self) -> bool:
         return self.answers and self._is_slow
 
-    def send(self, text: str, now: float) -> str:
+    def send(self, text: str, now: float, is_moving: bool = False) -> str:
         """`text` as it should be written."""
         self._unasked_bytes += len(text.encode(errors="replace"))
         if self.owed and not self.answers:
             return text
-        self._in_flight.append((now, self._unasked_bytes))
+        self._in_flight.append((now, self._unasked_bytes, is_moving))
         self._unasked_bytes = 0
         self.owed += 1
         return text + QUESTION
@@ -54,18 +56,26 @@ class Link:
     def answered(self, now: float) -> None:
         self.owed = max(self.owed - 1, 0)
         if self._in_flight:
-            sent_at, size = self._in_flight.popleft()
+            sent_at, size, is_moving = self._in_flight.popleft()
             self._last_delay = now - sent_at
             self._round_trip = min(self._round_trip, self._last_delay)
             carrying = now - max(sent_at + self._round_trip, self._heard_at)
             self._bytes_carried = _MEMORY * self._bytes_carried + size
             self._seconds_carrying = _MEMORY * self._seconds_carrying + carrying
-            if size >= _TELLING_SIZE and self._is_slow:
-                self._is_slow = size < _RECOVERED * carrying
-            elif size >= _TELLING_SIZE:
-                self._is_slow = carrying > _LONG_WAIT and size < _SLOW * carrying
+            if size >= _TELLING_SIZE:
+                self._judge_speed(size, carrying, is_moving)
             self.answers, self._backoff = True, 1
         self._heard_at = now
+
+    def _judge_speed(self, size: int, seconds: float, is_moving: bool) -> None:
+        if self._is_slow:
+            self._is_slow, self._lagging = size < self._recovered * seconds, 0
+            return
+        self._lagging = self._lagging + 1 if is_moving and seconds > _LAG else 0
+        if self._lagging == _LAGGING_FRAMES:
+            self._is_slow, self._recovered = True, max(3 * size / seconds, _RECOVERED)
+        else:
+            self._is_slow = seconds > _LONG_WAIT and size < _SLOW * seconds
 
     def has_room(self, now: float) -> bool:
         if not (self.answers and self._in_flight):
@@ -88,4 +98,4 @@ class Link:
         return max(max(asked_at, self._heard_at) + limit - now, 0)
 
     def _bytes_in_flight(self) -> int:
-        return sum(size for _, size in self._in_flight)
+        return sum(size for _, size, _ in self._in_flight)

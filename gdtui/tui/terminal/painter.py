@@ -50,7 +50,7 @@ class Painter:
     def __init__(self, size: tuple[int, int], colours: int, page: str = "none") -> None:
         self._colours = colours
         self._page = Style.parse(page)
-        self._rows = [[_CLEARED] * size[0] for _ in range(size[1])]
+        self.cells = [[_CLEARED] * size[0] for _ in range(size[1])]
         self._pen = _PLAIN
         self._is_clear = False
         self._pen_for = lru_cache(_MOST_KEPT)(self._make_pen)
@@ -65,7 +65,7 @@ class Painter:
             new: list[Cell] = []
             for text, style, _ in segments:
                 new += self._cells_for(text, style)
-            cells = self._rows[row]
+            cells = self.cells[row]
             old, cells[left : left + len(new)] = cells[left : left + len(new)], new
             for column in compress(count(left), map(ne, old, new)):
                 text, wanted = cells[column]
@@ -84,10 +84,6 @@ class Painter:
                 cursor_row = row if cursor < len(cells) and _is_narrow(text) else -1
         self._pen = pen
         return "".join(out)
-
-    def text(self) -> list[list[str]]:
-        """What each cell shows."""
-        return [[text for text, _ in row] for row in self._rows]
 
     def _make_pen(self, style: Style | None) -> Pen:
         style = style or Style.null()
