@@ -100,6 +100,11 @@ class EditorBox(Container):
         background: ansi_default !important;
         text-style: reverse;
     }
+    EditorBox > CodeArea .text-area--selection {
+        color: $accent !important;
+        background: ansi_default !important;
+        text-style: reverse;
+    }
     EditorBox > CodeArea .text-area--matching-bracket {
         background: ansi_default;
         text-style: bold underline;
