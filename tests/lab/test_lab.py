@@ -10,6 +10,7 @@ from gdtui.lab.lab import next_rate
 from gdtui.lab.readings import reading
 from gdtui.lab.setup import END
 from gdtui.lab.window import grown
+from gdtui.text.lines import plain
 
 
 def test_the_ladder_of_rates():
@@ -102,12 +103,12 @@ def test_taking_the_advice_converges(problem, settings):
 @pytest.mark.parametrize(
     ("problem", "settings", "line"),
     [
-        ("bowl", {"alpha": 0.01, "step": 0}, "  = −4 − 0.01 × (−95.9) = ?"),
-        ("bowl", {"alpha": 0.01}, "  = −4 − 0.01 × (−95.9) = −3.041"),
+        ("bowl", {"alpha": 0.01, "step": 0}, "w = −4 − 0.01 × (−95.9) = ?"),
+        ("bowl", {"alpha": 0.01}, "w = −4 − 0.01 × (−95.9) = −3.041"),
         ("bowl", {"method": "newton"}, "J(w+d) ≈ 230.1 − 95.9d + 10d²"),
-        ("bowl", {"method": "newton"}, "  = −4 − (−95.9) / 20 = 0.795"),
+        ("bowl", {"method": "newton"}, "w = −4 − (−95.9) / 20 = 0.795"),
         ("bowl", {"method": "lstsq"}, "  20·w = 15.9"),
-        ("parabola", {"alpha": 1, "decay": 1, "step": 2}, "  = 2 − 0.5 × 2 = 1"),
+        ("parabola", {"alpha": 1, "decay": 1, "step": 2}, "x = 2 − 0.5 × 2 = 1"),
         ("line", {"alpha": 0.05}, "w = 0 − 0.05 × (−33.5) = 1.675"),
         ("line", {"method": "lstsq"}, "  10·b + 30·w = 67"),
         ("line", {"method": "newton", "scale": False}, "w = 0 − (−1.9) = 1.9"),
@@ -125,7 +126,8 @@ def test_taking_the_advice_converges(problem, settings):
     ],
 )
 def test_the_arithmetic_is_the_textbooks(problem, settings, line):
-    assert line in arithmetic(lab_on(problem, **{"step": 1} | settings).scene, 80, 6)
+    scene = lab_on(problem, **{"step": 1} | settings).scene
+    assert line in map(plain, arithmetic(scene, 80, 6))
 
 
 def test_the_slope_along_the_needle_is_the_directional_derivative():

@@ -47,7 +47,7 @@ def steps_by_strides(
         error = length(reach * (there @ axes - left * slopes)) / (length(move) or 1.0)
         unstable = (left[curvatures > 0] ** 2 > 1).any()
         arrives = bool(goal.reached(w - move))
-        coarse = abs(later / alpha - 1) > 0.2 or (arrives and stride > max(0.05 * done, 2))
+        coarse = abs(later / alpha - 1) > 0.2 or (arrives and stride > max(0.01 * done, 2))
         if stride > 1 and (unstable or coarse or not error <= ACCURACY):
             stride = 2 * (stride // 4) or 1  # even, so that a bounce is seen from one side
         elif unstable or (plan.method.inertia and not error <= ACCURACY):
