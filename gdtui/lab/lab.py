@@ -11,15 +11,19 @@ from gdtui.errors import InputError
 from gdtui.lab.builder import SceneBuilder, can_scale, with_same_scaling
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, VIEWS, Setup
-from gdtui.lab.switching import BASELINE, FIRST_METHODS, with_method
+from gdtui.lab.switching import (
+    BASELINE,
+    FIRST_METHODS,
+    same_parameters,
+    started_afresh,
+    with_method,
+)
 from gdtui.lab.worker import Worker
 from gdtui.methods import METHODS
 from gdtui.plots.losses import spans_decades
 from gdtui.settings import DEFINITIONS, Settings
 from gdtui.text import num
 
-_SAME_PARAMETERS = dict.fromkeys(("loss", "l1", "l2", "activation", "holdout", "test"))
-_SAME_FEATURES = {"degree", "cross", "hidden", "intercept", "model", "step"}
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
 _SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000)
 
@@ -30,11 +34,6 @@ def next_rate(alpha: float, direction: int) -> float:
     ladder = [float(f"{rung}e{decade + shift}") for shift in (-1, 0, 1) for rung in _RUNGS]
     beyond = [rate for rate in ladder[::direction] if (rate / alpha - 1) * direction > 1e-9]
     return beyond[0] if beyond else alpha
-
-
-def _shape(setup: Setup) -> tuple[object, ...]:
-    """Equal for setups that have the same parameters."""
-    return replace(setup, settings=setup.settings.changed(_SAME_PARAMETERS)).problem_key
 
 
 class Lab:
@@ -185,13 +184,8 @@ class Lab:
 
     def _apply(self, values: Mapping[str, Any], before: Setup) -> None:
         after = before.changed(values)
-        if _shape(after) != _shape(before):
-            # Other parameters: nothing that was said of the old ones still holds.
-            start = after.settings.start if "start" in values else None
-            after = replace(after, settings=replace(after.settings, start=start), ghost=None)
-            after = replace(after, window=(), gradient=(), guesses=(), reach=0)
-            after = after if "step" in values else replace(after, step=0)
-            after = after if values.keys() <= _SAME_FEATURES else replace(after, predict=())
+        if not same_parameters(after, before):
+            after = started_afresh(after, values.keys())
             self._left = {}
         elif after.problem_key != before.problem_key:
             after = replace(after, ghost=None)

@@ -1,7 +1,9 @@
-"""Which settings stay with a method, and which go along to the next one."""
+"""What carries over when the method or the model changes, and what is left behind."""
 
+from collections.abc import Set
 from dataclasses import replace
 
+from gdtui.lab.setup import Setup
 from gdtui.methods import METHODS
 from gdtui.settings import METHOD_OPTIONS, RATE_SETTINGS, Settings
 
@@ -9,6 +11,9 @@ from gdtui.settings import METHOD_OPTIONS, RATE_SETTINGS, Settings
 FIRST_METHODS = ("gd", "newton", "lstsq")
 # The others are compared with this one.
 BASELINE = FIRST_METHODS[0]
+
+_SAME_PARAMETERS = dict.fromkeys(("loss", "l1", "l2", "activation", "holdout", "test"))
+_SAME_FEATURES = {"degree", "cross", "hidden", "intercept", "model", "step"}
 
 
 def with_method(settings: Settings, method: str, as_left: Settings | None = None) -> Settings:
@@ -25,3 +30,17 @@ def with_method(settings: Settings, method: str, as_left: Settings | None = None
     if old.adaptive != new.adaptive and "beta" in old.options:
         dropped.append("beta")  # it weighs an average in one, and a sum in the other
     return settings.changed({"method": method, **dict.fromkeys(dropped)})
+
+
+def same_parameters(*setups: Setup) -> bool:
+    shapes = {replace(s, settings=s.settings.changed(_SAME_PARAMETERS)).problem_key for s in setups}
+    return len(shapes) == 1
+
+
+def started_afresh(setup: Setup, changed: Set[str]) -> Setup:
+    """For other parameters, of which nothing that was said of the old ones still holds."""
+    settings = setup.settings if "start" in changed else replace(setup.settings, start=None)
+    step = setup.step if "step" in changed else 0
+    predict = setup.predict if changed <= _SAME_FEATURES else ()
+    setup = replace(setup, ghost=None, window=(), gradient=(), guesses=(), reach=0)
+    return replace(setup, settings=settings, step=step, predict=predict)

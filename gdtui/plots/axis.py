@@ -88,6 +88,11 @@ def _on_rows(low: float, high: float, rows: int, least_gap: float) -> tuple[floa
     return min(fits)[2:] if fits else (low, high, _round_above(high - low))
 
 
+def fitted(low: float, high: float, rows: int) -> Axis:
+    """A vertical axis with exactly these limits. Each tick stands on its nearest row."""
+    return linear(low, high, min(max(rows // 3, 4), 10))
+
+
 @lru_cache(maxsize=64)
 def upright(low: float, high: float, rows: int) -> Axis:
     """A vertical axis that holds these limits, with its ticks evenly spaced."""
@@ -100,7 +105,7 @@ def upright(low: float, high: float, rows: int) -> Axis:
 def logarithmic(low: float, high: float, rows: int) -> Axis:
     first = math.floor(math.log10(max(low, 5e-324)) + 1e-9)
     last = max(math.ceil(math.log10(max(high, 5e-324)) - 1e-9), first + 1)
-    if last - first <= (rows - 1) // 2:
+    if last - first <= min((rows - 1) // 2, 10):
         return decades(first, last)
     # Upside down, so that the top holds still while a falling loss pushes the bottom.
     top, bottom, gap = _on_rows(-last, -first, rows, 1)

@@ -44,7 +44,6 @@ class Chart(Canvas):
         self.minor_keys: list[Line] = []  # shown only if the border has room for them
         # Each is written last, at its column and row, if that place is still free.
         self.labels: list[tuple[int, int, Line]] = []
-        # Each is named beside its place, or in the legend if there is no room there.
         self._named: tuple[tuple[Vector, Pen, str], ...] = ()
 
     def copied(self) -> Self:
@@ -87,7 +86,11 @@ class Chart(Canvas):
         if len(starts):
             self.stroke(np.vstack([starts, ends]), pen)
             self.arrowhead(starts[0], ends[0].clip(0, 1), pen)
-            self._named = (*self._named, (ends.clip(0, 1), pen, label))
+            self.name(ends.clip(0, 1), pen, label)
+
+    def name(self, share: Vector, pen: Pen, label: str) -> None:
+        """The label goes beside its place, or in the legend if there is no room there."""
+        self._named = (*self._named, (share, pen, label))
 
     def ends(self, points: Sequence[Any], pens: Sequence[Pen]) -> None:
         """A mark for each rival. Those that share a cell stand side by side, so none is hidden."""
@@ -100,9 +103,13 @@ class Chart(Canvas):
                 self.stamp(column, row, pen)
 
     def write_beside(self, share: Vector, line: Line) -> bool:
-        (column,), (row,), width = *self.cells(share), width_of(line)
+        width = width_of(line)
         sides = [(2, 0), (-width - 1, 0), (-width // 2, -1), (-width // 2, 1), (2, -1), (2, 1)]
-        return any(self.write_if_free(column + right, row + down, line) for right, down in sides)
+        return any(
+            self.write_if_free(column + right, row + down, line)
+            for column, row in np.transpose(self.cells(share)).tolist()
+            for right, down in sides
+        )
 
     def key(self, pen: Pen, label: str, line: bool = False) -> None:
         self.keys.append(pen.key(label, line))

@@ -103,7 +103,7 @@ def marked_trails(chart: Chart, curves: Sequence[Curve]) -> None:
         marked = np.searchsorted(steps, wanted if len(curves) > 1 else [])
         chart.marks(steps[marked], curve.losses[marked], pen)
         last = _last_in_view(chart, curve.losses)
-        ends.append((steps[last], curve.losses[last]))
+        ends.append((steps[last], max(curve.losses[last], chart.y.value(0))))
         if curve.label:
             chart.key(HERE if pen is RUN else pen, curve.label)
     chart.ends(ends, [HERE if pen is RUN else pen for pen in pens])

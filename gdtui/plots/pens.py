@@ -7,7 +7,7 @@ from gdtui.text.lines import Line
 from gdtui.text.palette import BLUE, FAINT, ORANGE, PATH, PINK, RATE, SLOPE, TEAL, VIOLET, WEIGHT
 
 # As a pen's `rough`: each cell gets whichever of - | / and \ follows the line.
-SLOPING = "-"
+SLOPING = "~"
 
 
 def has_glyph(glyph: str) -> bool:
@@ -33,7 +33,13 @@ class Pen:
 
     def key(self, label: str, line: bool = False) -> Line:
         """An entry of a legend."""
-        dotted = self.rough * 2 if ascii_only() else "⠒⠒" if self.fine else self.mark
+        dotted = (
+            self.rough.replace(SLOPING, "-") * 2
+            if ascii_only()
+            else "⠒⠒"
+            if self.fine
+            else self.mark
+        )
         return [(f"{dotted if line else self.mark} {label}", self.style)]
 
 

@@ -37,7 +37,7 @@ def _plotext() -> tuple[Any, ...]:
     from plotext._signal.grid import grid
     from plotext._signal.signal import signal_class
 
-    return cache(marker), signal_class, grid, matrix
+    return marker, signal_class, grid, matrix
 
 
 @lru_cache(maxsize=48)

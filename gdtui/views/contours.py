@@ -23,6 +23,7 @@ _CELL_ASPECT = 2
 # Axes whose ranges differ by less than this share one scale, so that right angles look right.
 _ALIKE = 8
 _MARKED_STEPS = 30
+_WIDTH_FOR_RIVALS_KEYS = 100
 _DOTS_FOR_A_HEAD = 16
 
 BOTTOM = Pen("bold", "×x")
@@ -52,7 +53,7 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
     is_bowl = scene.problem.quadratic or plan.scaled
     alike = square or (is_bowl and up / _ALIKE < across < up * _ALIKE)
     least_height = across * tall / max(space.width - 6, 1) if alike else 0
-    y = axis.linear(*_widened(window[2], window[3], least_height), max(space.height // 3, 4))
+    y = axis.fitted(*_widened(window[2], window[3], least_height), space.height)
 
     def x(columns: int) -> axis.Axis:
         span = (y.high - y.low) * (columns - 1) / tall
@@ -149,8 +150,10 @@ def _draw_rivals(scene: Scene, space: Space) -> Picture:
         path for path, rival in zip(paths, scene.rivals, strict=True) if rival.outcome != "diverged"
     ]
     chart = ground_map(scene, space, held, square=False)
-    for path, pen in zip(paths, RIVALS, strict=False):
+    for path, rival, pen in zip(paths, scene.rivals, RIVALS, strict=False):
         chart.path(path, pen)
+        chart.minor_keys += [pen.key(rival.label)] * (space.width > _WIDTH_FOR_RIVALS_KEYS)
+    chart.spots(scene.run.plan.start, START)
     chart.ends([path[-1] for path in paths], RIVALS)
     return chart.picture()
 

@@ -30,7 +30,7 @@ _LONG_RUN = 200  # steps, past which they are on a log scale
 _WIDEST_RATIO = 30  # to the lowest held-out loss; a loss further from it leaves the chart
 _HELD_OUT = Pen(BETTER.style, "■#", "+")
 _NOW = Pen(BACKDROP.style, "+", "-", weak=True)
-_LOWEST = Pen(f"bold {BETTER.style}", "▼v")
+_LOWEST = Pen(f"bold {BETTER.style}", "▼v", fine=False)
 
 
 def _lowest(scene: Scene) -> HeldOutPoint | None:
@@ -185,10 +185,12 @@ def _draw(scene: Scene, space: Space) -> Picture:
     y = scale_for(
         [framed if len(framed) else np.ones(1)], space.height, scene.setup.log is not False, 0.0
     )
-    x, titles = _across(scene, xs, space), titles_for([f"Loss against {name}", "Loss"], y)
-    chart = Chart(space, titles, y, x, (f"{name} (log)" if x.log else name, ""))
+    x, titles = _across(scene, xs, space), titles_for([f"Loss against {name}"], y)
+    chart = Chart(space, titles, y, x, ("log scale" if x.log else "", ""))
+    own = np.isclose(xs, _own_place(scene), 1e-6, 0)
     if scene.setup.against != "steps":
         chart.line([_own_place(scene)] * 2, [y.value(0), y.value(1)], BACKDROP)
+    if not own.any():
         # Known at once, while each point of the curve may take a whole run.
         chart.line([x.value(0), x.value(1)], [now] * 2, _NOW)
         chart.minor_keys.append(_NOW.key("held out now", line=True))
@@ -197,13 +199,11 @@ def _draw(scene: Scene, space: Space) -> Picture:
         (test, _HELD_OUT, _HELD_OUT, "held out"),
     ):
         chart.line(xs, losses, pen)
-        own = np.isclose(xs, _own_place(scene), 1e-6, 0)
-        marked = own if own.any() else np.arange(len(xs)) == len(xs) - 1
-        chart.marks(xs[marked], losses[marked], end)
+        chart.marks(xs[own], losses[own], end)
         chart.key(end, label)
     if best:
         chart.marks(best.x, best.test, _LOWEST)
-        chart.key(_LOWEST, f"lowest at {num(best.x, 3)}")
+        chart.name(chart.shares(best.x, best.test), _LOWEST, f"lowest at {num(best.x, 3)}")
     return chart.picture()
 
 

@@ -1,6 +1,7 @@
 """What every view in the registry must do."""
 
 from functools import cache
+from unicodedata import east_asian_width
 
 import pytest
 from rich.cells import cell_len
@@ -13,9 +14,9 @@ from gdtui.lab.readings import READINGS, reading
 from gdtui.lab.setup import VIEWS, Setup
 from gdtui.lab.view import Pointer
 from gdtui.plots.picture import Space
-from gdtui.text import use_ascii
 from gdtui.text.lines import plain
 from gdtui.text.palette import BLOCKS, Look
+from gdtui.text.safe import avoid_ambiguous, use_ascii
 
 BUILDER = SceneBuilder()
 PROBLEMS = [
@@ -80,15 +81,20 @@ def test_a_picture_fills_its_space_exactly(view):
                 assert space.look.fills or not any(style.bgcolor for style in styles)
 
 
-def test_ascii_pictures_hold_only_ascii(view):
-    use_ascii(True)
+@pytest.mark.parametrize(
+    ("restrict", "is_allowed"),
+    [(use_ascii, str.isascii), (avoid_ambiguous, lambda glyph: east_asian_width(glyph) != "A")],
+)
+def test_a_picture_has_only_characters_that_the_terminal_can_show(view, restrict, is_allowed):
+    restrict(True)
     try:
         for scene in scenes(view):
             for pane in panes(scene):
                 rows = [plain(line) for line in pane.draw(scene, Space(50, 12)).framed()]
-                assert all(row.isascii() and len(row) == 52 for row in rows), "\n".join(rows)
+                assert all(map(is_allowed, set("".join(rows)))), "\n".join(rows)
+                assert {len(row) for row in rows} == {52}
     finally:
-        use_ascii(False)
+        restrict(False)
 
 
 def test_drawing_again_gives_the_same_picture(view):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from gdtui.engine import Objective
 from gdtui.plots.canvas import Canvas
-from gdtui.text import shown
+from gdtui.text import character_set
 
 Kept = TypeVar("Kept")
 Drawing = TypeVar("Drawing", bound=Canvas)
@@ -16,7 +16,7 @@ _KEPT = 8
 def kept(problem: Objective, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
     """`key` must hold all that `make` depends on besides the problem."""
     store: dict[tuple[object, ...], Any] = problem.remember("backdrops", dict)
-    key = (*key, shown("●⠒"))
+    key = (*key, character_set())
     thing: Kept = store.pop(key) if key in store else make()
     store[key] = thing
     if len(store) > _KEPT:

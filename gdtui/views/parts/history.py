@@ -12,6 +12,7 @@ from gdtui.plots.pens import GHOST, HERE, RUN
 from gdtui.plots.picture import Picture, Space
 
 _GHOST_STEPS = 100
+_MOST_FALL = 1e8
 _ROUNDING = 4e-16
 
 
@@ -51,7 +52,9 @@ def draw_loss(scene: Scene, space: Space) -> Picture:
 
 def draw_rival_losses(scene: Scene, space: Space) -> Picture:
     def framed_part(rival: Rival, losses: Vector) -> Vector:
-        """One run that explodes would flatten all the others, so it leaves by the top."""
+        """A run that explodes, or that plunges to 0, would flatten all the others."""
+        if losses.min() >= 0 and not scene.setup.gap:
+            losses = losses.clip(min=losses[0] / _MOST_FALL)
         ceiling = max(losses[:2].max(), losses[0] + 0.7 * abs(losses[0]))
         return losses.clip(max=ceiling) if rival.outcome == "diverged" else losses
 

@@ -35,7 +35,7 @@ def across(values: Vector, space: Space) -> axis.Axis:
 
 
 def upwards(values: Vector, space: Space) -> axis.Axis:
-    return axis.linear(float(values.min()), float(values.max()), max(space.height // 3, 4))
+    return axis.fitted(float(values.min()), float(values.max()), space.height)
 
 
 def probability_axis(space: Space) -> axis.Axis:
