@@ -11,8 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from gdtui.errors import InputError
-from gdtui.export import OWN_VIEWS
-from gdtui.lab.setup import VIEWS, Setup
+from gdtui.lab.setup import OWN_VIEWS, VIEWS, Setup
 from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
 from gdtui.text import shown

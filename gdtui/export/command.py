@@ -3,10 +3,9 @@
 import shlex
 from dataclasses import replace
 
-from gdtui.export import OWN_VIEWS
 from gdtui.inputs.sources import path_from, source_path
 from gdtui.lab.scene import Scene
-from gdtui.lab.setup import Setup
+from gdtui.lab.setup import OWN_VIEWS, Setup
 from gdtui.settings import Settings, flag_words, spelled
 
 _USUAL = Setup()

@@ -78,7 +78,11 @@ def load(
 @contextmanager
 def reading(path: Path | None) -> Iterator[str]:
     """Gives the file's short name, and puts it before any message about the file."""
-    title = (str(path) if path.is_relative_to("/dev") else path.name) if path else "standard input"
+    title = (
+        (str(path) if path.is_relative_to("/dev") else path.name or str(path))
+        if path
+        else "standard input"
+    )
     try:
         yield title
     except InputError as error:

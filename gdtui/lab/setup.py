@@ -54,6 +54,8 @@ VIEWS: "Registry[View]" = Registry(
         "check": ("check:VIEW", "a hand-made gradient against finite differences"),
     },
 )
+# Each of these options is used by one view alone.
+OWN_VIEWS = {"rates": "rates", "race": "race", "against": "holdout"}
 SHOWABLE = ("downhill", "gradient", "squares", "scores")
 TILTS = (5, 90)  # degrees above the ground
 HIDEABLE = (

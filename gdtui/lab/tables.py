@@ -1,20 +1,15 @@
 """A scene as rows of text, for the panel and for the commands that print."""
 
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from gdtui.engine import DataFit
-from gdtui.inputs.load import source_path
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
-from gdtui.lab.setup import Setup
 from gdtui.lab.view import Table
-from gdtui.settings import flag_words, spelled
+from gdtui.settings import flag_words
 from gdtui.text import num, vector
 from gdtui.text.lines import Line, columns
 from gdtui.text.palette import FAINT
-
-_CSV_BLOCK = 4096
 
 
 def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6) -> Table:
@@ -45,39 +40,6 @@ def prediction_text(scene: Scene) -> str | None:
             f"At {at}: {num(100 * shares[named], 3)}% probability of {problem.model.labels[named]}"
         )
     return f"At {at}: {data.target_name} = {num(value)}"
-
-
-def csv_rows(run: Run) -> Iterator[list[str] | list[float]]:
-    own = ["step", "loss"]
-    yield [
-        *own,
-        *(f"{name} (parameter)" if name in own else name for name in run.plan.problem.names),
-    ]
-    for first in range(0, run.step + 1, _CSV_BLOCK):
-        block = slice(first, first + _CSV_BLOCK)
-        params = run.plan.to_units(run.points[block]).tolist()
-        for step, (loss, row) in enumerate(zip(run.losses[block].tolist(), params, strict=True)):
-            yield [first + step, loss, *row]
-
-
-def command_line(scene: Scene, command: str) -> str:
-    """The `run` or `lab` command that gives what is on screen."""
-    setup = scene.setup
-    path = source_path(setup.problem, setup.base)
-    settings = setup.settings
-    extras = ["--view", scene.view] if scene.rivals or (command == "lab" and setup.view) else []
-    if command == "lab":
-        extras += ["--step", str(scene.step)] if scene.step else []
-    elif not scene.finished:
-        settings = settings.changed({"steps": scene.step})
-    for name in ("rates", "predict"):
-        extras += [f"--{name}", spelled(getattr(setup, name))] if getattr(setup, name) else []
-    racers = [f"{name}:{spelled(alpha)}" if alpha else name for name, alpha in setup.race]
-    extras += ["--race", ",".join(racers)] if racers and scene.viewer.sets_method else []
-    extras += [] if setup.log is None else flag_words("log", setup.log)
-    extras += ["--gap"] if setup.gap else []
-    extras += [] if setup.against == Setup.against else ["--against", setup.against]
-    return shlex.join(["gdtui", command, str(path or setup.problem), *settings.flags(), *extras])
 
 
 def advice_flags(scene: Scene) -> str | None:

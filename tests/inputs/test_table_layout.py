@@ -35,6 +35,7 @@ WITH_HEADER = {
     "numpy header": "# x y\n1.5 3\n2.5 5\n4 6\n",
     "numpy header with commas": "# x,y\n1.5,3\n2.5,5\n4,6\n",
     "units row": "x,y\n(m),(kg)\n1.5,3\n2.5,5\n4,6\n",
+    "numbered columns": "x,y\n(1),(2)\n1.5,3\n2.5,5\n4,6\n",
     "bare units row": "x,y\n-,kg\n1.5,3\n2.5,5\n4,6\n",
     "group names": "size,\n" + PLAIN,
     "footer": PLAIN + "\nSource: a survey of 2024\n",

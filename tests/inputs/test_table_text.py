@@ -34,10 +34,11 @@ def test_text_is_coded_as_pandas_codes_it(read):
     [
         [f"name {row % 13}" for row in range(60)],
         [f"PC {row}" if row % 4 == 0 else 1000 + row for row in range(60)],
+        ["A/5 21171", "PC 17599", *range(58)],
         ["check", "odd", "odd", *[""] * 57],
         ["same"] * 60,
     ],
-    ids=["13 values", "tickets", "remarks", "constant"],
+    ids=["13 values", "tickets", "two tickets", "remarks", "constant"],
 )
 def test_other_text_is_left_out_aloud(read, other):
     loaded = read(table(other=other, x=X, y=Y))

@@ -33,6 +33,7 @@ _AS_NAN = {
     for spell in (str.lower, str.upper, str.title)
     for space in ("", " ")
 }
+_CODE = re.compile(r"[a-z].*\d{4}")  # such as a ticket's, PC 17599
 _BARE = re.compile(r"[-+0-9.eE ]*|[-+0-9,eE ]*")
 _THREE_DECIMALS = re.compile(r"(?: *(?:-?[1-9]\d{0,2}\.\d{3}|nan)\n)*")
 _ACCOUNTING_ZERO = "-   "  # as Excel pads it
@@ -209,6 +210,8 @@ class Column:
         """Whether its cells are names, even if some look like numbers, as tickets and `3+` do."""
         if self.declared_text or not self.numeric:
             return not self.empty
+        if self.words and sum(bool(_CODE.fullmatch(word)) for word in self._word_codes) > 1:
+            return True
         if self.words < max(3, _MOST_SLIPS * (self.words + self.numbers)):
             return False
         return len(self._word_codes) >= 3 or self.has_at_most(FEW_VALUES)

@@ -13,6 +13,8 @@ def is_header(row: list[str], below: list[list[str]]) -> bool | None:
     columns = [[other[at].strip() for other in below if at < len(other)] for at in range(len(row))]
     if not any(map(is_number, row)):
         return all(map(_is_new, row, columns))
+    if [cell.strip() for cell in row] == [f"({at + 1})" for at in range(len(row))]:
+        return True  # the numbers of the columns in a printed table, and not losses
     places = [at for at, cell in enumerate(row) if cell.strip().isdecimal()]
     values = [float(row[at]) for at in places]
     counts_up = all(after == before + 1 for before, after in pairwise(values))

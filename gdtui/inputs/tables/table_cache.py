@@ -41,6 +41,8 @@ def users_table(
     status = path.stat()
     if stat.S_ISFIFO(status.st_mode):
         return _table_in(*_pipe(path, status, on_progress), settings, role, on_progress)
+    if stat.S_ISDIR(status.st_mode):
+        raise InputError("This is a folder. Name a data file in it.")
     if not stat.S_ISREG(status.st_mode):
         raise InputError("This is a device, not a data file. Name a file, or pipe data to -.")
     _refuse_past_limit(status.st_size)
