@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 import sys
 import warnings
@@ -24,6 +25,10 @@ _STYLE = {
     "axes.spines.right": False,
     "legend.fontsize": 8,
 }
+# matplotlib's own font has no Chinese, Japanese or Korean, so those installed stand in for it.
+_OTHER_FONTS = re.compile(
+    r"Noto Sans CJK|PingFang|Hiragino Sans|WenQuanYi|Arial Unicode|Droid Sans F"
+)
 _PANEL_INCHES = (4.2, 3.5)
 
 
@@ -47,12 +52,17 @@ def save_figure(scene: Scene, path: Path) -> None:
     check_figure(path)
     import matplotlib.style
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import get_font_names
 
     from gdtui.export.panels import panels, title
 
     content, suffix = io.BytesIO(), path.suffix.lower()
+    fonts = {"font.family": ["DejaVu Sans", *sorted(filter(_OTHER_FONTS.match, get_font_names()))]}
     # Warnings about a missing glyph or an empty axis would be written over the app's screen.
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
+    with (
+        matplotlib.style.context(["default", _STYLE | fonts]),
+        warnings.catch_warnings(action="ignore"),
+    ):
         chosen = panels(scene)
         size = (_PANEL_INCHES[0] * len(chosen), _PANEL_INCHES[1])
         figure = Figure(size, dpi=200, layout="constrained")

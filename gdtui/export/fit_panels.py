@@ -42,14 +42,11 @@ def _dots(index: int, hollow: bool) -> dict[str, Any]:
     return {"s": 12, "marker": mark(index), "facecolors": face, "edgecolors": colour(index)}
 
 
-def _scored(fit: DataFit, params: Vector, heading: str) -> str:
-    words = []
-    for name, scores in zip(("training", "held out"), fit.scores(params).values(), strict=False):
-        if (accuracy := scores.get("accuracy")) is not None:
-            words.append(f"{accuracy:.0%} right {name}")
-        elif scores["r2"] is not None:
-            words.append(f"R² {scores['r2']:.3g} {name}")
-    return f"{heading}: {', '.join(words)}".replace("training", "in training").rstrip(": ")
+def _scored(fit: DataFit, params: Vector) -> str:
+    key, name, form = ("accuracy", "Accuracy", ".0%") if fit.model.classes else ("r2", "R²", ".3g")
+    pairs = zip(("in training", "held out"), fit.scores(params).values(), strict=False)
+    words = [f"{scores[key]:{form}} {rows}" for rows, scores in pairs if scores[key] is not None]
+    return f"{name} {', '.join(words)}" if words else "The fit"
 
 
 def _line(fit: DataFit, params: Vector, axes: Axes) -> None:
@@ -61,7 +58,7 @@ def _line(fit: DataFit, params: Vector, axes: Axes) -> None:
     axes.axis(limits)
     labels = fit.data.labels
     up = f"chance of {labels[1]}" if labels else fit.data.target_name
-    label_axes(axes, _scored(fit, params, "Fit"), fit.data.feature_names[0], up)
+    label_axes(axes, _scored(fit, params), fit.data.feature_names[0], up)
 
 
 def _predicted(fit: DataFit, params: Vector, axes: Axes) -> None:
@@ -71,7 +68,7 @@ def _predicted(fit: DataFit, params: Vector, axes: Axes) -> None:
     ends = [fit.data.target.min(), fit.data.target.max()]
     axes.plot(ends, ends, color="black", lw=1, label="a perfect fit")
     target = fit.data.target_name
-    label_axes(axes, _scored(fit, params, "Fit"), f"actual {target}", f"predicted {target}")
+    label_axes(axes, _scored(fit, params), f"actual {target}", f"predicted {target}")
 
 
 def _boundary(fit: DataFit, params: Vector, axes: Axes) -> None:
@@ -93,7 +90,7 @@ def _boundary(fit: DataFit, params: Vector, axes: Axes) -> None:
         axes.contourf(xs, ys, lead, [0, 1.1], colors=[colour(code)], alpha=0.15)
         axes.contour(xs, ys, lead, [0], colors="black", linewidths=0.8)
     axes.axis(limits)
-    label_axes(axes, _scored(fit, params, "Classes"), *fit.data.feature_names)
+    label_axes(axes, _scored(fit, params), *fit.data.feature_names)
 
 
 def _confusion(fit: DataFit, params: Vector, axes: Axes) -> None:

@@ -76,10 +76,16 @@ def _losses(scene: Scene, axes: Axes) -> None:
         marker = "o" if len(steps) <= 30 else None
         axes.plot(steps, drawable(losses), label=label, marker=marker, ms=3, **pen(index))
     every = np.concatenate([losses for *_, losses in curves])
+    # Among several runs, one that diverges leaves the chart, so that the others can be seen.
+    ceiling = 100 * abs(every[0])
+    if is_cut := bool(scene.rivals and every.max() > ceiling > 0 and every.min() < every[0]):
+        every = every[every <= ceiling]
     spans_decades = bool(every.min() > 0 and every.max() > 100 * every.min())
     log = lowest is not None or (spans_decades if scene.setup.log is None else scene.setup.log)
     if log := log and bool((every > 0).any()):
         log_axis(axes.yaxis)
+    if is_cut:
+        axes.set_ylim(every[every > 0].min() / 2 if log else every.min(), ceiling)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     name = getattr(scene.problem, "loss_name", "J")
     up = f"loss ({name})" if lowest is None else "loss above its minimum, J − J*"
@@ -162,6 +168,7 @@ def _parameters(scene: Scene, axes: Axes) -> None:
     run, steps = scene.run, _steps(scene.run)
     for index, symbol in enumerate(scene.problem.symbols):
         axes.plot(steps, drawable(run.points[steps, index]), label=text(symbol, 25), **pen(index))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     label_axes(
         axes, "Parameters", "step", "value, on scaled features" if run.plan.scaled else "value"
     )

@@ -1,10 +1,9 @@
 """What a fit predicts for new examples."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-
-import numpy as np
 
 from gdtui.engine import DataFit
 from gdtui.inputs.examples import Cell, Examples, read_examples
@@ -39,7 +38,7 @@ class Predictions:
         numbers = iter(self._numbers)
         for complete in self._examples.complete:
             row = next(numbers).tolist() if complete else []
-            if not np.isfinite(row).all():
+            if not math.isfinite(sum(row)):
                 row = []
             yield [self._labels[row.index(max(row))], *row] if row and self._labels else row
 

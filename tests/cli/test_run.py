@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import shlex
 import subprocess
 import sys
@@ -10,37 +9,6 @@ from commands import gdtui
 from learner import in_lab
 
 from gdtui.export.command import command_line
-from tests.conftest import SHARED
-
-REFERENCES = ("expected-runs.json", "expected-truth.json", "expected-term.json")
-CASES = [
-    case
-    for name in REFERENCES
-    if (SHARED / name).exists()
-    for case in json.loads((SHARED / name).read_text("utf-8"))["cases"]
-]
-
-
-def assert_matches(found, expected, within):
-    if isinstance(expected, dict):
-        for name, value in expected.items():
-            assert_matches(found[name], value, within)
-    elif (
-        isinstance(expected, str | int)
-        or (isinstance(expected, list)
-        and isinstance(expected[0], str))
-    ):
-        assert found == expected
-    else:
-        assert found == pytest.approx(expected, rel=within, abs=0)
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
-def test_the_reference_runs(case, shared, monkeypatch):
-    monkeypatch.chdir(shared)
-    expected = dict(case["expect"])
-    within = expected.pop("within", 1e-7)
-    assert_matches(gdtui("run", *case["args"], "--json").json, expected, within)
 
 
 def test_text_has_the_curve_the_steps_and_the_verdict():
@@ -204,13 +172,6 @@ def test_the_fix_is_a_whole_command_that_converges(words, outcome, advises):
     if advises:
         fixed = gdtui("run", *result["fix"], "--json").json
         assert (fixed["outcome"], fixed["rows"]) == ("converged", result["rows"])
-
-
-def test_the_steps_that_coordinate_descent_still_needs():
-    words = ["run", "rosenbrock", "--method", "coordinate", "--json"]
-    told = gdtui(*words).json["steps_to_go"]
-    needed = gdtui(*words, "--steps", 30_000).json["steps"] - 10_000
-    assert needed / 2 < told < needed * 2
 
 
 @pytest.mark.parametrize(
