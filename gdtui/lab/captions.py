@@ -1,5 +1,6 @@
 """A scene in a line or two of words."""
 
+from itertools import product
 from typing import Any
 
 from gdtui.engine import DataFit, Formula
@@ -71,21 +72,27 @@ def fit_caption(scene: Scene, width: int) -> str | None:
     if not model.single_score:
         sizes = " → ".join(map(str, (len(problem.term_names), *model.hidden, model.outputs)))
         return f"{sizes} units, {count(len(problem.names), 'parameter')}"
-    names = ["", *problem.term_names] if problem.intercept else problem.term_names
-    terms = [
-        f"{'−' if value < 0 else '+'} {num(abs(value), 4)}{'·' if name else ''}{name}"
-        for name, value in zip(names[:_TERMS_SPELLED], scene.run.params.tolist(), strict=False)
-    ]
-    terms[0] = terms[0].removeprefix("+ ").replace("− ", "−", terms[0].startswith("−"))
+    features, spelled_out = problem.data.feature_names, problem.term_names[:_TERMS_SPELLED]
+    brief = [name.replace(features[0], "x") if len(features) == 1 else name for name in spelled_out]
     left = "score" if model.classes else "ŷ"
     # Beside scaled weights, the equation must say which kind its own are.
     units = ("  (the data's units)", " (unscaled)") if scene.run.plan.scaled else ("",)
-    for shown in range(len(terms), 0, -1):
-        for unit in units:
-            text = " ".join([left, "=", *terms[:shown], *["+ …"] * (shown < len(names))]) + unit
+    forms = [_terms([""] * problem.intercept + [*names], scene) for names in (spelled_out, brief)]
+    for shown in range(len(forms[0]), 0, -1):
+        for terms, unit in product(forms, units):
+            more = ["+ …"] * (shown < len(problem.names))
+            text = " ".join([left, "=", *terms[:shown], *more]) + unit
             if width_of([(text, "")]) <= width:
                 return text
     return text
+
+
+def _terms(names: list[str], scene: Scene) -> list[str]:
+    first, *rest = (
+        f"{'−' if value < 0 else '+'} {num(abs(value), 4)}{'·' if name else ''}{name}"
+        for name, value in zip(names, scene.run.params.tolist(), strict=False)
+    )
+    return [first[0].strip("+") + first[2:], *rest]
 
 
 def scores_caption(scene: Scene, width: int) -> list[Line]:

@@ -15,6 +15,7 @@ from gdtui.views.parts import rows
 from gdtui.views.parts.base import RunView
 
 _TALLEST = 5.0  # −ln q at a probability of 0.7%
+_MARKS = 10
 _MEAN = Pen(TEAL, "+", "-", weak=True)
 _RIGHT, _WRONG = Pen(RUN.style, "●o", "o"), Pen(ORANGE, "×x", "x")
 
@@ -38,6 +39,13 @@ def _draw(scene: Scene, space: Space) -> Picture:
     return chart.picture()
 
 
+def _draw_rows(chart: Chart, xs: Vector, losses: Vector, pen: Pen) -> None:
+    """A dot for every row, and a mark for a few, since marks for all would hide the curve."""
+    chart.scatter(xs, losses, pen)
+    marked = np.argsort(xs)[:: -(-len(xs) // _MARKS) or 1]
+    chart.marks(xs[marked], losses[marked], pen)
+
+
 def _cross_entropy(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
     shares, labels = few.chances(scene.run.params, few.data.features), few.data.target.astype(int)
     true_shares, wrong = shares[np.arange(few.rows), labels], shares.argmax(axis=1) != labels
@@ -49,7 +57,7 @@ def _cross_entropy(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vec
     chart.line(np.exp(-heights), heights, BACKDROP)
     losses = -np.log(true_shares)
     for pen, label, own in ((_RIGHT, "right", ~wrong), (_WRONG, "wrong", wrong)):
-        rows.draw_rows(chart, true_shares[own], losses[own].clip(max=_TALLEST), pen)
+        _draw_rows(chart, true_shares[own], losses[own].clip(max=_TALLEST), pen)
         chart.key(pen, f"{own.sum()} {label}")
     return chart, losses
 
@@ -67,7 +75,7 @@ def _squares(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
     chart = Chart(space, titles, y, x, ("residual", ""))
     along = np.linspace(-reach, reach, 80)
     chart.line(along, along**2, BACKDROP)
-    rows.draw_rows(chart, residuals, residuals**2, _RIGHT)
+    _draw_rows(chart, residuals, residuals**2, _RIGHT)
     chart.minor_keys.append(_RIGHT.key("a row"))
     return chart, residuals**2
 

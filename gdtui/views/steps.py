@@ -50,8 +50,9 @@ def _draw(scene: Scene, space: Space) -> Picture:
     columns = [chart.cells(chart.shares(side, -steps))[0].tolist() for side in (starts, ends)]
     for row, (move, *sides) in enumerate(zip((ends - starts).tolist(), *columns, strict=False)):
         text = num(abs(move), 3) if steps[row] else "start"
-        if not chart.write_if_free(min(sides) - len(text) - 1, row, [(text, "")]):
-            chart.write_if_free(max(sides) + 2, row, [(text, "")])
+        beside = min(sides) - len(text) - 1, max(sides) + 2
+        if not any(chart.write_if_free(column, row, [(text, "")]) for column in beside):
+            chart.write((sum(sides) - len(text)) // 2, row, [(f" {text} ", "")])
     return chart.picture()
 
 

@@ -156,3 +156,9 @@ def test_a_click_reads_back_the_place_of_a_mark():
     x, y = chart.locate(rows[row].index(HERE.mark), row)
     assert (x, y) == (pytest.approx(30, abs=1.2), pytest.approx(2.5, abs=0.4))
     assert chart.locate(0, 0) is None
+
+
+def test_a_process_that_has_drawn_ends_in_silence():
+    script = "from gdtui.plots.printed import comparison; comparison([3, 2], [3, 1], 40, 9)"
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert ended.stderr == b""

@@ -156,4 +156,6 @@ def test_the_network_names_units_that_are_copies():
 
 
 def test_an_equation_beside_scaled_weights_says_that_its_own_are_not():
-    assert re.search("units|unscaled", fit_caption(lab_on("penguins", step=3).scene, 60))
+    scene = lab_on("penguins", step="end").scene
+    for width in (36, 80):
+        assert re.search("−5781 . 49.69.*(units|unscaled)", fit_caption(scene, width))
