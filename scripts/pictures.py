@@ -15,7 +15,7 @@ SIZE = (100, 26)
 
 # The command, and the keys for each frame. The first frame is what a still viewer shows.
 FILMS = {
-    "lesson": ("learn learning-rate:6", ["3nnnnnn", "r", *"nnnnnn"]),
+    "lesson": ("learn learning-rate:4", ["3nnnnnn", "r", *"nnnnnn"]),
     "race": ("lab two-weights --alpha 0.005 --start -4,4 --view race --log", ["n" * 9]),
     "penguins": ("lab penguins", ["nnn"]),
 }

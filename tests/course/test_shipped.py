@@ -1,12 +1,18 @@
 """The shipped lessons and demos meet their standard."""
 
+import json
+from pathlib import Path
+
 import pytest
 from commands import gdtui
 from learner import in_lesson
 
 from gdtui.course.check import check_course
+from gdtui.course.draws import mark_again
 from gdtui.course.grading.catalogue import EXERCISES
 from gdtui.course.library import DEMOS, open_course
+from gdtui.inputs.load import load
+from gdtui.settings import Settings
 
 LESSONS = open_course().lessons
 MOST_ROWS = 40  # The lesson pane has 20 rows at 80×24.
@@ -33,6 +39,31 @@ def test_every_page_is_at_most_two_screenfuls_beside_a_panel(lesson):
         assert learner.lab.scene and len(learner.session.reader.lines) <= MOST_ROWS, page.title
         learner.press(".")
     assert gdtui("read", lesson.id, "--ascii").out.isascii()
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
+def test_every_choice_has_its_own_explanation(lesson):
+    for item in lesson.items:
+        replies = [choice.why for choice in getattr(item, "choices", ())]
+        assert len(set(replies)) == len(replies), item.id
+
+
+def test_an_id_in_stored_progress_keeps_its_meaning():
+    """The file has each item that format 1 could store, with its right answer if it has one."""
+    stored = json.loads(Path(__file__).with_name("format-1-answers.json").read_text())
+    assert [lesson.id for lesson in LESSONS[: len(stored)]] == list(stored)
+    for lesson, answers in zip(LESSONS, stored.values(), strict=False):
+        for item in (item for item in lesson.items if item.id in answers):
+            answer = answers[item.id]
+            assert (item.kind == "question") == (answer is not None), item.id
+            assert answer is None or mark_again(lesson, item.id, answer, {}), item.id
+
+
+def test_the_scaling_lesson_standardises_as_the_data_requires():
+    lengths = load("penguins", Settings()).problem.data.features[:, 0]
+    lesson = next(lesson for lesson in LESSONS if lesson.id == "scaling")
+    question = next(item for item in lesson.items if item.id == "z")
+    assert question.answer == pytest.approx((229 - lengths.mean()) / lengths.std(), abs=0.002)
 
 
 def test_skimming_finds_what_reading_does():

@@ -9,6 +9,7 @@ from solving import keys_for
 
 from benchmarks.terminal import GDTUI
 from gdtui.course.grading.catalogue import EXERCISES
+from gdtui.course.library import open_course
 
 AS_SENT = {"<enter>": "\r", "<home>": "\x1b[H", "<ctrl+u>": "\x15", "<escape>": "\x1b"}
 
@@ -18,6 +19,7 @@ def test_from_the_first_page_to_the_last(spawn, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, source in SOLUTIONS.items():
         (tmp_path / EXERCISES[name].filename).write_text(source)
+    _give_the_same_numbers(None, "twin")
     terminal, twin = spawn(GDTUI).drawn(), in_lesson("guess", profile="twin")
 
     def press(keys):
@@ -45,7 +47,15 @@ def test_from_the_first_page_to_the_last(spawn, tmp_path, monkeypatch):
 
     record = gdtui("report", "--json").json
     states = [item["state"] for lesson in record["lessons"] for item in lesson["items"]]
-    assert len(record["lessons"]) == 15 and set(states) == {"solved"}
+    assert len(record["lessons"]) == len(open_course().ids) and set(states) == {"solved"}
+
+
+def _give_the_same_numbers(*profiles):
+    course = open_course()
+    for progress in map(course.progress, profiles):
+        for lesson in course.lessons:
+            for item, draws in lesson.draws.items():
+                progress.keep_draw(lesson.id, item, draws[-1])
 
 
 def _lesson_side(screen):
