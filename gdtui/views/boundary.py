@@ -65,6 +65,7 @@ def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
     across, up = few.data.feature_names
     chart.titles = [
         f"Predicted {few.data.target_name} over {across} and {up}: {right}",
+        f"Predicted {few.data.target_name}: {right}; {up} is up",
         f"{right}; {up} is up",
         right,
     ]

@@ -1,5 +1,7 @@
 """The loss of each row, on the curve that gives it: −ln q for a class, a square for a number."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gdtui.engine import DataFit, Objective, Vector, quiet
@@ -7,7 +9,7 @@ from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots import axis
 from gdtui.plots.chart import Chart, tick_gaps
-from gdtui.plots.pens import BACKDROP, RUN, Pen
+from gdtui.plots.pens import GROUND, RUN, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.text import num
 from gdtui.text.palette import ORANGE, TEAL
@@ -16,6 +18,7 @@ from gdtui.views.parts.base import RunView
 
 _TALLEST = 5.0  # −ln q at a probability of 0.7%
 _MARKS = 10
+_CURVE = replace(GROUND, weak=True)
 _MEAN = Pen(TEAL, "+", "-", weak=True)
 _RIGHT, _WRONG = Pen(RUN.style, "●o", "o"), Pen(ORANGE, "×x", "x")
 
@@ -49,12 +52,11 @@ def _draw_rows(chart: Chart, xs: Vector, losses: Vector, pen: Pen) -> None:
 def _cross_entropy(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
     shares, labels = few.chances(scene.run.params, few.data.features), few.data.target.astype(int)
     true_shares, wrong = shares[np.arange(few.rows), labels], shares.argmax(axis=1) != labels
-    titles = ["Each row's loss, −ln q", "−ln q"]
-    name = "q, the probability of its true class" if space.width > 70 else "q"
+    titles = ["−ln q, where q is the true class's probability", "Each row's loss, −ln q", "−ln q"]
     y = rows.upwards(np.array([0, _TALLEST]), space)
-    chart = Chart(space, titles, y, axis.linear(0, 1, tick_gaps(space)), (name, ""))
+    chart = Chart(space, titles, y, axis.linear(0, 1, tick_gaps(space)), ("q", ""))
     heights = np.linspace(0, _TALLEST, 80)
-    chart.line(np.exp(-heights), heights, BACKDROP)
+    chart.line(np.exp(-heights), heights, _CURVE)
     losses = -np.log(true_shares)
     for pen, label, own in ((_RIGHT, "right", ~wrong), (_WRONG, "wrong", wrong)):
         _draw_rows(chart, true_shares[own], losses[own].clip(max=_TALLEST), pen)
@@ -74,7 +76,7 @@ def _squares(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
     )
     chart = Chart(space, titles, y, x, ("residual", ""))
     along = np.linspace(-reach, reach, 80)
-    chart.line(along, along**2, BACKDROP)
+    chart.line(along, along**2, _CURVE)
     _draw_rows(chart, residuals, residuals**2, _RIGHT)
     chart.minor_keys.append(_RIGHT.key("a row"))
     return chart, residuals**2

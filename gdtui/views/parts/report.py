@@ -7,6 +7,7 @@ from gdtui.lab import captions, tables
 from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Table
+from gdtui.methods import METHODS
 from gdtui.plots.picture import Space
 from gdtui.plots.printed import as_text
 from gdtui.text import num
@@ -42,7 +43,8 @@ def report(scene: Scene, width: int, dots: str, predictions: Sequence[str] = ())
     if remark := view.remark(scene):
         yield from said(*predictions, remark.text)
     else:
-        yield from said(*predictions, nan_remark(scene), scene.verdict.text)
+        whose = f"For {METHODS.title(run.method)}:" if view.sets_method else None
+        yield from said(*predictions, whose, nan_remark(scene), scene.verdict.text)
         yield from filter(None, [tables.advice_flags(scene)])
 
 

@@ -76,7 +76,8 @@ def draw_classes(chart: Chart, fit: DataFit, xs: Vector, ys: Vector) -> None:
 def shading(probabilities: Vector, space: Space) -> Codes:
     """The likeliest class's colour, deeper the further it leads. Classes are on the last axis."""
     colours, ranked = ramps.chances(space.look), np.sort(probabilities, axis=-1)
-    lead = ranked[..., -1] - ranked[..., -2]
+    # The power keeps the grey band narrow, so that an unsure model still shows its boundary.
+    lead = (ranked[..., -1] - ranked[..., -2]) ** 0.6
     likeliest = probabilities.argmax(axis=-1) % len(colours)
     shades: Codes = colours[likeliest, ramps.steps_of(lead, colours.shape[1])]
     return shades
