@@ -13,7 +13,7 @@ from gdtui.lab.setup import END
 
 FEW = 5
 
-# For each key: the readout that a page hides to switch it off, and what it does.
+# For each key: the setting that it changes, if any, and what it does.
 KEYS: dict[str, tuple[str, Callable[[Lab], None]]] = {
     "n": ("", lambda lab: lab.step(1)),
     "p": ("", lambda lab: lab.step(-1)),
@@ -21,23 +21,32 @@ KEYS: dict[str, tuple[str, Callable[[Lab], None]]] = {
     "r": ("", lambda lab: lab.jump(0)),
     "+": ("alpha", lambda lab: lab.nudge_alpha(1)),
     "-": ("alpha", lambda lab: lab.nudge_alpha(-1)),
+    ")": ("beta", lambda lab: lab.nudge_beta(1)),
+    "(": ("beta", lambda lab: lab.nudge_beta(-1)),
     "m": ("method", lambda lab: lab.next_method()),
-    "s": ("", lambda lab: lab.toggle_scale()),
-    "H": ("", lambda lab: lab.move_start(0, -1)),
-    "L": ("", lambda lab: lab.move_start(0, 1)),
-    "J": ("", lambda lab: lab.move_start(1, -1)),
-    "K": ("", lambda lab: lab.move_start(1, 1)),
-    "b": ("", lambda lab: lab.start_here()),
-    "*": ("", lambda lab: lab.random_start()),
+    "s": ("scale", lambda lab: lab.toggle_scale()),
+    "H": ("start", lambda lab: lab.move_start(0, -1)),
+    "L": ("start", lambda lab: lab.move_start(0, 1)),
+    "J": ("start", lambda lab: lab.move_start(1, -1)),
+    "K": ("start", lambda lab: lab.move_start(1, 1)),
+    "b": ("start", lambda lab: lab.start_here()),
+    "*": ("start", lambda lab: lab.random_start()),
     "v": ("", lambda lab: lab.next_view(1, comparisons=False)),
 }
 
 
-def blind_presses(run: PageRun, free: Collection[str]) -> Iterator[tuple[str, Scene]]:
-    """Each run, with the presses that led to it in words. Anyone would then run it to its end."""
+def blind_presses(
+    run: PageRun, free: Collection[str], last_step: int
+) -> Iterator[tuple[str, Scene]]:
+    """Each run, with the presses that led to it in words.
+
+    Anyone would then run it to its end. Beyond `last_step`, that can no longer meet the task.
+    """
     lab = Lab(run.builder)
     lab.open(run.setup)
-    keys = {key: press for key, (readout, press) in KEYS.items() if readout not in run.setup.hide}
+    # A page that hides a setting's readout also switches its keys off.
+    usable = {"", *free} - set(run.setup.hide)
+    keys = {key: press for key, (setting, press) in KEYS.items() if setting in usable}
     for own in lab.shown.viewer.keys(lab.shown):
         keys |= {key: partial(_press, own.act, key) for key in own.keys if own.act}
     for key, press in keys.items():
@@ -53,7 +62,9 @@ def blind_presses(run: PageRun, free: Collection[str]) -> Iterator[tuple[str, Sc
             said = f"{presses} {'presses' if presses > 1 else 'press'} of '{key}'"
             yield said, lab.shown
             if lab.setup.settings != run.setup.settings:
-                yield f"{said} and then 'e'", run.builder.build(replace(lab.setup, step=END))
+                ended = run.builder.build(replace(lab.setup, step=last_step, ghost=None))
+                if ended.finished:
+                    yield f"{said} and then 'e'", ended
 
 
 def _press(act: Callable[[Lab, str], None], key: str, lab: Lab) -> None:

@@ -10,13 +10,14 @@ from gdtui.course.card import Goal
 from gdtui.course.fields import read_fields
 from gdtui.course.tolerance import ROUNDED
 from gdtui.errors import InputError
-from gdtui.lab.setup import as_text
+from gdtui.lab.setup import END, as_text
 from gdtui.settings import as_number
 from gdtui.text import num, read_number
 
 if TYPE_CHECKING:
     from gdtui.lab.scene import Scene
 
+_ROUNDING = 1e-12
 _COMPARISON = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==?|<|>|~)\s*(\S.*?)\s*")
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "＜": "<", "＞": ">", "＝": "="})
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -68,6 +69,12 @@ class Condition(NamedTuple):
 
         return reading(scene, self.reading)
 
+    @property
+    def last_step(self) -> int:
+        """The last step at which it can hold."""
+        is_bound = self.reading == "step" and self.comparison in ("<", "<=", "=")
+        return int(min(max(*map(as_number, self._options), 0), END)) if is_bound else END
+
     def holds(self, scene: "Scene") -> bool:
         value = self._read(scene)
         if value is None:
@@ -86,6 +93,8 @@ class Condition(NamedTuple):
             return (
                 "not set" if value is None else value.replace("-", " ", self.reading == "outcome")
             )
+        if self.reading in ("distance", "gap") and abs(value) < _ROUNDING and self.holds(scene):
+            return "0"
         # With enough figures to show which side of the target it is on.
         for figures in range(3, 10):
             if num(value, figures) not in self._options or num(value, 12) in self._options:
@@ -98,8 +107,9 @@ class Condition(NamedTuple):
             return Goal(text, "", False)
         met = self.holds(scene)
         is_hidden = not scene.shows(_READOUT.get(self.reading, self.reading))
-        is_yes_or_no = self.value in ("true", "false")
-        return Goal(text, "" if is_hidden or is_yes_or_no else self.now(scene), met)
+        is_told = self.value in ("true", "false") or (met and self.comparison == "=")
+        has_now = not (is_hidden or is_told) and self._read(scene) is not None
+        return Goal(text, self.now(scene) if has_now else "", met)
 
     def _in_words(self, prompt: str) -> str:
         if str(self) in _PHRASES:

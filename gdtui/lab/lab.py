@@ -25,6 +25,7 @@ from gdtui.settings import DEFINITIONS, Settings
 from gdtui.text import num
 
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
+_BETAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 _SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000)
 
 
@@ -219,6 +220,13 @@ class Lab:
         if (alpha := self.alpha) is None:
             raise InputError(f"α needs {self.setup.settings.idle()['alpha']}. Press m to leave.")
         self.change({"alpha": next_rate(alpha, direction)})
+
+    def nudge_beta(self, direction: int) -> None:
+        settings = self.setup.settings
+        if "beta" in settings.idle():
+            raise InputError("This method has no β. Press M to choose one, such as momentum.")
+        beyond = [beta for beta in _BETAS[::direction] if (beta - settings.beta) * direction > 0]
+        self.change({"beta": beyond[0] if beyond else settings.beta})
 
     def switch(self, method: str) -> None:
         before, current = self._steady(), self.setup.settings.method

@@ -300,7 +300,7 @@ def card_at(item, record=None, **changes):
 
 def test_a_task_shows_which_condition_is_open_and_its_present_value():
     card = card_at(example("task"), alpha=0.25, step=1)
-    assert [(goal.now, goal.met) for goal in card.conditions] == [("1.5", False), ("1", True)]
+    assert [(goal.now, goal.met) for goal in card.conditions] == [("1.5", False), ("", True)]
 
 
 def test_a_value_just_short_of_its_target_does_not_read_as_the_target():
@@ -332,12 +332,20 @@ def test_a_tick_beside_a_run_that_fails_the_task_says_so():
     [
         ({"step": 1, "alpha": 0.3}, {}, r"2 presses of '\+'"),
         ({"alpha": 0.6}, {"goal": ["outcome = converged", "step <= 1"]}, "'-' and then 'e'"),
-        ({"step": 1}, {"free": ["method"], "solution": {"method": "newton"}}, "1 press of 'm'"),
+        (
+            {"step": 1},
+            {"free": ["method"], "solution": {"method": "newton", "alpha": 1}},
+            "1 press of 'm'",
+        ),
+        (
+            {"method": "momentum", "step": 1},
+            {"goal": ["settings.beta < 0.75"], "free": ["beta"], "solution": {"beta": 0.5}},
+            r"3 presses of '\('",
+        ),
         ({}, {"goal": ["step >= 40"], "solution": {"step": 40}}, "1 press of 'e'"),
     ],
 )
 def test_check_flags_a_task_that_blind_presses_pass(page, keys, presses):
-    keys = keys | ({"solution": {"method": "newton", "alpha": 1}} if "free" in keys else {})
     with pytest.raises(InputError, match=presses):
         example("task", **keys).check(PageRun(RUN.setup.changed(page), RUN.builder))
 

@@ -36,7 +36,8 @@ class SelectAll(ChoiceQuestion):
             raise InputError("Tick at least one answer first: press its number.")
         for choice in ticked:
             if not choice.right:
-                return Marking(_stored(ticked), False, stated(choice.text, choice.why), "extra")
+                reply = f"Choice {self.choices.index(choice) + 1} is not right. {choice.why}"
+                return Marking(_stored(ticked), False, reply, "extra")
         if _stored(ticked) != self.right_answer:
             reply = "All that you ticked is right, but there is more to tick."
             return Marking(_stored(ticked), False, reply, "incomplete")

@@ -110,7 +110,8 @@ class Task(Item):
         steps = _STEPS_TRIED if solved.setup.settings != page.settings else ()
         if any(self.is_met(page, build(replace(page, step=step))) for step in steps):
             raise InputError("The task passes by stepping alone, with no setting changed.")
-        for presses, scene in blind_presses(run, self.free):
+        last_step = min(condition.last_step for condition in self.goal)
+        for presses, scene in blind_presses(run, self.free, last_step):
             if self.is_met(page, scene):
                 raise InputError(
                     f"The task passes by {presses}, with no thought. "
