@@ -46,7 +46,7 @@ def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[flo
     # A parameter that need not move still deserves some room.
     still = half <= 1e-6 * np.abs(centre)
     fallback = np.maximum(1.5 * np.abs(centre), half.max() if not still.all() else 1.0)
-    half = np.where(still, fallback, half * (1.15 if space.quadratic else 1.6))
+    half = np.where(still, fallback, half * (1.2 if space.quadratic else 1.6))
     if not isinstance(space, DataFit):
         half = np.maximum(half, (0.3 if space.quadratic else 0.6) * half.max())
     return _edges(centre - half, centre + half)

@@ -1,44 +1,39 @@
 """A network from the inside: its units, its weights, and the slopes that flow back."""
 
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdtui.engine import DataFit, Layer, Objective, Vector, quiet
 from gdtui.lab.builder import Job
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Table
 from gdtui.plots import ramps
-from gdtui.plots.canvas import Canvas
-from gdtui.plots.pens import BACKDROP, Pen, narrow
+from gdtui.plots.canvas import Codes
+from gdtui.plots.diagram import (
+    NEGATIVE,
+    POSITIVE,
+    Column,
+    Node,
+    diagram,
+    rows_for_nodes,
+    wire_length,
+)
+from gdtui.plots.pens import narrow
 from gdtui.plots.picture import Picture, Space, heading
 from gdtui.text import num
-from gdtui.text.lines import Line, fit, shortened, width_of
-from gdtui.text.palette import BAD, FAINT, ORANGE, SLOPE, WEIGHT
+from gdtui.text.lines import Line, shortened, width_of
+from gdtui.text.palette import BAD, SLOPE
 from gdtui.views.parts.backpropagation import backpropagation
 from gdtui.views.parts.base import RunView
 from gdtui.views.parts.ground import with_units
+from gdtui.views.parts.rows import drawn_rows
 
-_POSITIVE, _NEGATIVE = Pen(WEIGHT, "+", "."), Pen(ORANGE, "-", ":")
-_SHORTEST_WIRE = 6  # cells
-_MOST_WIRES = 20  # between two layers; the heaviest are drawn
-_LIGHTEST_WIRE = 0.1  # as a share of the heaviest
-
-
-@dataclass(frozen=True)
-class Column:
-    """One layer as it is drawn: for each unit, words, then perhaps a tile, then more words."""
-
-    title: str
-    before: list[Line]
-    after: list[Line]
-    tile: int = 0  # its width
-
-    @property
-    def width(self) -> int:
-        return max(map(width_of, self.before)) + self.tile + max(map(width_of, self.after))
+# What stands beside each unit. The last are given up first when the pane is narrow.
+_DETAILS = ("slopes", "tiles", "weights out", "weights in")
+_SHORTEST_WIRE = 5  # cells
+_MOST_WEIGHTS_IN = 3
+_TALLEST_TILE = 4  # rows
 
 
 class NetworkView(RunView):
@@ -85,141 +80,77 @@ def _state(layer: Layer, unit: int) -> str:
 
 def _weights(values: Vector) -> Line:
     texts = [f"{value:+.2f}" if abs(value) < 10 else num(value, 2) for value in values.tolist()]
-    return [(f"{text:>5} ", _NEGATIVE.style if text[0] == "-" else WEIGHT) for text in texts]
+    return [(f"{text:>5} ", (NEGATIVE if text[0] == "-" else POSITIVE).style) for text in texts]
 
 
-def _columns(layers: list[Layer], space: Space, tile: int, detail: int) -> list[Column]:
-    """More `detail` adds the slopes, then tiles, then the weights out, then the weights in."""
-    rows, back = max(space.height - 1, 1), narrow("◀", "<")
-
-    def names(words: tuple[str, ...]) -> list[Line]:
-        return [[(shortened(word, max(space.width // 7, 3)), "bold")] for word in words[:rows]]
-
-    inputs = names(layers[0].inputs)
-    columns = [Column("in", inputs, [[(" ", "")]] * len(inputs))]
-    for layer, following in zip(layers, [*layers[1:], None], strict=True):
-        before, after, flow = [], [], _flow(layer)
-        for unit, name in enumerate(names(layer.units)):
-            lone = following is not None and len(following.units) == 1
-            few = following is not None and len(layer.inputs) <= 3
-            state = _state(layer, unit) if following else ""
-            before.append(
-                [
-                    (" ", ""),
-                    *_weights(layer.weights[unit] if few and detail > 3 else flow[:0]),
-                    *name,
-                ]
-            )
-            slope = (
-                f" {back}{flow[unit]:.3f}"
-                if 1e-3 <= flow[unit] < 10
-                else f" {back}{num(flow[unit], 1)}"
-            )
-            words: Line = [(f"{slope:7}", SLOPE)] * (detail > (0 if following else 2))
-            words += [(f" {state[: 9 if detail > 2 else 4 + (state[:1] == '=') * 2]}", BAD)] * bool(
-                state
-            )
-            out = following.weights[:, unit] if following and lone and detail > 2 else flow[:0]
-            after.append([*words, (" ", ""), *_weights(out)])
-        hidden = (
-            f"{len(before)} of {len(layer.units)}" if len(before) < len(layer.units) else "hidden"
-        )
-        columns.append(
-            Column(
-                hidden if following else "out",
-                before,
-                after,
-                tile * (detail > 1 and bool(following)),
-            )
-        )
-    return columns
+def _slope(size: float) -> Line:
+    text = f"{size:.3f}" if 1e-3 <= size < 10 else num(size, 1)
+    return [(f" {narrow('◀', '<')}{text:5}", SLOPE)]
 
 
-def _spread(units: int, rows: int) -> NDArray[np.int64]:
-    """The rows of evenly spaced units, in the middle of those below the heading."""
-    apart = rows // units
-    return 1 + (rows - apart * units) // 2 + (apart - 1) // 2 + apart * np.arange(units)
-
-
-def _tiles(scene: Scene, size: tuple[int, int]) -> list[Vector]:
-    """What each hidden unit gives over the range of the one or two features."""
-    network, (wide, tall) = _fit(scene), size
-    features = network.sample(1000).data.features
-    low, high = features.min(axis=0), features.max(axis=0)
-    axes = np.linspace(low[0], high[0], wide), np.linspace(high[-1], low[-1], tall)
+def _tiles(scene: Scene, space: Space) -> list[Codes]:
+    """For each hidden layer, what each unit gives over the range of the one or two features."""
+    network, features = _fit(scene), drawn_rows(scene).data.features
+    rows = min(rows_for_nodes(space) // max(network.model.hidden), _TALLEST_TILE)
+    if rows < 2 or features.shape[1] > 2 or not space.look.fills:
+        return []
+    low, high, size = features.min(axis=0), features.max(axis=0), (2 * rows - 1, 2 * rows + 2)
+    axes = np.linspace(low[0], high[0], size[1]), np.linspace(high[-1], low[-1], size[0])
     grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)[:, : features.shape[1]]
-    layers = network.layers(scene.run.point, grid)[:-1]
-    return [layer.activations.reshape(-1, tall, wide) for layer in layers]
+    colours, tiles = ramps.chances(space.look), []
+    for layer in network.layers(scene.run.point, grid)[:-1]:
+        # Blue where a unit gives more than 0 and amber where less, deeper for more.
+        outputs = layer.activations
+        sizes = np.abs(outputs) / np.abs(outputs).max(axis=1, keepdims=True, initial=1)
+        shades = colours[(outputs < 0).astype(int), ramps.steps_of(sizes, colours.shape[1])]
+        tiles.append(shades.reshape(-1, *size))
+    return tiles
 
 
-def _wire(canvas: Canvas, weights: Vector, starts: Vector, ends: Vector) -> None:
-    """The heaviest weights, as lines between cells, coloured by their signs."""
-    sizes = np.nan_to_num(np.abs(weights[: len(ends), : len(starts)]))
-    heaviest = np.argsort(-sizes, axis=None, kind="stable")[:_MOST_WIRES]
-    to, source = np.unravel_index(
-        heaviest[sizes.flat[heaviest] >= _LIGHTEST_WIRE * sizes.max()], sizes.shape
-    )
-    cells = np.stack([starts[source], ends[to], np.full((len(to), 2), np.nan)], axis=1)
-    shares = cells / np.maximum(np.array(canvas.size) - 1, 1) * (1, -1) + (0, 1)
-    for pen, sign in ((BACKDROP, 0), (_NEGATIVE, -1), (_POSITIVE, 1)):
-        own = np.sign(weights[to, source]) == sign
-        if own.any():
-            canvas.stroke(shares[own].reshape(-1, 2), pen)
+def _columns(
+    layers: list[Layer], tiles: list[Codes], space: Space, details: tuple[str, ...]
+) -> list[Column]:
+    def names(words: tuple[str, ...]) -> list[Line]:
+        shown = words[: rows_for_nodes(space)]
+        return [[(shortened(word, max(space.width // 7, 3)), "bold")] for word in shown]
+
+    def hidden_unit(index: int, unit: int, name: Line) -> Node:
+        layer, outgoing = layers[index], layers[index + 1].weights[:, unit]
+        if "weights in" in details and len(layer.inputs) <= _MOST_WEIGHTS_IN:
+            name = _weights(layer.weights[unit]) + name
+        after = _slope(flows[index][unit]) if "slopes" in details else []
+        if "weights out" in details and len(outgoing) == 1:
+            after += [(" ", ""), *_weights(outgoing)]
+        if state := _state(layer, unit):
+            after += [(f" {state}", BAD)]
+        return Node(name, after, tiles[index][unit] if tiles and "tiles" in details else None)
+
+    flows = [_flow(layer) for layer in layers]
+    columns = [Column("in", [*map(Node, names(layers[0].inputs))])]
+    for index, layer in enumerate(layers[:-1]):
+        nodes = [hidden_unit(index, *named) for named in enumerate(names(layer.units))]
+        title = (
+            "hidden" if len(nodes) == len(layer.units) else f"{len(nodes)} of {len(layer.units)}"
+        )
+        columns.append(Column(title, nodes))
+    outputs = zip(names(layers[-1].units), flows[-1], strict=False)
+    nodes = [Node(name, _slope(size) if "weights out" in details else []) for name, size in outputs]
+    return [*columns, Column("out", nodes)]
 
 
 @quiet
 def _draw(scene: Scene, space: Space) -> Picture:
-    layers: list[Layer] = scene.detail
-    rows, canvas = space.height - 1, Canvas(space, space.width)
-    tall = min(max(rows // max(_fit(scene).model.hidden), 1), 4)
-    has_tiles = tall > 1 and space.look.fills and len(_fit(scene).data.feature_names) <= 2
-    for detail in range(4, -1, -1):
-        columns = _columns(layers, space, (2 * tall + 3) * has_tiles, detail)
-        gap = (space.width - 1 - sum(column.width for column in columns)) // len(layers)
-        if gap >= _SHORTEST_WIRE:
+    layers, tiles = scene.detail, _tiles(scene, space)
+    for kept in reversed(range(len(_DETAILS) + 1)):
+        columns = _columns(layers, tiles, space, _DETAILS[:kept])
+        if wire_length(space, columns) >= _SHORTEST_WIRE:
             break
-    lefts = np.cumsum([1, *(column.width + max(gap, 0) for column in columns[:-1])]).tolist()
-    places = [_spread(len(column.before), rows) for column in columns]
-    for index, (left, right) in enumerate(pairwise(lefts)):
-        starts = np.c_[np.full(len(places[index]), left + columns[index].width), places[index]]
-        ends = np.c_[np.full(len(places[index + 1]), right - 1), places[index + 1]]
-        _wire(canvas, layers[index].weights, starts, ends)
-    canvas.fill = np.zeros((2 * space.height, space.width), np.int32)
-    tiles = _tiles(scene, (columns[1].tile - 1, 2 * tall - 1)) if columns[1].tile else []
-    for index, (column, left) in enumerate(zip(columns, lefts, strict=True)):
-        middle = left + max(map(width_of, column.before))
-        canvas.write(left + (column.width - len(column.title)) // 2, 0, [(column.title, FAINT)])
-        for unit, row in enumerate(places[index].tolist()):
-            canvas.write(left, row, column.before[unit])
-            canvas.write(
-                middle + column.tile,
-                row,
-                fit(column.after[unit], left + column.width - middle - column.tile),
-            )
-            if column.tile:
-                pixels, top = (
-                    _coloured(tiles[index - 1][unit], space),
-                    2 * max(row - (tall - 1) // 2, 1),
-                )
-                area = canvas.fill[top : top + len(pixels), middle + 1 : middle + column.tile]
-                area[...] = pixels[: area.shape[0], : area.shape[1]]
+    canvas = diagram(space, columns, [layer.weights for layer in layers])
     title = space.title(with_units(scene, "The network"))
-    keys = [_POSITIVE.key("weight > 0", True), _NEGATIVE.key("< 0", True)]
+    keys = [POSITIVE.key("weight > 0", line=True), NEGATIVE.key("< 0", line=True)]
     footer: Line = [(f"{narrow('◀', '<')} mean size of the slope that flows back", SLOPE)]
-    top_border, _ = heading(title, keys, space.border_room)
-    return Picture(
-        title,
-        canvas.rows(),
-        top_border,
-        footer * (detail > 0 and width_of(footer) <= space.border_room),
-    )
-
-
-def _coloured(outputs: Vector, space: Space) -> Vector:
-    """Blue where the unit gives more than 0 and amber where less, deeper for more."""
-    colours, sizes = ramps.chances(space.look), np.abs(outputs) / max(np.abs(outputs).max(), 1)
-    shades: Vector = colours[(outputs < 0).astype(int), ramps.steps_of(sizes, colours.shape[1])]
-    return shades
+    footer = footer if kept and width_of(footer) <= space.border_room else []
+    return Picture(title, canvas.rows(), heading(title, keys, space.border_room)[0], footer)
 
 
 VIEW = NetworkView()
