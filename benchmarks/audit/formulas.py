@@ -75,6 +75,9 @@ class Formula:
         best = np.linalg.solve(self.mixing, best - self.shifts)
         return np.where(np.abs(best) < 1e-13, 0, best)
 
+    def nearest(self, best, points):
+        return best
+
     def has_lower_than(self, w):
         grid = np.linspace(-60, 60, 24_001)
         pairs = zip(self.wells, self.coordinates(w), strict=True)

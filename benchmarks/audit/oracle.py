@@ -42,6 +42,7 @@ class Replay:
     def errors(self, points, best):
         """As multiples of what is allowed."""
         way = np.linalg.norm(best - self.plan.origin)
+        best = self.problem.nearest(best, points)
         allowed = self.tolerance * np.where(best == 0, max(np.abs(best).max(), way), np.abs(best))
         errors = np.abs(points - best)
         remaining = np.linalg.norm(errors, axis=1) / (0.01 * way + 1e-13)
@@ -89,7 +90,10 @@ class Replay:
         holds = {
             "undefined": lambda: fails,
             "diverged": lambda: fails or losses[self.steps] > losses[: self.steps].min(),
-            "unbounded": lambda: problem.falls_for_ever(self.w),
+            "unbounded": lambda: (
+                problem.falls_for_ever(self.w)
+                or problem.falls_for_ever(self.points(end + 2_000)[-1])
+            ),
             "oscillating": lambda: (np.diff(losses[self.steps // 2 : end]) >= 0).mean() > 0.05,
             "saddle-or-maximum": lambda: not problem.rows and self._is_level(),
         }[outcome]()

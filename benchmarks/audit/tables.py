@@ -43,10 +43,16 @@ class Table:
         sizes = self.x.std(0) if scaled or not (self.l1 or self.l2) else np.ones(len(means))
         intercepts, weights = self._fit((self.x - means) / sizes)
         weights = weights / sizes
-        best = np.c_[intercepts - weights @ means, weights]
-        if len(best) > 1:  # Adding one number to every class's intercept changes nothing.
-            best[:, 0] += (w.reshape(best.shape)[:, 0] - best[:, 0]).mean()
-        return best.ravel()
+        return np.c_[intercepts - weights @ means, weights].ravel()
+
+    def nearest(self, best, points):
+        """Adding one number to every class's intercept changes nothing."""
+        if self.classes <= 2:
+            return best
+        intercepts = np.arange(len(best)) % (self.x.shape[1] + 1) == 0
+        own = points[:, intercepts]
+        shift = np.average(own - best[intercepts], axis=1, weights=1 / (own**2 + 1e-30))
+        return best + shift[:, None] * intercepts
 
     def _fit(self, x):
         m, n = x.shape

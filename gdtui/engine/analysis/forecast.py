@@ -93,12 +93,10 @@ def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
     """If the distance has been shrinking by a steady ratio, that ratio is carried forward."""
     plan, steps = onward.plan, onward.steps
     span = steps // 4 // len(plan.start) * len(plan.start)  # whole turns of every parameter
-    varying = not (plan.step_size.steady or plan.step_size.searches) or plan.method.adaptive
-    if (
-        not span
-        or varying
-        or (plan.step_size.searches and not is_curved(plan.space, minimum, plan.start))
-    ):
+    steady = (plan.step_size.steady or plan.step_size.searches) and not plan.method.adaptive
+    # At a corner a line search is erratic, and a valley of minima may be only rounding.
+    regular = not plan.step_size.searches or is_curved(plan.space, minimum, plan.start)
+    if not (span and steady and regular and (minimum.unique or plan.space.solvable)):
         return None
     goal, points = plan.goal(minimum), onward.points[[steps - 2 * span, steps - span, steps]]
     logs = np.log([length(point - minimum.nearest(point)) for point in points])

@@ -114,6 +114,8 @@ def classify(problem: Objective, w: Vector, loss: float, ways: Vector, rays: Ray
     never_rises = rays.rungs == len(RUNGS)
     if never_rises.all():
         return "plateau"
+    if any(_slope_only_fades(problem, w, way) for way in ways[never_rises]):
+        return "endless"
     opposite = np.roll(rays.rungs, len(ways) // 2)
     far_out = rays.rungs > np.searchsorted(RUNGS, 1)
     lopsided = (never_rises | far_out & (rays.rungs > opposite + 12)) & (opposite < len(RUNGS))
@@ -121,6 +123,12 @@ def classify(problem: Objective, w: Vector, loss: float, ways: Vector, rays: Ray
         if not _ends_sharply(problem, w, loss, -way * RUNGS[int(rung)]):
             return "endless"
     return "plateau" if never_rises.any() and raises(problem, w, "under") else "minimum"
+
+
+def _slope_only_fades(problem: Objective, w: Vector, way: Vector) -> bool:
+    """Beside a large constant, the fall of e⁻ˣ is lost to rounding, but its slope is not."""
+    behind, here, ahead = (problem.evaluate(w + r * way)[1] @ way for r in (-0.2, 0, 0.2))
+    return bool(behind < 10 * here < 100 * ahead <= 0)
 
 
 def basin_width(problem: Objective, w: Vector, loss: float, noise: float, ways: Vector) -> float:

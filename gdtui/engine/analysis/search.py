@@ -124,9 +124,25 @@ def _polish(problem: Objective, w: Vector, ceiling: float, size: float) -> tuple
         if w is before:
             break
         w, loss = _snap_to_zero(problem, w, loss, size)
-    # A best value of 0 may have been found as 1e-16, which no run could match to six digits.
-    w, _ = _snap_to_zero(problem, w, max(ceiling, loss), max(size, 1e-6))
-    return w, problem.evaluate(w)[0]
+    return _with_exact_zeros(problem, w, max(ceiling, loss))
+
+
+def _with_exact_zeros(problem: Objective, w: Vector, ceiling: float) -> tuple[Vector, float]:
+    """Rounding may leave a best value of 0 at 1e-9, which no run could match to six digits."""
+    loss, gradient = problem.evaluate(w)
+    free = np.abs(w) > 1e-4 * max(length(w), 1.0)
+    if not w[~free].any():
+        return w, loss
+    point = np.where(free, w, 0.0)
+    hessian = problem.hessian(point)
+    if not np.isfinite(hessian).all():
+        return w, loss
+    for _ in range(3 * bool(free.any())):
+        slope = problem.evaluate(point)[1]
+        point[free] -= np.linalg.lstsq(hessian[np.ix_(free, free)], slope[free])[0]
+    there, slope = problem.evaluate(point)
+    as_level = length(slope) <= length(gradient) + 4 * EPSILON * length(np.abs(hessian) @ np.abs(w))
+    return (point, there) if there <= ceiling and as_level else (w, loss)
 
 
 def _examine(problem: Objective, w: Vector, loss: float) -> Minimum:

@@ -36,7 +36,10 @@ def afresh(seen: Evidence) -> Iterator[Fix]:
 
 
 def _near(seen: Evidence, point: Vector) -> Iterator[Fix]:
-    minima = [found for found in elsewhere(seen.space, point, seen.on_progress) if found.exists]
+    # Far down an endless slope, rounding can look like a level valley of minima.
+    endless = seen.minimum.kind == "endless"
+    around = elsewhere(seen.space, point, seen.on_progress)
+    minima = [found for found in around if found.exists and (found.unique or not endless)]
     if minima:
         yield from beside(seen, min(minima, key=lambda found: length(found.point - point)))
 

@@ -78,8 +78,7 @@ def _only_noise_remains(seen: Evidence) -> bool:
 def at_the_limit(seen: Evidence) -> Finding | None:
     if not (seen.step and _theory_is_exact(seen) and seen.limit):
         return None
-    steady = seen.plan.step_size.steady or seen.ending == "rule"
-    if not steady or abs(seen.alpha / seen.limit - 1) > AT_THE_LIMIT:
+    if not seen.plan.step_size.steady or abs(seen.alpha / seen.limit - 1) > AT_THE_LIMIT:
         return None
     return _oscillating(seen, "at-limit")
 
@@ -92,7 +91,7 @@ def cycling(seen: Evidence) -> Finding | None:
     if not seen.step or seen.noisy or _theory_is_exact(seen):
         return None
     level = abs(seen.loss - seen.previous_loss) <= 1e-12 * abs(seen.loss)
-    steady = seen.plan.step_size.steady or seen.ending == "rule"
+    steady = seen.plan.step_size.steady
     bounces = steady and level and seen.crossed and above(seen.loss, seen.minimum.loss)
     if not (seen.period or bounces) or (seen.recovers and seen.ending != "rule"):
         return None
