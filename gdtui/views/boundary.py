@@ -19,6 +19,7 @@ from gdtui.views.parts.base import RunView
 _ASKED = Pen("bold reverse", "?")
 _HELD_OUT = Pen("", "○.")
 _SURE = 0.9
+_ROWS_FOR_SURENESS = 14  # in fewer, its lines could not be told from the boundary
 
 
 class BoundaryView(RunView):
@@ -57,7 +58,7 @@ def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
     if shaded and space.look.fills:
         chart.fill = rows.shading(grid, space)
     else:
-        _outline(chart, grid, shaded)
+        _outline(chart, grid, with_sureness=shaded and space.height >= _ROWS_FOR_SURENESS)
     if asked:
         chart.spots(np.array(asked), _ASKED)
         chart.minor_keys.append([(_ASKED.mark, _ASKED.style), (" predicted", "")])

@@ -68,7 +68,11 @@ def _draw(scene: Scene, space: Space) -> Picture:
         corner = left + index * (wide * shown + _GAP), top
         _table(canvas, scene, rows, corner, (wide, tall), shown)
     some = f", {shown} of {len(labels)} classes" if shown < len(labels) else ""
-    titles = [f"Confusion: true class down, predicted across{some}", f"Confusion{some}"]
+    titles = [
+        f"Confusion: true class down, predicted across{some}",
+        f"Confusion: predicted across{some}",
+        f"Confusion{some}",
+    ]
     return text_picture(space, titles, canvas.rows())
 
 
