@@ -53,13 +53,14 @@ def mean_hessian(w, X):
     def loss_and_slopes(self, scores: Vector, targets: Targets) -> tuple[float, Vector]:
         own = targets * len(targets) + np.arange(len(targets))  # places in the flattened scores
         shifted = scores - scores.max(axis=0)  # this changes no chance, and prevents overflow
-        slopes = np.exp(shifted)
+        slopes = np.exp(shifted, order="C")
         totals = slopes.sum(axis=0)
         loss = float((np.log(totals) - shifted.take(own)).sum())
-        slopes /= totals
+        slopes *= 1 / totals
         # The own class's slope is its chance − 1. The other chances give that without rounding.
-        slopes.put(own, 0.0)
-        slopes.put(own, -slopes.sum(axis=0))
+        flat = slopes.reshape(-1)
+        flat[own] = 0.0
+        flat[own] = -slopes.sum(axis=0)
         return loss, slopes
 
     def row_losses(self, scores: Vector, targets: Targets) -> Vector:

@@ -34,21 +34,22 @@ def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Ki
     for _ in range(100):
         step = -fit.newton_direction(w, on_progress, scores)[0]
         change = model.scores(step, x)
-        largest = np.abs(change - change[0] if len(change) > 1 else change).max()
+        largest = (np.ptp(change, axis=0) if len(change) > 1 else np.abs(change)).max()
         if largest <= 1e-6:  # the error after this step is about its square
             settled = not can_separate or _is_stiff(fit, scores, on_progress)
             return "minimum" if settled else "endless", w + step, loss
         # A direction that harms no row lowers the loss for ever.
-        if can_separate and (
-            model.margins(change, targets).min() >= -1e-9 * largest
-            or model.margins(scores + change, targets).min() > 0
-        ):
+        if can_separate and model.margins(change, targets).min() >= -1e-9 * largest:
+            return "endless", w + step, 0.0
+        moved = scores + change
+        if can_separate and model.margins(moved, targets).min() > 0:
             return "endless", w + step, 0.0
         for _ in range(40):
-            if (lower := _loss(fit, w + step, scores + change)) <= loss * (1 + 1e-12) + 1e-15:
+            if (lower := _loss(fit, w + step, moved)) <= loss * (1 + 1e-12) + 1e-15:
                 break
             step, change = step / 2, change / 2
-        w, scores, loss = w + step, scores + change, lower
+            moved = scores + change
+        w, scores, loss = w + step, moved, lower
     return "endless" if can_separate else "unknown", w, loss
 
 
@@ -79,7 +80,11 @@ def classifier_step(
     for rows in hessian_blocks(fit.rows, size, on_progress):
         white, some = (whitener.T @ x[rows].T).T, scores[:, rows]
         gradient += (model.loss_and_slopes(some, targets[rows])[1] @ white).ravel()
-        hessian += model.hessian(np.asarray(some, precision), np.asarray(white, precision))
+        if w.any():
+            hessian += model.hessian(np.asarray(some, precision), np.asarray(white, precision))
+    if not w.any():  # Every row curves alike, so the compressed rows give the same sum.
+        few = fit.compressed[0] @ whitener
+        hessian = model.hessian(np.zeros((model.outputs, len(few))), few)
 
     def solve() -> tuple[Vector, bool]:
         if fit.ridge is None:
