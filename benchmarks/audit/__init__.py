@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.audit import formulas, tables
+from benchmarks.audit import formulas, networks, tables
 from benchmarks.audit.oracle import Replay, read_flags
 from gdtui.cli.main import main as gdtui
 from gdtui.methods import METHODS
@@ -100,6 +100,9 @@ def main(quick):
     print(f"| Outcomes | {totals['runs']:,} | {totals['false outcomes']} |")
     print(f"| Advice, followed | {totals['advice']:,} | {totals['failed advice']} |")
     print(f"| Forecasts | {totals['checked forecasts']:,} | {totals['wrong forecasts']} |")
+    more, found = networks.audit_all(range(PROBLEMS // 50 if quick else PROBLEMS // 5), run)
+    for what in ("Networks' verdicts", "Networks' advice, followed", "Claims of overfitting"):
+        print(f"| {what} | {more[what]:,} | {more[what, 'wrong']} |")
     print(f"\n{totals['not converged']:,} runs did not converge.", end=" ")
     print(f"{totals['forecasts']:,} of them had a forecast.\n")
-    print(*faults, sep="\n")
+    print(*faults, *found, sep="\n")

@@ -11,15 +11,13 @@ from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.settings import Settings
 
-
-def well_scaled(name):
-    problem = named(name)
-    return getattr(problem, "standardised", problem)
+# tests/models checks the networks.
+WITH_HESSIAN = [name for name in BUILT_IN if named(name).has_hessian]
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", WITH_HESSIAN)
 def test_derivatives_match_finite_differences(name):
-    problem = well_scaled(name)
+    problem = named(name).standardised
     w = np.random.default_rng(1).normal(size=len(problem.names))
     for axis, nudge in enumerate(1e-4 * np.eye(len(w))):
         slope = (problem.loss(w + nudge) - problem.loss(w - nudge)) / 2e-4
@@ -30,9 +28,9 @@ def test_derivatives_match_finite_differences(name):
     assert problem.losses(np.array([w, 2 * w])) == approx([problem.loss(w), problem.loss(2 * w)])
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", WITH_HESSIAN)
 def test_minima_match_scipy(name):
-    problem = well_scaled(name)
+    problem = named(name).standardised
     start = np.full(len(problem.names), 1.2)
     oracle = minimize(problem.loss, start, jac=problem.gradient, method="BFGS", tol=1e-10)
     assert minimum(problem, start) == approx(oracle.x, rel=1e-5, abs=1e-6)

@@ -1,5 +1,6 @@
 """Overfitting: a simpler model, a penalty or an earlier stop fits the held-out rows much better."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -78,9 +79,14 @@ def _simpler(seen: Evidence, fit: DataFit) -> Iterator[HeldOutPoint]:
 def _penalised(seen: Evidence, fit: DataFit) -> Iterator[HeldOutPoint]:
     name, values = penalty_name(fit), strengths(fit)
     stronger = [value for value in values if value > getattr(fit.settings, name)]
-    for value in stronger if fit.solvable else stronger[-3:-1]:
+    # Weak penalties are the slowest to solve, so begin with the strongest, and stop past the best.
+    lowest = math.inf
+    for value in reversed(stronger if fit.solvable else stronger[-3:-1]):
         if point := refitted(seen.descent, {name: value}, value, seen.on_progress):
             yield point
+            if point.test > 1.1 * lowest:
+                return
+            lowest = min(lowest, point.test)
 
 
 def _earlier(seen: Evidence, fit: DataFit) -> Iterator[HeldOutPoint]:

@@ -9,14 +9,6 @@ _CHANGE = "from {change:first} to {change:second}"
 _OVERALL = "from {overall:first} to {overall:second}"
 _OVER = "α {alpha:given} is above the limit, which is {limit:second} here."
 _MINIMUM = "minimum{best:at}{arrived:in step}. The loss there is {lowest}."
-_DEAD = (
-    "No slope flows back through {dead} of the {units} hidden units, "
-    "because a dead unit gives 0 on every row."
-)
-_SATURATED = (
-    "Almost no slope flows back through {saturated} of the {units} hidden units, "
-    "because a saturated unit works on the flat ends of its activation."
-)
 _ARRIVED = "It reached{roughly:if (within 1%)}"
 
 # The headline, and the cause.
@@ -121,11 +113,17 @@ CAUSES: dict[str, tuple[str, str]] = {
     # A network.
     "equal-units": (
         "Equal units",
-        "{equal} of the {units} hidden units started with the same weights as another. They get "
-        "the same slopes, so they stay equal and act as one unit. The loss is {loss:3}.",
+        "{equal} of the {units} hidden units started equal, and equal slopes keep them equal.",
     ),
-    "dead-units": ("Dead units", f"{_DEAD} The loss went {_OVERALL}."),
-    "saturated-units": ("Saturated units", f"{_SATURATED} The loss went {_OVERALL}."),
+    "dead-units": (
+        "Dead units",
+        "No slope flows back through {dead} of the {units} hidden units: the output is always 0.",
+    ),
+    "saturated-units": (
+        "Saturated units",
+        "The activation is flat at {saturated} of the {units} hidden units, "
+        "so little slope flows back.",
+    ),
     "network-saddle": ("Stuck", "The slope is 0 here, but the loss, {loss:3}, is lower nearby."),
     "at-rest": ("Converged", "It came to rest at a local minimum, where the loss is {loss}."),
     "fitted": (
@@ -135,8 +133,13 @@ CAUSES: dict[str, tuple[str, str]] = {
     ),
     "little-gain": (
         "Levelled off",
-        f"The loss fell {_OVERALL} in {{steps:count step}}. The later steps gained little, "
-        "so gdtui stopped.",
+        f"The loss fell {_OVERALL} in {{steps:count step}}, and the later ones gained little.",
+    ),
+    # In place of any other cause.
+    "overfit": (
+        "Overfitted",
+        "The{converged:if run converged, but the} loss is {train:3} on the training rows and "
+        "{test:3} on the held-out rows.",
     ),
     # Only the losses are known.
     "too-short": ("Too early to tell", "There are too few steps to show a trend."),
@@ -163,13 +166,9 @@ REMARKS: dict[str, str] = {
     "seeks-zero-slope": "This method looks for a slope of zero, high or low.",
     "no-minimum": "That is not a minimum.",
     "not-known-lowest": "Other starting weights may end lower.",
-    "some-dead": _DEAD,
-    "some-saturated": _SATURATED,
-    "overfit": (
-        "It is overfitted: the loss is {train:3} on the training rows, "
-        "but {test:3} on the held-out rows."
-    ),
-    "reaches": "That reached a loss of {result:3}.",
+    "some-dead": "Dead units: {dead} of {units}.",
+    "some-saturated": "Saturated units: {saturated} of {units}.",
+    "reaches": "That gave a loss of {result:3}.",
     "tests": "That gave a held-out loss of {result:3}.",
     "fooled": "That was enough to satisfy the stopping rule.",
     "then-overflow": "Step {next_step} overflows.",

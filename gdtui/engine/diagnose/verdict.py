@@ -80,11 +80,11 @@ def _judge(seen: Evidence) -> Verdict:
 
 
 def _overfitted(seen: Evidence, finding: Finding, found: Overfit) -> Verdict:
-    """Going further would not help, so this remedy replaces the finding's own."""
-    facts = {**finding.facts, "train": found.train, "test": found.test}
-    finding = replace(finding, facts=facts, remarks=(*finding.remarks, "overfit"))
+    """It matters more than how the run ended, so its words and remedy replace the finding's."""
+    facts = {"train": found.train, "test": found.test, "converged": finding.outcome == "converged"}
+    words = _in_words(Finding(finding.outcome, "overfit", facts), seen)
     advice = advice_in_words(seen, finding, found.fix) + result_in_words("tests", found.better)
-    return replace(_in_words(finding, seen), advice=advice, fix=found.fix, overfit=True)
+    return replace(words, finding=finding.code, advice=advice, fix=found.fix, overfit=True)
 
 
 @quiet

@@ -25,7 +25,10 @@ def lasso_point(
     z = np.where(kinks == 0, w, 0.0)
     for _ in range(100 + len(w)):
         on_progress(DOING, 0.0)
-        z = _best_with_these_signs(hessian, gradient, w, kinks, z, on_progress)
+        free = np.flatnonzero((z != 0) | (kinks == 0))
+        slopes = gradient[free] + hessian[free] @ (z - w)
+        part = hessian[np.ix_(free, free)]
+        z[free] = _best_with_these_signs(part, slopes, kinks[free], z[free], on_progress)
         slopes = gradient + hessian @ (z - w)
         rounding = 16 * EPSILON * (np.abs(gradient).max() + np.abs(z - w).sum()) + 1e-12 * kinks
         excess = np.where((z == 0) & (kinks > 0), np.abs(slopes) - kinks - rounding, 0.0)
@@ -40,19 +43,14 @@ def lasso_point(
 
 
 def _best_with_these_signs(
-    hessian: Vector,
-    gradient: Vector,
-    w: Vector,
-    kinks: Vector,
-    z: Vector,
-    on_progress: ProgressCallback,
+    hessian: Vector, gradient: Vector, kinks: Vector, start: Vector, on_progress: ProgressCallback
 ) -> Vector:
-    """Newton's steps on the weights that are not zero. One that reaches zero stays there."""
-    z, full_steps = z.copy(), 0
+    """Newton's steps from `start`. A weight that reaches zero stays there."""
+    z, full_steps = start.copy(), 0
     while full_steps < 2 and len(free := np.flatnonzero((z != 0) | (kinks == 0))):
         on_progress(DOING, 0.0)
-        slopes = (gradient + hessian @ (z - w) + kinks * np.sign(z))[free]
-        damped = hessian[np.ix_(free, free)] + DAMPING * np.eye(len(free))
+        slopes = (gradient + hessian @ (z - start) + kinks * np.sign(z))[free]
+        damped = hessian[free][:, free] + DAMPING * np.eye(len(free))
         solve = partial(np.linalg.solve, damped, -slopes)
         step = interruptible(solve, len(free) // 4, on_progress, DOING)
         crossing = (kinks[free] > 0) & (step * z[free] < 0)

@@ -98,7 +98,9 @@ class Network(Model):
     @staticmethod
     def reads_as_labels(values: Vector) -> bool:
         found = np.unique_counts(values).values  # np.unique would take 15 ms to import numpy.ma
-        codes = 2 < len(found) <= MOST_CODES and np.array_equal(np.sort(found), np.arange(len(found)))
+        codes = 2 < len(found) <= MOST_CODES and np.array_equal(
+            np.sort(found), np.arange(len(found))
+        )
         return len(found) == 2 or codes
 
     @staticmethod
