@@ -83,6 +83,11 @@ class Controller:
         return self.size[0] < LEAST_SIZE[0] or self.size[1] < LEAST_SIZE[1]
 
     @property
+    def text_edge(self) -> int:
+        """Columns on the left that hold text which a notice or a prompt should not cover."""
+        return 0
+
+    @property
     def progress(self) -> tuple[str, float] | None:
         return self.job.progress if self.job else None
 

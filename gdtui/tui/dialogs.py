@@ -18,6 +18,8 @@ class Prompt:
     text: str = ""
     complete: Callable[[str], str] | None = None
     error: str = ""
+    # It answers the text, so it stands under that, and leaves the panel in view.
+    is_answer: bool = False
 
 
 @dataclass

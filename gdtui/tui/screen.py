@@ -130,6 +130,11 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
         self.body = Vertical(*self.compose_body(), id="body")
         yield from (self.body, self._footer, self._notice)
 
+    @property
+    def dialog_rows(self) -> int:
+        height = self._box.styles.height if self._box and self.controller.dialog else None
+        return int(height.value) if height else 0
+
     def on_mount(self) -> None:
         self.has_panes.set()
 
@@ -165,6 +170,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
         notice.display = bool(controller.notice) or controller.is_too_small
         if not notice.display:
             return
+        left = 0 if controller.is_too_small else controller.text_edge
         notice.set_class(controller.is_too_small, "plain")
         if controller.is_too_small:
             need = (
@@ -174,10 +180,11 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
             self._notice_lines = wrap([(need, "")], width)
             rows, top = height, 0
         else:
-            self._notice_lines = message_lines(controller.notice, "", width - 4)
+            self._notice_lines = message_lines(controller.notice, "", width - left - 4)
             rows = min(len(self._notice_lines) + 2, height - 2)
             top = height - 1 - rows
-        notice.styles.height, notice.styles.offset = rows, (0, top)
+        notice.styles.width, notice.styles.height = width - left, rows
+        notice.styles.offset = (left, top)
 
     def _show_footer(self) -> None:
         controller, dialog = self.controller, self.controller.dialog

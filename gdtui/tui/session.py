@@ -56,7 +56,7 @@ class Session(State):
                 0, Action("space", "Tick or clear a choice", self.answering.tick_option, "tick")
             )
         own = table.view_actions(self, scene) if scene else []
-        last = self._featured([(".", "next", "")] if self.study else [])
+        last = self._featured([("." if card or self.is_demo else "enter", "next", "")])
         return [*own, *first, *self._featured(table.lab_features(self)), *last, *self._table]
 
     def _featured(self, features: list[table.Feature]) -> list[Action]:

@@ -41,7 +41,7 @@ def theme_for(look: Look) -> Theme:
         | {
             "bar": _css(_BARS[look.light]) if has_tones else "ansi_default",
             "cursor": _css(_CURSORS[look.light]) if has_tones else "ansi_default",
-            "cursor-style": "bold" if has_tones else "reverse",
+            "cursor-style": "bold" if has_tones else "bold underline",
         },
     )
 

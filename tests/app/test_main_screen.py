@@ -246,3 +246,19 @@ def test_rows_sent_alone_make_the_same_screen_as_textual_composes(lesson):
         painted = learner.press(keys)
         strips = learner.app.main._compositor.render_strips()
         assert painted == "\n".join(strip.text for strip in strips)
+
+
+def test_a_question_stays_in_view_while_its_answer_is_typed(lesson):
+    question = '```question\nid = "n"\nask = "What is six times 7?"\nanswer = 42\n```'
+    lesson.write_text("# Long\n\n" + "Some words.\n\n" * 15 + question, "utf-8")
+    learner = in_lesson(lesson)
+    panel = learner.pane("verdict")
+    for keys in ("4", "?!<enter>"):
+        assert "What is six times 7?" in learner.press(keys)
+        assert learner.pane("verdict") == panel
+
+
+def test_a_prediction_takes_a_unit_or_a_label(lesson):
+    assert "At 210: body_mass_g = 4653" in in_lab("penguins").press("mmey210 mm<enter>")
+    Path("pay.csv").write_text("age,job,pay\n1,a,2\n2,a,3\n1,b,7\n3,b,9\n")
+    assert "pay = 10" in in_lab("pay.csv").press("mmey4,b<enter>")

@@ -67,7 +67,8 @@ class Answering:
     def _ask(self, typed: str = "") -> None:
         study = self._state.in_course
         if card := study.card:
-            self._state.dialog = Prompt(card.entry, study.give, text=typed)
+            self._state.show_text()
+            self._state.dialog = Prompt(card.entry, study.give, text=typed, is_answer=True)
 
     def _pick(self, index: int) -> None:
         self._state.laid_out().cursor = index

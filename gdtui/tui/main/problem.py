@@ -10,7 +10,9 @@ from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import Setup
 from gdtui.models import MODELS
+from gdtui.progress_callback import ignore_progress
 from gdtui.settings import as_numbers, spelled
+from gdtui.text import exact
 from gdtui.text.palette import FAINT, KEY
 from gdtui.tui.actions import Action
 from gdtui.tui.dialogs import Menu, Option, Prompt
@@ -26,8 +28,22 @@ def fit_of(state: State) -> DataFit:
 
 
 def ask_prediction(state: State) -> None:
-    advice = f"A number for {', '.join(fit_of(state).data.feature_names[:20])}."
-    state.dialog = Prompt("Predict", lambda typed: state.lab.show(predict=typed), advice)
+    fit, scene = fit_of(state), state.lab.shown
+
+    def submit(typed: str) -> None:
+        from gdtui.course.typed import read_quantity
+        from gdtui.inputs.examples import read_examples
+
+        if len(fit.data.feature_names) == 1:
+            with suppress(InputError):  # A lone number may come with its unit.
+                typed = exact(read_quantity(typed).value)
+        examples = read_examples(scene.loaded, [typed], scene.setup.settings, ignore_progress)
+        if len(examples.features) != 1:
+            raise InputError("Type one row here. To predict for a file, press x.")
+        state.lab.show(predict=examples.features[0].tolist())
+
+    advice = f"A value for {', '.join(scene.loaded.features[:20])}."
+    state.dialog = Prompt("Predict", submit, advice)
 
 
 def ask_gradient(state: State) -> None:

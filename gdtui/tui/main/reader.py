@@ -7,8 +7,8 @@ from gdtui.text.lines import Line, width_of
 from gdtui.tui.cards import card_lines, one_row, prose
 
 _ROWS_A_KEY = 3
-# A pane of this many rows can spare one above the text.
-_ROOMY = 28
+# A pane this wide is seldom short of rows, so it can spare one above the text.
+_ROOMY = 40
 
 
 class Reader:
@@ -35,7 +35,7 @@ class Reader:
             self._page, self._open_id, self.cursor = page, open_id, 0
         parts = study.parts()
         if (
-            source := (study.page.title, parts, width, height, self.cursor, character_set())
+            source := (study.page.title, parts, width, self.cursor, character_set())
         ) != self._drawn_from:
             self._drawn_from, news = source, self._news.get(open_id or "")
             self._flow(parts, width)
@@ -53,7 +53,7 @@ class Reader:
         self.title_fits = width_of(one_row(self.study.page.title)) <= width - 2
         self.lines += [] if self.title_fits else prose(self.study.page.title, width, "bold")
         for part in parts:
-            self.lines += [[]] * (bool(self.lines) or self.height >= _ROOMY)
+            self.lines += [[]] * (bool(self.lines) or width >= _ROOMY)
             if isinstance(part, str):
                 self.lines += prose(part, width)
                 continue

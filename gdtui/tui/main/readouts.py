@@ -60,7 +60,9 @@ def run_readout(scene: Scene, options: PanelOptions, width: int, rows: int) -> R
     if predicted := tables.prediction_text(scene):
         working += wrap([(predicted, "bold")], width)
     spare = rows - len(out.lines + fit + working)
-    if width_of(caption) > room and len(problem := wrap(caption, width)) <= spare:
+    if width_of(caption) > room and not options.notes:
+        out.foot = []  # The lesson says what the problem is.
+    elif width_of(caption) > room and len(problem := wrap(caption, width)) <= spare:
         out.foot, fit, spare = [], problem + fit, spare - len(problem)
     out.lines += fit + [[]] * bool(working and spare > 1) + working
     return out

@@ -7,6 +7,7 @@ from gdtui.course.study import Study
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import BAD, FAINT, GOOD, TEAL
 from gdtui.tui.cards import one_row, prose
+from gdtui.tui.dialogs import Prompt
 from gdtui.tui.main.panel import Panel
 from gdtui.tui.main.state import SIDES
 from gdtui.tui.screen import BaseScreen
@@ -21,6 +22,7 @@ class MainScreen(BaseScreen[Session]):
     def compose_body(self) -> ComposeResult:
         self._text, self._panel = Pane(id="lesson"), Panel(self.controller)
         self._caption: list[Line] | None = None
+        self._answer_rows_before = 0
         if reader := self.controller.reader:
             self._text.on_press, self._text.on_scroll = self._click_text, reader.scroll
         self.kept_keys = 4 if reader else 3
@@ -34,8 +36,10 @@ class MainScreen(BaseScreen[Session]):
         rows = self._caption_rows(width, height) if session.is_demo and not session.zoom else 0
         self._caption = _caption(session.in_course.page, width) if rows else None
         self.body.set_class(bool(rows), "captioned")
+        is_answering = isinstance(session.dialog, Prompt) and session.dialog.is_answer
+        session.answer_rows = self.dialog_rows if is_answering else 0
         if text.display:
-            size = (width, rows) if rows else (session.text_width, height)
+            size = (width, rows) if rows else (session.text_width, height - session.answer_rows)
             if size != text.outer_size:
                 text.styles.width, text.styles.height = size
             width, height = (width, height - rows) if rows else (width - session.text_width, height)
@@ -54,7 +58,9 @@ class MainScreen(BaseScreen[Session]):
         session = self.controller
         if session.study and self._text.display:
             reader, title = session.laid_out(), one_row(session.study.page.title)
-            self._text.top = reader.top
+            if session.answer_rows and session.answer_rows != self._answer_rows_before:
+                reader.show_open_card()
+            self._text.top, self._answer_rows_before = reader.top, session.answer_rows
             lines = reader.lines if self._caption is None else self._caption
             self._text.show(lines, title if reader.title_fits or self._caption else "")
         if self._panel.display:

@@ -13,6 +13,7 @@ from gdtui.tui.editor.exercises import Exercises
 from gdtui.tui.main.reader import Reader
 
 _WIDEST_TEXT, _WIDEST_ALONE = 68, 84
+_WIDTH_FOR_BOTH = 76
 # Cells that a pane's border and padding take across, and the bars and the border take down.
 SIDES, _ENDS = 4, 4
 
@@ -24,6 +25,8 @@ class State(Controller):
         self.reader = Reader(study) if study else None
         self.exercises = Exercises(self, study)
         self.zoom: Literal["panel", "text"] | None = None
+        # What the prompt for an answer takes from the foot of the lesson's pane.
+        self.answer_rows = 0
         # When the demo's page was turned; None once someone has taken over.
         self.demo_clock: float | None = self.clock() if is_demo else None
 
@@ -77,10 +80,17 @@ class State(Controller):
             return min(width, _WIDEST_ALONE)
         return min(max(width * 3 // 10 + 9, 24), width * 5 // 12, _WIDEST_TEXT)
 
+    @property
+    def text_edge(self) -> int:
+        is_beside = self.study and not self.zoom and not self.is_demo
+        return self.text_width if is_beside and self.size[0] >= _WIDTH_FOR_BOTH else 0
+
     def laid_out(self) -> Reader:
         """The reader as it will next be drawn, since several keys can come before a frame."""
         assert self.in_course and self.reader
-        self.reader.lay_out(max(self.text_width - SIDES, 10), max(self.size[1] - _ENDS, 1))
+        self.reader.lay_out(
+            max(self.text_width - SIDES, 10), max(self.size[1] - _ENDS - self.answer_rows, 1)
+        )
         return self.reader
 
     def show_text(self) -> None:

@@ -17,6 +17,12 @@ Row = tuple[str, str, Callable[[], object]]
 # With no word, it only stands beside the one before it in the help.
 Feature = tuple[str, str, str]
 
+_SETTINGS = ("c", "settings", "")
+# The keys of their own that some settings have, for a task that is about them.
+_CHANGED_BY = {"alpha": ("+", "α", "+/-"), "beta": (")", "β", "(/)"), "decay": ("d", "decay", "")}
+_CHANGED_BY |= {"start": ("w", "start", ""), "scale": ("s", "scale", "")}
+_CHANGED_BY |= {"method": ("M", "method", ""), "x": ("C", "columns", ""), "y": ("C", "columns", "")}
+
 
 def _group(name: str, rows: list[Row]) -> list[Action]:
     return [Action(keys, title, run, group=name) for keys, title, run in rows]
@@ -137,6 +143,8 @@ def card_features(state: State) -> list[Feature]:
         wanted += [("down", "choose", "↑/↓")] * bool(card.options and not more)
         wanted += [("enter", "answer", "")]
     wanted += [("h", "hint", "")] * bool(card and card.has_hint)
+    asks_to_predict = study and study.active and "predict" in getattr(study.active, "solved_by", ())
+    wanted += [("y", "predict", "")] * bool(asks_to_predict)
     return wanted + [("g", "exercise", "")] * bool(study and study.exercise)
 
 
@@ -157,12 +165,11 @@ def lab_features(state: State) -> list[Feature]:
     if current.steps == 0:
         return [*wanted, ("w", "type", ""), ("v", "view", ""), *last]
     idle, can_fix = current.idle(), scene.shows("verdict") and scene.verdict.fix
-    is_about_more = set(settings.task_settings(state)) - {"alpha", "start", "method", "scale"}
+    wanted += [_CHANGED_BY.get(name, _SETTINGS) for name in settings.task_settings(state)]
     wanted += [("n", "step", ""), ("space", "pause" if state.lab.playing else "play", "")]
-    wanted += [("c", "settings", "")] * bool(is_about_more)
-    wanted += [("+", "α", "+/-"), ("-", "", "")] * (scene.shows("alpha") and "alpha" not in idle)
-    wanted += [(")", "β", "(/)"), ("(", "", "")] * ("beta" not in idle)
+    wanted += [_CHANGED_BY["alpha"], ("-", "", "")] * (scene.shows("alpha") and "alpha" not in idle)
+    wanted += [_CHANGED_BY["beta"], ("(", "", "")] * ("beta" not in idle)
     wanted += [("f", "fix", "")] * bool(can_fix and not (state.keeps_advice_back or scene.rivals))
     wanted += [("m", "method", "")] * scene.shows("method")
     wanted += [("v", "view", ""), ("r", "rewind", ""), ("e", "end", "")]
-    return wanted + last + ([("z", "zoom", "")] if state.study else [("c", "settings", "")])
+    return wanted + last + ([("z", "zoom", "")] if state.study else [_SETTINGS])

@@ -154,7 +154,8 @@ class DialogBox(Vertical):
         room = rows - 2 - _ENDS - self.entry.display
         title = dialog.label if isinstance(dialog, Prompt) else dialog.title
         if isinstance(dialog, Prompt):
-            width = columns
+            edge = self.controller.text_edge
+            left, width = (0, edge or columns) if dialog.is_answer else (edge, columns - edge)
             self._lines = self._prompt_lines(dialog, width - _SIDES)
         elif isinstance(dialog, Sheet):
             width = min(columns, _WIDEST_SHEET)
@@ -169,12 +170,14 @@ class DialogBox(Vertical):
         listed = min(len(self._options), room - len(self._lines)) if is_menu else 0
         said = min(len(self._lines), room)
         height = listed + said + self.entry.display + _ENDS
-        top = rows - 1 - height if isinstance(dialog, Prompt) else (rows - height) // 2
+        top = rows - 1 - height
+        if not isinstance(dialog, Prompt):
+            left, top = (columns - width) // 2, (rows - height) // 2
         top = max(rows // 6, 1) if isinstance(dialog, Search) and rows > 20 else top
         self.words.display, self.words.styles.height = bool(said), said
         self.choices.styles.height = listed
         self.styles.width, self.styles.height = width, height
-        self.styles.offset = ((columns - width) // 2, top)
+        self.styles.offset = (left, top)
         self.set_class(isinstance(dialog, Search), "search")
         if (heading := content_of([(title, "")], self.controller.look)) != self._border_title:
             self.border_title = heading
