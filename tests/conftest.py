@@ -41,6 +41,5 @@ def unicode_terminal(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_app_left_running():
     yield
-    running = getattr(sys.modules.get("learner"), "RUNNING", [])
-    while running:
-        running[-1].close()
+    if learner := sys.modules.get("learner"):
+        learner.close_all()

@@ -1,6 +1,7 @@
 """Drives the real app by the bytes of its keys, and reads its screen, with no terminal."""
 
 import asyncio
+import atexit
 import re
 import time
 
@@ -23,6 +24,12 @@ _SENT |= {"end": "\x1b[F", "delete": "\x1b[3~", "pageup": "\x1b[5~", "pagedown":
 _SENT |= {f"ctrl+{chr(96 + code)}": chr(code) for code in range(1, 27)}
 _SENT |= {f"alt+{chr(code)}": f"\x1b{chr(code)}" for code in range(48, 123)}
 RUNNING = []
+
+
+@atexit.register
+def close_all():
+    while RUNNING:
+        RUNNING[-1].close()
 
 
 def as_sent(keys):

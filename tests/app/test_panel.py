@@ -126,7 +126,7 @@ def test_help_lists_every_key_and_leads_with_the_page():
     learner = in_lesson("slope:3", size=(120, 50))
     screen = learner.press("?")
     for action in learner.session.all_actions():
-        assert action.title.split(",")[0][:20] in screen
+        assert not action.keys or action.title.split(",")[0][:20] in screen
     assert screen.index("On this page") < screen.index("Quit")
 
 

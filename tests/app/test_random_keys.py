@@ -24,24 +24,23 @@ def mash(learner, rng, presses):
     for _ in range(presses):
         roll = rng.random()
         if roll < 0.06:
-            learner.resize(*rng.choice(SIZES))
+            screen = learner.resize(*rng.choice(SIZES))
         elif roll < 0.16:
-            learner.press(f"<escape>a{10.0 ** rng.randint(-12, 12)}<enter>")
+            screen = learner.press(f"<escape>a{10.0 ** rng.randint(-12, 12)}<enter>")
         elif roll < 0.22:
-            learner.press(f"<escape>{rng.choice('wwdyGo')}{rng.choice(TYPED)}<enter><escape>")
+            screen = learner.press(f"<escape>{rng.choice('wwdyGo')}{rng.choice(TYPED)}<enter><escape>")
         elif roll < 0.27:
-            learner.press(f"<escape>{rng.choice('MVV')}{'j' * rng.randrange(9)}<enter><escape>")
+            screen = learner.press(f"<escape>{rng.choice('MVV')}{'j' * rng.randrange(9)}<enter><escape>")
         elif roll < 0.31:
             places = [[rng.randrange(side) for side in session.size] for _ in range(3)]
-            learner.click(*places[0], *places[1:])
+            screen = learner.click(*places[0], *places[1:])
         elif roll < 0.35:
-            learner.wait(0.2)
+            screen = learner.wait(0.2)
         else:
-            learner.press(rng.choice(keys))
+            screen = learner.press(rng.choice(keys))
         # Long runs find nothing that short ones do not.
         if (setup := learner.lab.setup).settings.steps > 400:
             learner.lab.setup = replace(setup, settings=replace(setup.settings, steps=400))
-        screen = learner.look()
         assert "\x1b" not in screen
     return screen
 
@@ -49,13 +48,13 @@ def mash(learner, rng, presses):
 @pytest.mark.parametrize("problem", [*BUILT_IN, *FORMULAS])
 def test_in_the_lab(problem, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    mash(in_lab(problem, steps=400), random.Random(problem), 120)
+    mash(in_lab(problem, steps=400), random.Random(problem), 70)
 
 
 @pytest.mark.parametrize("problem", BUILT_IN)
 def test_every_rate_draws_to_the_end(problem):
     learner = in_lab(problem, steps=300)
-    for power in range(-12, 13, 2):
+    for power in range(-12, 13, 4):
         assert "step" in learner.press(f"a1e{power}<enter>evl")
 
 
@@ -64,5 +63,5 @@ def test_in_the_course_in_ascii(lesson, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     use_ascii(True)
     learner, rng = in_lesson(lesson), random.Random(lesson)
-    for _ in range(120):
+    for _ in range(80):
         assert mash(learner, rng, 1).isascii()

@@ -71,7 +71,9 @@ class Answering:
             self._state.dialog = Prompt(card.entry, study.give, text=typed, is_answer=True)
 
     def _pick(self, index: int) -> None:
-        self._state.laid_out().cursor = index
+        reader = self._state.laid_out()
+        reader.cursor = index
+        reader.show_open_card()
         self._state.in_course.pick(index)
 
     def tick_option(self) -> None:

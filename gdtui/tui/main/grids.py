@@ -17,10 +17,7 @@ class Grid:
 
     def without(self, *absent: str) -> "Grid":
         rows = (tuple(name for name in row if name not in absent) for row in self.rows)
-        kept = [row for row in rows if row]
-        if sum("picture" in row for row in kept) > 1 and ("picture",) in kept:
-            kept.remove(("picture",))
-        return Grid(tuple(kept), self.width, self.right)
+        return Grid(tuple(row for row in rows if row), self.width, self.right)
 
     def width_of(self, name: str) -> int:
         row = next((row for row in self.rows if name in row), (name,))
@@ -45,7 +42,8 @@ class Grid:
 
     def heights(self, height: int, lines: dict[str, int]) -> tuple[str, ...]:
         """Words get the rows that they need, the verdict first, and pictures share the rest."""
-        spare, fixed = height - _LEAST_PICTURE_ROWS, {}
+        only_pictures = sum(lines.keys().isdisjoint(row) for row in self.rows)
+        spare, fixed = height - _LEAST_PICTURE_ROWS * only_pictures, {}
         for row in reversed(self.rows):
             if wanted := [lines[name] + _BORDER_ROWS for name in row if name in lines]:
                 least = height * 3 // 10 if "history" in row else 0
@@ -56,9 +54,9 @@ class Grid:
         return tuple(str(fixed.get(row, shares[row])) for row in self.rows)
 
 
-def grid_for(width: int, height: int) -> Grid:
+def grid_for(width: int, height: int, has_history: bool) -> Grid:
     run = min(max(width * 9 // 20, _RUN_WIDTH), _WIDEST_RUN)
-    if width >= 100 and height >= 26 and width >= 3.2 * height:
+    if has_history and width >= 100 and height >= 26 and width >= 3.2 * height:
         return Grid((("picture", "history"), ("picture", "run"), ("verdict",)), width, run)
     if width >= 72 and height >= 28:
         return Grid((("picture",), ("history", "run"), ("verdict",)), width, run)

@@ -60,7 +60,7 @@ class Panel(Container):
         self._sources = _picture_sources(scene, width)
         absent = [name for name in self._pictures if name not in self._sources]
         absent += ["verdict"] * (not readouts.has_verdict(scene))
-        grid = grid_for(width, height).without(*absent)
+        grid = grid_for(width, height, "history" in self._sources).without(*absent)
         rows = grid.run_rows(height)
         run = readouts.run_readout(scene, options, grid.width_of("run") - SIDES, rows)
         self._readouts, lines = {"run": run}, {"run": len(run.lines)}
