@@ -24,7 +24,7 @@ def test_three_methods_on_the_penguins():
     assert "Newton" in learner.press("nnnm")
     screen = learner.press("m")
     assert "least squares" in screen
-    assert "body_mass_g = −5781 + 49.69·flipper_length_mm" in screen
+    assert "= −5781 + 49.69·flipper_length_mm" in screen
     assert "step 3" in learner.press("m")
 
 
@@ -102,7 +102,7 @@ def test_opening_a_file_choosing_columns_and_predicting(tmp_path, monkeypatch):
     Path("homes.csv").write_text("size,age,price\n1,7,3\n2,3,5\n4,9,9\n5,1,11\n")
     learner = in_lab()
     assert "age" in learner.press("ohom<tab><enter>")
-    assert "price = 1 + 2·size " in learner.press("C<down> <enter>mmn")
+    assert "= 1 + 2·size " in learner.press("C<down> <enter>mmn")
     assert "At 10: price = 21" in learner.press("y10<enter>")
     assert "At 10" not in learner.press(":view race<enter>") and learner.lab.scene.rivals
     assert "[ ] price" in learner.press("C<down>y")

@@ -14,6 +14,7 @@ from gdtui.tui.main.sliders import RateSlider, Slider
 _USUAL_SPEED = 10
 _BESIDE_A_TITLE = 2
 _LEAST_ARITHMETIC, _MOST_ARITHMETIC = 3, 9
+_LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
 _ONE_VALUE = re.compile(r" = |\([^()]*\)|[αβ] (?=\d)")
 
 
@@ -47,7 +48,7 @@ def run_readout(scene: Scene, options: PanelOptions, width: int, rows: int) -> R
     if not (viewer.shows_run and scene.shows("method")):
         name = "The run" if viewer.shows_run else "Now"
         settings = [(name + "  " * bool(width_of(settings)), ""), *settings]
-    title, *lines = wrap(settings, room)
+    title, *lines = wrap([(_LONE_SPACE.sub(TIE, text), style) for text, style in settings], room)
     out = Readout(title, [*lines, _status(scene, options, width)], caption)
     for slider in _sliders(scene, options, width):
         out.sliders[len(out.lines)] = slider

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from itertools import groupby
 
-from gdtui.errors import InputError
-from gdtui.lab.lab import Lab
 from gdtui.text import num
 from gdtui.text.lines import Line, fit, width_of
 from gdtui.text.palette import FAINT, ORANGE, RATE, TEAL, VIOLET
@@ -13,16 +11,8 @@ from gdtui.text.palette import FAINT, ORANGE, RATE, TEAL, VIOLET
 # How far along the track the limit of α stands. A cube root spreads the rates below it.
 _LIMIT_AT = 0.75
 _DECADES = 4
-_BETAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
+_MOST_BETA = 0.99
 _LONGEST_TRACK = 60
-
-
-def nudge_beta(lab: Lab, direction: int) -> None:
-    settings = lab.setup.settings
-    if "beta" in settings.idle():
-        raise InputError("This method has no β. Press M to choose one that does, such as momentum.")
-    beyond = [beta for beta in _BETAS[::direction] if (beta - settings.beta) * direction > 0]
-    lab.change({"beta": beyond[0] if beyond else settings.beta})
 
 
 def is_on_track(alpha: float, middle: float) -> bool:
@@ -40,10 +30,10 @@ class Slider:
     colour = VIOLET
 
     def share(self, value: float) -> float:
-        return value / _BETAS[-1]
+        return value / _MOST_BETA
 
     def value_of(self, share: float) -> float:
-        return round(share * _BETAS[-1], 2)
+        return round(share * _MOST_BETA, 2)
 
     def cell_style(self, cell: int) -> tuple[str, str]:
         return ("━", self.colour) if cell < self._cell(self.value) else ("─", FAINT)

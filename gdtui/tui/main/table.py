@@ -9,7 +9,6 @@ from gdtui.lab.setup import END
 from gdtui.tui.actions import THIS_PAGE, Action
 from gdtui.tui.main import contents, details, exports, problem, settings
 from gdtui.tui.main.answers import Answering
-from gdtui.tui.main.sliders import nudge_beta
 from gdtui.tui.main.state import State
 
 Row = tuple[str, str, Callable[[], object]]
@@ -54,8 +53,8 @@ def lab_actions(state: State) -> list[Action]:
         ("+ =", "Raise α", needing("alpha", lambda: lab.nudge_alpha(1))),
         ("-", "Lower α", needing("alpha", lambda: lab.nudge_alpha(-1))),
         ("a", "Type α", partial(settings.ask, state, "alpha")),
-        (")", "Raise β", partial(nudge_beta, lab, 1)),
-        ("(", "Lower β", partial(nudge_beta, lab, -1)),
+        (")", "Raise β", partial(lab.nudge_beta, 1)),
+        ("(", "Lower β", partial(lab.nudge_beta, -1)),
         ("m", "Descent, Newton, least squares", needing("method", lab.next_method)),
         ("M", "Choose among all methods", partial(settings.ask, state, "method")),
         ("s", "Scaling on or off", lab.toggle_scale),
@@ -75,7 +74,7 @@ def lab_actions(state: State) -> list[Action]:
     seeing: list[Row] = [
         ("v", "Next view", lambda: lab.next_view(1, comparisons=not state.keeps_advice_back)),
         ("V", "Choose a view", partial(settings.choose_view, state)),
-        ("D", "Loss or distance above its minimum", lambda: lab.show(gap=not lab.setup.gap)),
+        ("D", "Loss, or its gap to the minimum", lambda: lab.show(gap=not lab.setup.gap)),
         ("i", "All about this run", partial(details.show_details, state)),
         ("y", "Predict for values you type", partial(problem.ask_prediction, state)),
     ]
