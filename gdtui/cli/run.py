@@ -81,7 +81,7 @@ def run(
         raise InputError("--predict does nothing with --code. Leave one of them out.")
     if setup.view and VIEWS[setup.view].by_hand:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
-    setup.settings.refuse_idle(name for name, value in flags.items() if value is not None)
+    setup.refuse_idle(name for name, value in flags.items() if value is not None)
     if figure:
         from gdtui.export.figure import check_figure, save_figure
 

@@ -1,6 +1,6 @@
 """What the panel is asked to show: a `lab` block, and then whatever the keys make of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -106,6 +106,14 @@ class Setup:
     def problem_key(self) -> tuple[object, ...]:
         """Equal for setups that descend on the same loss."""
         return self.problem, self.base, *self.settings.data_key
+
+    def refuse_idle(self, names: Iterable[str]) -> None:
+        """It is bad input to give, by name, a setting that no run would use."""
+        names, methods = list(names), [method for method, _ in self.race] or [self.settings.method]
+        if "method" in names and self.settings.method not in methods:
+            raise InputError("--method does nothing here. Add the method to --race.")
+        runs = [replace(self.settings, method=method) for method in methods]
+        runs[0].refuse_idle(name for name in names if all(name in run.idle() for run in runs))
 
     def changed(self, values: Mapping[str, Any], prefix: str = "") -> "Setup":
         """A copy with `values`, which may be settings or panel options, checked and applied."""

@@ -107,3 +107,11 @@ def test_a_named_race_ends_when_its_own_runs_do():
 def test_a_race_that_cannot_be_run_as_written_is_bad_input(values):
     with pytest.raises(InputError):
         SceneBuilder().build_as_asked(Setup("bowl").changed(values))
+
+
+def test_a_setting_is_idle_in_a_race_only_if_no_racer_uses_it():
+    setup = Setup("line").changed({"race": "lstsq,momentum", "beta": 0.5, "beta2": 0.9})
+    setup.refuse_idle(["beta"])
+    for name in ("beta2", "method"):
+        with pytest.raises(InputError, match=f"--{name} does nothing"):
+            setup.refuse_idle([name])
