@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from commands import gdtui
+from models.fits import fit_of, rows_of
 from pytest import approx
 from sklearn.datasets import make_circles, make_moons
 
@@ -39,6 +40,14 @@ def test_a_learners_own_table_is_learned_in_any_units(make, labels, tmp_path):
     (tmp_path / "own.csv").write_text("\n".join(["mass,width,kind", *rows]))
     result = report(f"{tmp_path / 'own.csv'} --model network --holdout 0.25")
     assert result["scores"]["test"]["accuracy"] >= 0.95
+
+
+def test_correlated_features_get_a_rate_that_does_not_bounce():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1_500, 20)) + 1.5 * random.normal(size=(1_500, 1))
+    y = (x @ random.normal(0, 0.3, (20, 4)) + random.gumbel(size=(1_500, 4))).argmax(axis=1)
+    fit = fit_of(rows_of(x, y, 4), model="network", steps=1_500)
+    assert (np.diff(run(fit, fit.settings).losses) <= 0).all()
 
 
 def test_a_number_in_large_units_is_learned():

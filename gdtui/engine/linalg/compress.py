@@ -22,6 +22,13 @@ class Summary:
     factor: Vector  # the R factor of the columns less their means
     deviations: Vector
 
+    @property
+    def largest_correlation(self) -> float:
+        """The largest eigenvalue of the terms' correlation matrix."""
+        columns = self.factor[:, :-1][:, self.deviations[:-1] > 0]
+        unit = columns / lengths(columns, axis=0)
+        return float(np.linalg.norm(unit, 2)) ** 2 if unit.size else 0.0
+
 
 @quiet
 def summarise(data: Data, terms: Terms, on_progress: ProgressCallback) -> Summary:

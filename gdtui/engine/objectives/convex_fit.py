@@ -120,9 +120,15 @@ class ConvexFit(DataFit):
     def _solve_newton(self, w: Vector, gradient: Vector) -> Vector:
         if self.kinks is None and not gradient.any():
             return gradient
+        best = self._best(ignore_progress)
+        if best.exists:
+            # The parabola is exact for a squared error, and for any loss this near its minimum.
+            way = w - best.nearest(w)
+            if self.model.quadratic or (np.abs(way) <= 1e-9 * np.abs(w)).all():
+                return way
         step, solved = self.newton_direction(w, ignore_progress)
         # When classes separate, curvature that is lost to rounding is no failure of the method.
-        if solved or not self._best(ignore_progress).exists:
+        if solved or not best.exists:
             return step
         raise NoStep
 

@@ -81,7 +81,10 @@ class DataFit(Objective):
 
     @property
     def usual_rate(self) -> float:
-        return self.model.usual_rate / (self.weight * self.rows * self.loss_units)
+        # Features that move together add up their curvatures.
+        overlap = self.summary.largest_correlation if self.model.classes else 1.0
+        scale = self.weight * self.rows * self.loss_units * max(overlap / 4, 1.0)
+        return self.model.usual_rate / scale
 
     @cached_property
     def guessing_loss(self) -> float:
