@@ -15,7 +15,8 @@ from gdtui.tui.main.state import State
 if TYPE_CHECKING:
     from gdtui.course.classroom.membership import Membership
 
-_MOST_FRAMES_A_SECOND = 30
+# Seconds. Timers are a little late, so this gives about 30 frames a second.
+_SHORTEST_FRAME = 0.03
 
 
 class Session(State):
@@ -29,8 +30,9 @@ class Session(State):
         self._by_key = {key: action for action in self._table for key in action.keys.split()}
         self._in_footer = cache(self._make_featured)
         self._watched_place: tuple[int, int] | None = None
-        # When the last step of play was due.
+        # When the last step of play was due, and when it was taken.
         self._play_clock: float | None = None
+        self._played_at = 0.0
 
     def start(self) -> None:
         self.lab.worker.wake = self.wake
@@ -132,7 +134,8 @@ class Session(State):
     def wait(self) -> float | None:
         due = []
         if self._play_clock is not None and not self.lab.worker.busy:
-            due.append(self._play_clock + 1 / min(self.lab.setup.speed, _MOST_FRAMES_A_SECOND))
+            step_due = self._play_clock + 1 / self.lab.setup.speed
+            due.append(max(step_due, self._played_at + _SHORTEST_FRAME))
         if self.demo_clock is not None and self.study:
             due.append(self.demo_clock + self.study.page.setup.seconds)
         return max(min(due) - self.clock(), 0) if due else None
@@ -149,7 +152,7 @@ class Session(State):
         # A late frame takes several steps, so play keeps its pace; after a long stall it does not.
         self._play_clock = max(self._play_clock, now - max(1.0, 1 / speed))
         if steps := int((now - self._play_clock) * speed + 1e-6):
-            self._play_clock += steps / speed
+            self._play_clock, self._played_at = self._play_clock + steps / speed, now
             self.lab.advance(steps)
 
     def _run_demo(self) -> None:
