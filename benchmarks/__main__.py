@@ -20,6 +20,7 @@ NAMES = (
     "ssh",
     "data",
     "models",
+    "audit",
     "soak",
 )
 
@@ -49,10 +50,7 @@ def run(name: str, quick: bool) -> None:
         subprocess.run([sys.executable, "-m", "benchmarks.data", "--rounds", rounds], check=True)
         print()
         return
-    if name in (
-        "keys",
-        "views",
-    ):  # They run gdtui in this process, so they take gdtui's one thread.
+    if name in ("keys", "views", "audit"):  # They run gdtui in this process, on its one thread.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import_module(f"benchmarks.{name}").main(quick)
 

@@ -54,12 +54,12 @@ class Replay:
         later = self.points(self.steps + max(self.steps, 100))[self.steps :]
         return bool((self.errors(later, self.best) <= multiple).all())
 
-    def arrival(self, last):
+    def arrival(self, last, multiple=1):
         """The step from which it stays at a minimum, looking no further than `last`."""
         points = self.points(last)
         if (best := self.problem.minimum_near(points[-1], self.result["scaled"])) is None:
             return None
-        outside = np.append(-1, np.flatnonzero(self.errors(points, best) > 1))
+        outside = np.append(-1, np.flatnonzero(self.errors(points, best) > multiple))
         inside = np.diff(np.append(outside, 10 * last + 200)) - 1
         first = outside[inside >= np.maximum(outside + 1, 100)][0] + 1
         return int(first) if first < len(points) else None
@@ -81,7 +81,7 @@ class Replay:
             ruled = outcome == "stopped-early" and self.plan.resolved.stop in ("loss", "gradient")
             return None if ran_out or ruled else "it stopped for no stated reason"
         end = self.steps + max(self.steps, 100)
-        soon = self.arrival(self.steps + 100)
+        soon = self.arrival(self.steps + 100, 1 / SLACK)
         if soon and soon < self.steps + 50 and self.steps == self.plan.resolved.steps:
             return "it was about to converge"
         self.points(end)

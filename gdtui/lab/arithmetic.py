@@ -12,7 +12,8 @@ from gdtui.text.lines import Line, fit, shortened, width_of
 from gdtui.text.palette import FAINT, RATE, SLOPE, WEIGHT
 
 _NUMBERS_WIDTH = 36  # the cells that a line needs besides its parameter's name
-_LEAST_NAME = 9
+_USUAL_NAME = 9
+_LEAST_NAME = 6
 _COLOURS = {"W": WEIGHT, "w": WEIGHT, "A": RATE, "alpha": RATE, "G": SLOPE, "g": SLOPE}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -23,8 +24,9 @@ def arithmetic(scene: Scene, width: int, rows: int) -> list[Line]:
     run = scene.run
     update = run.descent.update(run.step, max(rows - 1, 1))
     working = run.plan.method.explain(update)
-    for digits in (6, 4, 3, 2):
-        writer = _Writer(scene, digits, max((width - _NUMBERS_WIDTH) * 2 // 3, _LEAST_NAME))
+    name = max((width - _NUMBERS_WIDTH) * 2 // 3, _USUAL_NAME)
+    for digits, longest_name in ((6, name), (4, name), (3, name), (2, name), (2, _LEAST_NAME)):
+        writer = _Writer(scene, digits, longest_name)
         lines = writer.lines(working, rows, width)
         if all(width_of(line) <= width for line in lines):
             break
@@ -40,7 +42,9 @@ class _Writer:
         # The letter w stands for all the parameters, unless it is the name of just one of them.
         together = f"({', '.join(symbols)})" if "w" in symbols and len(symbols) <= 3 else "w"
         w = self.name(0) if self.single else together
-        self.notation = {"W": w, "A": "α", "G": f"J′({w})" if self.single else "∇J"}
+        gradient = f"J′({w})" if self.single else "∇J"
+        # A batch gives only an estimate of the gradient, which the course calls g.
+        self.notation = {"W": w, "A": "α", "G": "g" if self.run.plan.uses_batches else gradient}
 
     def name(self, axis: int) -> str:
         return shortened(self.symbols[axis], self.longest_name)

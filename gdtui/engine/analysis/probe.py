@@ -114,21 +114,28 @@ def classify(problem: Objective, w: Vector, loss: float, ways: Vector, rays: Ray
     never_rises = rays.rungs == len(RUNGS)
     if never_rises.all():
         return "plateau"
-    if any(_slope_only_fades(problem, w, way) for way in ways[never_rises]):
+    far_out = rays.rungs > np.searchsorted(RUNGS, 1)
+    if far_out.any() and _fades_into_rounding(problem, w, loss, ways):
         return "endless"
     opposite = np.roll(rays.rungs, len(ways) // 2)
-    far_out = rays.rungs > np.searchsorted(RUNGS, 1)
     lopsided = (never_rises | far_out & (rays.rungs > opposite + 12)) & (opposite < len(RUNGS))
     for way, rung in zip(ways[lopsided], opposite[lopsided], strict=True):
-        if not _ends_sharply(problem, w, loss, -way * RUNGS[int(rung)]):
+        if not _meets_a_wall(problem, w, loss, -way * RUNGS[int(rung)]):
             return "endless"
     return "plateau" if never_rises.any() and raises(problem, w, "under") else "minimum"
 
 
-def _slope_only_fades(problem: Objective, w: Vector, way: Vector) -> bool:
-    """Beside a large constant, the fall of e⁻ˣ is lost to rounding, but its slope is not."""
-    behind, here, ahead = (problem.evaluate(w + r * way)[1] @ way for r in (-0.2, 0, 0.2))
-    return bool(behind < 10 * here < 100 * ahead <= 0)
+def _fades_into_rounding(problem: Objective, w: Vector, loss: float, ways: Vector) -> bool:
+    """Whether level ground is the far tail of a slope such as e⁻ˣ, whose fall rounding hides.
+
+    Such ground is level on one side, and on the other it rises through many orders of magnitude.
+    """
+    points = w + np.linspace(0.04, 1.5, 38)[:, None, None] * ways
+    rises = problem.losses(points.reshape(-1, len(w))).reshape(-1, len(ways)) - loss
+    rounding = 100 * loss_noise(problem, w, loss)
+    level_ahead = np.roll((rises <= rounding).all(axis=0), len(ways) // 2)
+    slight = (rises > rounding) & (rises < 1e-6 * np.fmax.reduce(rises, axis=0))
+    return bool((level_ahead & (slight.sum(axis=0) >= 3)).any())
 
 
 def basin_width(problem: Objective, w: Vector, loss: float, noise: float, ways: Vector) -> float:
@@ -141,8 +148,8 @@ def basin_width(problem: Objective, w: Vector, loss: float, noise: float, ways: 
     return float(rungs[crests.argmax()] * length(ways[0])) if crests.any() else np.inf
 
 
-def _ends_sharply(problem: Objective, w: Vector, loss: float, span: Vector) -> bool:
-    """Whether level ground meets its wall at a corner, as x + |x| does and tanh(x) does not."""
+def _meets_a_wall(problem: Objective, w: Vector, loss: float, span: Vector) -> bool:
+    """Whether level ground ends at a definite place, as for relu(x)², and unlike tanh(x)."""
     level = loss + loss_noise(problem, w, loss)
     inside, outside = 0.0, 1.0
     for _ in range(60):
@@ -151,9 +158,10 @@ def _ends_sharply(problem: Objective, w: Vector, loss: float, span: Vector) -> b
             inside = middle
         else:
             outside = middle
-    corner = w + (outside + 1e-9) * span
-    expected = abs(problem.evaluate(corner)[1] @ span) + abs(span @ problem.hessian(corner) @ span)
-    return bool(expected > 0.01 * (problem.evaluate(corner + span)[0] - loss) > 0)
+    # A wall rises as a power of the distance, so by the same factor over each tenfold distance.
+    rises = problem.losses(w + (outside + np.logspace(-7, -1, 7))[:, None] * span) - loss
+    powers = np.diff(np.log10(np.where(rises > 4 * (level - loss), rises, np.nan)))
+    return bool(((powers[1:] > 0.4) & (np.abs(powers[:-1] / powers[1:] - 1) < 0.1)).any())
 
 
 def raises(problem: Objective, w: Vector, flow: Literal["over", "under"]) -> bool:

@@ -6,6 +6,7 @@ from gdtui.engine.diagnose import remedies, restarts
 from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding
 from gdtui.engine.diagnose.trace_evidence import above
+from gdtui.engine.linalg.arrays import length
 
 
 def separable(seen: Evidence) -> Finding | None:
@@ -26,9 +27,9 @@ def endless_fall(seen: Evidence, *remarks: str) -> Finding:
     if seen.space.rows:
         return Finding("unbounded", "separable", {}, remedies.penalised(seen), remarks)
     far, floor = seen.minimum.point, seen.minimum.loss
-    further = seen.space.loss(2 * far - seen.plan.start)
     drop = seen.losses[0] - floor
-    if math.isfinite(floor) and abs(further - floor) <= 1e-9 * drop:
+    still_to_fall = length(seen.space.gradient(far)) * length(far - seen.plan.start)
+    if math.isfinite(floor) and still_to_fall <= 1e-6 * drop + 1e-12 * abs(floor):
         facts = {"floor": 0.0 if abs(floor) < 1e-9 * drop else floor}
         return Finding("unbounded", "falls-to-a-floor", facts, restarts.afresh(seen), remarks)
     return Finding("unbounded", "keeps-falling", {}, restarts.afresh(seen), remarks)
