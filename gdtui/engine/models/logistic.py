@@ -16,7 +16,9 @@ def sigmoid(z: Vector) -> Vector:
 
 def softplus(z: Vector) -> Vector:
     """log(1 + eᶻ), without overflow."""
-    value: Vector = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+    value: Vector = np.copysign(z, -1.0)  # −|z|. Working in place is quicker on large arrays.
+    np.log1p(np.exp(value, out=value), out=value)
+    value += np.maximum(z, 0)
     return value
 
 
