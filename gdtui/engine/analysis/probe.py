@@ -159,7 +159,8 @@ def _meets_a_wall(problem: Objective, w: Vector, loss: float, span: Vector) -> b
         else:
             outside = middle
     # A wall rises as a power of the distance, so by the same factor over each tenfold distance.
-    rises = problem.losses(w + (outside + np.logspace(-7, -1, 7))[:, None] * span) - loss
+    beyond = np.logspace(-7, -1, 7) * max(1.0, 0.1 * length(w) / length(span))
+    rises = problem.losses(w + (outside + beyond)[:, None] * span) - loss
     powers = np.diff(np.log10(np.where(rises > 4 * (level - loss), rises, np.nan)))
     return bool(((powers[1:] > 0.4) & (np.abs(powers[:-1] / powers[1:] - 1) < 0.1)).any())
 
