@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 NAMES = (
+    "debugger",
     "yardstick",
     "keys",
     "views",

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from gdtui import __version__
-from gdtui.cli import classroom, exercises, interactive, lessons, practice, report, run
+from gdtui.cli import classroom, debug, exercises, interactive, lessons, practice, report, run
 from gdtui.cli.common import course_option, profile_option, say
 from gdtui.errors import InputError, suggest
 from gdtui.text import use_ascii
@@ -104,6 +104,7 @@ for _command in (
     classroom.classroom,
     exercises.exercise,
     exercises.grade,
+    debug.debug,
 ):
     gdtui.add_command(_command)
 for _command in (gdtui, *gdtui.commands.values()):

@@ -1,11 +1,7 @@
 """The built-in editor: Textual's TextArea, with the grader's reply beside or below it."""
 
-import keyword
 import re
-from bisect import bisect_right
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import accumulate
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,7 +12,8 @@ from textual.widgets import TextArea
 
 from gdtui.text import safe
 from gdtui.text.lines import Line, wrap
-from gdtui.text.palette import BAD, BLUE, FAINT, TEAL, VIOLET, Look
+from gdtui.text.palette import BAD, FAINT, Look
+from gdtui.text.python_code import highlights
 from gdtui.tui.editor.draft import Draft
 from gdtui.tui.editor.editing import Editing
 from gdtui.tui.theme import content_of
@@ -26,24 +23,6 @@ SECONDS_UNTIL_AUTOSAVE = 2.0
 _INDENT = 4
 _CODE_WIDTH, _LEAST_REPLY_WIDTH = 84, 36
 _EDITS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
-_TOKEN = re.compile(
-    r"(?P<comment>#.*)|(?P<text>(?s:\"\"\".*?\"\"\"|'''.*?''')|\"[^\"\n]*\"|'[^'\n]*')"
-    rf"|(?P<keyword>\b(?:{'|'.join(keyword.kwlist)})\b)|(?P<function>(?<=\bdef )\w+)"
-)
-_STYLES = {"comment": FAINT, "text": TEAL, "keyword": VIOLET, "function": f"bold {BLUE}"}
-
-
-@lru_cache(maxsize=1)
-def _highlights(lines: tuple[str, ...]) -> dict[int, list[tuple[str, int, int]]]:
-    """For each row: a style, and the columns where it starts and ends."""
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    rows: dict[int, list[tuple[str, int, int]]] = {}
-    for token in _TOKEN.finditer("\n".join(lines)):
-        start, end = token.span()
-        for row in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
-            span = (max(start - starts[row], 0), end - starts[row])
-            rows.setdefault(row, []).append((_STYLES[str(token.lastgroup)], *span))
-    return rows
 
 
 class CodeArea(TextArea):
@@ -53,7 +32,7 @@ class CodeArea(TextArea):
         """With colours, and with no character that a terminal would obey."""
         parts = self.document.get_line(line_index).split("\t")
         line = Text("\t".join(map(safe, parts)), end="", no_wrap=True)
-        for style, start, end in _highlights(tuple(self.document.lines)).get(line_index, ()):
+        for style, start, end in highlights(tuple(self.document.lines)).get(line_index, ()):
             line.stylize(self.look.style(style), start, end)
         return line
 

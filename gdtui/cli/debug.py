@@ -1,0 +1,122 @@
+"""`gdtui debug`."""
+
+import math
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gdtui.cli.common import (
+    blocks_option,
+    json_option,
+    output_width,
+    progress_on_stderr,
+    say,
+    say_json,
+)
+from gdtui.cli.terminal import has_terminal, take_over
+from gdtui.errors import InputError
+
+if TYPE_CHECKING:
+    from gdtui.debug.diagnose import Diagnosis
+    from gdtui.debug.session import Launch
+    from gdtui.tui.debugger.controller import Debugger
+    from gdtui.tui.debugger.screen import DebuggerScreen
+
+_OUTPUT_LINES_PRINTED = 8
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("arguments", nargs=-1, metavar="[-- ARGS...]")
+@click.option("--python", metavar="PATH", help="The interpreter. The default is your own 'python'.")
+@click.option(
+    "--timeout",
+    type=float,
+    default=60,
+    metavar="S",
+    help="Stop the program after this many seconds (60).",
+)
+@json_option
+@blocks_option
+def debug(
+    file: Path,
+    arguments: tuple[str, ...],
+    python: str | None,
+    timeout: float,
+    as_json: bool,
+    blocks: bool,
+) -> int:
+    """Run your own program, and name the bug in its descent.
+
+    This runs FILE, a script or a notebook, just as Python would, so it can write files and do all
+    that it usually does. Only debug programs that you trust. gdtui then replays the loop with small
+    changes, and the replays write nothing. FILE may also be a CSV of losses or a training log.
+
+    \b
+    Examples:
+      gdtui debug train.py
+      gdtui debug train.py -- --epochs 200
+      gdtui debug homework.ipynb --python .venv/bin/python
+      gdtui debug losses.csv
+    """
+    from gdtui.debug.session import Launch, find_python
+    from gdtui.debug.start import debug_file
+
+    if not 0 < timeout < math.inf:
+        raise InputError("--timeout needs a number of seconds above 0.")
+    in_panel = not as_json and has_terminal()
+    launch = Launch(find_python(python), arguments, timeout, reads_input=not os.isatty(0))
+    if in_panel:
+        return _open_panel(file, launch, blocks)
+    with progress_on_stderr() as on_progress:
+        diagnosis = debug_file(file, launch, on_progress)
+    (_print_json if as_json else _print)(diagnosis)
+    return int(diagnosis.is_fault)
+
+
+def _open_panel(file: Path, launch: "Launch", blocks: bool) -> int:
+    def prepare() -> "Debugger":
+        from gdtui.tui.debugger.controller import Debugger
+
+        return Debugger(file, launch)
+
+    def screen(controller: "Debugger") -> "DebuggerScreen":
+        from gdtui.tui.debugger.screen import DebuggerScreen
+
+        return DebuggerScreen(controller)
+
+    return take_over(prepare, screen, blocks)
+
+
+def _print_json(diagnosis: "Diagnosis") -> None:
+    from gdtui.debug.lessons import page_for
+
+    finding, program = diagnosis.finding, diagnosis.program
+    page = page_for(finding.code)
+    say_json(
+        {
+            "diagnosis": finding.code,
+            "line": diagnosis.line,
+            "file": finding.place.file if program and finding.place else None,
+            "message": finding.message,
+            "lesson": page and page.target,
+            "parameters": diagnosis.parameters,
+            "steps": diagnosis.steps,
+            "losses": diagnosis.thinned_losses(),
+        }
+    )
+
+
+def _print(diagnosis: "Diagnosis") -> None:
+    from gdtui.debug.display import printed
+    from gdtui.debug.lessons import page_for
+
+    if output := diagnosis.output_lines:
+        say("Your program's output" + " ends with" * (len(output) > _OUTPUT_LINES_PRINTED) + ":")
+        for line in output[-_OUTPUT_LINES_PRINTED:]:
+            say(f"  {line[:200]}")
+        say()
+    for line in printed(diagnosis, page_for(diagnosis.finding.code), output_width()):
+        say(line)

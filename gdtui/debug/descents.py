@@ -1,0 +1,258 @@
+"""Finds the descents in a run: which sums move parameters, and which of them move together."""
+
+import ast
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.debug.probe.records import Chain, Loop, Run, Slot, Update
+from gdtui.debug.probe.values import watched
+from gdtui.debug.source import Source, UpdateCode, factors, terms
+
+Array = NDArray[np.float64]
+
+
+@dataclass
+class WatchedDescent:
+    """Chains that step together. Its vectors hold the watched entries of each slot in turn."""
+
+    chains: list[Chain]
+    # Sums that carry something from step to step, such as a velocity, and whether each divides.
+    memories: dict[int, bool] = field(default_factory=dict)
+
+    @property
+    def count(self) -> int:
+        return min(chain.count for chain in self.chains)
+
+    @property
+    def sites(self) -> list[int]:
+        return [chain.site for chain in self.chains]
+
+    @cached_property
+    def loop(self) -> Loop | None:
+        """The innermost loop round all of it."""
+        loops = [chain.loop for chain in self.chains]
+        return None if None in loops else min(filter(None, loops), key=lambda loop: loop.serial)
+
+    @cached_property
+    def shapes(self) -> dict[Slot, tuple[int, ...]]:
+        return {
+            (chain.site, index): move.shape
+            for chain in self.chains
+            for index, move in enumerate(chain.steps[0].moves)
+        }
+
+    @cached_property
+    def owners(self) -> list[Slot]:
+        """The slot of each entry of a vector."""
+        return [slot for slot, shape in self.shapes.items() for _ in watched(shape)]
+
+    @cached_property
+    def masks(self) -> dict[Slot, NDArray[np.bool_]]:
+        return {slot: np.array([owner == slot for owner in self.owners]) for slot in self.shapes}
+
+    def by_slot(self, vector: Array) -> dict[Slot, list[float]]:
+        return {slot: vector[own].tolist() for slot, own in self.masks.items()}
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every entry of every parameter is watched."""
+        return len(self.owners) == sum(math.prod(shape) for shape in self.shapes.values())
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array, Array, Array]:
+        kept = [{step.number: step for step in chain.steps} for chain in self.chains]
+        numbers = sorted(set.intersection(*map(set, kept)))
+        rows = [[move for steps in kept for move in steps[n].moves] for n in numbers]
+        points = [[entry for move in row for entry in move.old] for row in rows]
+        deltas = [[entry for move in row for entry in move.delta] for row in rows]
+        ticks = [kept[-1][n].tick for n in numbers]
+        return np.array(numbers), np.array(ticks), np.array(points), np.array(deltas)
+
+    @property
+    def numbers(self) -> Array:
+        return self._table[0]
+
+    @property
+    def ticks(self) -> Array:
+        return self._table[1]
+
+    @property
+    def points(self) -> Array:
+        """The parameters before each kept step."""
+        return self._table[2]
+
+    @property
+    def deltas(self) -> Array:
+        return self._table[3]
+
+    @cached_property
+    def sizes(self) -> Array:
+        sizes: Array = np.nan_to_num(np.linalg.norm(self.deltas, axis=1), nan=np.inf, posinf=np.inf)
+        return sizes
+
+    @property
+    def window(self) -> tuple[float, float]:
+        """The ticks at which it began and ended."""
+        if self.loop is None:
+            return 0, self.ticks[-1]
+        return self.loop.entered, self.loop.left or math.inf
+
+    @property
+    def slowing(self) -> float:
+        """The last steps' size, as a share of the first steps'."""
+        few = max(1, len(self.sizes) // 10)
+        first, last = self.sizes[: min(few, 3)].mean(), np.median(self.sizes[-few:])
+        return float(last / first) if 0 < first < math.inf else math.inf
+
+    def in_replay(self, run: Run) -> "WatchedDescent | None":
+        """The same descent, as a replay ran it."""
+        chains = [
+            each
+            for chain in self.chains
+            for each in getattr(run.updates.get(chain.site), "chains", [])
+            if each.first_call == chain.first_call and each.steps
+        ]
+        return WatchedDescent(chains) if len(chains) == len(self.chains) else None
+
+
+def find_descents(source: Source) -> list[WatchedDescent]:
+    """The best run of each loop that descends, the latest first."""
+    run = source.run
+    codes = {site: source.update(site) for site, update in run.updates.items() if update.chains}
+    sites = [site for site, code in codes.items() if _is_step(source, site, code)]
+    if not sites:  # The source may hide the link, as getattr() does.
+        sites = [site for site in codes if _is_long_chain_of_arrays(run, site)]
+    memories = _memories(source, {site: code for site in sites if (code := codes[site])})
+    sites = [site for site in sites if site not in memories]
+    sites = [site for site in sites if not _is_scratch(run, site, sites)]
+    chains = [chain for site in sites for chain in run.updates[site].chains if chain.steps]
+    chains.sort(key=lambda chain: chain.steps[0].tick)
+    groups: list[list[Chain]] = []
+    for chain in chains:
+        group = next((each for each in reversed(groups) if _together(each, chain)), None)
+        groups.append([chain]) if group is None else group.append(chain)
+    by_sites: dict[tuple[int, ...], list[WatchedDescent]] = {}
+    for group in groups:
+        by_sites.setdefault(tuple(c.site for c in group), []).append(
+            WatchedDescent(group, memories)
+        )
+    best = [_best_of(each) for each in by_sites.values()]
+    repeated = [each for each in best if each.count > 1]
+    return sorted(repeated or best, key=lambda each: -each.ticks[-1])
+
+
+def _is_step(source: Source, site: int, code: UpdateCode | None) -> bool:
+    kind, chain = source.run.sites[site].kind, source.run.updates[site].chains[0]
+    if kind == "optimiser":
+        return True
+    if code is None or not source.reads(code.step, code):
+        return False
+    if chain.link in ("chain", "truncated"):
+        return True
+    # With no chain to go by, it must be a rate times something that reads the value directly.
+    others = [source.update(s) for s, update in source.run.updates.items() if _has_chain(update)]
+    moving = {
+        each.step
+        for each in others
+        if each and source.flow.variable(each.place) and _is_scaled(source, each, each.step)
+    }
+    is_direct = source.reads(code.step, code, avoiding=moving - {code.step})
+    own = source.flow.variable(code.place)
+    is_penalty = own in {source.flow.variable(factor) for factor, _ in factors(code.step)}
+    is_scaled = any(_is_scaled(source, code, each) for each in source.flow.aliases(code.step))
+    return is_direct and is_scaled and chain.loop is not None and not code.decays and not is_penalty
+
+
+def _has_chain(update: Update) -> bool:
+    return len(update.chains) == 1 and update.chains[0].link == "chain"
+
+
+def _is_scaled(source: Source, code: UpdateCode, node: ast.AST) -> bool:
+    """Whether a constant other than 1 is one of the factors."""
+    return any(
+        not seen[0].shape and abs(seen[0].values[0]) != 1 and not source.reads(factor, code)
+        for factor, below in factors(node)
+        if not below and (seen := source.operand(factor))
+    )
+
+
+def _is_long_chain_of_arrays(run: Run, site: int) -> bool:
+    chain = run.updates[site].chains[0]
+    return chain.link == "chain" and chain.count >= 20 and bool(chain.steps[0].moves[0].shape)
+
+
+def _memories(source: Source, codes: dict[int, UpdateCode]) -> dict[int, bool]:
+    """The sums that another step is only a multiple of, or is divided by."""
+    uses = {site: _carried(source, code) for site, code in codes.items()}
+    variables = {site: source.flow.variable(code.place) for site, code in codes.items()}
+    found = {}
+    for site, code in codes.items():
+        for user, used in uses.items():
+            role = used.get(variables[site])
+            mutual = uses[site].get(variables[user]) == role and not code.decays
+            is_kept = role != "term" or (code.decays and not codes[user].decays)
+            if role and is_kept and variables[user] != variables[site] and not mutual:
+                found[site] = role == "divisor"
+    return found
+
+
+def _carried(source: Source, code: UpdateCode) -> dict[object, str]:
+    flow, found = source.flow, dict[object, str]()
+    whole = code.node if isinstance(code.node, ast.BinOp) else code.step
+    waiting: list[tuple[ast.AST, str]] = [(code.step, "multiple")]
+    seen = set()
+    for factor, _ in factors(code.step):
+        waiting += [(term, "term") for term in terms(factor) if term is not factor]
+    waiting += [(term, "term") for term in terms(whole) if term is not code.step]
+    for node, role in waiting:
+        if node in seen:
+            continue
+        seen.add(node)
+        parts = list(factors(node, role == "divisor"))
+        varying = [factor for factor, below in parts if not below and source.reads(factor, code)]
+        for factor, below in parts:
+            if below or varying == [factor]:
+                found.setdefault(flow.variable(factor), "divisor" if below else role)
+                if flow.variable(factor) != flow.variable(code.place):
+                    passed_on = (
+                        each for each in flow.copies(factor) if not _is_added(source, each)
+                    )
+                    waiting += [(each, "divisor" if below else role) for each in passed_on]
+    found.pop(None, None)
+    return found
+
+
+def _is_added(source: Source, node: ast.AST) -> bool:
+    parent = source.flow.parents.get(node)
+    return isinstance(parent, ast.AugAssign) and isinstance(parent.op, ast.Add | ast.Sub)
+
+
+def _is_scratch(run: Run, site: int, sites: list[int]) -> bool:
+    """A sum that starts afresh several times within one run of another update."""
+    starts = [chain.steps[0].tick for chain in run.updates[site].chains if chain.steps]
+    return any(
+        sum(chain.loop.entered < tick < (chain.loop.left or math.inf) for tick in starts) > 1
+        for other in sites
+        if other != site
+        for chain in run.updates[other].chains[:1]
+        if chain.loop
+    )
+
+
+def _together(group: list[Chain], chain: Chain) -> bool:
+    first = group[0]
+    if any(each.site == chain.site for each in group) or abs(first.count - chain.count) > 1:
+        return False
+    if first.count == 1 or chain.count == 1:
+        return first.count == chain.count
+    return chain.steps[0].tick < first.steps[1].tick
+
+
+def _best_of(runs: list[WatchedDescent]) -> WatchedDescent:
+    """Of a sweep over rates or starts, the run that came nearest to resting."""
+    longest = max(each.count for each in runs)
+    return min(runs, key=lambda each: (each.count == 1 < longest, each.slowing))

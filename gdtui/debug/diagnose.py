@@ -1,0 +1,174 @@
+"""From a file to a diagnosis."""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gdtui.debug import crashes
+from gdtui.debug.curves import LossCurve, curve_of_steps
+from gdtui.debug.descents import WatchedDescent, find_descents
+from gdtui.debug.evidence import Evidence
+from gdtui.debug.finding import Finding, listed, short
+from gdtui.debug.outcome import ending, first_step_table, steps_made
+from gdtui.debug.program import Place, Program
+from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
+from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
+from gdtui.debug.session import Session
+from gdtui.debug.source import Source
+
+_MOST_DESCENTS = 4
+_LOSSES_IN_JSON = 200
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    finding: Finding
+    program: Program | None = None  # None for a log of losses
+    parameters: list[str] = field(default_factory=list)
+    steps: int = 0
+    losses: LossCurve | None = None
+    descent: WatchedDescent | None = None
+    entry_names: list[str] = field(default_factory=list)
+    update: Place | None = None
+    modules: list[str] = field(default_factory=list)  # the learner's other files that ran
+    output_lines: list[str] = field(default_factory=list)
+
+    def with_output(self, output: str) -> "Diagnosis":
+        # A progress bar redraws its line, so only what follows the last return is kept.
+        lines = [line.rstrip("\r").rpartition("\r")[2] for line in output.rstrip("\n").split("\n")]
+        return replace(self, output_lines=[_COLOURS.sub("", line) for line in lines if output])
+
+    @property
+    def is_fault(self) -> bool:
+        return self.finding.code not in (None, "unknown")
+
+    @property
+    def curve(self) -> LossCurve | None:
+        """The losses or, if the program has none, its squared steps."""
+        return self.losses or (curve_of_steps(self.descent) if self.descent else None)
+
+    @property
+    def line(self) -> int | str | None:
+        place = self.finding.place
+        return self.program.label(place) if self.program and place else None
+
+    def thinned_losses(self) -> list[float | None] | None:
+        if self.losses is None:
+            return None
+        steps, values = self.losses.steps, self.losses.values
+        if len(values) > _LOSSES_IN_JSON:
+            wanted = np.searchsorted(steps, np.linspace(steps[0], steps[-1], _LOSSES_IN_JSON)[:-1])
+            values = values[[*dict.fromkeys(wanted.tolist()), -1]]
+        return [value if math.isfinite(value) else None for value in values.tolist()]
+
+
+def diagnose(session: Session) -> Diagnosis:
+    with np.errstate(all="ignore"):
+        found = _examine(session)
+    return replace(found, program=session.program)
+
+
+def _examine(session: Session) -> Diagnosis:
+    run = session.wait()
+    if run is None:
+        return Diagnosis(crashes.without_report(session))
+    source = Source(session.program, run)
+    found = replace(_judge(session, source), modules=source.files[1:])
+    finding = found.finding
+    if run.crash:
+        error = crashes.explain(session, run.crash)
+        if found.is_fault and finding.place and finding.code != "stops-early":
+            where = session.program.words(finding.place)
+            message = (
+                f"{error.message} Before that, on {where}, {finding.headline}. {finding.message}"
+            )
+            error = replace(error, message=message, cure=finding.cure, table=finding.table)
+        return replace(found, finding=error)
+    if run.timed_out:
+        place = Place(*run.stopped_at) if run.stopped_at else None
+        where = f" on {session.program.words(place)}" if place else ""
+        note = (
+            f"Your program was still running after {session.launch.timeout:g} seconds, and was "
+            f"stopped{where}."
+        )
+        if not found.is_fault:
+            note += (
+                " If it should have ended, check the test that ends its loop. Otherwise, raise "
+                "--timeout."
+            )
+        return replace(
+            found,
+            finding=replace(
+                finding, message=f"{note} {finding.message}", place=finding.place or place
+            ),
+        )
+    return found
+
+
+def _judge(session: Session, source: Source) -> Diagnosis:
+    if idle := idle_tensors(session, source):
+        return Diagnosis(idle, losses=backward_losses(source.run))
+    descents = find_descents(source)[:_MOST_DESCENTS]
+    judged = [_apply_rules(Evidence(session, source, descent)) for descent in descents]
+    sound = [each for each in judged if each.finding.code is None]
+    faults = [
+        each
+        for each in judged
+        if each.is_fault and not (sound and each.finding.code in SHOWN_ON_PURPOSE)
+    ]
+    message = (
+        "gdtui looks for a value that a loop updates again and again, as in w = w - rate * slope, "
+        "or for a PyTorch optimiser. It saw neither. Check that the program calls its training "
+        "code."
+    )
+    return next(
+        iter(faults + sound + judged),
+        Diagnosis(Finding("unknown", "no descent was found", message)),
+    )
+
+
+def _apply_rules(evidence: Evidence) -> Diagnosis:
+    finding = next((found for rule in RULES if (found := rule(evidence))), None) or _no_fault(
+        evidence
+    )
+    descent, curve = evidence.descent, evidence.loss_curve
+    return Diagnosis(
+        finding,
+        parameters=list(dict.fromkeys(evidence.names.values())),
+        steps=descent.count,
+        losses=curve if curve and len(curve.values) > 1 else None,
+        descent=descent,
+        entry_names=evidence.entry_names,
+        update=evidence.source.place(descent.sites[0]),
+    )
+
+
+def _no_fault(evidence: Evidence) -> Finding:
+    """Sound only if the run made progress, and could be checked."""
+    names, curve = listed([*evidence.names.values()]), evidence.loss_curve
+    seen = f"Your program updates {names} in {steps_made(evidence)}."
+    table = first_step_table(evidence)
+    progress = evidence.curve.is_finite and evidence.end < evidence.start
+    if not curve and not evidence.measured.is_steady:  # The size of a noisy step says little.
+        progress = evidence.descent.slowing < 3
+    if not progress or evidence.descent.count < 2:
+        message = (
+            f"{seen} {ending(evidence)}, which shows no progress. No change that gdtui tried "
+            "explains it."
+        )
+        return Finding("unknown", "the cause was not found", message, table=table)
+    if curve:
+        verb = "rises" if evidence.sense < 0 else "falls"
+        what = "The number that it maximises" if evidence.sense < 0 else "Its loss"
+        seen += (
+            f" {what} {verb} from {short(evidence.sense * evidence.start)} to "
+            f"{short(evidence.sense * evidence.end)}."
+        )
+    else:
+        seen += f" It never computes a loss, so gdtui checked the steps alone. {ending(evidence)}."
+    if not evidence.measured.surveys:
+        seen += " Its steps could not be repeated in a replay, so its gradient was not checked."
+    return Finding(None, "no fault was found", seen, table=table)

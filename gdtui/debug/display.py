@@ -1,0 +1,102 @@
+"""A diagnosis as styled lines and a picture, for the panel and for print."""
+
+import numpy as np
+
+from gdtui.debug.curves import LossCurve
+from gdtui.debug.diagnose import Diagnosis
+from gdtui.debug.finding import Table
+from gdtui.debug.lessons import LessonPage
+from gdtui.debug.program import Place, Program
+from gdtui.plots.losses import Curve, loss_picture
+from gdtui.plots.pens import BETTER, RUN, Pen
+from gdtui.plots.picture import Picture, Space
+from gdtui.plots.printed import as_text
+from gdtui.text import safe, shown
+from gdtui.text.lines import Line, columns, fit, plain, wrap
+from gdtui.text.palette import BAD, FAINT, GOOD, PLAIN_LOOK, WEIGHT
+from gdtui.text.python_code import highlights
+
+_LINES_AROUND = 3
+_CHART_ROWS = 10
+_MARKS = {True: [("  ✓", GOOD)], False: [("  ✗", BAD)], None: []}
+
+
+def title(diagnosis: Diagnosis) -> str:
+    finding, program = diagnosis.finding, diagnosis.program
+    words = finding.headline
+    if program and finding.place:
+        words = f"{program.words(finding.place)}: {words}"
+    return words[0].upper() + words[1:]
+
+
+def code_lines(program: Program, file: str, marked: int | None, style: str = BAD) -> list[Line]:
+    """A row for each line of the file, after its number. `marked` gets an arrow."""
+    texts = tuple(safe(line.expandtabs(4)) for line in program.lines(file))
+    labels = [str(program.label(Place(file, number))) for number in range(1, len(texts) + 1)]
+    width, coloured = max(map(len, labels), default=0), highlights(texts)
+    rows: list[Line] = []
+    for index, (label, text) in enumerate(zip(labels, texts, strict=True)):
+        if index + 1 == marked:
+            rows.append([(f"▶ {label:>{width}} {text}", style)])
+            continue
+        row: Line = [(f"  {label:>{width}} ", FAINT)]
+        done = 0
+        for colour, start, end in coloured.get(index, ()):
+            row += [(text[done:start], ""), (text[start:end], colour)]
+            done = end
+        rows.append([*row, (text[done:], "")])
+    return rows
+
+
+def table_lines(table: Table) -> list[Line]:
+    cells = [[shown(cell) for cell in row] for row in (table.heads, *(r.cells for r in table.rows))]
+    head, *body = columns(cells, left=1)
+    lines: list[Line] = [[(head, FAINT)]]
+    for text, row, (name, *_) in zip(body, table.rows, cells[1:], strict=True):
+        rest = text[len(name) :].ljust(len(head) - len(name))
+        lines.append([(name, WEIGHT), (rest, ""), *_MARKS[row.is_right]])
+    return lines
+
+
+def chart(diagnosis: Diagnosis, space: Space, until: float | None = None) -> Picture | None:
+    """Their curve, up to a step if one is given, beside that of the cure."""
+    own, cure = diagnosis.curve, diagnosis.finding.cure
+    if own is None:
+        return None
+    curves = [_curve(own, "your run", RUN, until)]
+    # A loss that is computed only once has no curve, and must not be drawn beside step sizes.
+    if cure and len(cure.curve.values) > 1 and cure.is_loss == bool(diagnosis.losses):
+        curves.insert(0, _curve(cure.curve, cure.label, BETTER, until))
+    return loss_picture(curves, space, "Your loss" if diagnosis.losses else "Step size²")
+
+
+def _curve(curve: LossCurve, label: str, pen: Pen, until: float | None) -> Curve:
+    shown_count = (
+        None if until is None else max(int(np.searchsorted(curve.steps, until, "right")), 1)
+    )
+    return Curve(curve.values[:shown_count], label, curve.steps[:shown_count], pen)
+
+
+def lesson_words(page: LessonPage) -> str:
+    return f"Lesson {page.number}, page {page.page} explains this."
+
+
+def printed(diagnosis: Diagnosis, page: LessonPage | None, width: int) -> list[str]:
+    finding, program = diagnosis.finding, diagnosis.program
+    code = f" ({finding.code})" if finding.code else ""
+    parts = [wrap([(title(diagnosis) + code, "")], width)]
+    if program and finding.place:
+        rows, line = code_lines(program, *finding.place), finding.place.line
+        parts.append(
+            [fit(r, width) for r in rows[max(line - 1 - _LINES_AROUND, 0) : line + _LINES_AROUND]]
+        )
+    parts.append(wrap([(finding.message, "")], width))
+    if finding.table:
+        parts.append([[(finding.table.title, "")], *table_lines(finding.table)])
+    if picture := chart(diagnosis, Space(width - 2, _CHART_ROWS, PLAIN_LOOK)):
+        parts.append([[(row, "")] for row in as_text(picture)])
+    if page:
+        parts.append(
+            wrap([(f"{lesson_words(page)} Open it with: gdtui learn {page.target}", "")], width)
+        )
+    return [plain(line).rstrip() for part in parts if part for line in (*part, [])][:-1]

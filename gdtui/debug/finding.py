@@ -1,0 +1,51 @@
+"""What a rule reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gdtui.debug.curves import LossCurve
+from gdtui.debug.program import Place
+from gdtui.text import num
+
+
+@dataclass(frozen=True)
+class Cure:
+    """A change that was tried in a replay, and the program's loss under it."""
+
+    label: str
+    curve: LossCurve
+    is_loss: bool = True  # False if the program has none, and the curve is of its squared steps
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[str]
+    is_right: bool | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    heads: Sequence[str]
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str | None  # None for a sound descent
+    headline: str
+    message: str
+    place: Place | None = None
+    cure: Cure | None = None
+    table: Table | None = None
+
+
+def short(value: float) -> str:
+    return "NaN" if value != value else num(float(value), 3)
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    names = list(dict.fromkeys(names))
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,101 @@
+"""Words for how a run ended, and for how a trial compares with it."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from gdtui.debug.descents import Array
+from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.finding import Cure, Row, Table, listed, short
+from gdtui.debug.probe.records import Slot
+from gdtui.text import count
+
+_ROWS_SHOWN = 12
+
+
+def ending(evidence: Evidence) -> str:
+    """For example, "The loss ends at 0.258"."""
+    if not evidence.loss_curve:
+        slowing = evidence.descent.slowing
+        if not math.isfinite(slowing) or slowing > 2:
+            return "Your steps keep growing"
+        return f"Your last step is {short(100 * slowing)}% of the size of your first"
+    end = evidence.sense * evidence.end
+    return (
+        f"Your loss ends at {short(end if math.isfinite(end) else evidence.loss_curve.values[-1])}"
+    )
+
+
+def tried(evidence: Evidence, trial: Trial | None, change: str) -> str:
+    """The run's ending, and the trial's if that was better. `change` begins with "with"."""
+    if trial is None or not trial.end < evidence.end:
+        return f"{ending(evidence)}."
+    if not evidence.loss_curve:
+        share = short(100 * trial.descent.slowing)
+        return (
+            f"{ending(evidence)}. In a replay {change}, the steps shrink to {share}% of the first."
+        )
+    return (
+        f"{ending(evidence)}. In a replay {change}, it reaches {short(evidence.sense * trial.end)}."
+    )
+
+
+def cure(evidence: Evidence, trial: Trial | None, label: str) -> Cure | None:
+    if trial is None or not math.isfinite(trial.end):
+        return None
+    return Cure(label, trial.curve.times(evidence.sense), bool(evidence.loss_curve))
+
+
+def names_of(evidence: Evidence, slots: Collection[Slot]) -> str:
+    return listed([name for slot, name in evidence.names.items() if slot in slots])
+
+
+def entry_table(
+    evidence: Evidence,
+    title: str,
+    columns: dict[str, Array],
+    right: Sequence[bool] | None = None,
+    entries: Sequence[int] | None = None,
+) -> Table:
+    """A row for each watched entry, or each of `entries`. In a long one, wrong rows come first."""
+    rows = [
+        Row(
+            [evidence.entry_names[entry], *(short(column[index]) for column in columns.values())],
+            None if right is None else bool(right[index]),
+        )
+        for index, entry in enumerate(entries or range(len(evidence.entry_names)))
+    ]
+    rows = sorted(rows, key=lambda row: len(rows) > 4 and row.is_right is not False)
+    return Table(title, ["", *columns], rows[:_ROWS_SHOWN])
+
+
+def second_point_table(evidence: Evidence) -> Table | None:
+    points, deltas = evidence.descent.points, evidence.descent.deltas
+    if len(points) < 2:
+        return None
+    wanted = points[0] + deltas[0]
+    right = np.abs(wanted - points[1]) <= 0.01 * np.abs(deltas[0])
+    columns = {"should be": wanted, "is": points[1]}
+    return entry_table(evidence, "After the first step", columns, [*right])
+
+
+def first_step_table(
+    evidence: Evidence, wrong: set[int] | None = None, at: int = 0, sense: float | None = None
+) -> Table | None:
+    """The program's slopes beside those of its loss. `wrong` holds indices among the entries."""
+    measured, slopes = evidence.measured, evidence.measured.slopes
+    if slopes is None:
+        return None
+    steps = evidence.descent.deltas[0][measured.entries] if at == 0 else measured.steps[at]
+    rate = evidence.rate.value if evidence.rate else None
+    is_plain = bool(rate) and measured.is_steady and not evidence.descent.memories
+    theirs = -(sense or evidence.sense) * steps / rate if rate and is_plain else steps
+    columns = {"your slope" if is_plain else "your step": theirs, "slope of your loss": slopes[at]}
+    right = None if wrong is None else [index not in wrong for index in range(len(theirs))]
+    title = "The first step, checked" if at == 0 else "A step near the start, checked"
+    return entry_table(evidence, title, columns, right, measured.entries)
+
+
+def steps_made(evidence: Evidence) -> str:
+    return count(evidence.descent.count, "step")

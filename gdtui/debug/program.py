@@ -1,0 +1,127 @@
+"""A learner's script or notebook, and the names of its lines."""
+
+import ast
+import json
+import re
+import tokenize
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from gdtui.errors import InputError
+from gdtui.files import read_start
+
+_LARGEST_SCRIPT = 2**20
+_LARGEST_NOTEBOOK = 100 * 2**20  # Pictures in its outputs make a notebook large.
+# Magics that run the Python after them, and so are dropped alone.
+_TIMING = re.compile(r"^(\s*)%(?:time|timeit|prun)\s+(?:-\w\s*\d*\s+)*")
+_CELLS_OF_PYTHON = ("%%time", "%%capture", "%%prun")
+_NOT_PYTHON = re.compile(r"^(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) install )")
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
+@dataclass
+class Program:
+    path: Path
+    # A notebook's code cells as one script, and the cell and line that each line comes from.
+    cells: str | None = None
+    origins: list[tuple[int, int]] = field(default_factory=list)
+    _shown: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def file(self) -> str:
+        return str(self.path.absolute())
+
+    def source(self, file: str) -> str:
+        return self.cells if self.cells is not None and file == self.file else self._text(file)
+
+    def _text(self, file: str) -> str:
+        return "\n".join(self.lines(file))
+
+    def lines(self, file: str) -> list[str]:
+        """The lines as the learner wrote them, read once so that a later save moves nothing."""
+        if file not in self._shown:
+            try:
+                with tokenize.open(file) as text:
+                    self._shown[file] = text.read().rstrip("\n").split("\n")
+            except (OSError, SyntaxError, ValueError):
+                self._shown[file] = []
+        return self._shown[file]
+
+    def label(self, place: Place) -> int | str:
+        """A line number, or "CELL:LINE" in a notebook."""
+        if place.file != self.file or not self.origins:
+            return place.line
+        return "{}:{}".format(*self.origins[min(place.line, len(self.origins)) - 1])
+
+    def words(self, place: Place) -> str:
+        label = self.label(place)
+        if isinstance(label, str):
+            return "cell {}, line {}".format(*label.split(":"))
+        return f"line {label}" + f" of {Path(place.file).name}" * (place.file != self.file)
+
+
+def is_program(path: Path) -> bool:
+    """Whether to run the file. Anything else is read as a log of losses."""
+    if path.suffix:
+        return path.suffix.lower() in (".py", ".pyw", ".ipynb")
+    return b"python" in read_start(path, 200).partition(b"\n")[0]
+
+
+def open_program(path: Path) -> Program:
+    is_notebook = path.suffix.lower() == ".ipynb"
+    limit = _LARGEST_NOTEBOOK if is_notebook else _LARGEST_SCRIPT
+    content = read_start(path, limit + 1)
+    if len(content) > limit:
+        raise InputError(f"{path} is over the limit of {limit // 2**20} MB.")
+    program = Program(path)
+    if not is_notebook:
+        if b"\0" in content:
+            raise InputError(f"Python cannot read {path}. Save it as plain text, in UTF-8.")
+        program.lines(program.file)
+        return program
+    written, runnable = [], []
+    for number, cell in enumerate(_code_cells(path, content), 1):
+        lines = cell.rstrip("\n").split("\n")
+        written += lines
+        runnable += _without_magics(lines)
+        program.origins += [(number, line) for line in range(1, len(lines) + 1)]
+    program.cells, program._shown[program.file] = "\n".join(runnable) + "\n", written
+    return program
+
+
+def _code_cells(path: Path, content: bytes) -> list[str]:
+    try:
+        notebook = json.loads(content)
+        language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
+        cells = ["".join(c["source"]) for c in notebook["cells"] if c["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path} is not a Jupyter notebook. Open it and save it again.") from None
+    if not str(language).lower().startswith("python"):
+        raise InputError(f"{path} is a notebook in {language}. gdtui can debug only Python.")
+    return [cell.replace("\r\n", "\n") for cell in cells]
+
+
+def _without_magics(lines: list[str]) -> list[str]:
+    first = next((line for line in lines if line.strip()), "")
+    if first.startswith("%%") and not first.startswith(_CELLS_OF_PYTHON):
+        return [""] * len(lines)
+    lines = list(lines)
+    # Only lines that Python refuses are changed: a line of a long formula may begin with % too.
+    for _ in lines[:]:
+        try:
+            ast.parse("\n".join(lines))
+            break
+        except (SyntaxError, ValueError) as error:
+            index = min(getattr(error, "lineno", None) or 1, len(lines)) - 1
+            if _TIMING.match(lines[index]):
+                lines[index] = _TIMING.sub(r"\1", lines[index])
+            elif magic := _NOT_PYTHON.match(lines[index]):
+                lines[index] = f"{magic[1]}pass"
+            else:
+                break
+    return lines

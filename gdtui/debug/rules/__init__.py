@@ -1,0 +1,51 @@
+"""The rules, in order. The first that finds a fault speaks.
+
+A fault comes before those that it can imitate: a wrong gradient also makes a rate look wrong.
+"""
+
+from collections.abc import Callable
+
+from gdtui.debug.evidence import Evidence
+from gdtui.debug.finding import Finding
+from gdtui.debug.rules import (
+    ending,
+    gradient,
+    labels,
+    numbers,
+    order,
+    piling,
+    rates,
+    shapes,
+    sign,
+    start,
+    updates,
+)
+
+Rule = Callable[[Evidence], Finding | None]
+
+RULES: tuple[Rule, ...] = (
+    numbers.integer,
+    shapes.broadcast,
+    updates.no_update,
+    updates.stale_gradient,
+    piling.not_reset,
+    labels.unsuitable_labels,
+    gradient.wrong_gradient,
+    sign.uphill,
+    ending.leaves_early,
+    start.symmetric_start,
+    numbers.overflow,
+    rates.too_high,
+    order.parted_labels,
+    order.not_simultaneous,
+    rates.too_slow,
+    ending.too_few_steps,
+)
+# A program may show these on purpose, beside a descent that works.
+SHOWN_ON_PURPOSE = {
+    "rate-too-high",
+    "rate-too-low",
+    "needs-scaling",
+    "symmetric-start",
+    "stops-early",
+}

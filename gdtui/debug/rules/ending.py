@@ -1,0 +1,100 @@
+"""Loops that end before their work is done."""
+
+import ast
+import math
+
+from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.finding import Finding
+from gdtui.debug.outcome import cure, steps_made, tried
+from gdtui.debug.probe.records import Loop
+
+_STEPS_TRIED = 2000
+_FEW_STEPS = 30
+
+
+def leaves_early(evidence: Evidence) -> Finding | None:
+    """A break, a return or a test ends the loop, and going on would have done much better."""
+    loop, count = _left_early(evidence), evidence.descent.count
+    if loop is None or loop.exit is None:
+        return None
+    planned = loop.planned if loop is evidence.descent.loop else None
+    steps = min(planned or max(_STEPS_TRIED, 20 * count), 10**6)
+    trial = evidence.trial(keep_going=True, loop=loop.serial, steps=steps)
+    if trial is None or trial.descent.count <= count or not _is_far_off(evidence, trial):
+        return None
+    test = _test_of(evidence, loop)
+    advice = (
+        "Check this test. It should compare the size of a change, with abs(), to a small number."
+    )
+    if test is None:
+        advice = "No test guards this line, so it runs on the first pass. Check its indentation."
+    allowed = f" of the {planned:,} that it allows" if planned else ""
+    message = (
+        f"The loop ends after {steps_made(evidence)}{allowed}, while it is still making progress. "
+        f"{_carried_on(evidence, trial)} {advice}"
+    )
+    place = evidence.flow.place(test) if test else evidence.source.place(loop.exit)
+    return Finding(
+        "stops-early", "the loop ends too soon", message, place, cure(evidence, trial, "carried on")
+    )
+
+
+def too_few_steps(evidence: Evidence) -> Finding | None:
+    loop, count = evidence.descent.loop, evidence.descent.count
+    if loop is None or count > _FEW_STEPS or evidence.run.timed_out or evidence.run.crash:
+        return None
+    trial = evidence.trial(keep_going=True, steps=50 * count)
+    if trial is None or evidence.shortfall(trial) < 0.25:
+        return None
+    message = (
+        f"The loop makes only {steps_made(evidence)}, and the descent is far from finished. "
+        f"{_carried_on(evidence, trial)} Let it run for longer."
+    )
+    flow, header = evidence.flow, getattr(evidence.source.node(loop.site), "iter", None)
+    given = [node for argument in getattr(header, "args", []) for node in flow.origins(argument)]
+    written = [node for node in given if isinstance(node, ast.Constant) and node.value == count]
+    place = flow.place(written[0]) if written else evidence.source.place(loop.site)
+    return Finding(
+        "stops-early", "the loop is too short", message, place, cure(evidence, trial, "carried on")
+    )
+
+
+def _carried_on(evidence: Evidence, trial: Trial) -> str:
+    return tried(evidence, trial, f"with {trial.descent.count:,} steps")
+
+
+def _is_far_off(evidence: Evidence, trial: Trial) -> bool:
+    if evidence.shortfall(trial) > 0.1:
+        return True
+    # Otherwise the loss must be several times too high, with a long way still to go.
+    start, stop = evidence.descent.points[[0, -1]]
+    rest = trial.descent.points[-1]
+    has_settled = trial.descent.slowing < 1e-2 * evidence.descent.slowing
+    far = has_settled and math.dist(rest, stop) > 0.25 * math.dist(rest, start)
+    return (far or evidence.descent.count <= 10) and evidence.is_better(trial, 0.1)
+
+
+def _left_early(evidence: Evidence) -> Loop | None:
+    found, loop = None, evidence.descent.loop
+    while loop:
+        found = loop if loop.exit is not None and not _used_its_steps(evidence, loop) else found
+        loop = loop.parent
+    return found
+
+
+def _used_its_steps(evidence: Evidence, loop: Loop) -> bool:
+    """Whether a count ended it, as `while i < 1000` does, and not a test of progress."""
+    test, count = _test_of(evidence, loop), evidence.descent.count
+    if test is None or count <= 2:
+        return False
+    numbers = [node.value for node in evidence.flow.slice(test) if isinstance(node, ast.Constant)]
+    is_limit = any(isinstance(n, int | float) and n >= 10 and abs(n - count) <= 2 for n in numbers)
+    return is_limit or not evidence.depends(test)
+
+
+def _test_of(evidence: Evidence, loop: Loop) -> ast.AST | None:
+    node = evidence.source.node(loop.exit) if loop.exit is not None else None
+    if node is None or isinstance(node, ast.expr):
+        return node
+    parent = evidence.flow.parents[node]
+    return parent.test if isinstance(parent, ast.If) else None

@@ -1,0 +1,175 @@
+"""Whether the step is the slope of the loss.
+
+Two kinds of evidence are used. A step may differ from the slopes of the program's loss, and its
+Jacobian may be unsymmetric, which that of a gradient never is. The first alone is weak, since a
+program may print one loss and descend another.
+"""
+
+import math
+
+import numpy as np
+
+from gdtui.debug import blame
+from gdtui.debug import slopes as compare
+from gdtui.debug.descents import Array
+from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.finding import Finding, short
+from gdtui.debug.measure import asymmetry
+from gdtui.debug.outcome import cure, ending, first_step_table, names_of, tried
+from gdtui.debug.probe.records import Slot
+from gdtui.debug.true_slopes import with_true_slopes
+
+_HEADLINE = "the gradient does not match the loss"
+
+
+def wrong_gradient(evidence: Evidence) -> Finding | None:
+    if evidence.uses_optimiser or not evidence.measured.surveys:
+        return None
+    slopes = evidence.measured.slopes
+    if evidence.is_adaptive:
+        return None if slopes is None else _wrong_signs(evidence, slopes)
+    if slopes is None:
+        return _not_a_gradient(evidence)
+    right, ratios = compare.proportional(evidence, slopes)
+    if right.all():
+        return _uneven_factors(evidence, ratios)
+    if len(right) > 1 and compare.is_parallel(evidence, slopes):
+        return None
+    unsymmetric = compare.is_unsymmetric(evidence)
+    if not unsymmetric and _uses_data(evidence) and compare.has_penalty(evidence, slopes):
+        return None
+    known = np.abs(ratios[right & (ratios != 0)])
+    own = math.hypot(*evidence.measured.steps[1]) / max(math.hypot(*slopes[1]), 1e-300)
+    trial = with_true_slopes(evidence, float(np.median(known) if len(known) else own or 0.01))
+    if unsymmetric:
+        is_fault = evidence.is_better(trial) or not _has_arrived(evidence, slopes)
+    else:
+        is_fault = _falls_short(evidence, trial) and _points_elsewhere(evidence, slopes)
+    return _mismatch(evidence, set(np.flatnonzero(~right).tolist()), trial) if is_fault else None
+
+
+def _points_elsewhere(evidence: Evidence, slopes: Array) -> bool:
+    """With one parameter, any step is parallel to the slope. It is wrong if it rests elsewhere."""
+    directions = np.sign(evidence.measured.steps[:, 0] * slopes[:, 0])
+    disagree = directions.max() > 0 > directions.min()
+    return slopes.shape[1] > 1 or evidence.descent.slowing < 0.05 or disagree
+
+
+def _has_arrived(evidence: Evidence, slopes: Array) -> bool:
+    """Whether it came to rest where the loss is level, as Newton's method and its kin do."""
+    lengths = np.linalg.norm(slopes, axis=1)
+    is_level = bool(lengths[2] < 0.1 * lengths[:2].max())
+    pulls = evidence.measured.surveys[2].eigenvalues
+    is_level &= not evidence.measured.is_steady or pulls[0] > 0.05 * pulls[-1]
+    return is_level and evidence.descent.slowing < 1e-3 and evidence.end < evidence.start
+
+
+def _uses_data(evidence: Evidence) -> bool:
+    size = len(evidence.descent.owners)
+    arrays = evidence.run.arrays
+    return any(math.prod(array.shape) > size**2 + 1 for array in arrays.values()) or any(
+        len({pair[side].values[0] for pair in pairs}) > 3 and not evidence.depends(part)
+        for site, pairs in evidence.run.operands.items()
+        if (node := evidence.source.node(site)) in evidence.feeding
+        for side, name in enumerate(("left", "right"))
+        if (part := getattr(node, name, None))
+    )
+
+
+def _falls_short(evidence: Evidence, trial: Trial | None) -> bool:
+    if not _uses_data(evidence):  # A formula has no second loss to be confused with.
+        return evidence.shortfall(trial) > 1e-4
+    return evidence.is_better(trial, 0.15, 3.0)
+
+
+def _mismatch(evidence: Evidence, wrong: set[int], trial: Trial | None) -> Finding:
+    slots = {evidence.measured_slots[index] for index in wrong}
+    bad, good = names_of(evidence, slots), names_of(evidence, set(evidence.measured_slots) - slots)
+    seen = f"The update of {bad} does not follow the slope of your loss"
+    seen += f", though the update of {good} does." if good else "."
+    outcome = tried(evidence, trial, "with slopes measured from your loss")
+    better = trial if trial and trial.end < evidence.end else None
+    return Finding(
+        "wrong-gradient",
+        _HEADLINE,
+        f"{seen} {outcome} Derive the slope for {bad} again, with the chain rule.",
+        blame.gradient_line(evidence, slots),
+        cure(evidence, better, "with true slopes"),
+        first_step_table(evidence, wrong, _clearest(evidence, wrong)),
+    )
+
+
+def _clearest(evidence: Evidence, wrong: set[int]) -> int:
+    """The first step, unless a start of zeros hides the mistake there."""
+    measured, slopes = evidence.measured, evidence.measured.slopes
+    if slopes is None or not evidence.rate or evidence.is_adaptive:
+        return 0
+    theirs = -measured.steps[0] / (evidence.rate.value or 1)
+    hidden = np.isclose(theirs, slopes[0], rtol=0.02, atol=1e-9)[sorted(wrong)].all()
+    return int(hidden or not measured.is_steady)
+
+
+def _uneven_factors(evidence: Evidence, ratios: Array) -> Finding | None:
+    """Every slope is right but for a factor, and the factors differ though the rate is shared."""
+    owners, rate = evidence.measured_slots, evidence.rate
+    found = {
+        slot: [abs(r) for o, r in zip(owners, ratios, strict=True) if o == slot and r]
+        for slot in owners
+    }
+    factors = {slot: float(np.median(each)) for slot, each in found.items() if each}
+    shared = len({each and each.value for each in evidence.rates.values()}) == 1
+    if not (rate and rate.value and shared and factors) or evidence.varies_within_step(rate):
+        return None
+    # The factor nearest to the named rate is taken to be the intended one.
+    usual = min(factors.values(), key=lambda factor: abs(math.log(factor / rate.value)))
+    wrong = {slot for slot, factor in factors.items() if not 0.7 < factor / usual < 1.4}
+    trial = evidence.trial(scale={slot: usual / factors[slot] for slot in wrong}) if wrong else None
+    if not evidence.is_better(trial, 0.05, 1.5):
+        return None
+    message = (
+        f"Beside the other slopes, the slope for {names_of(evidence, wrong)} is "
+        f"{short(factors[min(wrong)] / usual)} times what it should be. Look for a sum where the "
+        f"others use a mean. {tried(evidence, trial, 'with one factor for all')}"
+    )
+    table = first_step_table(evidence, {i for i, owner in enumerate(owners) if owner in wrong})
+    place, cured = blame.gradient_line(evidence, wrong), cure(evidence, trial, "with true slopes")
+    return Finding("wrong-gradient", _HEADLINE, message, place, cured, table)
+
+
+def _wrong_signs(evidence: Evidence, slopes: Array) -> Finding | None:
+    """Adam and its kin keep only the sign of each slope in their first step."""
+    if not all(map(compare.breaks_cycles, compare.jacobians(evidence))):
+        return None
+    first = evidence.descent.deltas[0][evidence.measured.entries]
+    wrong = set(np.flatnonzero(evidence.sense * first * slopes[0] > 0).tolist())
+    return _mismatch(evidence, wrong, None) if wrong else None
+
+
+def _not_a_gradient(evidence: Evidence) -> Finding | None:
+    """With no loss to compare, only an unsymmetric Jacobian can tell."""
+    if not compare.is_unsymmetric(evidence) or compare.has_other_explanation(evidence):
+        return None
+    jacobian, owners = compare.jacobians(evidence)[0], evidence.measured_slots
+    row, column = np.unravel_index(np.abs(jacobian - jacobian.T).argmax(), jacobian.shape)
+    first, second = (evidence.entry_names[evidence.measured.entries[i]] for i in (row, column))
+    message = (
+        f"These steps are not the gradient of any loss. In a true gradient, moving {first} changes "
+        f"the slope for {second} exactly as moving {second} changes the slope for {first}. Here "
+        f"the changes are {short(-jacobian[column, row])} and {short(-jacobian[row, column])}. "
+        f"{ending(evidence)}. Derive the slopes again. If you also print your loss, gdtui can "
+        "check each slope against it."
+    )
+    place = blame.gradient_line(
+        evidence, _odd_slots(jacobian, owners) or {owners[row], owners[column]}
+    )
+    return Finding("wrong-gradient", "the steps are not a gradient", message, place)
+
+
+def _odd_slots(jacobian: Array, owners: list[Slot]) -> set[Slot]:
+    """The slots whose own block of the Jacobian is unsymmetric."""
+    blocks = {slot: [i for i, owner in enumerate(owners) if owner == slot] for slot in owners}
+    return {
+        s
+        for s, own in blocks.items()
+        if asymmetry(jacobian[np.ix_(own, own)]) > compare.UNSYMMETRIC
+    }

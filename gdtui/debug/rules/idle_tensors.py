@@ -1,0 +1,81 @@
+"""PyTorch programs whose gradients never move anything. There may be no descent to look at."""
+
+import ast
+
+import numpy as np
+
+from gdtui.debug.curves import LossCurve
+from gdtui.debug.finding import Cure, Finding, short
+from gdtui.debug.probe.records import Plan, Run
+from gdtui.debug.program import Place
+from gdtui.debug.session import Session, snapshot_before
+from gdtui.debug.source import Source
+
+_HEADLINE = "the parameters never move"
+
+
+def idle_tensors(session: Session, source: Source) -> Finding | None:
+    run = source.run
+    steps = [site for site in run.updates if run.sites[site].kind == "optimiser"]
+    chains = [chain for site in steps for chain in run.updates[site].chains]
+    moves = any(any(move.delta) for chain in chains for step in chain.steps for move in step.moves)
+    if not run.backwards and chains and not moves and chains[0].count >= 3:
+        message = (
+            "step() is called, but backward() never is, so there is no gradient to follow. "
+            "Call loss.backward() before each step()."
+        )
+        return Finding("no-update", _HEADLINE, message, source.place(steps[0]))
+    calls = [each for each in run.backwards if each.loop]
+    if len(calls) < 3 or any(each.values != calls[0].values for each in calls):
+        return None
+    if steps and not any(any(each.reached) for each in calls):
+        return None  # The gradient itself is zero, as it is from some symmetric starts.
+    cause, place = _cause(source, steps)
+    message = f"backward() works out gradients, but the parameters never change. {cause}"
+    if cured := _with_steps(session, run):
+        message += (
+            f" In a replay with a step after each backward(), the loss falls from "
+            f"{short(cured.curve.values[0])} to {short(cured.curve.end)}."
+        )
+    return Finding("no-update", _HEADLINE, message, place, cured)
+
+
+def backward_losses(run: Run | None) -> LossCurve | None:
+    series = run.series.get(run.backwards[0].site) if run and run.backwards else None
+    return (
+        LossCurve(np.arange(len(series), dtype=float), np.array(series)[:, 1]) if series else None
+    )
+
+
+def _cause(source: Source, steps: list[int]) -> tuple[str, Place]:
+    run, flow = source.run, source.flow
+    if steps and (wiped := run.events.get("wiped")):
+        cause = "zero_grad() wipes them before step() can use them. Call it before backward()."
+        return cause, source.place(min(wiped))
+    if steps:
+        statement = source.node(steps[0]) or ast.Pass()
+        owners = [node.value for node in ast.walk(statement) if isinstance(node, ast.Attribute)]
+        made = flow.origins(owners[0]) if owners else []
+        cause = "Give the optimiser the parameters of the model that is used, and a rate above 0."
+        return cause, flow.place(made[0]) if made else source.place(steps[0])
+    for site, update in run.updates.items():
+        code = source.update(site)
+        if update.chains and code and source.reads(code.step, code):
+            cause = "This line makes a new tensor. Change the old one, with -= in torch.no_grad()."
+            return cause, source.place(site)
+    backward = source.node(run.backwards[0].site)
+    block = getattr(flow.parents[backward], "body", []) if backward else []
+    # A method that is named but not called stands just where the call belongs.
+    named = [n for n in block if isinstance(n, ast.Expr) and isinstance(n.value, ast.Attribute)]
+    place = flow.place(named[0]) if named else source.place(run.backwards[0].site)
+    return "No step is taken. Call optimizer.step(), with its brackets, after backward().", place
+
+
+def _with_steps(session: Session, run: Run) -> Cure | None:
+    first = run.backwards[0]
+    loop, snapshot = first.loop, snapshot_before(run, first.tick)
+    while loop and loop.parent:
+        loop = loop.parent
+    plan = Plan(min(0.6 + run.seconds, 3), loop=loop.serial if loop else None, force_step=True)
+    curve = backward_losses(None if snapshot is None else session.replay(snapshot, plan))
+    return Cure("with step()", curve) if curve and curve.end < 0.9 * curve.values[0] else None

@@ -1,0 +1,108 @@
+"""Faults of number types: whole numbers that lose fractions, and floats that overflow."""
+
+import ast
+
+import numpy as np
+
+from gdtui.debug import blame
+from gdtui.debug.evidence import Evidence
+from gdtui.debug.finding import Finding
+from gdtui.debug.outcome import cure, second_point_table, tried
+from gdtui.debug.program import Place
+from gdtui.learner_code import WHOLE_NUMBERS
+
+# What goes wrong and how to mend it, and what the replay did.
+_OVERFLOWS = {
+    "log": (
+        "a probability is rounded to exactly 0 or 1, and log(0) is infinite. "
+        "Clip the probabilities first, for example to between 1e-12 and 1 - 1e-12.",
+        "with 0 kept out of log",
+    ),
+    "exp": (
+        "exp is given a number so large that its result is infinite. In a softmax, first subtract "
+        "the largest score of each row. Elsewhere, clip the number.",
+        "with large numbers kept out of exp",
+    ),
+}
+
+
+def integer(evidence: Evidence) -> Finding | None:
+    source, run, flow = evidence.source, evidence.run, evidence.flow
+    stores = [source.node(site) for site in run.events.get("truncation", {})]
+    stored = [_container(node) for node in stores if node and evidence.in_loop(node)]
+    relevant = {flow.variable(node) for node in evidence.feeding}
+    holders = [node for node in stored if flow.variable(node) in relevant]
+    cut = [chain.site for chain in evidence.descent.chains if chain.link == "truncated"]
+    holders += [_container(evidence.codes[site].place) for site in cut if site in evidence.codes]
+    if not holders:
+        return _floor_division(evidence)
+    whole = run.events.get("integers", {})
+    nodes = [node for each in holders for node in blame.made_before(evidence, each)]
+    made = [site for node in nodes if (site := source.site(node, "value")) in whole and site]
+    trial = (
+        evidence.trial(min(map(whole.__getitem__, made)), floats_at=frozenset(made))
+        if made
+        else None
+    )
+    if not cut and not evidence.is_better(trial, 0.01):
+        return None
+    message = (
+        f"{ast.unparse(holders[0])} holds only whole numbers, so the fractions of each step are "
+        f"lost. {tried(evidence, trial, 'with floats')} {WHOLE_NUMBERS}"
+    )
+    place = source.place(made[0]) if made else flow.place(holders[0])
+    table = second_point_table(evidence) if cut else None
+    cured = cure(evidence, trial, "with floats")
+    return Finding("integer", "whole numbers cut off the update", message, place, cured, table)
+
+
+def _container(node: ast.AST) -> ast.AST:
+    target = getattr(node, "targets", [getattr(node, "target", node)])[0]
+    target = getattr(target, "elts", [target])[0]
+    return target.value if isinstance(target, ast.Subscript) else target
+
+
+def _floor_division(evidence: Evidence) -> Finding | None:
+    source, ticks = evidence.source, evidence.run.events.get("floor", {})
+    for site in [site for site in ticks if source.node(site) in evidence.feeding][:3]:
+        trial = evidence.trial(ticks[site], floats_at=frozenset([site]))
+        if evidence.is_better(trial, 0.05):
+            message = (
+                "The operator // rounds its result down to a whole number, and that changes each "
+                f"step. {tried(evidence, trial, 'with / in its place')}"
+            )
+            cured = cure(evidence, trial, "with /")
+            return Finding("integer", "// cuts off the update", message, source.place(site), cured)
+    return None
+
+
+def overflow(evidence: Evidence) -> Finding | None:
+    """The descent is good once log and exp are kept within what floats can hold."""
+    raised = evidence.run.crash and evidence.run.crash.kind
+    steps_fail = not np.isfinite(evidence.descent.points).all()
+    if (
+        evidence.curve.is_finite
+        and not steps_fail
+        and raised not in ("OverflowError", "ValueError")
+    ):
+        return None
+    for style in ("clip", "shift"):
+        trial = evidence.trial(guard=style)
+        guarded = {kind: trial.run.events.get(kind) for kind in _OVERFLOWS} if trial else {}
+        if trial is None or not any(guarded.values()):
+            return None
+        start = evidence.start if np.isfinite(evidence.start) else trial.curve.values[0]
+        if trial.curve.is_finite and trial.end < start - 0.1 * abs(start):
+            # A sigmoid survives an overflow of exp. A softmax does not, and spoils the steps.
+            order = ("exp", "log") if steps_fail or raised == "OverflowError" else ("log", "exp")
+            kind = next(each for each in order if guarded[each])
+            site = trial.run.sites[next(iter(trial.run.events[kind]))]
+            cause, change = _OVERFLOWS[kind]
+            return Finding(
+                "overflow",
+                f"{kind} gives a number that floats cannot hold",
+                f"Your steps go downhill, but {cause} {tried(evidence, trial, change)}",
+                Place(site.file, site.line),
+                cure(evidence, trial, f"with a safe {kind}"),
+            )
+    return None

@@ -1,0 +1,95 @@
+"""Steps that go uphill."""
+
+import math
+
+import numpy as np
+
+from gdtui.debug import blame
+from gdtui.debug.descents import Array, WatchedDescent
+from gdtui.debug.evidence import Evidence
+from gdtui.debug.finding import Cure, Finding, short
+from gdtui.debug.outcome import first_step_table, names_of
+from gdtui.debug.probe.records import Slot
+
+
+def uphill(evidence: Evidence) -> Finding | None:
+    """The run never settles, and does once the sign is changed. Climbing to a peak is sound."""
+    descent, curve = evidence.descent, evidence.loss_curve
+    if not evidence.measured.surveys or _has_settled(descent):
+        return None
+    start = evidence.sense * evidence.start
+    for slots in _suspects(evidence):
+        trial = evidence.trial(scale=dict.fromkeys(slots, -1.0))
+        if trial is None or not trial.curve.is_finite:
+            continue
+        flipped = trial.curve.times(evidence.sense)
+        falls = (
+            curve is not None and flipped.values.min() >= 0 and flipped.end < min(start, curve.end)
+        )
+        if falls and (len(slots) < len(descent.shapes) or not _is_below_peak(evidence)):
+            return _finding(evidence, slots, Cure("with the other sign", flipped, bool(curve)))
+        is_lowered = curve is not None and 0 <= curve.end < start
+        if trial.descent.slowing < 0.7 and descent.slowing >= 1 and not is_lowered:
+            return _finding(evidence, slots, Cure("with the other sign", flipped, bool(curve)))
+    return None
+
+
+def _has_settled(descent: WatchedDescent) -> bool:
+    """A sigmoid that saturates comes to rest too, but only after its steps have first grown."""
+    points = descent.points
+    middle = points[np.searchsorted(descent.numbers, descent.numbers[-1] / 2)]
+    rests = math.dist(middle, points[-1]) < 1e-3 * math.dist(points[0], points[-1]) < math.inf
+    return len(points) > 3 and rests and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
+
+
+def _is_below_peak(evidence: Evidence) -> bool:
+    """Whether the steps are drawn to one point from all sides."""
+    spectra = [survey.eigenvalues for survey in evidence.measured.surveys[:2]]
+    return not evidence.is_adaptive and all(each[0] > -1e-3 * each[-1] < 0 for each in spectra)
+
+
+def _rises(evidence: Evidence) -> Array:
+    """For each entry, a number that is positive if its step goes uphill."""
+    measured = evidence.measured
+    steps, slopes = measured.steps, measured.slopes
+    if slopes is None:
+        return np.diag(measured.surveys[0].jacobian + measured.surveys[1].jacobian)
+    if evidence.is_adaptive or evidence.uses_optimiser:
+        products = steps[:1] * slopes[:1]
+    elif measured.is_steady:
+        products = steps[:2] * slopes[:2]
+    else:
+        products = (steps[1:] - steps[0]) * (slopes[1:] - slopes[0])
+    rises: Array = products.sum(axis=0)
+    return rises
+
+
+def _suspects(evidence: Evidence) -> list[set[Slot]]:
+    """The slots that go uphill while others go down, and then all of them."""
+    owners, rises = evidence.measured_slots, _rises(evidence)
+    totals = {slot: rises[[owner == slot for owner in owners]].sum() for slot in owners}
+    rising = {slot for slot, total in totals.items() if total > 0}
+    is_mixed = bool(rising and min(totals.values()) < 0 and not evidence.uses_optimiser)
+    runs_away = evidence.measured.surveys[1].eigenvalues.sum() < 0 and evidence.descent.slowing >= 1
+    return [rising] * is_mixed + [set(evidence.descent.shapes)] * bool(rises.sum() > 0 or runs_away)
+
+
+def _finding(evidence: Evidence, slots: set[Slot], cured: Cure) -> Finding:
+    outcome = (
+        "Your steps keep growing. In a replay with the other sign, they shrink as they should."
+    )
+    if curve := evidence.loss_curve:
+        outcome = (
+            f"Your loss goes from {short(evidence.sense * evidence.start)} to "
+            f"{short(curve.values[-1])}. In a replay with the other sign, it reaches "
+            f"{short(cured.curve.end)}."
+        )
+    message = (
+        f"The update of {names_of(evidence, slots)} has the wrong sign, so it moves away from the "
+        f"minimum. {outcome} Subtract the gradient, and check the sign of each part of it."
+    )
+    wrong = {index for index, owner in enumerate(evidence.measured_slots) if owner in slots}
+    table = first_step_table(evidence, wrong, sense=1.0)
+    return Finding(
+        "sign", "the step goes uphill", message, blame.sign_line(evidence, slots), cured, table
+    )

@@ -1,0 +1,65 @@
+"""Hidden units that start equal and stay equal."""
+
+import ast
+from collections import Counter
+
+import numpy as np
+
+from gdtui.debug import blame
+from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.finding import Finding, short
+from gdtui.debug.flow import called_name
+from gdtui.debug.outcome import cure, names_of, tried
+from gdtui.debug.probe.records import Slot
+from gdtui.debug.program import Place
+
+# PyTorch's ways to give a whole tensor one value. They only choose the line to show.
+_FILLING = ("zeros_", "ones_", "constant_", "fill_", "zero_")
+
+
+def symmetric_start(evidence: Evidence) -> Finding | None:
+    descent, points = evidence.descent, evidence.descent.points
+    if len(descent.shapes) < 2 or len(descent.owners) < 4:
+        return None
+    digits = 4 if evidence.is_single else 9
+    paths = [tuple(f"{v:.{digits}g}" for v in path) for path in points[[0, len(points) // 2, -1]].T]
+    twins = Counter(paths)
+    has_twin = np.array([twins[path] > 1 for path in paths])
+    slots = [slot for slot, own in descent.masks.items() if has_twin[own].all()]
+    if len(slots) < 2 or has_twin.mean() < 0.5 or not np.isfinite(points).all():
+        return None
+    trials = (evidence.trial(jitter=size) for size in (0.5, 1.0, 0.1))
+    trial = next((each for each in trials if each and _escapes(evidence, each)), None)
+    if trial is None:
+        return None
+    value = points[0][descent.masks[slots[0]]][0]
+    message = (
+        f"The hidden units start equal: {evidence.names[slots[0]]} starts at {short(value)}. Equal "
+        f"units get equal gradients, so in {names_of(evidence, slots)} they are still equal at the "
+        "end, and the network acts as one unit at most. Start the weights at small random numbers. "
+        f"{tried(evidence, trial, 'with a random start')}"
+    )
+    place, cured = (
+        _where_set(evidence, slots[0], value),
+        cure(evidence, trial, "from a random start"),
+    )
+    return Finding("symmetric-start", "the hidden units are all the same", message, place, cured)
+
+
+def _escapes(evidence: Evidence, trial: Trial) -> bool:
+    if not evidence.loss_curve:  # With no loss to judge by, it must at least have two layers.
+        return sum(len(shape) == 2 for shape in evidence.descent.shapes.values()) >= 2
+    return trial.end < evidence.end - 0.15 * abs(evidence.end)
+
+
+def _where_set(evidence: Evidence, slot: Slot, value: float) -> Place:
+    flow, source, code = evidence.flow, evidence.source, evidence.codes.get(slot[0])
+    for node in flow.parents:
+        is_fill = isinstance(node, ast.Call) and called_name(node) in _FILLING
+        if is_fill and source.ran(node) and not evidence.in_loop(node):
+            return flow.place(node)
+    for site, array in evidence.run.arrays.items():
+        if array.shape == evidence.descent.shapes[slot] and set(array.values) == {value}:
+            return source.place(site)
+    made = blame.made_before(evidence, code.place) if code else []
+    return flow.place(made[-1]) if made else blame.update_line(evidence, [slot])

@@ -1,0 +1,240 @@
+"""Runs a program under the probe, in the learner's interpreter, and then asks for replays."""
+
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gdtui.debug.probe.channel import Channel
+from gdtui.debug.probe.records import Job, Plan, Query, Reading, Run
+from gdtui.debug.program import Program
+from gdtui.errors import InputError
+from gdtui.learner_code import ENVIRONMENT, end_with_children
+from gdtui.progress_callback import ProgressCallback, ignore_progress
+
+_SNAPSHOTS = 8
+_OUTPUT_KEPT = 100_000  # bytes from the start, and as many from the end
+_GRACE_SECONDS = 3.0
+_TOO_OLD = 97
+# Loads the probe as a package of its own, so that nothing of gdtui's is on the import path.
+_START = f"""
+import sys
+if sys.version_info < (3, 9): sys.exit({_TOO_OLD})
+sys.path[:] = filter(None, sys.path)
+probe = sys.modules["_gdtui_probe"] = type(sys)("_gdtui_probe")
+probe.__path__ = [sys.argv[1]]
+from _gdtui_probe.main import main
+main(int(sys.argv[2]))
+"""
+
+
+@dataclass(frozen=True)
+class Launch:
+    python: str
+    arguments: Sequence[str] = ()
+    timeout: float = 60.0
+    reads_input: bool = False  # whether the program gets gdtui's standard input
+
+
+def find_python(named: str | None) -> str:
+    if named is None:
+        return shutil.which("python") or shutil.which("python3") or sys.executable
+    if found := shutil.which(str(Path(named).expanduser())):
+        return str(Path(found).absolute())
+    raise InputError(f"There is no interpreter {named}. Give --python the path of a python.")
+
+
+def snapshot_before(run: Run, tick: float) -> int | None:
+    earlier = {taken: index for index, taken in run.snapshots.items() if taken <= tick}
+    return earlier[max(earlier)] if earlier else None
+
+
+class Session:
+    """One run of the program, and the snapshots that it left. Close it to let them go."""
+
+    def __init__(
+        self, program: Program, launch: Launch, on_progress: ProgressCallback = ignore_progress
+    ) -> None:
+        self.program, self.launch, self.on_progress = program, launch, on_progress
+        self.status: int | None = None  # of a program that ended without a report
+        self.timed_out = False
+        self._head, self._tail, self._dropped = bytearray(), bytearray(), False
+        self._reported = False
+        self._lost: set[int] = set()
+        pairs = [socket.socketpair() for _ in range(_SNAPSHOTS + 1)]
+        self._sockets = [ours for ours, _ in pairs]
+        self._main, *self._channels = (Channel(each.fileno()) for each in self._sockets)
+        theirs = [each.fileno() for _, each in pairs]
+        # A notebook runs in its own folder. A script runs where it was started.
+        folder = program.path.parent if program.cells is not None else None
+        probe = str(Path(__file__).with_name("probe"))
+        self._job = Job(program.file, program.cells, list(launch.arguments), theirs[1:])
+        try:
+            self._process = subprocess.Popen(
+                [launch.python, "-c", _START, probe, str(theirs[0])],
+                stdin=None if launch.reads_input else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=folder,
+                env=os.environ | ENVIRONMENT,
+                pass_fds=theirs,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise InputError(f"Cannot run {launch.python}: {error.strerror}.") from None
+        finally:
+            for _, each in pairs:
+                each.close()
+        self._deadline = time.monotonic() + launch.timeout
+        self._reader = threading.Thread(target=self._read_output, daemon=True)
+        self._reader.start()
+        with suppress(OSError):
+            self._main.send(self._job)
+
+    def _read_output(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while data := os.read(pipe.fileno(), 2**16):
+                room = _OUTPUT_KEPT - len(self._head)
+                self._head += data[:room]
+                self._tail += data[room:]
+                self._dropped |= len(self._tail) > _OUTPUT_KEPT
+                del self._tail[:-_OUTPUT_KEPT]
+
+    @property
+    def output(self) -> str:
+        gap = b"\n[The middle of the output is left out.]\n" * self._dropped
+        return bytes(self._head + gap + self._tail).decode(errors="replace")
+
+    def wait(self) -> Run | None:
+        """The record of the run. None if the program died, or would not stop, before giving it."""
+        run: Run | None = None
+        if not self._await(self._main, self._deadline, "Running your program"):
+            self.timed_out = self._process.poll() is None
+            strays = self._strays()
+            self._process.send_signal(signal.SIGTERM)
+            if self._await(self._main, time.monotonic() + _GRACE_SECONDS, "Stopping your program"):
+                run = self._main.receive()
+            self._stop(strays)
+        else:
+            run = self._main.receive()
+        self._reported = run is not None
+        if run is None and not self.timed_out:
+            self._stop([])
+            self.status = self._process.returncode
+            self._reader.join(1)
+            self._check_interpreter()
+        return run
+
+    def _check_interpreter(self) -> None:
+        if self.status == _TOO_OLD:
+            raise InputError(f"{self.launch.python} is older than Python 3.9. Use --python.")
+        if self.status is not None and self.status >= 0:
+            raise InputError(f"{self.launch.python} did not start as Python does. Use --python.")
+
+    def _await(self, channel: Channel, deadline: float, doing: str) -> bool:
+        began = time.monotonic()
+        while (now := time.monotonic()) < deadline:
+            if select.select([channel], [], [], min(0.05, deadline - now))[0]:
+                return True
+            self.on_progress(doing, (now - began) / (deadline - began))
+        return False
+
+    def _strays(self) -> list[int]:
+        """Descendants that left the program's session, which a signal to its group would miss."""
+        strays, family = [], [self._process.pid]
+        with suppress(OSError):
+            table = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True)
+            parents = {
+                int(row[0]): int(row[1]) for row in map(bytes.split, table.stdout.splitlines())
+            }
+            for member in family:
+                family += [pid for pid, parent in parents.items() if parent == member]
+        for pid in family:
+            with suppress(OSError):
+                strays += [pid] * (os.getsid(pid) != self._process.pid)
+        return strays
+
+    def _stop(self, strays: list[int]) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.5)
+        end_with_children(self._process)
+        for pid in strays:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        for each in self._sockets:
+            each.close()
+        if self._reported:  # It may still be saving its files.
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(max(self._deadline - time.monotonic(), _GRACE_SECONDS))
+        if self._process.poll() is None:
+            strays = self._strays()
+            self._process.send_signal(signal.SIGTERM)
+            self._stop(strays)
+        self._reader.join(0.2)
+
+    # Replays
+
+    def _send(self, snapshot: int, message: object) -> None:
+        try:
+            self._channels[snapshot].send(message)
+        except OSError:
+            self._lost.add(snapshot)
+
+    def _receive(self, snapshot: int, plan: Plan) -> Any:
+        deadline = time.monotonic() + 4 * plan.seconds + 12
+        channel = self._channels[snapshot]
+        if snapshot in self._lost or not self._await(channel, deadline, "Trying changes"):
+            self._lost.add(snapshot)
+            return None
+        return channel.receive()
+
+    def replay(self, snapshot: int, plan: Plan) -> Run | None:
+        self.on_progress("Trying changes", 0)
+        self._send(snapshot, plan)
+        run: Run | None = self._receive(snapshot, plan)
+        if run is not None:
+            self._receive(snapshot, plan)
+        return run
+
+    @contextmanager
+    def held(self, snapshot: int, plan: Plan) -> Iterator["Held"]:
+        self._send(snapshot, plan)
+        held = Held(self, snapshot, plan, self._receive(snapshot, plan) is not None)
+        yield held
+        if held.is_open:
+            self._send(snapshot, None)
+            self._receive(snapshot, plan)
+
+
+@dataclass
+class Held:
+    """A replay that has paused at an update."""
+
+    session: Session
+    snapshot: int
+    plan: Plan
+    is_open: bool
+
+    def read(self, query: Query) -> list[Reading]:
+        """One reading for each offset. It is empty where the program gave none."""
+        readings = []
+        if self.is_open:
+            self.session._send(self.snapshot, query)
+        for _ in query.offsets:
+            reading = self.session._receive(self.snapshot, self.plan) if self.is_open else None
+            self.is_open = reading is not None
+            readings.append(reading or Reading([], {}))
+        return readings

@@ -1,0 +1,29 @@
+"""The way in: from a path to a diagnosis."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gdtui.debug.program import is_program, open_program
+from gdtui.debug.session import Launch, Session
+from gdtui.progress_callback import ProgressCallback, ignore_progress
+
+if TYPE_CHECKING:
+    from gdtui.debug.diagnose import Diagnosis
+
+
+def debug_file(
+    path: Path, launch: Launch, on_progress: ProgressCallback = ignore_progress
+) -> "Diagnosis":
+    if not is_program(path):
+        from gdtui.debug.logs import diagnose_log
+
+        return diagnose_log(path)
+    session = Session(open_program(path), launch, on_progress)
+    try:
+        # numpy loads while the program runs.
+        from gdtui.debug.diagnose import diagnose
+
+        found = diagnose(session)
+    finally:
+        session.close()
+    return found.with_output(session.output)
