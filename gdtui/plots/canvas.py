@@ -140,7 +140,7 @@ class Canvas:
             self.write(at, row, fit(key, room))
 
     def _marker(self, pen: Pen) -> str:
-        if ascii_only():
+        if ascii_only() or self.space.look.very_slow:
             return pen.rough
         dots = self.space.look.dots if has_glyph("▀") else BRAILLE
         return dots if pen.fine else pen.mark

@@ -56,6 +56,7 @@ class Look:
     light: bool = False
     dots: str = BRAILLE
     slow: bool = False  # a link on which filled pictures would take too long
+    very_slow: bool = False  # even braille would, at three bytes a cell, so lines are in ASCII
 
     @property
     def fills(self) -> bool:

@@ -13,6 +13,7 @@ from textual.driver import Driver
 from textual.message import Message
 from textual.screen import Screen
 
+from gdtui.text.palette import Look
 from gdtui.tui.composing import Composer
 from gdtui.tui.saves import SECONDS_BETWEEN_LOOKS
 from gdtui.tui.screen import BaseScreen
@@ -60,9 +61,9 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         self.controller.look = replace(
             self.controller.look, light=self.controller.wants_light or self.controller.look.light
         )
-        for light in _THEMES.values():
-            self.register_theme(theme_for(replace(self.controller.look, light=light)))
-        self.set_reactive(App.theme, theme_for(self.controller.look).name)
+        self._colours = self.controller.look.colours
+        self.register_theme(theme := theme_for(self.controller.look))
+        self.set_reactive(App.theme, theme.name)
         self.stylesheet.set_variables(self.get_css_variables())
 
     def get_css_variables(self) -> dict[str, str]:
@@ -195,9 +196,10 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             return terminal.patience()
         page = self._choose_look()
         self.main.prepare_frame()
-        if (painted_for := (self.size, page)) != self._painted_for or not self.painter:
+        painted_for = (self.size, self.controller.look.colours, page)
+        if painted_for != self._painted_for or not self.painter:
             self._painted_for, self._composer = painted_for, Composer()
-            self.painter = Painter(self.size, self.controller.look.colours, page)
+            self.painter = Painter(*painted_for)
         if (update := self.painter.paint(self._composer.changes(self.main))) and terminal:
             terminal.show(update, is_moving=self.controller.wait() is not None)
         return None
@@ -206,13 +208,18 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         """Returns the page to paint, where the terminal's own background may not suit."""
         controller, look = self.controller, self.controller.look
         light = bool(self._is_light if controller.wants_light is None else controller.wants_light)
-        slow = bool(self._terminal and self._terminal.link.is_slow)
-        if (light, slow) != (look.light, look.slow):
-            controller.look = replace(look, light=light, slow=slow)
-        if light != look.light:
-            self.theme = theme_for(controller.look).name
-            self.refresh_css(animate=False)
-        return PAGES[light] if look.colours >= 256 and light != self._is_light else "none"
+        link = self._terminal and self._terminal.link
+        slow, very_slow = (link.is_slow, link.is_very_slow) if link else (False, False)
+        if (light, slow, very_slow) != (look.light, look.slow, look.very_slow):
+            # The escapes of the sixteen colours are less than half as long.
+            colours = min(self._colours, 16) if very_slow else self._colours
+            controller.look = Look(colours, light, look.dots, slow, very_slow)
+            if (theme := theme_for(controller.look)).name != self.theme:
+                self.register_theme(theme)
+                self.theme = theme.name
+                self.refresh_css(animate=False)
+        is_painted = controller.look.colours >= 256 and light != self._is_light
+        return PAGES[light] if is_painted else "none"
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print every local variable, and those hold the learner's data."""

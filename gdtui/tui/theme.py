@@ -27,7 +27,7 @@ def theme_for(look: Look) -> Theme:
     colours = {name: _css(look.style(colour)) for name, colour in (named | {"mark": BLUE}).items()}
     has_tones = look.colours >= 256
     return Theme(
-        name=f"gdtui-{'light' if look.light else 'dark'}",
+        name=f"gdtui-{'light' if look.light else 'dark'}-{look.colours}",
         ansi=True,
         dark=not look.light,
         primary="ansi_blue",

@@ -74,3 +74,12 @@ def test_a_link_is_slow_only_while_filled_pictures_would_keep_the_learner_waitin
 def test_a_moving_picture_needs_a_faster_link():
     assert after_frames(32_000, [8_000] * 3 + [3_000] * 2, is_moving=True)[3:] == [True] * 3
     assert not any(after_frames(1_000_000, [8_000] * 5, is_moving=True))
+
+
+@pytest.mark.parametrize(("speed", "is_very_slow"), [(2_000, True), (8_000, False)])
+def test_only_the_slowest_links_lose_braille(speed, is_very_slow):
+    link = Link(is_remote=True)
+    for sent_at, size in ((0, 0), (1, 5_000)):
+        link.send("x" * size, sent_at)
+        link.answered(sent_at + 0.15 + size / speed)
+    assert (link.is_slow, link.is_very_slow) == (True, is_very_slow)

@@ -169,10 +169,10 @@ class TerminalDriver(Driver):
                 self._app.post_message(event)
 
     def _heard(self, column: int) -> None:
-        was_slow = self.link.is_slow
+        before = self.link.is_slow, self.link.is_very_slow
         if not self.link.answers and len(AMBIGUOUS) < column <= 2 * len(AMBIGUOUS):
             avoid_ambiguous(True)
             self.redraw()
         self.link.answered(time.monotonic())
-        self._frame_is_waiting |= self.link.is_slow != was_slow
+        self._frame_is_waiting |= (self.link.is_slow, self.link.is_very_slow) != before
         self._announce_room()

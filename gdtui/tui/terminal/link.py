@@ -20,13 +20,15 @@ _MEMORY = 0.8
 _TELLING_SIZE = 1500
 _SLOW, _RECOVERED = 12_000, 20_000
 _LONG_WAIT = 0.4
+# Below this speed, even a page of lines would take two seconds.
+_VERY_SLOW = 4_000
 # A link is also slow if this many frames of a moving picture in a row each take this long.
 _LAGGING_FRAMES, _LAG = 3, 0.08
 
 
 class Link:
     def __init__(self, is_remote: bool = False) -> None:
-        self.is_remote = is_remote
+        self.is_remote, self.is_very_slow = is_remote, False
         # A remote link is taken to be slow until a frame has shown that it is not.
         self._is_slow, self._recovered, self._lagging = is_remote, float(_RECOVERED), 0
         # Some terminals never answer. They are asked once, and then never held back.
@@ -68,6 +70,8 @@ class Link:
         self._heard_at = now
 
     def _judge_speed(self, size: int, seconds: float, is_moving: bool) -> None:
+        limit = _VERY_SLOW * (2 if self.is_very_slow else 1)
+        self.is_very_slow = (self._is_slow or seconds > _LONG_WAIT) and size < limit * seconds
         if self._is_slow:
             self._is_slow, self._lagging = size < self._recovered * seconds, 0
             return
