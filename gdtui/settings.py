@@ -282,7 +282,8 @@ class Settings:
     def completed(self) -> "Settings":
         """A copy with the method's own defaults for the options that were not given."""
         own = METHODS[self.method].defaults
-        return replace(self, **{name: own[name] for name in own if getattr(self, name) is None})
+        missing = {name: own[name] for name in own if getattr(self, name) is None}
+        return replace(self, **missing) if missing else self
 
     def flags(self) -> list[str]:
         """The command-line words that give this run."""

@@ -63,8 +63,9 @@ def stays_in_bowl(plan: Plan, goal: Goal, w: Vector, steps: int) -> bool:
     space = plan.space
     if not (plan.has_theory and plan.step_size.steady) or plan.method.memory:
         return False
-    # 1% from its minimum, a loss is only roughly a bowl, so there real steps are better.
-    exact = space.quadratic or goal.tolerance <= TIGHT or space.work * steps > 1e7
+    # 1% from its minimum, a loss is only roughly a bowl, so there real steps are better,
+    # unless they would be slow.
+    exact = space.quadratic or goal.tolerance <= TIGHT or (space.work + 5_000) * steps > 1e7
     if not (exact and is_curved(space, goal.minimum, plan.start)):
         return False
     if (future := _future(plan, goal.minimum, w, plan.alpha_at(0))) is None:

@@ -26,6 +26,18 @@ class Outlook(NamedTuple):
 
 def advise(seen: Evidence, finding: Finding) -> Fix:
     """Empty if nothing was found that works."""
+    if seen.final or finding.outcome == "converged":
+        return _first_that_works(seen, finding)
+    # A remedy starts the run again, so what was tried at one step holds for the next.
+    key = ("advice", seen.plan, finding.code)
+    return (
+        seen.space.remember(key, lambda: _first_that_works(seen, finding))
+        if finding.remedies
+        else {}
+    )
+
+
+def _first_that_works(seen: Evidence, finding: Finding) -> Fix:
     settings, problem = seen.plan.settings, seen.plan.problem
     for patience, fixes in zip((PATIENCE, 10 * PATIENCE), tee(finding.remedies), strict=True):
         for fix in fixes:

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from functools import cached_property
 from typing import ClassVar
 
 from gdtui.engine.linalg.arrays import Vector
@@ -21,12 +22,12 @@ class Schedule(StepSize):
         return alpha if step >= warmup else alpha * (step + 1) / warmup
 
     def take(self, method: Method, step: int, w: Vector, loss: float, gradient: Vector) -> Step:
-        alpha = self.planned(step)
+        alpha = self.alpha if self.steady else self.planned(step)
         w = method.move(w, alpha, method.direction(step, w, gradient))
         loss, gradient = method.objective.evaluate(w)
         return alpha, w, loss, gradient
 
-    @property
+    @cached_property
     def steady(self) -> bool:
         return "decay" in self.options and not (self.settings.decay or self.settings.warmup)
 

@@ -1,6 +1,7 @@
 """What every step size has in common."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar
 
 from gdtui.engine.linalg.arrays import Vector
@@ -27,7 +28,7 @@ class StepSize(ABC):
     def code(self) -> str:
         """Lines of numpy that set `rate` in the same way."""
 
-    @property
+    @cached_property
     def steady(self) -> bool:
         """Whether every step has the same α."""
         return False
