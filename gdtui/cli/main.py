@@ -3,7 +3,6 @@
 import atexit
 import errno
 import gc
-import locale
 import os
 import signal
 import sys
@@ -13,7 +12,17 @@ from typing import Any
 import click
 
 from gdtui import __version__
-from gdtui.cli import classroom, debug, exercises, interactive, lessons, practice, report, run
+from gdtui.cli import (
+    classroom,
+    debug,
+    exercises,
+    interactive,
+    lessons,
+    practice,
+    report,
+    run,
+    terminal,
+)
 from gdtui.cli.common import course_option, profile_option, say
 from gdtui.errors import InputError, suggest
 from gdtui.text import use_ascii
@@ -111,17 +120,6 @@ for _command in (gdtui, *gdtui.commands.values()):
     _command.params.append(_flag("--ascii", _choose_ascii, "Draw with ASCII only."))
 
 
-def _terminal_lacks_unicode() -> bool:
-    # sys.stdout.encoding says UTF-8 even under LC_ALL=C.
-    encoding = locale.getencoding()
-    if sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8":
-        # Python puts this in place of the C locale, or of one that is not installed.
-        encoding = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
-    term = os.environ.get("TERM", "")
-    utf8 = "utf8" in encoding.lower().replace("-", "")
-    return not utf8 or term.startswith("linux") or (term[:2] == "vt" and term[2:3].isdigit())
-
-
 def _spare_the_machine() -> None:
     # A shared machine wants one thread a learner, and numpy starts sooner with one.
     if not any(os.environ.get(name) for name in _THREAD_LIMITS):
@@ -143,7 +141,7 @@ def _misuse(error: click.UsageError) -> str:
 
 def main(arguments: list[str] | None = None) -> None:
     _spare_the_machine()
-    use_ascii(_terminal_lacks_unicode())
+    use_ascii(terminal.lacks_unicode())
     try:
         status = gdtui.main(arguments, "gdtui", standalone_mode=False)
     except InputError as error:

@@ -36,7 +36,7 @@ class Pen:
         dotted = (
             self.rough.replace(SLOPING, "-") * 2
             if ascii_only()
-            else "⠒⠒"
+            else narrow("┈┈", "..")
             if self.fine
             else self.mark
         )
