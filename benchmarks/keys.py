@@ -53,7 +53,7 @@ def time_course(size: tuple[int, int], every: int) -> Iterator[Timing]:
     learner = InSession(session, size)
     # The dialogs' widgets are mounted once, by the first key that needs them.
     learner.press("?<escape>")
-    firsts = {action.keys.split()[0] for action in session.all_actions()}
+    firsts = {action.keys.split()[0] for action in session.all_actions() if action.keys}
     keys = [key.replace("space", " ") for key in sorted(firsts - _NOT_TIMED)]
     places = [(i, p) for i, lesson in enumerate(course.lessons) for p in range(len(lesson.pages))]
     for lesson, page in places[::every]:

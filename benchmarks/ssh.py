@@ -139,12 +139,12 @@ def filled_pages(server: Server, kilobits: int) -> list[str]:
     """Pages whose pictures are filled on a fast link, and a filled picture that moves."""
     with logged_in(server, [GDTUI, "learn", "contours"], kilobits, True) as terminal:
         seconds = []
+        terminal.show(last_words(terminal))
         for page in range(2, 2 + PAGES_TURNED):
-            terminal.on_progress(1)
             terminal.send(".")
-            seconds.append(terminal.settle(rf"page {page}/", quiet=0.8))
+            seconds.append(terminal.settle(rf"page {page}/", quiet=2))
     with logged_in(server, [GDTUI, "lab", "spiral"], kilobits, True) as terminal:
-        terminal.on_progress(2)
+        terminal.show(last_words(terminal))
         return [f"{kilobits} kbit/s", ms(median(seconds)), ms(max(seconds)), playing(terminal)[1]]
 
 

@@ -55,6 +55,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         self._timer: asyncio.TimerHandle | None = None
         self._looking: asyncio.TimerHandle | None = None
         self._usual_delay = 0.0
+        self._has_acted = asyncio.Event()
         # Whether the terminal's own background is light, once it has said.
         self._is_light: bool | None = None
         self.controller.wants_light = _THEMES.get(os.environ.get("GDTUI_THEME", ""))
@@ -103,6 +104,8 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             await super().on_event(event)
             return
         await self.main.has_panes.wait()
+        if self.return_code is not None:
+            return
         if isinstance(event, events.Key):
             is_typed = event.character and event.character.isprintable()
             self.main.waiting_keys.append(str(event.character) if is_typed else event.key)
@@ -124,9 +127,9 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
                 self.main.waiting_keys.append("escape")
             return
         await super().on_event(event)
-        has_acted = asyncio.Event()
-        if target.call_later(has_acted.set):
-            await has_acted.wait()
+        self._has_acted.clear()
+        if target.call_later(self._has_acted.set):
+            await self._has_acted.wait()
 
     def on_resize(self) -> None:
         self.draw_soon()
@@ -170,7 +173,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         await self.main.has_panes.wait()
         began = time.thread_time()
         controller.size = (self.size.width, self.size.height)
-        if not controller.has_quit:
+        if not controller.has_quit and self.return_code is None:
             controller.advance()
             await self.main.take_keys()
         if controller.has_quit or self.return_code is not None:
@@ -225,3 +228,6 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         """Textual would print every local variable, and those hold the learner's data."""
         self.crash = self.crash or error
         self.exit(return_code=1)
+        # A widget that has failed will never answer.
+        self._has_acted.set()
+        self.main.has_panes.set()

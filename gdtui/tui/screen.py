@@ -80,11 +80,11 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
                 keys.clear()
                 keys.append(last)
             key = keys.popleft()
-            has_notice, controller.notice = bool(controller.notice), ""
+            controller.notice = ""
             with controller.acting():
-                await self._press(key, has_notice)
+                await self._press(key)
 
-    async def _press(self, key: str, has_notice: bool) -> None:
+    async def _press(self, key: str) -> None:
         controller = self.controller
         box = await self.dialog_box() if controller.dialog else None
         is_typing = isinstance(controller.dialog, Prompt | Search)
@@ -95,7 +95,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
                 controller.quit()
         elif key.startswith("alt+") and not (box and box.takes_alt(key)):
             # Esc and a key that arrive together look just like Alt and that key.
-            if box or has_notice or controller.progress:
+            if box or controller.progress:
                 self.waiting_keys.extendleft([key.removeprefix("alt+"), "escape"])
         elif key in _ALWAYS_OBEYED or (plain_key(key) == "q" and not is_typing):
             controller.press(plain_key(key))

@@ -146,3 +146,15 @@ def test_textual_can_pilot_and_draw_the_app_itself():
 
     picture, size = asyncio.run(screenshot())
     assert size == (90, 30) and "count&#160;2;" in picture
+
+
+def test_a_bug_in_a_click_or_a_layout_ends_the_app_instead_of_freezing_it(me):
+    class Broken(CounterScreen):
+        def compose_body(self):
+            raise ZeroDivisionError
+
+    me.app.main.pane.on_press = lambda *given: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        me.click(5, 5)
+    with pytest.raises(ZeroDivisionError):
+        Learner(Counter(), Broken)

@@ -262,3 +262,9 @@ def test_a_prediction_takes_a_unit_or_a_label(lesson):
     assert "At 210: body_mass_g = 4653" in in_lab("penguins").press("mmey210 mm<enter>")
     Path("pay.csv").write_text("age,job,pay\n1,a,2\n2,a,3\n1,b,7\n3,b,9\n")
     assert "pay = 10" in in_lab("pay.csv").press("mmey4,b<enter>")
+
+
+def test_the_contents_open_at_the_lesson_in_hand():
+    last = open_course().outlines[-1]
+    screen = in_lesson(last.id, size=(60, 18)).press("t")
+    assert last.title[:20] in screen.partition("Contents")[2]

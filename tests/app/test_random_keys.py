@@ -28,9 +28,13 @@ def mash(learner, rng, presses):
         elif roll < 0.16:
             screen = learner.press(f"<escape>a{10.0 ** rng.randint(-12, 12)}<enter>")
         elif roll < 0.22:
-            screen = learner.press(f"<escape>{rng.choice('wwdyGo')}{rng.choice(TYPED)}<enter><escape>")
+            screen = learner.press(
+                f"<escape>{rng.choice('wwdyGo')}{rng.choice(TYPED)}<enter><escape>"
+            )
         elif roll < 0.27:
-            screen = learner.press(f"<escape>{rng.choice('MVV')}{'j' * rng.randrange(9)}<enter><escape>")
+            screen = learner.press(
+                f"<escape>{rng.choice('MVV')}{'j' * rng.randrange(9)}<enter><escape>"
+            )
         elif roll < 0.31:
             places = [[rng.randrange(side) for side in session.size] for _ in range(3)]
             screen = learner.click(*places[0], *places[1:])

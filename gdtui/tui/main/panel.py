@@ -44,6 +44,8 @@ class Panel(Container):
         self._pointer_was = (0, 0)
         for name, pane in self._pictures.items():
             pane.on_press = partial(self._point, name)
+            if state.reader:
+                pane.on_scroll = state.reader.scroll
         self._words["run"].on_press = self._slide
 
     def arrange_panes(self, width: int, height: int) -> None:
