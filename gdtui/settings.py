@@ -265,6 +265,12 @@ class Settings:
             idle["tol"] = "--stop loss or --stop gradient"
         return {name: need or "another --method" for name, need in idle.items()}
 
+    def unchoosable(self) -> dict[str, str]:
+        """The idle settings that would be idle with any value. Some schedules need no decay."""
+        others = [replace(self, schedule=name).idle() for name in SCHEDULES]
+        usable = () if all("schedule" in idle for idle in others) else ("schedule",)
+        return {name: need for name, need in self.idle().items() if name not in usable}
+
     def refuse_idle(self, names: Iterable[str]) -> None:
         """It is bad input to give, by name, a setting that the run would not use."""
         idle = self.idle()

@@ -172,6 +172,14 @@ def test_the_settings_menu_fits_and_offers_only_what_applies():
     assert "degree" in menu and "…" not in menu
 
 
+def test_a_schedule_that_needs_no_decay_can_be_chosen_without_one():
+    learner = in_lab("bowl", alpha=0.01, steps=10)
+    learner.press(":setting schedule<enter>cosine<enter>e")
+    assert learner.lab.scene.run.rate < 0.001
+    assert "schedule" in in_lab("bowl").press("c")
+    assert "schedule" not in in_lab("bowl", method="lstsq").press("c")
+
+
 def test_an_explosion_does_not_make_the_start_leap():
     calm, exploded = in_lab("bowl", alpha=3), in_lab("bowl", alpha=3, step=20)
     calm.press("H")

@@ -30,7 +30,7 @@ def ask(state: State, name: str) -> None:
     if name in ("method", "x", "y"):
         (choose_method if name == "method" else problem.choose_columns)(state)
         return
-    if need := lab.setup.settings.idle().get(name):
+    if need := lab.setup.settings.unchoosable().get(name):
         raise InputError(f"{_SYMBOLS.get(name, name)} does nothing here. It needs {need}.")
 
     def submit(typed: str) -> None:
@@ -70,7 +70,7 @@ def page_settings(state: State) -> list[str]:
 def choose_setting(state: State) -> None:
     settings, scene = state.lab.setup.settings, state.lab.scene
     on_a_formula = scene and not isinstance(scene.problem, DataFit)
-    unused = {*settings.idle(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
+    unused = {*settings.unchoosable(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
     first = [name for name in page_settings(state) if name not in unused]
     rest = [name for name in DEFINITIONS if name not in unused and name not in first]
     in_force = [scene.run.plan.resolved] if scene else []
