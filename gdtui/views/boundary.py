@@ -66,8 +66,8 @@ def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
     across, up = few.data.feature_names
     chart.titles = [
         f"Predicted {few.data.target_name} over {across} and {up}: {right}",
-        f"Predicted {few.data.target_name}: {right}; {up} is up",
-        f"{right}; {up} is up",
+        f"Predicted {few.data.target_name}: {right}; vertical: {up}",
+        f"{right}; vertical: {up}",
         right,
     ]
     rows.say_if_sampled(chart, scene)

@@ -61,8 +61,8 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
 
     names = (
         f"Loss over {first} and {second}",
-        f"Loss; {second} is up",
-        f"Loss; {shortened(second, 14)} is up",
+        f"Loss; vertical: {second}",
+        f"Loss; vertical: {shortened(second, 10)}",
         "Loss",
     )
     chart = Chart(space, with_units(scene, *names), y, x, (first, WEIGHT))
