@@ -226,8 +226,8 @@ def test_q_quits_from_a_menu_or_a_sheet(opened):
 
 
 def test_the_short_class_outlasts_a_lost_connection():
-    in_lesson("guess").press("t" + "<down>" * 15 + "<enter>")
-    assert "lesson 9/15" in in_lesson("fit-a-line").press("]")
+    in_lesson("guess").press("t" + "<down>" * len(open_course().ids) + "<enter>")
+    assert "lesson 9/" in in_lesson("fit-a-line").press("]")
 
 
 def test_a_faulty_draft_does_not_keep_anyone_from_handing_in(course):
@@ -240,6 +240,6 @@ def test_a_faulty_draft_does_not_keep_anyone_from_handing_in(course):
 
 def test_the_short_class_is_named_where_it_does_not_cut_the_title():
     learner = in_lesson("guess")
-    assert "short class" in learner.press("t" + "<down>" * 15 + "<enter>")
+    assert "short class" in learner.press("t" + "<down>" * len(open_course().ids) + "<enter>")
     for _ in range(4):
         assert learner.press("]").split("\n")[0].count(learner.study.lesson.title) == 1
