@@ -12,11 +12,11 @@ from gdtui.errors import InputError
 from gdtui.text import exact
 
 _LONGEST = 200
-_SAME_MEANING = str.maketrans("。、−–—٫٬’", ".,---.''")
+_SAME_MEANING = str.maketrans("。、−–—负٫٬’", ".,----.''")
 _RAISED = re.compile(r"([⁰¹²³⁴-⁹⁺⁻½⅓⅔¼¾]+)")
 _OPENING = re.compile(
     r"(?:(?:it is|it's|about|around|roughly|nearly|exactly|approx\w*\.?|ca?\.|[~$€£¥]"
-    r"|大约|大概|约为|约)\s*)*",
+    r"|(?:at|after|in|step)\b|大约|大概|约为|约)\s*)*",
     re.IGNORECASE,
 )
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -25,13 +25,22 @@ _WORDS = {word: str(value) for value, word in enumerate(_SMALL.split())} | {
     "negative": "-",
     "plus": "+",
     "squared": "^2",
-    "half": "0.5",
     "percent": "%",
 }
-_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-_SCALES |= {"k": 3, "K": 3, "M": 6, "bn": 9, "百万": 6, "千": 3, "万": 4, "亿": 8}
-_SCALE = re.compile(
-    rf"([\d.]+)\s*({'|'.join(f'(?i:{n}s?)' if n[2:] else n for n in _SCALES)})(?![A-Za-z])"
+# What each word does to the number before it.
+_SCALES = {"hundred": "*10^2", "thousand": "*10^3", "million": "*10^6", "billion": "*10^9"}
+_SCALES |= {"trillion": "*10^12", "dozen": "*12", "half": "/2", "third": "/3", "quarter": "/4"}
+_SCALES |= {"fifth": "/5", "tenth": "/10", "hundredth": "/100", "thousandth": "/1000"}
+_SCALES |= {"k": "*10^3", "K": "*10^3", "M": "*10^6", "bn": "*10^9"}
+_SCALES |= {"百": "*10^2", "千": "*10^3", "万": "*10^4", "亿": "*10^8"}
+_SCALE = re.compile(f"(?:{'|'.join(f'(?i:{n}s?)' if n[2:] else n for n in _SCALES)})(?![A-Za-z])")
+# The number must stand alone: 1/2 million and 2 thousand 5 could each mean two things.
+_SCALED = re.compile(rf"(?<![\w./^])([\d.]+)((?:\s*(?:of )?(?:a )?{_SCALE.pattern})++)(?!\s*\d)")
+# If such a word were dropped as a unit, two hundred fifty would be marked as 200.
+_PART_OF_A_NUMBER = re.compile(
+    r"\b(?:\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:four|six|seven|eigh|nin)ths?"
+    rf"|cubed|{_SCALE.pattern})\b|[一二两三四五六七八九半]",
+    re.IGNORECASE,
 )
 _DIGITS_AND_MARKS = re.compile(r"\d+(?:[.,'_]\d+| \d{3}(?!\d))+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'_ ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,](\d+))?")
@@ -51,12 +60,17 @@ def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
     """If `units` names the spellings of the question's unit, no other unit is taken."""
     text = re.split(r"[=≈]", _ordinary(typed))[-1].strip()
     text = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
-    text = re.sub(r"^an? (?=[a-z])", "1 ", text.removesuffix("左右")).replace("1 half", "half")
+    text = re.sub(r"(?i)^(?:an? (?=[a-z])|(?=half))", "1 ", text.removesuffix("左右"))
+    text = re.sub(r"^(-?),(?=\d)", r"\g<1>0.", re.sub(r"^百分之(.*)", r"\1%", text))
+    text = re.sub(r"(\d+) ?([½⅓⅔¼¾])", r"(\1+\2)", text)
     text = re.sub(r"[A-Za-z]+", lambda word: _WORDS.get(word[0].lower(), word[0]), text)
     text = _DIGITS_AND_MARKS.sub(lambda digits: _without_marks(digits[0]), text)
     text = re.sub(r"(?<=\d)\s*(?:[xX]|times)\s*(?=[-\d])", "*", text)
-    if not any(text.endswith(unit) for unit in units):
-        text = _SCALE.sub(_scaled, text)
+    if lost := re.search(r"[*×·]\s*10-(\d+)$", text):
+        raise _Ambiguous(f"If '10-{lost[1]}' is a power of ten, type it as 10^-{lost[1]}.")
+    # The question's own unit may look like a scale, as K does.
+    unit_at = min((len(text.removesuffix(unit)) for unit in units), default=len(text))
+    text = _SCALED.sub(lambda match: match[0] if match.end() > unit_at else _scaled(match), text)
     value, unit = _arithmetic(text), ""
     if value is None and (parts := _UNIT.fullmatch(text)) and _may_be_a_unit(parts[2], units):
         value, unit = _arithmetic(parts[1]), parts[2]
@@ -120,8 +134,9 @@ def _without_marks(digits: str) -> str:
 
 
 def _scaled(match: re.Match[str]) -> str:
-    name = match[2] if match[2] in _SCALES else match[2].lower().removesuffix("s")
-    return f"({match[1]}*10^{_SCALES[name]})"
+    words = _SCALE.findall(match[2])
+    scales = (_SCALES.get(word) or _SCALES[word.lower().removesuffix("s")] for word in words)
+    return f"({match[1]}{''.join(scales)})"
 
 
 def _arithmetic(text: str) -> float | None:
@@ -134,8 +149,9 @@ def _arithmetic(text: str) -> float | None:
 
 
 def _may_be_a_unit(unit: str, units: Sequence[str]) -> bool:
-    is_one_letter = len(unit) == 1 and unit.isalpha() and unit < "Ѐ"
-    return not is_one_letter or unit in _ONE_LETTER_UNITS or unit in units
+    if len(unit) == 1 and unit.isalpha() and unit < "Ѐ":
+        return unit in _ONE_LETTER_UNITS or unit in units
+    return unit in units or not _PART_OF_A_NUMBER.search(unit)
 
 
 def _singular(unit: str) -> str:

@@ -134,7 +134,11 @@ def test_select_all_needs_every_right_choice_and_no_other():
         (49.69, "49.69 g/mm|49.69 g per mm|49.7g"),
         (6, "six|Six|6 digits|2 times 3|2x3|√36"),
         (0.5, "half|a half|½|1/2|50%"),
-        (80, "80%|80"),
+        (80, "80%|80|step 80|at step 80|after 80 steps"),
+        (0.25, "a quarter|one quarter|A quarter|,25|百分之25|25 hundredths"),
+        (2 / 3, "two thirds|2 thirds|⅔"),
+        (-1.5, "-1½|负1.5|-1 ½|minus 3/2"),
+        (5e5, "half a million|five hundred thousand|half of a million|50万|0.5百万"),
     ],
 )
 def test_a_number_is_taken_as_people_type_it(answer, forms):
@@ -143,8 +147,19 @@ def test_a_number_is_taken_as_people_type_it(answer, forms):
     ] == []
 
 
+def test_a_scale_may_stand_before_the_unit_or_be_the_unit():
+    assert question(answer=12000, unit="米").judge("１．２万米").right
+    assert question(answer=12000, unit="steps").judge("12 thousand steps").right
+    assert question(answer=300, unit="K").judge("300 K").right
+
+
 @pytest.mark.parametrize(
-    "typed", ["1,250", "1 1/2", "1 or 2", "1, 2", "1.2.3", "2w", "3 B", "1,25,0"]
+    "typed",
+    [
+        *("1,250", "1 1/2", "1 or 2", "1, 2", "1.2.3", "2w", "3 B", "1,25,0", "1 x 10-3"),
+        *("1万2千", "1万2", "3 million 500 thousand", "two hundred fifty", "1/2 million"),
+        *("2 hundred and fifteen", "3 sevenths", "1万五", "2 cubed"),
+    ],
 )
 def test_what_could_be_read_in_two_ways_is_asked_again(typed):
     with pytest.raises(InputError):
