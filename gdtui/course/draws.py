@@ -20,7 +20,7 @@ class DrawnLesson:
     def __init__(
         self, written: Lesson, draws: Mapping[str, str], builder: SceneBuilder | None = None
     ) -> None:
-        self._written, self._builder = written, builder or SceneBuilder()
+        self.draws, self._written, self._builder = draws, written, builder or SceneBuilder()
         self.lesson = assemble(written.path, written.source, draws) if written.draws else written
         self.lesson = replace(
             self.lesson, id=written.id, faults=self.lesson.faults or written.faults

@@ -36,23 +36,32 @@ class Study:
 
     def _with_draws(self, index: int) -> DrawnLesson:
         written = self.course.lesson(index)
-        if written not in self._drawn:
-            draws = {item: self._kept_draw(written, item) for item in written.draws}
+        if written.draws:
+            self.progress.refresh()  # Another login may have drawn already.
+        draws = {item: self._kept_draw(written, item) for item in written.draws}
+        if written not in self._drawn or self._drawn[written].draws != draws:
             self._drawn[written] = DrawnLesson(written, draws)
         return self._drawn[written]
 
     def _kept_draw(self, lesson: Lesson, item: str) -> str:
-        record, draws = self.progress.record(lesson.id, item), lesson.draws[item]
-        if record.draw in draws:
-            return record.draw
+        kept, draws = self.progress.record(lesson.id, item).draw, lesson.draws[item]
+        if kept in draws:
+            return kept
         # Work that was done before the item varied was done with its first numbers.
-        draw = draws[0] if record.touched and not record.draw else random.choice(draws)
+        has_begun = any(self.progress.record(lesson.id, each.id).touched for each in lesson.items)
+        draw = draws[0] if has_begun else random.choice(draws)
         self.progress.keep_draw(lesson.id, item, draw)
         return draw
 
     @property
+    def _open_lesson(self) -> DrawnLesson:
+        """Its numbers stay until the page is turned."""
+        written = self.course.lesson(self.lesson_index)
+        return self._drawn.get(written) or self._with_draws(self.lesson_index)
+
+    @property
     def lesson(self) -> Lesson:
-        return self._with_draws(self.lesson_index).lesson
+        return self._open_lesson.lesson
 
     @property
     def page(self) -> Page:
@@ -218,6 +227,9 @@ class Study:
 
     def _marked(self, item: Item, marking: Marking) -> None:
         state = self._state(item)
+        # An answer is stored with the numbers on screen, even if another login has started over.
+        for varied, draw in self._open_lesson.draws.items():
+            self.progress.keep_draw(self.lesson.id, varied, draw)
         # To read the reply to a wrong answer again is no new attempt.
         if marking.right or marking.stored not in state.tried:
             self.progress.answer(self.lesson.id, item.id, marking.stored, marking.right)

@@ -298,3 +298,41 @@ def test_values_that_go_together_may_have_long_names_and_be_text(tmp_path):
     keys = 'vary = [{ rate = -3, who = "Ada" }]\nask = "{{who}}: {{rate^2}}?"\nanswer = "{{2rate}}"'
     study = studying(tmp_path, f'# T\n```question\nid = "q"\n{keys}\n```')
     assert (study.card.prompt, study.active.answer) == ("Ada: 9?", -6)
+
+
+def answered_and_marked_again(study, folder):
+    study.give(study.active.right_answer)
+    return marked_again(folder)
+
+
+def marked_again(folder):
+    course = open_course(folder)
+    record = course.progress(None).record("one", "limit")
+    return mark_again(course.lessons[-1], "limit", record.last_answer, {"limit": record.draw})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_second_login_does_not_change_the_numbers_of_an_answer(tmp_path, seed):
+    random.seed(seed)
+    (tmp_path / "00-first.md").write_text("# First")
+    earlier = studying(tmp_path, VARIED)
+    later = studying(tmp_path, lesson=1)
+    assert answered_and_marked_again(later, tmp_path)
+    earlier.open(1)
+    assert prose(earlier) == prose(later)
+    assert marked_again(tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_answer_keeps_its_numbers_after_a_reset_from_elsewhere(tmp_path, seed):
+    random.seed(seed)
+    study = studying(tmp_path, VARIED)
+    gdtui("reset", "--yes", "--course", str(tmp_path))
+    assert answered_and_marked_again(study, tmp_path)
+
+
+def test_an_answer_is_not_marked_wrong_when_the_author_drops_its_draw(tmp_path):
+    first = studying(tmp_path, VARIED.replace("5, 2, 4, 8", "5"))
+    assert answered_and_marked_again(first, tmp_path)
+    studying(tmp_path, VARIED.replace("5, 2, 4, 8", "2, 4").replace("= 0.2", "= 0.5"))
+    assert marked_again(tmp_path) is None

@@ -48,10 +48,10 @@ class Record:
         return self.done or bool(self.attempts or self.hints)
 
     def after(self, event: Event) -> "Record":
-        if event.kind == "draw":
-            return replace(self, draw=event.answer)
         if self.done:
             return self
+        if event.kind == "draw":
+            return replace(self, draw=event.answer)
         record = self if self.since is not None else replace(self, since=event.time)
         if event.kind in ("hint", "reveal"):
             revealed = self.revealed or event.kind == "reveal"
