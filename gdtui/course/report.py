@@ -38,8 +38,7 @@ def _why_revisit(item: "Item", record: Record) -> str | None:
         return "shown"
     if not record.done:
         return "not done"
-    # Code usually fails a few times before it works, so that is no reason to go back.
-    return "wrong at first" if record.wrong and item.kind != "exercise" else None
+    return "wrong at first" if record.wrong and item.takes_answers else None
 
 
 def learner(progress: Progress) -> str:

@@ -56,7 +56,7 @@ class _Marker:
                 continue
             item = self._items[key]
             entry = entry._replace(prompt=item.prompt)
-            if item.kind == "question":
+            if item.takes_answers:
                 given = [item.identify(answer) for answer in entry.given]
                 draws = self._draws(record, key[0]) if given else ()
                 marks = [self._is_right(key, answer, draws) for answer in given]

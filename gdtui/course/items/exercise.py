@@ -15,6 +15,7 @@ from gdtui.settings import one_of
 @dataclass(frozen=True, kw_only=True)
 class Exercise(Item):
     kind: ClassVar[str] = "exercise"
+    takes_answers: ClassVar[bool] = False
     holds_page: ClassVar[bool] = False
 
     @classmethod

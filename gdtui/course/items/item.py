@@ -51,6 +51,9 @@ class Item(ABC):
     kind: ClassVar[str] = "question"
     # While it is open, what follows on the page is hidden and the verdict gives no advice.
     holds_page: ClassVar[bool] = True
+    # Its stored answers are enough to mark it again, and a wrong one is a reason to revisit it.
+    # That is not so for a run or a program, which usually fails a few times before it works.
+    takes_answers: ClassVar[bool] = True
 
     id: str
     line: int

@@ -23,6 +23,7 @@ _STEPS_TRIED = (*range(12), 20, 50, 100, 1000, END)
 @dataclass(frozen=True, kw_only=True)
 class Task(Item):
     kind: ClassVar[str] = "task"
+    takes_answers: ClassVar[bool] = False
 
     goal: tuple[Condition, ...]
     free: tuple[str, ...] = ()
