@@ -208,6 +208,10 @@ def test_a_missed_kind_returns_later_until_it_is_right_twice_even_in_another_sit
     assert standings(later.progress.practice)[0].owed == 0
 
 
+def test_every_kind_is_taught_by_a_shipped_lesson():
+    assert set(map(lesson_of, kinds_named(None))) <= set(open_course().ids)
+
+
 def test_drills_follow_the_lessons_that_were_opened_and_their_mistakes():
     progress, random, kinds = Progress(None), Random(0), kinds_named(None)
     progress.visit("slope", "a")
