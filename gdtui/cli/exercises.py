@@ -72,7 +72,7 @@ def grade(
         if class_folder and course:
             from gdtui.course.classroom.membership import Membership
 
-            Membership(class_folder, course, progress).close(_SECONDS_FOR_THE_CLASS)
+            Membership(class_folder, course, progress).close(_SECONDS_FOR_THE_CLASS, has_left=False)
         while notice := progress.take_notice():
             say(notice, err=True)
     if as_json:

@@ -29,14 +29,14 @@ def room(tmp_path):
 def attend(course, room):
     """Has a learner give answers to 'way' on the first page, and delivers their record."""
 
-    def attend(who, *answers, page="which-way", then=lambda progress: None):
+    def attend(who, *answers, page="which-way", then=lambda progress: None, quits=False):
         opened = open_course(course)
         progress = opened.progress(who)
         progress.visit("slopes", page)
         for answer in answers:
             progress.answer("slopes", "way", answer, right=answer == "#2")
         then(progress)
-        Membership(room, opened, progress).close(20)
+        Membership(room, opened, progress).close(20, has_left=quits)
         return progress
 
     return attend

@@ -70,6 +70,14 @@ def test_a_snapshot_says_who_is_where_who_is_stuck_and_what_they_answered(room, 
     assert "3 learners: Right" in printed and "hidden" not in printed + str(board)
 
 
+def test_a_learner_who_quits_is_not_stuck_until_they_return(room, attend):
+    attend("ada", "#1", quits=True)
+    board = snapshot(room)
+    assert board["stuck"] == [] and board["learners"][0]["has_left"]
+    attend("ada")
+    assert [row["who"] for row in snapshot(room)["stuck"]] == ["ada"]
+
+
 def test_long_silence_is_being_stuck_and_a_longer_one_is_being_away(room, attend):
     attend("quiet")
     attend("gone", "#1")

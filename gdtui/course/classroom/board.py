@@ -21,6 +21,7 @@ class Whereabouts(NamedTuple):
     done: int
     total: int
     idle_seconds: int
+    has_left: bool = False
     lesson: str | None = None
     lesson_number: int | None = None
     page: int | None = None
@@ -28,7 +29,11 @@ class Whereabouts(NamedTuple):
 
     @property
     def is_away(self) -> bool:
-        return self.idle_seconds > SECONDS_OF_A_BREAK
+        return self.has_left or self.idle_seconds > SECONDS_OF_A_BREAK
+
+    @property
+    def last_active(self) -> str:
+        return "left" if self.has_left else duration(self.idle_seconds)
 
     @property
     def place(self) -> str:
@@ -83,7 +88,7 @@ def board_of(
     stuck: list[Stuck] = []
     for name, record in cohort.learners:
         idle, who = max(int(now - record.modified), 0), _HIDDEN_NAME if hide_names else name
-        row = Whereabouts(who, record.done.total(), total, idle)
+        row = Whereabouts(who, record.done.total(), total, idle, record.has_left)
         if (at := record.position) and (number := cohort.number_of(at.lesson)):
             row = row._replace(
                 lesson=at.lesson, lesson_number=number, page=at.page, page_title=words(at.title)
@@ -158,7 +163,7 @@ def as_text(board: Board) -> list[str]:
             row.place,
             shortened(row.page_title or "", 26),
             f"{row.done}/{row.total}",
-            duration(row.idle_seconds),
+            row.last_active,
         )
         for row in board.learners
     ]

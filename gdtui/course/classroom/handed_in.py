@@ -78,6 +78,7 @@ class HandIn:
     entries: dict[Key, Entry]  # a class folder's records leave out what has not been touched
     practice: list[Drills]
     position: Position | None
+    has_left: bool  # the learner has closed gdtui
     modified: float = 0
     # What marking again found: answers that are not what the record says, or cannot be marked.
     disputed: frozenset[Key] = frozenset()
@@ -121,6 +122,7 @@ def parse(content: bytes, file: str, login: str | None = None, modified: float =
             entries=entries,
             practice=[*map(_drills, _optional(fields, "practice", list) or [])],
             position=_position(_optional(fields, "position", dict)),
+            has_left=fields.get("has_left") is True,
             modified=modified,
         )
     except (ValueError, TypeError, KeyError, RecursionError):

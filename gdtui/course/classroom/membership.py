@@ -26,7 +26,7 @@ class Membership:
     def __init__(self, folder: Path, course: Course, progress: Progress) -> None:
         self.folder, self._course, self._progress = folder.absolute(), course, progress
         self.on_change: Callable[[], None] = lambda: None
-        self._state = "joining"
+        self._state, self._has_left = "joining", False
         self._writing_since: float | None = None
         self._changed, self._closing = threading.Event(), threading.Event()
         progress.on_change = self._note_change
@@ -55,8 +55,9 @@ class Membership:
             "It will be sent the next time that you start gdtui with --class."
         )
 
-    def close(self, patience: float = 1.0) -> None:
+    def close(self, patience: float = 1.0, has_left: bool = True) -> None:
         """Delivers the last change, unless that takes longer than `patience` seconds."""
+        self._has_left = has_left
         self._closing.set()
         self._changed.set()
         self._thread.join(patience)
@@ -75,8 +76,9 @@ class Membership:
             is_last = self._closing.wait(_PAUSE)
             self._changed.clear()
             is_last = is_last or self._closing.is_set()
-            if (latest := self._latest) is not delivered:
-                record = class_record(self._course, latest, who)
+            has_left = is_last and self._has_left
+            if (latest := self._latest) is not delivered or has_left:
+                record = class_record(self._course, latest, who) | {"has_left": has_left}
                 if self._deliver(secret, json.dumps(record, separators=(",", ":")).encode()):
                     delivered = latest
 

@@ -58,7 +58,7 @@ def learner_lines(learners: Sequence[Whereabouts], width: int, visible: range) -
             title = f" {row.page_title}" if row.page_title and width - name > 32 else ""
             left = [*fit([(row.who, style)], name), (f" {row.place:>5}", style or BLUE)]
             done = (f" {row.done:3}/{row.total}", style or TEAL)
-            right = [done, (f"{duration(row.idle_seconds):>7}", FAINT)]
+            right = [done, (f"{row.last_active:>7}", FAINT)]
             lines[index] = spread([*left, (title, style)], right, width)
     return lines
 
