@@ -36,7 +36,7 @@ def measure(arguments: str) -> tuple[float, ...]:
 
 
 def lower_to(rate: str, terminal: Terminal) -> tuple[float, float]:
-    finished = rf"(?s)α {rate}\s+step {terminal.step}\b.*q quit"
+    finished = rf"(?s)α {rate}\b.*\bstep {terminal.step}\b.*q quit"
     terminal.send("-")
     chunks = terminal.listen(60, quiet=0.3)
     shown = [(terminal.show([chunk]), terminal.text) for chunk in chunks]

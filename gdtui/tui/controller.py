@@ -75,10 +75,6 @@ class Controller:
     # What every screen has
 
     @property
-    def dots(self) -> str:
-        return self.look.dots
-
-    @property
     def is_too_small(self) -> bool:
         return self.size[0] < LEAST_SIZE[0] or self.size[1] < LEAST_SIZE[1]
 
@@ -152,7 +148,7 @@ class Controller:
         self.dialog = palette([*offered, *self.commands()], lambda action: action.run())
 
     def _switch_dots(self) -> None:
-        self.look = replace(self.look, dots=BLOCKS if self.dots == BRAILLE else BRAILLE)
+        self.look = replace(self.look, dots=BLOCKS if self.look.dots == BRAILLE else BRAILLE)
 
     def _switch_theme(self) -> None:
         self.wants_light = not self.look.light
