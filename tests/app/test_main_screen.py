@@ -171,7 +171,7 @@ def test_the_settings_lead_with_what_the_task_is_about(lesson):
 
 def test_the_contents_show_every_part_and_lesson():
     course, screen = open_course(), in_lesson(1, size=(100, 40)).press("t")
-    assert len(course.parts) >= 1
+    assert len(course.parts) == 2
     for title in [*course.parts.values(), *(outline.title for outline in course.outlines)]:
         assert title[:30] in screen
 

@@ -1,6 +1,7 @@
 """The prompts and menus that change the run: its settings, its method and its view."""
 
 from functools import partial
+from typing import NamedTuple
 
 from gdtui.engine import DataFit
 from gdtui.errors import InputError
@@ -16,11 +17,20 @@ from gdtui.tui.main.state import State
 _ANSWERS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _FOR_DATA = (*DATA_SETTINGS, "scale", "batch", "epochs", "grow")
 _SYMBOLS = {"alpha": "α", "beta": "β"}
-# Options of the panel that are typed: the view that each belongs to, and what to type.
+
+
+class _Typed(NamedTuple):
+    """An option of the panel that is typed, and the view that it belongs to."""
+
+    view: str
+    meaning: str
+    example: str
+
+
 _TYPED_OPTIONS = {
-    "rates": ("rates", "Up to six learning rates to compare, such as 0.01, 0.05, 0.1."),
-    "race": ("race", "The methods to race, each with its α if you like: gd:0.1, adam."),
-    "against": ("holdout", "What to plot the held-out loss against: steps, degree or penalty."),
+    "rates": _Typed("rates", "the learning rates to compare", "Up to six: 0.01, 0.05, 0.1"),
+    "race": _Typed("race", "the methods to race", "Each may have its α: gd:0.1, adam"),
+    "against": _Typed("holdout", "the held-out loss's axis", "One of steps, degree and penalty."),
 }
 
 
@@ -108,9 +118,9 @@ def choose_view(state: State) -> None:
         Option([(f"{view:11}", ""), (VIEWS.title(view), FAINT)], partial(_show_view, state, view))
         for view in views
     ]
-    for name, (view, advice) in _TYPED_OPTIONS.items():
-        label = [(f"{name + '…':11}", ""), (advice.split(",")[0].split(":")[0].lower(), FAINT)]
-        options += [Option(label, partial(_ask_option, state, name))] * (view in views)
+    for name, typed in _TYPED_OPTIONS.items():
+        label = [(f"{name + '…':11}", ""), (f"type {typed.meaning}", FAINT)]
+        options += [Option(label, partial(_ask_option, state, name))] * (typed.view in views)
     state.dialog = Menu("View", options, views.index(shown) if shown in views else 0, closers="V")
 
 
@@ -130,7 +140,7 @@ def _show_view(state: State, view: str) -> None:
 
 
 def _ask_option(state: State, name: str) -> None:
-    view, advice = _TYPED_OPTIONS[name]
+    view, _, advice = _TYPED_OPTIONS[name]
     _require_view(state, view)
     state.dialog = Prompt(name, lambda typed: state.lab.show(view=view, **{name: typed}), advice)
 
@@ -145,7 +155,7 @@ def commands(state: State) -> list[Action]:
 
     settings = dict.fromkeys([*page_settings(state), *DEFINITIONS])
     meanings = {name: DEFINITIONS[name].metadata["meaning"] for name in settings}
-    typed = {name: advice for name, (view, advice) in _TYPED_OPTIONS.items() if view in VIEWS}
+    typed = {name: option.meaning for name, option in _TYPED_OPTIONS.items()}
     return [
         *(entry("View", v, VIEWS.title(v), partial(_show_view, state, v)) for v in VIEWS),
         *(entry("Setting", n, text, partial(ask, state, n)) for n, text in meanings.items()),
