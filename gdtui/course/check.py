@@ -22,7 +22,7 @@ def check_course(course: Course) -> Iterator[LessonFault]:
         if first not in course.ids:
             message = f"{FILE_NAME}: There is no lesson '{first}'.{suggest(first, course.ids)}"
             yield LessonFault(Path(FILE_NAME), 0, message)
-    builder = SceneBuilder()
+    builder = SceneBuilder(advises=False)
     for index in range(len(course.paths)):
         yield from check_lesson(course.lesson(index), builder)
 

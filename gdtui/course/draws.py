@@ -11,7 +11,7 @@ from gdtui.course.quoted import PageRun, requoted
 from gdtui.errors import InputError
 from gdtui.lab.builder import SceneBuilder
 
-_SHARED_BUILDER = SceneBuilder()
+_SHARED_BUILDER = SceneBuilder(advises=False)
 
 
 class DrawnLesson:
@@ -20,7 +20,8 @@ class DrawnLesson:
     def __init__(
         self, written: Lesson, draws: Mapping[str, str], builder: SceneBuilder | None = None
     ) -> None:
-        self.draws, self._written, self._builder = draws, written, builder or SceneBuilder()
+        self.draws, self._written = draws, written
+        self._builder = builder or SceneBuilder(advises=False)
         self.lesson = assemble(written.path, written.source, draws) if written.draws else written
         self.lesson = replace(
             self.lesson, id=written.id, faults=self.lesson.faults or written.faults

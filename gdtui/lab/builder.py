@@ -51,7 +51,8 @@ class Job:
 
     def rival(self, label: str, settings: Settings, step: int) -> Rival:
         run = self.run(settings, step)
-        return Rival(label, run, judge(run.descent, run.step, self.on_progress).outcome)
+        verdict = judge(run.descent, run.step, self.on_progress, advises=False)
+        return Rival(label, run, verdict.outcome)
 
     def keep(self, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
         """A view's own results, kept for the scenes that follow."""
@@ -64,7 +65,8 @@ class Job:
 
 
 class SceneBuilder:
-    def __init__(self) -> None:
+    def __init__(self, advises: bool = True) -> None:
+        self.advises = advises  # false where nobody will read the verdicts
         self._loaded: dict[tuple[object, ...], Loaded] = {}
         self._traces: dict[tuple[Objective, Settings], Descent] = {}
         self._homes: dict[tuple[Objective, bool], Home] = {}
@@ -131,7 +133,7 @@ class SceneBuilder:
             verdict = Verdict("unfinished", "refused", "Not possible", refusal)
         else:
             run = self.run(problem, settings, step, on_progress)
-            verdict = judge(run.descent, run.step, on_progress)
+            verdict = judge(run.descent, run.step, on_progress, self.advises)
         space = run.plan.space
         if isinstance(problem, DataFit):
             sample(problem)  # so that the thread that draws finds it ready

@@ -48,20 +48,25 @@ class Verdict:
 
 @quiet
 def judge(
-    descent: Descent, step: int | None = None, on_progress: ProgressCallback = ignore_progress
+    descent: Descent,
+    step: int | None = None,
+    on_progress: ProgressCallback = ignore_progress,
+    advises: bool = True,
 ) -> Verdict:
-    """The verdict at `step`, by default the latest."""
+    """The verdict at `step`, by default the latest. Advice and forecasts take most of its time."""
     seen = Evidence(descent, descent.steps if step is None else step, on_progress)
-    key = ("verdict", seen.plan, seen.step, seen.ending)
-    return seen.space.remember(key, lambda: _judge(seen))
+    key = ("verdict", seen.plan, seen.step, seen.ending, advises)
+    return seen.space.remember(key, lambda: _judge(seen, advises))
 
 
-def _judge(seen: Evidence) -> Verdict:
+def _judge(seen: Evidence, advises: bool) -> Verdict:
     finding = _first(RULES, seen)
     overfit = False if can_overfit(seen) else None
     failed = finding.outcome in ("diverged", "undefined")
     if overfit is not None and not failed and (found := find_overfit(seen)):
         return _overfitted(seen, finding, found)
+    if not advises:
+        return replace(_in_words(finding, seen), overfit=overfit)
     to_go = seen.steps_to_go if finding.forecasts and seen.final else None
     if to_go is not None:
         to_go = float(f"{to_go:.2g}")
