@@ -3,6 +3,8 @@
 import math
 from abc import abstractmethod
 
+import numpy as np
+
 from gdtui.engine.linalg.arrays import EPSILON, Vector
 from gdtui.engine.methods.method import Method
 from gdtui.engine.objectives.objective import NoStep, Objective
@@ -10,10 +12,12 @@ from gdtui.engine.step_sizes.step_size import Step, StepSize
 
 ARMIJO = 1e-4  # the share of the promised fall that a step must deliver
 ROUNDING = 16 * EPSILON  # a relative change in the loss that says nothing
+MOST_HALVINGS = 300  # at the edge of a domain, no α may be small enough
 
 
 class LineSearch(StepSize):
     searches = True
+    _dead_end: tuple[Vector, Vector] | None = None  # the last w and d that gave no lower point
 
     @abstractmethod
     def search(self, objective: Objective, here: Step, d: Vector) -> Step: ...
@@ -28,7 +32,13 @@ class LineSearch(StepSize):
         here = 0.0, w, loss, gradient
         if not math.isfinite(gradient @ d):
             return _along(method.objective, w, self.alpha, d)  # The run ends with this step.
-        return self.search(method.objective, here, d) if d.any() else here
+        # A search that fails is a long one, and it would fail again at every later step.
+        if not d.any() or (self._dead_end and np.array_equal(self._dead_end, (w, d))):
+            return here
+        found = self.search(method.objective, here, d)
+        if found[1] is w:
+            self._dead_end = w, d
+        return found
 
 
 def _along(objective: Objective, w: Vector, alpha: float, d: Vector) -> Step:
@@ -44,10 +54,10 @@ class Backtracking(LineSearch):
     def search(self, objective: Objective, here: Step, d: Vector) -> Step:
         _, w, loss, gradient = here
         alpha, slope = self.alpha, gradient @ d
-        while True:
+        for _ in range(MOST_HALVINGS):
             step = _, moved, lower, onward = _along(objective, w, alpha, d)
             if (moved == w).all():
-                return here
+                break
             if abs(lower - loss) <= ROUNDING * abs(loss):
                 # Rounding hides the fall. On a parabola, this test of the slope is the same one.
                 if onward @ d >= (2 * ARMIJO - 1) * slope:
@@ -55,6 +65,7 @@ class Backtracking(LineSearch):
             elif lower <= loss - ARMIJO * alpha * slope:
                 return step
             alpha /= 2
+        return here
 
     @property
     def code(self) -> str:
