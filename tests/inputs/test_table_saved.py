@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 
 from gdtui.errors import InputError
 from gdtui.inputs.tables import workbook
@@ -119,6 +120,39 @@ def test_a_workbooks_numbers_are_exact_and_its_sheets_can_be_chosen(read, number
         read(content, sheet="sales")
     with pytest.raises(InputError, match="--sheet applies"):
         read("x,y\n1,2\n2,3\n", sheet=1)
+
+
+def as_xls(sheets):
+    made, content = xlwt.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = made.add_sheet(name)
+        for down, row in enumerate(rows):
+            for across, cell in enumerate(row):
+                sheet.write(down, across, cell)
+    made.save(content)
+    return content.getvalue()
+
+
+def as_ods(sheets):
+    with pd.ExcelWriter(content := io.BytesIO(), engine="odf") as writer:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("save", [as_xls, as_ods])
+def test_other_workbooks_read_as_a_clean_table_does(read, numbers, save):
+    rows = [["größe", "town", "y"], [1.234, "Ayr", 0.1], [None, "Ayr", 9], [3, "Ely", 1e-20]]
+    rows += [[2.5, "Ely", -123456789.125], [7, "Ayr", 2]]
+    content = save({"Cover": [["Read me"]], "Data": [["A title"], [], *rows], "Two": LINE})
+    text = "\n".join(",".join("" if c is None else str(c) for c in row) for row in rows)
+    assert numbers(content) == numbers(text) and len(numbers(text)) == 4
+    assert read(content).features == read(text).features
+    assert numbers(content, sheet="two") == LINE
+    with pytest.raises(InputError, match="Line 3 has 'oops'"):
+        read(save({"Data": [["x", "y"], [1, 2], [2, "oops"], [3, 4], [4, 7]]}))
+    with pytest.raises(InputError, match="damaged"):
+        read(content[: len(content) // 3])
 
 
 def test_a_cover_sheet_is_passed_over(numbers):
