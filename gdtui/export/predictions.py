@@ -75,4 +75,5 @@ class Predictions:
         if not self._labels:
             return f"{self._target} = {num(float(answer[0]))}"
         label = self._labels[1] if len(self._labels) == 2 else str(answer[0])
-        return f"{num(100 * float(answer[1 + self._labels.index(label)]), 3)}% chance of {label}"
+        chance = num(100 * float(answer[1 + self._labels.index(label)]), 3)
+        return f"{chance}% chance that {self._target} is {label}"

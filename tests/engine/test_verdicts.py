@@ -356,3 +356,34 @@ def test_drifting_along_a_level_valley_is_not_progress():
     problem = table([[0.3, -1.2, 1.6]], [0])
     found = verdict(problem, method="coordinate", alpha=2, start=-1, stop="none", steps=2_000)
     assert found.outcome == "oscillating"
+
+
+def test_classes_that_only_partly_separate_are_not_said_to_separate():
+    whole = verdict(table([1, 2, 5, 6], [0, 0, 1, 1], model="logistic"), steps=50)
+    part = verdict(table([1, 3, 3, 3, 6], [0, 0, 1, 0, 1], model="logistic"), steps=50)
+    assert whole.finding == part.finding == "separable"
+    assert "the classes" in whole.detail and "the classes" not in part.detail
+
+
+def test_a_rate_that_climbs_is_pointed_out_when_classes_separate():
+    problem = table([100, 200, 500, 600], [0, 0, 1, 1], model="logistic")
+    assert "too long" in verdict(problem, alpha=1, steps=3).detail
+    assert "too long" not in verdict(problem, steps=3).detail
+
+
+def test_a_floor_is_found_beyond_a_pole():
+    assert verdict("1/x", start=-1).finding == "falls-to-a-floor"
+
+
+def test_advice_that_drops_a_schedule_says_so():
+    found = verdict("cars", schedule="cosine", steps=20)
+    assert found.fix["schedule"] == "inverse" and "schedule" in found.advice
+
+
+@pytest.mark.parametrize("search", ["backtracking", "exact"])
+def test_a_line_search_at_the_edge_of_the_domain_does_little_work(search, monkeypatch):
+    problem, calls = read_formula("sqrt(x)"), []
+    evaluate = problem.evaluate
+    monkeypatch.setattr(problem, "evaluate", lambda w: calls.append(1) or evaluate(w))
+    assert descend(problem, start=2, line_search=search, steps=3_000).steps == 3_000
+    assert len(calls) < 30_000

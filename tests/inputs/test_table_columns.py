@@ -76,6 +76,7 @@ def test_a_slip_among_labels_does_not_change_the_target(read, no, yes, slip):
         ({"y": 0}, "from 1 to 7"),
         ({"y": "town", "model": "linear"}, "'Ayr' on line 2"),
         ({"y": "sold", "model": "linear"}, "leave out --model"),
+        ({"y": "sold", "loss": "sse"}, "leave out --loss"),
         ({"x": "price", "y": 7}, "both --x and --y"),
         ({"x": ["size", 2]}, "twice"),
         ({"model": "logistic", "y": "price"}, "--model softmax"),

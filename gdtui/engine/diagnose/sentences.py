@@ -67,8 +67,8 @@ CAUSES: dict[str, tuple[str, str]] = {
     # There is no minimum ahead.
     "separable": (
         "No minimum",
-        "A boundary separates the classes, so larger weights always lower the loss, "
-        "which is now {loss:3}.",
+        "A boundary separates{wholly:if the classes}{partly:if some rows from another class}, "
+        "so larger weights always lower the loss, which is now {loss:3}.",
     ),
     "keeps-falling": ("No minimum this way", "The loss is down to {loss:3}, and it keeps falling."),
     "falls-to-a-floor": (
@@ -117,7 +117,7 @@ CAUSES: dict[str, tuple[str, str]] = {
     ),
     "dead-units": (
         "Dead units",
-        "No slope flows back through {dead} of the {units} hidden units: the output is always 0.",
+        "No slope flows back through {dead} of the {units} hidden units, which always give 0.",
     ),
     "saturated-units": (
         "Saturated units",
@@ -170,6 +170,7 @@ REMARKS: dict[str, str] = {
     "some-saturated": "Saturated units: {saturated} of {units}.",
     "reaches": "That gave a loss of {result:3}.",
     "tests": "That gave a held-out loss of {result:3}.",
+    "above-the-start": "It began lower, so the steps are also too long.",
     "fooled": "That was enough to satisfy the stopping rule.",
     "then-overflow": "Step {next_step} overflows.",
     "then-not-finite": "At step {next_step} it is NaN or infinite.",

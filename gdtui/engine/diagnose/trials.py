@@ -1,5 +1,6 @@
 """Advice that is judged by the loss that it reaches, where no minimum is known to aim for."""
 
+from gdtui.engine.analysis.rates import round_down
 from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding, Fix
 from gdtui.engine.diagnose.switching import only_changes
@@ -50,7 +51,7 @@ def lowering_fix(seen: Evidence, finding: Finding) -> tuple[Fix, float | None]:
             # What is quoted must be where the advised command really ends.
             trial = tried(seen, fix, Settings.steps) or trial
             if not trial.done:
-                fix = fix | {"steps": trial.steps, "epochs": None}
+                fix = fix | {"steps": int(round_down(trial.steps)), "epochs": None}
                 trial = tried(seen, fix, trial.steps) or trial
             if trial.losses[-1] < to_beat and trial.refused is None:
                 return fix, float(trial.losses[-1])

@@ -81,8 +81,9 @@ def advice_in_words(seen: Evidence, finding: Finding, fix: Fix) -> str:
         return "gdtui has no tested advice." if owed else ""
     before, after = seen.plan.settings, seen.plan.settings.changed(fix)
     names = [name for name in _ORDER if name in fix] + [name for name in fix if name not in _ORDER]
-    used = [name for name in names if name not in after.idle() and name not in ("steps", "epochs")]
-    phrases = [_phrase(name, after, switched="method" in fix) for name in used]
+    unsaid = {*after.idle(), "steps", "epochs"} - {"schedule"}
+    used = [name for name in names if name not in unsaid]
+    phrases = [_phrase(name, after, "method" in fix, bool(before.decay)) for name in used]
     if "scale" in used and seen.plan.scaled:  # It is only kept as it was.
         phrases[used.index("scale")] = ""
     *others, last = [phrase for phrase in phrases if phrase] or [""]
@@ -98,7 +99,7 @@ def advice_in_words(seen: Evidence, finding: Finding, fix: Fix) -> str:
 _ORDER = ("stop", "method", "line_search", "scale", "start", "alpha", "beta", "decay")
 
 
-def _phrase(name: str, new: Settings, switched: bool) -> str:
+def _phrase(name: str, new: Settings, switched: bool, had_decay: bool) -> str:
     """Empty for a setting that merely goes back to its default along with the method."""
     value = getattr(new, name)
     if name == "method":
@@ -110,7 +111,12 @@ def _phrase(name: str, new: Settings, switched: bool) -> str:
     if name not in new.given():
         dropped = {"alpha": "an α chosen by gdtui", "batch": "all the rows in each step"}
         dropped |= {"scale": "scaled features", "activation": "tanh units"}
-        return "" if switched or name == "schedule" else dropped.get(name, f"no {name}")
+        # A schedule that has a decay is named with it.
+        return (
+            ""
+            if switched or (name == "schedule" and had_decay)
+            else dropped.get(name, f"no {name}")
+        )
     match name:
         case "line_search":
             return LINE_SEARCHES.title(value)

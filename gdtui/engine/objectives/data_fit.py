@@ -304,6 +304,9 @@ class DataFit(Objective):
         codes: NDArray[np.intp] = self.chances(params, features).argmax(axis=1)
         return codes
 
+    def gets_all_right(self, params: Vector) -> bool:
+        return bool((self.classify(params, self.data.features) == self.data.target).all())
+
     def predict(self, params: Vector, features: Vector) -> Vector:
         """The number; the chance of the second of two classes; or the likeliest of more."""
         if self.model.classes > 2:

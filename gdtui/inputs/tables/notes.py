@@ -23,7 +23,7 @@ _GLANCE = 1_000  # rows
 def on_fit(encoding: Encoding, training: Rows) -> Iterator[str]:
     labels, coding = encoding.target.labels or (), ""
     if len(labels) == 2:
-        coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)"
+        coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)" * (labels != ("0", "1"))
     elif labels:
         coding = f" ({count(len(labels), 'label')}: {listed(labels, 4)})"
     names = listed([feature.name for feature in encoding.features])

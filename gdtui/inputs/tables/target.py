@@ -65,7 +65,8 @@ class Targets:
     def gaps(self, column: Column) -> Rows:
         """The rows that lack a target, once the column is known to be sound."""
         if not self.as_labels(column):
-            check_numbers(self._table, column, "leave out --model" if column.text else _ANOTHER)
+            culprit = "--loss" if self._settings.loss else "--model"
+            check_numbers(self._table, column, f"leave out {culprit}" if column.text else _ANOTHER)
             return missing(column, as_labels=False)
         if not column.text:
             check_numbers(self._table, column, _ANOTHER)

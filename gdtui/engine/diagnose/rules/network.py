@@ -77,7 +77,7 @@ def _fitted(seen: Evidence, fit: DataFit) -> Finding | None:
     """With every row right, scaling up the last layer always lowers the loss."""
     if not fit.model.classes or fit.penalties or seen.loss > 0.1 * fit.guessing_loss:
         return None
-    if not seen.final or (fit.classify(seen.w, fit.data.features) != fit.data.target).any():
+    if not seen.final or not fit.gets_all_right(seen.w):
         return None
     return Finding("unfinished", "fitted")
 

@@ -7,12 +7,24 @@ from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding
 from gdtui.engine.diagnose.trace_evidence import above
 from gdtui.engine.linalg.arrays import length
+from gdtui.engine.objectives.data_fit import DataFit
 
 
 def separable(seen: Evidence) -> Finding | None:
     if not seen.space.rows or seen.minimum.kind != "endless" or not seen.step:
         return None
-    return Finding("unbounded", "separable", remedies=remedies.penalised(seen))
+    return _separated(seen)
+
+
+def _separated(seen: Evidence, *remarks: str) -> Finding:
+    """One class, or one group of rows, that can be cut off is enough to leave no minimum."""
+    fit = seen.space
+    assert isinstance(fit, DataFit)
+    wholly = fit.remember("separates wholly", lambda: fit.gets_all_right(seen.minimum.point))
+    if above(seen.loss, seen.losses[0]):
+        remarks = ("above-the-start", *remarks)
+    facts = {"wholly": wholly, "partly": not wholly}
+    return Finding("unbounded", "separable", facts, remedies.penalised(seen), remarks)
 
 
 def falling_for_ever(seen: Evidence) -> Finding | None:
@@ -25,9 +37,9 @@ def falling_for_ever(seen: Evidence) -> Finding | None:
 def endless_fall(seen: Evidence, *remarks: str) -> Finding:
     """It may fall without limit, or like e⁻ˣ towards a value that it never reaches."""
     if seen.space.rows:
-        return Finding("unbounded", "separable", {}, remedies.penalised(seen), remarks)
+        return _separated(seen, *remarks)
     far, floor = seen.minimum.point, seen.minimum.loss
-    drop = seen.losses[0] - floor
+    drop = max(seen.losses[0], seen.loss) - floor  # It may have jumped over a pole.
     still_to_fall = length(seen.space.gradient(far)) * length(far - seen.plan.start)
     if math.isfinite(floor) and still_to_fall <= 1e-6 * drop + 1e-12 * abs(floor):
         facts = {"floor": 0.0 if abs(floor) < 1e-9 * drop else floor}
