@@ -114,12 +114,12 @@ def _build(setup: Setup, predict: tuple[str, ...]) -> tuple["Scene", "Prediction
     with progress_on_stderr() as on_progress:
         if predict:  # A fault in these should not wait for the end of a long run.
             from gdtui.export.predictions import Predictions
-            from gdtui.inputs.examples import read_examples
+            from gdtui.inputs.examples import as_typed, read_examples
 
             loaded = builder.load(setup, on_progress)
             examples = read_examples(loaded, predict, setup.settings, on_progress)
             if len(examples.features) == 1:  # The views mark a single example.
-                setup = replace(setup, predict=tuple(examples.features[0].tolist()))
+                setup = setup.changed({"predict": as_typed(loaded, examples.features[0])})
         scene = builder.build_as_asked(setup, on_progress)
     if scene.refusal:
         raise InputError(scene.refusal)

@@ -18,6 +18,8 @@ from gdtui.lab.scene import Run, Scene
 from gdtui.text import num
 from gdtui.text.lines import plain
 
+_CURVE_NAMES = {"train": "training", "test": "held out"}
+
 Panel = Callable[[Scene, Axes], None]
 
 _MOST_STEPS = 2_000
@@ -107,7 +109,13 @@ def _study(scene: Scene, axes: Axes) -> None:
     ]
     columns = {key: np.array([each[key] for each in records], float) for key in (across, *others)}
     for index, key in enumerate(others):
-        axes.plot(columns[across], drawable(columns[key]), label=key, marker=".", **pen(index))
+        axes.plot(
+            columns[across],
+            drawable(columns[key]),
+            label=_CURVE_NAMES.get(key, key),
+            marker=".",
+            **pen(index),
+        )
     heights = np.concatenate([columns[key] for key in others])
     for axis, values in ((axes.xaxis, columns[across]), (axes.yaxis, heights)):
         values = values[np.isfinite(values) & (values > 0)]

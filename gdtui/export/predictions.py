@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from gdtui.engine import DataFit
-from gdtui.inputs.examples import Cell, Examples, read_examples
+from gdtui.inputs.examples import Cell, Examples, place_in_words, read_examples
 from gdtui.lab.scene import Scene
 from gdtui.methods import METHODS
 from gdtui.progress_callback import ProgressCallback, ignore_progress
@@ -65,9 +65,7 @@ class Predictions:
         return [*self.notes, *said]
 
     def _place(self, cells: Sequence[Cell]) -> str:
-        values = [cells[at] for at in self._examples.used]
-        texts = [value if isinstance(value, str) else num(value, 6) for value in values]
-        return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+        return place_in_words([cells[at] for at in self._examples.used])
 
     def _said(self, answer: list[Cell]) -> str:
         if not answer:

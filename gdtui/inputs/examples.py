@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table_cache import users_table
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import Settings, as_number, as_numbers
+from gdtui.text import num
 
 Cell = str | float
 
@@ -44,9 +45,7 @@ def read_examples(
     settings: Settings,
     on_progress: ProgressCallback = ignore_progress,
 ) -> Examples:
-    encoding = loaded.encoding
-    if not encoding:
-        raise InputError("A prediction needs a fit to data, and this problem is a formula.")
+    encoding = _encoding_of(loaded)
     files = [text for text in typed if _names_a_file(text, encoding)]
     if not files:
         return _typed(encoding, typed)
@@ -54,6 +53,35 @@ def read_examples(
         raise InputError("--predict takes one file, or values any number of times, but not both.")
     path = None if files[0] == "-" else path_from(files[0], None)
     return _from_file(encoding, path, settings, on_progress)
+
+
+def features_of(loaded: Loaded, typed: str) -> tuple[float, ...]:
+    """One example's features, with each label turned into its 0/1 values."""
+    encoding = _encoding_of(loaded)
+    try:
+        return tuple(_features(encoding, _values(encoding, typed)))
+    except InputError as error:
+        raise InputError(f"For a prediction, {error}") from None
+
+
+def as_typed(loaded: Loaded, features: Iterable[float]) -> list[Cell]:
+    """The reverse: a number or a label for each column."""
+    return _decoded(_encoding_of(loaded), map(float, features))
+
+
+def place_in_words(values: Sequence[Cell]) -> str:
+    texts = [value if isinstance(value, str) else num(value, 6) for value in values]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+
+def _encoding_of(loaded: Loaded) -> Encoding:
+    if not loaded.encoding:
+        raise InputError("A prediction needs a fit to data, and this problem is a formula.")
+    return loaded.encoding
+
+
+def _features(encoding: Encoding, row: Sequence[Cell]) -> list[float]:
+    return [each for pair in zip(encoding.features, row, strict=True) for each in _numbers(*pair)]
 
 
 def _names_a_file(text: str, encoding: Encoding) -> bool:
@@ -69,10 +97,7 @@ def _typed(encoding: Encoding, typed: Sequence[str]) -> Examples:
         rows = [_values(encoding, text) for text in typed]
     except InputError as error:
         raise InputError(f"--predict: {error}") from None
-    features = [
-        [number for pair in zip(encoding.features, row, strict=True) for number in _numbers(*pair)]
-        for row in rows
-    ]
+    features = [_features(encoding, row) for row in rows]
     names = tuple(feature.name for feature in encoding.features)
     every = np.ones(len(rows), bool)
     return Examples(names, lambda: iter(rows), tuple(range(len(names))), every, np.array(features))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from gdtui.engine import DataFit, Descent, Objective, Verdict, judge, plan
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
+from gdtui.inputs.examples import features_of
 from gdtui.inputs.load import Loaded, load
 from gdtui.lab.sample import sample
 from gdtui.lab.scene import Rival, Run, Scene
@@ -15,7 +16,7 @@ from gdtui.lab.switching import BASELINE, FIRST_METHODS
 from gdtui.lab.window import Home, find_home, grown
 from gdtui.methods import METHODS
 from gdtui.progress_callback import ProgressCallback, ignore_progress
-from gdtui.settings import Settings
+from gdtui.settings import Settings, spelled
 
 Kept = TypeVar("Kept")
 DraftCallback = Callable[[Scene], None]
@@ -122,8 +123,7 @@ class SceneBuilder:
         problem = loaded.problem
         view = setup.view if setup.view and VIEWS[setup.view].applies(problem) else None
         view = view or next(name for name in views_for(problem) if VIEWS[name].offered)
-        if setup.predict:
-            _check_prediction(problem, setup.predict)
+        asked = features_of(loaded, spelled(setup.predict)) if setup.predict else ()
         settings, step = VIEWS[view].own_run(setup, problem)
         # The method key must be able to pass a method by, so its refusal is shown, not raised.
         in_cycle = settings.method in FIRST_METHODS
@@ -152,6 +152,7 @@ class SceneBuilder:
             home=home,
             window=grown(window, run.points) if window else (),
             first_window=window,
+            asked=asked,
             refusal=refusal,
             rate_limit=None if "limit" in setup.hide else run.plan.rate_limit,
         )
@@ -201,10 +202,3 @@ def with_same_scaling(scene: Scene) -> Settings:
     if can_scale(scene.run.plan.settings, scene.problem):
         return replace(settings, scale=scene.run.plan.scaled)
     return settings
-
-
-def _check_prediction(problem: Objective, values: tuple[float, ...]) -> None:
-    if not isinstance(problem, DataFit):
-        raise InputError("A prediction needs a fit to data, and this problem is a formula.")
-    if len(values) != len(names := problem.data.feature_names):
-        raise InputError(f"A prediction needs one number for each of: {', '.join(names)}.")

@@ -22,14 +22,14 @@ def _of_a_fit(read: Callable[[Scene, DataFit], float | None]) -> Reading:
 
 
 def prediction(scene: Scene) -> float | None:
-    if not (scene.setup.predict and isinstance(scene.problem, DataFit)):
+    if not (scene.asked and isinstance(scene.problem, DataFit)):
         return None
-    return float(scene.problem.predict(scene.run.params, np.array([scene.setup.predict]))[0])
+    return float(scene.problem.predict(scene.run.params, np.array([scene.asked]))[0])
 
 
 def probabilities(scene: Scene) -> Vector:
     """Each class's, at the features that a prediction is asked for."""
-    fit, asked = scene.problem, scene.setup.predict
+    fit, asked = scene.problem, scene.asked
     if not (asked and isinstance(fit, DataFit) and fit.model.classes):
         return np.empty(0)
     return fit.chances(scene.run.params, np.array([asked])).ravel()

@@ -85,6 +85,7 @@ class Scene:
     window: tuple[float, ...]
     # The same before the path widened it.
     first_window: tuple[float, ...]
+    asked: tuple[float, ...] = ()  # the features of the example in `setup.predict`
     ghost: Run | None = None
     rivals: tuple[Rival, ...] = ()
     detail: Any = None  # whatever else the view's `build` worked out for its own use

@@ -1,5 +1,7 @@
 """What the panel is asked to show: a `lab` block, and then whatever the keys make of it."""
 
+import csv
+import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -94,7 +96,7 @@ class Setup:
     turn: float = 0
     tilt: float = 45
     reach: int = 0  # the step axis runs at least this far, so that it holds still under the mouse
-    predict: tuple[float, ...] = ()
+    predict: tuple[float, ...] | str = ()  # text, if the example has labels
     guesses: tuple[float, ...] = ()
     stride: float | None = None
     angle: float = 0
@@ -166,6 +168,21 @@ def _as_window(value: object) -> tuple[float, ...]:
     return edges
 
 
+def _as_example(value: object) -> tuple[float, ...] | str:
+    """Labels can be checked only once the table is read."""
+    if isinstance(value, list | tuple) and any(isinstance(cell, str) for cell in value):
+        # With no semicolon in the line, a comma in a label would be taken for the separator.
+        quoting = csv.QUOTE_ALL if len(value) == 1 and "," in value[0] else csv.QUOTE_MINIMAL
+        csv.writer(line := io.StringIO(), delimiter=";", quoting=quoting).writerow(value)
+        return line.getvalue().strip()
+    try:
+        return as_numbers(value)
+    except InputError:
+        if isinstance(value, str) and value.strip():
+            return value
+        raise
+
+
 def _as_rates(value: object) -> tuple[float, ...]:
     rates = as_numbers(value)
     if len(rates) > MAX_RIVALS or min(rates) <= 0:
@@ -203,7 +220,7 @@ OPTIONS: dict[str, Reader] = {
     "against": one_of("steps", "degree", "penalty"),
     "turn": as_number,
     "tilt": number_where(lambda tilt: TILTS[0] <= tilt <= TILTS[1], "from 5 to 90"),
-    "predict": as_numbers,
+    "predict": _as_example,
     "guesses": as_numbers,
     "angle": as_number,
     "gradient": list_of(as_text),

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from gdtui.engine import DataFit
+from gdtui.inputs.examples import as_typed, place_in_words
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Table
 from gdtui.settings import flag_words
-from gdtui.text import num, vector
+from gdtui.text import num
 from gdtui.text.lines import Line, columns
 from gdtui.text.palette import FAINT
 
@@ -32,7 +33,7 @@ def prediction_text(scene: Scene) -> str | None:
     # Among several runs, it would not be plain whose prediction it is.
     if value is None or scene.rivals or not isinstance(problem, DataFit):
         return None
-    data, at = problem.data, vector(scene.setup.predict, 6)
+    data, at = problem.data, place_in_words(as_typed(scene.loaded, scene.asked))
     if classes := problem.model.classes:
         shares = probabilities(scene)
         named = 1 if classes == 2 else int(shares.argmax())

@@ -51,7 +51,7 @@ def _rows(few: DataFit, space: Space, asked: tuple[float, ...]) -> Chart:
 
 @quiet
 def draw_boundary(scene: Scene, space: Space, shaded: bool = True) -> Picture:
-    few, asked = rows.drawn_rows(scene), scene.setup.predict
+    few, asked = rows.drawn_rows(scene), scene.asked
     chart = backdrop(scene.problem, ("classes", space, asked), lambda: _rows(few, space, asked))
     probabilities = partial(few.chances, scene.run.params)
     grid = field.on_grid(probabilities, *field.pixels(chart), len(few.names))

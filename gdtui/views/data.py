@@ -42,12 +42,10 @@ def _draw(scene: Scene, space: Space) -> Picture:
         return draw_boundary(scene, space, shaded=False)
     chart = (_probabilities if few.model.classes else _fit)(scene, few, space)
     asked = (
-        max(probabilities(scene))
-        if few.model.classes > 2 and scene.setup.predict
-        else prediction(scene)
+        max(probabilities(scene)) if few.model.classes > 2 and scene.asked else prediction(scene)
     )
     if asked is not None:
-        chart.marks(scene.setup.predict[0], asked, HERE)
+        chart.marks(scene.asked[0], asked, HERE)
         chart.key(HERE, "predicted")
     rows.say_if_sampled(chart, scene)
     return chart.picture()
@@ -69,9 +67,7 @@ def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
     more_xs, more_ys = (held_out.features[:, 0], held_out.target) if held_out else ([], [])
     y = rows.upwards(np.r_[limits, more_ys, [asked] if asked and np.isfinite(asked) else []], space)
     # A square stands to the right of its row, and the last one needs room there.
-    x = rows.across(
-        np.r_[xs, more_xs, scene.setup.predict, xs.max() + 0.4 * squares * np.ptp(xs)], space
-    )
+    x = rows.across(np.r_[xs, more_xs, scene.asked, xs.max() + 0.4 * squares * np.ptp(xs)], space)
 
     def draw() -> Chart:
         names = f"{data.target_name} against {feature}", data.target_name
@@ -141,7 +137,7 @@ def _probabilities(scene: Scene, few: DataFit, space: Space) -> Chart:
     data, labels = few.data, few.model.labels
     label = labels[1] if len(labels) == 2 else "each class"
     xs, feature = data.features[:, 0], data.feature_names[0]
-    x = rows.across(np.append(xs, scene.setup.predict), space)
+    x = rows.across(np.append(xs, scene.asked), space)
     titles = [f"Probability of {label} against {feature}", f"Probability of {label}", "Probability"]
     chart = Chart(space, titles, rows.probability_axis(space), x, (feature, ""))
     grid = np.linspace(x.low, x.high, chart.size[0])

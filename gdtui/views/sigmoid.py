@@ -47,8 +47,8 @@ def _draw(scene: Scene, space: Space) -> Picture:
     rows.draw_classes(chart, few, scores.clip(-_REACH, _REACH), rows.class_heights(chart, few))
     if beyond := int(np.sum(np.abs(scores) > _REACH)):
         chart.minor_keys.append([(f"{beyond} off the ends", BACKDROP.style)])
-    if scene.setup.predict:
-        score = few.outputs(params, np.array([scene.setup.predict]))
+    if scene.asked:
+        score = few.outputs(params, np.array([scene.asked]))
         chart.marks(score.clip(-_REACH, _REACH), few.model.chances(score)[1], HERE)
         chart.minor_keys.insert(0, HERE.key("predicted"))
     rows.say_if_sampled(chart, scene)

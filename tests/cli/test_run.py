@@ -8,7 +8,11 @@ import pytest
 from commands import gdtui
 from learner import in_lab
 
+from gdtui.errors import InputError
 from gdtui.export.command import command_line
+from gdtui.lab.builder import SceneBuilder
+from gdtui.lab.fit_readings import prediction
+from gdtui.lab.setup import Setup
 
 
 def test_text_has_the_curve_the_steps_and_the_verdict():
@@ -129,7 +133,7 @@ def test_the_exported_command_reproduces_the_screen(problem, keys):
         ("run bowl --iterations 5", "Did you mean '--steps'"),
         ("run cars --x weight year", "--x before each column"),
         ("read newtn", "Did you mean 'newton'"),
-        ("read 99", "from 1 to 15"),
+        ("read 99", "they run from 1 to"),
         ("read slope:99", "no page 99"),
         ("demo rase", "Did you mean 'race'"),
         ("lab bowl", "ssh -t"),
@@ -187,3 +191,29 @@ def test_csv_headings_differ_and_garbled_names_are_told(tmp_path):
     (tmp_path / "a.csv").write_text("loss,step,面积\n1,2,3\n2,1,5\n4,4,4\n", "gbk")
     _, out, err = gdtui("run", tmp_path / "a.csv", "--encoding", "utf-8", "--steps", 1, "--csv")
     assert len(set(out.splitlines()[0].split(","))) == 5 and "set --encoding" in err
+
+
+@pytest.mark.parametrize("typed", ["Gentoo,210", ["Gentoo", 210], "0,1,210", [0, 1, 210]])
+def test_the_lab_and_lessons_predict_for_labels_as_run_does(typed):
+    columns = ["species", "flipper_length_mm"]
+    setup = Setup("penguins").changed({"x": columns, "method": "lstsq", "step": 1})
+    scene = SceneBuilder().build(setup.changed({"predict": typed}))
+    flags = ["--x", columns[0], "--x", columns[1], "--method", "lstsq", "--predict", "Gentoo,210"]
+    expected = gdtui("run", "penguins", *flags, "--json").json["prediction"]
+    assert scene.asked == (0, 1, 210) and prediction(scene) == pytest.approx(expected)
+    assert gdtui(*shlex.split(command_line(scene, "run"))[1:], "--json").json["prediction"] == (
+        pytest.approx(expected)
+    )
+    with pytest.raises(InputError, match="Emperor"):
+        SceneBuilder().build(setup.changed({"predict": "Emperor,210"}))
+
+
+@pytest.mark.parametrize("labels", [("a, b", "c; d"), ("1", "2")])
+def test_a_lone_label_is_predicted_for_whatever_its_spelling(labels, tmp_path):
+    first, second = (f"'{label}'" for label in labels)
+    head = f"@relation r\n@attribute kind {{{first},{second}}}\n@attribute y numeric\n@data\n"
+    (table := tmp_path / "t.arff").write_text(head + f"{first},3\n{second},8\n" * 3)
+    for label, expected in zip(labels, (3, 8), strict=True):
+        typed = label if label.isdigit() else f'"{label}"'
+        result = gdtui("run", str(table), "--method", "lstsq", "--predict", typed, "--json").json
+        assert result["prediction"] == pytest.approx(expected)

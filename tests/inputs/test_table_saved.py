@@ -136,7 +136,8 @@ def as_xls(sheets):
 def as_ods(sheets):
     with pd.ExcelWriter(content := io.BytesIO(), engine="odf") as writer:
         for name, rows in sheets.items():
-            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+            frame = pd.DataFrame([dict(enumerate(row)) for row in rows])
+            frame.to_excel(writer, sheet_name=name, header=False, index=False)
     return content.getvalue()
 
 

@@ -32,7 +32,7 @@ def ask_prediction(state: State) -> None:
 
     def submit(typed: str) -> None:
         from gdtui.course.typed import read_quantity
-        from gdtui.inputs.examples import read_examples
+        from gdtui.inputs.examples import as_typed, read_examples
 
         if len(fit.data.feature_names) == 1:
             with suppress(InputError):  # A lone number may come with its unit.
@@ -40,7 +40,7 @@ def ask_prediction(state: State) -> None:
         examples = read_examples(scene.loaded, [typed], scene.setup.settings, ignore_progress)
         if len(examples.features) != 1:
             raise InputError("Type one row here. To predict for a file, press x.")
-        state.lab.show(predict=examples.features[0].tolist())
+        state.lab.show(predict=as_typed(scene.loaded, examples.features[0]))
 
     advice = f"A value for {', '.join(scene.loaded.features[:20])}."
     state.dialog = Prompt("Predict", submit, advice)
