@@ -8,7 +8,7 @@ _MOST_ROWS = 1_000
 
 def sample(problem: DataFit) -> DataFit:
     """The problem itself, if it is small."""
-    rows = max(50, min(_MOST_ROWS, _MOST_VALUES // len(problem.names)))
+    rows = max(50, min(_MOST_ROWS, _MOST_VALUES // (len(problem.term_names) + 1)))
     return problem.sample(rows)
 
 
