@@ -69,7 +69,7 @@ PROBLEMS: dict[str, BuiltInFormula | DataSet] = {
         quadratic=True,
     ),
     "line": DataSet(
-        "A straight line through four points",
+        "Four points, and a straight line to fit",
         "line.csv",
         ("x",),
         "y",

@@ -172,8 +172,8 @@ def _as_example(value: object) -> tuple[float, ...] | str:
     """Labels can be checked only once the table is read."""
     if isinstance(value, list | tuple) and any(isinstance(cell, str) for cell in value):
         # With no semicolon in the line, a comma in a label would be taken for the separator.
-        quoting = csv.QUOTE_ALL if len(value) == 1 and "," in value[0] else csv.QUOTE_MINIMAL
-        csv.writer(line := io.StringIO(), delimiter=";", quoting=quoting).writerow(value)
+        separator = "," if len(value) == 1 and ";" not in value[0] else ";"
+        csv.writer(line := io.StringIO(), delimiter=separator).writerow(value)
         return line.getvalue().strip()
     try:
         return as_numbers(value)
