@@ -36,6 +36,8 @@ class Card:
     many: bool = False
     # The label of the line to type an answer in; empty if the card takes no text.
     entry: str = ""
+    # The characters, besides digits, that an answer is likely to begin with.
+    openers: str = ""
     conditions: tuple[Goal, ...] = ()
     notes: tuple[Note, ...] = ()
     has_hint: bool = False

@@ -165,6 +165,24 @@ def test_a_number_typed_without_the_prompt_moves_nothing(course, typed, meant):
     assert record(learner).wrong == ("9", meant)
 
 
+@pytest.mark.parametrize(
+    ("answer", "typed"),
+    [
+        ('formula = "2 w x"', "x*2*w"),
+        ('formula = "-2 w x"', "-w*2x"),
+        ('formula = "2(w - 1)"', "(w-1)*2"),
+        ("answer = [2, -12]", "[2, -12]"),
+    ],
+)
+def test_a_formula_or_a_vector_may_be_typed_without_the_prompt(tmp_path, answer, typed):
+    (tmp_path / "a.md").write_text(f'# A\n```question\nid = "q"\nask = "?"\n{answer}\n```')
+    learner = in_lesson(tmp_path)
+    before = learner.study.lab.setup
+    learner.press(typed + "<enter>")
+    assert (record(learner).state, record(learner).attempts) == ("solved", 1)
+    assert learner.study.lab.setup == before
+
+
 def test_a_digit_long_after_turning_the_page_is_not_a_decimal(course):
     learner = in_lesson(course)
     learner.press(".")

@@ -151,4 +151,5 @@ class FormulaQuestion(Item):
         return stated(f"`{self.right_answer}`", self.why)
 
     def _asking(self, card: Card, situation: Situation) -> Card:
-        return replace(card, entry=self.label)
+        initials = "".join(name[0] for name in self._meanings)
+        return replace(card, entry=self.label, openers=f"({initials}")

@@ -10,7 +10,6 @@ from gdtui.course.items.item import Item, Marking, Situation, question_fields, s
 from gdtui.course.items.number import answer_figures, check_number, engine_answer, tidy
 from gdtui.course.quoted import PageRun
 from gdtui.course.tolerance import ROUNDED, Tolerance, as_tolerance
-from gdtui.course.typed import read_vector
 from gdtui.errors import InputError
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import as_numbers
@@ -66,6 +65,8 @@ class VectorQuestion(Item):
         return cls(line=line, **read)
 
     def judge(self, answer: str) -> Marking:
+        from gdtui.course.typed import read_vector
+
         values = [tidy(value) for value in read_vector(answer, len(self.answer))]
         stored = ", ".join(map(exact, values))
         if _near(values, self.answer, self.within):
@@ -109,4 +110,5 @@ class VectorQuestion(Item):
         return stated(_written(self.answer), self.why)
 
     def _asking(self, card: Card, situation: Situation) -> Card:
-        return replace(card, entry=", ".join(self.names) or f"Your {len(self.answer)} numbers")
+        entry = ", ".join(self.names) or f"Your {len(self.answer)} numbers"
+        return replace(card, entry=entry, openers="([")

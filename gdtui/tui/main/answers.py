@@ -9,6 +9,8 @@ from gdtui.tui.main.state import State
 
 # Seconds. Nobody reads a new page's question as quickly as this.
 _WHILE_TYPING = 0.8
+# Hint, step and quit. They work even where a formula could begin with one of them.
+_NEVER_OPENERS = ("h", "n", "q")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ class Answering:
             if key == "enter":
                 return True
             earlier = None
-        if earlier and key.isdecimal():
+        openers = set(state.card.openers if state.card else "").difference(_NEVER_OPENERS)
+        begins = key.isdecimal() or key in openers
+        if earlier and (key.isdecimal() or (begins and earlier.typed == "-")):
             if here.place != earlier.place:
                 study.open(*earlier.place)
             state.lab.become(earlier.setup)
@@ -57,12 +61,12 @@ class Answering:
             return False
         elif card.entry and key in ("-", "."):
             self._earlier = here
-        elif card.entry and key.isdecimal():
+        elif card.entry and begins:
             self._ask(key)
         elif key.isdecimal() and 1 <= int(key) <= len(card.options):
             self._earlier = None if card.many else here
             self._pick(int(key) - 1)
-        return key.isdecimal()
+        return begins
 
     def _ask(self, typed: str = "") -> None:
         study = self._state.in_course
