@@ -6,17 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gdtui.cli.classroom import class_option
-from gdtui.cli.common import (
-    ProblemCommand,
-    blocks_option,
-    course_option,
-    profile_option,
-    progress_on_stderr,
-    read_setup,
-    say,
-    settings_options,
-    view_options,
-)
+from gdtui.cli.common import blocks_option, course_option, profile_option, progress_on_stderr, say
+from gdtui.cli.problem_options import ProblemCommand, read_setup, settings_options, view_options
 from gdtui.cli.terminal import take_over
 from gdtui.errors import InputError, suggest
 

@@ -6,23 +6,15 @@ import gc
 import os
 import signal
 import sys
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
 from gdtui import __version__
-from gdtui.cli import (
-    classroom,
-    debug,
-    exercises,
-    interactive,
-    lessons,
-    practice,
-    report,
-    run,
-    terminal,
-)
+from gdtui.cli import classroom, terminal
 from gdtui.cli.common import course_option, profile_option, say
 from gdtui.errors import InputError, suggest
 from gdtui.text import use_ascii
@@ -35,6 +27,24 @@ Examples:
   gdtui lab "x^4 - 2x^2" --play      descend on your own formula
   gdtui run data.csv --alpha 0.01    find out why your loss became NaN
 """
+# Each is imported only when it is wanted, so that no command waits for the others.
+COMMANDS = {
+    "learn": "interactive:learn",
+    "lab": "interactive:lab",
+    "demo": "interactive:demo",
+    "run": "run:run",
+    "read": "lessons:read",
+    "list": "lessons:list_all",
+    "new": "lessons:new",
+    "check": "lessons:check",
+    "practice": "practice:practice",
+    "report": "report:report",
+    "reset": "report:reset",
+    "class": "classroom:classroom",
+    "exercise": "exercises:exercise",
+    "grade": "exercises:grade",
+    "debug": "debug:debug",
+}
 _THREAD_LIMITS = (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -48,9 +58,15 @@ _OBJECTS_BETWEEN_COLLECTIONS = 300_000
 class _Commands(click.Group):
     """Click would turn a broken pipe into status 1, which means that a fault was found."""
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _command(cmd_name) if cmd_name in COMMANDS else None
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if args[0] not in self.commands and not args[0].startswith("-"):
-            advice = suggest(args[0], self.commands) or (
+        if args[0] not in COMMANDS and not args[0].startswith("-"):
+            advice = suggest(args[0], COMMANDS) or (
                 " A problem or a file goes after 'gdtui run' or 'gdtui lab', "
                 "and a lesson after 'gdtui learn'."
             )
@@ -82,7 +98,7 @@ class _Commands(click.Group):
 def gdtui(context: click.Context, /, **shared: Path | str | None) -> None:
     """Learn gradient descent in a terminal: lessons beside a live descent."""
     if context.invoked_subcommand is None:
-        context.invoke(interactive.learn, **shared)
+        context.invoke(_command("learn"), **shared)
     else:
         context.default_map = {context.invoked_subcommand: shared}
 
@@ -92,32 +108,24 @@ def _choose_ascii(context: click.Context, option: click.Parameter, on: bool) -> 
         use_ascii(True)
 
 
-def _flag(name: str, callback: Any, meaning: str) -> click.Option:
-    return click.Option(
-        [name], is_flag=True, is_eager=True, expose_value=False, callback=callback, help=meaning
-    )
+def _with_ascii_flag(command: click.Command) -> click.Command:
+    return click.option(
+        "--ascii",
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_choose_ascii,
+        help="Draw with ASCII only.",
+    )(command)
 
 
-for _command in (
-    interactive.learn,
-    interactive.lab,
-    interactive.demo,
-    run.run,
-    lessons.read,
-    lessons.list_all,
-    lessons.new,
-    lessons.check,
-    practice.practice,
-    report.report,
-    report.reset,
-    classroom.classroom,
-    exercises.exercise,
-    exercises.grade,
-    debug.debug,
-):
-    gdtui.add_command(_command)
-for _command in (gdtui, *gdtui.commands.values()):
-    _command.params.append(_flag("--ascii", _choose_ascii, "Draw with ASCII only."))
+@cache
+def _command(name: str) -> click.Command:
+    module, attribute = COMMANDS[name].split(":")
+    return _with_ascii_flag(getattr(import_module(f"gdtui.cli.{module}"), attribute))
+
+
+_with_ascii_flag(gdtui)
 
 
 def _spare_the_machine() -> None:

@@ -9,17 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gdtui.cli.common import (
-    ProblemCommand,
     blocks_option,
     json_option,
     output_width,
     progress_on_stderr,
-    read_setup,
     say,
     say_json,
-    settings_options,
-    view_options,
 )
+from gdtui.cli.problem_options import ProblemCommand, read_setup, settings_options, view_options
 from gdtui.errors import InputError
 from gdtui.lab.setup import END, VIEWS, Setup
 

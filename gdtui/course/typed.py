@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gdtui.course.expressions import calculate
 from gdtui.errors import InputError
 from gdtui.text import exact
 
@@ -140,8 +141,6 @@ def _scaled(match: re.Match[str]) -> str:
 
 
 def _arithmetic(text: str) -> float | None:
-    from gdtui.course.expressions import calculate
-
     try:
         return calculate(text)
     except InputError:

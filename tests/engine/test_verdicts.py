@@ -133,6 +133,8 @@ def test_outcome_finding_and_fix(source, flags, outcome, finding, advises):
     found = judge(run(named(source), settings))
     assert (found.outcome, found.finding, found.final) == (outcome, finding, True)
     assert len(found.text) <= 200
+    brief = judge(run(named(source), settings), advises=False)
+    assert (brief.outcome, brief.finding, brief.overfit) == (outcome, finding, found.overfit)
     assert bool(found.fix) == advises
     if advises:
         assert judge(run(named(source), settings.changed(found.fix))).outcome == "converged"

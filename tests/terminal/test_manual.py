@@ -7,7 +7,7 @@ import pytest
 from learner import in_lesson
 
 from benchmarks.terminal import GDTUI
-from gdtui.cli.main import gdtui
+from gdtui.cli.main import COMMANDS
 from gdtui.settings import DEFINITIONS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -51,5 +51,5 @@ def test_every_page_key_view_command_and_setting_is_listed():
     labels = {name for action in in_lesson(3).session.all_actions() for name in action.key_names}
     assert [page for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
     assert [name for name in labels if f"`{name}`" not in keys] == []
-    assert [name for name in gdtui.commands if f"`gdtui {name}" not in commands] == []
+    assert [name for name in COMMANDS if f"`gdtui {name}" not in commands] == []
     assert [name for name in DEFINITIONS if not re.search(f"`--(no-)?{name}", commands)] == []

@@ -9,7 +9,6 @@ from gdtui.course.fields import read_fields
 from gdtui.course.items.item import Item, Marking, Situation, question_fields, stated
 from gdtui.course.quoted import PageRun
 from gdtui.course.tolerance import ROUNDED, Tolerance, as_tolerance
-from gdtui.course.typed import read_quantity, refuse_thousands_point
 from gdtui.errors import InputError
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import as_number
@@ -83,6 +82,8 @@ class NumberQuestion(Item):
         return cls(line=line, **read)
 
     def judge(self, answer: str) -> Marking:
+        from gdtui.course.typed import read_quantity, refuse_thousands_point
+
         value, unit = read_quantity(answer, self.unit)
         if unit == "%" and not self.unit:
             # The question does not say whether 80% is 80 or 0.8, so the answer's size decides.
