@@ -82,8 +82,29 @@ def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
     return Quantity(value, unit)
 
 
-def read_vector(typed: str, size: int) -> tuple[float, ...]:
+def read_vector(typed: str, size: int, names: Sequence[str] = ()) -> tuple[float, ...]:
+    """Entries that are typed with their `names` may come in any order."""
     text = _ordinary(typed)
+    labels = re.findall(r"([^\s,;=≈(\[]+)\s*[=≈]", text)
+    if whole := re.match(r"([^=≈]*)[=≈]\s*(?=[(\[{<⟨][^=≈]*$)", text):
+        labels = whole[1].split(",")
+    values = _entries(text, size)
+    places = [[i for i, label in enumerate(labels) if _is_label_of(name, label)] for name in names]
+    if sorted(places) == [[index] for index in range(size)]:
+        return tuple(values[index] for (index,) in places)
+    return values
+
+
+def _is_label_of(name: str, label: str) -> bool:
+    """w, dw and dJ/dw all stand for ∂J/∂w."""
+    name, label = (
+        re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", each).replace("∂", "d"))
+        for each in (name, label)
+    )
+    return bool(name and label) and (name.endswith(label) or label.endswith(name))
+
+
+def _entries(text: str, size: int) -> tuple[float, ...]:
     text = re.sub(r"^[^=≈]*[=≈]\s*(?=[(\[{<⟨])|^np\.array", "", text)
     text = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
     text = re.sub(r"\s*([=≈])\s*", r"\1", re.sub(r"(?<=[)\]])(\^?T|')$", "", text))

@@ -147,6 +147,20 @@ def test_a_number_is_taken_as_people_type_it(answer, forms):
     ] == []
 
 
+@pytest.mark.parametrize("names", [["b", "w"], ["∂J/∂b", "∂J/∂w"]])
+def test_named_entries_of_a_vector_may_come_in_any_order(names):
+    item = question(answer=[0.5, -2], names=names)
+    for typed in ("w = -2, b = 0.5", "b=0.5 w=-2", "(w, b) = (-2, 0.5)", "dJ/dw = -2; dJ/db = 0,5"):
+        assert item.judge(typed) == item.judge("0.5, -2"), typed
+    assert item.judge("g = (0.5, -2)").right
+    assert item.judge("w = 0.5, b = -2").code == "order"
+
+
+def test_a_misspelled_answer_key_is_named():
+    with pytest.raises(InputError, match="mean 'answer'"):
+        question(anwser=3)
+
+
 def test_a_scale_may_stand_before_the_unit_or_be_the_unit():
     assert question(answer=12000, unit="米").judge("１．２万米").right
     assert question(answer=12000, unit="steps").judge("12 thousand steps").right

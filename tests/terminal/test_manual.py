@@ -12,7 +12,7 @@ from gdtui.settings import DEFINITIONS
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FULL_SCREEN = r"gdtui($| learn| lab| demo \w)"
+FULL_SCREEN = r"gdtui($| learn| lab| demo \w| practice(?! --worksheet))"
 
 
 def examples(page):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gdtui.course.items.item import Item, ItemState, Marking, Situation
-from gdtui.errors import InputError
+from gdtui.errors import InputError, suggest
 from gdtui.lab.setup import Setup
 from gdtui.registry import Registry
 
@@ -34,4 +34,7 @@ def read_item(
     for kind in ITEM_KINDS.values():
         if kind.kind == fence and kind.recognises(values):
             return kind.parse(values, line, setup or Setup())
-    raise InputError("A question needs either [[choice]] tables, an 'answer' or a 'formula'.")
+    advice = "".join(suggest(key, ("choice", "answer", "formula")) for key in values)
+    raise InputError(
+        f"A question needs either [[choice]] tables, an 'answer' or a 'formula'.{advice}"
+    )

@@ -67,7 +67,7 @@ class VectorQuestion(Item):
     def judge(self, answer: str) -> Marking:
         from gdtui.course.typed import read_vector
 
-        values = [tidy(value) for value in read_vector(answer, len(self.answer))]
+        values = [tidy(value) for value in read_vector(answer, len(self.answer), self.names)]
         stored = ", ".join(map(exact, values))
         if _near(values, self.answer, self.within):
             return Marking(stored, True)
