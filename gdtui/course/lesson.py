@@ -62,6 +62,7 @@ class _Assembler:
         for block in blocks:
             with self._faults_of(block):
                 self._draw(block.values or {})
+            self.faults += filter(None, [block.fault])
         labs = [block for block in blocks if block.fence == "lab"]
         for block in labs[:1]:
             self._read_lab(block)

@@ -3,8 +3,9 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from markdown_it.token import Token
 
@@ -15,7 +16,6 @@ from gdtui.text.dialect import parser
 
 FENCES = ("lab", "question", "task", "exercise")
 
-_NAMING_KEY = {"exercise": "name"}
 _OUR_FENCE = rf"(?:`{{3,}}|~{{3,}})[ \t]*(?i:{'|'.join(FENCES)})\b"
 _STRAY_FENCE = re.compile(rf"[\s>]*(?:(?:[-+*]|\d+[.)])\s+)?{_OUR_FENCE}[^`]*")
 # After a list, such a fence would end at once and leave its answer in the prose.
@@ -29,11 +29,29 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _OUR_KEYS = re.compile(r"^\s*(ask|do|problem|alpha)\s*=", re.MULTILINE)
 
 
-class Block(NamedTuple):
-    fence: str
-    line: int
-    body: list[str]
-    values: dict[str, Any] | None  # None if it could not be read
+class Block:
+    """Its TOML is read when it is first wanted, because a list of lessons needs only the ids."""
+
+    def __init__(self, fence: str, line: int, body: list[str]) -> None:
+        self.fence, self.line, self.body = fence, line, body
+        self.fault: tuple[int, str] | None = None
+
+    @cached_property
+    def values(self) -> dict[str, Any] | None:
+        """None if it cannot be read, and then `fault` says why."""
+        try:
+            return None if self.fault else read_toml(self.body)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            offset, advice = explained(error, self.body)
+            self.fault = self.line + offset, advice
+            return None
+
+    @property
+    def item_id(self) -> str:
+        key = "name" if self.fence == "exercise" else "id"
+        is_first = self.body and self.body[0].startswith(f"{key} ")
+        head = Block(self.fence, self.line, self.body[:1]).values if is_first else None
+        return item_id(self.fence, (head or self.values or {}).get(key))
 
 
 @dataclass
@@ -57,11 +75,7 @@ class LessonSource:
     def item_ids(self) -> tuple[str, ...]:
         """Without reading the rest of each block, which may need the engine."""
         blocks = (part for page in self.pages for part in page.parts if isinstance(part, Block))
-        named = (
-            item_id(block.fence, (block.values or {}).get(_NAMING_KEY.get(block.fence, "id")))
-            for block in blocks
-            if block.fence != "lab"
-        )
+        named = (block.item_id for block in blocks if block.fence != "lab")
         return tuple(dict.fromkeys(filter(None, named)))
 
     def linked(self, markdown: str) -> str:
@@ -170,21 +184,18 @@ class _Splitter:
             return
         self._end_prose(first, stop)
         self._dedent_rest_of_item(first, stop)
-        values, faults = None, self.source.faults
+        block = Block(name, first + 1, body)
         if not is_closed:
-            faults.append(
-                (first + 1, f"This {name or 'code'} block is never closed. End it with ```.")
+            block.fault = (
+                first + 1,
+                f"This {name or 'code'} block is never closed. End it with ```.",
             )
         elif meant:  # A misnamed question would show its answer.
-            faults.append((first + 1, f"This block would show as code.{meant}"))
-        else:
-            try:
-                values = read_toml(body)
-            except (tomllib.TOMLDecodeError, RecursionError) as error:
-                offset, advice = explained(error, body)
-                faults.append((first + 1 + offset, advice))
+            block.fault = first + 1, f"This block would show as code.{meant}"
         if name in FENCES:
-            self.source.pages[-1].parts.append(Block(name, first + 1, body, values))
+            self.source.pages[-1].parts.append(block)
+        elif block.fault:
+            self.source.faults.append(block.fault)
 
     def _dedent_rest_of_item(self, first: int, stop: int) -> None:
         """What follows a block in a list item is shown apart from the list, and not as code."""
