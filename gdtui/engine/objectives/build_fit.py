@@ -44,6 +44,23 @@ def data_fit(
     return kind(model, data, held_out, settings, terms, summary)
 
 
+def refit(old: DataFit, settings: Settings, on_progress: ProgressCallback) -> DataFit:
+    """The same rows under other settings, without reading or summarising them again."""
+    same_terms = (settings.degree or 1, bool(settings.cross)) == (old.degree, old.terms.cross)
+    # A built-in data set may have its own model and intercept, which `settings` leave open.
+    settings = replace(
+        settings,
+        model=settings.model or old.model.name,
+        intercept=old.intercept if settings.intercept is None else settings.intercept,
+    )
+    summary = old.summary if same_terms else None
+    fit = data_fit(old.data, settings, old.held_out, on_progress, summary)
+    if same_terms and fit.model.shapes == old.model.shapes:
+        fit.start = old.original.start
+        fit.names, fit.symbols = old.names, old.symbols
+    return fit
+
+
 def _with_labels(data: Data) -> Data:
     """A target that already holds the codes 0, 1, 2 … is named by them."""
     codes = np.unique(data.target)

@@ -1,14 +1,13 @@
 """The loss of a model on rows of data, with its penalties."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine.linalg.arrays import Mask, Vector, quiet, row_blocks
+from gdtui.engine.linalg.arrays import Vector, quiet, row_blocks
 from gdtui.engine.linalg.compress import Summary, summarise
 from gdtui.engine.models.model import Model, Targets
 from gdtui.engine.objectives.data import Data
@@ -16,11 +15,10 @@ from gdtui.engine.objectives.fit_code import fit_code
 from gdtui.engine.objectives.layers import Layer, layers_of
 from gdtui.engine.objectives.names import parameter_names
 from gdtui.engine.objectives.objective import Objective
+from gdtui.engine.objectives.penalised import penalised_weights, penalties_in, total
 from gdtui.engine.objectives.scaling import Scaling, TargetScaling, each_layer
 from gdtui.engine.objectives.scores import scores_of
 from gdtui.engine.objectives.terms import Terms
-from gdtui.engine.penalties.penalty import Penalty
-from gdtui.models import PENALTIES
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import Settings
 
@@ -52,16 +50,10 @@ class DataFit(Objective):
         self.scaling: Scaling | None = None
         self.target_scaling: TargetScaling | None = None
 
-        self.penalised: Mask = np.ones(model.size, dtype=bool)
-        for layer in model.layers(self.penalised):  # type: ignore[arg-type]
-            layer[:, 0] = not self.intercept
-        self.penalties: tuple[Penalty, ...] = tuple(
-            PENALTIES[name](strength, self.penalised)
-            for name in PENALTIES
-            if (strength := getattr(settings, name))
-        )
-        self.ridge = _total([penalty.curvatures for penalty in self.penalties])
-        self.kinks = _total([penalty.kinks for penalty in self.penalties])
+        self.penalised = penalised_weights(model, self.intercept)
+        self.penalties = penalties_in(settings, self.penalised)
+        self.ridge = total([penalty.curvatures for penalty in self.penalties])
+        self.kinks = total([penalty.kinks for penalty in self.penalties])
         self.scaling_matters = bool(self.penalties)
 
         names, symbols = parameter_names(model, terms.names, data.target_name, self.intercept)
@@ -114,21 +106,9 @@ class DataFit(Objective):
     def refit(
         self, settings: Settings, on_progress: ProgressCallback = ignore_progress
     ) -> "DataFit":
-        from gdtui.engine.objectives.build_fit import data_fit
+        from gdtui.engine.objectives.build_fit import refit
 
-        same_terms = (settings.degree or 1, bool(settings.cross)) == (self.degree, self.terms.cross)
-        # A built-in data set may have its own model and intercept, which `settings` leave open.
-        settings = replace(
-            settings,
-            model=settings.model or self.model.name,
-            intercept=self.intercept if settings.intercept is None else settings.intercept,
-        )
-        summary = self.summary if same_terms else None
-        fit = data_fit(self.data, settings, self.held_out, on_progress, summary)
-        if same_terms and fit.model.shapes == self.model.shapes:
-            fit.start = self.original.start
-            fit.names, fit.symbols = self.names, self.symbols
-        return fit
+        return refit(self, settings, on_progress)
 
     @cached_property
     def standardised(self) -> Self:
@@ -324,9 +304,3 @@ class DataFit(Objective):
 
     def code(self) -> str:
         return fit_code(self)
-
-
-def _total(parts: list[Vector]) -> Vector | None:
-    """Their sum, or None if that is all zeros."""
-    total: Vector = np.sum(parts, axis=0)
-    return total if total.any() else None
