@@ -22,7 +22,7 @@ from benchmarks.terminal import GDTUI
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 TORCH_PYTHON = os.environ.get("GDTUI_TORCH_PYTHON", sys.executable)
-ALPHA, ROWS, FEATURES, CLASSES = 0.5, 100_000, 20, 5
+ALPHA, ROWS, FEATURES, CLASSES = 0.5, 100_000, 20, (5, 10)
 
 # Both take a file, a number of steps and a start, and print the loss and the time for a step.
 TORCH = f"""
@@ -100,9 +100,12 @@ def write_tables(folder: Path) -> None:
     header = ",".join([*(f"x{index}" for index in range(FEATURES)), "y"])
     y = x @ (random.normal(size=FEATURES) * (np.arange(FEATURES) % 2)) + random.normal(size=ROWS)
     np.savetxt(folder / "numbers.csv", np.c_[x, y], header=header, **options)
-    scores = x @ random.normal(0, 0.5, (FEATURES, CLASSES)) + random.gumbel(size=(ROWS, CLASSES))
     options["fmt"] = ",".join(["%.6g"] * FEATURES) + ",kind%d"
-    np.savetxt(folder / "classes.csv", np.c_[x, scores.argmax(axis=1)], header=header, **options)
+    for many in CLASSES:
+        scores = x @ random.normal(0, 0.5, (FEATURES, many)) + random.gumbel(size=(ROWS, many))
+        np.savetxt(
+            folder / f"{many}.csv", np.c_[x, scores.argmax(axis=1)], header=header, **options
+        )
 
 
 def measure(command: list[str]) -> dict[str, Any]:
@@ -142,7 +145,7 @@ def convex_rows(folder: Path, rounds: int) -> Iterator[list[str]]:
     for work, name, flags, script in (
         ("ridge", "numbers", "--l2 0.1 --method lstsq", RIDGE),
         ("lasso", "numbers", "--l1 0.3 --method newton", LASSO),
-        (f"softmax, {CLASSES} classes", "classes", "--l2 0.001 --method newton", SOFTMAX),
+        *((f"softmax, {k} classes", k, "--l2 0.001 --method newton", SOFTMAX) for k in CLASSES),
     ):
         file = str(folder / f"{name}.csv")
         commands = [

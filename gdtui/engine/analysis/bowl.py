@@ -66,12 +66,20 @@ def stays_in_bowl(plan: Plan, goal: Goal, w: Vector, steps: int) -> bool:
     # 1% from its minimum, a loss is only roughly a bowl, so there real steps are better,
     # unless they would be slow.
     exact = space.quadratic or goal.tolerance <= TIGHT or (space.work + 5_000) * steps > 1e7
+    if exact and space.rows and space.kinks is None and _shrinks_evenly(plan):
+        return True
     if not (exact and is_curved(space, goal.minimum, plan.start)):
         return False
     if (future := _future(plan, goal.minimum, w, plan.alpha_at(0))) is None:
         return False
     counts = np.round(float(steps) ** _SHARES)
     return bool(goal.reached(future(np.concatenate([counts, counts + 1]))).all())
+
+
+def _shrinks_evenly(plan: Plan) -> bool:
+    """A method that divides by the curvature has one ratio for every axis, so none is measured."""
+    ratio = plan.method.contraction(np.ones(1), plan.alpha_at(0))
+    return plan.method.uses_curvature and ratio is not None and bool(0 < ratio[0] <= 1)
 
 
 def steps_in_bowl(
