@@ -5,6 +5,7 @@ import pytest
 from commands import gdtui
 from models.fits import fit_of, noisy, rows_of
 from pytest import approx
+from sklearn.datasets import load_diabetes
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
@@ -93,3 +94,26 @@ def test_an_exact_fit_is_not_called_overfitted():
 
 def test_without_held_out_rows_the_question_does_not_apply():
     assert judge(descend(wave(14, 0), None, degree=10, method="lstsq")).overfit is None
+
+
+def saved(path, x, y):
+    np.savetxt(path, np.c_[x, y], delimiter=",")
+    return str(path)
+
+
+@pytest.mark.parametrize("method", ["gd", "lstsq"])
+def test_the_lasso_is_advised_when_one_of_many_features_matters(method, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(60, 120))
+    file = saved(tmp_path / "wide.csv", x, 3 * x[:, 1] + random.normal(size=60))
+    result = gdtui("run", file, "--holdout", "0.3", "--method", method, "--json").json
+    assert result["overfit"] and "--l1" in result["fix"]
+    fixed = gdtui("run", *result["fix"], "--json").json
+    assert fixed["scores"]["test"]["loss"] < result["scores"]["test"]["loss"] / 1.5
+
+
+def test_a_network_that_was_stopped_early_is_not_sent_back_to_overfitting(tmp_path):
+    file = saved(tmp_path / "diabetes.csv", *load_diabetes(return_X_y=True))
+    result = gdtui("run", file, "--model", "network", "--holdout", "0.25", "--json").json
+    assert result["overfit"]
+    assert gdtui("run", *result["fix"], "--json").json["fix"] is None

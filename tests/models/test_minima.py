@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from models.fits import fit_of, noisy, rows_of, somewhere
 from pytest import approx
+from sklearn.datasets import load_iris, load_wine
 from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 
@@ -184,3 +185,11 @@ def test_a_wide_fit_can_be_cancelled_and_then_resumed(classes, given):
         fit.known_minimum(cancel)
     resumed = fit.known_minimum(lambda doing, fraction: None)
     assert resumed.point == approx(fit_of(fit.data, **given).known_minimum().point)
+
+
+@pytest.mark.parametrize(("load", "accuracy"), [(load_wine, 1), (load_iris, 0.98)])
+def test_newton_stops_before_rounding_spoils_classes_that_separate(load, accuracy):
+    fit = fit_of(rows_of(*load(return_X_y=True), 3), method="newton")
+    descent = run(fit, fit.settings)
+    assert judge(descent).finding == "separable" and descent.steps < 100
+    assert descent.plan.space.scores(descent.points[-1])["train"]["accuracy"] >= accuracy

@@ -111,3 +111,7 @@ def test_a_slice_of_the_audit_finds_nothing_false():
     totals, faults = networks.audit_all(range(16), audit.run)
     assert faults == []
     assert len(totals) == 3
+
+
+def test_a_short_run_that_is_falling_is_told_to_go_on():
+    assert report("moons --epochs 3")["fix"] == ["moons", "--steps", "2000"]

@@ -11,6 +11,7 @@ from gdtui.engine.objectives.data_fit import DataFit
 from gdtui.engine.objectives.objective import Objective
 from gdtui.engine.objectives.terms import term_count
 from gdtui.errors import InputError
+from gdtui.models import PENALTIES
 from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def held_out_curve(
             yield held_out_point(step, fit, descent.points[step], {"steps": step})
         return
     name = "degree" if against == "degree" else penalty_name(fit)
-    for value in degrees(fit) if against == "degree" else strengths(fit):
+    for value in degrees(fit) if against == "degree" else strengths(fit, name):
         if point := refitted(descent, {name: value}, value, on_progress):
             yield point
 
@@ -79,18 +80,18 @@ def penalty_name(fit: DataFit) -> str:
     return fit.penalties[0].name if fit.penalties else "l2"
 
 
-def strengths(fit: DataFit) -> list[float]:
+def strengths(fit: DataFit, name: str) -> list[float]:
     """Values of λ from negligible to overwhelming, with the fit's own among them."""
     # λ is weighed against the loss, whose size depends on its convention and the target's units.
     size = fit.weight * fit.rows * fit.loss_units
-    if fit.kinks is not None and fit.ridge is None and fit.model.quadratic:
+    if fit.model.quadratic and PENALTIES[name](1.0, fit.penalised).kinks.any():
         size *= float(fit.summary.deviations[-1]) or 1.0
     middle = round(float(np.log10(size)))
     if fit.solvable:
         values = [f"{digit}e{middle + power}" for power in range(-6, 2) for digit in (1, 3)]
     else:  # each value costs a whole run
         values = [f"1e{middle + power}" for power in range(-5, 0)]
-    return sorted({*map(float, values), *(penalty.strength for penalty in fit.penalties[:1])})
+    return sorted({*map(float, values), getattr(fit.settings, name)} - {0.0})
 
 
 @quiet

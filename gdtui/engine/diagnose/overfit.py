@@ -20,11 +20,13 @@ from gdtui.engine.diagnose.finding import Fix
 from gdtui.engine.diagnose.switching import FINISHERS, only_changes, steady, switch
 from gdtui.engine.diagnose.trials import tried
 from gdtui.engine.objectives.data_fit import DataFit
+from gdtui.models import PENALTIES
 from gdtui.settings import Settings
 
 MUCH_WORSE = 1.5  # times the held-out loss
 NOTICEABLE_CROSS_ENTROPY = 0.1  # it raises a typical row's chance by a tenth
 NOTICEABLE_ERROR = 1e-9  # of the loss of guessing; a smaller gain may be rounding
+QUICK_HESSIAN = 20_000_000  # multiply-adds
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def find_overfit(seen: Evidence) -> Overfit | None:
     if not _much_worse(fit, now.test, now.train * rows_ratio):
         return None
     # For a network, an earlier stop comes first, because each penalty takes a whole run to try.
-    kinds = (_simpler, _penalised, _earlier) if fit.solvable else (_earlier, _penalised)
+    convex = (_simpler, _penalised, _earlier, _penalised_another_way)
+    kinds = convex if fit.solvable else (_earlier, _penalised)
     for candidates in kinds:
         # One that also fits the training rows better shows only that this run is unfinished.
         tighter = [point for point in candidates(seen, fit) if point.train >= now.train]
@@ -77,8 +80,19 @@ def _simpler(seen: Evidence, fit: DataFit) -> Iterator[HeldOutPoint]:
 
 
 def _penalised(seen: Evidence, fit: DataFit) -> Iterator[HeldOutPoint]:
-    name, values = penalty_name(fit), strengths(fit)
-    stronger = [value for value in values if value > getattr(fit.settings, name)]
+    return _stronger(seen, fit, penalty_name(fit))
+
+
+def _penalised_another_way(seen: Evidence, fit: DataFit) -> Iterator[HeldOutPoint]:
+    """When few of many features matter, the lasso helps where the ridge does not."""
+    if fit.rows * fit.model.size**2 <= QUICK_HESSIAN:
+        for name in PENALTIES:
+            if name != penalty_name(fit):
+                yield from _stronger(seen, fit, name)
+
+
+def _stronger(seen: Evidence, fit: DataFit, name: str) -> Iterator[HeldOutPoint]:
+    stronger = [value for value in strengths(fit, name) if value > getattr(fit.settings, name)]
     # Weak penalties are the slowest to solve, so begin with the strongest, and stop past the best.
     lowest = math.inf
     for value in reversed(stronger if fit.solvable else stronger[-3:-1]):

@@ -4,6 +4,7 @@ from gdtui.engine.analysis.rates import round_down
 from gdtui.engine.diagnose.evidence import Evidence
 from gdtui.engine.diagnose.finding import Finding, Fix
 from gdtui.engine.diagnose.switching import only_changes
+from gdtui.engine.objectives.data_fit import DataFit
 from gdtui.engine.runs.descent import Descent
 from gdtui.engine.runs.plan import plan
 from gdtui.errors import InputError
@@ -43,6 +44,7 @@ def lowering_fix(seen: Evidence, finding: Finding) -> tuple[Fix, float | None]:
     longer: Fix = {"steps": TRIAL_STEPS, "epochs": None}
     if remedies and seen.plan.resolved.steps < TRIAL_STEPS:
         remedies += [longer | fix for fix in ({}, *remedies)]
+        remedies = [longer] * (finding.code == "falling") + remedies
     for fix in remedies:
         if not (fix := only_changes(given, fix)):
             continue
@@ -53,6 +55,14 @@ def lowering_fix(seen: Evidence, finding: Finding) -> tuple[Fix, float | None]:
             if not trial.done:
                 fix = fix | {"steps": int(round_down(trial.steps)), "epochs": None}
                 trial = tried(seen, fix, trial.steps) or trial
-            if trial.losses[-1] < to_beat and trial.refused is None:
+            if trial.losses[-1] < to_beat and trial.refused is None and not _overfits(seen, trial):
                 return fix, float(trial.losses[-1])
     return {}, None
+
+
+def _overfits(seen: Evidence, trial: Descent) -> bool:
+    """Whether the lower training loss comes with a higher held-out loss."""
+    fit, other = seen.space, trial.plan.space
+    if not (isinstance(fit, DataFit) and isinstance(other, DataFit) and fit.held_out):
+        return False
+    return bool(other.held_out_losses(trial.points[-1:]) > fit.held_out_losses(seen.w[None]))

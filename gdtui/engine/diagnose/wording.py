@@ -93,6 +93,8 @@ def advice_in_words(seen: Evidence, finding: Finding, fix: Fix) -> str:
     if not last:
         return f"Try {limit or 'again with no --epochs'}."
     changes = f"{', '.join(others)} and {last}" if others else last
+    if before.epochs and not after.epochs and not limit:
+        return f"Try {changes}, with no --epochs."
     return f"Try {changes}, for up to {limit}." if limit else f"Try {changes}."
 
 

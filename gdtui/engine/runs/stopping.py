@@ -60,9 +60,13 @@ class AutoRule:
         moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
         stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
         if self.plan.space.rows:  # A fit's minimum is either known or out of a search's reach.
-            end = _counted_from(first, first_true(stuck))
             if self.plan.space.solvable:
-                return end
+                # The classes separate. Once rounding hides the fall, further steps are only noise.
+                losses = self.history["losses"]
+                level = np.diff(losses[new], prepend=losses[earlier]) >= 0
+                stuck |= level & (slopes < 1e-14 * self.history["slopes"][0])
+                return _counted_from(first, first_true(stuck))
+            end = _counted_from(first, first_true(stuck))
             until = last if end is None else end
             return first_settled(self.staying.iterates, first, until, on_progress) or end
 

@@ -32,7 +32,7 @@ def at_a_minimum(seen: Evidence) -> Finding | None:
         return Finding("converged", "not-lowest", facts | {"lower": other.loss}, starts, (remark,))
     if other or not minimum.unique:
         why = "few-rows" if space.rows < len(seen.w) else "dependent-columns"
-        remark = why if space.rows and space.quadratic else "others-as-low"
+        remark = why if space.rows and space.kinks is None else "others-as-low"
         return Finding("converged", "not-unique", facts, remarks=(remark,))
     # Only on a convex loss is it certain that nothing elsewhere is lower.
     return Finding("converged", "global-minimum" if space.convex else "local-minimum", facts)
