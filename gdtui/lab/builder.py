@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from gdtui.engine import DataFit, Descent, Objective, Verdict, judge, plan
 from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
-from gdtui.inputs.examples import features_of
 from gdtui.inputs.load import Loaded, load
 from gdtui.lab.sample import sample
 from gdtui.lab.scene import Rival, Run, Scene
@@ -123,7 +122,11 @@ class SceneBuilder:
         problem = loaded.problem
         view = setup.view if setup.view and VIEWS[setup.view].applies(problem) else None
         view = view or next(name for name in views_for(problem) if VIEWS[name].offered)
-        asked = features_of(loaded, spelled(setup.predict)) if setup.predict else ()
+        asked: tuple[float, ...] = ()
+        if setup.predict:
+            from gdtui.inputs.examples import features_of  # It imports the readers of tables.
+
+            asked = features_of(loaded, spelled(setup.predict))
         settings, step = VIEWS[view].own_run(setup, problem)
         # The method key must be able to pass a method by, so its refusal is shown, not raised.
         in_cycle = settings.method in FIRST_METHODS

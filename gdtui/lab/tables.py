@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from gdtui.engine import DataFit
-from gdtui.inputs.examples import as_typed, place_in_words
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Table
@@ -33,6 +32,8 @@ def prediction_text(scene: Scene) -> str | None:
     # Among several runs, it would not be plain whose prediction it is.
     if value is None or scene.rivals or not isinstance(problem, DataFit):
         return None
+    from gdtui.inputs.examples import as_typed, place_in_words
+
     data, at = problem.data, place_in_words(as_typed(scene.loaded, scene.asked))
     if classes := problem.model.classes:
         shares = probabilities(scene)

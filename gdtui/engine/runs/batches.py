@@ -7,8 +7,9 @@ import numpy as np
 
 def batches(rows: int, size: int, grow: int, seed: int) -> "Iterator[np.ndarray | None]":
     """Each row once in each pass, in a new order for every pass. None stands for all the rows."""
-    random, steps = np.random.default_rng(seed), 0
-    while size < rows:
+    # numpy.random is slow to import, and most runs need none of it.
+    random, steps = np.random.default_rng(seed) if size < rows else None, 0
+    while random and size < rows:
         order = random.permutation(rows)
         while len(order) and size < rows:
             yield order[:size]
