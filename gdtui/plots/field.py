@@ -18,6 +18,7 @@ Function = Callable[[Vector], Vector]
 _BUDGET = 4_000_000
 _FEWEST_POINTS = 200
 _MOST_HEIGHTS = 7
+_FEWEST_LINES = 3
 _LINE_GRID = (44, 56)
 
 
@@ -92,7 +93,7 @@ def landscape(chart: Chart, heights: Vector, away_from: Vector) -> None:
     count = (
         min(max(rows, 6), ramps.most_bands(look) - 1) if look.fills else min(max(rows // 3, 4), 8)
     )
-    if not (levels := round_levels(heights, count)):
+    if not (levels := round_levels(heights, _FEWEST_LINES if look.very_slow else count)):
         return
     if look.fills:
         colours = ramps.landscape(len(levels) + 1, look)[np.searchsorted(levels, heights)]

@@ -16,7 +16,7 @@ _LANDSCAPE = (
     "6fd6bd 86d0d2 9ccbe2 b3cbec c8d0f2 dcdaf6 ece7fa faf7fd",
 )
 # The nearest of the 256 colours would merge neighbouring bands, so these are picked by eye.
-_LANDSCAPE_256 = ((37, 30, 24, 60, 239, 237, 235, 234), (79, 80, 116, 117, 153, 189, 255, 231))
+_LANDSCAPE_256 = ((37, 31, 25, 24, 18, 17, 234, 232), (79, 80, 116, 117, 153, 189, 255, 231))
 _SOIL = ("1a474e 1b354a 1d2640 1b1a2c", "c9efe6 d4e9f3 e3e8f8 f2f0fb")
 _SOIL_256 = (236, 195)
 _RELIEF = ("2fd6b0 38bdf8 4f86e8 6a5fd0 7a4fb0", "5fe0c0 6ccdf5 86aef2 a79df0 c9a5ec")
@@ -25,10 +25,17 @@ _SURE = (
     "1b4678 7a4818 1c5c3c 702a52 45357e 7a2c24",
     "a9cff7 fbd08f a5e3b9 f8b7d8 cdc0f5 f7b3a6",
 )
-_UNSURE_256 = (239, 231)
+_UNSURE_256 = (237, 231)
 _SURE_256 = (
-    ((60, 24), (95, 94), (23, 29), (96, 89), (60, 55), (95, 88)),
-    ((195, 153), (230, 222), (194, 157), (225, 218), (189, 183), (224, 217)),
+    ((23, 24, 25), (58, 94, 130), (22, 28, 29), (53, 89, 125), (17, 54, 55), (52, 88, 124)),
+    (
+        (195, 153, 117),
+        (230, 223, 222),
+        (194, 157, 121),
+        (225, 219, 218),
+        (189, 183, 147),
+        (224, 217, 210),
+    ),
 )
 GREEN, RED = 2, 5  # places among the colours of the classes
 _CLASS_STYLES = (BLUE, RATE, TEAL, PINK, VIOLET, ORANGE)

@@ -8,6 +8,7 @@ THIS_PAGE = "On this page"
 
 _NAMES = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "Esc"}
 _NAMES |= {"pagedown": "PgDn", "pageup": "PgUp"}
+_MOVING = ("right", "left", "up", "down", "home", "end", "pageup", "pagedown", "delete")
 # What a Chinese or Japanese input method types for a key, where Unicode does not say so itself.
 _PUNCTUATION = str.maketrans("。、【】「」《》ー—", ".,[][]<>--")
 
@@ -35,9 +36,15 @@ def action_for(key: str, actions: Iterable[Action]) -> Action | None:
     return next((a for a in actions if name in a.keys and name in a.keys.split()), None)
 
 
+def unmodified(key: str) -> str:
+    """A key that moves, without Shift or Ctrl. Those matter only where text is edited."""
+    name = key.rpartition("+")[2]
+    return name if name in _MOVING else key
+
+
 def plain_key(key: str) -> str:
     """The key that was pressed, when an input method has made a full-width character of it."""
     if key.isascii():
-        return key
+        return unmodified(key)
     narrow = unicodedata.normalize("NFKC", key).translate(_PUNCTUATION)
     return narrow if len(narrow) == 1 and narrow.isascii() else key

@@ -13,19 +13,16 @@ from textual.driver import Driver
 from textual.message import Message
 from textual.screen import Screen
 
-from gdtui.text.palette import Look
+from gdtui.text.palette import TRUE_COLOUR, Look
 from gdtui.tui.composing import Composer
+from gdtui.tui.pace import Pace
 from gdtui.tui.saves import SECONDS_BETWEEN_LOOKS
 from gdtui.tui.screen import BaseScreen
-from gdtui.tui.terminal.decoder import Background
+from gdtui.tui.terminal.decoder import Background, TrueColour
 from gdtui.tui.terminal.driver import TerminalDriver
 from gdtui.tui.terminal.painter import Painter
 from gdtui.tui.theme import PAGES, theme_for
 
-# On a crowded machine, play rests this many times as long as its frames wait for a processor.
-_REST, _LONGEST_REST = 40, 0.5
-# Seconds. A timer is always a little late, and one long stall does not mean a crowded machine.
-_TIMER_SLACK, _LONGEST_DELAY = 0.002, 0.025
 _THEMES = {"dark": False, "light": True}
 
 
@@ -54,7 +51,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         self._painted_for: object = None
         self._timer: asyncio.TimerHandle | None = None
         self._looking: asyncio.TimerHandle | None = None
-        self._usual_delay = 0.0
+        self._pace = Pace()
         self._has_acted = asyncio.Event()
         # Whether the terminal's own background is light, once it has said.
         self._is_light: bool | None = None
@@ -145,6 +142,10 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         self._is_light = answer.is_light
         self.draw_soon()
 
+    def on_true_colour(self, _: TrueColour) -> None:
+        self._colours = TRUE_COLOUR if self._colours else 0
+        self.draw_soon()
+
     def _look_for_saves(self) -> None:
         watch, self._looking = self.controller.watched, None
         if watch and watch.has_changed():
@@ -183,9 +184,8 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             await self.main.dialog_box()
         retry, wait = self.show_frame(), controller.wait()
         if wait is not None and frame.due is not None:
-            delay = time.monotonic() - frame.due - (time.thread_time() - began)
-            self._usual_delay += (min(delay, _LONGEST_DELAY) - self._usual_delay) / 4
-            wait = max(wait, min(_REST * (self._usual_delay - _TIMER_SLACK), _LONGEST_REST))
+            work = time.thread_time() - began
+            wait = max(wait, self._pace.rest_after(work, time.monotonic() - frame.due - work))
         waits = [seconds for seconds in (wait, retry) if seconds is not None]
         if waits and self._terminal:
             self._timer = loop.call_later(min(waits), self.draw_soon, time.monotonic() + min(waits))
@@ -199,7 +199,8 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             return terminal.patience()
         page = self._choose_look()
         self.main.prepare_frame()
-        painted_for = (self.size, self.controller.look.colours, page)
+        look = self.controller.look
+        painted_for = (self.size, look.colours, page, look.very_slow)
         if painted_for != self._painted_for or not self.painter:
             self._painted_for, self._composer = painted_for, Composer()
             self.painter = Painter(*painted_for)
@@ -213,10 +214,10 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         light = bool(self._is_light if controller.wants_light is None else controller.wants_light)
         link = self._terminal and self._terminal.link
         slow, very_slow = (link.is_slow, link.is_very_slow) if link else (False, False)
-        if (light, slow, very_slow) != (look.light, look.slow, look.very_slow):
-            # The escapes of the sixteen colours are less than half as long.
-            colours = min(self._colours, 16) if very_slow else self._colours
-            controller.look = Look(colours, light, look.dots, slow, very_slow)
+        # The escapes of the sixteen colours are less than half as long.
+        colours = min(self._colours, 16) if very_slow else self._colours
+        if (wanted := Look(colours, light, look.dots, slow, very_slow)) != look:
+            controller.look = wanted
             if (theme := theme_for(controller.look)).name != self.theme:
                 self.register_theme(theme)
                 self.theme = theme.name

@@ -136,3 +136,10 @@ def test_an_editor_that_does_not_start_gives_way_to_the_built_in_one(me, monkeyp
     assert "no-such-editor" in me.press("g")
     me.press("mine<escape>")
     assert "mine" in FILE.read_text()
+
+
+def test_shift_and_the_arrows_select(me):
+    me.press("gkept = 12")
+    me.send(b"\x1b[1;2D\x1b[1;2D")
+    me.press("34<escape>")
+    assert "kept = 34\n" in FILE.read_text()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual import events
 
-from gdtui.tui.terminal.decoder import Background, Decoder
+from gdtui.tui.terminal.decoder import Background, Decoder, TrueColour
 
 
 def described(event):
@@ -11,6 +11,8 @@ def described(event):
         return event.key
     if isinstance(event, events.Paste):
         return f"paste:{event.text}"
+    if isinstance(event, TrueColour):
+        return "true-colour"
     if isinstance(event, Background):
         return f"light:{event.is_light}"
     return f"{type(event).__name__}:{event.x},{event.y}"
@@ -25,12 +27,15 @@ def decoded(*packets):
 CASES = [
     (b"\r\n\n\r\r\x00\x1bOM", "enter enter enter enter enter"),
     (b"\x7f\x08\t\x03\x15\x1c", "backspace backspace tab ctrl+c ctrl+u"),
-    (b"\x1b[H\x1bOH\x1b[1~\x1b[7~\x1b[1;2H", "home home home home home"),
+    (b"\x1b[H\x1bOH\x1b[1~\x1b[7~\x1b[1;2H", "home home home home shift+home"),
     (b"\x1b[F\x1bOF\x1b[4~\x1b[8~\x1b[8^", "end end end end end"),
     (
         b"\x1b[A\x1bOB\x1b[1;5C\x1b[D\x1b[5~\x1b[6~\x1b[3~",
-        "up down right left pageup pagedown delete",
+        "up down ctrl+right left pageup pagedown delete",
     ),
+    (b"\x1b[1;2D\x1b[1;6C\x1b[1;3A\x1b[3;5~", "shift+left ctrl+shift+right up ctrl+delete"),
+    (b"\x1bP1$r0;8;48:2::1:2:3m\x1b\\\x1bP1$r48;2;1;2;3m\x1b\\n", "true-colour true-colour n"),
+    (b"\x1bP1$r0;48:5:16m\x1b\\\x1bP0$r\x1b\\n", "n"),
     (b"\x1b", "escape"),
     (b"\x1bq\x1b\x1b[A\x1b]\x1b\r", "alt+q escape up alt+] escape enter"),
     (b"\x1b[", ""),

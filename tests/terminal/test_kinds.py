@@ -15,6 +15,7 @@ from gdtui.tui.terminal.capabilities import capabilities
 BRAILLE = "[⠁-⣿]"
 ESCAPE = rb"\x1b\[(\??[\d;]*)([A-Za-z])"
 ASK_BACKGROUND = b"\x1b]11;?\x1b\\"
+ASK_DEPTH = b"\x1bP$qm\x1b\\"
 
 
 def styles(terminal):
@@ -52,7 +53,7 @@ def test_a_terminal_gets_only_what_it_understands(spawn, lesson, env, colours, i
         b"C D H J K h l m n".split()
     )
     assert terminal.output.count(ASK_BACKGROUND) == (colours == 256)
-    rest = re.sub(ESCAPE, b"", terminal.output.replace(ASK_BACKGROUND, b""))
+    rest = re.sub(ESCAPE, b"", terminal.output.replace(ASK_BACKGROUND, b"").replace(ASK_DEPTH, b""))
     assert not re.search(rb"(?![\n\x08])[\x00-\x1f]", rest)
     # pyte has no alternate screen, so this is the prompt that a vt100 is left with.
     assert not terminal.text.strip()
@@ -74,6 +75,25 @@ def test_a_terminal_gets_only_what_it_understands(spawn, lesson, env, colours, i
 )
 def test_colour_depth(env, colours):
     assert capabilities(env).colours == colours
+
+
+@pytest.mark.parametrize(
+    ("colorterm", "features", "colours"),
+    [
+        ("", "256,RGB,title", TRUE_COLOUR),
+        ("truecolor", "256,title", 256),
+        ("24bit", "", TRUE_COLOUR),
+    ],
+)
+def test_tmux_is_believed_about_its_terminal(colorterm, features, colours):
+    env = {"TERM": "tmux-256color", "TMUX": "socket", "COLORTERM": colorterm}
+    assert capabilities(env, features).colours == colours
+
+
+@pytest.mark.parametrize(("kept", "is_true"), [("48:2::1:2:3", True), ("48:5:16", False)])
+def test_true_colour_is_used_where_the_terminal_says_that_it_has_it(spawn, kept, is_true):
+    terminal = first_answered(spawn, f"\x1bP1$r0;{kept}m\x1b\\\x1b[1;4R")
+    assert (b"48;2;" in terminal.output.partition(ASK_DEPTH)[2]) == is_true
 
 
 def test_ascii_on_request_even_for_what_is_typed(lab):

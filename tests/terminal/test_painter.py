@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import pairwise
 
 import pyte
 import pytest
@@ -80,6 +81,23 @@ def test_the_terminal_ends_up_showing_each_frame(frames):
     for frame in frames:
         stream.feed(paint(painter, frame))
         assert [seen(screen, row) for row in range(HEIGHT)] == [meant(line) for line in frame]
+
+
+@given(st.lists(st.text("ab ", max_size=3), min_size=4, max_size=9))
+def test_a_frugal_painter_erases_no_more_and_no_less_than_it_should(texts):
+    (screen, stream), painter = terminal(66, 1), Painter((66, 1), 16, frugal=True)
+    for left, right in pairwise("".join(mark * 11 for mark in text).ljust(33) for text in texts):
+        frame = [[(left, "reverse" if "b" in left else "red"), (right, "none")]]
+        stream.feed(paint(painter, frame))
+        assert screen.display == [left + right]
+        reversed_cells = [screen.buffer[0][column].reverse for column in range(66)]
+        assert reversed_cells == ["b" in left] * 33 + [False] * 33
+
+
+def test_a_frugal_painter_sends_few_bytes_for_lines_and_gaps():
+    painter = Painter((40, 1), 16, frugal=True)
+    assert len(paint(painter, [[("─" * 40, "dim")]]).encode()) < 60
+    assert len(paint(painter, [[(" " * 40, "none")]])) < 15
 
 
 def test_only_what_changed_is_sent():

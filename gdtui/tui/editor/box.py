@@ -14,6 +14,7 @@ from gdtui.text import safe
 from gdtui.text.lines import Line, wrap
 from gdtui.text.palette import BAD, FAINT, Look
 from gdtui.text.python_code import highlights
+from gdtui.tui.actions import unmodified
 from gdtui.tui.editor.draft import Draft
 from gdtui.tui.editor.editing import Editing
 from gdtui.tui.theme import content_of
@@ -121,7 +122,7 @@ class EditorBox(Container):
             "ctrl+n": lambda: self.reply.scroll_rows(self.reply.size.height - 1),
             "ctrl+p": lambda: self.reply.scroll_rows(1 - self.reply.size.height),
         }
-        before = self.code.text
+        before, key = self.code.text, key if key in _EDITS else unmodified(key)
         if key in own:
             own[key]()
         elif len(key) == 1:

@@ -1,7 +1,10 @@
 """What a terminal can do, told from its name: a server often lacks the terminfo of a laptop."""
 
+import os
 import re
+import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gdtui.text.palette import TRUE_COLOUR
@@ -24,14 +27,32 @@ class Capabilities:
     closing: str
     # Whether the background is light, if the environment says so.
     is_light: bool | None
+    # Whether it is worth asking. A multiplexer would not answer for itself.
+    may_have_true_colour: bool
 
 
-def capabilities(environment: Mapping[str, str]) -> Capabilities:
+def tmux_features() -> str:
+    """What tmux knows of the terminal that is attached to it; nothing outside tmux."""
+    if os.environ.get("TMUX"):
+        with suppress(OSError, subprocess.SubprocessError):
+            question = ["tmux", "display-message", "-p", "#{client_termfeatures}"]
+            return subprocess.run(
+                question, capture_output=True, text=True, timeout=1
+            ).stdout.strip()
+    return ""
+
+
+def capabilities(environment: Mapping[str, str], tmux_features: str = "") -> Capabilities:
     term = environment.get("TERM", "")
     is_console = re.match(_CONSOLES, term)
-    # A multiplexer inherits COLORTERM from whichever terminal started it.
-    believes_colorterm = not is_console and not term.startswith(("screen", "tmux"))
-    colorterm = environment.get("COLORTERM", "") if believes_colorterm else ""
+    is_multiplexed = term.startswith(("screen", "tmux")) or "STY" in environment
+    colorterm = "" if is_console else environment.get("COLORTERM", "")
+    # A multiplexer inherits COLORTERM from whichever terminal started it, so tmux's own word
+    # comes first. GNU screen has no true colour.
+    if is_multiplexed and tmux_features:
+        colorterm = "truecolor" * ("RGB" in tmux_features.split(","))
+    elif is_multiplexed and "TMUX" not in environment:
+        colorterm = ""
     colours = 16
     if environment.get("NO_COLOR") or re.match(_MONOCHROME, term):
         colours = 0
@@ -45,7 +66,8 @@ def capabilities(environment: Mapping[str, str]) -> Capabilities:
     closing = CLEAR + _modes(off, "h") + _modes(on[::-1], "l")
     background = environment.get("COLORFGBG", "").rpartition(";")[2]
     is_light = background in ("7", "15") if background.isdecimal() else None
-    return Capabilities(colours, _modes(on, "h") + _modes(off, "l"), closing, is_light)
+    opening = _modes(on, "h") + _modes(off, "l")
+    return Capabilities(colours, opening, closing, is_light, colours == 256 and not is_multiplexed)
 
 
 def _modes(numbers: list[int], switch: str) -> str:

@@ -33,6 +33,7 @@ _TOKEN = re.compile(
     % (_REPORT, _REPORT),
     re.VERBOSE | re.DOTALL,
 )
+_KEPT_COLOUR = re.compile(rb"P[01]\$r.*48[:;]2[:;\d]*[:;]1[:;]2[:;]3[;m]")
 _CONTROLS = {8: "backspace", 9: "tab", 10: "enter", 13: "enter", 27: "escape", 127: "backspace"}
 _BY_LETTER = {b"A": "up", b"B": "down", b"C": "right", b"D": "left", b"H": "home", b"F": "end"}
 _BY_LETTER |= {b"M": "enter"}
@@ -56,6 +57,10 @@ class Background(Message):
     def __init__(self, is_light: bool) -> None:
         super().__init__()
         self.is_light = is_light
+
+
+class TrueColour(Message):
+    """The terminal's answer that it has kept a colour exactly as it was given."""
 
 
 class Decoder:
@@ -118,7 +123,7 @@ def _event(token: re.Match[bytes]) -> Message | None:
     if token["paste"]:
         return events.Paste(token["paste"].decode(errors="ignore"))
     if token["report"]:
-        return _background(token["report"])
+        return TrueColour() if _KEPT_COLOUR.match(token["report"]) else _background(token["report"])
     if token["mouse"]:
         return _mouse(*(byte - 32 for byte in token["mouse"]))
     final = token["letter"] or token["final"]
@@ -130,11 +135,19 @@ def _event(token: re.Match[bytes]) -> Message | None:
             return _mouse(button, column, row)
         case b"m", [0, column, row]:
             return _mouse(3, column, row)
+        case b"~", [number, held] if number in _BY_NUMBER:
+            return _modified(_BY_NUMBER[number], held - 1)
+        case _, [1, held] if final in _BY_LETTER:
+            return _modified(_BY_LETTER[final], held - 1)
         case b"~" | b"$" | b"^", [number, *_] if number in _BY_NUMBER:
             return _named(_BY_NUMBER[number])
         case b"u", [_, *_] if not token["numbers"].startswith(b"?"):
             return _kitty_key(token["numbers"])
     return _named(_BY_LETTER[final]) if final in _BY_LETTER else None
+
+
+def _modified(name: str, modifiers: int) -> events.Key:
+    return _named("ctrl+" * bool(modifiers & _CTRL) + "shift+" * bool(modifiers & _SHIFT) + name)
 
 
 def _background(report: bytes) -> Background | None:

@@ -8,13 +8,15 @@ import tty
 from contextlib import suppress
 
 from gdtui.text import ascii_only
-from gdtui.tui.terminal.capabilities import capabilities
+from gdtui.tui.terminal.capabilities import capabilities, tmux_features
 from gdtui.tui.terminal.link import Link
 
 KEYBOARD, DISPLAY = 0, 1
 GONE = (OSError, termios.error)
 
 _ASK_BACKGROUND = "\x1b]11;?\x1b\\"
+# SSH does not pass COLORTERM on. So a colour is set, and the terminal asked what it made of it.
+_ASK_DEPTH = "\x1b[8;48;2;1;2;3m\x1bP$qm\x1b\\\x1b[m"
 # Chinese and Japanese terminals may give each of these two cells. The cursor's place then tells.
 AMBIGUOUS = "α●─"
 
@@ -24,7 +26,7 @@ class Terminal:
         # A job started in the background stops here, or it would save the shell's own modes.
         termios.tcdrain(KEYBOARD)
         self._modes = termios.tcgetattr(KEYBOARD)
-        self.can = capabilities(os.environ)
+        self.can = capabilities(os.environ, tmux_features())
         self.link = Link(is_remote="SSH_CONNECTION" in os.environ)
         self.unsent = b""
         self.is_taken = False
@@ -47,8 +49,11 @@ class Terminal:
 
     def _first_questions(self) -> str:
         background = _ASK_BACKGROUND if self.can.colours >= 256 else ""
+        depth = _ASK_DEPTH if self.can.may_have_true_colour else ""
         # The sample is hidden where the terminal can hide it, and the first frame clears it.
-        return background + ("\x1b[H" if ascii_only() else f"\x1b[H\x1b[8m{AMBIGUOUS}\x1b[m")
+        return (
+            background + depth + ("\x1b[H" if ascii_only() else f"\x1b[H\x1b[8m{AMBIGUOUS}\x1b[m")
+        )
 
     def has_room(self) -> bool:
         return self.is_taken and not self.unsent and self.link.has_room(time.monotonic())

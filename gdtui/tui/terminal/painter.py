@@ -1,5 +1,6 @@
 """Turns the parts of the screen that Textual drew again into as few bytes as it can."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import compress, count
@@ -29,6 +30,11 @@ _SYSTEMS = {
 _EFFECTS = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _SEEN_ON_A_SPACE = frozenset("479")
 _MOST_KEPT = 8192
+# For a frugal painter: lines and marks in one byte and not three, the greys that it leaves out,
+# and how many cells are cheaper to erase than to write spaces over.
+_ONE_BYTE = str.maketrans("─━│┤├╭╮╰╯●○▲△", "-=|||++++@o^'")
+_GREYS = ("30", "90", "97")
+_LONG_GAP = 10
 
 
 class Pen(NamedTuple):
@@ -45,10 +51,17 @@ _CLEARED: Cell = (" ", Pen(None, ""))
 
 
 class Painter:
-    """Keeps what the terminal shows. `page` is a style to paint in place of its own colours."""
+    """Keeps what the terminal shows. `page` is a style to paint in place of its own colours.
 
-    def __init__(self, size: tuple[int, int], colours: int, page: str = "none") -> None:
-        self._colours = colours
+    A `frugal` painter gives up looks for bytes.
+    """
+
+    def __init__(
+        self, size: tuple[int, int], colours: int, page: str = "none", frugal: bool = False
+    ) -> None:
+        self._colours, self._frugal = colours, frugal
+        # A terminal without colour may be a VT100, which cannot erase part of a row.
+        self._erases = frugal and colours > 0
         self._page = Style.parse(page)
         self.cells = [[_CLEARED] * size[0] for _ in range(size[1])]
         self._pen = _PLAIN
@@ -67,9 +80,10 @@ class Painter:
                 new += self._cells_for(text, style)
             cells = self.cells[row]
             old, cells[left : left + len(new)] = cells[left : left + len(new)], new
-            for column in compress(count(left), map(ne, old, new)):
+            changed, erased_to = [*compress(count(left), map(ne, old, new))], 0
+            for column in changed:
                 text, wanted = cells[column]
-                if not text:
+                if not text or column < erased_to:
                     continue
                 if row != cursor_row or column < cursor:
                     out.append(_move(cursor_row, cursor, row, column))
@@ -78,6 +92,10 @@ class Painter:
                 if wanted is not pen:
                     switch, pen = _switch(pen, wanted)
                     out.append(switch)
+                if self._erases and (gap := _gap(cells, column, changed)) >= _LONG_GAP:
+                    out.append(f"\x1b[{gap}X")
+                    cursor_row, cursor, erased_to = row, column, column + gap
+                    continue
                 out.append(text)
                 # Terminals disagree about the width of emoji and accents, so it is not relied on.
                 cursor = column + 1
@@ -91,8 +109,11 @@ class Painter:
         if self._colours < 256 and style.italic:
             # The Linux console shows italics as green, and GNU screen as reverse video.
             effects = effects - {"3"} | {"4"}
+        ink = _code(style.color, self._colours, True)
+        if self._frugal:
+            ink, effects = "" if ink in _GREYS else ink, effects - {"2"}
         return Pen(
-            _code(style.color, self._colours, True) or _code(self._page.color, self._colours, True),
+            ink or _code(self._page.color, self._colours, True),
             _code(style.bgcolor, self._colours, False)
             or _code(self._page.bgcolor, self._colours, False),
             frozenset(effects),
@@ -101,6 +122,7 @@ class Painter:
     def _make_cells(self, text: str, style: Style | None) -> list[Cell]:
         """One entry a column. A wide character is followed by an empty one."""
         pen = self._pen_for(style)
+        text = text.translate(_ONE_BYTE) if self._frugal else text
         cell_of = {character: (_drawable(character), pen) for character in set(text)}
         if " " in cell_of and not pen.effects & _SEEN_ON_A_SPACE:
             cell_of[" "] = (" ", Pen(None, pen.background))
@@ -114,6 +136,12 @@ class Painter:
             else:
                 cells += [(_drawable(part) if width == 1 else "?", pen)] * width
         return cells
+
+
+def _gap(cells: list[Cell], column: int, changed: list[int]) -> int:
+    """How many empty cells lie from `column` to the last of them that has changed."""
+    end = next((at for at in range(column, len(cells)) if cells[at] != _CLEARED), len(cells))
+    return changed[bisect_left(changed, end) - 1] + 1 - column if end > column else 0
 
 
 def _drawable(character: str) -> str:
