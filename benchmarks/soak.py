@@ -2,7 +2,7 @@
 
 import time
 
-from benchmarks.sides import FIRST_SCREEN, new_learner
+from benchmarks.sides import new_learner
 from benchmarks.tables import print_table
 from benchmarks.terminal import GDTUI
 
@@ -12,7 +12,7 @@ SAMPLES = 5
 
 def main(quick: bool) -> None:
     with new_learner(ENDLESS) as terminal:
-        terminal.settle(FIRST_SCREEN, quiet=0.4)
+        terminal.settle(r"\bstep 0\b", quiet=0.4)
         terminal.send(" ")
         rows = []
         for _ in range(SAMPLES):

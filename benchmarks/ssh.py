@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from benchmarks.page_bytes import Turn, heaviest_turns
 from benchmarks.sides import FIRST_SCREEN, sides
 from benchmarks.tables import ms, print_table
-from benchmarks.terminal import GDTUI, Chunks, Terminal
+from benchmarks.terminal import GDTUI, QUESTION, Chunks, Terminal
 
 KILOBITS = (256, 16)
 ROUND_TRIP = 0.15
-PAGES_TURNED = 6
+HEAVIEST_PAGES = 6
 PLAY_SECONDS = 3
 HELD_KEYS, REPEATS_A_SECOND = 60, 30
 # ssh hands over whole packets, so on the slowest link a backlog arrives in lumps far apart.
@@ -135,14 +136,28 @@ def holding(terminal: Terminal) -> list[str]:
     return [_waited(backlog)]
 
 
-def filled_pages(server: Server, kilobits: int) -> list[str]:
-    """Pages whose pictures are filled on a fast link, and a filled picture that moves."""
-    with logged_in(server, [GDTUI, "learn", "contours"], kilobits, True) as terminal:
-        seconds = []
-        terminal.show(last_words(terminal))
-        for page in range(2, 2 + PAGES_TURNED):
-            terminal.send(".")
-            seconds.append(terminal.settle(rf"page {page}/", quiet=2))
+def page_turn(server: Server, kilobits: int, turn: Turn) -> float:
+    """Seconds until the largest frame has arrived. Smaller ones follow on a page that plays."""
+    with logged_in(server, [GDTUI, "learn", turn.before], kilobits, True) as terminal:
+        terminal.show(terminal.listen(8, quiet=3))
+        terminal.send(".")
+        chunks, frames, size = terminal.listen(LONGEST_WAIT, quiet=3), [], 0
+        for arrived_at, chunk in chunks:
+            *ends, rest = chunk.split(QUESTION)
+            for end in ends:
+                frames.append((size + len(end), arrived_at))
+                size = 0
+            size += len(rest)
+        terminal.show(chunks)
+        if f"page {turn.page}/" not in terminal.text:
+            raise RuntimeError(f"The page after {turn.before} did not open:\n{terminal.text}")
+        return max(frames)[1] - terminal.sent_at
+
+
+def filled_pages(server: Server, kilobits: int, count: int) -> list[str]:
+    """The pages that take most bytes, and a filled picture that moves."""
+    heaviest = heaviest_turns(is_very_slow=kilobits < 32)[:count]
+    seconds = [page_turn(server, kilobits, turn) for turn in heaviest]
     with logged_in(server, [GDTUI, "lab", "spiral"], kilobits, True) as terminal:
         terminal.show(last_words(terminal))
         return [f"{kilobits} kbit/s", ms(median(seconds)), ms(max(seconds)), playing(terminal)[1]]
@@ -166,5 +181,7 @@ def main(quick: bool) -> None:
     played = f"step shown after {PLAY_SECONDS} s of play"
     with serving(sshd) as server:
         print_table(["link", "", "step key", played, "pause", "held key stops"], rows(server))
-        pages = (filled_pages(server, kilobits) for kilobits in KILOBITS)
-        print_table(["link", "next page, median", "worst", "pause of the boundary view"], pages)
+        pages = (filled_pages(server, k, 2 if quick else HEAVIEST_PAGES) for k in KILOBITS)
+        print_table(
+            ["link", "the heaviest pages, median", "worst", "pause of the boundary view"], pages
+        )
