@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from gdtui.errors import InputError, suggest
@@ -214,7 +215,7 @@ class Settings:
     )
     sheet: str | None = _setting(None, str, "NAME", "A workbook's sheet, by name or by position.")
 
-    @property
+    @cached_property
     def data_key(self) -> tuple[object, ...]:
         """Equal for settings that make the same loss from a table."""
         split = self.seed if self.holdout else None

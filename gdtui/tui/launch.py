@@ -76,12 +76,15 @@ def _run(
 
 
 def _import_textual() -> None:
-    """Its own palette is not used, and loads a dozen widgets: a twentieth of the start."""
-    unused = ModuleType("textual.command")
+    """Without its own palette, Rich's tables and asyncio's TLS. None is used, and all are slow."""
+    unused = ModuleType("unused")
     vars(unused).update(__getattr__=lambda name: object)
-    is_skipped = sys.modules.setdefault(unused.__name__, unused) is unused
+    # With None in its place a module counts as missing, which asyncio allows for.
+    stand_ins: dict[str, Any] = {"textual.command": unused, "rich.table": unused, "ssl": None}
+    skipped = stand_ins.keys() - sys.modules.keys()
+    sys.modules.update({name: stand_ins[name] for name in skipped})
     try:
         import_module("textual.app")
     finally:
-        if is_skipped:
-            del sys.modules[unused.__name__]
+        for name in skipped:
+            del sys.modules[name]

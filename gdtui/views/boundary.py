@@ -41,7 +41,7 @@ def _rows(few: DataFit, space: Space, asked: tuple[float, ...]) -> Chart:
     chart = Chart(space, [], y, x, (names[0], ""))
     if held_out := rows.held_out_rows(few):
         # Hollow and underneath, so that they do not crowd out the training rows.
-        for value in np.unique(held_out.target).tolist():
+        for value in sorted(set(held_out.target.tolist())):
             pen = ramps.class_pen(int(value), hollow=True)
             chart.spots(held_out.features[held_out.target == value], pen)
         chart.minor_keys.append(_HELD_OUT.key("held out"))
@@ -81,7 +81,7 @@ def _outline(chart: Chart, grid: Vector, with_sureness: bool) -> None:
         field.level_lines(chart, ranked[..., -1], [_SURE], BACKDROP, behind=True)
         chart.key(BACKDROP, f"{_SURE:.0%} sure", line=True)
     # The last class's outline is already part of the others'.
-    for index in np.unique(grid.argmax(axis=-1))[:-1].tolist():
+    for index in np.bincount(grid.argmax(axis=-1).ravel()).nonzero()[0][:-1].tolist():
         own = grid[..., index]
         rival = np.where(own == ranked[..., -1], ranked[..., -2], ranked[..., -1])
         field.level_lines(chart, own - rival, [0.0], RUN, behind=True)

@@ -66,7 +66,7 @@ def draw_classes(chart: Chart, fit: DataFit, xs: Vector, ys: Vector) -> None:
     """Class by class would let the last hide the first, so they take turns."""
     target = fit.data.target
     for rows in np.array_split(np.arange(len(xs)), min(len(xs), 4)):
-        for value in np.unique(target[rows]).tolist():
+        for value in sorted(set(target[rows].tolist())):
             own = rows[target[rows] == value]
             chart.marks(xs[own], ys[own], ramps.class_pen(int(value)))
     for index, name in enumerate(fit.model.labels[:_MOST_KEYS]):
