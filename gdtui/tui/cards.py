@@ -11,6 +11,7 @@ from gdtui.text.palette import ACCENT, BAD, BORDER, FAINT, GOOD, KEY, TEAL
 
 # In a narrower column the frame has no sides, which leaves four more cells for words.
 _WIDTH_FOR_SIDES = 34
+_WIDTH_FOR_KEYS = 25
 _MARKS = {"solved": "✓ ", "shown": "◐ ", "open": ""}
 _NOTE_MARKS: dict[str, Line] = {
     "wrong": [("✗ ", BAD)],
@@ -62,6 +63,8 @@ def card_lines(card: Card, width: int, cursor: int | None = 0) -> CardLines:
     title = f"{_MARKS[card.state]}{card.title}{', shown' * (card.state == 'shown')}"
     heading: Line = [(f" {title} ", f"bold {FAINT if edge == BORDER else edge}")]
     hint: Line = [(" h", KEY), (" hint ", FAINT)] if card.has_hint and cursor is not None else []
+    if card.entry and card.state == "open" and cursor is not None and width >= _WIDTH_FOR_KEYS:
+        hint = [(" enter", KEY), (" answer ", FAINT), *hint]
     corners = "╭╮╰╯" if has_sides else "────"
     top = [(corners[0] + "─", edge), *heading]
     top.append(("─" * (width - width_of(top) - 1) + corners[1], edge))

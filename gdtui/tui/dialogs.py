@@ -1,5 +1,6 @@
 """What a controller can ask for: a prompt, a menu, a search or a sheet. Each is plain data."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,9 +35,9 @@ class Option:
     detail: str = ""
 
     @property
-    def initial(self) -> str:
-        """The key that jumps to it."""
-        return "" if self.marks else next(filter(str.isalnum, plain(self.label).casefold()), "")
+    def name(self) -> str:
+        """What is typed to jump to it."""
+        return "" if self.marks else re.sub(r"^\W+", "", plain(self.label).casefold())
 
 
 @dataclass(eq=False)
@@ -46,6 +47,8 @@ class Menu:
     cursor: int = 0
     hints: Sequence[tuple[str, str]] = (("↑/↓", "move"), ("enter", "choose"), ("esc", "back"))
     closers: Sequence[str] = ()
+    # The letters typed since the cursor was last moved by an arrow.
+    typed: str = field(default="", init=False)
 
     def __post_init__(self) -> None:
         self.move(0)
@@ -55,18 +58,27 @@ class Menu:
         return self.options[self.cursor] if self.options else None
 
     def move(self, by: int) -> None:
+        self.typed = ""
         if pickable := [index for index, option in enumerate(self.options) if option.pick]:
             place = sum(index < self.cursor for index in pickable) + by
             self.cursor = pickable[min(max(place, 0), len(pickable) - 1)]
 
     def jump(self, letter: str) -> None:
-        """To the next option that begins with it."""
-        named = [
-            index
-            for index, option in enumerate(self.options)
-            if option.pick and option.initial == letter.casefold()
-        ]
-        self.cursor = min(named, key=lambda index: index <= self.cursor, default=self.cursor)
+        """To the option whose name is being typed, or else to the next that begins with this."""
+        if self.is_spelling(letter):
+            self.typed += letter.casefold()
+            self.cursor = min(self._named(self.typed), key=lambda index: index < self.cursor)
+        else:
+            self.typed, named = letter.casefold(), self._named(letter.casefold())
+            self.cursor = min(named, key=lambda index: index <= self.cursor, default=self.cursor)
+
+    def is_spelling(self, key: str) -> bool:
+        """Whether the key carries on a name, and so is no command."""
+        is_letter = len(key) == 1 and key != " "
+        return bool(self.typed and is_letter and self._named(self.typed + key.casefold()))
+
+    def _named(self, start: str) -> list[int]:
+        return [k for k, own in enumerate(self.options) if own.pick and own.name.startswith(start)]
 
 
 @dataclass(eq=False)

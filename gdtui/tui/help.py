@@ -63,7 +63,7 @@ def palette(actions: Sequence[Action], run: Callable[[Action], object]) -> Searc
 def _label(action: Action) -> Line:
     name, colon, meaning = action.title.partition(": ")
     title = fit([(name, ""), ((colon + meaning) * (meaning != name), FAINT)], _TITLE_WIDTH)
-    return [*title, *fit([(f" {action.group}", FAINT)], 13), (" ".join(action.key_names[:1]), KEY)]
+    return [*title, *fit([(f" {action.group}", FAINT)], 14), (" ".join(action.key_names[:1]), KEY)]
 
 
 def _words(text: str) -> list[str]:

@@ -88,6 +88,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
         controller = self.controller
         box = await self.dialog_box() if controller.dialog else None
         is_typing = isinstance(controller.dialog, Prompt | Search)
+        is_spelling = isinstance(controller.dialog, Menu) and controller.dialog.is_spelling(key)
         if box and self._workspace and key not in ("ctrl+c", "ctrl+l"):
             if not controller.is_too_small:
                 await box.press(key)
@@ -97,7 +98,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
             # Esc and a key that arrive together look just like Alt and that key.
             if box or controller.progress:
                 self.waiting_keys.extendleft([key.removeprefix("alt+"), "escape"])
-        elif key in _ALWAYS_OBEYED or (plain_key(key) == "q" and not is_typing):
+        elif key in _ALWAYS_OBEYED or (plain_key(key) == "q" and not (is_typing or is_spelling)):
             controller.press(plain_key(key))
         elif box and not controller.is_too_small:
             await box.press(key if is_typing else plain_key(key))
@@ -133,6 +134,11 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
     @property
     def dialog_rows(self) -> int:
         height = self._box.styles.height if self._box and self.controller.dialog else None
+        return int(height.value) if height else 0
+
+    @property
+    def notice_rows(self) -> int:
+        height = self._notice.styles.height if self._notice.display else None
         return int(height.value) if height else 0
 
     def on_mount(self) -> None:

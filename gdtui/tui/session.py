@@ -58,6 +58,8 @@ class Session(State):
                 0, Action("space", "Tick or clear a choice", self.answering.tick_option, "tick")
             )
         own = table.view_actions(self, scene) if scene else []
+        if scene and not self.awaits_prediction:
+            first += table.renamed_by_view(scene, self._by_key)
         last = self._featured([("." if card or self.is_demo else "enter", "next", "")])
         return [*own, *first, *self._featured(table.lab_features(self)), *last, *self._table]
 

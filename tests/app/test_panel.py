@@ -185,3 +185,59 @@ def test_an_explosion_does_not_make_the_start_leap():
     calm.press("H")
     exploded.press("H")
     assert exploded.lab.setup.settings.start == calm.lab.setup.settings.start == (-4.5,)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+def test_a_notice_covers_no_pane(size):
+    learner = in_lab("cars", size, method="adam")
+    learner.press("nh")
+    main = learner.app.main
+    notice = main.query_one("#notice").region
+    assert notice and not any(notice.overlaps(pane.region) for pane in main.query("#panel Pane"))
+
+
+def test_a_short_verdict_leaves_its_room_to_the_loss():
+    learner = in_lab("cars", method="adam")
+    before = learner.pane("history").count("\n"), learner.pane("picture").count("\n")
+    learner.press("n")
+    assert learner.pane("history").count("\n") > before[0]
+    assert learner.pane("picture").count("\n") == before[1]
+
+
+@pytest.mark.parametrize("name", ["steps", "schedule", "seed", "decay", "degree", "scale"])
+def test_typing_a_name_in_a_list_goes_to_it(name):
+    learner = in_lab("penguins")
+    learner.press(f"c{name}")
+    assert learner.session.dialog.current.name.split()[0] == name
+
+
+def test_arrows_with_shift_or_ctrl_still_step():
+    assert "step 2" in in_lab().send(b"\x1b[1;2C\x1b[1;5C")
+
+
+def test_the_help_says_what_a_view_makes_of_a_key(tmp_path):
+    (path := tmp_path / "guess.md").write_text("# Guess\n```lab\nview = 'guess'\n```")
+    words = in_lesson(path).press("?")
+    assert "Step length +" in words and "Raise α" not in words
+
+
+@pytest.mark.parametrize(
+    ("problem", "keys", "name", "value"),
+    [
+        ("bowl", "w0,8", "start", (0.8,)),
+        ("bowl", "w(1+2)/4", "start", (0.75,)),
+        ("rosenbrock", "wy=2, x=-1", "start", (-1, 2)),
+        ("bowl", "aα=0.05", "alpha", 0.05),
+    ],
+)
+def test_a_prompt_reads_numbers_as_an_answer_does(problem, keys, name, value):
+    learner = in_lab(problem)
+    learner.press(f"{keys}<enter>")
+    assert getattr(learner.lab.setup.settings, name) == value
+
+
+@pytest.mark.parametrize("typed", ["1e", "0.05abc", "-1", "0,1,2"])
+def test_a_slip_in_a_rate_is_refused(typed):
+    learner = in_lab(alpha=0.01)
+    learner.press(f"a{typed}<enter>")
+    assert learner.session.dialog.error and learner.lab.alpha == 0.01

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 _RUN_WIDTH, _WIDEST_RUN = 48, 64
 _LEAST_PICTURE_ROWS = 8
 _BORDER_ROWS = 2
+_FOUR_CORNERS = (("picture", "history"), ("run", "verdict"))
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,10 @@ class Grid:
     rows: tuple[tuple[str, ...], ...]
     width: int
     right: int  # the width of the right column
+
+    @property
+    def has_verdict_beside_run(self) -> bool:
+        return self.rows == _FOUR_CORNERS
 
     def without(self, *absent: str) -> "Grid":
         rows = (tuple(name for name in row if name not in absent) for row in self.rows)
@@ -40,7 +45,17 @@ class Grid:
             return height * 2 // 5
         return height // 3 + 1 if ("run", "verdict") in self.rows else max(height // 4 + 1, 5)
 
-    def heights(self, height: int, lines: dict[str, int]) -> tuple[str, ...]:
+    def fitted(self, height: int, lines: dict[str, int]) -> tuple["Grid", tuple[str, ...]]:
+        """With its rows' heights. What a short verdict leaves beside the run goes to the loss."""
+        heights = self._heights(height, lines)
+        if self.has_verdict_beside_run:
+            verdict = lines["verdict"] + _BORDER_ROWS
+            if (spare := int(heights[1]) - verdict) > 1:
+                rows = (("picture", "history"), ("run", "history"), ("run", "verdict"))
+                return Grid(rows, self.width, self.right), (heights[0], str(spare), str(verdict))
+        return self, heights
+
+    def _heights(self, height: int, lines: dict[str, int]) -> tuple[str, ...]:
         """Words get the rows that they need, the verdict first, and pictures share the rest."""
         only_pictures = sum(lines.keys().isdisjoint(row) for row in self.rows)
         spare, fixed = height - _LEAST_PICTURE_ROWS * only_pictures, {}
@@ -61,7 +76,7 @@ def grid_for(width: int, height: int, has_history: bool) -> Grid:
     if width >= 72 and height >= 28:
         return Grid((("picture",), ("history", "run"), ("verdict",)), width, run)
     if width >= 76:
-        return Grid((("picture", "history"), ("run", "verdict")), width, width * 3 // 8)
+        return Grid(_FOUR_CORNERS, width, width * 3 // 8)
     if height >= 34:
         return Grid((("picture",), ("history",), ("run",), ("verdict",)), width, width // 2)
     return Grid((("picture", "history"), ("run",), ("verdict",)), width, width * 2 // 5)

@@ -18,8 +18,9 @@ from gdtui.tui.widgets.pane import Pane
 from gdtui.tui.widgets.picture import PicturePane
 
 # Room that the verdict is given before it needs it, so that the pictures keep their size.
-_VERDICT_CELLS = 110
+_VERDICT_CELLS = 104
 _WIDTH_FOR_A_TABLE_BESIDE = 70
+_LEAST_ROWS = 14
 
 
 class Panel(Container):
@@ -48,13 +49,18 @@ class Panel(Container):
                 pane.on_scroll = state.reader.scroll
         self._words["run"].on_press = self._slide
 
-    def arrange_panes(self, width: int, height: int) -> None:
+    def arrange_panes(self, width: int, height: int, covered: int) -> None:
+        """The lowest `covered` rows are left to a notice, so that it hides nothing."""
         state, scene = self.state, self.state.lab.scene
+        # On a slow link, drawing the panel again would delay the notice.
+        covered = 0 if state.look.slow else min(covered, max(height - _LEAST_ROWS, 0))
         options = self._options(scene)
-        given = (options, width, height, state.look, state.lab.failure, character_set())
+        given = (options, width, height, covered, state.look, state.lab.failure, character_set())
         if scene is self._arranged_for[0] and given == self._arranged_for[1:]:
             return
         self._arranged_for, self._is_drawn = (scene, *given), False
+        if covered != self.styles.padding.bottom:
+            self.styles.padding = (0, 0, covered, 0)
         if scene is None:
             self._sources, self._readouts = {}, {"run": self._excuse(width - SIDES)}
             self._place(Grid((("run",),), width, 1), ("1fr",))
@@ -73,8 +79,11 @@ class Panel(Container):
         page = (grid, height, id(state.lab.original), scene.view, scene.setup.settings.method)
         before = self._lines if page == self._lines_are_for else {}
         self._lines = {name: max(count, before.get(name, 0)) for name, count in lines.items()}
+        if grid.has_verdict_beside_run:  # There it may shrink, and the picture keeps its size.
+            self._lines["run"] = max(self._lines.values())
+            self._lines["verdict"] = lines["verdict"]
         self._lines_are_for = page
-        self._place(grid, grid.heights(height, self._lines))
+        self._place(*grid.fitted(height - covered, self._lines))
 
     def _options(self, scene: Scene | None) -> PanelOptions:
         state, lab = self.state, self.state.lab

@@ -56,10 +56,9 @@ def ask_gradient(state: State) -> None:
                 parts = list(map(spelled, as_numbers(typed)))
         lab.show(view="check", gradient=parts)
 
-    advice = (
-        f"The slope along {', '.join(names[:8])}, with ; between them: "
-        "formulas, or your code's numbers at this point."
-    )
+    form = ", with ; between them: formulas, or your code's numbers"
+    form = form if names[1:] else ": a formula, or your code's number"
+    advice = f"The slope along {', '.join(names[:8])}{form} at this point."
     state.dialog = Prompt("Your gradient", submit, advice, "; ".join(lab.setup.gradient))
 
 

@@ -44,7 +44,7 @@ class MainScreen(BaseScreen[Session]):
                 text.styles.width, text.styles.height = size
             width, height = (width, height - rows) if rows else (width - session.text_width, height)
         if self._panel.display:
-            self._panel.arrange_panes(width, height)
+            self._panel.arrange_panes(width, height, self.notice_rows)
 
     def _caption_rows(self, width: int, height: int) -> int:
         """A demo's words go above the panel, where a room can read them, unless they are many."""

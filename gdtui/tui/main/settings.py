@@ -1,5 +1,6 @@
 """The prompts and menus that change the run: its settings, its method and its view."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -45,7 +46,10 @@ def ask(state: State, name: str) -> None:
 
     def submit(typed: str) -> None:
         value = typed if about["shape"] else _ANSWERS.get(typed.lower(), typed)
-        lab.change({name: None if typed == "default" else value})
+        if name in _SYMBOLS and typed != "default":
+            _take_numbers(typed, [name], lambda number: lab.change({name: number}))
+        else:
+            lab.change({name: None if typed == "default" else value})
 
     advice = about["meaning"] + ("" if about["shape"] else " Type yes or no.")
     if name == "alpha":
@@ -59,7 +63,24 @@ def ask_start(state: State) -> None:
     scene = state.lab.shown
     names = ", ".join(scene.problem.names[:8])
     advice = "" if scene.viewer.secret else f"A number for {names}; or one for all; or random."
-    state.dialog = Prompt(scene.viewer.start_prompt, state.lab.set_start, advice)
+    submit = partial(_take_numbers, names=scene.problem.names, take=state.lab.set_start)
+    state.dialog = Prompt(scene.viewer.start_prompt, submit, advice)
+
+
+def _take_numbers(typed: str, names: Sequence[str], take: Callable[[str], object]) -> None:
+    """What a flag would refuse is read as an answer is: 0,8 or (1+2)/4 or b=1, w=2."""
+    try:
+        take(typed)
+    except InputError as refusal:
+        from gdtui.course.typed import read_vector
+
+        if typed[-1].isalpha():  # An answer may end with a unit, but here 1e is a slip.
+            raise
+        try:
+            numbers = read_vector(typed, len(names), names)
+        except InputError:
+            raise refusal from None
+        take(",".join(map(repr, numbers)))
 
 
 def task_settings(state: State) -> list[str]:
@@ -81,7 +102,8 @@ def choose_setting(state: State) -> None:
     settings, scene = state.lab.setup.settings, state.lab.scene
     on_a_formula = scene and not isinstance(scene.problem, DataFit)
     unused = {*settings.unchoosable(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
-    first = [name for name in page_settings(state) if name not in unused]
+    free = [name for name in task_settings(state) if name not in unused]
+    first = free or [name for name in page_settings(state) if name not in unused]
     rest = [name for name in DEFINITIONS if name not in unused and name not in first]
     in_force = [scene.run.plan.resolved] if scene else []
     if scene and isinstance(scene.problem, DataFit):
@@ -96,7 +118,8 @@ def choose_setting(state: State) -> None:
         return Option([(f"{name:13}", ""), value], partial(ask, state, name), detail=meaning)
 
     options = []
-    for heading, names in (("In use here", first), ("Other settings", rest)):
+    lead = "For this task" if free else "In use here"
+    for heading, names in ((lead, first), ("Other settings", rest)):
         options += [Option([(heading, f"bold {BLUE}")])] * bool(first) + [*map(option, names)]
     state.dialog = Menu("Settings", options, closers="c")
 

@@ -133,6 +133,19 @@ def view_actions(state: State, scene: Scene) -> list[Action]:
     return actions
 
 
+def renamed_by_view(scene: Scene, table: dict[str, Action]) -> list[Action]:
+    """Keys that keep their action in this view, but mean something else there."""
+    actions = []
+    for own in scene.viewer.keys(scene):
+        for key in () if own.act else filter(table.__contains__, own.keys):
+            title = own.does.capitalize() + f" {key}" * (len(own.keys) > 1)
+            footer = own.does * (key == own.keys[0])
+            actions.append(
+                Action(table[key].keys, title, table[key].run, footer, THIS_PAGE, own.label)
+            )
+    return actions
+
+
 def card_features(state: State) -> list[Feature]:
     card, study, reader = state.card, state.study, state.reader
     more = bool(reader and reader.has_more and state.zoom != "panel" and not state.is_demo)
@@ -157,14 +170,13 @@ def lab_features(state: State) -> list[Feature]:
     last = [("t", "contents", "")] if state.study else [("o", "open", ""), ("x", "export", "")]
     if scene is None or state.awaits_prediction:
         return last
-    viewer, current = scene.viewer, scene.setup.settings
-    wanted = [(own.keys[0], own.does, own.label) for own in viewer.keys(scene) if not own.act]
-    if not viewer.shows_run:
-        return wanted + last
+    current = scene.setup.settings
+    if not scene.viewer.shows_run:
+        return last
     if current.steps == 0:
-        return [*wanted, ("w", "type", ""), ("v", "view", ""), *last]
+        return [("w", "type", ""), ("v", "view", ""), *last]
     idle, can_fix = current.idle(), scene.shows("verdict") and scene.verdict.fix
-    wanted += [_CHANGED_BY.get(name, _SETTINGS) for name in settings.task_settings(state)]
+    wanted = [_CHANGED_BY.get(name, _SETTINGS) for name in settings.task_settings(state)]
     wanted += [("n", "step", ""), ("space", "pause" if state.lab.playing else "play", "")]
     wanted += [_CHANGED_BY["alpha"], ("-", "", "")] * (scene.shows("alpha") and "alpha" not in idle)
     wanted += [_CHANGED_BY["beta"], ("(", "", "")] * ("beta" not in idle)

@@ -16,6 +16,7 @@ from gdtui.errors import InputError
 from gdtui.text import safe, shown
 from gdtui.text.lines import Line, block, fit, width_of, wrap
 from gdtui.text.palette import BAD, BORDER, FAINT
+from gdtui.tui.actions import unmodified
 from gdtui.tui.controller import Controller
 from gdtui.tui.dialogs import Menu, Option, Prompt, Search, Sheet, Workspace
 from gdtui.tui.messages import message_lines
@@ -60,7 +61,7 @@ class DialogBox(Vertical):
 
     async def press(self, key: str) -> None:
         self._follow()
-        dialog = self._dialog
+        dialog, key = self._dialog, key if key in _EDITS else unmodified(key)
         if key == "escape":
             self.controller.dialog = None
         elif isinstance(dialog, Sheet):
@@ -107,7 +108,9 @@ class DialogBox(Vertical):
 
     def _press_in_menu(self, menu: Menu, key: str) -> None:
         option = menu.current
-        if key in _MOVES:
+        if menu.is_spelling(key):
+            menu.jump(key)
+        elif key in _MOVES:
             menu.move(_MOVES[key])
         elif option and key in option.marks:
             option.marks[key]()
@@ -117,7 +120,7 @@ class DialogBox(Vertical):
                 option.pick()
         elif key in menu.closers:
             self.controller.dialog = None
-        else:
+        elif len(key) == 1:
             menu.jump(key)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
