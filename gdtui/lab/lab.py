@@ -185,6 +185,7 @@ class Lab:
 
     def _apply(self, values: Mapping[str, Any], before: Setup) -> None:
         after = before.changed(values)
+        after = replace(after, tries=before.tries + (after.settings != before.settings))
         if not same_parameters(after, before):
             after = started_afresh(after, values.keys())
             self._left = {}
@@ -238,7 +239,8 @@ class Lab:
         left = self._left.get(method)
         settings = with_method(before.settings, method, left.settings if left else None)
         # A method opens at the current step the first time, so a jump to the minimum shows at once.
-        after = replace(before, settings=settings, step=left.step if left else self._step)
+        step = left.step if left else self._step
+        after = replace(before, settings=settings, step=step, tries=before.tries + 1)
         self.become(self._with_ghost(after, before))
 
     def next_method(self) -> None:

@@ -103,6 +103,7 @@ _FIRST: dict[str, Reading] = {
     "gradient": steepness,
     "curvature": _curvature,
     "stride": _stride,
+    "tries": lambda scene: scene.setup.tries,
     "rises": _rises,
     "reversals": _reversals,
     "peak": lambda scene: float(scene.run.losses.max()),

@@ -100,6 +100,8 @@ class Setup:
     guesses: tuple[float, ...] = ()
     stride: float | None = None
     angle: float = 0
+    angle_step: float = 15
+    tries: int = 0  # how often the learner has changed the settings since the page opened
     gradient: tuple[str, ...] = ()
     ghost: Settings | None = None
     ghost_step: int = 0
@@ -222,6 +224,7 @@ OPTIONS: dict[str, Reader] = {
     "tilt": number_where(lambda tilt: TILTS[0] <= tilt <= TILTS[1], "from 5 to 90"),
     "predict": _as_example,
     "guesses": as_numbers,
+    "angle_step": number_where(lambda degrees: 0 < degrees <= 180, "above 0 and at most 180"),
     "angle": as_number,
     "gradient": list_of(as_text),
     "ghost": as_table,

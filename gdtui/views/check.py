@@ -36,7 +36,7 @@ class CheckView(RunView):
 
     def tables(self, scene: Scene, parameters: int) -> list[Table]:
         check: GradientCheck = scene.detail
-        table = [["", "hand-made", "measured", "ratio"]]
+        table = [["", "typed", "measured", "ratio"]]
         for name, claimed, measured in zip(
             symbols(scene), check.claimed, check.measured, strict=True
         ):

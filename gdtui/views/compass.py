@@ -17,13 +17,13 @@ from gdtui.plots.pens import BACKDROP, HERE, TANGENT, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.text import num
 from gdtui.text.lines import Line
-from gdtui.text.palette import SLOPE
+from gdtui.text.palette import FAINT, SLOPE
 from gdtui.views.contours import DOWNHILL, UPHILL, ContoursView, draw_needle, draw_path, ground_map
 from gdtui.views.parts.base import loss_and_point
 from gdtui.views.parts.ground import path_of, place_start
 
 _NEEDLE = Pen("bold", "•*", "*")
-_TURN = 15  # degrees a key
+_FINEST, _COARSEST = 1, 180  # degrees a key
 
 
 def _slope(scene: Scene) -> float:
@@ -41,7 +41,8 @@ class CompassView(ContoursView):
         return Pane(_draw_slopes, _turn_to)
 
     def status(self, scene: Scene) -> Line:
-        return [(f"θ {num(scene.setup.angle % 360)}°", "bold"), *loss_and_point(scene)]
+        angle, turn = num(scene.setup.angle % 360), num(scene.setup.angle_step)
+        return [(f"angle {angle}°", "bold"), *loss_and_point(scene), (f"  turn {turn}°", FAINT)]
 
     def working(self, scene: Scene, width: int, rows: int) -> list[Line]:
         if not scene.shows("arithmetic"):
@@ -55,22 +56,33 @@ class CompassView(ContoursView):
     def remark(self, scene: Scene) -> Remark:
         along, most = _slope(scene), steepness(scene)
         way = "level" if abs(along) <= 1e-9 * most else "uphill" if along > 0 else "downhill"
-        turned = f"{num(scene.setup.angle % 360)}° from straight downhill"
-        return Remark(way.capitalize(), f"{turned}, the slope is {num(along, 4)}: {way}.")
+        turned = f"The needle is {num(scene.setup.angle % 360)}° from −∇J."
+        return Remark(way.capitalize(), f"{turned} The slope along it is {num(along, 4)}.")
 
     def keys(self, scene: Scene) -> tuple[ViewKey, ...]:
         def turn(lab: Lab, key: str) -> None:
             self.step(lab, 1 if key == "right" else -1)
 
-        return (ViewKey(("left", "right"), "←/→", "turn", turn),)
+        def resize(lab: Lab, key: str) -> None:
+            self.nudge(lab, -1 if key == "-" else 1)
+
+        return (
+            ViewKey(("left", "right"), "←/→", "turn", turn),
+            ViewKey(("+", "=", "-"), "+/-", "size of a turn", resize),
+        )
+
+    def nudge(self, lab: Lab, direction: int) -> None:
+        if _FINEST <= (size := lab.setup.angle_step * 2.0**direction) <= _COARSEST:
+            lab.show(angle_step=size)
 
     def step(self, lab: Lab, by: int) -> None:
-        lab.become(replace(lab.setup, angle=(lab.setup.angle + by * _TURN) % 360))
+        lab.become(replace(lab.setup, angle=(lab.setup.angle + by * lab.setup.angle_step) % 360))
 
 
 def _turn_to(lab: Lab, picture: Picture, pointer: Pointer) -> None:
     if place := picture.locate(pointer.column, 0):
-        lab.show(angle=round(place[0] / _TURN) * _TURN % 360)
+        size = lab.setup.angle_step
+        lab.show(angle=round(place[0] / size) * size % 360)
 
 
 @quiet

@@ -28,7 +28,7 @@ class CurveView(RunView):
 
 
 def curve_titles(scene: Scene) -> list[str]:
-    return with_units(scene, f"Loss for each {symbols(scene)[0]}", "Loss")
+    return with_units(scene, f"Loss for each {symbols(scene)[0]}", f"J({symbols(scene)[0]})", "J")
 
 
 def _sampled(scene: Scene, width: int) -> tuple[Vector, Vector, Vector]:

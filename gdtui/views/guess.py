@@ -56,28 +56,23 @@ class GuessView(CurveView):
         return []
 
     def remark(self, scene: Scene) -> Remark:
+        slope = scene.gradient[0] if scene.shows("slope") else None
+        if slope is not None and abs(slope) < _LEVEL:
+            found = "minimum" if scene.shows("loss") else "number"
+            return Remark("Correct", f"This is the {found}.", "good")
+        if slope is not None and not scene.shows("loss"):
+            words = ("Too low", "Go higher: →") if slope < 0 else ("Too high", "Go lower: ←")
+            return Remark(*words)
         headline, parts = "Your move", []
         if scene.shows("loss") and len(guesses(scene)) > 1:
             before, now = _losses(scene)[-2:]
-            change = "fell" if now < before else "rose" if now > before else "stayed"
-            headline = f"The loss {change}"
-            parts.append(f"The loss {change}, from {num(before, 4)} to {num(now, 4)}.")
-        if scene.shows("slope"):
-            if abs(slope := scene.gradient[0]) < _LEVEL:
-                return Remark(
-                    "Correct",
-                    " ".join(
-                        [
-                            *parts,
-                            "This is the minimum."
-                            if scene.shows("loss")
-                            else "This is the number.",
-                        ]
-                    ),
-                    "good",
-                )
-            headline = "Too low" if slope < 0 else "Too high"
-            parts.append("Go higher: →" if slope < 0 else "Go lower: ←")
+            if num(before, 4) == num(now, 4):
+                headline, parts = "The same loss", [f"The loss is still {num(now, 4)}."]
+            else:
+                headline = f"The loss {'fell' if now < before else 'rose'}"
+                parts = [f"{headline} from {num(before, 4)} to {num(now, 4)}."]
+        if slope is not None:
+            parts.append(f"The tangent falls to the {'right' if slope < 0 else 'left'}.")
         return Remark(headline, " ".join(parts) or "Move with ← and →, or press w to type a guess.")
 
     def keys(self, scene: Scene) -> tuple[ViewKey, ...]:

@@ -156,3 +156,26 @@ def test_a_window_grows_in_jumps_and_only_when_it_must():
     assert grown((0, 2), np.array([[0.5], [2.0]])) == (0, 2)
     assert grown((0, 2), np.array([[2.1]])) == grown((0, 2), np.array([[2.9]])) == (0, 3)
     assert np.isfinite(grown((0, 2), np.array([[-1.7e308], [1.7e308]]))).all()
+
+
+def test_only_a_change_of_settings_counts_as_a_try():
+    lab = lab_on("bowl", alpha=0.01)
+    lab.nudge_alpha(1)
+    lab.change({"decay": 0.1})
+    lab.change({"decay": 0.1})
+    lab.step(1)
+    lab.jump(END)
+    lab.next_view(1, comparisons=False)
+    assert reading(lab.scene, "tries") == 2
+    lab.next_method()
+    assert reading(lab.scene, "tries") == 3
+    lab.restore()
+    assert reading(lab.scene, "tries") == 0
+
+
+def test_the_size_of_the_needles_turn_can_be_halved():
+    lab = lab_on("two-weights", alpha=0.01, view="compass", angle_step=20)
+    lab.step(4)
+    lab.nudge_alpha(-1)
+    lab.step(1)
+    assert (reading(lab.scene, "angle"), reading(lab.scene, "slope")) == (90, 0)
