@@ -15,7 +15,7 @@ from gdtui.inputs.load import load
 from gdtui.settings import Settings
 
 LESSONS = open_course().lessons
-MOST_ROWS = 40  # The lesson pane has 20 rows at 80×24.
+MOST_ROWS = 33  # The lesson pane has 20 rows at 80×24.
 EACH_DEMO = pytest.mark.parametrize("demo", open_course(DEMOS).lessons, ids=lambda demo: demo.id)
 
 
