@@ -91,6 +91,7 @@ def test_no_learner_can_read_replace_or_pose_as_another(machine, join):
         lambda: his.rename(hers),
     ):
         assert as_user(EVE, attempt) == "PermissionError"
+    assert "--class" in as_user(EVE, lambda: gdtui("class", room).err)
     copied = hers.read_text()
     as_user(EVE, lambda: (room / "copy.json").write_text(copied.replace("solved", "open")))
     board = as_user(TEACHER, lambda: gdtui("class", room, "--json").json)

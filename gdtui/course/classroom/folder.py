@@ -164,8 +164,17 @@ def open_folder(folder: Path) -> FolderReader:
             f"There is no folder {folder}. To make a class folder, add --create."
         ) from None
     except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
+        advice = " Only its teacher can. To join the class, run 'gdtui --class FOLDER'."
+        raise InputError(
+            f"Cannot read {folder}: {error.strerror}.{advice * _is_class_folder(folder)}"
+        ) from None
     return reader
+
+
+def _is_class_folder(folder: Path) -> bool:
+    with suppress(OSError):
+        return folder.stat().st_mode & stat.S_IRWXO == _MODE & stat.S_IRWXO
+    return False
 
 
 def read_all(paths: Iterable[Path]) -> tuple[list[HandIn], list[str]]:
@@ -188,10 +197,9 @@ def read_all(paths: Iterable[Path]) -> tuple[list[HandIn], list[str]]:
 
 def _read_path(path: Path) -> list[HandIn | SetAside]:
     with suppress(OSError):
-        parent = path.absolute().parent.stat()
         # A class folder's files get the same care when a shell pattern names them one by one.
-        if parent.st_mode & stat.S_IRWXO == _MODE & stat.S_IRWXO:
-            return [_read(path, parent.st_uid, path.lstat(), 0)]
+        if _is_class_folder(parent := path.absolute().parent):
+            return [_read(path, parent.stat().st_uid, path.lstat(), 0)]
         if path.is_dir():
             reader = open_folder(path)
             return [*reader.records, *reader.set_aside]
