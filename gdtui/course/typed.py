@@ -16,7 +16,7 @@ _LONGEST = 200
 _SAME_MEANING = str.maketrans("。、−–—负٫٬’", ".,----.''")
 _RAISED = re.compile(r"([⁰¹²³⁴-⁹⁺⁻½⅓⅔¼¾]+)")
 _OPENING = re.compile(
-    r"(?:(?:it is|it's|about|around|roughly|nearly|exactly|approx\w*\.?|ca?\.|[~$€£¥]"
+    r"(?:(?:it's|about|around|roughly|nearly|exactly|approx\w*\.?|ca?\.|[~$€£¥]"
     r"|(?:at|after|in|step)\b|大约|大概|约为|约)\s*)*",
     re.IGNORECASE,
 )
@@ -49,7 +49,7 @@ _UNIT = re.compile(r"(.*[\d)⁰¹²³⁴-⁹])\s*(%|°\w?|[$€£¥]|[^\W\d⁰¹
 # Any other letter by itself is more likely to be a variable than a unit.
 _ONE_LETTER_UNITS = "gmslLx"
 # In the order in which they are trusted to part the entries of a vector.
-_SEPARATORS = (r"\s*;\s*", r",\s+|\s+and\s+", r"\s+", r"\s*,\s*", r"\s*(?:[x×]|by)\s*")
+_SEPARATORS = (r"\s*;\s*", r",\s+|\s+and\s+", r"\s+", r"\s*,\s*", r"\s*(?:[xX×*]|by)\s*")
 
 
 class Quantity(NamedTuple):
@@ -59,10 +59,10 @@ class Quantity(NamedTuple):
 
 def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
     """If `units` names the spellings of the question's unit, no other unit is taken."""
-    text = re.split(r"[=≈]", _ordinary(typed))[-1].strip()
+    text = re.split(r"[=≈]|(?<![\d ]) ?:|\bis\b", _ordinary(typed))[-1].strip()
     text = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
     text = re.sub(r"(?i)^(?:an? (?=[a-z])|(?=half))", "1 ", text.removesuffix("左右"))
-    text = re.sub(r"^(-?),(?=\d)", r"\g<1>0.", re.sub(r"^百分之(.*)", r"\1%", text))
+    text = re.sub(r"^(-?)(?:,|0·)(?=\d)", r"\g<1>0.", re.sub(r"^百分之(.*)", r"\1%", text))
     text = re.sub(r"(\d+) ?([½⅓⅔¼¾])", r"(\1+\2)", text)
     text = re.sub(r"[A-Za-z]+", lambda word: _WORDS.get(word[0].lower(), word[0]), text)
     text = _DIGITS_AND_MARKS.sub(lambda digits: _without_marks(digits[0]), text)
@@ -85,7 +85,7 @@ def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
 def read_vector(typed: str, size: int, names: Sequence[str] = ()) -> tuple[float, ...]:
     """Entries that are typed with their `names` may come in any order."""
     text = _ordinary(typed)
-    labels = re.findall(r"([^\s,;=≈(\[]+)\s*[=≈]", text)
+    labels = re.findall(r"([^\s,;:=≈(\[]+)\s*[:=≈]", text)
     if whole := re.match(r"([^=≈]*)[=≈]\s*(?=[(\[{<⟨][^=≈]*$)", text):
         labels = whole[1].split(",")
     values = _entries(text, size)
@@ -140,7 +140,7 @@ def _ordinary(typed: str) -> str:
     pieces = _RAISED.split(typed)
     pieces[::2] = [unicodedata.normalize("NFKC", piece) for piece in pieces[::2]]
     text = re.sub(r"\d", lambda digit: str(int(digit[0])), "".join(pieces))
-    return " ".join(text.translate(_SAME_MEANING).split()).rstrip(".?")
+    return " ".join(text.translate(_SAME_MEANING).split()).rstrip(".?,;")
 
 
 def _without_marks(digits: str) -> str:

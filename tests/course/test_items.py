@@ -136,6 +136,7 @@ def test_select_all_needs_every_right_choice_and_no_other():
         (0.5, "half|a half|½|1/2|50%"),
         (80, "80%|80|step 80|at step 80|after 80 steps"),
         (0.25, "a quarter|one quarter|A quarter|,25|百分之25|25 hundredths"),
+        (0.5, "0·5|α: 0.5|w is 0.5|the answer is about 0,5|0.5,"),
         (2 / 3, "two thirds|2 thirds|⅔"),
         (-1.5, "-1½|负1.5|-1 ½|minus 3/2"),
         (5e5, "half a million|five hundred thousand|half of a million|50万|0.5百万"),
@@ -152,8 +153,18 @@ def test_named_entries_of_a_vector_may_come_in_any_order(names):
     item = question(answer=[0.5, -2], names=names)
     for typed in ("w = -2, b = 0.5", "b=0.5 w=-2", "(w, b) = (-2, 0.5)", "dJ/dw = -2; dJ/db = 0,5"):
         assert item.judge(typed) == item.judge("0.5, -2"), typed
-    assert item.judge("g = (0.5, -2)").right
+    assert item.judge("g = (0.5, -2)").right and item.judge("w: -2, b: 0.5").right
     assert item.judge("w = 0.5, b = -2").code == "order"
+
+
+@pytest.mark.parametrize(
+    ("of", "typed"), [("sqrt(w)", "1/2sqrt(w)"), ("sqrt(w)", "1/2√w"), ("ln(w)/2", "1/2w")]
+)
+def test_a_divisor_that_could_end_in_two_places_is_asked_again(of, typed):
+    with pytest.raises(InputError):
+        question(of=of).judge(typed)
+    assert question(of="w^2/4").judge("1/2w").right
+    assert not question(of=of).judge("1/3w").right
 
 
 def test_a_misspelled_answer_key_is_named():
@@ -172,7 +183,7 @@ def test_a_scale_may_stand_before_the_unit_or_be_the_unit():
     [
         *("1,250", "1 1/2", "1 or 2", "1, 2", "1.2.3", "2w", "3 B", "1,25,0", "1 x 10-3"),
         *("1万2千", "1万2", "3 million 500 thousand", "two hundred fifty", "1/2 million"),
-        *("2 hundred and fifteen", "3 sevenths", "1万五", "2 cubed"),
+        *("2 hundred and fifteen", "3 sevenths", "1万五", "2 cubed", "1:2", "1 : 2"),
     ],
 )
 def test_what_could_be_read_in_two_ways_is_asked_again(typed):

@@ -24,6 +24,9 @@ from gdtui.errors import InputError
 from gdtui.inputs.formula.tree import Node
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
 
+# As in 1/2w, which the parser reads as (1/2)w, and which people often write for 1/(2w).
+_BARE_DIVISOR = re.compile(r"/ ?(\w[\w.^]* ?(?:[\w.^√]|\([^()]*\))+)")
+
 
 class WrongFormula(NamedTuple):
     formula: str
@@ -113,6 +116,12 @@ class FormulaQuestion(Item):
     def _same(self, one: Node, other: Node, tolerance: float = 1e-7) -> bool:
         return agree(self._sample.values(one), self._sample.values(other), tolerance)
 
+    def _may_mean(self, text: str, wanted: Node) -> bool:
+        try:
+            return self._same(self._tree(text), wanted)
+        except InputError:
+            return False
+
     def judge(self, answer: str) -> Marking:
         text = " ".join(re.split("[=＝]", answer)[-1].replace("。", ".").split()).rstrip(".")
         text = re.sub(r"(?<![\w.(,])(\d+)[,，](?=\d{1,2}(?!\d))", r"\1.", text)
@@ -121,6 +130,9 @@ class FormulaQuestion(Item):
         is_rounded = re.search(r"\.\d{3}|[1-9]\.\d\d", text)
         if self._same(given, wanted) or (is_rounded and self._same(given, wanted, ROUNDED.amount)):
             return Marking(text, True)
+        with_brackets = _BARE_DIVISOR.sub(r"/(\1)", text)
+        if with_brackets != text and self._may_mean(with_brackets, wanted):
+            raise InputError("Use brackets to show what you divide by: 1/(2x) or (1/2)x.")
         foreseen = (w.why for w in self.wrong if self._same(given, self._tree(w.formula)))
         if why := next(foreseen, None):
             code, reason = "foreseen", why
