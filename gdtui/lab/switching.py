@@ -40,7 +40,9 @@ def same_parameters(*setups: Setup) -> bool:
 def started_afresh(setup: Setup, changed: Set[str]) -> Setup:
     """For other parameters, of which nothing that was said of the old ones still holds."""
     settings = setup.settings if "start" in changed else replace(setup.settings, start=None)
-    step = setup.step if "step" in changed else 0
+    # A method with no rate has no path to watch, so a fit that was solved is solved again.
+    solves = changed <= _SAME_FEATURES and not METHODS[settings.method].has_rate
+    step = setup.step if "step" in changed or solves else 0
     predict = setup.predict if changed <= _SAME_FEATURES else ()
     setup = replace(setup, ghost=None, window=(), gradient=(), guesses=(), reach=0)
     return replace(setup, settings=settings, step=step, predict=predict)

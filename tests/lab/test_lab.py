@@ -179,3 +179,10 @@ def test_the_size_of_the_needles_turn_can_be_halved():
     lab.nudge_alpha(-1)
     lab.step(1)
     assert (reading(lab.scene, "angle"), reading(lab.scene, "slope")) == (90, 0)
+
+
+@pytest.mark.parametrize(("method", "step"), [("lstsq", 1), ("gd", 0)])
+def test_a_new_degree_rewinds_a_descent_but_keeps_a_solved_fit_solved(method, step):
+    lab = lab_on("wave", method=method, step=1)
+    lab.change({"degree": 3})
+    assert lab.scene.step == step
