@@ -88,6 +88,17 @@ def _curvature(scene: Scene) -> float | None:
     return space.curvature(scene.run.point, 0) if space.has_hessian else None
 
 
+def _extreme_curvature(scene: Scene, pick: Callable[[Vector], float]) -> float | None:
+    hessian = _hessian(scene)
+    known = hessian.size and np.isfinite(hessian).all()
+    return float(pick(np.linalg.eigvalsh(hessian))) if known else None
+
+
+def _recalls(scene: Scene) -> list[float | None]:
+    rows = enumerate(confusion(scene, "train"))
+    return [100 * row[label] / row.sum() if row.any() else None for label, row in rows]
+
+
 # These come before a parameter of the same name.
 _FIRST: dict[str, Reading] = {
     "step": lambda scene: scene.step,
@@ -129,6 +140,8 @@ READINGS: dict[str, Reading] = {
     "epochs": _epochs,
     "error": _error,
     "factor": _factor,
+    "largest_curvature": lambda scene: _extreme_curvature(scene, np.max),
+    "smallest_curvature": lambda scene: _extreme_curvature(scene, np.min),
     "winner": _winner,
     "lowest_at": lambda scene: None,
     "lowest_test_loss": lambda scene: None,
@@ -144,6 +157,8 @@ _NUMBERED: dict[str, Callable[[Scene], Any]] = {
     "probability": probabilities,
     "confusion": lambda scene: confusion(scene, "train"),
     "test_confusion": lambda scene: confusion(scene, "test"),
+    "class_rows": lambda scene: [row.sum() for row in confusion(scene, "train")],
+    "recall": _recalls,
     "steps": lambda scene: [rival.run.step for rival in scene.rivals],
     "loss": lambda scene: [rival.run.loss for rival in scene.rivals],
     "alpha": lambda scene: [rival.run.plan.alpha for rival in scene.rivals],
