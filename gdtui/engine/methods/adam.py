@@ -1,4 +1,4 @@
-"""Adam: running means of g and of g², corrected for starting at 0; w ← w − α·m̂ / (√ŝ + ε)"""
+"""Adam: ḡ and s average g and g², ĝ and ŝ correct their start at 0; w ← w − α·ĝ / (√ŝ + ε)"""
 
 from typing import Any, ClassVar
 
@@ -16,11 +16,11 @@ class Adam(Method):
     defaults: ClassVar[dict[str, Any]] = {"beta2": 0.999}
     adaptive = True
     code = (
-        "m = s = np.zeros_like(w)",
-        "m = beta * m + (1 - beta) * g\n"
+        "g_bar = s = np.zeros_like(w)",
+        "g_bar = beta * g_bar + (1 - beta) * g\n"
         "s = beta2 * s + (1 - beta2) * g**2\n"
         "size = np.sqrt(s / (1 - beta2 ** (k + 1))) + eps\n"
-        "d = m / (1 - beta ** (k + 1)) / size",
+        "d = g_bar / (1 - beta ** (k + 1)) / size",
     )
     gain_code = "1 / size"
 
@@ -46,13 +46,17 @@ class Adam(Method):
         return 1 / self._typical
 
     def explain(self, update: Update) -> Working:
-        m, s = self._corrected(update.step, *update.memory)
-        amount = "{alpha} × {m:factor} / √{s}"
-        means = "{G}{i:index} {g}:  m{i:index} {m},  s{i:index} {s}"
+        mean, s = update.memory
+        g_hat, s_hat = self._corrected(update.step, mean, s)
+        amount = "{alpha} × {g:factor} / √{s}"
+        means = "ḡ{i:index} {mean} → ĝ{i:index} {g},  s{i:index} {s} → ŝ{i:index} {s_hat}"
         return Working(
-            [Sum("{W} ← {W} − {A}·m/√s,  means m of {G}, s of {G}²")],
-            {i: Sum(amount, alpha=update.alpha, m=m[i], s=s[i]) for i in update.axes},
-            [Sum(means, i=i, g=update.gradient[i], m=m[i], s=s[i]) for i in update.axes],
+            [Sum("{W} ← {W} − {A}·ĝ/√ŝ,  corrected averages")],
+            {i: Sum(amount, alpha=update.alpha, g=g_hat[i], s=s_hat[i]) for i in update.axes},
+            [
+                Sum(means, i=i, mean=mean[i], g=g_hat[i], s=s[i], s_hat=s_hat[i])
+                for i in update.axes
+            ],
         )
 
     def suggest(self, distance: float) -> dict[str, float]:
