@@ -261,3 +261,10 @@ def test_the_short_class_is_named_where_it_does_not_cut_the_title():
     assert "short class" in learner.press("t" + "<down>" * len(open_course().ids) + "<enter>")
     for _ in range(4):
         assert learner.press("]").split("\n")[0].count(learner.study.lesson.title) == 1
+
+
+def test_a_try_brings_every_condition_of_the_task_into_view():
+    learner = in_lesson("logistic:the-boundary")
+    assert learner.session.reader.has_more
+    learner.press("+")
+    assert not learner.session.reader.has_more

@@ -21,6 +21,7 @@ class Reader:
         self._drawn_from: object = None
         self._page: object = None
         self._open_id: str | None = None
+        self._tries = 0
         # Rows: where each card lies, where its news begins, and the open card's options.
         self._cards: dict[str, range] = {}
         self._news: dict[str, int] = {}
@@ -45,6 +46,11 @@ class Reader:
             last = self._cards.get(open_id or "", range(len(self.lines)))
             self._bring(self._news[study.latest], last.stop)
         study.latest = None
+        # After a try at a task, every condition must show, or an unmet one could go unseen.
+        tries, before = study.lab.setup.tries, self._tries
+        if tries > before and active and not active.takes_answers:
+            self.show_open_card()
+        self._tries = tries
         self.scroll(0)
 
     def _flow(self, parts: list[str | Card], width: int) -> None:
