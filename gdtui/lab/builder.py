@@ -107,7 +107,11 @@ class SceneBuilder:
         problem = self.load(setup, on_progress).problem
         if setup.view and not VIEWS[setup.view].applies(problem):
             usual = ", ".join(view for view in views_for(problem) if VIEWS[view].offered)
-            raise InputError(f"The {setup.view} view does not apply to this problem. Try {usual}.")
+            needs = VIEWS[setup.view].needs
+            raise InputError(
+                f"The {setup.view} view does not apply to this problem: it needs {needs}. "
+                f"Try {usual}."
+            )
         if setup.view:
             VIEWS[setup.view].refuse_idle(setup, problem)
         return self.build(setup, on_progress)

@@ -67,6 +67,7 @@ class View(ABC):
     sets_rate: ClassVar[bool] = False  # it tries many rates, so α is not one number
     sets_method: ClassVar[bool] = False
     start_prompt: ClassVar[str] = "start"
+    needs: ClassVar[str] = ""  # in words, what a problem must have for `applies` to hold
     readings: ClassVar[Mapping[str, Reading]] = {}  # its own meanings for some of the readings
 
     def applies(self, problem: Objective) -> bool:

@@ -23,6 +23,8 @@ _ROWS_FOR_SURENESS = 14  # in fewer, its lines could not be told from the bounda
 
 
 class BoundaryView(RunView):
+    needs = "a classifier with two features"
+
     def applies(self, problem: Objective) -> bool:
         if not isinstance(problem, DataFit):
             return False

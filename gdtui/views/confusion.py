@@ -19,6 +19,8 @@ _GAP = 3  # between two tables
 
 
 class ConfusionView(RunView):
+    needs = "a classifier"
+
     def applies(self, problem: Objective) -> bool:
         return isinstance(problem, DataFit) and problem.model.classes > 0
 

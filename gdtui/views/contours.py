@@ -34,6 +34,8 @@ _GHOST = Pen(VIOLET, "○o", ":", weak=True)
 
 
 class ContoursView(RunView):
+    needs = "two parameters"
+
     def applies(self, problem: Objective) -> bool:
         return len(problem.names) == 2
 

@@ -20,6 +20,8 @@ _HOPS = 8
 
 
 class CurveView(RunView):
+    needs = "one parameter"
+
     def applies(self, problem: Objective) -> bool:
         return len(problem.names) == 1
 

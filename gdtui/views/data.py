@@ -25,6 +25,8 @@ _ROW = Pen(GROUND.style, "●o", weak=True)
 
 
 class DataView(RunView):
+    needs = "a fit with one feature, or a classifier with two"
+
     def applies(self, problem: Objective) -> bool:
         if not isinstance(problem, DataFit):
             return False

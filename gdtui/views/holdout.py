@@ -39,6 +39,7 @@ def _lowest(scene: Scene) -> HeldOutPoint | None:
 
 
 class HoldoutView(RunView):
+    needs = "held-out rows, from --holdout or --test"
     comparison = True
     readings: ClassVar[dict[str, Reading]] = {
         "lowest_at": lambda scene: best.x if (best := _lowest(scene)) else None,

@@ -37,6 +37,8 @@ _TALLEST_TILE = 4  # rows
 
 
 class NetworkView(RunView):
+    needs = "a network, from --model network"
+
     def applies(self, problem: Objective) -> bool:
         return isinstance(problem, DataFit) and bool(problem.model.hidden)
 

@@ -13,6 +13,8 @@ from gdtui.views.parts.history import scrub
 
 
 class PathsView(RunView):
+    needs = "two or more parameters"
+
     def applies(self, problem: Objective) -> bool:
         return len(problem.names) > 1
 

@@ -13,6 +13,8 @@ from gdtui.views.parts.base import RunView
 
 
 class PredictedView(RunView):
+    needs = "a fit to a number or to two classes"
+
     def applies(self, problem: Objective) -> bool:
         return isinstance(problem, DataFit) and problem.model.classes <= 2
 

@@ -24,6 +24,8 @@ _RIGHT, _WRONG = Pen(RUN.style, "●o", "o"), Pen(ORANGE, "×x", "x")
 
 
 class RowLossView(RunView):
+    needs = "a fit to data"
+
     def applies(self, problem: Objective) -> bool:
         return isinstance(problem, DataFit)
 

@@ -18,6 +18,8 @@ _REACH = 7.0
 
 
 class SigmoidView(RunView):
+    needs = "a classifier with two classes"
+
     def applies(self, problem: Objective) -> bool:
         return isinstance(problem, DataFit) and problem.model.classes == 2
 

@@ -152,3 +152,10 @@ def test_the_view_key_gets_all_the_way_round(problem, values):
         lab.next_view(1, comparisons=True)
         seen.add(lab.scene.view)
     assert seen == set(views)
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_a_view_that_can_refuse_a_problem_says_what_it_needs(name):
+    view = VIEWS[name]
+    problems = (BUILDER.build(Setup(problem)).problem for problem in ("bowl", "line"))
+    assert view.needs or all(map(view.applies, problems))
