@@ -187,13 +187,14 @@ def test_an_explosion_does_not_make_the_start_leap():
     assert exploded.lab.setup.settings.start == calm.lab.setup.settings.start == (-4.5,)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+@pytest.mark.parametrize("size", [(60, 18), (80, 18), (60, 24), (80, 24), (120, 36)])
 def test_a_notice_covers_no_pane(size):
     learner = in_lab("cars", size, method="adam")
     learner.press("nh")
     main = learner.app.main
     notice = main.query_one("#notice").region
     assert notice and not any(notice.overlaps(pane.region) for pane in main.query("#panel Pane"))
+    assert main.query_one("#verdict").region.height >= 3
 
 
 def test_a_short_verdict_leaves_its_room_to_the_loss():

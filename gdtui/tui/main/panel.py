@@ -20,7 +20,7 @@ from gdtui.tui.widgets.picture import PicturePane
 # Room that the verdict is given before it needs it, so that the pictures keep their size.
 _VERDICT_CELLS = 104
 _WIDTH_FOR_A_TABLE_BESIDE = 70
-_LEAST_ROWS = 14
+_ROWS_FOR_WORDS, _ROWS_FOR_PICTURES = 8, 16
 
 
 class Panel(Container):
@@ -53,7 +53,7 @@ class Panel(Container):
         """The lowest `covered` rows are left to a notice, so that it hides nothing."""
         state, scene = self.state, self.state.lab.scene
         # On a slow link, drawing the panel again would delay the notice.
-        covered = 0 if state.look.slow else min(covered, max(height - _LEAST_ROWS, 0))
+        covered = 0 if state.look.slow else min(covered, max(height - _ROWS_FOR_WORDS, 0))
         options = self._options(scene)
         given = (options, width, height, covered, state.look, state.lab.failure, character_set())
         if scene is self._arranged_for[0] and given == self._arranged_for[1:]:
@@ -65,7 +65,8 @@ class Panel(Container):
             self._sources, self._readouts = {}, {"run": self._excuse(width - SIDES)}
             self._place(Grid((("run",),), width, 1), ("1fr",))
             return
-        self._sources = _picture_sources(scene, width)
+        is_crowded = covered and height - covered < _ROWS_FOR_PICTURES
+        self._sources = {} if is_crowded else _picture_sources(scene, width)
         absent = [name for name in self._pictures if name not in self._sources]
         absent += ["verdict"] * (not readouts.has_verdict(scene))
         grid = grid_for(width, height, "history" in self._sources).without(*absent)
