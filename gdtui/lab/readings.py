@@ -88,10 +88,11 @@ def _curvature(scene: Scene) -> float | None:
     return space.curvature(scene.run.point, 0) if space.has_hessian else None
 
 
-def _extreme_curvature(scene: Scene, pick: Callable[[Vector], float]) -> float | None:
+def _extreme_curvature(scene: Scene, place: int) -> float | None:
+    """`place` counts along the eigenvalues, from the smallest."""
     hessian = _hessian(scene)
     known = hessian.size and np.isfinite(hessian).all()
-    return float(pick(np.linalg.eigvalsh(hessian))) if known else None
+    return float(np.linalg.eigvalsh(hessian)[place]) if known else None
 
 
 def _recalls(scene: Scene) -> list[float | None]:
@@ -140,8 +141,8 @@ READINGS: dict[str, Reading] = {
     "epochs": _epochs,
     "error": _error,
     "factor": _factor,
-    "largest_curvature": lambda scene: _extreme_curvature(scene, np.max),
-    "smallest_curvature": lambda scene: _extreme_curvature(scene, np.min),
+    "largest_curvature": lambda scene: _extreme_curvature(scene, -1),
+    "smallest_curvature": lambda scene: _extreme_curvature(scene, 0),
     "winner": _winner,
     "lowest_at": lambda scene: None,
     "lowest_test_loss": lambda scene: None,
