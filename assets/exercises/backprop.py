@@ -3,7 +3,7 @@
 Values go forwards through the network:
 
     Z = X @ W.T            shape (m, h)   the scores of the hidden units
-    H = tanh(Z)            shape (m, h)   their activations (a, in the lesson)
+    H = np.tanh(Z)         shape (m, h)   their activations (a in the lesson)
     predictions = H @ v    shape (m,)
 
 Slopes go backwards through the same links, by the chain rule.

@@ -22,9 +22,9 @@ import numpy as np
 def softmax(scores):
     """Turn an (m, k) table of scores into a table P of probabilities.
 
-    In each row, take e^score and divide by the sum of that row, so that
-    the row adds up to 1. It must work for scores as large as 1000, so
-    first subtract each row's largest score.
+    In each row, take np.exp of the scores and divide by their sum, so
+    that the row adds up to 1. It must work for scores as large as 1000,
+    so first subtract each row's largest score.
 
     scores.max(axis=1, keepdims=True) gives those scores as a column.
     """
@@ -34,7 +34,7 @@ def softmax(scores):
 def loss(X, y, W):
     """Return the mean cross-entropy.
 
-    Row i costs -log(P[i, y[i]]): only the probability of its true class
+    Row i costs -np.log(P[i, y[i]]): only the probability of its true class
     counts.
     """
     raise NotImplementedError
