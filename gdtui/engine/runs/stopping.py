@@ -64,7 +64,7 @@ class AutoRule:
                 # The classes separate. Once rounding hides the fall, further steps are only noise.
                 losses = self.history["losses"]
                 level = np.diff(losses[new], prepend=losses[earlier]) >= 0
-                stuck |= level & (slopes < 1e-14 * self.history["slopes"][0])
+                stuck |= level & (slopes < 1e-12 * self.history["slopes"][0])
                 return _counted_from(first, first_true(stuck))
             end = _counted_from(first, first_true(stuck))
             until = last if end is None else end
