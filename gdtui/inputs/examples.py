@@ -61,7 +61,7 @@ def features_of(loaded: Loaded, typed: str) -> tuple[float, ...]:
     try:
         return tuple(_features(encoding, _values(encoding, typed)))
     except InputError as error:
-        raise InputError(f"For a prediction, {error}") from None
+        raise InputError(f"predict: {error}") from None
 
 
 def as_typed(loaded: Loaded, features: Iterable[float]) -> list[Cell]:

@@ -389,3 +389,13 @@ def test_a_line_search_at_the_edge_of_the_domain_does_little_work(search, monkey
     monkeypatch.setattr(problem, "evaluate", lambda w: calls.append(1) or evaluate(w))
     assert descend(problem, start=2, line_search=search, steps=3_000).steps == 3_000
     assert len(calls) < 30_000
+
+
+def test_a_scaled_runs_minimum_is_given_with_its_units():
+    assert "unscaled" in verdict("penguins").detail
+    assert "unscaled" not in verdict("penguins", method="lstsq").detail
+
+
+def test_advice_does_not_suggest_the_rate_that_was_used():
+    found = verdict("cars", schedule="cosine", steps=20)
+    assert "alpha" in found.fix and "α" not in found.advice

@@ -39,9 +39,9 @@ class Evidence(TraceEvidence):
         alpha = self.alpha if self.plan.step_size.steady else float(f"{self.alpha:.3g}")
         return super().facts | {"alpha": alpha, "here": self.place(self.w), "batch": self.batch}
 
-    def place(self, point: Vector) -> tuple[tuple[str, ...], Vector]:
-        """A point as a fact: the parameters' names, and their values in the data's units."""
-        return self.space.symbols, self.plan.to_units(point)
+    def place(self, point: Vector) -> tuple[tuple[str, ...], Vector, bool]:
+        """A point as a fact: the names, the values in the data's units, and if the run's differ."""
+        return self.space.symbols, self.plan.to_units(point), self.plan.scaled
 
     @cached_property
     def gradient(self) -> Vector:

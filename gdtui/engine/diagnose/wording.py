@@ -51,11 +51,12 @@ def result_in_words(code: str, loss: float | None) -> str:
     return "" if loss is None else " " + _Facts().format(REMARKS[code], result=loss)
 
 
-def _at(names: tuple[str, ...], values: Any) -> str:
+def _at(names: tuple[str, ...], values: Any, scaled: bool) -> str:
     """' at x = 1', ' at (1, 2)', or nothing if that would be too long to read."""
-    if len(values) == 1:
-        return f" at {names[0]} = {num(values[0], 4)}"
-    return f" at {vector(values)}" if len(values) <= 3 else ""
+    if len(values) > 3:
+        return ""
+    point = f"{names[0]} = {num(values[0], 4)}" if len(values) == 1 else vector(values)
+    return f" at {'the unscaled ' * scaled}{point}"
 
 
 def _apart(first: float, second: float) -> tuple[str, str]:
@@ -86,6 +87,8 @@ def advice_in_words(seen: Evidence, finding: Finding, fix: Fix) -> str:
     phrases = [_phrase(name, after, "method" in fix, bool(before.decay)) for name in used]
     if "scale" in used and seen.plan.scaled:  # It is only kept as it was.
         phrases[used.index("scale")] = ""
+    if "alpha" in used and after.alpha == seen.plan.alpha and sum(map(bool, phrases)) > 1:
+        phrases[used.index("alpha")] = ""  # It only writes down what gdtui had chosen.
     *others, last = [phrase for phrase in phrases if phrase] or [""]
     limit = count(after.steps, "step") if after.steps != before.steps or "steps" in fix else ""
     if not last and after.steps < seen.step:
