@@ -49,7 +49,10 @@ class Predictions:
 
     def rows(self) -> Iterator[list[Cell]]:
         """The header, then each example as it was given, with its prediction."""
-        added = [f"predicted {self._target}", *(f"chance of {label}" for label in self._labels)]
+        added = [
+            f"predicted {self._target}",
+            *(f"probability of {label}" for label in self._labels),
+        ]
         yield [*self._examples.names, *added]
         # A label such as -1 is a number again, or it would be guarded as a formula would.
         spelled = {label: int(label) for label in self._labels if re.fullmatch(r"-\d+", label)}
@@ -74,4 +77,4 @@ class Predictions:
             return f"{self._target} = {num(float(answer[0]))}"
         label = self._labels[1] if len(self._labels) == 2 else str(answer[0])
         chance = num(100 * float(answer[1 + self._labels.index(label)]), 3)
-        return f"{chance}% chance that {self._target} is {label}"
+        return f"{chance}% probability that {self._target} is {label}"

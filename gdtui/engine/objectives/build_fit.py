@@ -63,7 +63,7 @@ def refit(old: DataFit, settings: Settings, on_progress: ProgressCallback) -> Da
 
 def _with_labels(data: Data) -> Data:
     """A target that already holds the codes 0, 1, 2 … is named by them."""
-    codes = np.unique(data.target)
+    codes, _ = np.unique(data.target, return_counts=True)  # without counts, it imports numpy.ma
     if not np.isin(codes, np.arange(max(len(codes), 2))).all():
         return data
     return replace(data, labels=tuple(map(str, range(max(len(codes), 2)))))
