@@ -82,7 +82,7 @@ def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
     return Quantity(value, unit)
 
 
-def read_vector(typed: str, size: int, names: Sequence[str] = ()) -> tuple[float, ...]:
+def read_vector(typed: str, size: int, names: Sequence[str] = ()) -> tuple[Quantity, ...]:
     """Entries that are typed with their `names` may come in any order."""
     text = _ordinary(typed)
     labels = re.findall(r"([^\s,;:=≈(\[]+)\s*[:=≈]", text)
@@ -104,7 +104,7 @@ def _is_label_of(name: str, label: str) -> bool:
     return bool(name and label) and (name.endswith(label) or label.endswith(name))
 
 
-def _entries(text: str, size: int) -> tuple[float, ...]:
+def _entries(text: str, size: int) -> tuple[Quantity, ...]:
     text = re.sub(r"^[^=≈]*[=≈]\s*(?=[(\[{<⟨])|^np\.array", "", text)
     text = text[len(opening[0]) :] if (opening := _OPENING.match(text)) else text
     text = re.sub(r"\s*([=≈])\s*", r"\1", re.sub(r"(?<=[)\]])(\^?T|')$", "", text))
@@ -114,7 +114,7 @@ def _entries(text: str, size: int) -> tuple[float, ...]:
             parts = re.split(separator, entries.strip(" ,;"))
             try:
                 if len(parts) == size:
-                    return tuple(read_quantity(part).value for part in parts)
+                    return tuple(map(read_quantity, parts))
             except _Ambiguous:
                 raise
             except InputError:

@@ -167,6 +167,13 @@ def test_a_divisor_that_could_end_in_two_places_is_asked_again(of, typed):
     assert not question(of=of).judge("1/3w").right
 
 
+@pytest.mark.parametrize("answer", [[0.2, 0.1, 0.7], [20, 10, 70]])
+def test_the_entries_of_a_vector_may_be_percentages(answer):
+    item = question(answer=answer)
+    assert item.judge("20%, 10%, 70%").right
+    assert item.judge("10%, 20%, 70%").code == "order"
+
+
 def test_a_misspelled_answer_key_is_named():
     with pytest.raises(InputError, match="mean 'answer'"):
         question(anwser=3)

@@ -34,6 +34,12 @@ def tidy(value: float) -> float:
     return float(f"{value:.14g}")
 
 
+def percentage(value: float, answer: float, within: Tolerance) -> float:
+    """The question does not say whether 80% is 80 or 0.8, so the answer's size decides."""
+    meanings = [value, value / 100] if abs(answer) > 1 else [value / 100, value]
+    return next((each for each in meanings if within.accepts(each, answer)), meanings[0])
+
+
 def check_number(answer: float, within: Tolerance, reading: str | None, run: PageRun) -> None:
     if answer and within.accepts(0, answer):
         raise InputError(
@@ -86,9 +92,7 @@ class NumberQuestion(Item):
 
         value, unit = read_quantity(answer, self.unit)
         if unit == "%" and not self.unit:
-            # The question does not say whether 80% is 80 or 0.8, so the answer's size decides.
-            meanings = [value, value / 100] if abs(self.answer) > 1 else [value / 100, value]
-            value = next((v for v in meanings if self.within.accepts(v, self.answer)), meanings[0])
+            value = percentage(value, self.answer, self.within)
         stored = exact(tidy(value))
         if self.within.accepts(value, self.answer):
             return Marking(stored, True)

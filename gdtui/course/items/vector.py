@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from gdtui.course.card import Card
 from gdtui.course.fields import BadKey, read_fields
 from gdtui.course.items.item import Item, Marking, Situation, question_fields, stated
-from gdtui.course.items.number import answer_figures, check_number, engine_answer, tidy
+from gdtui.course.items.number import answer_figures, check_number, engine_answer, percentage, tidy
 from gdtui.course.quoted import PageRun
 from gdtui.course.tolerance import ROUNDED, Tolerance, as_tolerance
 from gdtui.errors import InputError
@@ -67,7 +67,11 @@ class VectorQuestion(Item):
     def judge(self, answer: str) -> Marking:
         from gdtui.course.typed import read_vector
 
-        values = [tidy(value) for value in read_vector(answer, len(self.answer), self.names)]
+        typed = read_vector(answer, len(self.answer), self.names)
+        values = [
+            tidy(percentage(value, right, self.within) if unit == "%" else value)
+            for (value, unit), right in zip(typed, self.answer, strict=True)
+        ]
         stored = ", ".join(map(exact, values))
         if _near(values, self.answer, self.within):
             return Marking(stored, True)
