@@ -82,7 +82,11 @@ def read_quantity(typed: str, units: Sequence[str] = ()) -> Quantity:
     return Quantity(value, unit)
 
 
-def read_vector(typed: str, size: int, names: Sequence[str] = ()) -> tuple[Quantity, ...]:
+def read_vector(typed: str, size: int, names: Sequence[str] = ()) -> tuple[float, ...]:
+    return tuple(entry.value for entry in read_quantities(typed, size, names))
+
+
+def read_quantities(typed: str, size: int, names: Sequence[str] = ()) -> tuple[Quantity, ...]:
     """Entries that are typed with their `names` may come in any order."""
     text = _ordinary(typed)
     labels = re.findall(r"([^\s,;:=≈(\[]+)\s*[:=≈]", text)

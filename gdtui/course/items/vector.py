@@ -65,9 +65,9 @@ class VectorQuestion(Item):
         return cls(line=line, **read)
 
     def judge(self, answer: str) -> Marking:
-        from gdtui.course.typed import read_vector
+        from gdtui.course.typed import read_quantities
 
-        typed = read_vector(answer, len(self.answer), self.names)
+        typed = read_quantities(answer, len(self.answer), self.names)
         values = [
             tidy(percentage(value, right, self.within) if unit == "%" else value)
             for (value, unit), right in zip(typed, self.answer, strict=True)
