@@ -57,7 +57,7 @@ def _line(fit: DataFit, params: Vector, axes: Axes) -> None:
     axes.plot(xs, drawable(fit.predict(params, xs[:, None])), color="black", lw=1.3, label="fit")
     axes.axis(limits)
     labels = fit.data.labels
-    up = f"chance of {labels[1]}" if labels else fit.data.target_name
+    up = f"probability of {labels[1]}" if labels else fit.data.target_name
     label_axes(axes, _scored(fit, params), fit.data.feature_names[0], up)
 
 

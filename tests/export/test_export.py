@@ -64,7 +64,7 @@ def test_a_file_of_one_feature(folder, text):
 
 def test_a_class_is_predicted_with_its_chances():
     (row,) = table("penguin-species --method newton --predict 48,222")
-    chances = {key: float(value) for key, value in row.items() if key.startswith("chance")}
+    chances = {key: float(value) for key, value in row.items() if key.startswith("prob")}
     assert row["predicted species"] == "Gentoo" and chances["probability of Gentoo"] > 0.99
     assert sum(chances.values()) == pytest.approx(1)
 
