@@ -26,6 +26,7 @@ _WORDS = (
     | {letter.upper(): GREEK[letter].title() for letter in "γδθλξφψω"}
     | {"∞": "inf", "√": "sqrt", "∇": "grad", "Σ": "sum", "∑": "sum", "Π": "prod", "∏": "prod"}
     | {"∫": "integral", "∈": "in", "½": "1/2", "¼": "1/4", "°": "deg", "ŷ": "y_hat", "ȳ": "y_bar"}
+    | {"ḡ": "g_bar", "ĝ": "g_hat", "ŝ": "s_hat"}
 )
 _ACCENTS = {"\u0302": "_hat", "\u0304": "_bar", "\u0303": "_tilde", "\u0307": "_dot"}
 _SPELLED = str.maketrans(

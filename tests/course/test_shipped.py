@@ -92,3 +92,8 @@ def test_any_key_takes_a_demo_over(demo):
     still = learner.press("Z")
     assert learner.wait(60) == still and "Playing by itself" not in still
     assert "page 2/" in learner.press(".")
+
+
+def test_adams_averages_stay_distinct_in_ascii():
+    text = gdtui("read", "adaptive", "--ascii").out
+    assert all(symbol in text for symbol in ("g_bar", "g_hat", "s_hat"))
