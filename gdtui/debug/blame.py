@@ -22,18 +22,18 @@ def is_arithmetic(evidence: Evidence, node: ast.AST) -> bool:
     return isinstance(node, ast.BinOp | ast.UnaryOp) or is_library_call
 
 
-def gradient_nodes(evidence: Evidence, site: int) -> list[ast.AST]:
+def gradient_nodes(evidence: Evidence, site: int, root: ast.AST | None = None) -> list[ast.AST]:
     """The arithmetic between the parameters and one step, nearest the step first."""
     flow, code = evidence.flow, evidence.codes.get(site)
     if code is None:
         return []
     places = {flow.variable(n) for c in evidence.codes.values() for n in flow.aliases(c.place)[:1]}
-    updates = {each.node for each in evidence.codes.values()}
+    updates = {n for each in evidence.codes.values() for n in (each.node, each.step)} - {code.step}
 
     def inputs(node: ast.AST) -> list[ast.AST]:
         return [] if flow.variable(node) in places or node in updates else flow.inputs(node)
 
-    found = reached([code.step], inputs)
+    found = reached([root or code.step], inputs)
     return [node for node in found if is_arithmetic(evidence, node) and evidence.depends(node)]
 
 
@@ -51,21 +51,22 @@ def reading_line(evidence: Evidence, late: Slot, early: list[Slot]) -> Place:
 
 def gradient_line(evidence: Evidence, wrong: set[Slot]) -> Place:
     """A line that feeds the wrong slopes, but neither the right ones nor the loss."""
-    flow, sites = evidence.flow, evidence.descent.sites
-    bad = [site for site in sites if any(slot[0] == site for slot in wrong)] or sites
-    feeds = {site: gradient_nodes(evidence, site) for site in sites}
-    right = {node for site in sites if site not in bad for node in feeds[site]}
-    forward = _forward_pass(evidence)
-    suspects = [node for site in bad for node in feeds[site]]
+    flow, checked = evidence.flow, dict.fromkeys([*evidence.measured_slots, *sorted(wrong)])
+    roots = {slot: (slot[0], _own_part(evidence, slot)) for slot in checked}
+    feeds = {root: gradient_nodes(evidence, *root) for root in roots.values()}
+    bad = list(dict.fromkeys(root for slot, root in roots.items() if slot in wrong))
+    right = {node for root, nodes in feeds.items() if root not in bad for node in nodes}
+    forward = forward_pass(evidence)
+    suspects = [node for root in bad for node in feeds[root]]
     # Each test narrows the suspects, unless it would leave none.
     everyone = list(suspects)
     tests: tuple[Callable[[ast.AST], bool], ...] = (
         lambda node: node not in right,
         lambda node: node not in forward,
+        lambda node: not _only_carries(evidence, node),
         # Dividing by the number of rows, or multiplying by the rate, is seldom the mistake.
         lambda node: not _only_rescales(evidence, node),
-        lambda node: all(node in feeds[site] for site in bad),
-        lambda node: _is_stored_for(evidence, node, wrong),
+        lambda node: all(node in feeds[root] for root in bad),
         lambda node: _is_in_helper(evidence, node, everyone),
     )
     for test in tests:
@@ -73,7 +74,16 @@ def gradient_line(evidence: Evidence, wrong: set[Slot]) -> Place:
     return flow.place(suspects[0]) if suspects else update_line(evidence, wrong)
 
 
-def _forward_pass(evidence: Evidence) -> set[ast.AST]:
+def _only_carries(evidence: Evidence, node: ast.AST) -> bool:
+    """Whether it belongs to the optimiser, as the update of a velocity does."""
+    flow = evidence.flow
+    kept = (evidence.source.update(site) for site in evidence.descent.memories)
+    sums = [code for code in kept if code and code.decays]
+    names = {flow.variable(code.place) for code in sums}
+    return any(flow.variable(each) in names for each in ast.walk(flow.statement(node)))
+
+
+def forward_pass(evidence: Evidence) -> set[ast.AST]:
     """What reaches the loss without first changing a parameter."""
     flow, loss = evidence.flow, evidence.measured.loss
     node = loss and evidence.source.node(loss.site)
@@ -104,22 +114,31 @@ def _only_rescales(evidence: Evidence, node: ast.AST) -> bool:
     data = [
         part
         for part in parts
-        if isinstance(part, ast.Subscript) or any(s.shape for s in evidence.source.operand(part))
+        if isinstance(part, ast.Subscript) or _is_data(evidence.source.operand(part))
     ]
     return set(data) <= set(varying)
 
 
-def _is_stored_for(evidence: Evidence, node: ast.AST, wrong: set[Slot]) -> bool:
-    """Where one update serves several slots: whether it goes under a wrong slot's index or key."""
-    names = {evidence.names[slot].partition("[")[2].strip("]'") for slot in wrong} - {""}
-    holder, statement = evidence.flow.parents[node], evidence.flow.statement(node)
-    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
-    keys = [ast.unparse(getattr(each, "slice", each)) for each in targets if each]
-    if isinstance(holder, ast.Dict):
-        keys = [ast.unparse(holder.keys[holder.values.index(node)] or node)]  # type: ignore[arg-type]
-    elif isinstance(holder, ast.List | ast.Tuple):
-        keys = [str(holder.elts.index(node))]  # type: ignore[arg-type]
-    return any(key.strip("'").endswith(name) for key in keys for name in names)
+def _is_data(seen: list[Sample]) -> bool:
+    """An array, or a number that jumps about."""
+    numbers = [each.values[0] for each in seen[:16]]
+    is_steady = numbers in (sorted(numbers), sorted(numbers, reverse=True))
+    return any(each.shape for each in seen) or not is_steady
+
+
+def _own_part(evidence: Evidence, slot: Slot) -> ast.AST | None:
+    """Where one update serves several slots: the slope that goes under this one's index or key."""
+    flow, code = evidence.flow, evidence.codes.get(slot[0])
+    label = evidence.names[slot].partition("[")[2].strip("]'") or str(slot[1])
+    if code is None or (slot[0], 1) not in evidence.descent.shapes:
+        return None
+    for node in gradient_nodes(evidence, slot[0]):
+        holder = flow.parents[node]
+        parts: list[ast.AST] = getattr(holder, "elts", [])
+        key = parts.index(node) if parts else flow.key(node)
+        if key is not None and str(key).endswith(label):
+            return node
+    return None
 
 
 def sign_line(evidence: Evidence, wrong: set[Slot]) -> Place:
@@ -204,6 +223,6 @@ def stored_data(
             statement.value,
             *getattr(statement.value, "elts", ()),
         )
-        if array and is_stored and not evidence.in_loop(each) and not isinstance(each, ast.Name):
+        if array and is_stored and not evidence.in_loop(each):
             return each if wanted(array) else None
     return None

@@ -24,12 +24,14 @@ class LossCurve:
         late = self.values[len(self.values) // 2 :]
         changes = np.diff(late)
         changes = changes[np.abs(changes) > 1e-6 * np.abs(late[1:])]
+        if len(self.values) <= 12:
+            return len(self.values) > 3 and bool(np.ptp(np.sign(np.diff(self.values[1:]))) == 2)
         return len(changes) > 3 and bool(0.15 < np.mean(changes > 0) < 0.85)
 
     @property
     def end(self) -> float:
         """The level at which it ends. NaN counts as infinitely bad."""
-        tail = self.values[-max(1, len(self.values) // 4) :] if self.is_noisy else self.values[-1:]
+        tail = self.values[-max(3, len(self.values) // 4) :] if self.is_noisy else self.values[-1:]
         return float(tail.mean()) if np.isfinite(tail).all() else math.inf
 
     def times(self, factor: float) -> "LossCurve":
@@ -57,7 +59,7 @@ def curve_of_steps(descent: WatchedDescent, rate_factor: float = 1.0) -> LossCur
 
 def shortfall(start: float, end: float, best: float) -> float:
     """The share of the possible fall, from `start` to `best`, that ending at `end` leaves out."""
-    if not math.isfinite(best) or best >= end:
+    if not math.isfinite(best) or best >= end or math.isclose(best, end, rel_tol=1e-7):
         return 0.0
     if not math.isfinite(end):
         return 1.0

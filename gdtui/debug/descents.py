@@ -108,6 +108,14 @@ class WatchedDescent:
         first, last = self.sizes[: min(few, 3)].mean(), np.median(self.sizes[-few:])
         return float(last / first) if 0 < first < math.inf else math.inf
 
+    @property
+    def drift(self) -> float:
+        """How far it moved in the second half of its steps, as a share of its whole way."""
+        first, last = self.points[[0, -1]]
+        middle = self.points[np.searchsorted(self.numbers, self.numbers[-1] / 2)]
+        whole = math.dist(first, last)
+        return math.dist(middle, last) / whole if 0 < whole < math.inf and self.count > 3 else 1.0
+
     def in_replay(self, run: Run) -> "WatchedDescent | None":
         """The same descent, as a replay ran it."""
         chains = [
@@ -164,7 +172,32 @@ def _is_step(source: Source, site: int, code: UpdateCode | None) -> bool:
     own = source.flow.variable(code.place)
     is_penalty = own in {source.flow.variable(factor) for factor, _ in factors(code.step)}
     is_scaled = any(_is_scaled(source, code, each) for each in source.flow.aliases(code.step))
-    return is_direct and is_scaled and chain.loop is not None and not code.decays and not is_penalty
+    is_looped = chain.loop is not None or is_after_loop(source, site)
+    return is_direct and is_scaled and is_looped and not code.decays and not is_penalty
+
+
+def is_after_loop(source: Source, site: int) -> bool:
+    """Whether an update follows a loop in its own block, and that loop works out its slope."""
+    code = source.update(site)
+    if code is None:
+        return False
+    flow = source.flow
+    block = flow.parents[flow.statement(code.node)]
+    return any(
+        isinstance(around, ast.For | ast.While)
+        and flow.parents[around] is block
+        and _counts(source, around)
+        for node in flow.slice(code.step)
+        for around in flow.ancestors(node)
+    )
+
+
+def _counts(source: Source, loop: ast.For | ast.While) -> bool:
+    """Whether the loop only repeats, and does not go through the rows of the data."""
+    names = {source.flow.variable(n) for n in ast.walk(getattr(loop, "target", ast.Pass()))}
+    sums = (each for each in ast.walk(loop) if isinstance(each, ast.Assign | ast.AugAssign))
+    reads = (n for each in sums for n in ast.walk(each.value) if isinstance(n, ast.Name))
+    return not any(source.flow.variable(node) in names for node in reads)
 
 
 def _has_chain(update: Update) -> bool:

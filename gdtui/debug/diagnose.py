@@ -15,6 +15,7 @@ from gdtui.debug.outcome import ending, first_step_table, steps_made
 from gdtui.debug.program import Place, Program
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
+from gdtui.debug.rules.no_steps import no_steps
 from gdtui.debug.session import Session
 from gdtui.debug.source import Source
 
@@ -112,6 +113,8 @@ def _judge(session: Session, source: Source) -> Diagnosis:
     if idle := idle_tensors(session, source):
         return Diagnosis(idle, losses=backward_losses(source.run))
     descents = find_descents(source)[:_MOST_DESCENTS]
+    if not descents and (unstarted := no_steps(session, source)):
+        return Diagnosis(unstarted)
     judged = [_apply_rules(Evidence(session, source, descent)) for descent in descents]
     sound = [each for each in judged if each.finding.code is None]
     faults = [
@@ -134,7 +137,8 @@ def _apply_rules(evidence: Evidence) -> Diagnosis:
     finding = next((found for rule in RULES if (found := rule(evidence))), None) or _no_fault(
         evidence
     )
-    descent, curve = evidence.descent, evidence.loss_curve
+    descent = evidence.descent
+    curve = evidence.drawn(evidence.loss_curve, descent) if evidence.loss_curve else None
     return Diagnosis(
         finding,
         parameters=list(dict.fromkeys(evidence.names.values())),

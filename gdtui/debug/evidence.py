@@ -20,7 +20,8 @@ from gdtui.debug.rate import Rate, rate_at
 from gdtui.debug.session import Held, Session, snapshot_before
 from gdtui.debug.source import Source, UpdateCode
 
-_LONGEST_REPLAY = 3.0
+_SHORTEST_REPLAY, _LONGEST_REPLAY = 0.25, 3.0
+_POINTS_DRAWN = 20
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Evidence:
         self.session, self.source, self.descent = session, source, descent
         self.run, self.flow = source.run, source.flow
         self.scaled_trials: dict[float, Trial | None] = {}
+        self._seconds_left = 2 + self.run.seconds  # of processor time, for all the trials
         self._depends: dict[ast.AST, bool] = {}
 
     # The program's own terms
@@ -65,11 +67,20 @@ class Evidence:
                     name = labels[index].strip("'") if distinct else f"parameter {index + 1}"
                 elif distinct and isinstance(code.place, ast.Subscript):
                     name = f"{ast.unparse(code.place.value)}[{labels[index]}]"
+                elif listed := self._list_built_by(code):
+                    name = f"{listed}[{index}]"
                 else:
                     name = ast.unparse(code.place).removesuffix(".data")
                     name += f" #{index + 1}" * (chain.period > 1)
                 names[chain.site, index] = name
         return names
+
+    def _list_built_by(self, code: UpdateCode) -> str | None:
+        """The w of `w = [old - rate * g for old, g in ...]`."""
+        match self.flow.statement(code.node):
+            case ast.Assign(targets=[target], value=ast.ListComp(elt=value)) if value is code.node:
+                return ast.unparse(target)
+        return None
 
     @cached_property
     def entry_names(self) -> list[str]:
@@ -143,6 +154,11 @@ class Evidence:
         return any(self.run.updates[site].single for site in self.descent.sites)
 
     @property
+    def uses_batches(self) -> bool:
+        """Whether the step changes by itself, and not only by a common factor or a memory."""
+        return self.measured.wanders
+
+    @property
     def has_loss(self) -> bool:
         return self.measured.loss is not None
 
@@ -192,7 +208,7 @@ class Evidence:
     def _plan(self, changes: dict[str, Any]) -> Plan:
         descent = self.descent
         plan = Plan(
-            seconds=min(0.6 + 0.6 * self.run.seconds, _LONGEST_REPLAY),
+            seconds=min(0.6 + 0.5 * self.run.seconds, _LONGEST_REPLAY),
             chains={chain.site: (chain.first_call, chain.period) for chain in descent.chains},
             loop=descent.loop.serial if descent.loop else None,
             steps=max(descent.count, 1000 if descent.loop and descent.loop.exit else 0) + 1,
@@ -202,7 +218,11 @@ class Evidence:
     def replay(self, before: float = math.inf, **changes: Any) -> Run | None:
         """`before` is the tick of the earliest thing that the changes touch."""
         snapshot = snapshot_before(self.run, min(before, self.descent.ticks[0]))
-        return None if snapshot is None else self.session.replay(snapshot, self._plan(changes))
+        plan = self._plan(changes)
+        plan.seconds = min(plan.seconds, max(self._seconds_left, _SHORTEST_REPLAY))
+        run = None if snapshot is None else self.session.replay(snapshot, plan)
+        self._seconds_left -= run.seconds if run else 0
+        return run
 
     def trial(self, before: float = math.inf, **changes: Any) -> Trial | None:
         """None if the change made the program raise, or there is nothing to compare."""
@@ -224,6 +244,28 @@ class Evidence:
                 scale=dict.fromkeys(self.descent.shapes, factor)
             )
         return self.scaled_trials[factor]
+
+    def drawn(self, curve: LossCurve, descent: WatchedDescent) -> LossCurve:
+        """A loss that is computed only after the loop, read at points along the way as well."""
+        loss = self.measured.loss
+        if len(curve.values) > 1 or not (loss and loss.gauge and loss.after_loop):
+            return curve
+        last = len(descent.numbers) - 1
+        chosen = np.unique((np.linspace(0, 1, _POINTS_DRAWN) ** 2 * last).round().astype(int))
+        if not descent.is_whole or descent.shapes != self.descent.shapes or self.run.seconds > 5:
+            return curve
+        with self.held(until=-1) as held:
+            offsets = descent.points[chosen] - self.descent.points[0]
+            readings = Surveyor(held, self.descent, self.is_single, 1).read(
+                [*offsets], [loss.gauge]
+            )
+        values = [each.gauges.get(loss.gauge, math.nan) for each in readings]
+        # A cure that changes the loss itself cannot be read through the program's own.
+        if descent is not self.descent and not math.isclose(
+            values[-1], curve.end, rel_tol=0.1, abs_tol=1e-9
+        ):
+            return curve
+        return LossCurve(np.r_[descent.numbers[chosen], curve.steps], np.r_[values, curve.values])
 
     @contextmanager
     def held(self, step: int = 0, until: int | None = None) -> Iterator[Held]:

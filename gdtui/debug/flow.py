@@ -33,6 +33,8 @@ class Flow:
         self._functions: dict[str, list[Function]] = defaultdict(list)
         self._locals: dict[ast.AST, set[str]] = defaultdict(set)
         self._given: dict[Variable, list[ast.expr]] = defaultdict(list)
+        self._keys: dict[ast.AST, object] = {}  # of each value put in a container; None if unknown
+        self._keyed: dict[ast.AST, list[ast.AST]] = {}
         self._slices: dict[ast.AST, list[ast.AST]] = {}
         self._returns: dict[ast.AST, list[ast.expr]] = defaultdict(list)
         for file, source in sources.items():
@@ -92,8 +94,7 @@ class Flow:
                 self._assign(target, value)
             case ast.Dict(keys=keys, values=entries):
                 for key, value in zip(keys, entries, strict=True):
-                    if isinstance(key, ast.Constant):
-                        self._given[_KEY, str(key.value)].append(value)
+                    self._keys[value] = key.value if isinstance(key, ast.Constant) else None
             case ast.FunctionDef(args=arguments) | ast.Lambda(args=arguments):
                 for name, value in zip(
                     arguments.args[::-1], arguments.defaults[::-1], strict=False
@@ -113,6 +114,14 @@ class Flow:
                     self._assign(each, parts[index] if fits else whole, depth + 1)
         elif variable := self.variable(target):
             self._given[variable].append(value)
+            if isinstance(target, ast.Subscript):
+                self._keys[value] = (
+                    getattr(target.slice, "value", None)
+                    if isinstance(target.slice, ast.Constant)
+                    else None
+                )
+                if variable[0] == _KEY:
+                    self._assign(target.value, value)
 
     def _pass_arguments(self, call: ast.Call) -> None:
         if isinstance(call.func, ast.Attribute) and call.func.attr in _ADDING and call.args:
@@ -171,7 +180,7 @@ class Flow:
     # Values
 
     def variable(self, node: ast.AST) -> Variable | None:
-        """Attributes and dictionary keys go by their names alone, whoever owns them."""
+        """Attributes go by their names alone, whoever owns them."""
         match node:
             case ast.Name(id=name):
                 owners = (
@@ -183,8 +192,8 @@ class Flow:
                 return self.variable(owner)
             case ast.Attribute(attr=name):
                 return _ATTRIBUTE, name
-            case ast.Subscript(slice=ast.Constant(value=str(key))):
-                return _KEY, key
+            case ast.Subscript(slice=ast.Constant(value=str(key)), value=owner):
+                return _KEY, f"{ast.unparse(owner)}[{key}]"
             case ast.Subscript(value=owner):
                 return self.variable(owner)
         return None
@@ -193,6 +202,10 @@ class Flow:
         """Each value that the variable read by `node` is ever given."""
         variable = self.variable(node)
         return self._given.get(variable, []) if variable else []
+
+    def key(self, value: ast.AST) -> object:
+        """The constant key or index that `value` is stored under, if there is one."""
+        return self._keys.get(value)
 
     def callees(self, node: ast.AST) -> list[Function]:
         if not isinstance(node, ast.Call):
@@ -216,16 +229,23 @@ class Flow:
                 return [*self.given(node)]
             case ast.Attribute(value=owner):
                 return [*self.given(node)] or [owner]
+            case ast.Subscript(value=owner, slice=ast.Constant(value=str(key))):
+                return self._under_key(node, owner, key) or [owner]
             case ast.Subscript(value=owner):
-                keyed = self.given(node) if isinstance(node.slice, ast.Constant) else []
-                return (
-                    [*keyed] if keyed and self.variable(node) != self.variable(owner) else [owner]
-                )
+                return [owner]
             case ast.ListComp(elt=value) | ast.GeneratorExp(elt=value) | ast.DictComp(value=value):
                 return [value]
             case ast.Call(func=function):
                 return [function, *node.args, *(keyword.value for keyword in node.keywords)]
         return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+
+    def _under_key(self, node: ast.AST, owner: ast.expr, key: str) -> list[ast.AST]:
+        """What was stored in `owner` under this key, or under one that is worked out."""
+        if node not in self._keyed:
+            self._keyed[node] = []  # It may be reached again from its own values.
+            holders = reached([owner], lambda n: [] if n in self._keys else self.copies(n))
+            self._keyed[node] = [n for n in holders if self._keys.get(n, "") in (key, None)]
+        return self._keyed[node]
 
     def copies(self, node: ast.AST) -> list[ast.AST]:
         """The inputs that `node` only passes on, unchanged."""
@@ -239,7 +259,9 @@ class Flow:
                 return []
             case ast.Name() | ast.Attribute() | ast.Subscript() | ast.Call() | ast.IfExp():
                 return self.inputs(node)
-            case ast.List() | ast.Tuple() | ast.Dict() | ast.ListComp():
+            case ast.Dict(values=entries):
+                return [*entries]
+            case ast.List() | ast.Tuple() | ast.ListComp():
                 return self.inputs(node)
         return []
 

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from gdtui.debug.evidence import Evidence
 
 _MOST_CANDIDATES = 24
-_FEWEST_ENTRIES, _MOST_ENTRIES = 6, 12
-_FORK_SECONDS, _MESSAGE_SECONDS = 3e-3, 1e-4
+_FEWEST_ENTRIES, _MOST_ENTRIES = 4, 12
+_WATCHING = 2  # A replay watches more than the run did.
+_FORK_SECONDS, _MESSAGE_SECONDS = 2e-3, 1e-4
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Loss:
     after_loop: bool = False  # it is computed only once the descent is over
     gauge: Gauge | None = None
     first: float | None = None  # at the starting point
-    patience: int = 1
+    patience: int = 1  # the most steps to wait for it
+    waited: int = 1  # and how many it takes
 
 
 @dataclass
@@ -37,6 +39,7 @@ class Measurements:
     # At the starting point, at a point near it, and at a point near the end.
     surveys: list[Survey] = field(default_factory=list)
     is_steady: bool = False  # the same parameters always give the same step
+    wanders: bool = False  # they give steps that jump about, as batches do
 
     @property
     def slopes(self) -> Array | None:
@@ -49,6 +52,12 @@ class Measurements:
     @property
     def steps(self) -> Array:
         return np.array([each.step for each in self.surveys])
+
+    @property
+    def fit(self) -> float:
+        """1 if the steps follow the slopes exactly, up or down."""
+        slopes = self.slopes
+        return 0.0 if slopes is None else float(np.abs(_cosines(self.steps, slopes)[:2]).mean())
 
     @property
     def climbs(self) -> bool:
@@ -65,9 +74,10 @@ def _cosines(steps: Array, slopes: Array) -> Array:
 def measure(evidence: "Evidence") -> Measurements:
     inside, after = _candidates(evidence)
     found = _measure(evidence, inside, after_loop=False)
-    if found.loss is None and after:
+    if after and (found.loss is None or (found.is_steady and found.fit < 0.999)):
         later = _measure(evidence, after, after_loop=True)
-        return later if later.loss else found
+        # A loss inside the loop has a curve, so it gives way only to one that clearly fits.
+        return later if later.loss and (found.loss is None or later.fit >= 0.999) else found
     return found
 
 
@@ -82,6 +92,9 @@ def _candidates(evidence: "Evidence") -> tuple[list[int], list[int]]:
         node = source.node(site) if run.sites[site].kind == "value" else None
         if node is None or node in feeding or not evidence.depends(node):
             continue
+        ticks = evidence.descent.ticks
+        if len(ticks) > 1 and sum(ticks[0] < tick < ticks[1] for tick, _ in series) > 3:
+            continue  # Only one row's part of the loss.
         if any(began <= tick <= ended for tick, _ in series):
             inside.append(site)
         elif series[-1][0] > ended:
@@ -98,13 +111,12 @@ def _measure(evidence: "Evidence", sites: list[int], after_loop: bool) -> Measur
     # No site has this number, so the replay runs on until the gauges are read.
     with evidence.held(until=-1 if after_loop else None) as held:
         surveyor = Surveyor(held, descent, evidence.is_single, patience)
-        first, again = surveyor.read([zero, zero], [], repeats=3)
-        if len(first.steps) < 4 or repr(first.steps) != repr(again.steps):
+        first, again = surveyor.read([zero, zero], [], repeats=5)
+        if len(first.steps) < 6 or repr(first.steps) != repr(again.steps):
             return Measurements(known)  # It cannot be replayed, or draws fresh randomness.
-        gauges = _responsive(surveyor, sites, visits, after_loop)
-        entries = choose_entries(
-            descent, _affordable(evidence, patience if any(g[1] for g in gauges) else 1)
-        )
+        gauges = _responsive(surveyor, sites, visits)
+        waited = surveyor.read([zero], gauges)[0].waited
+        entries = choose_entries(descent, _affordable(evidence, max(waited, 1)))
         surveys = [surveyor.survey(offset, entries, gauges) for offset in visits]
         if (
             surveys[2] is None
@@ -115,17 +127,32 @@ def _measure(evidence: "Evidence", sites: list[int], after_loop: bool) -> Measur
     found = Measurements(
         known, entries, [] if None in surveys else [*filter(None, surveys)], is_steady
     )
+    found.wanders = not is_steady and _wanders(np.array(first.steps[1:]))
     gauge = _best(evidence, found, gauges) if found.surveys else None
     if gauge:
         value = found.surveys[0].values.get(gauge)
-        found.loss = Loss(gauge[0], after_loop, gauge, value, patience)
+        found.loss = Loss(gauge[0], after_loop, gauge, value, patience, waited)
+    elif not found.loss:
+        # A loss that is NaN at the surveyed points has no slopes to be known by.
+        broken = [site for site in sites if not math.isfinite(sum(v for _, v in run.series[site]))]
+        found.loss = (
+            Loss(broken[-1], after_loop) if broken and np.isfinite(descent.points).all() else None
+        )
     return found
+
+
+def _wanders(steps: Array) -> bool:
+    """Momentum and a schedule change a held step smoothly, and along one line."""
+    changes = np.diff(steps, axis=0)
+    return bool(_cosines(changes[1:], changes[:-1]).min() < 0.999)
 
 
 def reading_seconds(evidence: "Evidence", patience: int) -> float:
     """About what a reading costs if it forks and waits so many steps. With 0 it does not fork."""
-    each_step = evidence.run.seconds / max(evidence.descent.count, 200)
-    return (_FORK_SECONDS if patience else _MESSAGE_SECONDS) + (patience + 2) * each_step
+    each_step = evidence.run.seconds / max(evidence.descent.count, 20)
+    return (_FORK_SECONDS if patience else _MESSAGE_SECONDS) + (
+        patience or 2
+    ) * each_step * _WATCHING
 
 
 def _affordable(evidence: "Evidence", patience: int) -> int:
@@ -142,9 +169,7 @@ def _gap(evidence: "Evidence", site: int) -> int:
     return int(max(curve.steps[0], np.diff(curve.steps[:4]).max()) * 1.1) + 3
 
 
-def _responsive(
-    surveyor: Surveyor, sites: list[int], visits: list[Array], after_loop: bool
-) -> list[Gauge]:
+def _responsive(surveyor: Surveyor, sites: list[int], visits: list[Array]) -> list[Gauge]:
     """For each site that changes with the parameters, the earliest reading that does."""
     gauges = [(site, after) for site in sites for after in (False, True)]
     readings = surveyor.read(visits[:2], gauges)

@@ -80,14 +80,31 @@ class Surveyor:
         if not np.isfinite(steps).all():
             return None
         up, down = slice(1, len(entries) + 1), slice(len(entries) + 1, None)
-        change = (steps[up] - steps[down]).T
+        # An entry that the program clips or rounds cannot be nudged, and so tells nothing.
+        held = np.array([each.point for each in readings])[:, entries]
+        free = np.abs(np.diag(held[up] - held[down]) / (2 * sizes) - 1) < 0.01
+        steps = steps * free
+        change = free * (steps[up] - steps[down]).T
         change[np.abs(change) <= 4 * self.rounding * np.abs(steps[0])[:, None]] = 0
-        survey = Survey(point[entries], steps[0], change / (2 * sizes), {}, {}, {})
+        jacobian = change / (2 * sizes)
+        # A difference that rounding can explain is no asymmetry.
+        slack = (
+            self.rounding
+            * np.abs(steps[0]).max()
+            / sizes.min()
+            * (4 if self.rounding > 1e-9 else 1e3)
+        )
+        jacobian = np.where(
+            np.abs(jacobian - jacobian.T) < slack,
+            (jacobian + jacobian.T) / 2 * (jacobian != 0) * (jacobian.T != 0),
+            jacobian,
+        )
+        survey = Survey(point[entries], steps[0], jacobian, {}, {}, {})
         for gauge in gauges:
             seen = np.array([each.gauges.get(gauge, math.nan) for each in readings])
             if np.isfinite(seen).all():
                 survey.values[gauge] = seen[0]
-                survey.slopes[gauge] = (seen[up] - seen[down]) / (2 * sizes)
+                survey.slopes[gauge] = free * (seen[up] - seen[down]) / (2 * sizes)
                 survey.noise[gauge] = 8 * self.rounding * abs(seen[0]) / sizes
         return survey
 
@@ -100,9 +117,10 @@ def offsets_to_visit(descent: WatchedDescent) -> tuple[Array, Array]:
     )
     noise *= np.random.default_rng(1).choice([-1, 1], noise.shape)
     reach = np.maximum(np.abs(start), np.nan_to_num(np.abs(descent.deltas[0]), posinf=0))
-    for slot in descent.shapes:
-        own = np.array([owner == slot for owner in descent.owners])
-        typical = np.median(reach[own]) or reach[own].max() or 0.3
+    largest = reach.max()
+    for own in descent.masks.values():
+        sizes = (np.median(reach[own]), reach[own].max())
+        typical = next((size for size in sizes if size > 1e-12 * largest), 0.3)
         reach[own] = np.where(reach[own] > 1e-3 * typical, reach[own], typical)
     travel = descent.points[-1] - start
     if not np.isfinite(travel).all() or descent.slowing > 1.5:

@@ -44,7 +44,8 @@ def tried(evidence: Evidence, trial: Trial | None, change: str) -> str:
 def cure(evidence: Evidence, trial: Trial | None, label: str) -> Cure | None:
     if trial is None or not math.isfinite(trial.end):
         return None
-    return Cure(label, trial.curve.times(evidence.sense), bool(evidence.loss_curve))
+    curve = evidence.drawn(trial.curve.times(evidence.sense), trial.descent)
+    return Cure(label, curve, bool(evidence.loss_curve))
 
 
 def names_of(evidence: Evidence, slots: Collection[Slot]) -> str:

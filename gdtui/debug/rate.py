@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from gdtui.debug.program import Place
 from gdtui.debug.source import UpdateCode, factors, terms
 
@@ -62,8 +64,6 @@ def _multipliers(
     if is_decay and any(term in ast.walk(each.node) for each in carried if each):
         return  # The β of βv is no rate.
     for part in parts:
-        while isinstance(part, ast.BinOp) and isinstance(part.op, ast.MatMult):
-            part = next(factors(part.left))[0]
         signed = flow.parents.get(part)
         seen = source.operand(signed if isinstance(signed, ast.UnaryOp) else part)
         literals = [n.value for n in flow.origins(part) if isinstance(n, ast.Constant)]
@@ -79,6 +79,8 @@ def _multipliers(
         if is_named or value not in (0.5, 1, 2) or len(parts) == 2:
             name = ast.unparse(part) if is_named else "the rate"
             rank = 2 if not is_named else 0 if value in literals else 1
+            changes = np.diff([each.values[0] for each in seen[:8]])
+            rank += 3 * bool(len(changes) and changes.max() > 0 > changes.min())  # It is data.
             yield (
                 rank,
                 Rate(
@@ -95,13 +97,14 @@ def _written(evidence: "Evidence", node: ast.AST, value: float) -> Place:
     flow = evidence.flow
     same = [
         each
-        for each in flow.slice(node)
+        for each in (*flow.slice(node), *flow.parents)
         if isinstance(each, ast.Constant)
         and type(each.value) in (int, float)
         and math.isclose(each.value, value, rel_tol=1e-6)  # type: ignore[arg-type]
     ]
     # A default counts only if no caller gives the same number.
-    same.sort(key=lambda each: isinstance(flow.parents[each], ast.arguments))
+    near = set(flow.slice(node))
+    same.sort(key=lambda each: (each not in near, isinstance(flow.parents[each], ast.arguments)))
     receivers = [
         each.func.value
         for each in ast.walk(node)

@@ -106,15 +106,18 @@ class Source:
             if avoiding
             else flow.slice(node)
         )
-        return any(each is update.node or flow.variable(each) in own for each in nodes)
+        stored = (each for each in nodes if isinstance(each, ast.Subscript))
+        return any(each is update.node or flow.variable(each) in own for each in nodes) or any(
+            update.step in flow.inputs(each) for each in stored
+        )
 
 
 def factors(node: ast.AST, below: bool = False) -> Iterator[tuple[ast.AST, bool]]:
     """The factors of a product, each with whether it divides."""
     match node:
-        case ast.BinOp(op=ast.Mult() | ast.Div() | ast.FloorDiv() as op):
+        case ast.BinOp(op=ast.Mult() | ast.MatMult() | ast.Div() | ast.FloorDiv() as op):
             yield from factors(node.left, below)
-            yield from factors(node.right, below != (not isinstance(op, ast.Mult)))
+            yield from factors(node.right, below != isinstance(op, ast.Div | ast.FloorDiv))
         case ast.UnaryOp(operand=inner):
             yield from factors(inner, below)
         case ast.BinOp(op=ast.Add() | ast.Pow()) if below:

@@ -21,10 +21,12 @@ def with_true_slopes(evidence: Evidence, rate: float) -> Trial | None:
     size = len(descent.owners)
     if not loss or not loss.gauge or not descent.is_whole or size > _MOST_ENTRIES:
         return None
+    if evidence.uses_batches:
+        return None  # Each reading would see only one batch.
     gauge, nudge = loss.gauge, 1e-3 if evidence.is_single else 1e-7
     # One process can serve every reading only if all its steps see the same rows.
     isolated = loss.after_loop or not evidence.measured.is_steady
-    seconds = _SECONDS + evidence.run.seconds / 2
+    seconds = _SECONDS + min(evidence.run.seconds / 2, 3)
     offset, losses = np.zeros(size), list[float]()
     with evidence.held(until=-1 if loss.after_loop else None) as held:
 
@@ -35,7 +37,7 @@ def with_true_slopes(evidence: Evidence, rate: float) -> Trial | None:
 
         step, spent = np.zeros(size), 0.0
         while len(losses) <= descent.count and rate > 1e-30:
-            spent += (size + 1) * reading_seconds(evidence, loss.patience if isolated else 0)
+            spent += (size + 1) * reading_seconds(evidence, max(loss.waited, 1) if isolated else 0)
             if spent > seconds * (1 if len(losses) > _LEAST_ROUNDS else 4):
                 break
             sizes = nudge * np.maximum(1, np.abs(descent.points[0] + offset))

@@ -6,6 +6,7 @@ import math
 import numbers
 import random
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import values
@@ -13,7 +14,7 @@ from . import values
 if TYPE_CHECKING:
     from .recorder import Recorder
 
-_SMALLEST_LOG = 1e-12
+_NEARLY_ZERO = 1e-12
 
 
 def noise(source: random.Random, shape: tuple[int, ...]) -> Any:
@@ -86,8 +87,8 @@ class Reorderings:
             if name == "sort" and (type(owner) is list or not arguments):
                 return None
             result = function(*arguments, **options)
-            if name == "sample" and hasattr(owner, "iloc"):
-                return owner.copy() if len(result) == len(owner) else result
+            if name in ("sample", "sort_values") and hasattr(owner, "iloc"):
+                return owner.copy() if result is not None and len(result) == len(owner) else result
             if name in ("permutation", "randperm") and isinstance(arguments[0], numbers.Integral):
                 return result[result.argsort()]
             if name in ("permutation", "sort"):
@@ -107,6 +108,14 @@ class Reorderings:
         return result
 
 
+def without_zeros(value: Any, on_zero: Callable[[], None]) -> Any:
+    zero = value == 0
+    if not (zero.any() if hasattr(zero, "any") else zero):
+        return value
+    on_zero()
+    return value + zero * _NEARLY_ZERO
+
+
 def guard_log_and_exp(recorder: Recorder, style: str) -> None:
     """Keeps 0 out of log and huge numbers out of exp, and records where that was needed.
 
@@ -114,11 +123,7 @@ def guard_log_and_exp(recorder: Recorder, style: str) -> None:
     """
 
     def safe_log(value: Any) -> Any:
-        zero = value == 0
-        if not (zero.any() if hasattr(zero, "any") else zero):
-            return value
-        recorder.event("log", recorder.caller("guard"))
-        return value + zero * _SMALLEST_LOG
+        return without_zeros(value, lambda: recorder.event("log", recorder.caller("guard")))
 
     def safe_exp(value: Any) -> Any:
         seen, limit = values.plain(value), 80 if values.is_single(value) else 700

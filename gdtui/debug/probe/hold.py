@@ -27,8 +27,11 @@ class Hold:
         self._began = 0
         self._steps: list[dict[Slot, list[float]]] = []
         self._targets: dict[Slot, Any] = {}
+        self._point: dict[Slot, list[float]] = {}
         self._gauges: dict[Gauge, float] = {}
         self._answered = True
+        self._seen: set[int] = set()
+        self._held = 0
 
     def steer(self, slot: Slot, number: int, before: Any, delta: Any, shape: Any) -> Any:
         if number < (self.replay.plan.hold or 0):
@@ -45,24 +48,31 @@ class Hold:
         if number - self._began <= self.query.repeats:
             if slot == self.replay.slots[0]:
                 self._steps.append({})
+            self._point[slot] = values.entries(before, shape)
             self._steps[-1][slot] = values.entries(delta, shape)
             self._answer_if_complete()
         return self._targets[slot] - before
 
     def _check_patience(self, query: Query, held: int) -> None:
+        self._held = held
         if held > max(query.repeats, query.patience):
             if self.replay.plan.until is not None:
                 self.replay.leave_loop()
             self._answer()
 
+    def saw_every_gauge(self) -> bool:
+        """Since this was last asked."""
+        seen, self._seen = self._seen, set()
+        wanted = {site for site, _ in self.query.gauges} if self.query else set()
+        return bool(wanted) and wanted <= seen
+
     def noted(self, site: int, number: float) -> None:
+        self._seen.add(site)
         if self.query is None or self._answered or len(self._steps[-1]) < len(self.replay.slots):
             return
         after = len(self._steps) > 1
         if (site, after) in self.query.gauges and not (after and (site, True) in self._gauges):
             self._gauges[site, after] = number
-            # The loop stays at this item, so that a loss printed now and then comes every time.
-            self.replay.pinned = not self.query.isolated
             self._answer_if_complete()
 
     def _answer_if_complete(self) -> None:
@@ -77,8 +87,9 @@ class Hold:
         slots = self.replay.slots
         whole = [step for step in self._steps if len(step) == len(slots)]
         steps = [[entry for slot in slots for entry in step[slot]] for step in whole]
+        point = tuple(entry for slot in slots for entry in self._point.get(slot, ()))
         self._answered = True
-        self.replay.channel.send(Reading(steps, self._gauges))
+        self.replay.channel.send(Reading(steps, self._gauges, point, self._held))
         if self.query and self.query.isolated:
             os._exit(0)
 

@@ -82,7 +82,7 @@ class Probe:
 
     def run(self) -> None:
         job, recorder = self.job, self.recorder
-        vars(builtins).update(_gd=recorder, _gd_due=recorder.gates)
+        vars(builtins).update(_gd=recorder, _gd_due=recorder.gates.due)
         main = sys.modules["__main__"] = types.ModuleType("__main__")
         main.__file__ = job.path
         if job.source is not None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 from . import values
+from .gates import WATCHED_IN_FULL, Gates
 from .records import Loop, Move, Run, Site, Update
 from .tracks import Track
 
@@ -18,20 +18,27 @@ if TYPE_CHECKING:
     from .replay import Replay
     from .snapshots import Snapshots
 
-_WATCHED_IN_FULL = 128
 _LONGEST_WHOLE_SERIES = 1500
 _MOST_OPERANDS = 200
-_ALWAYS = repeat(True).__next__
 
 
 class Leave(BaseException):
     """Ends the loop of a replay's descent, so that the code after it runs."""
 
 
+class _Unwatched:
+    """Stands in for the recorder round a loop that has run many times. Both methods are in C."""
+
+    __enter__ = tuple
+    __exit__ = "".format
+
+
 class Recorder:
+    unwatched = _Unwatched()
+
     def __init__(self) -> None:
         self.run = Run()
-        self.gates: list[Callable[[], bool]] = []
+        self.gates = Gates(self._ran)
         self.tick = 0
         self.top: Loop | None = None
         self.tracks: dict[int, Track] = {}
@@ -44,8 +51,6 @@ class Recorder:
         self._counts: list[int] = []
         self._due: list[int] = []
         self._lefts: dict[int, Any] = {}
-        self._sampling: dict[int, Callable[[], bool]] = {}
-        self._holders: dict[int, set[int]] = {}
         self._called_from: dict[Site, int] = {}
 
     def new_site(self, site: Site) -> int:
@@ -53,24 +58,12 @@ class Recorder:
         self.run.sites.append(site)
         self._counts.append(0)
         self._due.append(0)
-        self.gates.append(chain.from_iterable(self._schedule(number)).__next__)
+        self.gates.add()
         return number
 
-    def _schedule(self, site: int) -> Iterator[Iterable[bool]]:
-        """Every run of a statement is watched at first, and then about one in n / 128."""
-        runs, first = 0, self.tick
-        while True:
-            self.tick += 1
-            self.run.ran[site] = (first + 1, self.tick)
-            skipped = runs // _WATCHED_IN_FULL
-            runs += skipped + 1
-            yield chain((True,), repeat(False, skipped))
-
-    def watch_always(self, gate: int, holder: int, on: bool = True) -> None:
-        holders = self._holders.setdefault(gate, set())
-        self._sampling.setdefault(gate, self.gates[gate])
-        (holders.add if on else holders.discard)(holder)
-        self.gates[gate] = _ALWAYS if holders else self._sampling[gate]
+    def _ran(self, statement: int) -> None:
+        self.tick += 1
+        self.run.ran[statement] = (self.run.ran.get(statement, (self.tick,))[0], self.tick)
 
     def caller(self, kind: str) -> int:
         """A site for the learner's line that is running now."""
@@ -86,6 +79,7 @@ class Recorder:
         self.run.events.setdefault(kind, {}).setdefault(site, self.tick)
 
     def report(self) -> Run:
+        self.gates.wake_after(None)
         for track in self.tracks.values():
             track.finish()
         if self.top:
@@ -120,17 +114,22 @@ class Recorder:
             return False
         self.tick += 1
         loop.left, self.top = self.tick, loop.parent
+        self.gates.wake_after(loop)
         if not self.top:
             self.run.seconds += time.process_time() - self._loop_began
         return self.replay is not None and self.replay.left(loop, error)
 
-    def items(self, iterable: Any) -> Any:
-        if self.top and type(iterable) is range:
+    def items(self, loop_site: int, iterable: Any) -> Any:
+        if self.top is None or self.top.site != loop_site:
+            return iterable
+        if type(iterable) is range:
             with suppress(OverflowError):
                 self.top.planned = len(iterable)
         return self.replay.items(iterable) if self.replay else iterable
 
-    def exits(self, site: int, returns: bool) -> bool:
+    def exits(self, site: int, loop_site: int, returns: bool) -> bool:
+        if not returns and (self.top is None or self.top.site != loop_site):
+            return True
         if self.replay and self.replay.stays(site, returns):
             return False
         loop, sites = self.top, self.run.sites
@@ -142,6 +141,7 @@ class Recorder:
             ):
                 break
             loop.exit = site
+            self.run.exited.setdefault(loop.site, loop)
             loop = loop.parent if returns else None
         return True
 
@@ -164,7 +164,7 @@ class Recorder:
             self.tick += 1
             self.run.series.setdefault(site, []).append((self.tick, number))
             if count > _LONGEST_WHOLE_SERIES:
-                self._due[site] = count + count // _WATCHED_IN_FULL
+                self._due[site] = count + count // WATCHED_IN_FULL
         if self.replay:
             self.replay.noted(site, number)
         return value
@@ -173,6 +173,8 @@ class Recorder:
         found = values.sample_of_list(value) if type(value) is list else values.sample(value)
         if found:
             self.run.arrays[site] = found
+            if values.has_nan(value):
+                self.event("nan", site)
             if values.holds_integers(value):
                 self.event("integers", site)
 
@@ -223,12 +225,15 @@ class Recorder:
     ) -> Any:
         """`old` is to become `left ± right`. Returns what to use as `right`."""
         track = self.tracks.get(site) or self.new_track(site, gate)
-        if not track.alive and not self.replay:
+        chosen = self.replay and self.replay.plan.chains
+        if not (site in chosen if chosen else track.alive):
+            self.gates.release(gate, track)
             return right
+        self.gates.wake(gate)
         before, change = values.plain(old), values.plain(right)
         left = before if sum_site < 0 else values.plain(self._lefts[sum_site])
         if before is None or change is None or left is None:
-            self.watch_always(gate, site, on=False)
+            self.gates.release(gate, track)
             track.alive = track.alive and bool(track.calls)
             return right
         if not track.calls:
@@ -236,16 +241,18 @@ class Recorder:
         parts = [(sign, change)] if sum_site < 0 else [(1, left), (-1, before), (sign, change)]
         delta = self.moved(track, before, parts, label)
         if not track.alive:
-            self.watch_always(gate, site, on=False)
+            self.gates.release(gate, track)
+        elif not self.replay:
+            self.gates.rest(gate)
         if delta is None:
             return right
         return values.like(old, sign * (delta if sum_site < 0 else before - left + delta))
 
     def new_track(self, site: int, gate: int | None) -> Track:
         update = self.run.updates[site] = Update()
-        track = self.tracks[site] = Track(site, update, self.run.sites[site].kind != "sum")
+        track = self.tracks[site] = Track(site, update, self.run.sites[site].kind)
         if gate is not None:
-            self.watch_always(gate, site)
+            self.gates.hold_open(gate, track)
         return track
 
     def moved(self, track: Track, before: Any, parts: list[tuple[int, Any]], label: Any) -> Any:

@@ -117,6 +117,7 @@ class Run:
     operands: dict[int, list[tuple[Sample, Sample]]] = field(default_factory=dict)
     ran: dict[int, tuple[int, int]] = field(default_factory=dict)  # first and last tick
     events: dict[str, dict[int, int]] = field(default_factory=dict)  # kind: site: first tick
+    exited: dict[int, Loop] = field(default_factory=dict)  # the first of each that was cut short
     backwards: list[Backward] = field(default_factory=list)
     snapshots: dict[int, int] = field(default_factory=dict)  # channel: tick
     crash: Crash | None = None
@@ -145,6 +146,7 @@ class Plan:
     relabel: dict[float, float] = field(default_factory=dict)
     relabel_at: frozenset[tuple[int, int]] = frozenset()  # an operator, and 0 or 1 for its side
     guard: str | None = None  # "clip" or "shift"
+    divisors_at: frozenset[int] = frozenset()  # these divisions are kept from dividing by 0
     unshuffle: bool = False
     floats_at: frozenset[int] = frozenset()
     standardise_at: frozenset[int] = frozenset()
@@ -168,6 +170,8 @@ class Query:
 class Reading(NamedTuple):
     steps: list[list[float]]  # the one at the pause, then each repeat
     gauges: dict[Gauge, float]
+    point: tuple[float, ...] = ()  # where they really stayed, since clipping can move them
+    waited: int = 0  # steps
 
 
 @dataclass

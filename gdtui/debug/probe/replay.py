@@ -6,6 +6,7 @@ import os
 import random
 import signal
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn
 
@@ -23,7 +24,6 @@ class Replay:
         self.slots = [(site, i) for site, (_, n) in plan.chains.items() for i in range(n)]
         self.hold = None if plan.hold is None else Hold(self)
         self.loop_is_over = False
-        self.pinned = False  # the loop repeats its current item
         self._earlier: dict[Slot, Any] = {}
         self._noise = random.Random(0)
         self._reorderings = cures.Reorderings(recorder)
@@ -36,14 +36,8 @@ class Replay:
 
     def _watch_changed_sites(self) -> None:
         plan, sites = self.plan, self.recorder.run.sites
-        self.watch(
-            site
-            for site in plan.align
-            | {site for site, _ in plan.relabel_at}
-            | plan.floats_at
-            | plan.standardise_at
-            if site < len(sites)
-        )
+        self.watch(plan.align | plan.floats_at | plan.standardise_at | plan.divisors_at)
+        self.watch(site for site, _ in plan.relabel_at)
         if plan.unshuffle:
             self.watch(number for number, site in enumerate(sites) if site.kind == "reorder")
 
@@ -53,14 +47,16 @@ class Replay:
         for site in sites:
             if site < len(known) and known[site].span[2]:
                 gate = next(n for n in range(site, -1, -1) if known[n].kind == "statement")
-                self.recorder.watch_always(gate, -1)
+                self.recorder.gates.hold_open(gate)
 
     def finish(self, timed_out: bool = False) -> NoReturn:
         signal.setitimer(signal.ITIMER_PROF, 0)
         if self.hold:
             self.hold.give_up()
         self.recorder.run.timed_out = timed_out
-        self.channel.send(self.recorder.report())
+        run = self.recorder.report()
+        run.seconds = time.process_time()  # A fork starts this clock again.
+        self.channel.send(run)
         os._exit(0)
 
     # Loops
@@ -77,7 +73,8 @@ class Replay:
         for item in iterable:
             seen = [item]
             yield item
-            while self.pinned:
+            # Staying at this item makes a loss that is printed now and then come every time.
+            while self.hold and self.hold.saw_every_gauge():
                 yield item
         while seen:
             yield seen[0]
@@ -128,6 +125,8 @@ class Replay:
         )
 
     def aligned(self, site: int, left: Any, right: Any) -> Any:
+        if site in self.plan.divisors_at:
+            return cures.without_zeros(right, lambda: self.recorder.event("division", site))
         return cures.aligned(left, right) if site in self.plan.align else right
 
     def reordering(self, site: int, function: Any) -> Any:

@@ -13,11 +13,12 @@ from typing import Any
 
 # Library functions that reorder rows or draw them at random.
 _REORDERING = {"shuffle", "permutation", "randperm", "sample", "choice", "randint", "integers"}
-_REORDERING |= {"sort", "sorted"}
+_REORDERING |= {"sort", "sorted", "sort_values"}
 _IN_PLACE = {"add_", "sub_", "addcdiv_", "addcmul_"}
 _SIGNS = {ast.Add: 1, ast.Sub: -1}
 _SIGNED_FUNCTIONS = {"add": 1, "subtract": -1}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_REPEATING = (ast.ListComp, ast.DictComp, ast.GeneratorExp, ast.Lambda, ast.IfExp)
 
 NewSite = Callable[[str, Any], int]
 
@@ -26,6 +27,11 @@ def _hook(name: str, *arguments: Any) -> ast.Call:
     function = ast.Attribute(ast.Name("_gd", ast.Load()), name, ast.Load())
     given = [each if isinstance(each, ast.expr) else ast.Constant(each) for each in arguments]
     return ast.Call(function, given, [])
+
+
+def _is_due(gate: int) -> ast.Call:
+    due = ast.Subscript(ast.Name("_gd_due", ast.Load()), ast.Constant(gate), ast.Load())
+    return ast.Call(due, [], [])
 
 
 def _is_place(node: ast.expr) -> bool:
@@ -69,11 +75,15 @@ class _Watched(ast.NodeTransformer):
     def __init__(self, new_site: NewSite, gate: int) -> None:
         self.new_site, self.gate = new_site, gate
         self.inner: set[ast.AST] = set()  # parts of a larger sum or product
+        self.repeats = False
         self.noted: set[ast.AST] = set()
         self.targets: dict[ast.AST, ast.expr] = {}
 
     def visit(self, node: ast.AST) -> Any:
+        outer = self.repeats
+        self.repeats |= isinstance(node, _REPEATING)
         result = super().visit(node)
+        self.repeats = outer
         if node in self.noted:
             result = _hook("note", self.new_site("value", node), result)
         return ast.copy_location(result, node)
@@ -92,7 +102,7 @@ class _Watched(ast.NodeTransformer):
                     self._note(argument, deep)
 
     def _step(self, node: Any, place: ast.expr, sign: int, right: ast.expr, own: bool) -> ast.Call:
-        site = self.new_site("update" if own else "sum", node)
+        site = self.new_site("sums" if self.repeats else "update" if own else "sum", node)
         return _hook("step", site, self.gate, _read(place), sign, right, _label(place))
 
     def _stored(self, node: ast.stmt, target: ast.expr, value: ast.expr) -> ast.expr:
@@ -118,6 +128,8 @@ class _Watched(ast.NodeTransformer):
         target = node.targets[0]
         self._note(node.value, deep=True)
         self.targets[node.value] = target
+        if isinstance(node.value, ast.Call) and node.value.args:  # as in w = clip(w - step)
+            self.targets[node.value.args[0]] = target
         if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
             self.targets.update(zip(node.value.elts, target.elts))
         node.value = self._stored(node, target, self.visit(node.value))
@@ -139,7 +151,10 @@ class _Watched(ast.NodeTransformer):
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
-        node.value = self.visit(node.value)  # Arithmetic on indices is of no interest.
+        node.value = self.visit(node.value)
+        # Arithmetic on indices is of no interest, but a random order is.
+        if isinstance(node.slice, ast.Call):
+            node.slice = self.visit(node.slice)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
@@ -181,22 +196,21 @@ class _Watched(ast.NodeTransformer):
 class Rewriter(ast.NodeTransformer):
     def __init__(self, new_site: NewSite) -> None:
         self.new_site = new_site
-        self.in_loop = False
+        self.loop: int | None = None  # the site of the innermost loop
 
     def _statement(self, node: ast.stmt) -> Any:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             return node  # A docstring must stay one.
         gate = self.new_site("statement", node)
         watched = _Watched(self.new_site, gate).visit(copy.deepcopy(node))
-        due = ast.Subscript(ast.Name("_gd_due", ast.Load()), ast.Constant(gate), ast.Load())
-        return ast.copy_location(ast.If(ast.Call(due, [], []), [watched], [node]), node)
+        return ast.copy_location(ast.If(_is_due(gate), [watched], [node]), node)
 
     visit_Assign = visit_AugAssign = visit_AnnAssign = visit_Expr = _statement
 
     def _exit(self, node: ast.stmt, body: ast.stmt) -> ast.stmt:
-        if not self.in_loop:
+        if self.loop is None:
             return body
-        test = _hook("exits", self.new_site("exit", node), isinstance(node, ast.Return))
+        test = _hook("exits", self.new_site("exit", node), self.loop, isinstance(node, ast.Return))
         return ast.copy_location(ast.If(test, [body], []), node)
 
     def visit_Return(self, node: ast.Return) -> Any:
@@ -205,29 +219,31 @@ class Rewriter(ast.NodeTransformer):
     def visit_Break(self, node: ast.Break) -> Any:
         return self._exit(node, node)
 
-    def _body(self, node: ast.AST, in_loop: bool) -> Any:
-        outer, self.in_loop = self.in_loop, in_loop
+    def _body(self, node: ast.AST, loop: int | None) -> Any:
+        outer, self.loop = self.loop, loop
         self.generic_visit(node)
-        self.in_loop = outer
+        self.loop = outer
         return node
 
     def _function(self, node: ast.AST) -> Any:
-        return self._body(node, False)
+        return self._body(node, None)
 
     visit_FunctionDef = visit_AsyncFunctionDef = visit_AsyncFor = _function
 
     def _loop(self, node: ast.For | ast.While) -> Any:
         # A loop that yields is left and entered again at any time, so it cannot be followed.
         if any(isinstance(each, (ast.Yield, ast.YieldFrom, ast.Await)) for each in ast.walk(node)):
-            return self._body(node, False)
+            return self._body(node, None)
         site = self.new_site("loop", node)
-        self._body(node, True)
+        self._body(node, site)
         if isinstance(node, ast.For):
-            node.iter = _hook("items", node.iter)
+            node.iter = _hook("items", site, node.iter)
         else:
-            leaves = _hook("exits", self.new_site("exit", node.test), False)
+            leaves = _hook("exits", self.new_site("exit", node.test), site, False)
             node.test = ast.BoolOp(ast.Or(), [node.test, ast.UnaryOp(ast.Not(), leaves)])
-        return ast.copy_location(ast.With([ast.withitem(_hook("loop", site))], [node]), node)
+        unwatched = ast.Attribute(ast.Name("_gd", ast.Load()), "unwatched", ast.Load())
+        manager = ast.IfExp(_is_due(site), _hook("loop", site), unwatched)
+        return ast.copy_location(ast.With([ast.withitem(manager)], [node]), node)
 
     visit_For = visit_While = _loop
 

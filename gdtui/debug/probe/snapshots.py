@@ -63,6 +63,7 @@ class Snapshots:
             self._drop(held[len(held) // 2])
         index = next(i for i in range(len(self.channels)) if i not in self.processes)
         self._calls, self._time = self._updates(), time.process_time()
+        self.recorder.tick += 1
         positions = isolation.open_files()
         try:
             child = fork()

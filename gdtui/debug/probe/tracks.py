@@ -10,15 +10,20 @@ from .records import Chain, Loop, Move, Step, Update
 _MOST_NUMBERS_IN_HEAD = 4096
 _MOST_ARRAYS_IN_HEAD = 128
 _MOST_RESTARTS = 64
-_STEPS_KEPT_WHOLE = 48
+_STEPS_KEPT_WHOLE = 64
+_STEPS_BEFORE_RESTING = 1000
 _ROUNDING = 3e-7
+_LARGEST_SINGLE = 3e38
 
 Link = Callable[[Move, Move], bool]
 
 
 def _follows(before: Move, after: Move) -> bool:
     for old, delta, seen in zip(before.old, before.delta, after.old):
-        if abs(old + delta - seen) > 1e-3 * abs(delta) + _ROUNDING * abs(seen) < math.inf:
+        if not abs(old + delta) < _LARGEST_SINGLE:
+            if abs(seen) < _LARGEST_SINGLE:
+                return False
+        elif not abs(old + delta - seen) <= 1e-3 * abs(delta) + _ROUNDING * abs(seen) < math.inf:
             return False
     return True
 
@@ -53,8 +58,10 @@ def _common(first: Loop | None, second: Loop | None) -> Loop | None:
 class Track:
     """One site may update several values in turn. Its first calls show how many: the period."""
 
-    def __init__(self, site: int, update: Update, assigns_itself: bool) -> None:
-        self.site, self.update, self.assigns_itself = site, update, assigns_itself
+    def __init__(self, site: int, update: Update, kind: str) -> None:
+        """`kind` is "sum" for `p ± step`, "update" if p is given the result, and "sums" if one
+        run of its statement may pass through it many times."""
+        self.site, self.update, self.kind = site, update, kind
         self.calls = 0
         self.alive = True
         self.chain: Chain | None = None
@@ -62,6 +69,7 @@ class Track:
         self._moves: list[Move] = []
         self._last: Step | None = None
         self._due = 0
+        self._continues = False  # Steps were skipped, so a jump is no restart.
 
     def add(self, move: Move, tick: int, loop: Loop | None) -> None:
         self.calls += 1
@@ -73,6 +81,19 @@ class Track:
             limit = _MOST_ARRAYS_IN_HEAD if move.shape else _MOST_NUMBERS_IN_HEAD
             self._settle(last_chance=self.calls >= limit)
 
+    def rest(self) -> int:
+        """How many calls may now go unwatched."""
+        chain = self.chain
+        if not chain or chain.count < _STEPS_BEFORE_RESTING or self._moves or self.kind == "sums":
+            return 0
+        return (self._due - chain.count) * chain.period
+
+    def skip(self, calls: int, same_loop: bool) -> None:
+        self.calls += calls
+        self._continues = same_loop
+        if self.chain:
+            self.chain.count += calls // self.chain.period
+
     def finish(self) -> None:
         if self.alive and not self.chain and self._head:
             self._settle(last_chance=True, ended=True)
@@ -82,7 +103,7 @@ class Track:
         links: list[tuple[str, Link]] = [("chain", _follows)]
         if last_chance:
             links += [("stuck", _stuck), ("truncated", _truncated)]
-            links += [("chain", _nearly_follows)] * self.assigns_itself
+            links += [("chain", _nearly_follows)] * (self.kind not in ("sum", "sums"))
         for name, link in links:
             found = self._period(link, last_chance, ended)
             if found:
@@ -96,6 +117,8 @@ class Track:
         moves = [move for move, _, _ in self._head]
         # The update may have been tried a few times before the descent began.
         for start in range(min(len(moves), 8) if last_chance and link is _follows else 1):
+            if start and not math.isfinite(sum(moves[start].old)):
+                break
             for period in range(1, min((len(moves) - start) // 2, 1024) + 1):
                 needed = max(period, 3)
                 needed = min(needed, len(moves) - period) if ended and not start else needed
@@ -130,7 +153,8 @@ class Track:
             self.chain.steps.append(self._last)
 
     def _extend(self, chain: Chain, move: Move, tick: int, loop: Loop | None, call: int) -> None:
-        if not self._moves and self._last and self._restarts(chain, self._last.moves[0], move):
+        may_restart, self._continues = not (self._moves or self._continues), False
+        if may_restart and self._last and self._restarts(chain, self._last.moves[0], move):
             if len(self.update.chains) >= _MOST_RESTARTS:
                 self.alive, self.update.abandoned = False, True
                 return

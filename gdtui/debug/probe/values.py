@@ -139,5 +139,10 @@ def is_single(value: Any) -> bool:
     return str(getattr(value, "dtype", "")).endswith(("float32", "float16"))
 
 
+def has_nan(value: Any) -> bool:
+    array = plain(value)
+    return array is not None and bool((array != array).any())
+
+
 def holds_integers(value: Any) -> bool:
     return "int" in str(getattr(value, "dtype", ""))

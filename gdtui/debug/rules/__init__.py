@@ -27,6 +27,7 @@ RULES: tuple[Rule, ...] = (
     numbers.integer,
     shapes.broadcast,
     updates.no_update,
+    updates.outside_loop,
     updates.stale_gradient,
     piling.not_reset,
     labels.unsuitable_labels,
@@ -35,11 +36,12 @@ RULES: tuple[Rule, ...] = (
     ending.leaves_early,
     start.symmetric_start,
     numbers.overflow,
+    numbers.missing_data,
     rates.too_high,
     order.parted_labels,
     order.not_simultaneous,
-    rates.too_slow,
     ending.too_few_steps,
+    rates.too_slow,
 )
 # A program may show these on purpose, beside a descent that works.
 SHOWN_ON_PURPOSE = {

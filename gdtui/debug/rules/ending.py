@@ -7,6 +7,7 @@ from gdtui.debug.evidence import Evidence, Trial
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import cure, steps_made, tried
 from gdtui.debug.probe.records import Loop
+from gdtui.debug.source import Source
 
 _STEPS_TRIED = 2000
 _FEW_STEPS = 30
@@ -22,7 +23,7 @@ def leaves_early(evidence: Evidence) -> Finding | None:
     trial = evidence.trial(keep_going=True, loop=loop.serial, steps=steps)
     if trial is None or trial.descent.count <= count or not _is_far_off(evidence, trial):
         return None
-    test = _test_of(evidence, loop)
+    test = exit_test(evidence.source, loop)
     advice = (
         "Check this test. It should compare the size of a change, with abs(), to a small number."
     )
@@ -44,7 +45,7 @@ def too_few_steps(evidence: Evidence) -> Finding | None:
     if loop is None or count > _FEW_STEPS or evidence.run.timed_out or evidence.run.crash:
         return None
     trial = evidence.trial(keep_going=True, steps=50 * count)
-    if trial is None or evidence.shortfall(trial) < 0.25:
+    if trial is None or not trial.descent.slowing < 0.2 or not _is_far_off(evidence, trial, 0.25):
         return None
     message = (
         f"The loop makes only {steps_made(evidence)}, and the descent is far from finished. "
@@ -63,14 +64,14 @@ def _carried_on(evidence: Evidence, trial: Trial) -> str:
     return tried(evidence, trial, f"with {trial.descent.count:,} steps")
 
 
-def _is_far_off(evidence: Evidence, trial: Trial) -> bool:
-    if evidence.shortfall(trial) > 0.1:
+def _is_far_off(evidence: Evidence, trial: Trial, share: float = 0.1) -> bool:
+    # A loss with no minimum, such as that of separable classes, can always be lowered further.
+    if evidence.shortfall(trial) > (share if trial.descent.drift < 0.02 else 0.45):
         return True
     # Otherwise the loss must be several times too high, with a long way still to go.
     start, stop = evidence.descent.points[[0, -1]]
     rest = trial.descent.points[-1]
-    has_settled = trial.descent.slowing < 1e-2 * evidence.descent.slowing
-    far = has_settled and math.dist(rest, stop) > 0.25 * math.dist(rest, start)
+    far = trial.descent.drift < 0.02 and math.dist(rest, stop) > 0.25 * math.dist(rest, start)
     return (far or evidence.descent.count <= 10) and evidence.is_better(trial, 0.1)
 
 
@@ -84,7 +85,7 @@ def _left_early(evidence: Evidence) -> Loop | None:
 
 def _used_its_steps(evidence: Evidence, loop: Loop) -> bool:
     """Whether a count ended it, as `while i < 1000` does, and not a test of progress."""
-    test, count = _test_of(evidence, loop), evidence.descent.count
+    test, count = exit_test(evidence.source, loop), evidence.descent.count
     if test is None or count <= 2:
         return False
     numbers = [node.value for node in evidence.flow.slice(test) if isinstance(node, ast.Constant)]
@@ -92,9 +93,9 @@ def _used_its_steps(evidence: Evidence, loop: Loop) -> bool:
     return is_limit or not evidence.depends(test)
 
 
-def _test_of(evidence: Evidence, loop: Loop) -> ast.AST | None:
-    node = evidence.source.node(loop.exit) if loop.exit is not None else None
+def exit_test(source: Source, loop: Loop) -> ast.AST | None:
+    node = source.node(loop.exit) if loop.exit is not None else None
     if node is None or isinstance(node, ast.expr):
         return node
-    parent = evidence.flow.parents[node]
+    parent = source.flow.parents[node]
     return parent.test if isinstance(parent, ast.If) else None

@@ -5,7 +5,9 @@ Jacobian may be unsymmetric, which that of a gradient never is. The first alone 
 program may print one loss and descend another.
 """
 
+import ast
 import math
+from itertools import product
 
 import numpy as np
 
@@ -42,7 +44,7 @@ def wrong_gradient(evidence: Evidence) -> Finding | None:
     own = math.hypot(*evidence.measured.steps[1]) / max(math.hypot(*slopes[1]), 1e-300)
     trial = with_true_slopes(evidence, float(np.median(known) if len(known) else own or 0.01))
     if unsymmetric:
-        is_fault = evidence.is_better(trial) or not _has_arrived(evidence, slopes)
+        is_fault = evidence.shortfall(trial) > 1e-5 or not _has_arrived(evidence, slopes)
     else:
         is_fault = _falls_short(evidence, trial) and _points_elsewhere(evidence, slopes)
     return _mismatch(evidence, set(np.flatnonzero(~right).tolist()), trial) if is_fault else None
@@ -60,7 +62,7 @@ def _has_arrived(evidence: Evidence, slopes: Array) -> bool:
     lengths = np.linalg.norm(slopes, axis=1)
     is_level = bool(lengths[2] < 0.1 * lengths[:2].max())
     pulls = evidence.measured.surveys[2].eigenvalues
-    is_level &= not evidence.measured.is_steady or pulls[0] > 0.05 * pulls[-1]
+    is_level &= not evidence.measured.is_steady or pulls[0] > 1e-3 * pulls[-1]
     return is_level and evidence.descent.slowing < 1e-3 and evidence.end < evidence.start
 
 
@@ -79,7 +81,23 @@ def _uses_data(evidence: Evidence) -> bool:
 def _falls_short(evidence: Evidence, trial: Trial | None) -> bool:
     if not _uses_data(evidence):  # A formula has no second loss to be confused with.
         return evidence.shortfall(trial) > 1e-4
-    return evidence.is_better(trial, 0.15, 3.0)
+    return evidence.is_better(trial, 0.15, 3.0) and not _is_held_out(evidence)
+
+
+def _is_held_out(evidence: Evidence) -> bool:
+    """Whether the loss reads data that no step reads, as a validation loss does."""
+    flow = evidence.flow
+    used = {flow.variable(node) for node in evidence.feeding}
+    names = [node for node in blame.forward_pass(evidence) if isinstance(node, ast.Name)]
+    return any(
+        isinstance(given, ast.Subscript | ast.Call)
+        and isinstance(flow.statement(given), ast.Assign)
+        and evidence.source.site(given, "value") not in evidence.run.series
+        and not evidence.depends(given)
+        for node in names
+        if flow.variable(node) not in used
+        for given in flow.given(node)
+    )
 
 
 def _mismatch(evidence: Evidence, wrong: set[int], trial: Trial | None) -> Finding:
@@ -87,16 +105,31 @@ def _mismatch(evidence: Evidence, wrong: set[int], trial: Trial | None) -> Findi
     bad, good = names_of(evidence, slots), names_of(evidence, set(evidence.measured_slots) - slots)
     seen = f"The update of {bad} does not follow the slope of your loss"
     seen += f", though the update of {good} does." if good else "."
-    outcome = tried(evidence, trial, "with slopes measured from your loss")
+    steps = f"{len(trial.curve.values) - 1:,} steps down" if trial else ""
+    outcome = tried(evidence, trial, f"with {steps} the true slopes")
     better = trial if trial and trial.end < evidence.end else None
     return Finding(
         "wrong-gradient",
         _HEADLINE,
-        f"{seen} {outcome} Derive the slope for {bad} again, with the chain rule.",
+        f"{seen} {outcome} {_copied(evidence, wrong)}Derive the slope for {bad} again, with the "
+        "chain rule.",
         blame.gradient_line(evidence, slots),
         cure(evidence, better, "with true slopes"),
         first_step_table(evidence, wrong, _clearest(evidence, wrong)),
     )
+
+
+def _copied(evidence: Evidence, wrong: set[int]) -> str:
+    """A sentence for a wrong slope that always equals a right one."""
+    steps, entries = evidence.measured.steps.T, evidence.measured.entries
+    for bad, good in product(sorted(wrong), sorted(set(range(len(entries))) - wrong)):
+        if steps[bad].all() and np.allclose(steps[bad], steps[good], rtol=1e-9, atol=0):
+            name, other = (evidence.entry_names[entries[index]] for index in (bad, good))
+            return (
+                f"Your slope for {name} is the same as for {other}, so it lacks the factor that "
+                f"multiplies {name} in the model. "
+            )
+    return ""
 
 
 def _clearest(evidence: Evidence, wrong: set[int]) -> int:
@@ -150,6 +183,8 @@ def _not_a_gradient(evidence: Evidence) -> Finding | None:
     if not compare.is_unsymmetric(evidence) or compare.has_other_explanation(evidence):
         return None
     jacobian, owners = compare.jacobians(evidence)[0], evidence.measured_slots
+    if np.diag(jacobian).max() > 0 and asymmetry(np.abs(jacobian)) < compare.UNSYMMETRIC:
+        return None  # Only a sign is wrong, and another rule says so.
     row, column = np.unravel_index(np.abs(jacobian - jacobian.T).argmax(), jacobian.shape)
     first, second = (evidence.entry_names[evidence.measured.entries[i]] for i in (row, column))
     message = (
@@ -160,7 +195,7 @@ def _not_a_gradient(evidence: Evidence) -> Finding | None:
         "check each slope against it."
     )
     place = blame.gradient_line(
-        evidence, _odd_slots(jacobian, owners) or {owners[row], owners[column]}
+        evidence, _odd_slots(jacobian, owners) or {owners[min(row, column)]}
     )
     return Finding("wrong-gradient", "the steps are not a gradient", message, place)
 

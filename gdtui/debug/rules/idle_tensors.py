@@ -28,7 +28,7 @@ def idle_tensors(session: Session, source: Source) -> Finding | None:
     calls = [each for each in run.backwards if each.loop]
     if len(calls) < 3 or any(each.values != calls[0].values for each in calls):
         return None
-    if steps and not any(any(each.reached) for each in calls):
+    if steps and calls[0].values and not any(any(each.reached) for each in calls):
         return None  # The gradient itself is zero, as it is from some symmetric starts.
     cause, place = _cause(source, steps)
     message = f"backward() works out gradients, but the parameters never change. {cause}"
@@ -52,6 +52,15 @@ def _cause(source: Source, steps: list[int]) -> tuple[str, Place]:
     if steps and (wiped := run.events.get("wiped")):
         cause = "zero_grad() wipes them before step() can use them. Call it before backward()."
         return cause, source.place(min(wiped))
+    if not run.backwards[0].values:
+        called = source.node(run.backwards[0].site) or ast.Pass()
+        given = [
+            n for each in ast.walk(called) if isinstance(each, ast.Name) for n in flow.given(each)
+        ]
+        cause = "The loss is a new tensor with no link to them. Do not copy or detach it."
+        return cause, flow.place(given[-1]) if given else source.place(run.backwards[0].site)
+    if steps and not any(chain.loop for chain in run.updates[steps[0]].chains):
+        return "step() is outside the loop. Indent it.", source.place(steps[0])
     if steps:
         statement = source.node(steps[0]) or ast.Pass()
         owners = [node.value for node in ast.walk(statement) if isinstance(node, ast.Attribute)]

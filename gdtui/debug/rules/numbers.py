@@ -1,16 +1,18 @@
 """Faults of number types: whole numbers that lose fractions, and floats that overflow."""
 
 import ast
+import math
 
 import numpy as np
 
 from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence
+from gdtui.debug.evidence import Evidence, Trial
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import cure, second_point_table, tried
 from gdtui.debug.program import Place
 from gdtui.learner_code import WHOLE_NUMBERS
 
+_ARITHMETIC_ERRORS = ("OverflowError", "ValueError", "ZeroDivisionError")
 # What goes wrong and how to mend it, and what the replay did.
 _OVERFLOWS = {
     "log": (
@@ -23,6 +25,10 @@ _OVERFLOWS = {
         "the largest score of each row. Elsewhere, clip the number.",
         "with large numbers kept out of exp",
     ),
+    "division": (
+        "this line divides by exactly 0. Add a tiny number, such as 1e-12, to the divisor.",
+        "with 0 kept out of the divisor",
+    ),
 }
 
 
@@ -32,7 +38,9 @@ def integer(evidence: Evidence) -> Finding | None:
     stored = [_container(node) for node in stores if node and evidence.in_loop(node)]
     relevant = {flow.variable(node) for node in evidence.feeding}
     holders = [node for node in stored if flow.variable(node) in relevant]
-    cut = [chain.site for chain in evidence.descent.chains if chain.link == "truncated"]
+    # Steps of less than 1 leave a whole number exactly where it was.
+    links = ("truncated", "stuck") if holders else ("truncated",)
+    cut = [chain.site for chain in evidence.descent.chains if chain.link in links]
     holders += [_container(evidence.codes[site].place) for site in cut if site in evidence.codes]
     if not holders:
         return _floor_division(evidence)
@@ -80,14 +88,11 @@ def overflow(evidence: Evidence) -> Finding | None:
     """The descent is good once log and exp are kept within what floats can hold."""
     raised = evidence.run.crash and evidence.run.crash.kind
     steps_fail = not np.isfinite(evidence.descent.points).all()
-    if (
-        evidence.curve.is_finite
-        and not steps_fail
-        and raised not in ("OverflowError", "ValueError")
-    ):
+    if evidence.curve.is_finite and not steps_fail and raised not in _ARITHMETIC_ERRORS:
         return None
+    divisions, before = _divisions(evidence)
     for style in ("clip", "shift"):
-        trial = evidence.trial(guard=style)
+        trial = evidence.trial(before, guard=style, divisors_at=frozenset(divisions))
         guarded = {kind: trial.run.events.get(kind) for kind in _OVERFLOWS} if trial else {}
         if trial is None or not any(guarded.values()):
             return None
@@ -95,14 +100,52 @@ def overflow(evidence: Evidence) -> Finding | None:
         if trial.curve.is_finite and trial.end < start - 0.1 * abs(start):
             # A sigmoid survives an overflow of exp. A softmax does not, and spoils the steps.
             order = ("exp", "log") if steps_fail or raised == "OverflowError" else ("log", "exp")
-            kind = next(each for each in order if guarded[each])
+            kind = next(each for each in _in_order(trial, order) if guarded[each])
             site = trial.run.sites[next(iter(trial.run.events[kind]))]
             cause, change = _OVERFLOWS[kind]
             return Finding(
                 "overflow",
-                f"{kind} gives a number that floats cannot hold",
-                f"Your steps go downhill, but {cause} {tried(evidence, trial, change)}",
+                "the numbers become NaN or infinite",
+                f"Your descent works, but {cause} {tried(evidence, trial, change)}",
                 Place(site.file, site.line),
                 cure(evidence, trial, f"with a safe {kind}"),
             )
     return None
+
+
+def missing_data(evidence: Evidence) -> Finding | None:
+    """The very first step is NaN, and so is some of the data that it reads."""
+    source = evidence.source
+    if not np.isnan(evidence.descent.deltas[:64]).any():
+        return None
+    for site in evidence.run.events.get("nan", {}):
+        node = source.node(site)
+        if node and node in evidence.feeding and not evidence.in_loop(node):
+            message = (
+                "The data on this line already holds NaN, and one NaN makes every slope NaN. "
+                "Look for empty cells, and drop or fill those rows before you train."
+            )
+            return Finding("overflow", "the data holds NaN", message, source.place(site))
+    return None
+
+
+def _divisions(evidence: Evidence) -> tuple[list[int], float]:
+    """The divisions that may meet a 0, and the tick of the first one before the loop."""
+    source, run = evidence.source, evidence.run
+    sites, before = [], math.inf
+    for site, pairs in run.operands.items():
+        node = source.node(site) if run.sites[site].kind == "/" else None
+        ran = source.ran(node) if node else None
+        if node and evidence.in_loop(node):
+            sites.append(site)
+        elif ran and 0 in pairs[0][1].values:
+            sites.append(site)
+            before = min(before, ran[0])
+    return sites, before
+
+
+def _in_order(trial: Trial, functions: tuple[str, str]) -> list[str]:
+    """A division by 0 is the cause only if no exp overflowed first."""
+    first = {kind: min(ticks.values()) for kind, ticks in trial.run.events.items()}
+    is_cause = first.get("division", math.inf) < first.get("exp", math.inf)
+    return ["division"] * is_cause + [*functions, "division"]

@@ -51,7 +51,7 @@ def _is_coordinate_descent(evidence: Evidence) -> bool:
     """Each step is fitted to its own parameter's curvature, which no accident does."""
     surveys, rate = evidence.measured.surveys, evidence.rate
     if rate is None or not surveys:
-        return rate is None
+        return rate is None and not any(evidence.descent.shapes.values())
     pulls = -np.diag(surveys[2].jacobian)
     varies = evidence.varies_within_step(rate)
     return varies or (bool(np.abs(pulls - 1).max() < 0.02) and rate.value != 1)
@@ -61,7 +61,7 @@ def parted_labels(evidence: Evidence) -> Finding | None:
     """The fit is far better with nothing shuffled, which cannot be if rows keep their targets."""
     ticks = evidence.run.events.get("reorder", {})
     sites = [site for site, tick in ticks.items() if tick <= evidence.descent.window[1]]
-    if not sites or not evidence.loss_curve or evidence.end <= 0:
+    if not sites or not evidence.loss_curve:
         return None
     trial = evidence.trial(min(ticks[site] for site in sites), unshuffle=True)
     changed = [site for site in sites if trial and site in trial.run.events.get("unshuffled", {})]
@@ -80,6 +80,8 @@ def _fits_far_better(evidence: Evidence, trial: Trial) -> bool:
     """A lucky last batch lowers the loss too, but leaves the parameters where they were."""
     own, other = (d.points[-1] - d.points[0] for d in (evidence.descent, trial.descent))
     moved = math.dist(own, other) > 0.1 * math.hypot(*other)
+    if evidence.sense < 0:  # a score, such as R² or a likelihood
+        return moved and trial.end < evidence.end - 0.4 * max(abs(evidence.end), abs(trial.end))
     late, other_late = (
         c.values[len(c.values) // 2 :].mean() for c in (evidence.curve, trial.curve)
     )

@@ -77,6 +77,7 @@ def _where_summed(evidence: Evidence, sums: list[int]) -> Place | None:
         return next((flow.place(node) for node in added if node not in steps), None)
     code = evidence.source.update(sums[0])
     starts = [node for node in flow.given(code.place) if not evidence.depends(node)] if code else []
+    starts = [node for node in starts if code and flow.scope(node) is flow.scope(code.node)]
     return flow.place(starts[0]) if starts else evidence.source.place(sums[0])
 
 

@@ -48,8 +48,9 @@ def too_slow(evidence: Evidence) -> Finding | None:
         return scaling
     if trial is None or factor < 8:
         return None
-    by_ratio = evidence.has_loss and 0 <= 3 * trial.end < evidence.end
-    if evidence.shortfall(trial) < (0.08 if by_ratio else 0.25):
+    # Off a bowl the loss may fall for ever, and then any rate can be beaten by a ratio.
+    by_ratio = limit is not None and evidence.has_loss and 0 <= 3 * trial.end < evidence.end
+    if evidence.shortfall(trial) < (0.08 if by_ratio else 0.3 if limit else 0.55):
         return None
     seen = f"{_rate_is(evidence)}, so {steps_made(evidence)} cover only a part of the way."
     if limit and rate:
@@ -59,23 +60,24 @@ def too_slow(evidence: Evidence) -> Finding | None:
 
 def _looks_unstable(evidence: Evidence) -> bool:
     curve, fall = evidence.curve, evidence.start - evidence.end
-    if not curve.is_finite or not fall > 0 or _reverses(evidence):
+    restless = evidence.measured.is_steady and evidence.descent.slowing > 0.05
+    if not curve.is_finite or not fall > 0 or _reversals(evidence) > (0.3 if restless else 0.9):
         return True
     bounces = curve.is_noisy and np.ptp(curve.values[len(curve.values) // 2 :]) > 0.05 * fall
     stays_high = not evidence.measured.is_steady and evidence.end > 0.3 * evidence.start > 0
     return bool(bounces or stays_high or curve.values.max() > evidence.start + 0.5 * fall)
 
 
-def _reverses(evidence: Evidence) -> bool:
-    """Whether the first steps go back and forth."""
-    deltas = evidence.descent.deltas[:48]
-    return len(deltas) > 3 and bool(np.mean((deltas[1:] * deltas[:-1]).sum(axis=1) < 0) > 0.9)
+def _reversals(evidence: Evidence) -> float:
+    """The share of the first steps that turn back on the step before."""
+    deltas = evidence.descent.deltas[:64]
+    return float(np.mean((deltas[1:] * deltas[:-1]).sum(axis=1) < 0)) if len(deltas) > 3 else 0.0
 
 
 def _keeps_bouncing(evidence: Evidence, trial: Trial) -> bool:
     """At the limit itself the loss stays level, while the steps never shrink."""
     still_moving = evidence.descent.slowing > 0.2 and trial.descent.slowing < 0.02
-    is_regular = evidence.measured.is_steady and _reverses(evidence)
+    is_regular = evidence.measured.is_steady and _reversals(evidence) > 0.9
     return still_moving and is_regular and evidence.shortfall(trial) > 0.02
 
 
@@ -107,7 +109,14 @@ def _best_scale(evidence: Evidence, factors: list[float]) -> tuple[float, Trial 
     for factor in dict.fromkeys(_rounded(evidence, each) for each in factors):
         trial, known = evidence.scaled(factor), best[1]
         if trial is None or not trial.end < min(evidence.start, evidence.end):
-            if known or factor > 1:
+            # A smaller rate is worth trying only while the replays are still unstable.
+            is_stable = trial is not None and trial.end < evidence.start
+            if (
+                known
+                or factor > 1
+                or is_stable
+                or (trial is None and evidence.end < evidence.start)
+            ):
                 break
         elif known is None or shortfall(evidence.start, known.end, trial.end) > 0.02:
             best = (factor, trial)

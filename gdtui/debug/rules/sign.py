@@ -1,21 +1,23 @@
 """Steps that go uphill."""
 
-import math
+from dataclasses import replace
 
 import numpy as np
 
 from gdtui.debug import blame
+from gdtui.debug.curves import shortfall
 from gdtui.debug.descents import Array, WatchedDescent
-from gdtui.debug.evidence import Evidence
+from gdtui.debug.evidence import Evidence, Trial
 from gdtui.debug.finding import Cure, Finding, short
 from gdtui.debug.outcome import first_step_table, names_of
 from gdtui.debug.probe.records import Slot
+from gdtui.debug.source import factors
 
 
 def uphill(evidence: Evidence) -> Finding | None:
     """The run never settles, and does once the sign is changed. Climbing to a peak is sound."""
     descent, curve = evidence.descent, evidence.loss_curve
-    if not evidence.measured.surveys or _has_settled(descent):
+    if not evidence.measured.surveys or _has_settled(descent) or _only_grows(evidence):
         return None
     start = evidence.sense * evidence.start
     for slots in _suspects(evidence):
@@ -26,20 +28,31 @@ def uphill(evidence: Evidence) -> Finding | None:
         falls = (
             curve is not None and flipped.values.min() >= 0 and flipped.end < min(start, curve.end)
         )
-        if falls and (len(slots) < len(descent.shapes) or not _is_below_peak(evidence)):
-            return _finding(evidence, slots, Cure("with the other sign", flipped, bool(curve)))
+        cured = Cure("with the other sign", flipped, bool(curve))
+        if len(slots) < len(descent.shapes) and curve:
+            falls = falls and shortfall(start, curve.end, flipped.end) > 0.05
+        elif _is_below_peak(evidence):
+            falls = False
+        if falls:
+            return _finding(evidence, slots, cured, trial)
         is_lowered = curve is not None and 0 <= curve.end < start
         if trial.descent.slowing < 0.7 and descent.slowing >= 1 and not is_lowered:
-            return _finding(evidence, slots, Cure("with the other sign", flipped, bool(curve)))
+            return _finding(evidence, slots, cured, trial)
     return None
 
 
 def _has_settled(descent: WatchedDescent) -> bool:
     """A sigmoid that saturates comes to rest too, but only after its steps have first grown."""
-    points = descent.points
-    middle = points[np.searchsorted(descent.numbers, descent.numbers[-1] / 2)]
-    rests = math.dist(middle, points[-1]) < 1e-3 * math.dist(points[0], points[-1]) < math.inf
-    return len(points) > 3 and rests and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
+    return descent.drift < 1e-3 and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
+
+
+def _only_grows(evidence: Evidence) -> bool:
+    """A value that gains a share of itself, with no loss in sight, may be a bank balance."""
+    flow = evidence.flow
+    return not evidence.loss_curve and all(
+        flow.variable(code.place) in {flow.variable(factor) for factor, _ in factors(code.step)}
+        for code in evidence.codes.values()
+    )
 
 
 def _is_below_peak(evidence: Evidence) -> bool:
@@ -60,8 +73,8 @@ def _rises(evidence: Evidence) -> Array:
         products = steps[:2] * slopes[:2]
     else:
         products = (steps[1:] - steps[0]) * (slopes[1:] - slopes[0])
-    rises: Array = products.sum(axis=0)
-    return rises
+    rises = products.sum(axis=0)
+    return np.where(np.abs(rises) > 1e-8 * np.abs(rises).max(), rises, 0)
 
 
 def _suspects(evidence: Evidence) -> list[set[Slot]]:
@@ -74,7 +87,7 @@ def _suspects(evidence: Evidence) -> list[set[Slot]]:
     return [rising] * is_mixed + [set(evidence.descent.shapes)] * bool(rises.sum() > 0 or runs_away)
 
 
-def _finding(evidence: Evidence, slots: set[Slot], cured: Cure) -> Finding:
+def _finding(evidence: Evidence, slots: set[Slot], cured: Cure, trial: Trial) -> Finding:
     outcome = (
         "Your steps keep growing. In a replay with the other sign, they shrink as they should."
     )
@@ -88,6 +101,7 @@ def _finding(evidence: Evidence, slots: set[Slot], cured: Cure) -> Finding:
         f"The update of {names_of(evidence, slots)} has the wrong sign, so it moves away from the "
         f"minimum. {outcome} Subtract the gradient, and check the sign of each part of it."
     )
+    cured = replace(cured, curve=evidence.drawn(cured.curve, trial.descent))
     wrong = {index for index, owner in enumerate(evidence.measured_slots) if owner in slots}
     table = first_step_table(evidence, wrong, sense=1.0)
     return Finding(

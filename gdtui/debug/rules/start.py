@@ -4,8 +4,10 @@ import ast
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.debug import blame
+from gdtui.debug.descents import Array
 from gdtui.debug.evidence import Evidence, Trial
 from gdtui.debug.finding import Finding, short
 from gdtui.debug.flow import called_name
@@ -21,10 +23,8 @@ def symmetric_start(evidence: Evidence) -> Finding | None:
     descent, points = evidence.descent, evidence.descent.points
     if len(descent.shapes) < 2 or len(descent.owners) < 4:
         return None
-    digits = 4 if evidence.is_single else 9
-    paths = [tuple(f"{v:.{digits}g}" for v in path) for path in points[[0, len(points) // 2, -1]].T]
-    twins = Counter(paths)
-    has_twin = np.array([twins[path] > 1 for path in paths])
+    # Rounding errors may part the units late in the run, too late to be of use.
+    has_twin = _twins(points[:12], 4 if evidence.is_single else 7)
     slots = [slot for slot, own in descent.masks.items() if has_twin[own].all()]
     if len(slots) < 2 or has_twin.mean() < 0.5 or not np.isfinite(points).all():
         return None
@@ -35,8 +35,8 @@ def symmetric_start(evidence: Evidence) -> Finding | None:
     value = points[0][descent.masks[slots[0]]][0]
     message = (
         f"The hidden units start equal: {evidence.names[slots[0]]} starts at {short(value)}. Equal "
-        f"units get equal gradients, so in {names_of(evidence, slots)} they are still equal at the "
-        "end, and the network acts as one unit at most. Start the weights at small random numbers. "
+        f"units get equal gradients, so in {names_of(evidence, slots)} they stay equal, "
+        "and the network acts as one unit at most. Start the weights at small random numbers. "
         f"{tried(evidence, trial, 'with a random start')}"
     )
     place, cured = (
@@ -44,6 +44,13 @@ def symmetric_start(evidence: Evidence) -> Finding | None:
         cure(evidence, trial, "from a random start"),
     )
     return Finding("symmetric-start", "the hidden units are all the same", message, place, cured)
+
+
+def _twins(points: Array, digits: int) -> NDArray[np.bool_]:
+    """For each entry: whether another takes the same path."""
+    paths = [tuple(f"{value:.{digits}g}" for value in path) for path in points.T]
+    counts = Counter(paths)
+    return np.array([counts[path] > 1 for path in paths])
 
 
 def _escapes(evidence: Evidence, trial: Trial) -> bool:

@@ -5,6 +5,7 @@ import ast
 import numpy as np
 
 from gdtui.debug import blame
+from gdtui.debug.descents import is_after_loop
 from gdtui.debug.evidence import Evidence
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import entry_table, names_of, second_point_table, steps_made
@@ -33,6 +34,20 @@ def no_update(evidence: Evidence) -> Finding | None:
         message = f"{rate.name} is 0, so every step is 0 and the parameters never move."
         return Finding("no-update", "the learning rate is 0", message, rate.place)
     return None
+
+
+def outside_loop(evidence: Evidence) -> Finding | None:
+    """The slopes are worked out many times, and the update runs once, after the loop."""
+    descent = evidence.descent
+    if descent.count > 1 or descent.loop or not is_after_loop(evidence.source, descent.sites[0]):
+        return None
+    message = (
+        f"The update of {names_of(evidence, descent.shapes)} runs only once, after the loop that "
+        "works out the slopes. Indent the update, so that it is inside that loop."
+    )
+    return Finding(
+        "no-update", "the update is outside the loop", message, blame.update_line(evidence)
+    )
 
 
 def _where_lost(evidence: Evidence, chain: Chain) -> Place:
@@ -82,10 +97,17 @@ def stale_gradient(evidence: Evidence) -> Finding | None:
     columns = {"at the start": steps[0], "far away": steps[2]}
     right = [owner not in slots for owner in descent.owners]
     table = entry_table(evidence, "The step, checked at two points", columns, right)
-    place = once or blame.gradient_line(evidence, set(slots))
+    place = once or _first_call(evidence, slots[0]) or blame.gradient_line(evidence, set(slots))
     return Finding(
         "stale-gradient", "the gradient is not worked out again", message, place, None, table
     )
+
+
+def _first_call(evidence: Evidence, slot: Slot) -> Place | None:
+    """The call that should be given the current parameters."""
+    flow, code = evidence.flow, evidence.codes.get(slot[0])
+    calls = [node for node in flow.slice(code.step) if flow.callees(node)] if code else []
+    return flow.place(calls[0]) if calls else None
 
 
 def _worked_out_once(evidence: Evidence, slot: Slot) -> Place | None:
