@@ -34,7 +34,12 @@ def gradient_nodes(evidence: Evidence, site: int, root: ast.AST | None = None) -
         return [] if flow.variable(node) in places or node in updates else flow.inputs(node)
 
     found = reached([root or code.step], inputs)
-    return [node for node in found if is_arithmetic(evidence, node) and evidence.depends(node)]
+    return [
+        node
+        for node in found
+        if (is_arithmetic(evidence, node) and evidence.depends(node))
+        or (isinstance(flow.parents[node], ast.AugAssign) and evidence.in_loop(node))
+    ]
 
 
 def reading_line(evidence: Evidence, late: Slot, early: list[Slot]) -> Place:
@@ -107,6 +112,9 @@ def _is_one_line(function: ast.AST) -> bool:
 
 
 def _only_rescales(evidence: Evidence, node: ast.AST) -> bool:
+    holder = evidence.flow.parents[node]
+    if isinstance(holder, ast.AugAssign) and isinstance(holder.op, ast.Div):
+        return True
     parts = [factor for factor, _ in factors(node)]
     varying = [part for part in parts if evidence.depends(part)]
     if len(varying) != 1 or evidence.flow.variable(varying[0]) is None:

@@ -251,6 +251,9 @@ def _carried(source: Source, code: UpdateCode) -> dict[object, str]:
             if below or varying == [factor]:
                 found.setdefault(flow.variable(factor), "divisor" if below else role)
                 if flow.variable(factor) != flow.variable(code.place):
+                    sums = (flow.parents[n] for n in flow.copies(factor) if _is_added(source, n))
+                    for each in sums if isinstance(factor, ast.Name) else ():
+                        found.setdefault(flow.variable(getattr(each, "target", each)), role)
                     passed_on = (
                         each for each in flow.copies(factor) if not _is_added(source, each)
                     )

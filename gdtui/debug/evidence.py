@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -132,6 +132,20 @@ class Evidence:
         roots: list[ast.AST | None] = [code.step for code in self.codes.values()]
         roots += map(self.source.node, {each.site for each in self.run.backwards})
         return list(dict.fromkeys(n for root in roots if root for n in self.flow.slice(root)))
+
+    def reads_held_out(self, nodes: Iterable[ast.AST]) -> bool:
+        """Whether `nodes` read data that no step reads, as a validation loss does."""
+        flow = self.flow
+        used = {flow.variable(node) for node in self.feeding}
+        return any(
+            isinstance(given, ast.Subscript | ast.Call)
+            and isinstance(flow.statement(given), ast.Assign)
+            and self.source.site(given, "value") not in self.run.series
+            and not (self.depends(given) or self.in_loop(given))
+            for node in nodes
+            if isinstance(node, ast.Name) and flow.variable(node) not in used
+            for given in flow.given(node)
+        )
 
     # Measurements
 

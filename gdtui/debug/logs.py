@@ -68,9 +68,8 @@ def diagnose_log(path: Path) -> Diagnosis:
         ):
             code, cause = _OVERFLOWS
     # The engine counts the values, which are the steps only if every step was printed.
-    seen = verdict.detail + " Each value in the file is counted as one step." * (
-        "step" in verdict.detail and len(curve.steps) <= curve.steps[-1] - 1
-    )
+    has_gaps = np.diff(curve.steps).max() > 1
+    seen = verdict.detail + (" Each value in the file is counted as one step." if has_gaps else "")
     message = " ".join(
         filter(None, [seen, cause, "Only the curve was checked.", _SEND_THE_PROGRAM * bool(code)])
     )

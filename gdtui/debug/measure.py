@@ -87,6 +87,8 @@ class Surveyor:
         change = free * (steps[up] - steps[down]).T
         change[np.abs(change) <= 4 * self.rounding * np.abs(steps[0])[:, None]] = 0
         jacobian = change / (2 * sizes)
+        if not np.isfinite(jacobian).all():
+            return None
         # A difference that rounding can explain is no asymmetry.
         slack = (
             self.rounding

@@ -23,6 +23,8 @@ class Rate:
     value: float
     place: Place
     first_values: tuple[float, ...] = ()
+    last: float | None = None
+    changed_at: Place | None = None  # where a schedule changes it
 
 
 def rate_at(evidence: "Evidence", site: int) -> Rate | None:
@@ -81,15 +83,19 @@ def _multipliers(
             rank = 2 if not is_named else 0 if value in literals else 1
             changes = np.diff([each.values[0] for each in seen[:8]])
             rank += 3 * bool(len(changes) and changes.max() > 0 > changes.min())  # It is data.
-            yield (
-                rank,
-                Rate(
-                    name,
-                    value,
-                    _written(evidence, part, value),
-                    tuple(each.values[0] for each in seen),
-                ),
+            values = tuple(abs(each.values[0]) for each in seen)
+            changed = [
+                n for n in flow.aliases(part)[1:] if evidence.in_loop(n) and _is_change(evidence, n)
+            ]
+            place, schedule = (
+                _written(evidence, part, value),
+                flow.place(changed[0]) if changed else None,
             )
+            yield rank, Rate(name, value, place, values, values[-1] if values else None, schedule)
+
+
+def _is_change(evidence: "Evidence", node: ast.AST) -> bool:
+    return isinstance(node, ast.BinOp) or isinstance(evidence.flow.parents[node], ast.AugAssign)
 
 
 def _written(evidence: "Evidence", node: ast.AST, value: float) -> Place:

@@ -174,7 +174,7 @@ class Session:
                 os.kill(pid, signal.SIGKILL)
 
     def close(self) -> None:
-        for each in self._sockets:
+        for each in self._sockets[1:]:
             each.close()
         if self._reported:  # It may still be saving its files.
             with suppress(subprocess.TimeoutExpired):
@@ -183,6 +183,7 @@ class Session:
             strays = self._strays()
             self._process.send_signal(signal.SIGTERM)
             self._stop(strays)
+        self._sockets[0].close()
         self._reader.join(0.2)
 
     # Replays

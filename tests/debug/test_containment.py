@@ -1,5 +1,6 @@
 """Debugging a program has the effects of one plain run, and no others."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -237,3 +238,20 @@ def test_the_rewritten_program_computes_the_same_things(tmp_path):
     found = diagnose(tmp_path, source)
     ran = subprocess.run([sys.executable, "train.py"], capture_output=True, text=True, check=True)
     assert found.output_lines == ran.stdout.splitlines()
+
+
+def test_the_program_ends_if_gdtui_is_killed(tmp_path):
+    (tmp_path / "train.py").write_text(
+        "import os, time\nos.mkdir(str(os.getpid()))\ntime.sleep(30)"
+    )
+    command = [sys.executable, "-m", "gdtui", "debug", "train.py", "--python", sys.executable]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as debugger:
+        while not (made := list(tmp_path.glob("[0-9]*"))) and debugger.poll() is None:
+            time.sleep(0.05)
+        program = psutil.Process(int(made[0].name))
+        debugger.kill()
+    deadline = time.monotonic() + 10
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while program.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)

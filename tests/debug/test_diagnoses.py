@@ -154,6 +154,15 @@ SOUND = {
         "np.mean(error**2)",
         "np.mean((Xv @ w - yv) ** 2)",
     ),
+    "early stopping": edited(
+        MATRIX, "rate = 0.1", "rate = 0.01\nXv, yv = X[:20], y[:20] / 2\nbest = 99"
+    )
+    + """\
+    check = np.mean((Xv @ w - yv) ** 2)
+    if check > best:
+        break
+    best = check
+""",
     "separable classes": edited(
         LOGISTIC, "rng.normal(size=40))", "0)", "rate = 0.5", "rate = 0.05"
     ),
@@ -280,6 +289,7 @@ BROKEN = {
         edited(BOWL, "x - 0.1 * slope", "x - 1.0 * slope  # here"),
         edited(MOMENTUM, "rate = 0.02", "rate = 3  # here"),
         edited(BATCHES, "rate = 0.1", "rate = 1.2  # here"),
+        MATRIX + "    rate *= 1.02  # here\n",
     ],
     "rate-too-low": [
         edited(LINE, "rate = 0.1", "rate = 1e-5  # here", *NO_LOSS),
@@ -320,7 +330,16 @@ for step in range(60):
     optimiser.step()
 """
 TORCH_CASES = [
-    (None, TORCH),
+    (
+        None,
+        edited(
+            TORCH,
+            "import torch",
+            "late = True\nimport torch",
+            "for step",
+            "schedule = torch.optim.lr_scheduler.StepLR(optimiser, 9)\nfor step",
+        ),
+    ),
     (
         None,
         edited(

@@ -6,6 +6,7 @@ import ast
 import atexit
 import builtins
 import faulthandler
+import fcntl
 import os
 import resource
 import signal
@@ -93,6 +94,7 @@ class Probe:
         atexit.register(self.report)  # The first to be registered is the last to run.
         os._exit = self._exit_now  # type: ignore[assignment]
         signal.signal(signal.SIGTERM, self._time_is_up)
+        self._end_with_gdtui()
         try:
             with open(job.path, "rb") as file:
                 source = file.read() if job.source is None else job.source
@@ -106,6 +108,18 @@ class Probe:
         finally:
             if recorder.replay:
                 recorder.replay.finish()
+
+    def _end_with_gdtui(self) -> None:
+        """If gdtui is killed, nobody is left to stop an endless loop. Its channel closes then."""
+
+        def closed(number: int, frame: Any) -> None:
+            if is_first_process() and not self._reported:
+                os.killpg(0, signal.SIGKILL)
+
+        signal.signal(signal.SIGIO, closed)
+        descriptor = self.channel.descriptor
+        fcntl.fcntl(descriptor, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, fcntl.fcntl(descriptor, fcntl.F_GETFL) | os.O_ASYNC)
 
     def _crashed(self, error: BaseException) -> None:
         frames = traceback.extract_tb(error.__traceback__)

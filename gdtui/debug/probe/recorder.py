@@ -90,13 +90,11 @@ class Recorder:
 
     def begin(self) -> None:
         """The program's first imports are done."""
-        self.install_hooks()
         if self.snapshots:
             self.snapshots.take()
 
     def loop(self, site: int) -> Recorder:
         if not self.top:
-            self.install_hooks()
             self._loop_began = time.process_time()
         if self.snapshots:
             self.snapshots.before_loop(site, outermost=not self.top)

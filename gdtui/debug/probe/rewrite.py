@@ -207,6 +207,13 @@ class Rewriter(ast.NodeTransformer):
 
     visit_Assign = visit_AugAssign = visit_AnnAssign = visit_Expr = _statement
 
+    def _import(self, node: ast.Import | ast.ImportFrom) -> Any:
+        if getattr(node, "module", None) == "__future__":
+            return node
+        return [node, ast.copy_location(ast.Expr(_hook("install_hooks")), node)]
+
+    visit_Import = visit_ImportFrom = _import
+
     def _exit(self, node: ast.stmt, body: ast.stmt) -> ast.stmt:
         if self.loop is None:
             return body
@@ -249,7 +256,7 @@ class Rewriter(ast.NodeTransformer):
 
 
 def rewritten(tree: ast.Module, new_site: NewSite, is_main: bool) -> ast.Module:
-    imports = (ast.Import, ast.ImportFrom)
+    imports = (ast.Import, ast.ImportFrom, ast.Pass)  # A notebook's magics have become `pass`.
     start = next(
         (
             index
@@ -259,7 +266,9 @@ def rewritten(tree: ast.Module, new_site: NewSite, is_main: bool) -> ast.Module:
         ),
         len(tree.body),
     )
-    Rewriter(new_site).visit(tree)
-    if is_main:
-        tree.body.insert(start, ast.Expr(_hook("begin")))
+    rewriter = Rewriter(new_site)
+    head, rest = (
+        rewriter.visit(ast.Module(part, [])).body for part in (tree.body[:start], tree.body[start:])
+    )
+    tree.body = head + [ast.Expr(_hook("begin"))] * is_main + rest
     return ast.fix_missing_locations(tree)

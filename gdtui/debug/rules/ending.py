@@ -18,12 +18,16 @@ def leaves_early(evidence: Evidence) -> Finding | None:
     loop, count = _left_early(evidence), evidence.descent.count
     if loop is None or loop.exit is None:
         return None
+    test = exit_test(evidence.source, loop)
+    if test and count > 10 and _watches_held_out(evidence, test):
+        return None  # Early stopping, on purpose.
+    if test and count > 10 and _is_target(evidence, test) and evidence.end < 0.1 * evidence.start:
+        return None
     planned = loop.planned if loop is evidence.descent.loop else None
     steps = min(planned or max(_STEPS_TRIED, 20 * count), 10**6)
     trial = evidence.trial(keep_going=True, loop=loop.serial, steps=steps)
     if trial is None or trial.descent.count <= count or not _is_far_off(evidence, trial):
         return None
-    test = exit_test(evidence.source, loop)
     advice = (
         "Check this test. It should compare the size of a change, with abs(), to a small number."
     )
@@ -44,8 +48,12 @@ def too_few_steps(evidence: Evidence) -> Finding | None:
     loop, count = evidence.descent.loop, evidence.descent.count
     if loop is None or count > _FEW_STEPS or evidence.run.timed_out or evidence.run.crash:
         return None
+    if _left_early(evidence):
+        return None
     trial = evidence.trial(keep_going=True, steps=50 * count)
-    if trial is None or not trial.descent.slowing < 0.2 or not _is_far_off(evidence, trial, 0.25):
+    if trial is None or not trial.descent.slowing < 0.2:
+        return None
+    if not _leaves_out(evidence, trial, 0.1 if count <= 10 else 0.25):
         return None
     message = (
         f"The loop makes only {steps_made(evidence)}, and the descent is far from finished. "
@@ -60,18 +68,45 @@ def too_few_steps(evidence: Evidence) -> Finding | None:
     )
 
 
+def _is_target(evidence: Evidence, test: ast.AST) -> bool:
+    """Whether the test waits for the loss itself to reach a level that the learner chose."""
+    flow, loss = evidence.flow, evidence.measured.loss
+    made = set(flow.origins(node)) if loss and (node := evidence.source.node(loss.site)) else set()
+    comparisons = [each for each in ast.walk(test) if isinstance(each, ast.Compare)]
+    return any(
+        made & set(flow.origins(each.left)) and not evidence.depends(each.comparators[0])
+        for each in comparisons
+    )
+
+
+def _watches_held_out(evidence: Evidence, test: ast.AST) -> bool:
+    """The test may read only a count of bad steps, which other tests in the loop keep."""
+    flow = evidence.flow
+    guards = [
+        around.test
+        for node in flow.slice(test)
+        for around in flow.ancestors(node)
+        if isinstance(around, ast.If)
+    ]
+    return evidence.reads_held_out(node for each in (test, *guards) for node in flow.slice(each))
+
+
 def _carried_on(evidence: Evidence, trial: Trial) -> str:
     return tried(evidence, trial, f"with {trial.descent.count:,} steps")
 
 
-def _is_far_off(evidence: Evidence, trial: Trial, share: float = 0.1) -> bool:
-    # A loss with no minimum, such as that of separable classes, can always be lowered further.
-    if evidence.shortfall(trial) > (share if trial.descent.drift < 0.02 else 0.45):
+def _leaves_out(evidence: Evidence, trial: Trial, share: float) -> bool:
+    """A loss with no minimum, such as that of separable classes, can always be lowered further."""
+    return evidence.shortfall(trial) > (share if trial.descent.drift < 0.02 else 0.45)
+
+
+def _is_far_off(evidence: Evidence, trial: Trial) -> bool:
+    if _leaves_out(evidence, trial, 0.1):
         return True
     # Otherwise the loss must be several times too high, with a long way still to go.
     start, stop = evidence.descent.points[[0, -1]]
     rest = trial.descent.points[-1]
-    far = trial.descent.drift < 0.02 and math.dist(rest, stop) > 0.25 * math.dist(rest, start)
+    far = trial.descent.drift < 0.02 and math.dist(rest, stop) > 0.1 * math.dist(rest, start)
     return (far or evidence.descent.count <= 10) and evidence.is_better(trial, 0.1)
 
 

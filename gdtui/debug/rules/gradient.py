@@ -5,7 +5,6 @@ Jacobian may be unsymmetric, which that of a gradient never is. The first alone 
 program may print one loss and descend another.
 """
 
-import ast
 import math
 from itertools import product
 
@@ -81,22 +80,8 @@ def _uses_data(evidence: Evidence) -> bool:
 def _falls_short(evidence: Evidence, trial: Trial | None) -> bool:
     if not _uses_data(evidence):  # A formula has no second loss to be confused with.
         return evidence.shortfall(trial) > 1e-4
-    return evidence.is_better(trial, 0.15, 3.0) and not _is_held_out(evidence)
-
-
-def _is_held_out(evidence: Evidence) -> bool:
-    """Whether the loss reads data that no step reads, as a validation loss does."""
-    flow = evidence.flow
-    used = {flow.variable(node) for node in evidence.feeding}
-    names = [node for node in blame.forward_pass(evidence) if isinstance(node, ast.Name)]
-    return any(
-        isinstance(given, ast.Subscript | ast.Call)
-        and isinstance(flow.statement(given), ast.Assign)
-        and evidence.source.site(given, "value") not in evidence.run.series
-        and not evidence.depends(given)
-        for node in names
-        if flow.variable(node) not in used
-        for given in flow.given(node)
+    return evidence.is_better(trial, 0.15, 3.0) and not evidence.reads_held_out(
+        blame.forward_pass(evidence)
     )
 
 

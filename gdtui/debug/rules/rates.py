@@ -144,12 +144,24 @@ def _finding(
         )
         for each, end in sorted((ends | {1.0: evidence.end}).items())
     ]
+    place = rate.place if rate else blame.update_line(evidence)
+    # A schedule is to blame if it took the rate far in the wrong direction.
+    if (
+        rate
+        and unit
+        and rate.last
+        and rate.changed_at
+        and math.log(rate.last / unit) * math.log(factor) < 0
+    ):
+        is_far = not 0.01 < rate.last / unit < 2
+        seen += f" The loop changes it to {short(rate.last)} or beyond." * is_far
+        place = rate.changed_at if is_far else place
     heads = [name, "loss at the end" if evidence.loss_curve else "last step², rescaled"]
     return Finding(
         code,
         headline,
         f"{seen} {tried(evidence, trial, f'with {name} = {short(unit * factor)}')}",
-        rate.place if rate else blame.update_line(evidence),
+        place,
         cure(evidence, trial, f"with {short(unit * factor)}"),
         Table("The rates that were tried", heads, rows),
     )

@@ -66,7 +66,9 @@ def _where_set(evidence: Evidence, slot: Slot, value: float) -> Place:
         if is_fill and source.ran(node) and not evidence.in_loop(node):
             return flow.place(node)
     for site, array in evidence.run.arrays.items():
-        if array.shape == evidence.descent.shapes[slot] and set(array.values) == {value}:
+        maker = source.node(site)
+        is_same = array.shape == evidence.descent.shapes[slot] and set(array.values) == {value}
+        if is_same and maker and not evidence.in_loop(maker):
             return source.place(site)
     made = blame.made_before(evidence, code.place) if code else []
     return flow.place(made[-1]) if made else blame.update_line(evidence, [slot])
