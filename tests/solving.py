@@ -40,7 +40,8 @@ def _setting(learner, name, value):
         made = lab.setup.guesses or lab.scene.run.point
         yield from (f"w{guess}<enter>" for guess in value if guess not in made)
     elif name == "angle":
-        yield "n" * int((value - lab.setup.angle) % 360 / 15)
+        turn, size = (value - lab.setup.angle) % 360, lab.setup.angle_step
+        yield "n" * int(turn // size) + "-n" * bool(turn % size)
     elif name in ("x", "y"):
         yield _columns(lab, value if isinstance(value, list) else [value], name)
     else:
