@@ -170,7 +170,8 @@ class Canvas:
     def _composed(self) -> tuple[Glyphs, Codes]:
         """Each cell's character, and its foreground and background codes as one number."""
         if self.fill is None:
-            return self.glyphs, self.styles << 16
+            # Where bytes are dearest, the marks alone tell the lines apart.
+            return self.glyphs, self.styles * (not self.space.look.very_slow) << 16
         upper, lower = self.fill[::2], self.fill[1::2]
         either = np.where(upper > 0, upper, lower)
         halved = (self.glyphs == _BLANK) & ~self.firm & (upper != lower) & has_glyph("▀")
