@@ -20,6 +20,8 @@ class Action(NamedTuple):
     footer: str = ""  # its word in the footer, if this page makes it worth a place there
     group: str = ""
     label: str = ""  # how the footer writes its keys, if not as the first of them
+    # Does the work of so many presses at once, or says that it cannot do so just now.
+    run_many: Callable[[int], bool] | None = None
 
     @property
     def key_names(self) -> list[str]:

@@ -106,7 +106,10 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         if isinstance(event, events.Key):
             is_typed = event.character and event.character.isprintable()
             self.main.waiting_keys.append(str(event.character) if is_typed else event.key)
-        elif isinstance(event, events.Paste):
+            self.draw_soon()  # The frame takes the keys, so that a bunch of them is seen together.
+            return
+        await self.main.take_keys()
+        if isinstance(event, events.Paste):
             await self.main.paste(event.text)
         elif isinstance(event, events.MouseEvent):
             await self._point(event)
@@ -175,8 +178,9 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         began = time.thread_time()
         controller.size = (self.size.width, self.size.height)
         if not controller.has_quit and self.return_code is None:
-            controller.advance()
             await self.main.take_keys()
+            controller.advance()
+            await self.main.take_keys()  # those that waited for work which has now finished
         if controller.has_quit or self.return_code is not None:
             self.exit(return_code=self.return_code or controller.status)
             return

@@ -1,9 +1,11 @@
 """The state behind a screen, and what keys and time do to it. It needs no Textual."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice, takewhile
 from pathlib import Path
 
 from gdtui.errors import InputError
@@ -16,6 +18,7 @@ from gdtui.tui.help import help_sheet, palette
 from gdtui.tui.saves import SaveWatch
 
 LEAST_SIZE = (60, 18)
+_MOST_AT_ONCE = 200
 
 
 class Controller:
@@ -110,10 +113,18 @@ class Controller:
             self.notice = str(error)
         self.after_acting()
 
-    def press(self, key: str) -> None:
-        """`key` is a character, or a name such as 'enter' or 'ctrl+c'."""
-        if not self.take_key(key) and (action := action_for(key, self.all_actions())):
-            action.run()
+    def press(self, key: str, waiting: deque[str] | None = None) -> None:
+        """`key` is a character, or a name such as 'enter' or 'ctrl+c'.
+
+        Repeats of it at the front of `waiting` may be taken along with it.
+        """
+        if self.take_key(key) or not (action := action_for(key, self.all_actions())):
+            return
+        if waiting and action.run_many:
+            repeats = len([*takewhile(key.__eq__, islice(waiting, _MOST_AT_ONCE))])
+            for _ in range(repeats if repeats and action.run_many(repeats) else 0):
+                waiting.popleft()
+        action.run()
 
     def advance(self) -> None:
         """Takes in finished work, and does what has fallen due."""

@@ -103,7 +103,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
         elif box and not controller.is_too_small:
             await box.press(key if is_typing else plain_key(key))
         elif not box:
-            controller.press(plain_key(key))
+            controller.press(plain_key(key), self.waiting_keys)
 
     async def paste(self, text: str) -> None:
         if self.controller.dialog:

@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 import pytest
-from learner import in_lab, in_lesson
+from learner import as_sent, in_lab, in_lesson
 
 from gdtui.plots.pens import HERE, RIVALS
 
@@ -242,3 +242,13 @@ def test_a_slip_in_a_rate_is_refused(typed):
     learner = in_lab(alpha=0.01)
     learner.press(f"a{typed}<enter>")
     assert learner.session.dialog.error and learner.lab.alpha == 0.01
+
+
+@pytest.mark.parametrize("keys", ["n" * 9 + "ppp", "pppnn", "n" * 30 + "-", "nn+nn<left><left>"])
+def test_keys_in_a_bunch_do_what_they_do_one_by_one(keys):
+    bunched, apart = (in_lab(alpha=0.04, steps=20) for _ in range(2))
+    for key in as_sent(keys):
+        apart.send(key)
+    bunched.press(keys)
+    assert bunched.lab.setup == apart.lab.setup
+    assert bunched.pane("run").split() == apart.pane("run").split()

@@ -39,9 +39,24 @@ def lab_actions(state: State) -> list[Action]:
             raise InputError("The advice waits until this page is done. Press h for a hint.")
         lab.take_advice()
 
+    def skip(direction: int, presses: int) -> bool:
+        """An open task is judged at every step, so then none may be passed over."""
+        is_judged = state.study and state.study.active
+        if may := bool(lab.scene and lab.scene.viewer.shows_run and not is_judged):
+            lab.step(direction * presses)
+        return may
+
+    steps = [
+        Action(
+            keys,
+            title,
+            state.permitted(partial(lab.step, by)),
+            group="The run",
+            run_many=partial(skip, by),
+        )
+        for keys, title, by in (("n right", "One step forward", 1), ("p left", "One step back", -1))
+    ]
     run: list[Row] = [
-        ("n right", "One step forward", lambda: lab.step(1)),
-        ("p left", "One step back", lambda: lab.step(-1)),
         ("space", "Play or pause", lab.toggle_play),
         (">", "Play faster", lambda: lab.change_speed(1)),
         ("<", "Play slower", lambda: lab.change_speed(-1)),
@@ -85,11 +100,12 @@ def lab_actions(state: State) -> list[Action]:
         ("x", "Export steps, figure or code", partial(exports.choose_export, state)),
     ]
     groups = {"The run": run, "Settings": changes, "The start": start, "Seeing": seeing}
-    return [
+    held_back = [
         action._replace(run=state.permitted(action.run))
         for name, rows in (groups | {"Your own": own}).items()
         for action in _group(name, rows)
-    ] + _group("Seeing", [("l", "Linear or log loss", lab.toggle_log)])
+    ]
+    return steps + held_back + _group("Seeing", [("l", "Linear or log loss", lab.toggle_log)])
 
 
 def lesson_actions(state: State, answering: Answering) -> list[Action]:
