@@ -9,7 +9,7 @@ from gdtui.engine.analysis.sweep import steps_needed
 from gdtui.engine.diagnose.finding import OUTCOMES
 from gdtui.engine.diagnose.verdict import Verdict, judge, judge_trace
 from gdtui.engine.linalg.arrays import EPSILON, Vector, quiet
-from gdtui.engine.methods.working import Sum, Working
+from gdtui.engine.methods.working import Sum, Working, times_alpha
 from gdtui.engine.models.model import Model
 from gdtui.engine.objectives.build_fit import MAX_CLASSES, data_fit
 from gdtui.engine.objectives.data import Data
@@ -53,4 +53,5 @@ __all__ = [
     "run",
     "steps_needed",
     "term_count",
+    "times_alpha",
 ]

@@ -3,12 +3,13 @@
 Each method supplies its own sums. At step 0 the result is left open, so nothing is given away.
 """
 
+from dataclasses import replace
 from string import Formatter
 
-from gdtui.engine import Formula, Sum, Working, quiet
+from gdtui.engine import Formula, Sum, Working, quiet, times_alpha
 from gdtui.lab.scene import Scene
 from gdtui.text import num
-from gdtui.text.lines import Line, fit, shortened, width_of
+from gdtui.text.lines import Line, fit, shortened_name, width_of
 from gdtui.text.palette import FAINT, RATE, SLOPE, WEIGHT
 
 _NUMBERS_WIDTH = 36  # the cells that a line needs besides its parameter's name
@@ -25,9 +26,14 @@ def arithmetic(scene: Scene, width: int, rows: int) -> list[Line]:
     update = run.descent.update(run.step, max(rows - 1, 1))
     working = run.plan.method.explain(update)
     name = max((width - _NUMBERS_WIDTH) * 2 // 3, _USUAL_NAME)
-    for digits, longest_name in ((6, name), (4, name), (3, name), (2, name), (2, _LEAST_NAME)):
+    # In a narrow pane the method's own sum gives way to α × d, so that the result still shows.
+    brief = replace(working, amounts=times_alpha(update, update.direction), details=[])
+    tries = [(working, digits, name) for digits in (6, 4, 3, 2)]
+    if update.taken and run.plan.method.memory:
+        tries += [(brief, 3, name), (brief, 2, name)]
+    for sums, digits, longest_name in (*tries, (tries[-1][0], 2, _LEAST_NAME)):
         writer = _Writer(scene, digits, longest_name)
-        lines = writer.lines(working, rows, width)
+        lines = writer.lines(sums, rows, width)
         if all(width_of(line) <= width for line in lines):
             break
     derivatives = writer.derivatives()
@@ -47,14 +53,14 @@ class _Writer:
         self.notation = {"W": w, "A": "α", "G": "g" if self.run.plan.uses_batches else gradient}
 
     def name(self, axis: int) -> str:
-        return shortened(self.symbols[axis], self.longest_name)
+        return shortened_name(self.symbols[axis], self.longest_name)
 
     def number(self, value: float) -> str:
         return num(value, self.digits).replace("-", "−", 1 if value < 0 else 0)
 
     def value(self, value: float | str, form: str) -> str:
         if isinstance(value, str):
-            return shortened(value, self.longest_name)
+            return shortened_name(value, self.longest_name)
         if form == "index":
             return "" if self.single else str(int(value) + 1).translate(_SUBSCRIPTS)
         if form == "term":

@@ -64,6 +64,14 @@ def shortened(text: str, width: int) -> str:
     return plain(fit([(text, "")], width)).rstrip()
 
 
+def shortened_name(name: str, width: int) -> str:
+    """Cut in the middle, because names such as region=north and region=south differ at the end."""
+    if cell_len(name := shown(name)) <= width or width < 4:
+        return shortened(name, width)
+    ending = chop_cells(name[::-1], (width - 1) // 2)[0][::-1]
+    return shortened(name, width - cell_len(ending)) + ending
+
+
 def spread(left: Line, right: Line, width: int) -> Line:
     """`left` and `right` at the two ends of a line; `left` gives way."""
     room = min(width_of(right), width)

@@ -9,7 +9,7 @@ from gdtui.lab.view import Pane, Table
 from gdtui.plots import ramps
 from gdtui.plots.canvas import Canvas
 from gdtui.plots.picture import Picture, Space, text_picture
-from gdtui.text.lines import Line, shortened, width_of
+from gdtui.text.lines import Line, shortened, shortened_name, width_of
 from gdtui.text.palette import BAD, FAINT, GOOD
 from gdtui.views.parts.base import RunView
 
@@ -63,7 +63,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     canvas = Canvas(space, space.width)
     canvas.fill = np.zeros((2 * space.height, space.width), np.int32)
     for index, label in enumerate(("true", *labels[:shown]), -1):
-        text: Line = [(shortened(label, left - 1), FAINT if index < 0 else "")]
+        text: Line = [(shortened_name(label, left - 1), FAINT if index < 0 else "")]
         row = top - 1 if index < 0 else top + index * tall + (tall - 1) // 2
         canvas.write(left - 1 - width_of(text), row, text)
     for index, rows in enumerate(kinds):

@@ -13,7 +13,7 @@ from gdtui.plots import axis, field, ink
 from gdtui.plots.chart import Chart, tick_gaps
 from gdtui.plots.pens import HERE, RIVALS, RUN, STEP, TANGENT, Pen
 from gdtui.plots.picture import Picture, Space
-from gdtui.text.lines import shortened
+from gdtui.text.lines import shortened_name
 from gdtui.text.palette import VIOLET, WEIGHT
 from gdtui.views.parts.backdrop import backdrop
 from gdtui.views.parts.base import RunView
@@ -64,7 +64,7 @@ def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bo
     names = (
         f"Loss over {first} and {second}",
         f"Loss; vertical: {second}",
-        f"Loss; vertical: {shortened(second, 10)}",
+        f"Loss; vertical: {shortened_name(second, 10)}",
         "Loss",
     )
     chart = Chart(space, with_units(scene, *names), y, x, (first, WEIGHT))

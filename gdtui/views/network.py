@@ -22,7 +22,7 @@ from gdtui.plots.diagram import (
 from gdtui.plots.pens import narrow
 from gdtui.plots.picture import Picture, Space, heading
 from gdtui.text import num
-from gdtui.text.lines import Line, shortened, width_of
+from gdtui.text.lines import Line, shortened_name, width_of
 from gdtui.text.palette import BAD, SLOPE
 from gdtui.views.parts.backpropagation import backpropagation
 from gdtui.views.parts.base import RunView
@@ -114,7 +114,7 @@ def _columns(
 ) -> list[Column]:
     def names(words: tuple[str, ...]) -> list[Line]:
         shown = words[: rows_for_nodes(space)]
-        return [[(shortened(word, max(space.width // 7, 3)), "bold")] for word in shown]
+        return [[(shortened_name(word, max(space.width // 7, 3)), "bold")] for word in shown]
 
     def hidden_unit(index: int, unit: int, name: Line) -> Node:
         layer, outgoing = layers[index], layers[index + 1].weights[:, unit]

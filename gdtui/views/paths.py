@@ -6,7 +6,7 @@ from gdtui.lab.view import Pane
 from gdtui.plots.losses import Curve, against_step, marked_trails
 from gdtui.plots.pens import RIVALS
 from gdtui.plots.picture import Picture, Space
-from gdtui.text.lines import shortened
+from gdtui.text.lines import shortened_name
 from gdtui.views.parts.base import RunView
 from gdtui.views.parts.ground import symbols, with_units
 from gdtui.views.parts.history import scrub
@@ -28,7 +28,9 @@ def _draw(scene: Scene, space: Space) -> Picture:
     some = f"Parameters 1 to {len(series)} of {len(run.point):,}", f"Parameters 1–{len(series)}"
     names = some if len(series) < len(run.point) else ("Each parameter",)
     chart = against_step(space, with_units(scene, *names), series, max(run.step, scene.setup.reach))
-    labels = [shortened(name, max(space.width // 3, 6)) for name in symbols(scene)[: len(series)]]
+    labels = [
+        shortened_name(name, max(space.width // 3, 6)) for name in symbols(scene)[: len(series)]
+    ]
     marked_trails(chart, list(map(Curve, series, labels)))
     return chart.picture()
 

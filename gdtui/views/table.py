@@ -5,7 +5,7 @@ from gdtui.lab import tables
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots.picture import Picture, Space, text_picture
-from gdtui.text.lines import shortened
+from gdtui.text.lines import shortened_name
 from gdtui.text.palette import PATH
 from gdtui.views.parts.base import RunView
 
@@ -21,7 +21,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     parameters = min(max((width - 17) // 13, 1), len(run.point))
     table = tables.steps_table(run, steps, parameters, 9 if parameters * 16 + 22 <= width else 6)
     table[0][2:] = [
-        shortened(name, max((width - 17) // parameters - 2, 4)) for name in table[0][2:]
+        shortened_name(name, max((width - 17) // parameters - 2, 4)) for name in table[0][2:]
     ]
     *earlier, [(latest, _)] = tables.tabled(table)
     lines = [[(" ", ""), *line] for line in (*earlier, [(latest, f"bold {PATH}")])]

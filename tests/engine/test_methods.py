@@ -157,3 +157,11 @@ def test_a_setting_that_would_do_nothing_is_refused_and_left_out_of_commands(giv
     with pytest.raises(InputError, match=f"--{idle} does nothing"):
         settings.refuse_idle(given)
     assert f"--{idle}" not in settings.flags()
+
+
+@pytest.mark.parametrize("method", WITH_RATE)
+def test_a_narrow_pane_still_shows_each_result(method):
+    scene = SceneBuilder().build(Setup("cars").changed({"method": method, "step": 40}))
+    moves = [line for line in map(plain, arithmetic(scene, 46, 4)[1:]) if " − " in line]
+    assert moves
+    assert max(map(len, moves)) <= 46

@@ -1,9 +1,10 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from gdtui.text import shown, use_ascii
-from gdtui.text.lines import TIE, columns, fit, hang, plain, spread, wrap
+from gdtui.text.lines import TIE, columns, fit, hang, plain, shortened_name, spread, width_of, wrap
 
 texts = st.lists(st.sampled_from([*"ab  \nα²面。😀\x1b", "e\u0301", TIE, "abcdefgh"]), max_size=15)
 lines = st.lists(st.tuples(texts.map("".join), st.sampled_from(["", "bold"])), max_size=4)
@@ -56,3 +57,11 @@ def test_hang():
 
 def test_columns_align_wide_characters():
     assert columns([["面积", "1"], ["x", "100"]], left=1) == ["面积    1", "x     100"]
+
+
+@pytest.mark.parametrize("width", range(1, 14))
+@pytest.mark.parametrize("name", ["w[region=north]", "面积（平方米）的权重"])
+def test_a_name_is_cut_in_the_middle(name, width):
+    short = shortened_name(name, width)
+    assert width_of([(short, "")]) <= width
+    assert width < 5 or (short[0], short[-1]) == (name[0], name[-1])

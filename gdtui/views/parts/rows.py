@@ -12,7 +12,7 @@ from gdtui.plots.canvas import Codes
 from gdtui.plots.chart import Chart, tick_gaps
 from gdtui.plots.pens import Pen
 from gdtui.plots.picture import Space
-from gdtui.text.lines import shortened
+from gdtui.text.lines import shortened_name
 from gdtui.text.palette import FAINT
 
 FEW_ROWS = 40
@@ -70,7 +70,7 @@ def draw_classes(chart: Chart, fit: DataFit, xs: Vector, ys: Vector) -> None:
             own = rows[target[rows] == value]
             chart.marks(xs[own], ys[own], ramps.class_pen(int(value)))
     for index, name in enumerate(fit.model.labels[:_MOST_KEYS]):
-        chart.key(ramps.class_pen(index), shortened(name, 12))
+        chart.key(ramps.class_pen(index), shortened_name(name, 12))
 
 
 def shading(probabilities: Vector, space: Space) -> Codes:
