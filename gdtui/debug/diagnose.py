@@ -8,8 +8,9 @@ import numpy as np
 
 from gdtui.debug import crashes
 from gdtui.debug.curves import LossCurve, curve_of_steps
-from gdtui.debug.descents import WatchedDescent, find_descents
+from gdtui.debug.descents import WatchedDescent
 from gdtui.debug.evidence import Evidence
+from gdtui.debug.find_descents import find_descents
 from gdtui.debug.finding import Finding, listed, short
 from gdtui.debug.outcome import ending, first_step_table, steps_made
 from gdtui.debug.program import Place, Program

@@ -1,6 +1,7 @@
 """A diagnosis as styled lines and a picture, for the panel and for print."""
 
 import numpy as np
+from rich.cells import chop_cells
 
 from gdtui.debug.curves import LossCurve
 from gdtui.debug.diagnose import Diagnosis
@@ -12,11 +13,12 @@ from gdtui.plots.pens import BETTER, RUN, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.plots.printed import as_text
 from gdtui.text import safe, shown
-from gdtui.text.lines import Line, columns, fit, plain, wrap
+from gdtui.text.lines import Line, columns, fit, plain, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, GOOD, PLAIN_LOOK, WEIGHT
 from gdtui.text.python_code import highlights
 
 _LINES_AROUND = 3
+_INDENT, _MOST_EXTRA_ROWS = 8, 4
 _CHART_ROWS = 10
 _MARKS = {True: [("  ✓", GOOD)], False: [("  ✗", BAD)], None: []}
 
@@ -46,6 +48,17 @@ def code_lines(program: Program, file: str, marked: int | None, style: str = BAD
             done = end
         rows.append([*row, (text[done:], "")])
     return rows
+
+
+def with_whole_line(rows: list[Line], marked: int, width: int) -> list[Line]:
+    """The marked row goes on below itself, since its end may be the mistake."""
+    if not 0 < marked <= len(rows) or width_of(rows[marked - 1]) <= width:
+        return rows
+    ((text, style),) = rows[marked - 1]
+    first, *rest = chop_cells(shown(text), max(width - 1, 12))
+    more = chop_cells("".join(rest), max(width - _INDENT, 4))[:_MOST_EXTRA_ROWS]
+    folded: list[Line] = [[(" " * _INDENT, ""), (part, style)] for part in more]
+    return [*rows[: marked - 1], [(first, style)], *folded, *rows[marked:]]
 
 
 def table_lines(table: Table) -> list[Line]:
@@ -78,7 +91,7 @@ def _curve(curve: LossCurve, label: str, pen: Pen, until: float | None) -> Curve
 
 
 def lesson_words(page: LessonPage) -> str:
-    return f"Lesson {page.number}, page {page.page} explains this."
+    return f"Lesson {page.number}, page {page.page} explains the idea."
 
 
 def printed(diagnosis: Diagnosis, page: LessonPage | None, width: int) -> list[str]:
@@ -87,9 +100,9 @@ def printed(diagnosis: Diagnosis, page: LessonPage | None, width: int) -> list[s
     parts = [wrap([(title(diagnosis) + code, "")], width)]
     if program and finding.place:
         rows, line = code_lines(program, *finding.place), finding.place.line
-        parts.append(
-            [fit(r, width) for r in rows[max(line - 1 - _LINES_AROUND, 0) : line + _LINES_AROUND]]
-        )
+        first = max(line - 1 - _LINES_AROUND, 0)
+        rows = with_whole_line(rows[first : line + _LINES_AROUND], line - first, width)
+        parts.append([fit(row, width) for row in rows])
     parts.append(wrap([(finding.message, "")], width))
     if finding.table:
         parts.append([[(finding.table.title, "")], *table_lines(finding.table)])

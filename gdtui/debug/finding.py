@@ -1,5 +1,6 @@
 """What a rule reports."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,7 +42,8 @@ class Finding:
 
 
 def short(value: float) -> str:
-    return "NaN" if value != value else num(float(value), 3)
+    # Rounding twice keeps a measured 33.2500001 and an exact 33.25 the same.
+    return "NaN" if math.isnan(value) else num(float(f"{value:.7g}"), 3)
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

@@ -92,7 +92,13 @@ def first_step_table(
     rate = evidence.rate.value if evidence.rate else None
     is_plain = bool(rate) and measured.is_steady and not evidence.descent.memories
     theirs = -(sense or evidence.sense) * steps / rate if rate and is_plain else steps
-    columns = {"your slope" if is_plain else "your step": theirs, "slope of your loss": slopes[at]}
+    name = "your slope" if is_plain else "your step"
+    # A factor that all the right slopes share is no fault, and must not look like one.
+    known = [i for i, slope in enumerate(theirs) if slope and i not in (wrong or ())]
+    factors = slopes[at][known] / theirs[known]
+    if is_plain and known and np.ptp(factors) < 0.01 * factors[0] and abs(factors[0] - 1) > 0.02:
+        name, theirs = f"your slope × {short(factors[0])}", theirs * factors[0]
+    columns = {name: theirs, "true slope": slopes[at]}
     right = None if wrong is None else [index not in wrong for index in range(len(theirs))]
     title = "The first step, checked" if at == 0 else "A step near the start, checked"
     return entry_table(evidence, title, columns, right, measured.entries)

@@ -1,6 +1,6 @@
 """A loop that ends before its first update, so that the run holds no descent."""
 
-from gdtui.debug.descents import find_descents
+from gdtui.debug.find_descents import find_descents
 from gdtui.debug.finding import Finding
 from gdtui.debug.probe.records import Plan
 from gdtui.debug.rules.ending import exit_test

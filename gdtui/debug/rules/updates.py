@@ -5,8 +5,8 @@ import ast
 import numpy as np
 
 from gdtui.debug import blame
-from gdtui.debug.descents import is_after_loop
 from gdtui.debug.evidence import Evidence
+from gdtui.debug.find_descents import is_after_loop
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import entry_table, names_of, second_point_table, steps_made
 from gdtui.debug.probe.records import Chain, Slot

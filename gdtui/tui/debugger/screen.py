@@ -23,8 +23,8 @@ _TONES = {None: "good", "unknown": "accent"}
 class DebuggerScreen(BaseScreen[Debugger]):
     DEFAULT_CSS = """
     DebuggerScreen #top { height: 1fr; }
-    DebuggerScreen #code { width: 4fr; }
-    DebuggerScreen #side { width: 5fr; }
+    DebuggerScreen #code { width: 1fr; padding: 0; }
+    DebuggerScreen #side { width: 1fr; }
     """
 
     def compose_body(self) -> ComposeResult:
@@ -116,6 +116,9 @@ class DebuggerScreen(BaseScreen[Debugger]):
             style = KEY if stepping else f"reverse {BAD}"
             self._rows = display.code_lines(
                 program, centre.file, place.line if place else None, style
+            )
+            self._rows = display.with_whole_line(
+                self._rows, place.line if place else 0, pane.room[0]
             )
             pane.top = max(centre.line - 1 - pane.room[1] // 2, 0)
         pane.top, controller.scrolled = max(pane.top + controller.scrolled, 0), 0
