@@ -260,6 +260,7 @@ def test_a_question_stays_in_view_while_its_answer_is_typed(lesson):
 
 def test_a_prediction_takes_a_unit_or_a_label(lesson):
     assert "At 210: body_mass_g = 4653" in in_lab("penguins").press("mmey210 mm<enter>")
+    assert "At 21:" not in in_lab("penguins").press("mmey21 cm<enter>")
     Path("pay.csv").write_text("age,job,pay\n1,a,2\n2,a,3\n1,b,7\n3,b,9\n")
     assert "pay = 10" in in_lab("pay.csv").press("mmey4,b<enter>")
 

@@ -1,6 +1,7 @@
 """The prompts and menus for the learner's own problem, columns and gradient."""
 
 import os
+import re
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -34,9 +35,13 @@ def ask_prediction(state: State) -> None:
         from gdtui.course.typed import read_quantity
         from gdtui.inputs.examples import as_typed, read_examples
 
+        name, unit = fit.data.feature_names[0], ""
         if len(fit.data.feature_names) == 1:
             with suppress(InputError):  # A lone number may come with its unit.
-                typed = exact(read_quantity(typed).value)
+                value, unit = read_quantity(typed)
+                typed = exact(value)
+        if unit and unit.casefold() not in re.findall(r"[^\W_]+|%", name.casefold()):
+            raise InputError(f"Type the number in the units of {name}, and leave out '{unit}'.")
         examples = read_examples(scene.loaded, [typed], scene.setup.settings, ignore_progress)
         if len(examples.features) != 1:
             raise InputError("Type one row here. To predict for a file, press x.")
