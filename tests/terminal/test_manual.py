@@ -52,4 +52,5 @@ def test_every_page_key_view_command_and_setting_is_listed():
     assert [page for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
     assert [name for name in labels if f"`{name}`" not in keys] == []
     assert [name for name in COMMANDS if f"`gdtui {name}" not in commands] == []
-    assert [name for name in DEFINITIONS if not re.search(f"`--(no-)?{name}", commands)] == []
+    flags = [name.replace("_", "-") for name in DEFINITIONS]
+    assert [flag for flag in flags if not re.search(f"`--(no-)?{flag}", commands)] == []
