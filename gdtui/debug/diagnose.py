@@ -159,6 +159,8 @@ def _no_fault(evidence: Evidence) -> Finding:
     progress = evidence.curve.is_finite and evidence.end < evidence.start
     if not curve and not evidence.measured.is_steady:  # The size of a noisy step says little.
         progress = evidence.descent.slowing < 3
+    elif evidence.uses_batches:  # The loss of one batch says little too.
+        progress = evidence.end < 1.3 * max(evidence.start, np.median(evidence.curve.values[:20]))
     if not progress or evidence.descent.count < 2:
         message = (
             f"{seen} {ending(evidence)}, which shows no progress. No change that gdtui tried "
@@ -166,7 +168,9 @@ def _no_fault(evidence: Evidence) -> Finding:
         )
         return Finding("unknown", "the cause was not found", message, table=table)
     if curve:
-        verb = "rises" if evidence.sense < 0 else "falls"
+        verb = (
+            "goes" if evidence.end >= evidence.start else "rises" if evidence.sense < 0 else "falls"
+        )
         what = "The number that it maximises" if evidence.sense < 0 else "Its loss"
         seen += (
             f" {what} {verb} from {short(evidence.sense * evidence.start)} to "

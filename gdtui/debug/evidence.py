@@ -18,7 +18,7 @@ from gdtui.debug.probe.records import Plan, Run, Slot
 from gdtui.debug.probe.values import watched
 from gdtui.debug.rate import Rate, rate_at
 from gdtui.debug.session import Held, Session, snapshot_before
-from gdtui.debug.source import Source, UpdateCode
+from gdtui.debug.source import Source, UpdateCode, factors
 
 _SHORTEST_REPLAY, _LONGEST_REPLAY = 0.25, 3.0
 _POINTS_DRAWN = 20
@@ -146,6 +146,17 @@ class Evidence:
             if isinstance(node, ast.Name) and flow.variable(node) not in used
             for given in flow.given(node)
         )
+
+    @cached_property
+    def is_incomplete(self) -> bool:
+        """Whether the loop has another update at the same rate, which the replays cannot hold."""
+        known = {*self.descent.sites, *self.descent.memories}
+        for site in self.run.updates.keys() - known:
+            code = self.source.update(site) if self.run.sites[site].kind == "update" else None
+            parts = factors(code.step) if code and self.in_loop(code.node) else ()
+            if self.rate and any(ast.unparse(part) == self.rate.text for part, _ in parts):
+                return True
+        return False
 
     # Measurements
 

@@ -114,7 +114,9 @@ def _measure(evidence: "Evidence", sites: list[int], after_loop: bool) -> Measur
         first, again = surveyor.read([zero, zero], [], repeats=5)
         if len(first.steps) < 6 or repr(first.steps) != repr(again.steps):
             return Measurements(known)  # It cannot be replayed, or draws fresh randomness.
-        gauges = _responsive(surveyor, sites, visits)
+        is_steady = bool(np.allclose(first.steps[1], first.steps[3], rtol=1e-4, atol=0))
+        wanders = not is_steady and _wanders(np.array(first.steps[1:]))
+        gauges = _responsive(surveyor, sites, visits, wanders)
         waited = surveyor.read([zero], gauges)[0].waited
         entries = choose_entries(descent, _affordable(evidence, max(waited, 1)))
         surveys = [surveyor.survey(offset, entries, gauges) for offset in visits]
@@ -123,11 +125,10 @@ def _measure(evidence: "Evidence", sites: list[int], after_loop: bool) -> Measur
             or surveys[2].slopes.keys() < getattr(surveys[1], "slopes", {}).keys()
         ):
             surveys[2] = surveyor.survey(-0.5 * visits[1], entries, gauges)
-    is_steady = bool(np.allclose(first.steps[1], first.steps[3], rtol=1e-4, atol=0))
     found = Measurements(
         known, entries, [] if None in surveys else [*filter(None, surveys)], is_steady
     )
-    found.wanders = not is_steady and _wanders(np.array(first.steps[1:]))
+    found.wanders = wanders
     gauge = _best(evidence, found, gauges) if found.surveys else None
     if gauge:
         value = found.surveys[0].values.get(gauge)
@@ -169,15 +170,20 @@ def _gap(evidence: "Evidence", site: int) -> int:
     return int(max(curve.steps[0], np.diff(curve.steps[:4]).max()) * 1.1) + 3
 
 
-def _responsive(surveyor: Surveyor, sites: list[int], visits: list[Array]) -> list[Gauge]:
-    """For each site that changes with the parameters, the earliest reading that does."""
+def _responsive(
+    surveyor: Surveyor, sites: list[int], visits: list[Array], wanders: bool
+) -> list[Gauge]:
+    """For each site that changes with the parameters, the earliest reading that is up to date."""
     gauges = [(site, after) for site in sites for after in (False, True)]
     readings = surveyor.read(visits[:2], gauges)
     chosen: dict[int, Gauge] = {}
     for gauge in gauges:
         first, second = (each.gauges.get(gauge) for each in readings)
         if first is not None and second is not None and first != second:
-            chosen.setdefault(gauge[0], gauge)
+            # Before the update it may mix old and new values. After it, the batch may differ.
+            earlier = readings[1].gauges.get((gauge[0], False))
+            if gauge[0] not in chosen or not (wanders or earlier == second):
+                chosen[gauge[0]] = gauge
     # Waiting for a number that is seldom computed is slow, and needless if it copies another.
     early = [each for each in chosen.values() if not each[1]]
     copies = {tuple(r.gauges[each] for r in readings) for each in early}
@@ -230,7 +236,7 @@ def _may_be_loss(surveys: list[Survey], gauge: Gauge) -> bool:
     """Not a parameter or a prediction, which is linear, nor the size of the gradient."""
     slopes = np.array([each.slopes[gauge] for each in surveys])
     noise = np.max([each.noise[gauge] for each in surveys], axis=0)
-    if not (np.abs(slopes) > noise).any(axis=1).all():
+    if (np.abs(slopes) > noise).any(axis=1).sum() < 2:
         return False
     values = np.array([each.values[gauge] for each in surveys])
     points = np.array([each.point for each in surveys])

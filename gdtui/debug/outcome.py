@@ -18,6 +18,8 @@ def ending(evidence: Evidence) -> str:
     """For example, "The loss ends at 0.258"."""
     if not evidence.loss_curve:
         slowing = evidence.descent.slowing
+        if not evidence.descent.deltas.any():
+            return "Every step is 0"
         if not math.isfinite(slowing) or slowing > 2:
             return "Your steps keep growing"
         return f"Your last step is {short(100 * slowing)}% of the size of your first"

@@ -23,6 +23,7 @@ class Rate:
     value: float
     place: Place
     first_values: tuple[float, ...] = ()
+    text: str = ""  # as the update writes it
     last: float | None = None
     changed_at: Place | None = None  # where a schedule changes it
 
@@ -91,7 +92,18 @@ def _multipliers(
                 _written(evidence, part, value),
                 flow.place(changed[0]) if changed else None,
             )
-            yield rank, Rate(name, value, place, values, values[-1] if values else None, schedule)
+            yield (
+                rank,
+                Rate(
+                    name,
+                    value,
+                    place,
+                    values,
+                    ast.unparse(part),
+                    values[-1] if values else None,
+                    schedule,
+                ),
+            )
 
 
 def _is_change(evidence: "Evidence", node: ast.AST) -> bool:

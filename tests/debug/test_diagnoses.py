@@ -180,6 +180,26 @@ for rate in (1e-6, 0.05, 0.5):
         m -= rate * sum(2 * (m * x - y) * x for x, y in zip(xs, ys)) / 6
     print(sum((m * x - y) ** 2 for x, y in zip(xs, ys)))
 """,
+    "a narrow peak climbed": """\
+import math
+x = 1.5
+for i in range(60):
+    x += 0.1 * -2 * x * math.exp(-x * x)
+    print(math.exp(-x * x))
+""",
+    "a root found": "x = 5.0\nfor i in range(8):\n    x -= (x*x - 2) / (2*x)\n    print(x*x - 2)",
+    "a factorisation, entry by entry": """\
+import numpy as np
+rng = np.random.default_rng(0)
+R, P, Q = rng.random((6, 2)) @ rng.random((2, 5)), rng.random((6, 2)), rng.random((5, 2))
+for epoch in range(60):
+    for i in range(6):
+        for j in range(5):
+            e, p = R[i, j] - P[i] @ Q[j], P[i].copy()
+            P[i] += 0.05 * e * Q[j]
+            Q[j] += 0.05 * e * p
+    print(((R - P @ Q.T) ** 2).sum())
+""",
     "a generator": """\
 def descend(x):
     while True:
@@ -208,6 +228,7 @@ BROKEN = {
             LINE, "sum(e * x for e, x in zip(errors, xs)) / 6", "sum(errors) / 6  # here", *NO_LOSS
         ),
         edited(LOGISTIC, "X.T @ error / 40", "X.T @ error**2 / 40  # here"),
+        edited(MATRIX, "error / 40", "error / 40 - 0.6 * w  # here", "**2)", "**2) + 0.3 * w @ w"),
         edited(NETWORK, "(1 - h**2)", "h * (1 - h)  # here"),
         edited(MOMENTUM, "2 * X.T @ error / 40", "2 * X.mean(0) * error.mean()  # here"),
     ],
@@ -425,6 +446,7 @@ def test_the_table_holds_the_slopes_of_calculus(tmp_path):
     "source",
     [
         "print('hello')",
+        "x, v = 1.0, 0.0\nfor i in range(500):\n    v += -x * 0.01\n    x += v * 0.01",
         "total = 0\nfor n in range(100):\n    total += n * 0.5\nprint(total)",
         "money = 100.0\nfor year in range(30):\n    money = money + 0.05 * money\nprint(money)",
     ],

@@ -24,6 +24,7 @@ from gdtui.debug.rules import (
 Rule = Callable[[Evidence], Finding | None]
 
 RULES: tuple[Rule, ...] = (
+    updates.not_a_descent,
     numbers.integer,
     shapes.broadcast,
     updates.no_update,

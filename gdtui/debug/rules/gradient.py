@@ -24,7 +24,7 @@ _HEADLINE = "the gradient does not match the loss"
 
 
 def wrong_gradient(evidence: Evidence) -> Finding | None:
-    if evidence.uses_optimiser or not evidence.measured.surveys:
+    if evidence.uses_optimiser or not evidence.measured.surveys or evidence.is_incomplete:
         return None
     slopes = evidence.measured.slopes
     if evidence.is_adaptive:
@@ -51,6 +51,8 @@ def wrong_gradient(evidence: Evidence) -> Finding | None:
 
 def _points_elsewhere(evidence: Evidence, slopes: Array) -> bool:
     """With one parameter, any step is parallel to the slope. It is wrong if it rests elsewhere."""
+    if np.abs(evidence.measured.surveys[2].eigenvalues - 1).max() < 0.05:
+        return False  # Newton's method, which may be looking for a root of the number.
     directions = np.sign(evidence.measured.steps[:, 0] * slopes[:, 0])
     disagree = directions.max() > 0 > directions.min()
     return slopes.shape[1] > 1 or evidence.descent.slowing < 0.05 or disagree
@@ -61,8 +63,8 @@ def _has_arrived(evidence: Evidence, slopes: Array) -> bool:
     lengths = np.linalg.norm(slopes, axis=1)
     is_level = bool(lengths[2] < 0.1 * lengths[:2].max())
     pulls = evidence.measured.surveys[2].eigenvalues
-    is_level &= not evidence.measured.is_steady or pulls[0] > 1e-3 * pulls[-1]
-    return is_level and evidence.descent.slowing < 1e-3 and evidence.end < evidence.start
+    rests = evidence.descent.slowing < 1e-3 and pulls[0] > 1e-3 * pulls[-1]
+    return is_level and (rests or not evidence.measured.is_steady) and evidence.end < evidence.start
 
 
 def _uses_data(evidence: Evidence) -> bool:

@@ -54,7 +54,7 @@ def _pairings(evidence: Evidence, kind: str) -> Iterator[Pairing]:
         if not isinstance(node, ast.BinOp):  # inside one of PyTorch's losses
             calls = [n for n in ast.walk(node) if isinstance(n, ast.Call) and len(n.args) > 1]
             yield Pairing(site, 1, calls[0].args[1] if calls else None, sides[1], sides[0])
-        elif node in evidence.feeding:
+        elif node in evidence.feeding or kind == "*":
             for side, (data, other) in enumerate(
                 [(node.left, node.right), (node.right, node.left)]
             ):

@@ -15,7 +15,12 @@ from gdtui.debug.program import Place
 def not_simultaneous(evidence: Evidence) -> Finding | None:
     """A later step changes when the earlier parameters of the same pass are kept still."""
     descent = evidence.descent
-    if len(descent.shapes) < 2 or evidence.uses_optimiser or _is_coordinate_descent(evidence):
+    if (
+        len(descent.shapes) < 2
+        or evidence.uses_optimiser
+        or evidence.is_incomplete
+        or _is_coordinate_descent(evidence)
+    ):
         return None
     # Two names for one array show only from the second step.
     for step, taken in enumerate(descent.deltas[:2]):

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdtui.debug import blame
 from gdtui.debug.curves import shortfall
-from gdtui.debug.descents import Array, WatchedDescent
+from gdtui.debug.descents import Array
 from gdtui.debug.evidence import Evidence, Trial
 from gdtui.debug.finding import Cure, Finding, short
 from gdtui.debug.outcome import first_step_table, names_of
@@ -17,7 +17,7 @@ from gdtui.debug.source import factors
 def uphill(evidence: Evidence) -> Finding | None:
     """The run never settles, and does once the sign is changed. Climbing to a peak is sound."""
     descent, curve = evidence.descent, evidence.loss_curve
-    if not evidence.measured.surveys or _has_settled(descent) or _only_grows(evidence):
+    if not evidence.measured.surveys or _has_settled(evidence) or _only_grows(evidence):
         return None
     start = evidence.sense * evidence.start
     for slots in _suspects(evidence):
@@ -41,8 +41,12 @@ def uphill(evidence: Evidence) -> Finding | None:
     return None
 
 
-def _has_settled(descent: WatchedDescent) -> bool:
+def _has_settled(evidence: Evidence) -> bool:
     """A sigmoid that saturates comes to rest too, but only after its steps have first grown."""
+    descent = evidence.descent
+    pull = evidence.measured.surveys[2].eigenvalues[0]
+    if descent.drift < 0.2 and descent.slowing < 0.5 and pull * descent.count > 4:
+        return True  # It is closing in on a peak.
     return descent.drift < 1e-3 and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
 
 

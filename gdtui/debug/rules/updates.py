@@ -13,6 +13,18 @@ from gdtui.debug.probe.records import Chain, Slot
 from gdtui.debug.program import Place
 
 
+def not_a_descent(evidence: Evidence) -> Finding | None:
+    """Values that drive one another, and not themselves, as a position and a speed do."""
+    surveys = evidence.measured.surveys
+    if not surveys or evidence.descent.memories or evidence.uses_optimiser:
+        return None
+    if any(np.diag(s.jacobian).any() or not (s.jacobian * s.jacobian.T < 0).any() for s in surveys):
+        return None
+    names = names_of(evidence, evidence.descent.shapes)
+    message = f"Your loop changes {names}, but as a simulation does, and not as a descent does."
+    return Finding("unknown", "no descent was found", message)
+
+
 def no_update(evidence: Evidence) -> Finding | None:
     descent, rate = evidence.descent, evidence.rate
     stuck = [
