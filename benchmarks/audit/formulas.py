@@ -75,7 +75,7 @@ class Formula:
         best = np.linalg.solve(self.mixing, best - self.shifts)
         return np.where(np.abs(best) < 1e-13, 0, best)
 
-    def nearest(self, best, points):
+    def nearest(self, best, points, scaled):
         return best
 
     def has_lower_than(self, w):

@@ -42,7 +42,7 @@ class Replay:
     def errors(self, points, best):
         """As multiples of what is allowed."""
         way = np.linalg.norm(best - self.plan.origin)
-        best = self.problem.nearest(best, points)
+        best = self.problem.nearest(best, points, self.result["scaled"])
         allowed = self.tolerance * np.where(best == 0, max(np.abs(best).max(), way), np.abs(best))
         errors = np.abs(points - best)
         remaining = np.linalg.norm(errors, axis=1) / (0.01 * way + 1e-13)

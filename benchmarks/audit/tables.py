@@ -45,14 +45,13 @@ class Table:
         weights = weights / sizes
         return np.c_[intercepts - weights @ means, weights].ravel()
 
-    def nearest(self, best, points):
-        """Adding one number to every class's intercept changes nothing."""
+    def nearest(self, best, points, scaled):
+        """Adding one number to every class's intercept changes nothing. The nearest one counts."""
         if self.classes <= 2:
             return best
-        intercepts = np.arange(len(best)) % (self.x.shape[1] + 1) == 0
-        own = points[:, intercepts]
-        shift = np.average(own - best[intercepts], axis=1, weights=1 / (own**2 + 1e-30))
-        return best + shift[:, None] * intercepts
+        errors = (points - best).reshape(len(points), self.classes, -1).mean(axis=1)
+        shift = errors[:, 0] + errors[:, 1:] @ self.x.mean(0) * scaled
+        return best + shift[:, None] * (np.arange(len(best)) % errors.shape[1] == 0)
 
     def _fit(self, x):
         m, n = x.shape
