@@ -196,7 +196,9 @@ class Evidence:
     @cached_property
     def sense(self) -> float:
         """-1 if the steps climb the program's number, as they would a likelihood."""
-        return -1.0 if self.measured.climbs else 1.0
+        # A wrong gradient may climb too, but then it neither follows the slopes nor settles.
+        is_meant = self.measured.fit > 0.99 or self.descent.slowing < 1
+        return -1.0 if self.measured.climbs and is_meant else 1.0
 
     @cached_property
     def curve(self) -> LossCurve:

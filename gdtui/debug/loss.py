@@ -97,9 +97,16 @@ def _candidates(evidence: "Evidence") -> tuple[list[int], list[int]]:
             continue  # Only one row's part of the loss.
         if any(began <= tick <= ended for tick, _ in series):
             inside.append(site)
-        elif series[-1][0] > ended:
+        elif series[-1][0] > ended and _follows_each_run(evidence, series):
             after.append(site)
     return inside[:_MOST_CANDIDATES], after[:_MOST_CANDIDATES]
+
+
+def _follows_each_run(evidence: "Evidence", series: list[tuple[int, float]]) -> bool:
+    """A number that is worked out after all the runs of a sweep may belong to any of them."""
+    chains = evidence.run.updates[evidence.descent.sites[0]].chains
+    starts = [chain.steps[0].tick for chain in chains[:2] if chain.count > 1]
+    return len(starts) < 2 or any(starts[0] < tick < starts[1] for tick, _ in series)
 
 
 def _measure(evidence: "Evidence", sites: list[int], after_loop: bool) -> Measurements:

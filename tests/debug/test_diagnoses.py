@@ -200,6 +200,16 @@ for epoch in range(60):
             Q[j] += 0.05 * e * p
     print(((R - P @ Q.T) ** 2).sum())
 """,
+    "the best of several starts": """\
+import math
+f = lambda x: 0.1 * x * x + math.sin(2 * x)
+def descend(x):
+    for _ in range(100):
+        x -= 0.1 * (0.2 * x + 2 * math.cos(2 * x))
+    return x
+best = min([descend(start) for start in (-7.1, -4.1, -1.1, 2.1, 5.1)], key=f)
+print(f(best))
+""",
     "a generator": """\
 def descend(x):
     while True:
@@ -326,6 +336,7 @@ BROKEN = {
         ),
     ],
     "labels": [
+        edited(BATCHES, "- y[rows]", "- y[rng.choice(40, 8)]  # here", "rate = 0.1", "rate = 0.05"),
         edited(
             LOGISTIC,
             "y = 1.0 * (X[:, 1] > rng.normal(size=40))",

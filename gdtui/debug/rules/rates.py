@@ -23,6 +23,8 @@ def too_high(evidence: Evidence) -> Finding | None:
         evidence.is_better(trial, 0.25, 4.0) or _keeps_bouncing(evidence, trial)
     ):
         return None
+    if evidence.uses_batches and trial.end > 0.7 * evidence.end > 0:
+        return None  # A lower rate always removes a little noise.
     if scaling := needs_scaling(evidence, trial):
         return scaling
     limit, rate = _limit(evidence), evidence.rate

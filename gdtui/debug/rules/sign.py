@@ -103,11 +103,12 @@ def _finding(evidence: Evidence, slots: set[Slot], cured: Cure, trial: Trial) ->
         )
     message = (
         f"The update of {names_of(evidence, slots)} has the wrong sign, so it moves away from the "
-        f"minimum. {outcome} Subtract the gradient, and check the sign of each part of it."
+        f"goal. {outcome} Subtract the gradient of a loss, and add that of a likelihood."
     )
     cured = replace(cured, curve=evidence.drawn(cured.curve, trial.descent))
+    # A number that the cure raises is a likelihood, whose slopes are right and should be added.
+    climbs = curve is not None and cured.curve.end > evidence.sense * evidence.start
+    place = blame.update_line(evidence, slots) if climbs else blame.sign_line(evidence, slots)
     wrong = {index for index, owner in enumerate(evidence.measured_slots) if owner in slots}
     table = first_step_table(evidence, wrong, sense=1.0)
-    return Finding(
-        "sign", "the step goes uphill", message, blame.sign_line(evidence, slots), cured, table
-    )
+    return Finding("sign", "the step goes uphill", message, place, cured, table)
