@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True)
-class BuiltInFormula:
+class BuiltInFormula(NamedTuple):
     """Derivatives are written by hand, so that the first lesson starts without the parser."""
 
     about: str

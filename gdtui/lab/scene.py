@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from gdtui.engine import Descent, Objective, Plan, Vector, Verdict
 from gdtui.inputs.load import Loaded
@@ -62,8 +62,7 @@ class Run:
         return self.descent.params(self.step)
 
 
-@dataclass(frozen=True)
-class Rival:
+class Rival(NamedTuple):
     label: str
     run: Run
     outcome: str

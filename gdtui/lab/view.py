@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from gdtui.engine import Objective
 from gdtui.plots.picture import Picture, Space
@@ -20,8 +20,7 @@ Table = list[list[str]]
 Reading = Callable[["Scene"], float | str | None]
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(NamedTuple):
     """The mouse with its button down: the cell under it, and how far it has just moved."""
 
     column: int
@@ -37,8 +36,7 @@ class Pane:
     prints: bool = True  # False if the view's tables say the same in print
 
 
-@dataclass(frozen=True)
-class ViewKey:
+class ViewKey(NamedTuple):
     """Keys that a view takes over. With no `act`, it only says what they already do here."""
 
     keys: tuple[str, ...]
@@ -47,8 +45,7 @@ class ViewKey:
     act: Callable[["Lab", str], None] | None = None
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(NamedTuple):
     """What a view says in place of the verdict."""
 
     headline: str

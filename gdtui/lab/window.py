@@ -1,7 +1,7 @@
 """Which part of a loss to draw. It holds still, and grows in jumps when the path leaves it."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ _VALLEY = 3  # a bowl that is this many times more curved one way than the other
 _FARTHEST = 1e300
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     """The ground round the first start: where to look, a minimum, and how low the loss goes."""
 
     window: tuple[float, ...]

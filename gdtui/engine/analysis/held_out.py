@@ -1,8 +1,7 @@
 """Training and held-out loss against the steps taken, the degree or the penalty's strength."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,8 +21,7 @@ USUAL_DEGREE = 10  # the curve goes at least this far, if the terms stay few
 USUAL_TERMS = 150
 
 
-@dataclass(frozen=True)
-class HeldOutPoint:
+class HeldOutPoint(NamedTuple):
     x: float  # the step, the degree or λ
     train: float  # both losses are less the penalty
     test: float

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gdtui.engine.analysis.forecast import has_converged
 from gdtui.engine.analysis.held_out import (
@@ -29,8 +29,7 @@ NOTICEABLE_ERROR = 1e-9  # of the loss of guessing; a smaller gain may be roundi
 QUICK_HESSIAN = 20_000_000  # multiply-adds
 
 
-@dataclass(frozen=True)
-class Overfit:
+class Overfit(NamedTuple):
     train: float
     test: float
     fix: Fix

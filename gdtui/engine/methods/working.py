@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gdtui.engine.linalg.arrays import Vector
 
@@ -18,8 +19,7 @@ class Sum:
         self.template, self.values = template, values
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(NamedTuple):
     """The numbers of the move from `step` to `step + 1`."""
 
     step: int

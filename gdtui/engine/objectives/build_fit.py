@@ -6,7 +6,6 @@ import numpy as np
 
 from gdtui.engine.linalg.compress import Summary, summarise
 from gdtui.engine.models.model import Model
-from gdtui.engine.objectives.convex_fit import ConvexFit
 from gdtui.engine.objectives.data import Data
 from gdtui.engine.objectives.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.objectives.terms import Terms, term_count
@@ -39,7 +38,11 @@ def data_fit(
     if not np.isfinite([summary.means, summary.deviations]).all():
         remedy = "a lower --degree" if terms.degree > 1 else "larger units"
         raise InputError(f"These values are too large to compute with. Use {remedy}.")
-    kind = ConvexFit if model.convex else DataFit
+    kind = DataFit
+    if model.convex:  # Its solvers are slow to import, and a formula or a network needs none.
+        from gdtui.engine.objectives.convex_fit import ConvexFit
+
+        kind = ConvexFit
     held_out = held_out if held_out and len(held_out.target) else None
     return kind(model, data, held_out, settings, terms, summary)
 

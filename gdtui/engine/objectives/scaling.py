@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +37,7 @@ class Scaling:
         return points
 
 
-@dataclass(frozen=True)
-class TargetScaling:
+class TargetScaling(NamedTuple):
     """The target becomes (y − centre) / spread. This changes the last layer's parameters."""
 
     centre: float

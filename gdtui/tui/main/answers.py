@@ -1,6 +1,7 @@
 """Answering the open card by keys and clicks. It goes by what the card offers, not by its kind."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from gdtui.lab.setup import Setup
 from gdtui.tui.dialogs import Prompt
@@ -13,8 +14,7 @@ _WHILE_TYPING = 0.8
 _NEVER_OPENERS = ("h", "n", "q")
 
 
-@dataclass(frozen=True)
-class EarlierKey:
+class EarlierKey(NamedTuple):
     """A key pressed on a question that the next may belong to, and how things stood before it.
 
     `-` and `.` are keys of their own, but a digit straight after shows that they began -3 or .5.

@@ -1,6 +1,6 @@
 """The grids in which the panel's panes stand, for each shape of room. Textual lays them out."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _RUN_WIDTH, _WIDEST_RUN = 48, 64
 _LEAST_PICTURE_ROWS = 8
@@ -8,8 +8,7 @@ _BORDER_ROWS = 2
 _FOUR_CORNERS = (("picture", "history"), ("run", "verdict"))
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     """Two columns. Each row names its panes, and one that stands alone takes both columns."""
 
     rows: tuple[tuple[str, ...], ...]
