@@ -1,7 +1,6 @@
 """Answering the open card by keys and clicks. It goes by what the card offers, not by its kind."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from gdtui.lab.setup import Setup
 from gdtui.tui.dialogs import Prompt
@@ -14,7 +13,8 @@ _WHILE_TYPING = 0.8
 _NEVER_OPENERS = ("h", "n", "q")
 
 
-class EarlierKey(NamedTuple):
+@dataclass(frozen=True)
+class EarlierKey:
     """A key pressed on a question that the next may belong to, and how things stood before it.
 
     `-` and `.` are keys of their own, but a digit straight after shows that they began -3 or .5.
