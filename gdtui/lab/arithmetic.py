@@ -29,6 +29,8 @@ def arithmetic(scene: Scene, width: int, rows: int) -> list[Line]:
     # In a narrow pane the method's own sum gives way to α × d, so that the result still shows.
     brief = replace(working, amounts=times_alpha(update, update.direction), details=[])
     tries = [(working, digits, name) for digits in (6, 4, 3, 2)]
+    if not any(working.amounts.values()):  # Bare results leave room for longer names.
+        tries[:0] = [(working, 6, width // 2), (working, 4, width // 2)]
     if update.taken and run.plan.method.memory:
         tries += [(brief, 3, name), (brief, 2, name)]
     for sums, digits, longest_name in (*tries, (tries[-1][0], 2, _LEAST_NAME)):
@@ -86,7 +88,8 @@ class _Writer:
 
     def move(self, axis: int, amount: Sum | None, label_width: int) -> Line:
         run = self.run
-        line = [*fit([(self.name(axis), WEIGHT)], label_width), (" = ", "")]
+        label = [(self.name(axis), WEIGHT)]
+        line = [*(fit(label, label_width) if amount else label), (" = ", "")]
         if amount:
             before = self.number(run.points[max(run.step - 1, 0)][axis])
             line += [(before, WEIGHT), (" − ", ""), *self.write(amount)]
