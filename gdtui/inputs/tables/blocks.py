@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import is_number
+from gdtui.inputs.tables.known_words import CELL_TYPE, KnownWords
 from gdtui.inputs.tables.layout import Layout
 from gdtui.inputs.tables.records import (
     COMMENT,
@@ -23,6 +24,7 @@ from gdtui.inputs.tables.records import (
 )
 
 Cells = NDArray[Any] | Sequence[str]
+CellType = type | tuple[str, ...]  # a kind of number, `object` for any text, or the only words
 
 _NUMBER_START = re.compile(r" ?-?\d")
 _SWAP = bytes.maketrans(b",.", b".,")
@@ -47,14 +49,20 @@ class BlockReader:
     remarks: list[int] = field(default_factory=list)  # lines of comments and footers
     short: list[int] = field(default_factory=list)  # lines of rows that ended early
 
-    def read(self, characters: int, types: Sequence[type], decimal_commas: bool) -> Block | None:
+    def read(
+        self, characters: int, types: Sequence[CellType], decimal_commas: bool
+    ) -> Block | None:
         """About `characters` more of the table, or None at its end."""
         lines = self.text.readlines(characters)
         if not lines:
             return None
-        return self._typed(lines, types, decimal_commas) or self._as_text(lines)
+        any_words = [object if isinstance(kind, tuple) else kind for kind in types]
+        block = None if decimal_commas or any_words == types else self._typed(lines, types, False)
+        return block or self._typed(lines, any_words, decimal_commas) or self._as_text(lines)
 
-    def _typed(self, lines: list[str], types: Sequence[type], decimal_commas: bool) -> Block | None:
+    def _typed(
+        self, lines: list[str], types: Sequence[CellType], decimal_commas: bool
+    ) -> Block | None:
         """The block, if each line is one row and each cell has its column's type."""
         if not lines[0].strip() or lines[-1].count('"') % 2:
             return None
@@ -64,18 +72,22 @@ class BlockReader:
         try:
             rows = np.loadtxt(
                 swapped(lines),
-                dtype=[("", kind) for kind in types],
+                dtype=[("", CELL_TYPE if isinstance(kind, tuple) else kind) for kind in types],
                 delimiter=None if separator == SPACES else separator,
                 comments=None,
                 quotechar='"',
                 ndmin=1,
             )
+            columns: list[Cells] = []
+            for name, kind in zip(rows.dtype.names or (), types, strict=True):
+                if isinstance(kind, tuple):
+                    columns.append(KnownWords.among(rows[name], kind))
+                else:
+                    columns.append(swapped(rows[name].tolist()) if kind is object else rows[name])
         except ValueError:
             return None
         if len(rows) != len(lines):
             return None
-        arrays = [rows[name] for name in rows.dtype.names or ()]
-        columns = [swapped(cells.tolist()) if cells.dtype == object else cells for cells in arrays]
         for row in self._doubtful(columns):
             if not self._is_row([str(cells[row]) for cells in columns]):
                 return None
@@ -86,7 +98,8 @@ class BlockReader:
         """The few rows that might be blank or remarks. The others have a number, and no mark."""
         first, later = columns[0], columns[max(self.layout.numeric, default=-1)]
         rows = set()
-        if not isinstance(first, np.ndarray) and re.search("[#%/]", "".join(first)):
+        spellings = first.words if isinstance(first, KnownWords) else first
+        if not isinstance(spellings, np.ndarray) and re.search("[#%/]", "".join(spellings)):
             rows |= {row for row, cell in enumerate(first) if COMMENT.match(cell)}
         if not any(isinstance(cells, np.ndarray) for cells in columns):
             rows |= {row for row, cell in enumerate(later) if not _NUMBER_START.match(cell)}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import Vector
-from gdtui.inputs.tables.blocks import Cells
+from gdtui.inputs.tables.blocks import Cells, CellType
 from gdtui.inputs.tables.cells import (
     MISSING,
     MISSING_AMONG_NUMBERS,
@@ -19,6 +19,7 @@ from gdtui.inputs.tables.cells import (
     read_cell,
     trimmed,
 )
+from gdtui.inputs.tables.known_words import KnownWords
 from gdtui.settings import MAX_PARAMETERS
 from gdtui.text import exact
 
@@ -81,8 +82,15 @@ class Column:
         self._spellings: dict[str, int] = {}
         self._wary_until = self._rows = 0  # after a gap or an odd spelling, expect more
 
-    def cell_type(self, decimal_mark: Kind) -> type:
+    def cell_type(self, decimal_mark: Kind) -> CellType:
         """What the next cells can be parsed as without losing what their spelling tells."""
+        if (
+            self._word_codes
+            and not self.units
+            and self.cells is None
+            and KnownWords.suit(self._spellings)
+        ):
+            return tuple(self._spellings)
         if self._rows < self._wary_until or self._word_codes or self.cells is not None:
             return object
         if self.has(decimal_mark):
@@ -100,6 +108,10 @@ class Column:
         if isinstance(cells, np.ndarray):
             self.values[rows] = cells
             self.units.add("")
+        elif isinstance(cells, KnownWords):
+            self.codes[rows] = np.take(
+                [self._spellings[word] for word in cells.words], cells.places
+            )
         elif len(self._word_codes) >= _LAST_CODE - Kind.WORD and not self.units:
             self.codes[rows] = _LAST_CODE  # thousands of words and no number: free text
         elif cells and not (self._add_known(rows, cells) or self._add_plain(rows, cells)):

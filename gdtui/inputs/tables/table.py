@@ -12,7 +12,7 @@ import numpy as np
 
 from gdtui.engine import MAX_FEATURE_VALUES, Vector, term_count
 from gdtui.errors import InputError
-from gdtui.inputs.tables.blocks import Block, BlockReader
+from gdtui.inputs.tables.blocks import Block, BlockReader, CellType
 from gdtui.inputs.tables.cells import Kind, trimmed
 from gdtui.inputs.tables.column import FEW_VALUES, Column
 from gdtui.inputs.tables.layout import Layout, find_layout, single_column
@@ -191,7 +191,7 @@ def refuse_past_limits(rows: int, features: int) -> None:
 
 def _read_rows(table: Table, reader: BlockReader, on_progress: ProgressCallback) -> None:
     width, room = table.layout.width, table.storage.shape[1]
-    types: list[type] = [object] * width
+    types: list[CellType] = [object] * width
     characters, commas, last = FIRST_BLOCK, False, None
     while block := reader.read(characters, types, commas):
         if table.rows + len(block.lines) > room:
