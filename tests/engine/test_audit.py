@@ -11,3 +11,8 @@ def test_generated_problems_get_true_verdicts(first):
     assert faults == []
     assert totals["advice"] >= 8
     assert totals["checked forecasts"] >= 2
+
+
+def test_slow_runs_at_the_edges_of_the_theory():
+    """Noise that has not yet begun, α exactly at a limit, and a goal set by 1% of the way."""
+    assert audit_all([10_083, 10_372, 10_402, 10_672])[1] == []

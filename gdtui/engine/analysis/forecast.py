@@ -6,6 +6,7 @@ import numpy as np
 
 from gdtui.engine.analysis.bowl import is_curved, steps_in_bowl
 from gdtui.engine.analysis.find_minimum import downhill
+from gdtui.engine.analysis.goal import LOOSE
 from gdtui.engine.analysis.long_strides import steps_by_strides
 from gdtui.engine.linalg.arrays import length, quiet
 from gdtui.engine.objectives.minimum import Minimum
@@ -107,7 +108,8 @@ def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
     if later < 0.1 and not _is_in_bowl(onward, minimum):
         return None
     errors = np.abs(plan.to_units(points[-1]) - plan.to_units(minimum.nearest(points[-1])))
-    return float(max(np.log((errors / goal.allowed).max()), 0) / later * span)
+    too_far = max((errors / goal.allowed).max(), goal.remaining(points[-1]) / LOOSE, 1)
+    return float(np.log(too_far) / later * span)
 
 
 def _is_in_bowl(onward: Descent, minimum: Minimum) -> bool:

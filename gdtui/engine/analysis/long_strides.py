@@ -22,6 +22,9 @@ def steps_by_strides(
 ) -> float | None:
     """Steps from the end of `descent` to `minimum`. None if the strides do not get there."""
     plan, space, w = descent.plan, descent.plan.space, descent.points[-1]
+    limit = plan.method.limit(space.spectrum_at(minimum.point))
+    if plan.step_size.steady and plan.alpha_at(0) >= (limit or np.inf) * (1 - 1e-9):
+        return None
     goal, gradient = plan.goal(minimum), space.gradient(w)
     done, stride, curvatures = 0.0, 2.0 * max(descent.steps // 8, 1), None
     most = int(min(MOST_WORK / (space.work * len(w) + len(w) ** 3), MOST_STRIDES))

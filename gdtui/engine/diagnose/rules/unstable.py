@@ -67,6 +67,8 @@ def _only_noise_remains(seen: Evidence) -> bool:
     )
     if seen.alpha < seen.plan.alpha_at(seen.settings.warmup) / 2 or excess <= 0.25 * before:
         return False
+    if (seen.recent_changes > 0).mean() < 0.15:  # It is still falling at nearly every step.
+        return False
     curvatures = seen.spectrum.curvatures
     if (contraction := seen.method.contraction(curvatures, seen.alpha)) is None:
         return seen.step >= 64 and excess > 0.7 * before and (seen.recent_changes > 0).mean() > 0.3
