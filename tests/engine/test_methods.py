@@ -165,3 +165,12 @@ def test_a_narrow_pane_still_shows_each_result(method):
     moves = [line for line in map(plain, arithmetic(scene, 46, 4)[1:]) if " − " in line]
     assert moves
     assert max(map(len, moves)) <= 46
+
+
+def test_a_line_search_rests_once_the_slope_has_faded(monkeypatch):
+    problem, calls = named("10softplus(-x) + 5"), []
+    evaluate = problem.evaluate
+    monkeypatch.setattr(problem, "evaluate", lambda w: calls.append(w) or evaluate(w))
+    descent = descend(problem, line_search="exact", start=-0.5, steps=100, stop="none")
+    assert judge(descent).outcome == "unbounded"
+    assert len(calls) < 20_000

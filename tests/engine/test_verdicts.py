@@ -107,6 +107,7 @@ CASES = [
     ("relu(x)^4 + (x + y)^2", "--start -3,2", "converged", "not-unique", False),
     ("relu(1 - x) + relu(x - 3)", "--start 0", "converged", "not-unique", False),
     ("tanh(x)", "--start -700", "unbounded", "falls-to-a-floor", False),
+    ("x", "--line-search exact", "unbounded", "keeps-falling", False),
     ("x^2 - x^3/30", "--start 1", "converged", "local-minimum", False),
     ("x^2(x-30)^2 - x", "--start 1", "converged", "local-minimum", False),
     ("x^3 - 3x + cosh(y+3)", "--start -4,5 --method newton", "saddle-or-maximum", "saddle", True),

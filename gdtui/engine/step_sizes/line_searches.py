@@ -32,8 +32,9 @@ class LineSearch(StepSize):
         here = 0.0, w, loss, gradient
         if not math.isfinite(gradient @ d):
             return _along(method.objective, w, self.alpha, d)  # The run ends with this step.
+        faded = gradient @ d < 1e-290  # so far that the search has nothing to go by
         # A search that fails is a long one, and it would fail again at every later step.
-        if not d.any() or (self._dead_end and np.array_equal(self._dead_end, (w, d))):
+        if faded or (self._dead_end and np.array_equal(self._dead_end, (w, d))):
             return here
         found = self.search(method.objective, here, d)
         if found[1] is w:
@@ -95,7 +96,10 @@ class Exact(LineSearch):
                 break
             sides.append(no_higher and bool(onward @ d > 0))
             near, far = (step, far) if sides[-1] else (near, step)
-            alpha = _between(near, far, d, len(set(sides[-2:])) == 1) if far else 2 * alpha
+            if far:
+                alpha = _between(near, far, d, len(set(sides[-2:])) == 1)
+            else:  # While the slope has not changed at all, the minimum is still far away.
+                alpha *= 1_024 if abs(onward @ d / (gradient @ d) - 1) < 1e-6 else 2
         return near
 
     @property

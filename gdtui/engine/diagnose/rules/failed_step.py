@@ -50,4 +50,5 @@ def impossible(seen: Evidence) -> Finding | None:
 
 def _falling_freely(seen: Evidence) -> bool:
     fell = seen.loss <= seen.previous_loss and seen.loss < seen.losses[0]
-    return fell and seen.minimum.kind == "endless"
+    # A line search goes only downhill, even in a first step that overflows.
+    return (fell or seen.plan.step_size.searches) and seen.minimum.kind == "endless"
