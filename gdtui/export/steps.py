@@ -92,7 +92,6 @@ EXTRAS = {
         "a run on scaled features (--scale)",
     ),
 }
-EXTRA_COLUMNS = {name: extra.words for name, extra in EXTRAS.items()}
 
 
 def available(scene: Scene) -> list[str]:

@@ -58,7 +58,8 @@ def total_steps(
     descent: Descent, tried: int, on_progress: ProgressCallback, patient: bool = True
 ) -> float | None:
     """The steps that the run needs in all. They are taken up to `tried`, and then worked out."""
-    for step in (tried, tried + trial_length(descent.plan, patient) * patient):
+    further = [tried + trial_length(descent.plan, patient)] if patient else []
+    for step in (tried, *further):
         if (steps := arrival(descent, step, on_progress)) is not None:
             return steps
         if descent.onward.done and descent.onward.steps <= step:

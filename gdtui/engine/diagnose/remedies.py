@@ -4,6 +4,7 @@ These are only candidates. advice.py tries each, and passes over any that fails 
 """
 
 from collections.abc import Iterator
+from typing import cast
 
 from gdtui.engine.analysis.rates import decay_for_noise, good_rate, round_down, steps_at_each_batch
 from gdtui.engine.diagnose import restarts
@@ -84,7 +85,7 @@ def calmer(seen: Evidence) -> Iterator[Fix]:
         if seen.method.adaptive:
             yield _chosen_by_gdtui()
         elif not seen.space.solvable:  # That α passed its short trial, and may fail later.
-            yield first | {"alpha": round_down(float(str(first["alpha"])) / 3)}
+            yield first | {"alpha": round_down(cast(float, first["alpha"]) / 3)}
         yield from _scaled(seen)
     yield from other_methods(seen)
 
@@ -113,7 +114,7 @@ def quieter(seen: Evidence) -> Iterator[Fix]:
     """For a run on batches, whose noise must fade before it can stay at the minimum."""
     if seen.final:  # These take long trials.
         calm = [rate(seen), *_scaled(seen)][-1]
-        alpha = float(str(calm["alpha"]))
+        alpha = cast(float, calm["alpha"])
         space = seen.plan.problem.standardised
         start = space.from_units(seen.plan.origin)
         if decay := decay_for_noise(space, seen.settings, alpha, start, seen.on_progress):
