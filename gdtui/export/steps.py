@@ -20,7 +20,6 @@ _BLOCK = 1024
 class Extra:
     """Columns that are added on request."""
 
-    words: str
     headings: Callable[[Scene], list[str]]
     values: Callable[[Run, range], Vector]  # a row for each step; NaN leaves a cell empty
     applies: Callable[[Run], bool] = lambda run: True
@@ -75,17 +74,15 @@ def _gradient_heading(scene: Scene) -> list[str]:
 
 
 EXTRAS = {
-    "gradient": Extra("the gradient's norm", _gradient_heading, _gradient_norms),
-    "alpha": Extra("the α of the step that follows", lambda scene: ["alpha"], _rates),
+    "gradient": Extra(_gradient_heading, _gradient_norms),
+    "alpha": Extra(lambda scene: ["alpha"], _rates),
     "held-out": Extra(
-        "the loss on the held-out rows",
         lambda scene: ["held-out loss"],
         _held_out_losses,
         has_held_out,
         "--holdout or --test",
     ),
     "scaled": Extra(
-        "the weights of the scaled features",
         lambda scene: [f"{symbol} (scaled)" for symbol in scene.problem.symbols],
         _scaled,
         lambda run: run.plan.scaled,
