@@ -19,9 +19,9 @@ from benchmarks.tables import ms, print_table
 from benchmarks.terminal import GDTUI, Terminal
 from gdtui.course.classroom.folder import create, deliver
 from gdtui.course.classroom.membership import Membership
-from gdtui.course.library import Course, open_course
+from gdtui.course.lessons.library import Course, open_course
 from gdtui.course.progress import Progress
-from gdtui.course.report import class_record
+from gdtui.course.progress.report import class_record
 
 LEARNERS = 300
 SECONDS_BETWEEN_ACTIONS = 10  # of each learner

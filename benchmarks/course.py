@@ -10,8 +10,8 @@ from statistics import median
 
 from benchmarks.tables import ms, print_table
 from gdtui.course.items import read_item
-from gdtui.course.lesson import read_lesson
-from gdtui.course.library import open_course
+from gdtui.course.lessons.lesson import read_lesson
+from gdtui.course.lessons.library import open_course
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import kinds_named
 from gdtui.course.practice.session import draw_drill

@@ -18,8 +18,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from gdtui.common.learner_code import ENVIRONMENT
 from gdtui.debug.program import open_program
-from gdtui.learner_code import ENVIRONMENT
 
 PROGRAMS = Path(__file__).parents[2] / "shared" / "programs"
 PYTHON = os.environ.get("GDTUI_TEST_TORCH_PYTHON", sys.executable)

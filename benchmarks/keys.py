@@ -12,12 +12,12 @@ from functools import partial
 from statistics import median
 
 from benchmarks.tables import ms, print_table, times
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.lab import Lab
-from gdtui.tui.session import Session
+from gdtui.tui.screens.main.session import Session
 from tests.learner import InSession, in_lab
 
 SIZES = [(80, 24), (240, 70)]

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.lab.lab import Lab
 from gdtui.tui.composing import Composer
-from gdtui.tui.session import Session
+from gdtui.tui.screens.main.session import Session
 from gdtui.tui.terminal.painter import Painter
 from tests.learner import InSession
 

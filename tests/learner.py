@@ -8,14 +8,14 @@ import time
 from rich.cells import cell_len
 from textual import events
 
-from gdtui.course.library import locate
+from gdtui.course.lessons.library import locate
 from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
 from gdtui.tui.app import Tutor
-from gdtui.tui.main.screen import MainScreen
-from gdtui.tui.session import Session
+from gdtui.tui.screens.main.screen import MainScreen
+from gdtui.tui.screens.main.session import Session
 from gdtui.tui.terminal.decoder import Decoder
 
 _SENT = {"enter": "\r", "tab": "\t", "escape": "\x1b", "backspace": "\x7f", "space": " "}

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.audit import formulas, networks, tables
 from benchmarks.audit.oracle import Replay, read_flags
 from gdtui.cli.main import main as gdtui
-from gdtui.methods import METHODS
+from gdtui.settings.parts import METHODS
 
 PROBLEMS = 1_500
 

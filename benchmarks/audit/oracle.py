@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from gdtui.common.progress import ignore_progress
 from gdtui.engine import Descent, plan
 from gdtui.inputs.load import load
-from gdtui.progress_callback import ignore_progress
 from gdtui.settings import DEFINITIONS, Settings
 
 SLACK = 1.2  # A run this near the edge of its tolerance may be judged either way.
@@ -118,7 +118,7 @@ class Replay:
         limit, resolved = self.plan.rate_limit, self.plan.resolved
         if not (self.plan.step_size.steady and limit and faster * resolved.alpha < 0.5 * limit):
             return self._by_eigenvalues()
-        quick = replace(self.plan, resolved=replace(resolved, alpha=faster * resolved.alpha))
+        quick = replace(self.plan, resolved=resolved.replaced(alpha=faster * resolved.alpha))
         own, self.iterates = self.iterates, Descent(quick).iterates
         found, self.iterates = self.arrival(int(self.steps / faster) + 20_000), own
         return np.inf if found is None else found * faster - self.steps

@@ -8,8 +8,8 @@ import click
 from gdtui.cli.common import json_option, say, say_json
 
 if TYPE_CHECKING:
-    from gdtui.tui.classroom.controller import Classroom
-    from gdtui.tui.classroom.screen import ClassScreen
+    from gdtui.tui.screens.classroom.controller import Classroom
+    from gdtui.tui.screens.classroom.screen import ClassScreen
 
 # Plain text, because click would look at a path, and a folder on a network may hang.
 class_option = click.option(
@@ -91,12 +91,12 @@ def _print_snapshot(folder: Path, hide_names: bool, as_json: bool) -> None:
 
 def _controller(folder: Path, hide_names: bool) -> "Classroom":
     from gdtui.course.classroom.folder import open_folder
-    from gdtui.tui.classroom.controller import Classroom
+    from gdtui.tui.screens.classroom.controller import Classroom
 
     return Classroom(open_folder(folder), hide_names)
 
 
 def _screen(controller: "Classroom") -> "ClassScreen":
-    from gdtui.tui.classroom.screen import ClassScreen
+    from gdtui.tui.screens.classroom.screen import ClassScreen
 
     return ClassScreen(controller)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from gdtui.progress_callback import ProgressCallback
+from gdtui.common.progress import ProgressCallback
 from gdtui.text import shown
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -16,13 +16,13 @@ from gdtui.cli.common import (
     say_json,
 )
 from gdtui.cli.terminal import has_terminal, take_over
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 if TYPE_CHECKING:
     from gdtui.debug.diagnose import Diagnosis
     from gdtui.debug.session import Launch
-    from gdtui.tui.debugger.controller import Debugger
-    from gdtui.tui.debugger.screen import DebuggerScreen
+    from gdtui.tui.screens.debugger.controller import Debugger
+    from gdtui.tui.screens.debugger.screen import DebuggerScreen
 
 _OUTPUT_LINES_PRINTED = 8
 
@@ -78,12 +78,12 @@ def debug(
 
 def _open_panel(file: Path, launch: "Launch", blocks: bool) -> int:
     def prepare() -> "Debugger":
-        from gdtui.tui.debugger.controller import Debugger
+        from gdtui.tui.screens.debugger.controller import Debugger
 
         return Debugger(file, launch)
 
     def screen(controller: "Debugger") -> "DebuggerScreen":
-        from gdtui.tui.debugger.screen import DebuggerScreen
+        from gdtui.tui.screens.debugger.screen import DebuggerScreen
 
         return DebuggerScreen(controller)
 

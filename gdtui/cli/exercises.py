@@ -25,7 +25,7 @@ def exercise(name: str | None, file: Path | None) -> None:
     """
     import shlex
 
-    from gdtui.course.grading.catalogue import EXERCISES, find_exercise, write_starter
+    from gdtui.course.exercises.catalogue import EXERCISES, find_exercise, write_starter
     from gdtui.text.lines import columns
 
     if name is None:
@@ -59,9 +59,9 @@ def grade(
     Example:
       gdtui grade linear linear.py
     """
-    from gdtui.course.grading import grader
-    from gdtui.course.grading.assignments import assignments
-    from gdtui.course.grading.catalogue import find_exercise
+    from gdtui.course.exercises import grader
+    from gdtui.course.exercises.assignments import assignments
+    from gdtui.course.exercises.catalogue import find_exercise
 
     chosen = find_exercise(name)
     credited = assignments(chosen, profile, folder)

@@ -9,15 +9,15 @@ from gdtui.cli.classroom import class_option
 from gdtui.cli.common import blocks_option, course_option, profile_option, progress_on_stderr, say
 from gdtui.cli.problem_options import ProblemCommand, read_setup, settings_options, view_options
 from gdtui.cli.terminal import take_over
-from gdtui.errors import InputError, suggest
+from gdtui.common.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from gdtui.tui.main.screen import MainScreen
-    from gdtui.tui.session import Session
+    from gdtui.tui.screens.main.screen import MainScreen
+    from gdtui.tui.screens.main.session import Session
 
 
 def _main_screen(session: "Session") -> "MainScreen":
-    from gdtui.tui.main.screen import MainScreen
+    from gdtui.tui.screens.main.screen import MainScreen
 
     return MainScreen(session)
 
@@ -39,7 +39,7 @@ def learn(
 
     LESSON is an id or a number; newton:3 is that lesson's third page.
     """
-    from gdtui.course.library import locate, open_course
+    from gdtui.course.lessons.library import locate, open_course
 
     course, index, page = locate(lesson, folder) if lesson else (open_course(folder), None, None)
     progress = course.progress(profile)
@@ -47,7 +47,7 @@ def learn(
     def prepare() -> "Session":
         from gdtui.course.study import Study
         from gdtui.lab.lab import Lab
-        from gdtui.tui.session import Session
+        from gdtui.tui.screens.main.session import Session
 
         study = Study(course, progress, Lab())
         place = study.saved_place()
@@ -84,7 +84,7 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
 
     def prepare() -> "Session":
         from gdtui.lab.lab import Lab
-        from gdtui.tui.session import Session
+        from gdtui.tui.screens.main.session import Session
 
         panel = Lab()
         with progress_on_stderr() as on_progress:
@@ -100,7 +100,7 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
 @blocks_option
 def demo(name: str | None, blocks: bool) -> int:
     """Play a captioned demo, or any lesson file. With no name, list the demos."""
-    from gdtui.course.library import DEMOS, Course, open_course
+    from gdtui.course.lessons.library import DEMOS, Course, open_course
     from gdtui.course.progress import Progress
     from gdtui.text.lines import columns
 
@@ -118,7 +118,7 @@ def demo(name: str | None, blocks: bool) -> int:
     def prepare() -> "Session":
         from gdtui.course.study import Study
         from gdtui.lab.lab import Lab
-        from gdtui.tui.session import Session
+        from gdtui.tui.screens.main.session import Session
 
         study = Study(course, Progress(None), Lab())
         study.open(0)

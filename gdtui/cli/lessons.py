@@ -12,8 +12,8 @@ from gdtui.cli.common import (
     say,
     say_json,
 )
-from gdtui.errors import InputError
-from gdtui.files import ASSETS, LESSONS, write_new
+from gdtui.common.errors import InputError
+from gdtui.common.files import ASSETS, LESSONS, write_new
 from gdtui.text import count
 
 
@@ -23,7 +23,7 @@ from gdtui.text import count
 @json_option
 def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
     """List the lessons with your progress, and the built-in problems."""
-    from gdtui.course.library import open_course
+    from gdtui.course.lessons.library import open_course
     from gdtui.inputs.catalogue import BUILT_IN
 
     course = open_course(folder)
@@ -60,8 +60,8 @@ def list_all(folder: Path | None, profile: str | None, as_json: bool) -> None:
 @course_option
 def read(lesson: str, folder: Path | None) -> int:
     """Print a lesson and its runs as plain text."""
-    from gdtui.course.library import locate
-    from gdtui.course.transcript import transcript
+    from gdtui.course.lessons.library import locate
+    from gdtui.course.lessons.transcript import transcript
 
     course, index, page = locate(lesson, folder)
     status = 0
@@ -91,8 +91,8 @@ def new(file: Path) -> None:
 @click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 def check(path: Path | None) -> int:
     """Check a lesson or a folder of them; with no path, the shipped course."""
-    from gdtui.course.check import check_course
-    from gdtui.course.library import DEMOS, open_course
+    from gdtui.course.lessons.check import check_course
+    from gdtui.course.lessons.library import DEMOS, open_course
 
     courses = [open_course(folder) for folder in ([path] if path else [LESSONS, DEMOS])]
     faults = 0

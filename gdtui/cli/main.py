@@ -16,7 +16,7 @@ import click
 from gdtui import __version__
 from gdtui.cli import classroom, terminal
 from gdtui.cli.common import course_option, profile_option, say
-from gdtui.errors import InputError, suggest
+from gdtui.common.errors import InputError, suggest
 from gdtui.text import use_ascii
 
 EXAMPLES = """\b

@@ -15,8 +15,8 @@ from gdtui.course.practice.drills import TOPICS
 
 if TYPE_CHECKING:
     from gdtui.course.practice.session import Practice
-    from gdtui.tui.practice.controller import PracticeController
-    from gdtui.tui.practice.screen import PracticeScreen
+    from gdtui.tui.screens.practice.controller import PracticeController
+    from gdtui.tui.screens.practice.screen import PracticeScreen
 
 _MOST_ON_A_WORKSHEET = 500
 _TOPICS = "\b\nTopics:\n" + "\n".join(f"  {name:12}{TOPICS.title(name)}" for name in TOPICS)
@@ -50,7 +50,7 @@ def practice(
     """
     from random import Random
 
-    from gdtui.course.library import open_course
+    from gdtui.course.lessons.library import open_course
     from gdtui.course.practice.printed import worksheet
     from gdtui.course.practice.schedule import kinds_named
     from gdtui.course.practice.session import Practice
@@ -72,7 +72,7 @@ def practice(
         if not has_terminal():
             _converse(session)
             return 0
-        from gdtui.tui.practice.controller import PracticeController
+        from gdtui.tui.screens.practice.controller import PracticeController
 
         controller = PracticeController(session, membership)
         status = take_over(lambda: controller, _screen, blocks)
@@ -95,6 +95,6 @@ def _converse(session: "Practice") -> None:
 
 
 def _screen(controller: "PracticeController") -> "PracticeScreen":
-    from gdtui.tui.practice.screen import PracticeScreen
+    from gdtui.tui.screens.practice.screen import PracticeScreen
 
     return PracticeScreen(controller)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.lab.setup import OWN_VIEWS, VIEWS, Setup
 from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from gdtui.cli.common import course_option, json_option, profile_option, say, say_json
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 
 @click.command()
@@ -51,8 +51,8 @@ def report(
 
 
 def _report_learner(as_json: bool, profile: str | None, folder: Path | None) -> None:
-    from gdtui.course.library import open_course
-    from gdtui.course.report import describe, hand_in, learner
+    from gdtui.course.lessons.library import open_course
+    from gdtui.course.progress.report import describe, hand_in, learner
 
     course = open_course(folder)
     for lesson in () if course.is_shipped else course.lessons:
@@ -106,8 +106,8 @@ def _report_class(
 @course_option
 def reset(yes: bool, profile: str | None, folder: Path | None) -> None:
     """Erase your progress in a course, and start over."""
-    from gdtui.course.library import open_course
-    from gdtui.course.report import learner
+    from gdtui.course.lessons.library import open_course
+    from gdtui.course.progress.report import learner
     from gdtui.text import shown
 
     course = open_course(folder)

@@ -17,7 +17,7 @@ from gdtui.cli.common import (
     say_json,
 )
 from gdtui.cli.problem_options import ProblemCommand, read_setup, settings_options, view_options
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.lab.setup import END, VIEWS, Setup
 
 if TYPE_CHECKING:

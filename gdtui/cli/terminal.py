@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gdtui.cli.common import say
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 if TYPE_CHECKING:
     from gdtui.tui.launch import MakeScreen, Own

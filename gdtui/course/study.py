@@ -4,15 +4,15 @@ import random
 import re
 from contextlib import suppress
 
-from gdtui.course.card import Card, Note
-from gdtui.course.draws import DrawnLesson
-from gdtui.course.fields import map_text
-from gdtui.course.grading.assignments import remember
+from gdtui.common.errors import InputError
+from gdtui.course.exercises.assignments import remember
 from gdtui.course.items import Item, ItemState, Marking, Situation
-from gdtui.course.library import SHORT_CLASS, Course
-from gdtui.course.model import Lesson, Page
+from gdtui.course.items.card import Card, Note
+from gdtui.course.lessons.draws import DrawnLesson
+from gdtui.course.lessons.fields import map_text
+from gdtui.course.lessons.library import SHORT_CLASS, Course
+from gdtui.course.lessons.model import Lesson, Page
 from gdtui.course.progress import Progress, Record
-from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup

@@ -3,11 +3,11 @@
 import re
 import signal
 
+from gdtui.common.learner_code import mistake_behind
 from gdtui.debug.finding import Finding
 from gdtui.debug.probe.records import Crash
 from gdtui.debug.program import Place
 from gdtui.debug.session import Session
-from gdtui.learner_code import mistake_behind
 
 _LONGEST_QUOTE = 300
 _PRODUCT = (

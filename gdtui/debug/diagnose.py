@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gdtui.debug import crashes
-from gdtui.debug.curves import LossCurve, curve_of_steps
-from gdtui.debug.descents import WatchedDescent
-from gdtui.debug.evidence import Evidence
-from gdtui.debug.find_descents import find_descents
+from gdtui.debug.evidence.curves import LossCurve, curve_of_steps
+from gdtui.debug.evidence.descents import WatchedDescent
+from gdtui.debug.evidence.find_descents import find_descents
+from gdtui.debug.evidence.observed import Evidence
+from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Finding, listed, short
 from gdtui.debug.outcome import ending, first_step_table, steps_made
 from gdtui.debug.program import Place, Program
@@ -18,7 +19,6 @@ from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
 from gdtui.debug.rules.no_steps import no_steps
 from gdtui.debug.session import Session
-from gdtui.debug.source import Source
 
 _MOST_DESCENTS = 4
 _LOSSES_IN_JSON = 200

@@ -3,8 +3,8 @@
 import numpy as np
 from rich.cells import chop_cells
 
-from gdtui.debug.curves import LossCurve
 from gdtui.debug.diagnose import Diagnosis
+from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.finding import Table
 from gdtui.debug.lessons import LessonPage
 from gdtui.debug.program import Place, Program

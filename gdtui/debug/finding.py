@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gdtui.debug.curves import LossCurve
+from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.program import Place
 from gdtui.text import num
 

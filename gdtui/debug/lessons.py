@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 
 # The ids of a lesson and of its page, which stay the same when pages move.
 TAUGHT_AT = {

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gdtui.debug.curves import LossCurve
+from gdtui.common.errors import InputError
+from gdtui.common.files import read_start
 from gdtui.debug.diagnose import Diagnosis
+from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.finding import Finding
 from gdtui.engine import Trace, judge_trace
-from gdtui.errors import InputError
-from gdtui.files import read_start
 from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
 from gdtui.inputs.tables.table import read_table
 from gdtui.settings import Settings

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from gdtui.debug.descents import Array
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.descents import Array
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Cure, Row, Table, listed, short
 from gdtui.debug.probe.records import Slot
 from gdtui.text import count

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from gdtui.errors import InputError
-from gdtui.files import read_start
+from gdtui.common.errors import InputError
+from gdtui.common.files import read_start
 
 _LARGEST_SCRIPT = 2**20
 _LARGEST_NOTEBOOK = 100 * 2**20  # Pictures in its outputs make a notebook large.

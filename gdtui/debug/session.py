@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gdtui.common.errors import InputError
+from gdtui.common.learner_code import ENVIRONMENT, end_with_children
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.debug.probe.channel import Channel
 from gdtui.debug.probe.records import Job, Plan, Query, Reading, Run
 from gdtui.debug.program import Program
-from gdtui.errors import InputError
-from gdtui.learner_code import ENVIRONMENT, end_with_children
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 _SNAPSHOTS = 8
 _OUTPUT_KEPT = 100_000  # bytes from the start, and as many from the end

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.debug.program import is_program, open_program
 from gdtui.debug.session import Launch, Session
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 if TYPE_CHECKING:
     from gdtui.debug.diagnose import Diagnosis

@@ -3,24 +3,24 @@
 To read it, begin with methods/method.py and runs/iterates.py.
 """
 
-from gdtui.engine.analysis.find_minimum import minimum
-from gdtui.engine.analysis.held_out import HeldOutPoint, held_out_axes, held_out_curve
-from gdtui.engine.analysis.sweep import steps_needed
-from gdtui.engine.diagnose.finding import OUTCOMES
-from gdtui.engine.diagnose.verdict import Verdict, judge, judge_trace
-from gdtui.engine.linalg.arrays import EPSILON, Vector, quiet
-from gdtui.engine.methods.working import Sum, Working, times_alpha
-from gdtui.engine.models.model import Model
-from gdtui.engine.objectives.build_fit import MAX_CLASSES, data_fit
-from gdtui.engine.objectives.data import Data
-from gdtui.engine.objectives.data_fit import MAX_FEATURE_VALUES, DataFit
-from gdtui.engine.objectives.layers import Layer
-from gdtui.engine.objectives.objective import Formula, Objective
-from gdtui.engine.objectives.terms import term_count
-from gdtui.engine.runs.batches import batches
-from gdtui.engine.runs.descent import Descent, run
-from gdtui.engine.runs.plan import Plan, plan
-from gdtui.engine.runs.trace import Trace
+from gdtui.engine.core.arrays import EPSILON, Vector, quiet
+from gdtui.engine.core.batches import batches
+from gdtui.engine.core.methods.working import Sum, Working, times_alpha
+from gdtui.engine.core.models.model import Model
+from gdtui.engine.core.trace import Trace
+from gdtui.engine.numerics.minima.find import minimum
+from gdtui.engine.numerics.problems.build_fit import MAX_CLASSES, data_fit
+from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
+from gdtui.engine.numerics.problems.layers import Layer
+from gdtui.engine.numerics.problems.problem import Formula, Problem
+from gdtui.engine.numerics.problems.terms import term_count
+from gdtui.engine.numerics.runs.descent import Descent, run
+from gdtui.engine.numerics.runs.plan import Plan, plan
+from gdtui.engine.verdict.experiments.held_out import HeldOutPoint, held_out_axes, held_out_curve
+from gdtui.engine.verdict.experiments.sweep import steps_needed
+from gdtui.engine.verdict.finding import OUTCOMES
+from gdtui.engine.verdict.verdict import Verdict, judge, judge_trace
 
 __all__ = [
     "EPSILON",
@@ -34,8 +34,8 @@ __all__ = [
     "HeldOutPoint",
     "Layer",
     "Model",
-    "Objective",
     "Plan",
+    "Problem",
     "Sum",
     "Trace",
     "Vector",

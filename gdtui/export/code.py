@@ -8,12 +8,12 @@ import inspect
 import re
 from textwrap import fill, indent
 
+from gdtui.common.errors import InputError
 from gdtui.engine import DataFit, Formula, Plan, batches
-from gdtui.errors import InputError
 from gdtui.export.data_code import data_code
 from gdtui.inputs.formula.code import formula_code
 from gdtui.lab.scene import Scene
-from gdtui.methods import METHODS
+from gdtui.settings.parts import METHODS
 
 _ON_THE_ROWS = """\
 def loss(w):

@@ -1,7 +1,6 @@
 """A scene as the command line that gives it."""
 
 import shlex
-from dataclasses import replace
 
 from gdtui.inputs.sources import path_from, source_path
 from gdtui.lab.scene import Scene
@@ -18,7 +17,7 @@ def _arguments(setup: Setup, settings: Settings) -> list[str]:
         path = source_path(problem, setup.base)
         problem = str(path.absolute()) if path else problem
         if settings.test:
-            settings = replace(settings, test=str(path_from(settings.test, setup.base).absolute()))
+            settings = settings.replaced(test=str(path_from(settings.test, setup.base).absolute()))
     return [problem, *settings.flags()]
 
 
@@ -55,7 +54,7 @@ def _racers(race: tuple[tuple[str, float | None], ...]) -> str:
 def _cut_short(scene: Scene) -> Settings:
     """Settings that end at the playhead, unless that would change the schedule before it."""
     settings, plan, last = scene.setup.settings, scene.run.plan, max(scene.step - 1, 0)
-    shorter = type(plan.step_size)(replace(plan.resolved, steps=max(scene.step, 1)))
+    shorter = type(plan.step_size)(plan.resolved.replaced(steps=max(scene.step, 1)))
     if shorter.planned(last) != plan.step_size.planned(last):
         return settings
     return settings.changed({"steps": scene.step, "epochs": None})

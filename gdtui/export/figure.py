@@ -9,8 +9,8 @@ import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
-from gdtui.errors import InputError
-from gdtui.files import created
+from gdtui.common.errors import InputError
+from gdtui.common.files import created
 from gdtui.lab.scene import Scene
 
 # Without a date, the same run gives the same file.

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import DataFit
 from gdtui.inputs.examples import Cell, Examples, place_in_words, read_examples
 from gdtui.lab.scene import Scene
-from gdtui.methods import METHODS
-from gdtui.progress_callback import ProgressCallback, ignore_progress
+from gdtui.settings.parts import METHODS
 from gdtui.text import count, num
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdtui.common.errors import InputError, suggest
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import DataFit, Vector, quiet
-from gdtui.errors import InputError, suggest
 from gdtui.lab.scene import Rival, Run, Scene
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.text import num
 
 Row = list[str | float]

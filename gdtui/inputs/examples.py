@@ -4,13 +4,14 @@ import csv
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import Vector
-from gdtui.errors import InputError
 from gdtui.inputs.load import Loaded, reading
 from gdtui.inputs.sources import path_from
 from gdtui.inputs.tables import notes
@@ -20,7 +21,6 @@ from gdtui.inputs.tables.encoding import Encoding, Rows, Variable
 from gdtui.inputs.tables.held_out import matched
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table_cache import users_table
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import Settings, as_number, as_numbers
 from gdtui.text import num
 
@@ -156,7 +156,7 @@ def _from_file(
     encoding: Encoding, path: Path | None, settings: Settings, on_progress: ProgressCallback
 ) -> Examples:
     with reading(path) as title:
-        own = replace(settings, x=(), y=None, sheet=None, degree=None)
+        own = settings.replaced(x=(), y=None, sheet=None, degree=None)
         table = users_table(path, own, on_progress, role="predict")
         if table.layout.header is None and len(table.columns) == len(encoding.features):
             for column, feature in zip(table.columns, encoding.features, strict=True):

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdtui.engine import DataFit, Formula, Objective, data_fit
-from gdtui.errors import InputError
-from gdtui.files import ASSETS
+from gdtui.common.errors import InputError
+from gdtui.common.files import ASSETS
+from gdtui.common.progress import ProgressCallback, ignore_progress
+from gdtui.engine import DataFit, Formula, Problem, data_fit
 from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula, DataSet
 from gdtui.inputs.sources import path_from, refuse_if_mistyped, source_path
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import DATA_SETTINGS, Settings, flag_words
 from gdtui.text import count
 
@@ -31,7 +31,7 @@ _PROGRAMS = (".py", ".ipynb")
 
 @dataclass(frozen=True)
 class Loaded:
-    problem: Objective
+    problem: Problem
     title: str
     notes: tuple[str, ...] = ()  # what was used, what was dropped, and how it was read
     columns: tuple[str, ...] = ()  # every column that could be a feature or a target
@@ -133,9 +133,9 @@ def _data_set(
         defaults = {key: value for key, value in defaults.items() if key not in ("holdout", "test")}
     if "test" in defaults:
         base = _SHIPPED
-    settings = replace(settings, **defaults)
+    settings = settings.replaced(**defaults)
     # A set's own held-out rows stay the same, so that --seed changes only the run.
-    splitting = replace(settings, seed=0) if "holdout" in defaults else settings
+    splitting = settings.replaced(seed=0) if "holdout" in defaults else settings
     selection = select(shipped_table(_SHIPPED / own.file), splitting, own.x, own.y)
     selection = _with_test(selection, settings, base, on_progress)
     problem = data_fit(selection.data, settings, selection.held_out, on_progress)
@@ -170,7 +170,7 @@ def _data_file(
 
     with reading(path):
         selection = select(users_table(path, settings, on_progress), settings)
-    selection = _with_test(selection, replace(settings, sheet=None), base, on_progress)
+    selection = _with_test(selection, settings.replaced(sheet=None), base, on_progress)
     with reading(path) as title:
         problem = data_fit(selection.data, settings, selection.held_out, on_progress)
     return _loaded(problem, title, selection, path)
@@ -191,7 +191,7 @@ def _with_test(
         if path and base == _SHIPPED:
             table = shipped_table(path)
         else:
-            table = users_table(path, replace(settings, x=(), y=None), on_progress, role="test")
+            table = users_table(path, settings.replaced(x=(), y=None), on_progress, role="test")
         held_out, said = select_test(table, selection.encoding)
     notes = [f"Held out the {count(len(held_out.target), 'row')} of {title}."]
     notes += [f"{title}: {note}" for note in said if note not in selection.notes]

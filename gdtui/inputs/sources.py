@@ -5,7 +5,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from gdtui.errors import InputError, suggest
+from gdtui.common.errors import InputError, suggest
 from gdtui.inputs.catalogue import BUILT_IN
 
 _LONGEST_NAME = 255

@@ -1,11 +1,12 @@
 """Turns a setup into a scene, keeping the problems and traces that the next one may need."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from gdtui.engine import DataFit, Descent, Objective, Verdict, judge, plan
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback, ignore_progress
+from gdtui.engine import DataFit, Descent, Problem, Verdict, judge, plan
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.inputs.load import Loaded, load
 from gdtui.lab.sample import sample
@@ -13,9 +14,8 @@ from gdtui.lab.scene import Rival, Run, Scene
 from gdtui.lab.setup import VIEWS, Setup
 from gdtui.lab.switching import BASELINE, FIRST_METHODS
 from gdtui.lab.window import Home, find_home, grown
-from gdtui.methods import METHODS
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import Settings, spelled
+from gdtui.settings.parts import METHODS
 
 Kept = TypeVar("Kept")
 DraftCallback = Callable[[Scene], None]
@@ -27,7 +27,7 @@ _NUMBERS_KEPT = 20_000_000
 _LIGHT_WORK = 100_000
 
 
-def views_for(problem: Objective) -> Iterator[str]:
+def views_for(problem: Problem) -> Iterator[str]:
     """The views that apply, the most telling first."""
     return (name for name in VIEWS if VIEWS[name].applies(problem))
 
@@ -41,7 +41,7 @@ class Job:
     """What a view may use while it builds one scene."""
 
     builder: "SceneBuilder"
-    problem: Objective
+    problem: Problem
     on_progress: ProgressCallback
     # Shows a scene that is not complete yet, so that slow results appear as they come.
     on_draft: DraftCallback
@@ -68,8 +68,8 @@ class SceneBuilder:
     def __init__(self, advises: bool = True) -> None:
         self.advises = advises  # false where nobody will read the verdicts
         self._loaded: dict[tuple[object, ...], Loaded] = {}
-        self._traces: dict[tuple[Objective, Settings], Descent] = {}
-        self._homes: dict[tuple[Objective, bool], Home] = {}
+        self._traces: dict[tuple[Problem, Settings], Descent] = {}
+        self._homes: dict[tuple[Problem, bool], Home] = {}
         self.results: dict[tuple[object, ...], Any] = {}
 
     def load(self, setup: Setup, on_progress: ProgressCallback = ignore_progress) -> Loaded:
@@ -166,7 +166,7 @@ class SceneBuilder:
         return scene.viewer.build(scene, Job(self, problem, on_progress, on_draft))
 
     def run(
-        self, problem: Objective, settings: Settings, step: int, on_progress: ProgressCallback
+        self, problem: Problem, settings: Settings, step: int, on_progress: ProgressCallback
     ) -> Run:
         key = (problem, settings)
         descent = self._traces.pop(key, None) or Descent(plan(problem, settings, on_progress))
@@ -198,7 +198,7 @@ def _parabola(run: Run) -> tuple[float, float] | None:
     return float(space.gradient(before)[0]), space.curvature(before, 0)
 
 
-def can_scale(settings: Settings, problem: Objective) -> bool:
+def can_scale(settings: Settings, problem: Problem) -> bool:
     """Whether scaling would change the run."""
     return problem.rows > 0 and (METHODS[settings.method].has_rate or problem.scaling_matters)
 
@@ -207,5 +207,5 @@ def with_same_scaling(scene: Scene) -> Settings:
     """The scene's settings, with the scaling fixed so that a change of α cannot undo it."""
     settings = scene.setup.settings
     if can_scale(scene.run.plan.settings, scene.problem):
-        return replace(settings, scale=scene.run.plan.scaled)
+        return settings.replaced(scale=scene.run.plan.scaled)
     return settings

@@ -6,7 +6,7 @@ from typing import Any
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.scene import SYMBOLS, Scene
-from gdtui.methods import METHODS
+from gdtui.settings.parts import METHODS
 from gdtui.text import count, num
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import FAINT, RATE

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from gdtui.engine import EPSILON, DataFit, Formula, Objective, Vector, quiet
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.engine import EPSILON, DataFit, Formula, Problem, Vector, quiet
 from gdtui.lab.sample import sample
 from gdtui.text import count, read_number
 
@@ -26,7 +26,7 @@ class GradientCheck:
 
 
 @quiet
-def check_gradient(problem: Objective, params: Vector, typed: tuple[str, ...]) -> GradientCheck:
+def check_gradient(problem: Problem, params: Vector, typed: tuple[str, ...]) -> GradientCheck:
     """With nothing `typed`, the problem's own gradient is the one on trial."""
     if typed and len(typed) != len(params):
         wanted = f"{count(len(params), 'part')}, for {', '.join(problem.names)}"
@@ -62,7 +62,7 @@ def check_gradient(problem: Objective, params: Vector, typed: tuple[str, ...]) -
     return GradientCheck(claimed[0], measured[0], max(here, beside), here, only_numbers)
 
 
-def _units(problem: Objective) -> Vector | float:
+def _units(problem: Problem) -> Vector | float:
     """A loss may bend within one unit of score, which on a large feature is a tiny weight."""
     if not isinstance(problem, DataFit) or problem.model.quadratic:
         return 1.0
@@ -72,7 +72,7 @@ def _units(problem: Objective) -> Vector | float:
     return units
 
 
-def _variables(problem: Objective) -> dict[str, str]:
+def _variables(problem: Problem) -> dict[str, str]:
     """Each parameter's name in a formula, where a column's name would not be a variable."""
     return {
         name: name if isinstance(problem, Formula) or _VARIABLE.fullmatch(name) else f"q{900 + k}"
@@ -86,7 +86,7 @@ def _renamed(text: str, variables: dict[str, str]) -> str:
     return re.sub(pattern, lambda name: f"({variables[name[0]]})", text) if names else text
 
 
-def _value(part: Formula | float, values: dict[str, float], problem: Objective) -> float:
+def _value(part: Formula | float, values: dict[str, float], problem: Problem) -> float:
     if isinstance(part, float):
         return part
     if strangers := [name for name in part.names if name not in values]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from gdtui.common.errors import InputError
 from gdtui.engine import DataFit, Vector
-from gdtui.errors import InputError
 from gdtui.lab.builder import SceneBuilder, can_scale, with_same_scaling
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, VIEWS, Setup
@@ -19,9 +19,9 @@ from gdtui.lab.switching import (
     with_method,
 )
 from gdtui.lab.worker import Worker
-from gdtui.methods import METHODS
 from gdtui.plots.losses import spans_decades
 from gdtui.settings import DEFINITIONS, Settings
+from gdtui.settings.parts import METHODS
 from gdtui.text import num
 
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9)
@@ -201,7 +201,7 @@ class Lab:
             return self.setup
         scale = self.setup.settings.scale
         scale = with_same_scaling(self.scene).scale if scale is None else scale
-        return replace(self.setup, settings=replace(self.setup.settings, scale=scale))
+        return replace(self.setup, settings=self.setup.settings.replaced(scale=scale))
 
     def _with_ghost(self, after: Setup, before: Setup) -> Setup:
         """`after` with its ghost: gradient descent for another method, else the run before."""

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from gdtui.common.errors import InputError, suggest
 from gdtui.engine import Vector, minimum, quiet
-from gdtui.errors import InputError, suggest
 from gdtui.lab.fit_readings import FIT_READINGS, confusion, probabilities, residuals
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Reading

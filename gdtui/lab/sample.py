@@ -1,6 +1,6 @@
 """A few of a big table's rows, so that drawing it costs the same as drawing a small one."""
 
-from gdtui.engine import DataFit, Objective, Plan, Vector
+from gdtui.engine import DataFit, Plan, Problem, Vector
 
 _MOST_VALUES = 20_000
 _MOST_ROWS = 1_000
@@ -12,7 +12,7 @@ def sample(problem: DataFit) -> DataFit:
     return problem.sample(rows)
 
 
-def _drawn_loss(plan: Plan) -> Objective:
+def _drawn_loss(plan: Plan) -> Problem:
     """A squared error costs the same for any number of rows. Other losses are sampled."""
     space = plan.space
     return sample(space) if isinstance(space, DataFit) and not space.model.quadratic else space

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from gdtui.engine import Descent, Objective, Plan, Vector, Verdict
+from gdtui.engine import Descent, Plan, Problem, Vector, Verdict
 from gdtui.inputs.load import Loaded
 from gdtui.lab.setup import SHOWABLE, VIEWS, Setup
 from gdtui.lab.view import View
 from gdtui.lab.window import Home, round_stride
-from gdtui.methods import METHODS
+from gdtui.settings.parts import METHODS
 from gdtui.text import num
 
 # The settings of a run that its caption names, and the word for each.
@@ -93,7 +93,7 @@ class Scene:
     refusal: str | None = None
 
     @property
-    def problem(self) -> Objective:
+    def problem(self) -> Problem:
         return self.loaded.problem
 
     @property

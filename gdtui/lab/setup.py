@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gdtui.errors import InputError, suggest
-from gdtui.methods import METHODS
-from gdtui.registry import Registry
+from gdtui.common.errors import InputError, suggest
+from gdtui.common.registry import Registry
 from gdtui.settings import (
     DEFINITIONS,
     MAX_STEPS,
@@ -22,6 +21,7 @@ from gdtui.settings import (
     one_of,
     whole,
 )
+from gdtui.settings.parts import METHODS
 
 if TYPE_CHECKING:
     from gdtui.lab.view import View
@@ -116,7 +116,7 @@ class Setup:
         names, methods = list(names), [method for method, _ in self.race] or [self.settings.method]
         if "method" in names and self.settings.method not in methods:
             raise InputError("--method does nothing here. Add the method to --race.")
-        runs = [replace(self.settings, method=method) for method in methods]
+        runs = [self.settings.replaced(method=method) for method in methods]
         runs[0].refuse_idle(name for name in names if all(name in run.idle() for run in runs))
 
     def changed(self, values: Mapping[str, Any], prefix: str = "") -> "Setup":

@@ -4,8 +4,8 @@ from collections.abc import Set
 from dataclasses import replace
 
 from gdtui.lab.setup import Setup
-from gdtui.methods import METHODS
 from gdtui.settings import METHOD_OPTIONS, RATE_SETTINGS, Settings
+from gdtui.settings.parts import METHODS
 
 # The methods that the method key cycles through, and that race unless others are named.
 FIRST_METHODS = ("gd", "newton", "lstsq")
@@ -20,7 +20,7 @@ def with_method(settings: Settings, method: str, as_left: Settings | None = None
     """A method that was used before gets back the settings that it was left with."""
     if as_left:
         own = {name: getattr(as_left, name) for name in (*RATE_SETTINGS, *METHOD_OPTIONS)}
-        return replace(settings, method=method, **own)
+        return settings.replaced(method=method, **own)
     old, new = METHODS[settings.method], METHODS[method]
     # A rate suits one method only. So does an option that is part of what the old method is, as
     # its batch is for stochastic descent.
@@ -39,7 +39,7 @@ def same_parameters(*setups: Setup) -> bool:
 
 def started_afresh(setup: Setup, changed: Set[str]) -> Setup:
     """For other parameters, of which nothing that was said of the old ones still holds."""
-    settings = setup.settings if "start" in changed else replace(setup.settings, start=None)
+    settings = setup.settings if "start" in changed else setup.settings.replaced(start=None)
     # A method with no rate has no path to watch, so a fit that was solved is solved again.
     solves = changed <= _SAME_FEATURES and not METHODS[settings.method].has_rate
     step = setup.step if "step" in changed or solves else 0

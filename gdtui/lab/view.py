@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from gdtui.engine import Objective
+from gdtui.engine import Problem
 from gdtui.plots.picture import Picture, Space
 from gdtui.settings import Settings
 from gdtui.text.lines import Line
@@ -67,14 +67,14 @@ class View(ABC):
     needs: ClassVar[str] = ""  # in words, what a problem must have for `applies` to hold
     readings: ClassVar[Mapping[str, Reading]] = {}  # its own meanings for some of the readings
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return True
 
-    def own_run(self, setup: "Setup", problem: Objective) -> tuple[Settings, int]:
+    def own_run(self, setup: "Setup", problem: Problem) -> tuple[Settings, int]:
         """The settings of the scene's run, and how far it is taken before `build` is called."""
         return setup.settings, setup.step
 
-    def refuse_idle(self, setup: "Setup", problem: Objective) -> None:
+    def refuse_idle(self, setup: "Setup", problem: Problem) -> None:
         """Raises InputError for a setting that was given, and that this view would ignore."""
         return
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.engine import DataFit, Objective, Vector, minimum, quiet
-from gdtui.progress_callback import ProgressCallback
+from gdtui.common.progress import ProgressCallback
+from gdtui.engine import DataFit, Problem, Vector, minimum, quiet
 
 _LANDMARKS = 5
 _VALLEY = 3  # a bowl that is this many times more curved one way than the other
@@ -22,7 +22,7 @@ class Home(NamedTuple):
     least: float | None  # the loss at the minimum, if one was looked for and found
 
 
-def find_home(space: Objective, start: Vector, exact: bool, on_progress: ProgressCallback) -> Home:
+def find_home(space: Problem, start: Vector, exact: bool, on_progress: ProgressCallback) -> Home:
     """A large fit's minimum is costly, so it is found only if the `exact` least loss is wanted."""
     is_fit, drawable = isinstance(space, DataFit), len(start) <= 2
     wanted = not is_fit or (space.solvable and (drawable or exact))
@@ -33,7 +33,7 @@ def find_home(space: Objective, start: Vector, exact: bool, on_progress: Progres
 
 
 @quiet
-def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[float, ...]:
+def _window(space: Problem, start: Vector, bottom: Vector | None) -> tuple[float, ...]:
     """Low and high for each parameter, round the start and the landmarks near it."""
     landmarks = [start] if bottom is None else [start, bottom]
     if bottom is not None and (space.quadratic or isinstance(space, DataFit)):
@@ -51,7 +51,7 @@ def _window(space: Objective, start: Vector, bottom: Vector | None) -> tuple[flo
     return _edges(centre - half, centre + half)
 
 
-def _overshoots(space: Objective, start: Vector, bottom: Vector) -> list[Vector]:
+def _overshoots(space: Problem, start: Vector, bottom: Vector) -> list[Vector]:
     """How far a stable run may swing: right across the valley, and part of the way along it."""
     hessian, offset = space.hessian(bottom), start - bottom
     if not np.isfinite(hessian).all():
@@ -62,7 +62,7 @@ def _overshoots(space: Objective, start: Vector, bottom: Vector) -> list[Vector]
     return [start - 2 * across, bottom - along * offset]
 
 
-def _turning_points(space: Objective, start: float) -> list[float]:
+def _turning_points(space: Problem, start: float) -> list[float]:
     reach = max(2 * abs(start), 4.0)
     xs = np.linspace(start - reach, start + reach, 801)
     rises = np.sign(np.diff(space.losses(xs[:, None])))

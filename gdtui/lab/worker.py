@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from itertools import count
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.lab.builder import DraftCallback, SceneBuilder
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 
 # Seconds: how long a key may compute on the spot, wait for the thread, or wait for a new problem.
 _ON_THE_SPOT = 0.04

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 _DECIMAL = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _AS_TYPED = str.maketrans("−－＋．／", "--+./")

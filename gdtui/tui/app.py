@@ -17,7 +17,7 @@ from gdtui.text.palette import TRUE_COLOUR, Look
 from gdtui.tui.composing import Composer
 from gdtui.tui.pace import Pace
 from gdtui.tui.saves import SECONDS_BETWEEN_LOOKS
-from gdtui.tui.screen import BaseScreen
+from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.terminal.decoder import Background, TrueColour
 from gdtui.tui.terminal.driver import TerminalDriver
 from gdtui.tui.terminal.painter import Painter

@@ -4,8 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from gdtui.common.progress import ProgressCallback
 from gdtui.lab.worker import Abandoned
-from gdtui.progress_callback import ProgressCallback
 
 _PROGRESS_EVERY = 0.1
 _TIME_TO_STOP = 1.0

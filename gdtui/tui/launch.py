@@ -11,14 +11,14 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from gdtui.tui.controller import Controller
+from gdtui.tui.screens.controller import Controller
 from gdtui.tui.terminal.device import DISPLAY, GONE, Terminal
 from gdtui.tui.terminal.signals import Signals
 
 if TYPE_CHECKING:
     from textual.driver import Driver
 
-    from gdtui.tui.screen import BaseScreen
+    from gdtui.tui.screens.screen import BaseScreen
 
 Own = TypeVar("Own", bound=Controller)
 MakeScreen = Callable[[Own], "BaseScreen[Any]"]

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from gdtui.engine import DataFit, Objective, Vector, quiet
+from gdtui.engine import DataFit, Problem, Vector, quiet
 from gdtui.lab.captions import percent
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
@@ -25,7 +25,7 @@ _ROWS_FOR_SURENESS = 14  # in fewer, its lines could not be told from the bounda
 class BoundaryView(RunView):
     needs = "a classifier with two features"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         if not isinstance(problem, DataFit):
             return False
         return problem.model.classes > 0 and len(problem.data.feature_names) == 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdtui.engine import DataFit, Objective
+from gdtui.engine import DataFit, Problem
 from gdtui.lab.captions import ROWS, percent
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Table
@@ -21,7 +21,7 @@ _GAP = 3  # between two tables
 class ConfusionView(RunView):
     needs = "a classifier"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return isinstance(problem, DataFit) and problem.model.classes > 0
 
     def picture(self, scene: Scene) -> Pane:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gdtui.engine import Objective, Vector, quiet
+from gdtui.engine import Problem, Vector, quiet
 from gdtui.lab.sample import surface, surface_work
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Pane
@@ -36,7 +36,7 @@ _GHOST = Pen(VIOLET, "○o", ":", weak=True)
 class ContoursView(RunView):
     needs = "two parameters"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return len(problem.names) == 2
 
     def picture(self, scene: Scene) -> Pane:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import Objective
+from gdtui.engine import Problem
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
@@ -25,7 +25,7 @@ from gdtui.views.parts.timing import Timing, measure
 class CostView(RunView):
     offered, shows_run = False, False
 
-    def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
+    def own_run(self, setup: Setup, problem: Problem) -> tuple[Settings, int]:
         return setup.settings, 0
 
     def is_slow(self, setup: Setup) -> bool:

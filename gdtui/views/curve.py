@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdtui.engine import Objective, Vector, quiet
+from gdtui.engine import Problem, Vector, quiet
 from gdtui.lab.sample import surface
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
@@ -22,7 +22,7 @@ _HOPS = 8
 class CurveView(RunView):
     needs = "one parameter"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return len(problem.names) == 1
 
     def picture(self, scene: Scene) -> Pane:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.engine import DataFit, Objective, Vector, quiet
+from gdtui.engine import DataFit, Problem, Vector, quiet
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
@@ -27,7 +27,7 @@ _ROW = Pen(GROUND.style, "●o", weak=True)
 class DataView(RunView):
     needs = "a fit with one feature, or a classifier with two"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         if not isinstance(problem, DataFit):
             return False
         features = len(problem.data.feature_names)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import Objective, Vector, quiet
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.engine import Problem, Vector, quiet
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
 from gdtui.lab.readings import guesses
@@ -33,7 +33,7 @@ class GuessView(CurveView):
     offered, secret, by_hand, shows_run = False, True, True, False
     start_prompt = "Your guess"
 
-    def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
+    def own_run(self, setup: Setup, problem: Problem) -> tuple[Settings, int]:
         return setup.settings, 0
 
     def build(self, scene: Scene, job: Job) -> Scene:

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gdtui.engine import DataFit, HeldOutPoint, Objective, held_out_axes, held_out_curve, quiet
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.engine import DataFit, HeldOutPoint, Problem, held_out_axes, held_out_curve, quiet
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
@@ -46,10 +46,10 @@ class HoldoutView(RunView):
         "lowest_test_loss": lambda scene: best.test if (best := _lowest(scene)) else None,
     }
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return isinstance(problem, DataFit) and problem.held_out is not None
 
-    def refuse_idle(self, setup: Setup, problem: Objective) -> None:
+    def refuse_idle(self, setup: Setup, problem: Problem) -> None:
         if setup.against not in (axes := held_out_axes(problem)):
             raise InputError(f"This fit has no {setup.against} to vary. Use {' or '.join(axes)}.")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import DataFit, Layer, Objective, Vector, quiet
+from gdtui.engine import DataFit, Layer, Problem, Vector, quiet
 from gdtui.lab.builder import Job
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Table
@@ -39,7 +39,7 @@ _TALLEST_TILE = 4  # rows
 class NetworkView(RunView):
     needs = "a network, from --model network"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return isinstance(problem, DataFit) and bool(problem.model.hidden)
 
     def build(self, scene: Scene, job: Job) -> Scene:

@@ -1,6 +1,6 @@
 """Each parameter against the step."""
 
-from gdtui.engine import Objective
+from gdtui.engine import Problem
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots.losses import Curve, against_step, marked_trails
@@ -15,7 +15,7 @@ from gdtui.views.parts.history import scrub
 class PathsView(RunView):
     needs = "two or more parameters"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return len(problem.names) > 1
 
     def picture(self, scene: Scene) -> Pane:

@@ -2,27 +2,27 @@
 
 from dataclasses import replace
 
-from gdtui.engine import Objective
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.engine import Problem
 from gdtui.lab.builder import Job, with_same_scaling
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
 from gdtui.lab.switching import FIRST_METHODS, with_method
-from gdtui.methods import METHODS
 from gdtui.settings import Settings
+from gdtui.settings.parts import METHODS
 from gdtui.views.parts.rivals import RivalsView
 
 
 class RaceView(RivalsView):
     sets_method = True
 
-    def own_run(self, setup: Setup, problem: Objective) -> tuple[Settings, int]:
+    def own_run(self, setup: Setup, problem: Problem) -> tuple[Settings, int]:
         return _named(setup, problem)[0] if setup.race else setup.settings, setup.step
 
-    def refuse_idle(self, setup: Setup, problem: Objective) -> None:
+    def refuse_idle(self, setup: Setup, problem: Problem) -> None:
         for method, alpha in setup.race:
-            if alpha and "alpha" in (idle := replace(setup.settings, method=method).idle()):
+            if alpha and "alpha" in (idle := setup.settings.replaced(method=method).idle()):
                 raise InputError(f"--race gives {method} an α, which needs {idle['alpha']}.")
         if setup.settings.alpha and not _takes_alpha(setup):
             raise InputError("--alpha does nothing in this race. Write it like --race gd:0.1,adam.")
@@ -43,7 +43,7 @@ def _takes_alpha(setup: Setup) -> bool:
     return not setup.race or (setup.settings.method, None) in setup.race
 
 
-def _named(setup: Setup, problem: Objective) -> list[Settings]:
+def _named(setup: Setup, problem: Problem) -> list[Settings]:
     """Each takes the other settings that it has a use for. As for one run, an α means unscaled."""
     own = setup.settings
     alphas = [
@@ -51,7 +51,7 @@ def _named(setup: Setup, problem: Objective) -> list[Settings]:
     ]
     scale = not any(alphas) if own.scale is None and problem.rows else own.scale
     return [
-        replace(own, method=method, alpha=alpha, scale=scale)
+        own.replaced(method=method, alpha=alpha, scale=scale)
         for (method, _), alpha in zip(setup.race, alphas, strict=True)
     ]
 

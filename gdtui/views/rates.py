@@ -22,12 +22,12 @@ class RatesView(RivalsView):
             scale = own.scale if can_scale(own, job.problem) else False
             own = replace(with_method(own, BASELINE), scale=scale)
         if not rates:
-            chosen = job.run(replace(own, alpha=None), 0).plan
+            chosen = job.run(own.replaced(alpha=None), 0).plan
             limit = chosen.rate_limit
             unit, shares = (limit, _OF_LIMIT) if limit else (chosen.alpha, _OF_CHOSEN)
             rates = tuple(float(f"{share * (unit or 1.0):.2g}") for share in shares)
         rivals = [
-            job.rival(f"α {num(rate, 4)}", replace(own, alpha=rate), scene.setup.step)
+            job.rival(f"α {num(rate, 4)}", own.replaced(alpha=rate), scene.setup.step)
             for rate in dict.fromkeys(rates)
         ]
         return replace(scene, rivals=tuple(rivals))

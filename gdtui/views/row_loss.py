@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import DataFit, Objective, Vector, quiet
+from gdtui.engine import DataFit, Problem, Vector, quiet
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots import axis
@@ -26,7 +26,7 @@ _RIGHT, _WRONG = Pen(RUN.style, "●o", "o"), Pen(ORANGE, "×x", "x")
 class RowLossView(RunView):
     needs = "a fit to data"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return isinstance(problem, DataFit)
 
     def picture(self, scene: Scene) -> Pane:

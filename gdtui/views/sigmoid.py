@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdtui.engine import DataFit, Objective, quiet
+from gdtui.engine import DataFit, Problem, quiet
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane
 from gdtui.plots import axis
@@ -20,7 +20,7 @@ _REACH = 7.0
 class SigmoidView(RunView):
     needs = "a classifier with two classes"
 
-    def applies(self, problem: Objective) -> bool:
+    def applies(self, problem: Problem) -> bool:
         return isinstance(problem, DataFit) and problem.model.classes == 2
 
     def picture(self, scene: Scene) -> Pane:

@@ -35,7 +35,7 @@ class SweepView(RatesView):
     def build(self, scene: Scene, job: Job) -> Scene:
         scene = super().build(scene, job)
         plan = scene.rivals[0].run.plan
-        key = ("sweep", job.problem, replace(plan.settings, alpha=None), scene.setup.rates)
+        key = ("sweep", job.problem, plan.settings.replaced(alpha=None), scene.setup.rates)
         sweep = job.keep(key, lambda: _untried(scene))
         # A usual rate first, since it soon has an answer. Then coarse before fine, so that a few
         # results already give the shape.

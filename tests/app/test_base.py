@@ -5,12 +5,12 @@ import asyncio
 import pytest
 from learner import Learner
 
-from gdtui.errors import InputError
-from gdtui.tui.actions import Action
+from gdtui.common.errors import InputError
 from gdtui.tui.app import Tutor
-from gdtui.tui.controller import Controller
-from gdtui.tui.dialogs import Menu, Option, Prompt
-from gdtui.tui.screen import BaseScreen
+from gdtui.tui.screens.actions import Action
+from gdtui.tui.screens.controller import Controller
+from gdtui.tui.screens.dialogs import Menu, Option, Prompt
+from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.widgets.pane import Pane
 
 MARKUP = "[bold red]x[/] $y"

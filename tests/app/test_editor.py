@@ -10,9 +10,9 @@ import pytest
 from exercises.submissions import SOLUTIONS
 from learner import in_lesson
 
-from gdtui.course.grading.catalogue import starter
+from gdtui.course.exercises.catalogue import starter
 from gdtui.text import use_ascii
-from gdtui.tui.editor import box
+from gdtui.tui.screens.editor import box
 
 FILE = Path("step.py")
 SLOPE = "return 20 * w - 15.9"

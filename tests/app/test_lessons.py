@@ -7,9 +7,9 @@ from commands import gdtui
 from learner import in_lesson
 from rich.cells import cell_len
 
-from gdtui.course.library import open_course
+from gdtui.common.files import ASSETS
+from gdtui.course.lessons.library import open_course
 from gdtui.course.progress import Record
-from gdtui.files import ASSETS
 
 TEMPLATE = (ASSETS / "template.md").read_text("utf-8")
 

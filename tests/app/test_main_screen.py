@@ -9,10 +9,10 @@ import pytest
 from learner import in_lab, in_lesson
 
 from gdtui.course.classroom.membership import Membership
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.lab.setup import VIEWS
-from gdtui.methods import METHODS
 from gdtui.settings import DEFINITIONS
+from gdtui.settings.parts import METHODS
 from gdtui.text import avoid_ambiguous
 from gdtui.text.lines import plain
 

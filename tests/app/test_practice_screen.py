@@ -9,8 +9,8 @@ from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import kinds_named
 from gdtui.course.practice.session import Practice
 from gdtui.course.progress import Progress
-from gdtui.tui.practice.controller import PracticeController
-from gdtui.tui.practice.screen import PracticeScreen
+from gdtui.tui.screens.practice.controller import PracticeController
+from gdtui.tui.screens.practice.screen import PracticeScreen
 
 
 def practising(topic, size=(80, 24)):

@@ -44,7 +44,7 @@ def mash(learner, rng, presses):
             screen = learner.press(rng.choice(keys))
         # Long runs find nothing that short ones do not.
         if (setup := learner.lab.setup).settings.steps > 400:
-            learner.lab.setup = replace(setup, settings=replace(setup.settings, steps=400))
+            learner.lab.setup = replace(setup, settings=setup.settings.replaced(steps=400))
         assert "\x1b" not in screen
     return screen
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 from learner import InSession
 
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.lab.lab import Lab
 from gdtui.text import use_ascii
 from gdtui.text.palette import Look
-from gdtui.tui.session import Session
+from gdtui.tui.screens.main.session import Session
 
 FOLDER = Path(__file__).with_name("snapshots")
 # The size, the colours, the theme and the keys.

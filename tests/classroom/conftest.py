@@ -5,7 +5,7 @@ import pytest
 from commands import gdtui
 
 from gdtui.course.classroom.membership import Membership
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from benchmarks.terminal import GDTUI, Terminal
 from gdtui.course.classroom import membership
 from gdtui.course.classroom.folder import open_folder
 from gdtui.course.classroom.membership import Membership
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.text import use_ascii
-from gdtui.tui.classroom import controller
-from gdtui.tui.classroom.screen import ClassScreen
+from gdtui.tui.screens.classroom import controller
+from gdtui.tui.screens.classroom.screen import ClassScreen
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import sys
 from commands import gdtui
 from exercises.submissions import written
 
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.course.practice.standing import standings
 from gdtui.course.progress.store import folder_for
 from gdtui.course.study import Study

@@ -12,7 +12,7 @@ import pytest
 from commands import gdtui
 
 from gdtui.course.classroom.membership import Membership
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 
 pytestmark = [
     pytest.mark.skipif(os.geteuid() != 0, reason="only root can run as other users"),

@@ -21,7 +21,10 @@ finally:
         ("list", {"numpy", "markdown_it", "gdtui.settings"}),
         ("report", {"numpy", "markdown_it", "gdtui.settings"}),
         ("list --course .", {"numpy", "gdtui.settings"}),
-        ("read a.md", {"numpy.random", "gdtui.inputs.tables", "gdtui.course.typed", "textual"}),
+        (
+            "read a.md",
+            {"numpy.random", "gdtui.inputs.tables", "gdtui.course.items.typed", "textual"},
+        ),
     ],
 )
 def test_a_command_imports_only_what_it_uses(tmp_path, arguments, unwanted):
@@ -30,4 +33,4 @@ def test_a_command_imports_only_what_it_uses(tmp_path, arguments, unwanted):
     command = [sys.executable, "-c", PROGRAM, *arguments.split()]
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = set(ran.stderr.split())
-    assert "gdtui.course.library" in imported and not imported & unwanted
+    assert "gdtui.course.lessons.library" in imported and not imported & unwanted

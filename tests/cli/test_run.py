@@ -8,7 +8,7 @@ import pytest
 from commands import gdtui
 from learner import in_lab
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.export.command import command_line
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.fit_readings import prediction

@@ -3,7 +3,7 @@
 import pytest
 from panels import lab_on
 
-from gdtui.course.library import open_course
+from gdtui.course.lessons.library import open_course
 from gdtui.lab.readings import reading
 
 

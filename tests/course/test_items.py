@@ -5,10 +5,10 @@ import random
 import pytest
 import sympy
 
+from gdtui.common.errors import InputError
 from gdtui.course.items import ITEM_KINDS, ItemState, Situation, read_item
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.course.progress import Record
-from gdtui.course.quoted import PageRun
-from gdtui.errors import InputError
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import Setup
 

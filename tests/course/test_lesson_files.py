@@ -2,8 +2,8 @@ import pytest
 from commands import gdtui
 from learner import in_lesson
 
-from gdtui.course.lesson import read_lesson
-from gdtui.course.library import open_course
+from gdtui.course.lessons.lesson import read_lesson
+from gdtui.course.lessons.library import open_course
 
 TASK = """```task
 id = "t"

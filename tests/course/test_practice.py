@@ -12,14 +12,14 @@ import sympy
 from commands import gdtui
 from sympy.parsing import sympy_parser
 
-from gdtui.course.library import open_course
+from gdtui.common.errors import InputError
+from gdtui.common.files import ASSETS
+from gdtui.course.lessons.library import open_course
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import GAP, kinds_named, lesson_of, next_kind
 from gdtui.course.practice.session import Practice, draw_drill
 from gdtui.course.practice.standing import standings
 from gdtui.course.progress import Progress
-from gdtui.errors import InputError
-from gdtui.files import ASSETS
 from gdtui.plots.picture import Space
 from gdtui.settings import METHODS
 

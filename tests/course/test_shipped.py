@@ -7,10 +7,10 @@ import pytest
 from commands import gdtui
 from learner import in_lesson
 
-from gdtui.course.check import check_course
-from gdtui.course.draws import mark_again
-from gdtui.course.grading.catalogue import EXERCISES
-from gdtui.course.library import DEMOS, open_course
+from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.lessons.check import check_course
+from gdtui.course.lessons.draws import mark_again
+from gdtui.course.lessons.library import DEMOS, open_course
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 

@@ -5,11 +5,11 @@ import random
 import pytest
 from commands import gdtui
 
-from gdtui.course.card import Card
-from gdtui.course.draws import mark_again
-from gdtui.course.library import open_course
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card
+from gdtui.course.lessons.draws import mark_again
+from gdtui.course.lessons.library import open_course
 from gdtui.course.study import Study
-from gdtui.errors import InputError
 from gdtui.lab.lab import Lab
 from gdtui.text.markdown import one_line
 

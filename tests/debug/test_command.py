@@ -11,7 +11,7 @@ from commands import gdtui
 from debugging import LINE, WRONG_LINE, edited
 
 from benchmarks.debugger import programs
-from gdtui.course.library import locate
+from gdtui.course.lessons.library import locate
 from gdtui.debug.lessons import TAUGHT_AT, page_for
 
 

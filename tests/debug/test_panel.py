@@ -8,8 +8,8 @@ from debugging import LINE, WRONG_LINE
 from learner import Learner
 
 from gdtui.debug.session import Launch
-from gdtui.tui.debugger.controller import Debugger
-from gdtui.tui.debugger.screen import DebuggerScreen
+from gdtui.tui.screens.debugger.controller import Debugger
+from gdtui.tui.screens.debugger.screen import DebuggerScreen
 
 
 def opened(folder, source, size=(80, 24), name="prices.py", wait=True):

@@ -6,10 +6,10 @@ import pytest
 from engine.support import descend, named, table
 from pytest import approx
 
+from gdtui.common.errors import InputError
 from gdtui.engine import Descent, judge, plan, steps_needed
-from gdtui.errors import InputError
-from gdtui.methods import METHODS
 from gdtui.settings import Settings
+from gdtui.settings.parts import METHODS
 
 X, Y = np.c_[np.ones(4), [1, 2, 3, 4]], np.array([3.0, 5, 6, 9])
 

@@ -9,13 +9,13 @@ from pytest import approx
 from scipy.optimize import minimize_scalar
 from sklearn.linear_model import Lasso
 
+from gdtui.common.errors import InputError
 from gdtui.engine import judge, plan
-from gdtui.errors import InputError
 from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import Setup
-from gdtui.methods import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.settings import METHOD_OPTIONS, Settings
+from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.text.lines import plain
 
 pytestmark = pytest.mark.filterwarnings("error")

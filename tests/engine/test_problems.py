@@ -6,8 +6,8 @@ from engine.support import descend, named, table
 from pytest import approx
 from scipy.optimize import minimize
 
+from gdtui.common.errors import InputError
 from gdtui.engine import Data, data_fit, minimum
-from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.settings import Settings
 

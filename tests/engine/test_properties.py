@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.linalg import lstsq
 from scipy.optimize import linprog, minimize
 
+from gdtui.common.errors import InputError
 from gdtui.engine import OUTCOMES, judge, minimum
-from gdtui.errors import InputError
 from gdtui.inputs.catalogue import BUILT_IN
-from gdtui.methods import METHODS
+from gdtui.settings.parts import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

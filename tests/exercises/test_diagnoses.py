@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from exercises.submissions import HALVED, written
 
-from gdtui.course.grading.examine import Examination
+from gdtui.course.exercises.examine import Examination
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # np.matrix
 

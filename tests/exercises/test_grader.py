@@ -13,11 +13,11 @@ from click.testing import CliRunner
 from exercises.submissions import SOLUTIONS, written
 
 from gdtui.cli import exercises as commands
-from gdtui.course.grading import grader
-from gdtui.course.grading.catalogue import EXERCISES, write_starter
-from gdtui.course.grading.grader import grade
+from gdtui.common.errors import InputError
+from gdtui.course.exercises import grader
+from gdtui.course.exercises.catalogue import EXERCISES, write_starter
+from gdtui.course.exercises.grader import grade
 from gdtui.course.progress import Progress
-from gdtui.errors import InputError
 
 UPHILL = "def step(w, alpha): return w + alpha * slope(w)"
 
@@ -222,7 +222,7 @@ def test_grade_prints_exits_and_records(tmp_path):
 
 
 def test_starting_the_app_does_not_pay_for_numpy():
-    modules = "gdtui.course.progress, gdtui.course.grading.grader"
+    modules = "gdtui.course.progress, gdtui.course.exercises.grader"
     check = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 

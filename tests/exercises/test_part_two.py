@@ -8,8 +8,8 @@ from exercises.submissions import SOLUTIONS
 from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
-from gdtui.course.grading.catalogue import write_starter
-from gdtui.course.grading.examine import Examination
+from gdtui.course.exercises.catalogue import write_starter
+from gdtui.course.exercises.examine import Examination
 
 UPDATE = "m_hat, v_hat = corrected(m, 0.9, t), corrected(v, 0.999, t)"
 ROW_MAX = "scores.max(axis=1, keepdims=True)"

@@ -9,8 +9,7 @@ import pytest
 from commands import gdtui
 
 from gdtui.inputs.formula.values import FUNCTIONS
-from gdtui.methods import LINE_SEARCHES, METHODS, SCHEDULES
-from gdtui.models import MODELS
+from gdtui.settings.parts import LINE_SEARCHES, METHODS, MODELS, SCHEDULES
 
 
 def assert_same_steps(*words):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy.differentiate import jacobian
 
+from gdtui.common.errors import InputError
+from gdtui.common.files import ASSETS
 from gdtui.engine import judge, run
-from gdtui.errors import InputError
-from gdtui.files import ASSETS
 from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula
 from gdtui.inputs.formula import read_formula
 from gdtui.inputs.load import load

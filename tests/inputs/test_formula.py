@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.formula import read_formula
 from gdtui.text import shown, use_ascii
 

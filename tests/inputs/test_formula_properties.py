@@ -8,7 +8,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.formula import read_formula
 from gdtui.text import shown, use_ascii
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.load import load, source_path
 from gdtui.inputs.tables import table, table_cache
 from gdtui.settings import Settings
@@ -189,7 +189,7 @@ def test_a_huge_table_drops_rows_and_columns_in_place(numbers, monkeypatch):
 UNDER_A_CAP = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 for name, degree in [("big", 1), ("wide", 1), ("long", 1), ("tall", 1500), ("tall", 1)]:

@@ -1,6 +1,6 @@
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 TABLE = """\
 id,Size,town,year,one,sold,price

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 ROWS = [[1.5, 3], [2.5, 5], [4, 6]]
 PLAIN = "x,y\n1.5,3\n2.5,5\n4,6\n"

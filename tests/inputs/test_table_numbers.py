@@ -1,6 +1,6 @@
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 
 def table(cells, separator=";", other="7"):

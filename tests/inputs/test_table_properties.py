@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 FLOATS = st.floats(-1e100, 1e100) | st.integers(-9999, 9999).map(float)
 WORDS = st.text('abc ,;"é面\n', min_size=1, max_size=8).map(lambda text: f"w{text}w")

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import xlwt
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables import workbook
 
 LINE = [[1, 3], [2, 5], [3, 6], [4, 9]]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from panels import lab_on
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.lab import next_rate
 from gdtui.lab.readings import reading

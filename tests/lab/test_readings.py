@@ -1,7 +1,7 @@
 import pytest
 from panels import lab_on
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.lab.readings import READINGS, reading
 
 

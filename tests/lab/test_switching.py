@@ -3,12 +3,12 @@
 import pytest
 from panels import lab_on
 
+from gdtui.common.errors import InputError
 from gdtui.engine import run
-from gdtui.errors import InputError
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.captions import settings_caption
 from gdtui.lab.setup import END, Setup
-from gdtui.methods import METHODS
+from gdtui.settings.parts import METHODS
 from gdtui.text.lines import plain
 
 

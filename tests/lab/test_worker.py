@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.lab import builder
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import END, Setup

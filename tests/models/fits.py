@@ -3,8 +3,8 @@
 import numpy as np
 
 from gdtui.engine import Data, data_fit
-from gdtui.models import MODELS
 from gdtui.settings import Settings
+from gdtui.settings.parts import MODELS
 
 # Every model, with every kind of target that it can predict.
 CASES = [

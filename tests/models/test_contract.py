@@ -6,7 +6,7 @@ from models.fits import CASES, fit_of, noisy, somewhere
 from pytest import approx
 from sklearn import metrics
 
-from gdtui.models import MODELS, PENALTIES
+from gdtui.settings.parts import MODELS, PENALTIES
 
 EACH_PENALTY = [{}, *({name: 0.03} for name in PENALTIES), dict.fromkeys(PENALTIES, 0.02)]
 each_model = pytest.mark.parametrize(("model", "classes"), CASES)

@@ -8,8 +8,8 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 
+from gdtui.common.errors import InputError
 from gdtui.engine import judge, run, term_count
-from gdtui.errors import InputError
 
 
 def assert_optimal(fit):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from gdtui.common.errors import InputError
 from gdtui.course.progress import Progress, Record
-from gdtui.errors import InputError
 
 
 def test_it_resumes_with_everything():

@@ -13,10 +13,10 @@ from exercises.submissions import written
 
 from gdtui.cli import exercises
 from gdtui.cli import report as commands
-from gdtui.course.library import open_course
+from gdtui.common.errors import InputError
+from gdtui.course.lessons.library import open_course
 from gdtui.course.progress import Progress
-from gdtui.course.report import to_revisit
-from gdtui.errors import InputError
+from gdtui.course.progress.report import to_revisit
 
 
 def question(name):

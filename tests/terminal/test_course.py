@@ -8,8 +8,8 @@ from learner import in_lesson
 from solving import keys_for
 
 from benchmarks.terminal import GDTUI
-from gdtui.course.grading.catalogue import EXERCISES
-from gdtui.course.library import open_course
+from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.lessons.library import open_course
 
 AS_SENT = {"<enter>": "\r", "<home>": "\x1b[H", "<ctrl+u>": "\x15", "<escape>": "\x1b"}
 

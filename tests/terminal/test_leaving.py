@@ -15,7 +15,7 @@ from gdtui.course.progress import Progress
 Progress.flush = lambda self: open("flushed", "w").close()
 """
 CRASH = """
-from gdtui.tui.session import Session
+from gdtui.tui.screens.main.session import Session
 real = Session.{0}
 def broken(self, *given):
     secret = "the learner's " + "data"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.text import count, exact, num, read_number, vector
 
 finite = st.floats(allow_nan=False, allow_infinity=False)

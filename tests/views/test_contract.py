@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 from rich.style import Style
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.lab import Lab
 from gdtui.lab.readings import READINGS, reading

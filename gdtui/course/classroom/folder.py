@@ -17,9 +17,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from gdtui.common.errors import InputError
+from gdtui.common.files import read_start, replace_file
 from gdtui.course.classroom.handed_in import LARGEST_FILE, REASONS, BadRecord, HandIn, parse
-from gdtui.errors import InputError
-from gdtui.files import read_start, replace_file
 from gdtui.text import safe
 
 _MODE = 0o1733

@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from gdtui.course.report import FORMAT
+from gdtui.course.progress.report import FORMAT
 
 LARGEST_FILE = 5_000_000
 _MOST_LESSONS = 1000

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from gdtui.common.errors import InputError
 from gdtui.course.classroom.cohort import Cohort, same_course
 from gdtui.course.classroom.handed_in import Entry, HandIn, Key, parse
-from gdtui.course.draws import mark_again
-from gdtui.course.library import SHIPPED, Course, open_course
+from gdtui.course.lessons.draws import mark_again
+from gdtui.course.lessons.library import SHIPPED, Course, open_course
 from gdtui.course.progress import Ledger
-from gdtui.course.report import hand_in
-from gdtui.errors import InputError
+from gdtui.course.progress.report import hand_in
 
 
 def marked_again(cohorts: list[Cohort], folder: Path | None) -> tuple[list[Cohort], list[str]]:

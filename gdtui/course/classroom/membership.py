@@ -11,9 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gdtui.course.classroom.folder import NotPrivate, deliver
-from gdtui.course.library import Course
+from gdtui.course.lessons.library import Course
 from gdtui.course.progress import Progress
-from gdtui.course.report import class_record, learner
+from gdtui.course.progress.report import class_record, learner
 from gdtui.text.lines import shortened
 
 # Seconds. The pause lets a key's frame be drawn first, and joins a burst of changes into one.

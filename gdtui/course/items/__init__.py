@@ -6,10 +6,10 @@ Reading a lesson does not need the engine, so these files import it only when th
 from collections.abc import Mapping
 from typing import Any
 
+from gdtui.common.errors import InputError, suggest
+from gdtui.common.registry import Registry
 from gdtui.course.items.item import Item, ItemState, Marking, Situation
-from gdtui.errors import InputError, suggest
 from gdtui.lab.setup import Setup
-from gdtui.registry import Registry
 
 __all__ = ["ITEM_KINDS", "Item", "ItemState", "Marking", "Situation", "read_item"]
 

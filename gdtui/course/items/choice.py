@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from gdtui.course.card import Card, Option
-from gdtui.course.fields import BadKey, read_fields
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card, Option
 from gdtui.course.items.item import Item, ItemState, Marking, Situation, question_fields, stated
-from gdtui.errors import InputError
+from gdtui.course.lessons.fields import BadKey, read_fields
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
 from gdtui.settings import as_switch
 

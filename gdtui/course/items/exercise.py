@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from gdtui.course.card import Card, Note
-from gdtui.course.fields import read_fields
-from gdtui.course.grading.catalogue import EXERCISES
+from gdtui.course.exercises.catalogue import EXERCISES
+from gdtui.course.items.card import Card, Note
 from gdtui.course.items.item import Item, Situation
+from gdtui.course.lessons.fields import read_fields
 from gdtui.lab.setup import Setup, as_text
 from gdtui.settings import one_of
 

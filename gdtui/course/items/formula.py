@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from gdtui.course.card import Card
-from gdtui.course.expressions import (
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card
+from gdtui.course.items.expressions import (
     Sample,
     agree,
     as_written,
@@ -15,12 +16,11 @@ from gdtui.course.expressions import (
     renamed,
     variables_of,
 )
-from gdtui.course.fields import BadKey, read_fields
 from gdtui.course.items.item import Item, Marking, Situation, question_fields, stated
-from gdtui.course.quoted import PageRun
-from gdtui.course.slips import derivative, name_slip
-from gdtui.course.tolerance import ROUNDED
-from gdtui.errors import InputError
+from gdtui.course.items.slips import derivative, name_slip
+from gdtui.course.items.tolerance import ROUNDED
+from gdtui.course.lessons.fields import BadKey, read_fields
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.inputs.formula.tree import Node
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
 

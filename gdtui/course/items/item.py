@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from gdtui.course.card import Card, Note
-from gdtui.course.fields import read_fields
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card, Note
+from gdtui.course.lessons.fields import read_fields
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.course.progress import Record
-from gdtui.course.quoted import PageRun
-from gdtui.errors import InputError
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import Reader, as_switch
 

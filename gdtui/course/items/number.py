@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from gdtui.course.card import Card
-from gdtui.course.fields import read_fields
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card
 from gdtui.course.items.item import Item, Marking, Situation, question_fields, stated
-from gdtui.course.quoted import PageRun
-from gdtui.course.tolerance import ROUNDED, Tolerance, as_tolerance
-from gdtui.errors import InputError
+from gdtui.course.items.tolerance import ROUNDED, Tolerance, as_tolerance
+from gdtui.course.lessons.fields import read_fields
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import as_number
 from gdtui.text import exact, num
@@ -88,7 +88,7 @@ class NumberQuestion(Item):
         return cls(line=line, **read)
 
     def judge(self, answer: str) -> Marking:
-        from gdtui.course.typed import read_quantity, refuse_thousands_point
+        from gdtui.course.items.typed import read_quantity, refuse_thousands_point
 
         value, unit = read_quantity(answer, self.unit)
         if unit == "%" and not self.unit:

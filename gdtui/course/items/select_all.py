@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gdtui.course.card import Card, Option
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card, Option
 from gdtui.course.items.choice import Choice, ChoiceQuestion
 from gdtui.course.items.item import ItemState, Marking, Situation, stated
-from gdtui.errors import InputError
 
 
 def _stored(choices: list[Choice]) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from gdtui.course.card import Card, Note
-from gdtui.course.conditions import Condition, as_condition
-from gdtui.course.fields import BadKey, read_fields
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card, Note
+from gdtui.course.items.conditions import Condition, as_condition
 from gdtui.course.items.item import Item, Marking, Situation
-from gdtui.course.pins import changed_pin, changes
-from gdtui.course.quoted import PageRun
-from gdtui.errors import InputError
+from gdtui.course.items.pins import changed_pin, changes
+from gdtui.course.lessons.fields import BadKey, read_fields
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.lab.setup import END, Setup, as_table, as_text, list_of
 from gdtui.settings import DEFINITIONS, one_of, spelled
 
@@ -93,7 +93,7 @@ class Task(Item):
         return ""
 
     def check(self, run: PageRun) -> None:
-        from gdtui.course.blind_presses import blind_presses
+        from gdtui.course.lessons.blind_presses import blind_presses
 
         page, build = run.setup, run.builder.build
         solved = build(self.solved_setup(page))

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from gdtui.course.card import Card
-from gdtui.course.fields import BadKey, read_fields
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Card
 from gdtui.course.items.item import Item, Marking, Situation, question_fields, stated
 from gdtui.course.items.number import answer_figures, check_number, engine_answer, percentage, tidy
-from gdtui.course.quoted import PageRun
-from gdtui.course.tolerance import ROUNDED, Tolerance, as_tolerance
-from gdtui.errors import InputError
+from gdtui.course.items.tolerance import ROUNDED, Tolerance, as_tolerance
+from gdtui.course.lessons.fields import BadKey, read_fields
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import as_numbers
 from gdtui.text import exact
@@ -65,7 +65,7 @@ class VectorQuestion(Item):
         return cls(line=line, **read)
 
     def judge(self, answer: str) -> Marking:
-        from gdtui.course.typed import read_quantities
+        from gdtui.course.items.typed import read_quantities
 
         typed = read_quantities(answer, len(self.answer), self.names)
         values = [

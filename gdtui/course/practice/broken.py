@@ -2,8 +2,8 @@
 
 from random import Random
 
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.course.practice.drill import nonzero, polynomial, run_of
-from gdtui.course.quoted import PageRun
 from gdtui.text import num
 
 STEPS = 50

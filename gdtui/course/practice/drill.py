@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from gdtui.course.items import Item
-from gdtui.course.quoted import PageRun
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.engine import Descent, plan
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import END, Setup

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from gdtui.course.card import Note
+from gdtui.common.errors import InputError
+from gdtui.course.items.card import Note
 from gdtui.course.practice.session import Practice
-from gdtui.errors import InputError
 from gdtui.plots.picture import Space
 from gdtui.plots.printed import as_text
 from gdtui.text.lines import plain

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
+from gdtui.common.errors import InputError, suggest
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.standing import owed, topic_of
 from gdtui.course.progress import Progress
-from gdtui.errors import InputError, suggest
 
 # A missed kind waits until this many other drills have been asked.
 GAP = 2

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from gdtui.course.card import Card, Note
+from gdtui.common.errors import InputError
 from gdtui.course.items import ItemState, Situation
+from gdtui.course.items.card import Card, Note
 from gdtui.course.practice.drill import Drill, run_of
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import lesson_of, next_kind
 from gdtui.course.practice.standing import owed, topic_of
 from gdtui.course.progress import Progress, Record
-from gdtui.errors import InputError
 
 _MOST_DRAWS = 200
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from copy import copy
 
+from gdtui.course.lessons.source import Outline
 from gdtui.course.progress.events import WORK, Event, Record
-from gdtui.course.source import Outline
 
 _UNTOUCHED = Record()
 # After this long without doing anything, a learner counts as having been away.

@@ -14,9 +14,9 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from gdtui.common.errors import InputError
+from gdtui.common.files import replace_file, sync_folder
 from gdtui.course.progress.events import Event, decode, encode
-from gdtui.errors import InputError
-from gdtui.files import replace_file, sync_folder
 
 _MOST_FILES = 8
 _MOST_LISTINGS = 50

@@ -5,7 +5,7 @@ A fault comes before those that it can imitate: a wrong gradient also makes a ra
 
 from collections.abc import Callable
 
-from gdtui.debug.evidence import Evidence
+from gdtui.debug.evidence.observed import Evidence
 from gdtui.debug.finding import Finding
 from gdtui.debug.rules import (
     ending,

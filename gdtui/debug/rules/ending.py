@@ -3,11 +3,11 @@
 import ast
 import math
 
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import cure, steps_made, tried
 from gdtui.debug.probe.records import Loop
-from gdtui.debug.source import Source
 
 _STEPS_TRIED = 2000
 _FEW_STEPS = 30

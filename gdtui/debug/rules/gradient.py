@@ -10,15 +10,15 @@ from itertools import product
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug import slopes as compare
-from gdtui.debug.descents import Array
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence import slopes as compare
+from gdtui.debug.evidence.descents import Array
+from gdtui.debug.evidence.measure import asymmetry
+from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.true_slopes import with_true_slopes
 from gdtui.debug.finding import Finding, short
-from gdtui.debug.measure import asymmetry
 from gdtui.debug.outcome import cure, ending, first_step_table, names_of, tried
 from gdtui.debug.probe.records import Slot
-from gdtui.debug.true_slopes import with_true_slopes
+from gdtui.debug.rules import blame
 
 _HEADLINE = "the gradient does not match the loss"
 

@@ -4,12 +4,12 @@ import ast
 
 import numpy as np
 
-from gdtui.debug.curves import LossCurve
+from gdtui.debug.evidence.curves import LossCurve
+from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Cure, Finding, short
 from gdtui.debug.probe.records import Plan, Run
 from gdtui.debug.program import Place
 from gdtui.debug.session import Session, snapshot_before
-from gdtui.debug.source import Source
 
 _HEADLINE = "the parameters never move"
 

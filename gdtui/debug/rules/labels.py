@@ -5,12 +5,12 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding, listed, short
 from gdtui.debug.outcome import cure, ending, tried
 from gdtui.debug.probe.records import Run
 from gdtui.debug.program import Place
+from gdtui.debug.rules import blame
 
 _HEADLINE = "the labels do not suit the loss"
 _MOST_CLASSES = 12

@@ -1,11 +1,11 @@
 """A loop that ends before its first update, so that the run holds no descent."""
 
-from gdtui.debug.find_descents import find_descents
+from gdtui.debug.evidence.find_descents import find_descents
+from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Finding
 from gdtui.debug.probe.records import Plan
 from gdtui.debug.rules.ending import exit_test
 from gdtui.debug.session import Session, snapshot_before
-from gdtui.debug.source import Source
 
 _SECONDS = 0.1
 _MOST_LOOPS = 4

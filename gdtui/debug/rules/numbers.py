@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.common.learner_code import WHOLE_NUMBERS
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import cure, second_point_table, tried
 from gdtui.debug.program import Place
-from gdtui.learner_code import WHOLE_NUMBERS
+from gdtui.debug.rules import blame
 
 _ARITHMETIC_ERRORS = ("OverflowError", "ValueError", "ZeroDivisionError")
 # What goes wrong and how to mend it, and what the replay did.

@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding, short
 from gdtui.debug.outcome import cure, entry_table, names_of, tried
 from gdtui.debug.program import Place
+from gdtui.debug.rules import blame
 
 
 def not_simultaneous(evidence: Evidence) -> Finding | None:

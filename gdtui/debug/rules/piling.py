@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence
+from gdtui.debug.evidence.observed import Evidence
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import cure, entry_table, names_of, tried
 from gdtui.debug.probe.records import Backward
 from gdtui.debug.program import Place
+from gdtui.debug.rules import blame
 
 _HEADLINE = "the gradient piles up"
 _REPEATS = 5

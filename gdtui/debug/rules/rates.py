@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.curves import shortfall
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.curves import shortfall
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding, Row, Table, short
 from gdtui.debug.outcome import cure, steps_made, tried
+from gdtui.debug.rules import blame
 from gdtui.debug.rules.scaling import needs_scaling
 
 

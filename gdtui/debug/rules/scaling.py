@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.curves import shortfall
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.curves import shortfall
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding, short
 from gdtui.debug.outcome import cure, entry_table, tried
+from gdtui.debug.rules import blame
 
 _UNEVEN = 300  # Curvatures this far apart come from features of very different sizes.
 _HOPELESS = 1e4

@@ -2,12 +2,12 @@
 
 import math
 
-from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.common.learner_code import COLUMN_AND_ROW
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding, Row, Table
 from gdtui.debug.outcome import cure, tried
 from gdtui.debug.probe.records import Sample
-from gdtui.learner_code import COLUMN_AND_ROW
+from gdtui.debug.rules import blame
 
 
 def broadcast(evidence: Evidence) -> Finding | None:

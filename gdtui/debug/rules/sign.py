@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.curves import shortfall
-from gdtui.debug.descents import Array
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.curves import shortfall
+from gdtui.debug.evidence.descents import Array
+from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.source import factors
 from gdtui.debug.finding import Cure, Finding, short
 from gdtui.debug.outcome import first_step_table, names_of
 from gdtui.debug.probe.records import Slot
-from gdtui.debug.source import factors
+from gdtui.debug.rules import blame
 
 
 def uphill(evidence: Evidence) -> Finding | None:

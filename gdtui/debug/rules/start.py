@@ -6,14 +6,14 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.debug import blame
-from gdtui.debug.descents import Array
-from gdtui.debug.evidence import Evidence, Trial
+from gdtui.debug.evidence.descents import Array
+from gdtui.debug.evidence.flow import called_name
+from gdtui.debug.evidence.observed import Evidence, Trial
 from gdtui.debug.finding import Finding, short
-from gdtui.debug.flow import called_name
 from gdtui.debug.outcome import cure, names_of, tried
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.program import Place
+from gdtui.debug.rules import blame
 
 # PyTorch's ways to give a whole tensor one value. They only choose the line to show.
 _FILLING = ("zeros_", "ones_", "constant_", "fill_", "zero_")

@@ -4,13 +4,13 @@ import ast
 
 import numpy as np
 
-from gdtui.debug import blame
-from gdtui.debug.evidence import Evidence
-from gdtui.debug.find_descents import is_after_loop
+from gdtui.debug.evidence.find_descents import is_after_loop
+from gdtui.debug.evidence.observed import Evidence
 from gdtui.debug.finding import Finding
 from gdtui.debug.outcome import entry_table, names_of, second_point_table, steps_made
 from gdtui.debug.probe.records import Chain, Slot
 from gdtui.debug.program import Place
+from gdtui.debug.rules import blame
 
 
 def not_a_descent(evidence: Evidence) -> Finding | None:

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from gdtui.common.errors import InputError
 from gdtui.engine import Formula, Vector
-from gdtui.errors import InputError
 from gdtui.inputs.formula.calculus import gradient, hessian
 from gdtui.inputs.formula.degree import is_quadratic
 from gdtui.inputs.formula.parser import Parser

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from gdtui.errors import suggest
+from gdtui.common.errors import suggest
 from gdtui.inputs.formula.tree import ONE, PI, E, Node, node, number
 from gdtui.inputs.formula.values import FUNCTIONS
 from gdtui.text.safe import GREEK

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import NamedTuple, TextIO
 
-from gdtui.errors import InputError
-from gdtui.progress_callback import ProgressCallback
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import is_number
 from gdtui.inputs.tables.known_words import CELL_TYPE, KnownWords
 from gdtui.inputs.tables.layout import Layout

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdtui.common.errors import InputError
 from gdtui.engine import Data, term_count
-from gdtui.errors import InputError
 from gdtui.inputs.tables import notes
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.column import FEW_VALUES, Column

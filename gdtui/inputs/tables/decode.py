@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TextIO
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 
 HEAD_BYTES = 1 << 17
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.column import FEW_VALUES, Column
 from gdtui.inputs.tables.table import Table

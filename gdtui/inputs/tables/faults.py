@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.names import listed

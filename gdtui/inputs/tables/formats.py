@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import IO, TextIO
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table, read_table
-from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import Settings
 
 Reader = Callable[..., Table]
@@ -68,7 +67,7 @@ def _arff(read: Reader, text: TextIO, settings: Settings, on_progress: ProgressC
     if settings.header is False:
         raise InputError("An ARFF file always names its columns. Leave out --no-header.")
     with arff_as_csv(text, on_progress) as (rows, attributes):
-        table = read(rows, replace(settings, header=True), separator=",")
+        table = read(rows, settings.replaced(header=True), separator=",")
     for column in table.columns:
         column.declared_text = not attributes[column.position].numeric
     return table

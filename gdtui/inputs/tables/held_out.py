@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import folded, quoted
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.encoding import Rows, Variable, missing

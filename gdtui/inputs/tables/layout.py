@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import is_number, is_word, trimmed
 from gdtui.inputs.tables.first_row import YEAR, is_header
 from gdtui.inputs.tables.records import COMMENT, Record, filled, is_blank, is_comment

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from gdtui.errors import InputError, suggest
+from gdtui.common.errors import InputError, suggest
 from gdtui.inputs.tables.cells import folded, quoted, trimmed
 
 

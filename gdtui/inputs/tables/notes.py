@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from gdtui.common.errors import InputError
 from gdtui.engine import Vector, quiet
-from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import Kind, quoted
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.defaults import why_left_out

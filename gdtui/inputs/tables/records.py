@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 from typing import NamedTuple
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import is_number, is_word
 
 SPACES = " "  # as a separator, any run of spaces and tabs

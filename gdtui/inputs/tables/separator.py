@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import is_number, is_word
 from gdtui.inputs.tables.records import SPACES, Record, is_blank, is_comment, split, unclosed
 from gdtui.settings import MAX_PARAMETERS

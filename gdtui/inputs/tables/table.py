@@ -10,8 +10,9 @@ from typing import TextIO
 
 import numpy as np
 
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import MAX_FEATURE_VALUES, Vector, term_count
-from gdtui.errors import InputError
 from gdtui.inputs.tables.blocks import Block, BlockReader, CellType
 from gdtui.inputs.tables.cells import Kind, trimmed
 from gdtui.inputs.tables.column import FEW_VALUES, Column
@@ -19,7 +20,6 @@ from gdtui.inputs.tables.layout import Layout, find_layout, single_column
 from gdtui.inputs.tables.marks import settle_marks
 from gdtui.inputs.tables.names import column_names, find_column
 from gdtui.inputs.tables.separator import MAX_COLUMNS
-from gdtui.progress_callback import ProgressCallback, ignore_progress
 from gdtui.settings import MAX_PARAMETERS, Settings
 
 SAMPLE_LINES = 120

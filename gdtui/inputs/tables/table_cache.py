@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback
 from gdtui.inputs.tables.formats import read_any_format
 from gdtui.inputs.tables.table import Table, read_table
-from gdtui.progress_callback import ProgressCallback
 from gdtui.settings import Settings
 
 MAX_BYTES = 500_000_000

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from gdtui.common.errors import InputError
 from gdtui.engine import MAX_CLASSES
-from gdtui.errors import InputError
 from gdtui.inputs.tables.cells import folded, quoted
 from gdtui.inputs.tables.column import FEW_VALUES, Column
 from gdtui.inputs.tables.defaults import are_years, is_identifier, why_left_out
@@ -13,8 +13,8 @@ from gdtui.inputs.tables.encoding import Rows, missing
 from gdtui.inputs.tables.faults import check_labels, check_numbers
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
-from gdtui.models import MODELS
 from gdtui.settings import Settings
+from gdtui.settings.parts import MODELS
 
 _ANOTHER = "choose another with --y"
 

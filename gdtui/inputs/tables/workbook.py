@@ -15,10 +15,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TextIO
 
-from gdtui.errors import InputError, suggest
+from gdtui.common.errors import InputError, suggest
+from gdtui.common.progress import ProgressCallback
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.names import listed
-from gdtui.progress_callback import ProgressCallback
 
 MAX_UNPACKED_BYTES = 200_000_000
 _READER = Path(__file__).with_name("workbook_process.py")

@@ -12,15 +12,15 @@ from textual.containers import Vertical
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option as ListOption
 
-from gdtui.errors import InputError
+from gdtui.common.errors import InputError
 from gdtui.text import safe, shown
 from gdtui.text.lines import Line, block, fit, width_of, wrap
 from gdtui.text.palette import BAD, BORDER, FAINT
-from gdtui.tui.actions import unmodified
-from gdtui.tui.controller import Controller
-from gdtui.tui.dialogs import Menu, Option, Prompt, Search, Sheet, Workspace
-from gdtui.tui.messages import message_lines
+from gdtui.tui.screens.actions import unmodified
+from gdtui.tui.screens.controller import Controller
+from gdtui.tui.screens.dialogs import Menu, Option, Prompt, Search, Sheet, Workspace
 from gdtui.tui.theme import content_of
+from gdtui.tui.widgets.messages import message_lines
 from gdtui.tui.widgets.pane import Pane
 
 _LONGEST_INPUT = 4_000

@@ -15,7 +15,7 @@ from gdtui.tui.terminal.painter import Spans
 from gdtui.tui.theme import content_of, spans_of
 
 if TYPE_CHECKING:
-    from gdtui.tui.controller import Controller
+    from gdtui.tui.screens.controller import Controller
 
 _WHEEL_ROWS = 3
 # A border's label stops this many cells short of the pane's full width.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from gdtui.engine import Objective
+from gdtui.engine import Problem
 from gdtui.plots.canvas import Canvas
 from gdtui.text import character_set
 
@@ -13,7 +13,7 @@ Drawing = TypeVar("Drawing", bound=Canvas)
 _KEPT = 8
 
 
-def kept(problem: Objective, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
+def kept(problem: Problem, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
     """`key` must hold all that `make` depends on besides the problem."""
     store: dict[tuple[object, ...], Any] = problem.remember("backdrops", dict)
     key = (*key, character_set())
@@ -24,6 +24,6 @@ def kept(problem: Objective, key: tuple[object, ...], make: Callable[[], Kept]) 
     return thing
 
 
-def backdrop(problem: Objective, key: tuple[object, ...], draw: Callable[[], Drawing]) -> Drawing:
+def backdrop(problem: Problem, key: tuple[object, ...], draw: Callable[[], Drawing]) -> Drawing:
     """A copy to draw on."""
     return kept(problem, key, draw).copied()

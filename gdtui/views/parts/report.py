@@ -7,9 +7,9 @@ from gdtui.lab import captions, tables
 from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Table
-from gdtui.methods import METHODS
 from gdtui.plots.picture import Space
 from gdtui.plots.printed import as_text
+from gdtui.settings.parts import METHODS
 from gdtui.text import num
 from gdtui.text.lines import columns, plain, wrap
 from gdtui.text.palette import Look

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gdtui.registry import Registry
+from gdtui.common.registry import Registry
 
 if TYPE_CHECKING:
     from gdtui.course.practice.drill import Topic

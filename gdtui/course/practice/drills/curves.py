@@ -6,9 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from gdtui.course.items import read_item
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.course.practice import broken
 from gdtui.course.practice.drill import Drill, Topic, Variant, descent_of
-from gdtui.course.quoted import PageRun
 from gdtui.plots.losses import Curve, loss_picture
 from gdtui.text import num
 

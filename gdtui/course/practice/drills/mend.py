@@ -8,15 +8,15 @@ from functools import partial
 from random import Random
 from typing import Any, Self
 
-from gdtui.course.card import Card
+from gdtui.common.errors import InputError
 from gdtui.course.items import Item, Marking, Situation
+from gdtui.course.items.card import Card
 from gdtui.course.items.item import stated
+from gdtui.course.items.typed import read_quantity
+from gdtui.course.lessons.quoted import PageRun
 from gdtui.course.practice import broken
 from gdtui.course.practice.drill import Drill, Topic, Variant, descent_of
-from gdtui.course.quoted import PageRun
-from gdtui.course.typed import read_quantity
 from gdtui.engine import Descent
-from gdtui.errors import InputError
 from gdtui.lab.setup import Setup
 from gdtui.plots.losses import Curve, loss_picture
 from gdtui.plots.pens import GHOST, RUN

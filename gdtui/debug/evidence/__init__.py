@@ -1,0 +1,1 @@
+"""What is measured about a descent in a learner's program."""

@@ -1,0 +1,31 @@
+"""Gradient descent: w ← w − α·g"""
+
+from typing import ClassVar
+
+from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.methods.method import BATCHES, Method
+from gdtui.engine.core.methods.working import Sum, Update, Working, times_alpha
+from gdtui.engine.core.spectrum import Spectrum
+
+
+class GradientDescent(Method):
+    options: ClassVar[tuple[str, ...]] = (*BATCHES, "line_search")
+    code = "", "d = g"
+
+    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
+        return gradient
+
+    def explain(self, update: Update) -> Working:
+        return Working([Sum("{W} ← {W} − {A}·{G}")], times_alpha(update, update.gradient, "g"))
+
+    def contraction(self, curvatures: Vector, alpha: float) -> Vector:
+        return alpha * curvatures
+
+    def limit(self, spectrum: Spectrum) -> float | None:
+        return spectrum.limit
+
+    def quick_rate(self, spectrum: Spectrum) -> float | None:
+        if spectrum.limit is None:
+            return None
+        # The best rate of a narrow valley is just below the limit, so leave a margin.
+        return min(spectrum.best_rate or spectrum.limit / 2, 0.9 * spectrum.limit)

@@ -1,0 +1,59 @@
+"""Momentum: v ← β·v + g, then w ← w − α·v"""
+
+import numpy as np
+
+from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.methods.method import BATCHES, Method
+from gdtui.engine.core.methods.working import Sum, Update, Working, times_alpha
+from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.settings import Settings
+
+
+class Momentum(Method):
+    options = (*BATCHES, "beta")
+    code = "v = np.zeros_like(w)", "v = beta * v + g\nd = v"
+    gain_code = "1 / (1 - beta)"
+
+    def __init__(self, objective: Problem, settings: Settings) -> None:
+        super().__init__(objective, settings)
+        self.inertia = settings.beta
+        self.memory = (np.zeros(self.size),)
+
+    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
+        velocity = self.inertia * self.memory[0] + gradient
+        self.memory = (velocity,)
+        return velocity
+
+    def gain(self) -> float:
+        return 1 / (1 - self.inertia)
+
+    def explain(self, update: Update) -> Working:
+        rule = Sum("v ← β·v + {G},  {W} ← {W} − {A}·v")
+        return Working([rule], times_alpha(update, update.memory[0]), self.velocities(update))
+
+    def velocities(self, update: Update) -> list[Sum]:
+        old, g, new = update.remembered[0], update.gradient, update.memory[0]
+        template = "v{i:index} = {beta} × {old:factor}{g:term} = {new}"
+        return [
+            Sum(template, i=i, beta=self.inertia, old=old[i], g=g[i], new=new[i])
+            for i in update.axes
+        ]
+
+    def contraction(self, curvatures: Vector, alpha: float) -> Vector:
+        beta, pull = self.inertia, alpha * curvatures
+        return slowest_root(1 + beta - pull, np.full_like(pull, beta), pull)
+
+    def limit(self, spectrum: Spectrum) -> float | None:
+        return spectrum.limit and spectrum.limit * (1 + self.inertia)
+
+    def quick_rate(self, spectrum: Spectrum) -> float | None:
+        return spectrum.limit and spectrum.limit / 2
+
+
+def slowest_root(a: Vector, b: Vector, pull: Vector) -> Vector:
+    """1 − |r|, for the larger root r of r² − a·r + b, where `pull` is 1 − a + b."""
+    root = np.sqrt(a**2 - 4 * b + 0j)
+    largest = np.maximum(np.abs(a + root), np.abs(a - root)) / 2
+    # A root within rounding of 1 has lost its distance from 1, which is what sets the pace.
+    return np.where(np.abs(1 - largest) < 1e-8, pull / (2 - a), 1 - largest)

@@ -1,0 +1,32 @@
+"""Nesterov's momentum: v ← β·v + g, then w ← w − α·(g + β·v)"""
+
+from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.methods.momentum import Momentum, slowest_root
+from gdtui.engine.core.methods.working import Sum, Update, Working
+from gdtui.engine.core.spectrum import Spectrum
+
+
+class Nesterov(Momentum):
+    code = "v = np.zeros_like(w)", "v = beta * v + g\nd = g + beta * v"
+
+    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
+        return gradient + self.inertia * super().direction(step, w, gradient)
+
+    def explain(self, update: Update) -> Working:
+        g, v = update.gradient, update.memory[0]
+        template = "{alpha} × ({g} + {beta} × {v:factor})"
+        return Working(
+            [Sum("v ← β·v + {G},  {W} ← {W} − {A}·({G} + β·v)")],
+            {
+                i: Sum(template, alpha=update.alpha, g=g[i], beta=self.inertia, v=v[i])
+                for i in update.axes
+            },
+            self.velocities(update),
+        )
+
+    def contraction(self, curvatures: Vector, alpha: float) -> Vector:
+        beta, pull = self.inertia, alpha * curvatures
+        return slowest_root((1 + beta) * (1 - pull), beta * (1 - pull), pull)
+
+    def limit(self, spectrum: Spectrum) -> float | None:
+        return spectrum.limit and spectrum.limit * (1 + self.inertia) / (1 + 2 * self.inertia)

@@ -1,0 +1,18 @@
+"""Stochastic descent: gradient descent on one row at a time, unless a batch is given."""
+
+from typing import Any, ClassVar
+
+from gdtui.engine.core.methods.gradient_descent import GradientDescent
+from gdtui.engine.core.methods.method import BATCHES
+from gdtui.engine.numerics.problems.problem import Problem
+
+
+class StochasticDescent(GradientDescent):
+    options = BATCHES
+    defaults: ClassVar[dict[str, Any]] = {"batch": 1}
+
+    @classmethod
+    def refusal(cls, objective: Problem) -> str | None:
+        if objective.rows:
+            return None
+        return "sgd samples rows of data, and a formula has none. Use --method gd."

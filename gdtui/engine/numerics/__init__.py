@@ -1,0 +1,1 @@
+"""What makes the core exact and quick."""

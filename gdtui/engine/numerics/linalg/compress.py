@@ -1,0 +1,60 @@
+"""Any number of rows, squeezed into a few that give the same sums of squares.
+
+A squared error depends on [X y] only through its R factor, so one pass over the data
+makes every later step cost the same for a million rows as for ten.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdtui.common.progress import ProgressCallback
+from gdtui.engine.core.arrays import Vector, lengths, quiet, r_factor, row_blocks
+from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.numerics.problems.terms import Terms
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Of the terms, then the target."""
+
+    means: Vector
+    factor: Vector  # the R factor of the columns less their means
+    deviations: Vector
+
+    @property
+    def largest_correlation(self) -> float:
+        """The largest eigenvalue of the terms' correlation matrix."""
+        columns = self.factor[:, :-1][:, self.deviations[:-1] > 0]
+        unit = columns / lengths(columns, axis=0)
+        return float(np.linalg.norm(unit, 2)) ** 2 if unit.size else 0.0
+
+
+@quiet
+def summarise(data: Data, terms: Terms, on_progress: ProgressCallback) -> Summary:
+    rows, width = len(data.target), len(terms.names) + 2
+
+    def columns(which: slice) -> Vector:
+        target = data.target[which]
+        block = np.empty((len(target), width), order="F")
+        block[:, 0] = 1
+        block[:, 1:-1] = terms.of(data.features[which])
+        block[:, -1] = target
+        return block
+
+    # Taking away a typical value keeps the digits of columns that lie far from zero,
+    # and turns a constant column into exact zeros.
+    sample = np.sort(columns(slice(None, None, rows // 64 + 1)), axis=0)
+    typical = sample[len(sample) // 2]
+    typical[0] = 0
+
+    factor = np.empty((0, width))
+    for which in row_blocks(rows, width, on_progress, "Summarising the rows", at_least=2 * width):
+        block = columns(which)
+        block -= typical
+        factor = r_factor(np.concatenate([factor.T, block.T], axis=1).T)
+
+    # The first column is all ones, so the first row holds the means and the others are centred.
+    means = typical[1:] + factor[0, 1:] / factor[0, 0]
+    centred = factor[1:, 1:]
+    return Summary(means, centred, lengths(centred, axis=0) / np.sqrt(rows))

@@ -1,0 +1,129 @@
+"""From rows and settings to a fit: choosing the model, and refusing what cannot apply."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback, ignore_progress
+from gdtui.engine.core.models.model import Model
+from gdtui.engine.numerics.linalg.compress import Summary, summarise
+from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
+from gdtui.engine.numerics.problems.terms import Terms, term_count
+from gdtui.settings import MAX_PARAMETERS, Settings
+from gdtui.settings.parts import MODELS
+
+MAX_CLASSES = 100
+_DEFAULTS = Settings()
+
+
+def data_fit(
+    data: Data,
+    settings: Settings = _DEFAULTS,
+    held_out: Data | None = None,
+    on_progress: ProgressCallback = ignore_progress,
+    summary: Summary | None = None,
+) -> DataFit:
+    """Only `data` is fitted and sets the scaling. `held_out` is for scores alone."""
+    if len(data.target) == 0:
+        raise InputError("There are no rows to fit. Give at least one row of numbers.")
+    if settings.cross and settings.degree is None:
+        raise InputError("--cross needs --degree, such as --degree 2 for the products of pairs.")
+    if data.labels is None and settings.model and not MODELS[settings.model].predicts(0):
+        data = _with_labels(data)
+    model = _model(data, settings)
+    terms = Terms(data, settings.degree or 1, bool(settings.cross))
+    summary = summary or summarise(data, terms, on_progress)
+    if not np.isfinite([summary.means, summary.deviations]).all():
+        remedy = "a lower --degree" if terms.degree > 1 else "larger units"
+        raise InputError(f"These values are too large to compute with. Use {remedy}.")
+    kind = DataFit
+    if model.convex:  # Its solvers are slow to import, and a formula or a network needs none.
+        from gdtui.engine.numerics.problems.convex_fit import ConvexFit
+
+        kind = ConvexFit
+    held_out = held_out if held_out and len(held_out.target) else None
+    return kind(model, data, held_out, settings, terms, summary)
+
+
+def refit(old: DataFit, settings: Settings, on_progress: ProgressCallback) -> DataFit:
+    """The same rows under other settings, without reading or summarising them again."""
+    same_terms = (settings.degree or 1, bool(settings.cross)) == (old.degree, old.terms.cross)
+    # A built-in data set may have its own model and intercept, which `settings` leave open.
+    settings = settings.replaced(
+        model=settings.model or old.model.name,
+        intercept=old.intercept if settings.intercept is None else settings.intercept,
+    )
+    summary = old.summary if same_terms else None
+    fit = data_fit(old.data, settings, old.held_out, on_progress, summary)
+    if same_terms and fit.model.shapes == old.model.shapes:
+        fit.start = old.original.start
+        fit.names, fit.symbols = old.names, old.symbols
+    return fit
+
+
+def _with_labels(data: Data) -> Data:
+    """A target that already holds the codes 0, 1, 2 … is named by them."""
+    codes, _ = np.unique(data.target, return_counts=True)  # without counts, it imports numpy.ma
+    if not np.isin(codes, np.arange(max(len(codes), 2))).all():
+        return data
+    return replace(data, labels=tuple(map(str, range(max(len(codes), 2)))))
+
+
+def _model(data: Data, settings: Settings) -> Model:
+    labels = data.labels or ()
+    if len(labels) == 1:
+        raise InputError(
+            f"{data.target_name} has only one class, so there is nothing to tell apart. "
+            "Choose another target with --y."
+        )
+    if len(labels) > MAX_CLASSES:
+        raise InputError(
+            f"{data.target_name} has {len(labels):,} classes, which is past the limit of "
+            f"{MAX_CLASSES}. Choose another target with --y."
+        )
+    suitable = next(name for name in MODELS if MODELS[name].predicts(len(labels)))
+    name = settings.model or suitable
+    if not MODELS[name].predicts(len(labels)):
+        target = f"has {len(labels)} classes" if labels else "holds numbers"
+        raise InputError(
+            f"--model {name} predicts {MODELS[name].predicted}, but {data.target_name} {target}. "
+            f"Use --model {suitable}, or choose another target with --y."
+        )
+    _refuse_idle_settings(name, settings, has_classes=bool(labels))
+
+    rows, terms = len(data.target), term_count(len(data.feature_names), settings, data.groups)
+    columns = terms + (settings.intercept is not False)
+    if columns == 0:
+        raise InputError("There is nothing to fit. Name a feature with --x, or keep the intercept.")
+    _refuse_too_many(columns)
+    model: Model = MODELS[name](columns, labels, settings)
+    _refuse_too_many(model.size, "fewer units with --hidden, " if model.hidden else "")
+    if rows * max(terms, model.outputs) > MAX_FEATURE_VALUES:
+        what = f"{terms:,} features" if terms >= model.outputs else f"{model.outputs} classes"
+        raise InputError(
+            f"{rows:,} rows of {what} are past the limit of "
+            "100 million feature values. Use fewer rows or columns, or a lower --degree."
+        )
+    return model
+
+
+def _refuse_idle_settings(name: str, settings: Settings, has_classes: bool) -> None:
+    if settings.loss and has_classes:
+        raise InputError(
+            "--loss applies when the target is a number. Classes always use cross-entropy."
+        )
+    for owner in MODELS:
+        for option in MODELS[owner].options:
+            if getattr(settings, option) is not None and option not in MODELS[name].options:
+                raise InputError(f"--{option} needs --model {owner}. Add that, or leave it out.")
+
+
+def _refuse_too_many(parameters: int, other_way: str = "") -> None:
+    if parameters > MAX_PARAMETERS:
+        many = f"{parameters:,}" if parameters < 10**12 else "More than a trillion"
+        raise InputError(
+            f"{many} parameters are past the limit of {MAX_PARAMETERS:,}. "
+            f"Choose {other_way}fewer columns with --x, or a lower --degree."
+        )

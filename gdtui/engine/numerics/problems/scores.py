@@ -1,0 +1,43 @@
+"""How well a fit predicts some rows, in the terms that reports use."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gdtui.engine.core.arrays import Vector, quiet
+from gdtui.engine.numerics.problems.data import Data
+
+if TYPE_CHECKING:
+    from gdtui.engine.numerics.problems.data_fit import DataFit
+
+
+def scores_of(fit: "DataFit", params: Vector) -> dict[str, dict[str, Any]]:
+    scores = {"train": _scores_on(fit, fit.data, params, fit.training_losses(params[None])[0])}
+    if fit.held_out:
+        scores["test"] = _scores_on(fit, fit.held_out, params, fit.held_out_losses(params[None])[0])
+    return scores
+
+
+@quiet
+def _scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[str, Any]:
+    """`loss` is that of these rows, less the penalty. A score that is not finite is None."""
+    rows, classes = len(data.target), fit.model.classes
+    if classes:
+        pairs = data.target.astype(np.intp) * classes + fit.classify(params, data.features)
+        confusion = np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+        accuracy = int(confusion.trace()) / rows
+        return {"loss": _finite(loss), "accuracy": accuracy, "confusion": confusion.tolist()}
+    mean_square = np.float64(loss) / (fit.row_weight(rows) * rows)
+    # Either way, it is exactly 0 if the target is constant.
+    known = data is fit.data
+    variance = fit.summary.deviations[-1] ** 2 if known else np.var(data.target - data.target[0])
+    return {
+        "loss": _finite(loss),
+        "rmse": _finite(np.sqrt(mean_square)),
+        "r2": _finite(1 - mean_square / variance),
+    }
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

@@ -1,0 +1,49 @@
+"""The hidden units that cannot learn: dead ones, saturated ones and copies of another."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gdtui.engine.core.arrays import Mask, Vector, quiet
+
+if TYPE_CHECKING:
+    from gdtui.engine.numerics.problems.data_fit import DataFit
+
+SATURATED = 0.02  # the activation's mean slope over the rows, as a share of its steepest
+EQUAL = 1e-6  # the relative difference between two units' weights
+
+
+@dataclass(frozen=True, eq=False)
+class UnitHealth:
+    """One entry for each unit of a layer."""
+
+    dead: Mask  # it gives 0 on every row, and no slope flows back through it
+    saturated: Mask  # it is on the level ends of its activation for nearly every row
+    twin: tuple[int, ...]  # the first unit that has the same weights: itself, if no earlier one has
+
+
+@quiet
+def unit_health(fit: "DataFit", w: Vector) -> list[UnitHealth]:
+    """For each hidden layer, over all the training rows."""
+    model = fit.model
+    if not model.hidden:
+        return []
+    activation, totals = model.activation, [np.zeros(units) for units in model.hidden]
+    for rows in fit.slices(fit.rows):
+        for total, outputs in zip(totals, model.activations(w, fit.whole[0][rows]), strict=False):
+            total += activation.slope(outputs).sum(axis=1)
+    return [
+        UnitHealth(
+            dead=(total == 0) & (not activation.bounded),
+            saturated=(total < SATURATED * activation.steepest * fit.rows) & activation.bounded,
+            twin=_twins(layer),
+        )
+        for total, layer in zip(totals, model.layers(w), strict=False)
+    ]
+
+
+def _twins(layer: Vector) -> tuple[int, ...]:
+    gaps = np.abs(layer[:, None] - layer).max(axis=2)
+    same = (gaps <= EQUAL * np.abs(layer).max(axis=1)) | np.eye(len(layer), dtype=bool)
+    return tuple(same.argmax(axis=1).tolist())

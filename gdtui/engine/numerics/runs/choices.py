@@ -1,0 +1,158 @@
+"""Choosing a learning rate that is stable, quick and round, and whatever must go with it."""
+
+import math
+
+import numpy as np
+
+from gdtui.common.progress import ProgressCallback
+from gdtui.engine.core.arrays import Vector, length, quiet
+from gdtui.engine.core.methods.method import build_method
+from gdtui.engine.numerics.minima.find import downhill
+from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.settings import Settings
+
+LONGEST_AT_ONE_BATCH = 200  # steps
+FADING_NOISE = 0.002  # the quickest exponential decay that is chosen for batches
+
+
+def round_down(value: float) -> float:
+    """To 1, 1.5, 2, 3 … 9 times a power of ten."""
+    digits, exponent = f"{min(1e300, max(1e-300, value)):.6e}".split("e")
+    return float(f"{1.5 if 1.5 <= float(digits) < 2 else digits[0]}e{exponent}")
+
+
+@quiet
+def choose_settings(
+    problem: Problem,
+    space: Problem,
+    given: Settings,
+    start: Vector,
+    on_progress: ProgressCallback,
+) -> dict[str, object]:
+    """What gdtui chooses for a run that gives no α."""
+    method, batch = build_method(space, given), given.completed().batch
+    alpha = _own_rate(problem, space, given, start) or good_rate(space, given, start, on_progress)
+    chosen: dict[str, object] = {"alpha": alpha}
+    if given.decay or given.schedule != Settings.schedule or not space.has_hessian:
+        return chosen
+    decay = method.suggest(1.0).get("decay")
+    # The noise of batches must fade, or the run can never stay at the minimum.
+    if batch and batch < space.rows and not given.grow:
+        if given.batch is None and not given.epochs:
+            return chosen | {"grow": steps_at_each_batch(space)}
+        decay = decay or decay_for_noise(space, given, alpha, start, on_progress)
+    return chosen | ({"schedule": "exponential", "decay": decay} if decay else {})
+
+
+def steps_at_each_batch(space: Problem) -> int:
+    """Fewer for a large table, on which the later batches are slow."""
+    return int(round_down(min(max(4e6 / space.rows, 8), LONGEST_AT_ONE_BATCH)))
+
+
+def decay_for_noise(
+    space: Problem, settings: Settings, alpha: float, start: Vector, on_progress: ProgressCallback
+) -> float | None:
+    """The most exponential decay that still leaves enough in the steps to cover the way."""
+    minimum = downhill(space, start, on_progress)
+    if not minimum.exists:
+        return None
+    method, gentlest = build_method(space, settings), space.spectrum_at(minimum.point).gentlest
+    contraction = method.contraction(np.array([gentlest]), alpha)
+    if contraction is None:
+        return FADING_NOISE / 2
+    # The steps add up to α/decay, and along the gentlest axis the error must shrink by about e¹².
+    return round_down(min(contraction[0] / 12, FADING_NOISE)) if contraction[0] > 0 else None
+
+
+@quiet
+def good_rate(
+    space: Problem, settings: Settings, start: Vector, on_progress: ProgressCallback
+) -> float:
+    method, batch = build_method(space, settings), settings.completed().batch
+    if method.settings.line_search:
+        return 1.0
+    if method.full_steps or method.adaptive:
+        return round_down(method.suggest(_distance(space, start, on_progress))["alpha"])
+    spectrum = space.steepest_spectrum(on_progress)
+    if spectrum is None or not (space.rows or spectrum.is_bowl):
+        key = ("rate", settings.method, method.inertia, batch, start.tobytes())
+        return space.remember(key, lambda: _by_trial(space, settings, start, on_progress))
+    rate = method.quick_rate(spectrum) or 0.1
+    if batch and batch < space.rows and (steepest_row := space.steepest_row(on_progress)):
+        # One row curves about as much as the sum of all the bowl's curvatures, or at worst as
+        # much as the steepest row. A batch averages that excess away.
+        whole, rows = spectrum.steepest, np.array([spectrum.curvatures.sum(), steepest_row])
+        typical, worst = whole + (rows - whole) / batch
+        rate = min(rate, (1 - method.inertia) * min(0.5 / typical, 2 / worst))
+    return round_down(rate)
+
+
+def _distance(space: Problem, start: Vector, on_progress: ProgressCallback) -> float:
+    """How far the parameter that has furthest to go must move, roughly."""
+    if not space.has_hessian:
+        return 0.3  # A network's weights begin at about this size.
+    minimum = downhill(space, start, on_progress)
+    way = float(np.abs(minimum.nearest(start) - start).max()) if minimum.exists else 0.0
+    return way or max(float(np.abs(start).max()), 1.0)
+
+
+def _own_rate(problem: Problem, space: Problem, given: Settings, start: Vector) -> float | None:
+    """A built-in's watchable rate, if it suits this run."""
+    rate, plain = problem.rate, given.method == Settings.method
+    if rate is None or not plain or given.batch or given.line_search:
+        return None
+    if space is not problem.standardised:
+        return None
+    if spectrum := space.steepest_spectrum():
+        return rate if not space.quadratic or rate * spectrum.steepest < 2 else None
+    key = ("own rate", rate, start.tobytes())
+    return rate if space.remember(key, lambda: _descends(space, given, start, rate)) else None
+
+
+def _by_trial(
+    space: Problem, settings: Settings, start: Vector, on_progress: ProgressCallback
+) -> float:
+    """Begin with the rate that suits the minimum, and lower it until the first steps behave."""
+    rate = round_down(_first_guess(space, settings, start, on_progress))
+    for attempt in range(200):
+        on_progress("Choosing a rate", attempt / 200)
+        if _descends(space, settings, start, rate):
+            break
+        rate = round_down(rate / (1.5 if attempt < 12 else 40))
+    return rate
+
+
+def _first_guess(
+    space: Problem, settings: Settings, start: Vector, on_progress: ProgressCallback
+) -> float:
+    method = build_method(space, settings)
+    if not space.has_hessian:
+        share = min((method.settings.batch or space.rows) / 32, 1.0)
+        return space.usual_rate * (1 - method.inertia) * max(share, 0.05)
+    minimum = downhill(space, start, on_progress)
+    here, there = space.spectrum_at(start), space.spectrum_at(minimum.point)
+    curvature = float(np.abs(here.curvatures).max(initial=0.0))
+    slope, size = length(space.gradient(start)), max(length(start), 1.0)
+    if not math.isfinite(slope):
+        return 0.1
+    if minimum.exists and there.is_bowl and there.steepest > 1e-6 * slope / size:
+        return method.quick_rate(there) or 0.1
+    if minimum.exists and curvature:
+        return 1 / curvature
+    return 0.2 / (max(curvature, slope / size) or 2.0)
+
+
+def _descends(space: Problem, settings: Settings, start: Vector, alpha: float) -> bool:
+    """Whether each step of a short trial lowers the loss; with momentum, stays below the start."""
+    method, w = build_method(space, settings), start
+    first, gradient = loss, _ = space.evaluate(w)
+    for step in range(100 if method.inertia else 40):
+        # Asking for a part of the promised fall rules out a bounce between equal heights.
+        ceiling = first if method.inertia else loss - 0.01 * alpha * float(gradient @ gradient)
+        w = method.move(w, alpha, method.direction(step, w, gradient))
+        loss, gradient = space.evaluate(w)
+        if not loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
+            return False
+        if loss < -1e100 or not math.isfinite(length(gradient)):
+            break
+    return True

@@ -1,0 +1,196 @@
+"""A run with nothing left open: the settings as given, and gdtui's choices for the rest."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback, ignore_progress
+from gdtui.engine.core.arrays import Vector, quiet
+from gdtui.engine.core.methods.method import Method, build_method
+from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.core.step_sizes.step_size import StepSize
+from gdtui.engine.numerics.minima.goal import LOOSE, TIGHT, Goal
+from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.engine.numerics.runs.choices import choose_settings
+from gdtui.engine.numerics.runs.start import find_start
+from gdtui.settings import MAX_STEPS, Settings
+from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
+from gdtui.text import count, num, vector
+
+MAX_HISTORY = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    problem: Problem
+    settings: Settings  # as given
+    resolved: Settings  # as run
+    space: Problem  # the problem in the coordinates where it descends
+    origin: Vector  # the start, in the data's units
+    start: Vector  # and in the space's
+    choices: tuple[str, ...]
+
+    @property
+    def alpha(self) -> float | None:
+        """None if there is no use for one."""
+        return self.resolved.alpha
+
+    @property
+    def scaled(self) -> bool:
+        return self.space is not self.problem
+
+    def new_method(self) -> Method:
+        return build_method(self.space, self.resolved)
+
+    @cached_property
+    def method(self) -> Method:
+        """For its abilities and its theory. It takes no steps."""
+        return self.new_method()
+
+    @cached_property
+    def step_size(self) -> StepSize:
+        search, schedule = self.resolved.line_search, self.resolved.schedule
+        return (LINE_SEARCHES[search] if search else SCHEDULES[schedule])(self.resolved)
+
+    def alpha_at(self, step: int) -> float:
+        """The rate that is planned for the move from `step` to `step + 1`."""
+        return self.step_size.planned(step)
+
+    def batch_at(self, step: int) -> int:
+        """The rows that the move from `step` looks at."""
+        size, grow = self.resolved.batch or self.space.rows, self.resolved.grow
+        return min(size << min(step // grow, 32) if grow else size, self.space.rows)
+
+    @property
+    def uses_batches(self) -> bool:
+        return self.batch_at(0) < self.space.rows
+
+    @property
+    def has_theory(self) -> bool:
+        """Whether what the method knows about bowls describes this run."""
+        return self.space.has_hessian and not (self.uses_batches or self.step_size.searches)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether each step is exactly w − α·g."""
+        method = self.method
+        own_direction = method.memory or method.full_steps or not method.has_rate
+        return not (own_direction or self.uses_batches or self.step_size.searches)
+
+    @property
+    def seeks_level_ground(self) -> bool:
+        """Whether a maximum or a saddle attracts the run as much as a minimum does."""
+        return self.method.uses_curvature and not self.step_size.searches
+
+    @property
+    def work_per_step(self) -> int:
+        return self.method.work(self.batch_at(0) or 1)
+
+    @property
+    def _bowl(self) -> Spectrum | None:
+        return self.space.steepest_spectrum() if self.space.quadratic else None
+
+    @property
+    def alpha_limit(self) -> float | None:
+        """The rate above which gradient descent diverges, on a quadratic."""
+        return self._bowl.limit if self._bowl else None
+
+    @property
+    def rate_limit(self) -> float | None:
+        """The same for this run's own method."""
+        return self.method.limit(self._bowl) if self.has_theory and self._bowl else None
+
+    @property
+    def best_alpha(self) -> float | None:
+        return self._bowl.best_rate if self._bowl else None
+
+    @property
+    def condition(self) -> float | None:
+        """The steepest curvature over the gentlest, leaving out perfectly level directions."""
+        return self._bowl.condition if self._bowl else None
+
+    def to_units(self, points: Vector) -> Vector:
+        return self.space.to_units(np.asarray(points, dtype=float))
+
+    def from_units(self, params: Vector) -> Vector:
+        return self.space.from_units(np.asarray(params, dtype=float))
+
+    def goal(self, minimum: Minimum) -> Goal:
+        exacting = self.resolved.stop == "auto" and not self.resolved.batch
+        return Goal(self.space, minimum, self.start, TIGHT if exacting else LOOSE)
+
+
+@quiet
+def plan(
+    problem: Problem, settings: Settings, on_progress: ProgressCallback = ignore_progress
+) -> Plan:
+    given, method = settings.used(), METHODS[settings.method]
+    # The stopping rule and the verdict need the minimum. Finding it here lets it be cancelled.
+    space = problem.standardised if _scales(problem, given) else problem
+    space.known_minimum(on_progress)
+    _check(problem, given)
+    origin, start = find_start(problem, space, given)
+
+    choices = []
+    if given.start is None and problem.start is None and not problem.rows:
+        choices.append(f"Started at a random point, {vector(origin)}.")
+    if space is not problem and given.scale is None:
+        choices.append("Standardised the features.")
+    resolved = _with_steps(problem, given.completed())
+    if given.alpha is None and "alpha" not in given.idle():
+        chosen = choose_settings(problem, space, given, start, on_progress)
+        resolved = resolved.changed(chosen)
+        full = method.full_steps and not resolved.line_search
+        choices.append("Chose full steps, α 1." if full else _in_words(resolved, chosen))
+    return Plan(problem, settings, resolved, space, origin, start, tuple(choices))
+
+
+def most_steps(problem: Problem) -> int:
+    return min(MAX_STEPS, MAX_HISTORY // (len(problem.names) + 1))
+
+
+def _scales(problem: Problem, settings: Settings) -> bool:
+    wanted = settings.alpha is None if settings.scale is None else settings.scale
+    return wanted and (METHODS[settings.method].has_rate or problem.scaling_matters)
+
+
+def _check(problem: Problem, settings: Settings) -> None:
+    if refusal := METHODS[settings.method].refusal(problem):
+        raise InputError(refusal)
+    for name in ("scale", "batch", "epochs"):
+        if getattr(settings, name) and not problem.rows:
+            raise InputError(f"--{name} applies to rows of data, and a formula has none.")
+    if settings.line_search and problem.kinks is not None:
+        raise InputError("A line search needs a smooth loss, and --l1 gives it corners.")
+
+
+def _with_steps(problem: Problem, settings: Settings) -> Settings:
+    steps, most = settings.steps, most_steps(problem)
+    if settings.epochs:
+        steps = settings.epochs * math.ceil(problem.rows / (settings.batch or problem.rows))
+    if steps > MAX_STEPS:
+        raise InputError(
+            f"These epochs take {steps:,} steps, which is past the limit of {MAX_STEPS:,}. "
+            "Use fewer epochs or a larger --batch."
+        )
+    if steps > most and METHODS[settings.method].has_rate:
+        raise InputError(
+            f"{steps:,} steps of {len(problem.names):,} parameters are past the limit of 50 "
+            f"million numbers in a run's history. Use --steps {most} or fewer."
+        )
+    return settings.replaced(steps=steps, epochs=None)
+
+
+def _in_words(resolved: Settings, chosen: dict[str, object]) -> str:
+    words = f"Chose α {num(resolved.alpha or 1.0)}"
+    if resolved.line_search:
+        words += " to begin each line search"
+    if "decay" in chosen:
+        words += f", with {SCHEDULES.title(resolved.schedule)} {num(resolved.decay)}"
+    if "grow" in chosen:
+        words += f", and a batch that doubles after every {count(resolved.grow, 'step')}"
+    return f"{words}."

@@ -1,0 +1,57 @@
+"""Where a run starts."""
+
+import math
+
+import numpy as np
+
+from gdtui.common.errors import InputError
+from gdtui.engine.core.arrays import Vector
+from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.settings import Settings
+from gdtui.text import count, vector
+
+
+def find_start(problem: Problem, space: Problem, settings: Settings) -> tuple[Vector, Vector]:
+    """In the data's units, and in the coordinates that are descended."""
+    given = isinstance(settings.start, tuple)
+    if not given and (drawn := space.default_start(settings.seed)) is not None:
+        return space.to_units(drawn), drawn
+    origin = _origin(problem, settings)
+    start = space.from_units(origin)
+    if not space.remember(("defined", start.tobytes()), lambda: math.isfinite(space.loss(start))):
+        raise InputError(
+            f"The loss is undefined or too large at the start, {vector(origin[:6])}. "
+            "Choose another with --start."
+        )
+    return origin, start
+
+
+def _origin(problem: Problem, settings: Settings) -> Vector:
+    n = len(problem.names)
+    if isinstance(settings.start, tuple):
+        if len(settings.start) not in (1, n):
+            names = ", ".join(problem.names[:6]) + (", …" if n > 6 else "")
+            raise InputError(
+                f"The start has {len(settings.start)} numbers, but there "
+                f"{'is' if n == 1 else 'are'} {count(n, 'parameter')} ({names}). "
+                "Give one for each, or one for all."
+            )
+        return np.full(n, settings.start, dtype=float)
+    if settings.start is None and problem.start is not None:
+        return np.array(problem.start, dtype=float)
+    if settings.start is None and problem.rows:
+        return np.zeros(n)
+    return problem.remember(("random", settings.seed), lambda: _random(problem, settings.seed))
+
+
+def _random(problem: Problem, seed: int) -> Vector:
+    """Standard normal; but further afield if the loss is not defined there."""
+    random = np.random.default_rng(seed)
+    for reach in (1, *np.geomspace(1, 1e15, 16), *np.geomspace(0.1, 1e-15, 15)):
+        for _ in range(20):
+            draw = reach * random.standard_normal(len(problem.names))
+            for point in (draw, np.abs(draw), -np.abs(draw)):
+                loss, gradient = problem.evaluate(point)
+                if math.isfinite(loss) and np.isfinite(gradient).all():
+                    return point
+    raise InputError("No point was found where this loss is defined. Give one with --start.")

@@ -1,0 +1,133 @@
+"""The stopping rules. Each looks at a range of steps, and names the first that ends the run."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gdtui.common.progress import ProgressCallback
+from gdtui.engine.core.arrays import EPSILON, Vector, first_true, length, lengths
+from gdtui.engine.numerics.minima.find import downhill
+from gdtui.engine.numerics.minima.goal import LOOSE
+from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.minima.search import level_point
+from gdtui.engine.numerics.runs.settling import first_settled
+from gdtui.engine.numerics.runs.staying import Staying
+
+StoppingRule = Callable[[int, int, ProgressCallback], int | None]
+
+
+def stopping_rule(name: str, staying: Staying) -> StoppingRule:
+    history, plan = staying.iterates.history, staying.plan
+
+    def solved(first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        return first or None
+
+    def small_change(first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        first = max(first, 1)
+        changes = np.diff(history["losses"][first - 1 : last + 1])
+        return _counted_from(first, first_true(np.abs(changes) < plan.resolved.tol))
+
+    def small_slope(first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        slopes = history["slopes"][first : last + 1]
+        return _counted_from(first, first_true(slopes < plan.resolved.tol))
+
+    if not plan.method.has_rate:
+        return solved
+    if name == "auto":
+        return AutoRule(staying).fires
+    return {"loss": small_change, "gradient": small_slope}.get(name, lambda *_: None)
+
+
+def _counted_from(first: int, index: int | None) -> int | None:
+    return None if index is None else first + index
+
+
+class AutoRule:
+    """Ends a run that has converged, or has come to rest at a point that it cannot leave."""
+
+    def __init__(self, staying: Staying) -> None:
+        self.staying, self.plan, self.history = staying, staying.plan, staying.iterates.history
+        known = self.plan.space.known_minimum()
+        self._known = bool(known and known.exists)
+        self._goal = self.plan.goal(known) if known and known.exists else None
+        self._next_look = 0
+
+    def fires(self, first: int, last: int, on_progress: ProgressCallback) -> int | None:
+        if self._known:
+            return self._arrival(first, last + 1, on_progress)
+        new, earlier = slice(first, last + 1), max(first - 1, 0)
+        points, slopes = self.history["points"][new], self.history["slopes"][new]
+        moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
+        stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
+        if self.plan.space.rows:  # A fit's minimum is either known or out of a search's reach.
+            if self.plan.space.solvable:
+                # The classes separate. Once rounding hides the fall, further steps are only noise.
+                losses = self.history["losses"]
+                level = np.diff(losses[new], prepend=losses[earlier]) >= 0
+                stuck |= level & (slopes < 1e-12 * self.history["slopes"][0])
+                return _counted_from(first, first_true(stuck))
+            end = _counted_from(first, first_true(stuck))
+            until = last if end is None else end
+            return first_settled(self.staying.iterates, first, until, on_progress) or end
+
+        # A formula is searched once the run seems close, by the secant's estimate.
+        sizes = lengths(points) + lengths(points - self.plan.start)
+        seems_close = ~(slopes * moves > 1e-4 * sizes * self.history["bends"][new])
+        seems_close |= moves < 1e-7 * sizes  # At a corner the slope never fades.
+        begin = 0
+        while True:
+            wait = max(self._next_look - first, begin)
+            due = first_true(seems_close[wait:])
+            look = len(moves) if due is None else wait + due
+            ends = [
+                self._arrival(first + begin, first + look, on_progress),
+                _counted_from(first + begin, first_true(stuck[begin : look + 1])),
+            ]
+            if found := [end for end in ends if end is not None]:
+                return min(found)
+            if due is None:
+                return None
+            self._aim(points[look])
+            self._next_look, begin = (first + look) * 9 // 8 + 1, look
+
+    def _arrival(self, first: int, end: int, on_progress: ProgressCallback) -> int | None:
+        """The first of these steps that is at the goal and stays there."""
+        while self._goal and first < end:
+            step = _counted_from(first, self._goal.first(self.history["points"][first:end]))
+            if step is None or not self._goal.minimum.exists:
+                return step
+            # In a valley of minima, the one that counts is the one below this very point.
+            if not (self._known or self._goal.minimum.unique) and not self._confirmed(step):
+                first = step + 1
+                continue
+            if (leaves := self.staying.leaves(self._goal, step, on_progress)) is None:
+                return step
+            # A bounce that touches the minimum at every other step is passed over all at once.
+            inside = self._goal.reached(self.history["points"][leaves:end])
+            twice = _counted_from(leaves, first_true(inside[:-1] & inside[1:]))
+            first = twice or max(end - 1, leaves + 1)
+        return None
+
+    def _confirmed(self, step: int) -> bool:
+        w = self.history["points"][step]
+        below = downhill(self.plan.space, w)
+        self._goal = self.plan.goal(below) if below.exists else None
+        return bool(self._goal and self._goal.reached(w))
+
+    def _aim(self, w: Vector) -> None:
+        """Aim at the minimum downhill, or at a nearer level point that the run cannot leave."""
+        plan = self.plan
+        below, near = downhill(plan.space, w), LOOSE * length(w - plan.start)
+        self._goal = plan.goal(below) if below.exists else None
+        if plan.method.inertia or (below.exists and length(below.point - w) <= near):
+            return
+        level = level_point(plan.space, w, near)
+        if level is not None and (plan.seeks_level_ground or self._held(w)):
+            self._goal = plan.goal(Minimum("unknown", level, plan.space.loss(level)))
+
+    def _held(self, w: Vector) -> bool:
+        """Whether the slope has no part at all along the directions that curve downwards."""
+        spectrum, gradient = self.plan.space.spectrum_at(w), self.plan.space.gradient(w)
+        exits = spectrum.directions[:, spectrum.curvatures < 0]
+        rounding = 4 * EPSILON * np.abs(gradient) @ np.abs(exits)
+        return bool((np.abs(gradient @ exits) <= rounding).all())

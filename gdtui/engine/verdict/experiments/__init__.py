@@ -1,0 +1,1 @@
+"""Runs that are made to test a cause, a forecast or a remedy."""

@@ -1,0 +1,123 @@
+"""How many more steps a run needs. There is a forecast only where there is a sound way to one."""
+
+import math
+
+import numpy as np
+
+from gdtui.common.progress import ProgressCallback
+from gdtui.engine.core.arrays import length, quiet
+from gdtui.engine.numerics.minima.find import downhill
+from gdtui.engine.numerics.minima.goal import LOOSE
+from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.runs.bowl import is_curved, steps_in_bowl
+from gdtui.engine.numerics.runs.descent import Descent
+from gdtui.engine.numerics.runs.plan import Plan
+from gdtui.engine.verdict.experiments.long_strides import steps_by_strides
+
+SHORT_TRIAL = 500  # steps
+LONG_TRIAL = 10_000
+
+
+def trial_length(plan: Plan, patient: bool = False) -> int:
+    """As many steps as can be tried without a noticeable wait, or with a short one."""
+    if plan.method.few_steps:
+        return 200 if plan.space.work < 100_000 else 40
+    most = LONG_TRIAL if patient and not _has_ratios(plan) else SHORT_TRIAL
+    return min(max(10_000 * most // plan.space.work, 1), most)
+
+
+def _has_ratios(plan: Plan) -> bool:
+    """Whether theory gives the ratio by which each step shrinks the error in a bowl."""
+    smooth = plan.has_theory and plan.space.kinks is None
+    return smooth and plan.method.contraction(np.ones(1), 1.0) is not None
+
+
+def _can_skip_steps(plan: Plan) -> bool:
+    return _has_ratios(plan) and plan.step_size.steady
+
+
+@quiet
+def has_converged(descent: Descent, on_progress: ProgressCallback) -> bool:
+    """At its latest step."""
+    plan = descent.plan
+    below = downhill(plan.space, descent.points[-1], on_progress)
+    return below.exists and descent.staying.holds(plan.goal(below), descent.steps, on_progress)
+
+
+@quiet
+def arrival(descent: Descent, by_step: int, on_progress: ProgressCallback) -> int | None:
+    """The step at which the run would converge if it were carried on, if that is soon enough."""
+    onward = descent.onward
+    onward.extend(by_step, on_progress)
+    ended = onward.ending == "rule" and onward.steps <= by_step
+    return onward.steps if ended and has_converged(onward, on_progress) else None
+
+
+@quiet
+def total_steps(
+    descent: Descent, tried: int, on_progress: ProgressCallback, patient: bool = True
+) -> float | None:
+    """The steps that the run needs in all. They are taken up to `tried`, and then worked out."""
+    further = [tried + trial_length(descent.plan, patient)] if patient else []
+    for step in (tried, *further):
+        if (steps := arrival(descent, step, on_progress)) is not None:
+            return steps
+        if descent.onward.done and descent.onward.steps <= step:
+            return None
+    if descent.onward.done:  # Something else has already taken it further.
+        return arrival(descent, descent.onward.steps, on_progress)
+    rest = _rest(descent.onward, on_progress)
+    return descent.onward.steps + rest if rest is not None and rest < 1e18 else None
+
+
+def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
+    plan, w = onward.plan, onward.points[-1]
+    below = downhill(plan.space, w, on_progress)
+    if not below.exists or plan.batch_at(onward.steps) < plan.space.rows:
+        return None
+    if plan.space.quadratic and _can_skip_steps(plan):
+        if held_back_by_rounding(plan, below, onward.steps):
+            return None
+        return steps_in_bowl(plan, below, w, plan.alpha_at(0))
+    if _has_ratios(plan):
+        return steps_by_strides(onward, below, on_progress)
+    return _at_steady_pace(onward, below)
+
+
+def held_back_by_rounding(plan: Plan, minimum: Minimum, steps: int) -> bool:
+    """Whether, in exact arithmetic, a run that is still going would have long since arrived."""
+    if not (plan.space.quadratic and _can_skip_steps(plan)) or steps < 100:
+        return False
+    return 2 * (steps_in_bowl(plan, minimum, plan.start, plan.alpha_at(0)) or math.inf) < steps
+
+
+def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
+    """If the distance has been shrinking by a steady ratio, that ratio is carried forward."""
+    plan, steps = onward.plan, onward.steps
+    span = steps // 4 // len(plan.start) * len(plan.start)  # whole turns of every parameter
+    steady = (plan.step_size.steady or plan.step_size.searches) and not plan.method.adaptive
+    # At a corner a line search is erratic, and a valley of minima may be only rounding.
+    regular = not plan.step_size.searches or is_curved(plan.space, minimum, plan.start)
+    if not (span and steady and regular and (minimum.unique or plan.space.solvable)):
+        return None
+    goal, points = plan.goal(minimum), onward.points[[steps - 2 * span, steps - span, steps]]
+    logs = np.log([length(point - minimum.nearest(point)) for point in points])
+    earlier, later = -np.diff(logs)
+    if not (later > 0 and abs(earlier / later - 1) < 0.1):
+        return None
+    # So slow a run has shown too little of its way, unless it is already in the bowl.
+    if later < 0.1 and not _is_in_bowl(onward, minimum):
+        return None
+    errors = np.abs(plan.to_units(points[-1]) - plan.to_units(minimum.nearest(points[-1])))
+    too_far = max((errors / goal.allowed).max(), goal.remaining(points[-1]) / LOOSE, 1)
+    return float(np.log(too_far) / later * span)
+
+
+def _is_in_bowl(onward: Descent, minimum: Minimum) -> bool:
+    """Whether the loss here is about what the curvature at the minimum makes it."""
+    plan, w = onward.plan, onward.points[-1]
+    if not is_curved(plan.space, minimum, plan.start):
+        return False
+    offset = w - minimum.nearest(w)
+    rise = offset @ plan.space.hessian(minimum.point) @ offset / 2
+    return bool(rise / 1.5 <= onward.losses[-1] - minimum.loss <= 1.5 * rise)

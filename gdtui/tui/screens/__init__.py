@@ -1,0 +1,1 @@
+"""Each screen, with the controller that holds its state."""

@@ -1,0 +1,166 @@
+"""The debugger's state: the latest diagnosis, and the step of the run that is shown."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from gdtui.common.progress import ProgressCallback
+from gdtui.debug.diagnose import Diagnosis
+from gdtui.debug.display import table_lines, title
+from gdtui.debug.lessons import LessonPage, page_for
+from gdtui.debug.logs import read_losses
+from gdtui.debug.program import Program, is_program, open_program
+from gdtui.debug.session import Launch
+from gdtui.debug.start import debug_file
+from gdtui.text import ascii_only
+from gdtui.text.lines import Line, wrap
+from gdtui.tui.background_job import Finish
+from gdtui.tui.screens.actions import Action
+from gdtui.tui.screens.controller import Controller
+from gdtui.tui.screens.dialogs import Sheet
+
+_SECONDS_A_STEP = 0.08
+
+
+class Debugger(Controller):
+    def __init__(self, path: Path, launch: Launch) -> None:
+        """Raises InputError for a file that cannot be debugged, before any screen is shown."""
+        super().__init__()
+        self.path, self.launch = path, launch
+        self.program: Program | None = open_program(path) if is_program(path) else None
+        if self.program is None:
+            read_losses(path)
+        self.diagnosis: Diagnosis | None = None
+        self.page: LessonPage | None = None
+        # An index among the steps that were kept. None shows the whole run and the evidence.
+        self.playhead: int | None = None
+        self.scrolled = 0  # rows by which the code is still to be scrolled
+        self._next_step_at: float | None = None
+
+    def start(self) -> None:
+        self.watch([self.path], self.run_again)
+        self.run_again()
+
+    def close(self) -> None:
+        self.cancel()
+
+    def run_again(self) -> None:
+        def work(on_progress: ProgressCallback) -> Finish:
+            diagnosis = debug_file(self.path, self.launch, on_progress)
+            page = page_for(diagnosis.finding.code)
+            return lambda: self._show(diagnosis, page)
+
+        self.cancel()
+        self.start_job("Running your program", work)
+
+    def _show(self, diagnosis: Diagnosis, page: LessonPage | None) -> None:
+        self.diagnosis, self.page, self.program = diagnosis, page, diagnosis.program
+        self.status = int(diagnosis.is_fault)
+        self.show_whole_run()
+        files = [self.path, *map(Path, diagnosis.modules)]
+        if self.watched is None or self.watched.paths != files:
+            self.watch(files, self.run_again)
+
+    @property
+    def step_numbers(self) -> list[int]:
+        found = self.diagnosis
+        if found and found.descent:
+            return [int(number) for number in found.descent.numbers]
+        return (
+            [int(step) for step in found.losses.steps[:: len(found.losses.steps) // 1000 + 1]]
+            if found and found.losses
+            else []
+        )
+
+    def actions(self) -> list[Action]:
+        found, run = [], "Your run"
+        if self.step_numbers:
+            playing = self._next_step_at is not None
+            found += [
+                Action("n right", "One step forward", lambda: self._step(1), "step", run),
+                Action("b left", "One step back", lambda: self._step(-1), "", run),
+                Action(
+                    "space", "Play or pause", self._toggle_play, "pause" if playing else "play", run
+                ),
+                Action("home", "The first step", lambda: self._go_to(0), "", run),
+                Action(
+                    "e end",
+                    "The whole run",
+                    self.show_whole_run,
+                    "whole run" * (self.playhead is not None),
+                    run,
+                ),
+            ]
+        if self.page:
+            found.append(Action("enter", "Open the lesson that explains this", self._open_lesson))
+        if self.program:
+            found += [
+                Action("o", "Your program's output", self._show_output, "your program's output"),
+                Action("down j", "Scroll the code down", lambda: self._scroll(1)),
+                Action("up k", "Scroll the code up", lambda: self._scroll(-1)),
+                Action("pagedown", "Scroll the code down a page", lambda: self._scroll(10)),
+                Action("pageup", "Scroll the code up a page", lambda: self._scroll(-10)),
+            ]
+        if self.diagnosis:
+            found.append(Action("m", "The whole message and its evidence", self._show_message))
+        return [*found, Action("r", "Run it again", self.run_again, "run again")]
+
+    def _scroll(self, rows: int) -> None:
+        self.scrolled += rows
+
+    def _go_to(self, index: int) -> None:
+        self.playhead = max(min(index, len(self.step_numbers) - 1), 0)
+
+    def _step(self, by: int) -> None:
+        self._next_step_at = None
+        self._go_to(
+            (0 if by > 0 else len(self.step_numbers))
+            if self.playhead is None
+            else self.playhead + by
+        )
+
+    def show_whole_run(self) -> None:
+        self.playhead = self._next_step_at = None
+
+    def _toggle_play(self) -> None:
+        self._next_step_at = self.clock() + _SECONDS_A_STEP if self._next_step_at is None else None
+        self._go_to(self.playhead or 0)
+
+    def wait(self) -> float | None:
+        return None if self._next_step_at is None else max(self._next_step_at - self.clock(), 0)
+
+    def tick(self) -> None:
+        if self._next_step_at is None or self.playhead is None or self.clock() < self._next_step_at:
+            return
+        self._next_step_at = self.clock() + _SECONDS_A_STEP
+        self.playhead += 1
+        if self.playhead >= len(self.step_numbers):
+            self.show_whole_run()
+
+    def _open_lesson(self) -> None:
+        """The lesson is another gdtui, so quitting it comes back here without running anything."""
+        if self.page:
+            command = [sys.executable, "-P", "-m", "gdtui", "learn", self.page.target]
+            command += ["--ascii"] * ascii_only()
+            self.run_outside(lambda: subprocess.run(command, check=False))
+
+    def _show_output(self) -> None:
+        lines = self.diagnosis.output_lines if self.diagnosis else []
+
+        def content(width: int) -> list[Line]:
+            rows = [row for line in lines for row in wrap([(line[:2000], "")], width) or [[]]]
+            return rows or [[("Your program has printed nothing.", "")]]
+
+        self.dialog = Sheet("Your program's output", content)
+
+    def _show_message(self) -> None:
+        if diagnosis := self.diagnosis:
+            finding = diagnosis.finding
+            table = (
+                [[], [(finding.table.title, "bold")], *table_lines(finding.table)]
+                if finding.table
+                else []
+            )
+            self.dialog = Sheet(
+                title(diagnosis), lambda width: [*wrap([(finding.message, "")], width), *table]
+            )
