@@ -37,11 +37,12 @@ class Evidence(TraceEvidence):
     @property
     def facts(self) -> dict[str, object]:
         alpha = self.alpha if self.plan.step_size.steady else float(f"{self.alpha:.3g}")
-        return super().facts | {"alpha": alpha, "here": self.place(self.w), "batch": self.batch}
+        own = {"alpha": alpha, "here": self.place(self.w), "batch": self.batch}
+        return super().facts | own | {"names": self.space.symbols, "scaled": self.plan.scaled}
 
-    def place(self, point: Vector) -> tuple[tuple[str, ...], Vector, bool]:
-        """A point as a fact: the names, the values in the data's units, and if the run's differ."""
-        return self.space.symbols, self.plan.to_units(point), self.plan.scaled
+    def place(self, point: Vector) -> tuple[float, ...]:
+        """A point as a fact, in the data's units."""
+        return tuple(self.plan.to_units(point).tolist())
 
     @cached_property
     def gradient(self) -> Vector:

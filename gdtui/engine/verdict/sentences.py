@@ -1,13 +1,13 @@
 """Every sentence of a verdict, by its code.
 
 A field is one of the finding's facts, or of the evidence's. Its format may be a number of digits,
-or: `at` for a point; `first` or `second` for one of a pair that must look different; `given` for a
+or: `at` for a point; `beside FACT` for a number that must look unlike that one; `given` for a
 setting; `count NOUN`; `roughly`; `if WORDS`; or `in NOUN`.
 """
 
-_CHANGE = "from {change:first} to {change:second}"
-_OVERALL = "from {overall:first} to {overall:second}"
-_OVER = "α {alpha:given} is above the limit, which is {limit:second} here."
+_CHANGE = "from {previous:beside loss} to {loss:beside previous}"
+_OVERALL = "from {first:beside loss} to {loss:beside first}"
+_OVER = "α {alpha:given} is above the limit, which is {limit:beside alpha} here."
 _MINIMUM = "minimum{best:at}{arrived:in step}. The loss there is {lowest}."
 _ARRIVED = "It reached{roughly:if (within 1%)}"
 
@@ -62,7 +62,7 @@ CAUSES: dict[str, tuple[str, str]] = {
     "cannot-settle": ("Oscillating", _OVER),
     "not-settling": ("Oscillating", "With α {alpha:given}, it goes to and fro and gets no lower."),
     "misled": ("Oscillating", "The fitted parabolas keep sending it the wrong way."),
-    "hopping": ("Cycling", "It jumps between {ends:first} and {ends:second} for ever."),
+    "hopping": ("Cycling", "It jumps between {low:beside high} and {high:beside low} for ever."),
     "cycle": ("Cycling", "It returns to the same point every {period} steps."),
     # There is no minimum ahead.
     "separable": (

@@ -40,8 +40,8 @@ class TraceEvidence:
             "steps": self.step,
             "next_step": self.step + 1,
             "loss": self.loss,
-            "change": (self.previous_loss, self.loss),
-            "overall": (float(self.losses[0]) if len(self.losses) else self.loss, self.loss),
+            "previous": self.previous_loss,
+            "first": float(self.losses[0]) if len(self.losses) else self.loss,
         }
 
     @property

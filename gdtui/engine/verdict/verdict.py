@@ -36,6 +36,8 @@ class Verdict:
     final: bool = False
     steps_to_go: float | None = None
     overfit: bool | None = None
+    # What its sentences may quote, by the names in sentences.py. Points are in the data's units.
+    facts: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def cause(self) -> str:
@@ -76,7 +78,7 @@ def _judge(seen: Evidence, advises: bool) -> Verdict:
         (advise(seen, finding), None) if seen.space.has_hessian else lowering_fix(seen, finding)
     )
     return replace(
-        _in_words(finding, seen),
+        _in_words(replace(finding, facts={**finding.facts, "result": reaches}), seen),
         advice=advice_in_words(seen, finding, fix) + result_in_words("reaches", reaches),
         fix=fix,
         steps_to_go=to_go,
@@ -86,7 +88,12 @@ def _judge(seen: Evidence, advises: bool) -> Verdict:
 
 def _overfitted(seen: Evidence, finding: Finding, found: Overfit) -> Verdict:
     """It matters more than how the run ended, so its words and remedy replace the finding's."""
-    facts = {"train": found.train, "test": found.test, "converged": finding.outcome == "converged"}
+    facts: dict[str, object] = {
+        "train": found.train,
+        "test": found.test,
+        "converged": finding.outcome == "converged",
+    }
+    facts |= {**finding.facts, "result": found.better}
     words = _in_words(Finding(finding.outcome, "overfit", facts), seen)
     advice = advice_in_words(seen, finding, found.fix) + result_in_words("tests", found.better)
     return replace(words, finding=finding.code, advice=advice, fix=found.fix, overfit=True)
@@ -104,5 +111,6 @@ def _first(rules: Iterable[Callable[[Seen], Finding | None]], seen: Seen) -> Fin
 
 
 def _in_words(finding: Finding, seen: TraceEvidence) -> Verdict:
-    detail = cause_in_words(finding, seen.facts)
-    return Verdict(finding.outcome, finding.code, headline_of(finding), detail, final=seen.final)
+    facts = {**seen.facts, **finding.facts}
+    words = headline_of(finding), cause_in_words(finding, facts)
+    return Verdict(finding.outcome, finding.code, *words, final=seen.final, facts=facts)

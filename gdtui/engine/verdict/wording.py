@@ -15,13 +15,16 @@ from gdtui.text import count, num, vector
 class _Facts(Formatter):
     """sentences.py lists the formats."""
 
+    def __init__(self, facts: Mapping[str, Any]) -> None:
+        self.facts = facts
+
     def format_field(self, value: Any, format_spec: str) -> str:
         form, _, words = format_spec.partition(" ")
         match form:
             case "at":
-                return _at(*value)
-            case "first" | "second":
-                return _apart(*value)[form == "second"]
+                return _at(self.facts["names"], value, self.facts["scaled"])
+            case "beside":
+                return _apart(value, self.facts[words])[0]
             case "given":
                 return num(value, 12 if value < 1e6 else 6)
             case "count":
@@ -41,14 +44,14 @@ def headline_of(finding: Finding) -> str:
     return CAUSES[finding.code][0]
 
 
-def cause_in_words(finding: Finding, common: Mapping[str, object]) -> str:
+def cause_in_words(finding: Finding, facts: Mapping[str, object]) -> str:
     sentences = [CAUSES[finding.code][1], *(REMARKS[code] for code in finding.remarks)]
-    return _Facts().vformat(" ".join(sentences), (), {**common, **finding.facts})
+    return _Facts(facts).vformat(" ".join(sentences), (), facts)
 
 
 def result_in_words(code: str, loss: float | None) -> str:
     """What the advice gave when it was tried, to follow the advice."""
-    return "" if loss is None else " " + _Facts().format(REMARKS[code], result=loss)
+    return "" if loss is None else " " + _Facts({}).format(REMARKS[code], result=loss)
 
 
 def _at(names: tuple[str, ...], values: Any, scaled: bool) -> str:

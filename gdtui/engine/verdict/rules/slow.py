@@ -65,7 +65,7 @@ def over_the_limit(seen: Evidence) -> Finding | None:
         return None
     if not seen.space.solvable and seen.recovers:  # in another minimum
         return None
-    facts = {"limit": (seen.alpha, seen.limit)}
+    facts = {"limit": seen.limit}
     return Finding("unfinished", "over-limit", facts, remedies.calmer(seen))
 
 

@@ -43,7 +43,7 @@ def divergence(seen: Evidence, *remarks: str) -> Finding:
     """Why a run flew off."""
     facts = {}
     if seen.space.quadratic and seen.limit and seen.alpha > seen.limit:
-        code, facts = "above-limit", {"limit": (seen.alpha, seen.limit)}
+        code, facts = "above-limit", {"limit": seen.limit}
     elif seen.noisy:
         code = "too-large-for-batches"
     else:
@@ -98,7 +98,8 @@ def cycling(seen: Evidence) -> Finding | None:
     if not (seen.period or bounces) or (seen.recovers and seen.ending != "rule"):
         return None
     if seen.period == 2 and len(seen.w) == 1 and seen.plan.seeks_level_ground:
-        return _oscillating(seen, "hopping", ends=tuple(sorted(seen.points[-2:, 0])))
+        low, high = sorted(seen.points[-2:, 0].tolist())
+        return _oscillating(seen, "hopping", low=low, high=high)
     if seen.period > 2 or (seen.period and seen.plan.seeks_level_ground):
         return _oscillating(seen, "cycle", period=seen.period)
     return _cannot_settle(seen)
@@ -126,7 +127,7 @@ def wandering(seen: Evidence) -> Finding | None:
 
 def _cannot_settle(seen: Evidence) -> Finding:
     if seen.limit and seen.alpha > seen.limit:
-        return _oscillating(seen, "cannot-settle", limit=(seen.alpha, seen.limit))
+        return _oscillating(seen, "cannot-settle", limit=seen.limit)
     return _oscillating(seen, "misled" if seen.plan.seeks_level_ground else "not-settling")
 
 
