@@ -12,6 +12,8 @@ from gdtui.cli.terminal import take_over
 from gdtui.common.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from gdtui.lab.builder import SceneBuilder
+    from gdtui.lab.setup import Setup
     from gdtui.tui.screens.main.screen import MainScreen
     from gdtui.tui.screens.main.session import Session
 
@@ -80,19 +82,23 @@ def lab(problem: str, blocks: bool, **flags: Any) -> int:
       gdtui lab "x^4 - 2x^2 + 0.5x" --start 0.3 --play
       gdtui lab houses.csv --x size --y price --view race
     """
-    setup = read_setup(problem, flags)
+    return open_panel(read_setup(problem, flags), blocks)
+
+
+def open_panel(setup: "Setup", blocks: bool = False, builder: "SceneBuilder | None" = None) -> int:
+    """A `builder` that has made this run already spares the work of making it again."""
 
     def prepare() -> "Session":
         from gdtui.lab.lab import Lab
         from gdtui.tui.screens.main.session import Session
 
-        panel = Lab()
+        panel = Lab(builder)
         with progress_on_stderr() as on_progress:
             panel.builder.build_as_asked(setup, on_progress)
         panel.open(setup)
         return Session(panel)
 
-    return take_over(prepare, _main_screen, blocks, data_on_stdin=problem == "-")
+    return take_over(prepare, _main_screen, blocks, data_on_stdin=setup.problem == "-")
 
 
 @click.command()

@@ -2,7 +2,8 @@
 
 import shlex
 
-from gdtui.inputs.sources import path_from, source_path
+from gdtui.common.errors import InputError
+from gdtui.inputs.sources import InMemory, path_from, source_path
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import OWN_VIEWS, Setup
 from gdtui.settings import Settings, flag_words, spelled
@@ -31,6 +32,8 @@ def fix_arguments(scene: Scene) -> list[str] | None:
 def command_line(scene: Scene, command: str) -> str:
     """The `run` or `lab` command that gives what is on screen."""
     setup, settings = scene.setup, scene.setup.settings
+    if isinstance(setup.problem, InMemory):
+        raise InputError("This problem comes from a Python program, so no command line gives it.")
     extras = (
         ["--view", scene.view]
         if scene.viewer.comparison or (command == "lab" and setup.view)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from gdtui.common.files import ASSETS
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import DataFit, Formula, Problem, data_fit
 from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula, DataSet
-from gdtui.inputs.sources import path_from, refuse_if_mistyped, source_path
+from gdtui.inputs.sources import InMemory, path_from, refuse_if_mistyped, source_path
 from gdtui.settings import DATA_SETTINGS, Settings, flag_words
 from gdtui.text import count
 
 if TYPE_CHECKING:
     from gdtui.inputs.tables.choose import Origin, Selection
     from gdtui.inputs.tables.encoding import Encoding
+    from gdtui.inputs.tables.table import Table
 
 __all__ = ["Loaded", "load", "reading", "source_path"]
 
@@ -52,6 +53,8 @@ def load(
     on_progress: ProgressCallback = ignore_progress,
 ) -> Loaded:
     """Relative paths start from `base`."""
+    if isinstance(source, InMemory):
+        return _in_memory(source, settings, on_progress)
     name = source.strip().lower()
     built_in = PROBLEMS.get(name)
     if isinstance(built_in, DataSet):
@@ -176,6 +179,20 @@ def _data_file(
     return _loaded(problem, title, selection, path)
 
 
+def _in_memory(source: InMemory, settings: Settings, on_progress: ProgressCallback) -> Loaded:
+    if isinstance(source.content, Problem):
+        _refuse_data_settings(settings)
+        return Loaded(source.content, source, source.notes)
+
+    from gdtui.inputs.tables.choose import select
+
+    if settings.test is None and (flag := _first_given(settings, _FILE_SETTINGS)):
+        raise InputError(f"{flag} applies to files, and this table is already in memory.")
+    selection = _with_test(select(source.content, settings), settings, None, on_progress)
+    problem = data_fit(selection.data, settings, selection.held_out, on_progress)
+    return _loaded(problem, source, selection, None)
+
+
 def _with_test(
     selection: "Selection", settings: Settings, base: Path | None, on_progress: ProgressCallback
 ) -> "Selection":
@@ -188,7 +205,9 @@ def _with_test(
         raise InputError("--holdout and --test both give rows to test on. Choose one of them.")
     path = None if settings.test == "-" else path_from(settings.test, base)
     with reading(path) as title:
-        if path and base == _SHIPPED:
+        if isinstance(settings.test, InMemory):
+            table = cast("Table", settings.test.content)
+        elif path and base == _SHIPPED:
             table = shipped_table(path)
         else:
             table = users_table(path, settings.replaced(x=(), y=None), on_progress, role="test")

@@ -4,9 +4,14 @@ import os
 import re
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from gdtui.common.errors import InputError, suggest
 from gdtui.inputs.catalogue import BUILT_IN
+
+if TYPE_CHECKING:
+    from gdtui.engine import Problem
+    from gdtui.inputs.tables.table import Table
 
 _LONGEST_NAME = 255
 _NAMES_TO_COMPARE = 2000
@@ -26,6 +31,19 @@ _FORMULA_WORDS = re.compile(
 )
 # Letters side by side are a product when they are few, or are the ones that people multiply.
 _PRODUCT = re.compile(r"[a-zα-ω]{1,2}|[a-d]*[u-z]*|[α-ω]+", re.IGNORECASE)
+
+
+class InMemory(str):
+    """A name that carries its own function or table, from the Python program that holds it."""
+
+    content: "Problem | Table"
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, content: "Problem | Table", *notes: str) -> Self:
+        source = cls(name)
+        source.content, source.notes = content, notes
+        return source
 
 
 def source_path(source: str, base: Path | None = None) -> Path | None:
