@@ -12,7 +12,7 @@ from gdtui.course.lessons.draws import DrawnLesson
 from gdtui.course.lessons.fields import map_text
 from gdtui.course.lessons.library import SHORT_CLASS, Course
 from gdtui.course.lessons.model import Lesson, Page
-from gdtui.course.progress import Progress, Record
+from gdtui.course.progress import ItemRecord, Progress
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
@@ -67,7 +67,7 @@ class Study:
     def page(self) -> Page:
         return self._page or self.lesson.pages[self.page_index]
 
-    def record(self, item: Item | Card) -> Record:
+    def record(self, item: Item | Card) -> ItemRecord:
         return self.progress.record(self.lesson.id, item.id)
 
     def _state(self, item: Item) -> ItemState:

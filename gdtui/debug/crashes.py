@@ -4,10 +4,10 @@ import re
 import signal
 
 from gdtui.common.learner_code import mistake_behind
-from gdtui.debug.finding import Finding
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.probe.records import Crash
 from gdtui.debug.program import Place
-from gdtui.debug.session import Session
+from gdtui.debug.session import ProbeSession
 
 _LONGEST_QUOTE = 300
 _PRODUCT = (
@@ -37,7 +37,7 @@ _EXPLANATIONS = (
 )
 
 
-def explain(session: Session, crash: Crash) -> Finding:
+def explain(session: ProbeSession, crash: Crash) -> Conclusion:
     place = Place(crash.file, crash.line) if crash.file and crash.line else None
     who = session.program.words(place).capitalize() if place else "Your program"
     python = session.launch.python
@@ -46,7 +46,7 @@ def explain(session: Session, crash: Crash) -> Finding:
             f"{who} imports {crash.module}, which is not installed for the interpreter that was "
             f"used, {python}. Install it there, or name your own interpreter with --python PATH."
         )
-        return Finding("error", "a package is missing", message, place)
+        return Conclusion("error", "a package is missing", message, place)
     text = " ".join(crash.text.split())[:_LONGEST_QUOTE]
     message = f"{who} raised {crash.kind}: {text}".rstrip(": .") + "."
     advice = next((words for pattern, words in _EXPLANATIONS if re.search(pattern, text)), "")
@@ -55,26 +55,26 @@ def explain(session: Session, crash: Crash) -> Finding:
         advice = "It asks for input. Give the answers through a pipe: echo 0.1 | gdtui debug FILE."
     elif crash.kind == "MemoryError":
         advice = "Look for a huge array, or a list that grows for ever."
-    return Finding(
+    return Conclusion(
         "error", f"the program raised {crash.kind}", f"{message} {advice}".strip(), place
     )
 
 
-def without_report(session: Session) -> Finding:
+def without_report(session: ProbeSession) -> Conclusion:
     """The program died, or would not stop, before the probe could report."""
     if session.timed_out:
         message = (
             f"Your program was stopped after {session.launch.timeout:g} seconds, inside one long "
             "call, so nothing could be read from it. Give it longer with --timeout."
         )
-        return Finding("unknown", "the program did not finish", message)
+        return Conclusion("unknown", "the program did not finish", message)
     frames = re.findall(
         r'File "(.+)", line (\d+) in ', session.output.rpartition("Fatal Python")[2]
     )
     lines = [int(line) for file, line in frames if file == session.program.file]
     place = Place(session.program.file, lines[0]) if lines else None
     reason = signal.strsignal(-(session.status or 0)) or "unknown signal"
-    return Finding(
+    return Conclusion(
         "error",
         "Python crashed",
         f"Python itself was ended while it ran your program ({reason}).",

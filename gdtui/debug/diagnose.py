@@ -10,15 +10,15 @@ from gdtui.debug import crashes
 from gdtui.debug.evidence.curves import LossCurve, curve_of_steps
 from gdtui.debug.evidence.descents import WatchedDescent
 from gdtui.debug.evidence.find_descents import find_descents
-from gdtui.debug.evidence.observed import Evidence
+from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.evidence.source import Source
-from gdtui.debug.finding import Finding, listed, short
+from gdtui.debug.finding import Conclusion, listed, short
 from gdtui.debug.outcome import ending, first_step_table, steps_made
-from gdtui.debug.program import Place, Program
+from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
 from gdtui.debug.rules.no_steps import no_steps
-from gdtui.debug.session import Session
+from gdtui.debug.session import ProbeSession
 
 _MOST_DESCENTS = 4
 _LOSSES_IN_JSON = 200
@@ -27,8 +27,8 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    finding: Finding
-    program: Program | None = None  # None for a log of losses
+    finding: Conclusion
+    program: LearnerProgram | None = None  # None for a log of losses
     parameters: list[str] = field(default_factory=list)
     steps: int = 0
     losses: LossCurve | None = None
@@ -67,13 +67,13 @@ class Diagnosis:
         return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
-def diagnose(session: Session) -> Diagnosis:
+def diagnose(session: ProbeSession) -> Diagnosis:
     with np.errstate(all="ignore"):
         found = _examine(session)
     return replace(found, program=session.program)
 
 
-def _examine(session: Session) -> Diagnosis:
+def _examine(session: ProbeSession) -> Diagnosis:
     run = session.wait()
     if run is None:
         return Diagnosis(crashes.without_report(session))
@@ -110,13 +110,13 @@ def _examine(session: Session) -> Diagnosis:
     return found
 
 
-def _judge(session: Session, source: Source) -> Diagnosis:
+def _judge(session: ProbeSession, source: Source) -> Diagnosis:
     if idle := idle_tensors(session, source):
         return Diagnosis(idle, losses=backward_losses(source.run))
     descents = find_descents(source)[:_MOST_DESCENTS]
     if not descents and (unstarted := no_steps(session, source)):
         return Diagnosis(unstarted)
-    judged = [_apply_rules(Evidence(session, source, descent)) for descent in descents]
+    judged = [_apply_rules(ProgramEvidence(session, source, descent)) for descent in descents]
     sound = [each for each in judged if each.finding.code is None]
     faults = [
         each
@@ -130,11 +130,11 @@ def _judge(session: Session, source: Source) -> Diagnosis:
     )
     return next(
         iter(faults + sound + judged),
-        Diagnosis(Finding("unknown", "no descent was found", message)),
+        Diagnosis(Conclusion("unknown", "no descent was found", message)),
     )
 
 
-def _apply_rules(evidence: Evidence) -> Diagnosis:
+def _apply_rules(evidence: ProgramEvidence) -> Diagnosis:
     finding = next((found for rule in RULES if (found := rule(evidence))), None) or _no_fault(
         evidence
     )
@@ -151,7 +151,7 @@ def _apply_rules(evidence: Evidence) -> Diagnosis:
     )
 
 
-def _no_fault(evidence: Evidence) -> Finding:
+def _no_fault(evidence: ProgramEvidence) -> Conclusion:
     """Sound only if the run made progress, and could be checked."""
     names, curve = listed([*evidence.names.values()]), evidence.loss_curve
     seen = f"Your program updates {names} in {steps_made(evidence)}."
@@ -166,7 +166,7 @@ def _no_fault(evidence: Evidence) -> Finding:
             f"{seen} {ending(evidence)}, which shows no progress. No change that gdtui tried "
             "explains it."
         )
-        return Finding("unknown", "the cause was not found", message, table=table)
+        return Conclusion("unknown", "the cause was not found", message, table=table)
     if curve:
         verb = (
             "goes" if evidence.end >= evidence.start else "rises" if evidence.sense < 0 else "falls"
@@ -180,4 +180,4 @@ def _no_fault(evidence: Evidence) -> Finding:
         seen += f" It never computes a loss, so gdtui checked the steps alone. {ending(evidence)}."
     if not evidence.measured.surveys:
         seen += " Its steps could not be repeated in a replay, so its gradient was not checked."
-    return Finding(None, "no fault was found", seen, table=table)
+    return Conclusion(None, "no fault was found", seen, table=table)

@@ -5,9 +5,9 @@ from rich.cells import chop_cells
 
 from gdtui.debug.diagnose import Diagnosis
 from gdtui.debug.evidence.curves import LossCurve
-from gdtui.debug.finding import Table
+from gdtui.debug.finding import Comparison
 from gdtui.debug.lessons import LessonPage
-from gdtui.debug.program import Place, Program
+from gdtui.debug.program import LearnerProgram, Place
 from gdtui.plots.losses import Curve, loss_picture
 from gdtui.plots.pens import BETTER, RUN, Pen
 from gdtui.plots.picture import Picture, Space
@@ -31,7 +31,9 @@ def title(diagnosis: Diagnosis) -> str:
     return words[0].upper() + words[1:]
 
 
-def code_lines(program: Program, file: str, marked: int | None, style: str = BAD) -> list[Line]:
+def code_lines(
+    program: LearnerProgram, file: str, marked: int | None, style: str = BAD
+) -> list[Line]:
     """A row for each line of the file, after its number. `marked` gets an arrow."""
     texts = tuple(safe(line.expandtabs(4)) for line in program.lines(file))
     labels = [str(program.label(Place(file, number))) for number in range(1, len(texts) + 1)]
@@ -61,7 +63,7 @@ def with_whole_line(rows: list[Line], marked: int, width: int) -> list[Line]:
     return [*rows[: marked - 1], [(first, style)], *folded, *rows[marked:]]
 
 
-def table_lines(table: Table) -> list[Line]:
+def table_lines(table: Comparison) -> list[Line]:
     cells = [[shown(cell) for cell in row] for row in (table.heads, *(r.cells for r in table.rows))]
     head, *body = columns(cells, left=1)
     lines: list[Line] = [[(head, FAINT)]]

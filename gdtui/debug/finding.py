@@ -25,20 +25,20 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class Comparison:
     title: str
     heads: Sequence[str]
     rows: Sequence[Row]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     code: str | None  # None for a sound descent
     headline: str
     message: str
     place: Place | None = None
     cure: Cure | None = None
-    table: Table | None = None
+    table: Comparison | None = None
 
 
 def short(value: float) -> str:

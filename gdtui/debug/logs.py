@@ -11,7 +11,7 @@ from gdtui.common.errors import InputError
 from gdtui.common.files import read_start
 from gdtui.debug.diagnose import Diagnosis
 from gdtui.debug.evidence.curves import LossCurve
-from gdtui.debug.finding import Finding
+from gdtui.debug.finding import Conclusion
 from gdtui.engine import Trace, judge_trace
 from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
 from gdtui.inputs.tables.table import read_table
@@ -73,7 +73,7 @@ def diagnose_log(path: Path) -> Diagnosis:
     message = " ".join(
         filter(None, [seen, cause, "Only the curve was checked.", _SEND_THE_PROGRAM * bool(code)])
     )
-    finding = Finding(code, verdict.headline[0].lower() + verdict.headline[1:], message)
+    finding = Conclusion(code, verdict.headline[0].lower() + verdict.headline[1:], message)
     return Diagnosis(finding, steps=int(curve.steps[-1]), losses=curve)
 
 

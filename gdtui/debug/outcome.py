@@ -6,15 +6,15 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Cure, Row, Table, listed, short
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Comparison, Cure, Row, listed, short
 from gdtui.debug.probe.records import Slot
 from gdtui.text import count
 
 _ROWS_SHOWN = 12
 
 
-def ending(evidence: Evidence) -> str:
+def ending(evidence: ProgramEvidence) -> str:
     """For example, "The loss ends at 0.258"."""
     if not evidence.loss_curve:
         slowing = evidence.descent.slowing
@@ -29,7 +29,7 @@ def ending(evidence: Evidence) -> str:
     )
 
 
-def tried(evidence: Evidence, trial: Trial | None, change: str) -> str:
+def tried(evidence: ProgramEvidence, trial: Rerun | None, change: str) -> str:
     """The run's ending, and the trial's if that was better. `change` begins with "with"."""
     if trial is None or not trial.end < evidence.end:
         return f"{ending(evidence)}."
@@ -43,24 +43,24 @@ def tried(evidence: Evidence, trial: Trial | None, change: str) -> str:
     )
 
 
-def cure(evidence: Evidence, trial: Trial | None, label: str) -> Cure | None:
+def cure(evidence: ProgramEvidence, trial: Rerun | None, label: str) -> Cure | None:
     if trial is None or not math.isfinite(trial.end):
         return None
     curve = evidence.drawn(trial.curve.times(evidence.sense), trial.descent)
     return Cure(label, curve, bool(evidence.loss_curve))
 
 
-def names_of(evidence: Evidence, slots: Collection[Slot]) -> str:
+def names_of(evidence: ProgramEvidence, slots: Collection[Slot]) -> str:
     return listed([name for slot, name in evidence.names.items() if slot in slots])
 
 
 def entry_table(
-    evidence: Evidence,
+    evidence: ProgramEvidence,
     title: str,
     columns: dict[str, Array],
     right: Sequence[bool] | None = None,
     entries: Sequence[int] | None = None,
-) -> Table:
+) -> Comparison:
     """A row for each watched entry, or each of `entries`. In a long one, wrong rows come first."""
     rows = [
         Row(
@@ -70,10 +70,10 @@ def entry_table(
         for index, entry in enumerate(entries or range(len(evidence.entry_names)))
     ]
     rows = sorted(rows, key=lambda row: len(rows) > 4 and row.is_right is not False)
-    return Table(title, ["", *columns], rows[:_ROWS_SHOWN])
+    return Comparison(title, ["", *columns], rows[:_ROWS_SHOWN])
 
 
-def second_point_table(evidence: Evidence) -> Table | None:
+def second_point_table(evidence: ProgramEvidence) -> Comparison | None:
     points, deltas = evidence.descent.points, evidence.descent.deltas
     if len(points) < 2:
         return None
@@ -84,8 +84,11 @@ def second_point_table(evidence: Evidence) -> Table | None:
 
 
 def first_step_table(
-    evidence: Evidence, wrong: set[int] | None = None, at: int = 0, sense: float | None = None
-) -> Table | None:
+    evidence: ProgramEvidence,
+    wrong: set[int] | None = None,
+    at: int = 0,
+    sense: float | None = None,
+) -> Comparison | None:
     """The program's slopes beside those of its loss. `wrong` holds indices among the entries."""
     measured, slopes = evidence.measured, evidence.measured.slopes
     if slopes is None:
@@ -106,5 +109,5 @@ def first_step_table(
     return entry_table(evidence, title, columns, right, measured.entries)
 
 
-def steps_made(evidence: Evidence) -> str:
+def steps_made(evidence: ProgramEvidence) -> str:
     return count(evidence.descent.count, "step")

@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 @dataclass
-class Program:
+class LearnerProgram:
     path: Path
     # A notebook's code cells as one script, and the cell and line that each line comes from.
     cells: str | None = None
@@ -72,13 +72,13 @@ def is_program(path: Path) -> bool:
     return b"python" in read_start(path, 200).partition(b"\n")[0]
 
 
-def open_program(path: Path) -> Program:
+def open_program(path: Path) -> LearnerProgram:
     is_notebook = path.suffix.lower() == ".ipynb"
     limit = _LARGEST_NOTEBOOK if is_notebook else _LARGEST_SCRIPT
     content = read_start(path, limit + 1)
     if len(content) > limit:
         raise InputError(f"{path} is over the limit of {limit // 2**20} MB.")
-    program = Program(path)
+    program = LearnerProgram(path)
     if not is_notebook:
         if b"\0" in content:
             raise InputError(f"Python cannot read {path}. Save it as plain text, in UTF-8.")

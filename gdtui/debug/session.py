@@ -19,8 +19,8 @@ from gdtui.common.errors import InputError
 from gdtui.common.learner_code import ENVIRONMENT, end_with_children
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.debug.probe.channel import Channel
-from gdtui.debug.probe.records import Job, Plan, Query, Reading, Run
-from gdtui.debug.program import Program
+from gdtui.debug.probe.records import ProbeJob, Query, Reading, Recording, ReplayPlan
+from gdtui.debug.program import LearnerProgram
 
 _SNAPSHOTS = 8
 _OUTPUT_KEPT = 100_000  # bytes from the start, and as many from the end
@@ -54,16 +54,19 @@ def find_python(named: str | None) -> str:
     raise InputError(f"There is no interpreter {named}. Give --python the path of a python.")
 
 
-def snapshot_before(run: Run, tick: float) -> int | None:
+def snapshot_before(run: Recording, tick: float) -> int | None:
     earlier = {taken: index for index, taken in run.snapshots.items() if taken <= tick}
     return earlier[max(earlier)] if earlier else None
 
 
-class Session:
+class ProbeSession:
     """One run of the program, and the snapshots that it left. Close it to let them go."""
 
     def __init__(
-        self, program: Program, launch: Launch, on_progress: ProgressCallback = ignore_progress
+        self,
+        program: LearnerProgram,
+        launch: Launch,
+        on_progress: ProgressCallback = ignore_progress,
     ) -> None:
         self.program, self.launch, self.on_progress = program, launch, on_progress
         self.status: int | None = None  # of a program that ended without a report
@@ -78,7 +81,7 @@ class Session:
         # A notebook runs in its own folder. A script runs where it was started.
         folder = program.path.parent if program.cells is not None else None
         probe = str(Path(__file__).with_name("probe"))
-        self._job = Job(program.file, program.cells, list(launch.arguments), theirs[1:])
+        self._job = ProbeJob(program.file, program.cells, list(launch.arguments), theirs[1:])
         try:
             self._process = subprocess.Popen(
                 [launch.python, "-c", _START, probe, str(theirs[0])],
@@ -116,9 +119,9 @@ class Session:
         gap = b"\n[The middle of the output is left out.]\n" * self._dropped
         return bytes(self._head + gap + self._tail).decode(errors="replace")
 
-    def wait(self) -> Run | None:
+    def wait(self) -> Recording | None:
         """The record of the run. None if the program died, or would not stop, before giving it."""
-        run: Run | None = None
+        run: Recording | None = None
         if not self._await(self._main, self._deadline, "Running your program"):
             self.timed_out = self._process.poll() is None
             strays = self._strays()
@@ -194,7 +197,7 @@ class Session:
         except OSError:
             self._lost.add(snapshot)
 
-    def _receive(self, snapshot: int, plan: Plan) -> Any:
+    def _receive(self, snapshot: int, plan: ReplayPlan) -> Any:
         deadline = time.monotonic() + 4 * plan.seconds + 12
         channel = self._channels[snapshot]
         if snapshot in self._lost or not self._await(channel, deadline, "Trying changes"):
@@ -202,16 +205,16 @@ class Session:
             return None
         return channel.receive()
 
-    def replay(self, snapshot: int, plan: Plan) -> Run | None:
+    def replay(self, snapshot: int, plan: ReplayPlan) -> Recording | None:
         self.on_progress("Trying changes", 0)
         self._send(snapshot, plan)
-        run: Run | None = self._receive(snapshot, plan)
+        run: Recording | None = self._receive(snapshot, plan)
         if run is not None:
             self._receive(snapshot, plan)
         return run
 
     @contextmanager
-    def held(self, snapshot: int, plan: Plan) -> Iterator["Held"]:
+    def held(self, snapshot: int, plan: ReplayPlan) -> Iterator["Held"]:
         self._send(snapshot, plan)
         held = Held(self, snapshot, plan, self._receive(snapshot, plan) is not None)
         yield held
@@ -224,9 +227,9 @@ class Session:
 class Held:
     """A replay that has paused at an update."""
 
-    session: Session
+    session: ProbeSession
     snapshot: int
-    plan: Plan
+    plan: ReplayPlan
     is_open: bool
 
     def read(self, query: Query) -> list[Reading]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.debug.program import is_program, open_program
-from gdtui.debug.session import Launch, Session
+from gdtui.debug.session import Launch, ProbeSession
 
 if TYPE_CHECKING:
     from gdtui.debug.diagnose import Diagnosis
@@ -18,7 +18,7 @@ def debug_file(
         from gdtui.debug.logs import diagnose_log
 
         return diagnose_log(path)
-    session = Session(open_program(path), launch, on_progress)
+    session = ProbeSession(open_program(path), launch, on_progress)
     try:
         # numpy loads while the program runs.
         from gdtui.debug.diagnose import diagnose

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from gdtui.common.files import ASSETS
 from gdtui.course.lessons.library import open_course
-from gdtui.course.progress import Record
+from gdtui.course.progress import ItemRecord
 
 TEMPLATE = (ASSETS / "template.md").read_text("utf-8")
 
@@ -225,7 +225,7 @@ def test_a_demo_of_any_lesson_shows_all_its_words(tmp_path):
 def test_keys_pressed_blind_leave_the_record_alone(course):
     learner = in_lesson(course, size=(50, 15))
     learner.press("9<enter>hhh.")
-    assert (record(learner), learner.study.page_index) == (Record(), 0)
+    assert (record(learner), learner.study.page_index) == (ItemRecord(), 0)
     learner.press("q")
     assert learner.session.has_quit
 

@@ -8,7 +8,7 @@ import sympy
 from gdtui.common.errors import InputError
 from gdtui.course.items import ITEM_KINDS, ItemState, Situation, read_item
 from gdtui.course.lessons.quoted import PageRun
-from gdtui.course.progress import Record
+from gdtui.course.progress import ItemRecord
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import Setup
 
@@ -84,7 +84,7 @@ def test_an_unreadable_answer_is_not_marked(name, text):
 def test_an_open_card_has_one_way_to_answer_and_keeps_the_solution_back(name):
     item = example(name)
     card = item.show(
-        Situation(Record(hints=1), ItemState(), RUN.setup, RUN.builder.build(RUN.setup))
+        Situation(ItemRecord(hints=1), ItemState(), RUN.setup, RUN.builder.build(RUN.setup))
     )
     assert sum(map(bool, (card.options, card.entry, card.conditions, card.exercise))) == 1
     assert "BECAUSE" not in repr(card) + item.in_print() and "SECOND" not in repr(card)
@@ -95,7 +95,7 @@ def test_an_open_card_has_one_way_to_answer_and_keeps_the_solution_back(name):
 @pytest.mark.parametrize("state", ["solved", "shown"])
 def test_a_done_card_takes_nothing_and_gives_the_reason(name, state):
     item = example(name)
-    card = item.show(Situation(Record(state=state)))
+    card = item.show(Situation(ItemRecord(state=state)))
     assert (card.state, card.options, card.entry, card.has_hint) == (state, (), "", False)
     assert ("BECAUSE" in repr(card)) == ("BECAUSE" in item.solution()) == bool(item.why)
 
@@ -342,7 +342,7 @@ def test_formulas_are_marked_as_sympy_would():
 
 def card_at(item, record=None, **changes):
     scene = RUN.builder.build(RUN.setup.changed(changes))
-    return item.show(Situation(record or Record(), ItemState(), RUN.setup, scene))
+    return item.show(Situation(record or ItemRecord(), ItemState(), RUN.setup, scene))
 
 
 def test_a_task_shows_which_condition_is_open_and_its_present_value():
@@ -368,7 +368,9 @@ def test_a_condition_never_gives_the_solution_or_a_hidden_readout_away():
 
 def test_a_tick_beside_a_run_that_fails_the_task_says_so():
     def tones(**changes):
-        return [n.tone for n in card_at(example("task"), Record(state="solved"), **changes).notes]
+        return [
+            n.tone for n in card_at(example("task"), ItemRecord(state="solved"), **changes).notes
+        ]
 
     assert tones(alpha=0.5, step=1) == ["right"]
     assert tones(alpha=2, step="end") == ["right", "warning"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gdtui.common.errors import InputError
-from gdtui.course.progress import Progress, Record
+from gdtui.course.progress import ItemRecord, Progress
 
 
 def test_it_resumes_with_everything():
@@ -19,8 +19,8 @@ def test_it_resumes_with_everything():
     for seen in (progress, Progress("course")):
         assert seen.place == ("slope", "tangent")
         assert seen.visited("guess") and not seen.visited("newton")
-        assert seen.record("slope", "way") == Record("left", 4, ("left", "up"), 1, "solved")
-        assert seen.record("guess", "way") == Record()
+        assert seen.record("slope", "way") == ItemRecord("left", 4, ("left", "up"), 1, "solved")
+        assert seen.record("guess", "way") == ItemRecord()
         assert seen.take_notice() is None
 
 
@@ -39,7 +39,7 @@ def test_a_done_item_never_changes():
     progress.answer("a", "q", "yes", right=True)
     progress.answer("a", "q", "no", right=False)
     progress.hint("a", "q", 3, reveals=True)
-    assert Progress("course").record("a", "q") == Record("yes", 1, (), 0, "solved")
+    assert Progress("course").record("a", "q") == ItemRecord("yes", 1, (), 0, "solved")
 
 
 def test_any_text_is_kept_exactly():
@@ -109,7 +109,7 @@ def test_starting_over_erases_one_learner(state_dir):
     progress.visit("a", "page")
     progress.start_over()
     for seen in (progress, Progress("course")):
-        assert (seen.place, seen.visited("a"), seen.record("a", "q")) == (None, False, Record())
+        assert (seen.place, seen.visited("a"), seen.record("a", "q")) == (None, False, ItemRecord())
     assert not any(b"embarrassing" in path.read_bytes() for path in state_dir.rglob("*.jsonl"))
     assert Progress("course", "bob").record("a", "task").done
 
@@ -122,7 +122,7 @@ def test_format_1_still_opens(state_dir):
     assert progress.take_notice() is None
     assert progress.place == ("slope", "the-tangent") and progress.visited("guess")
     wrong = "Left, α times"
-    assert progress.record("slope", "which-way") == Record(wrong, 2, (wrong,), 1, "solved")
+    assert progress.record("slope", "which-way") == ItemRecord(wrong, 2, (wrong,), 1, "solved")
     assert progress.record("slope", "one-step").state == "shown"
     assert progress.record("slope", "any-start").state == "solved"
     progress.practise("step", right=True)
@@ -135,9 +135,9 @@ def test_tries_at_a_task_count_but_are_not_wrong_answers():
     progress = Progress("course")
     for alpha in ("alpha=0.2", "alpha=0.1"):
         progress.attempt("a", "task", alpha)
-    assert Progress("course").record("a", "task") == Record("alpha=0.2", 2)
+    assert Progress("course").record("a", "task") == ItemRecord("alpha=0.2", 2)
     progress.answer("a", "task", "alpha=0.05", right=True)
-    assert Progress("course").record("a", "task") == Record("alpha=0.2", 3, state="solved")
+    assert Progress("course").record("a", "task") == ItemRecord("alpha=0.2", 3, state="solved")
 
 
 def test_a_draw_is_kept_and_is_not_work():

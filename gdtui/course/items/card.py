@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 
-class Option(NamedTuple):
+class CardOption(NamedTuple):
     text: str
     ticked: bool = False
     ruled_out: bool = False
 
 
-class Goal(NamedTuple):
+class CardGoal(NamedTuple):
     """One condition of a task, in plain text, with the present value if that may be shown."""
 
     text: str
@@ -31,14 +31,14 @@ class Card:
     title: str
     state: Literal["open", "solved", "shown"]
     prompt: str
-    options: tuple[Option, ...] = ()
+    options: tuple[CardOption, ...] = ()
     # Several options may be ticked, and are then given together.
     many: bool = False
     # The label of the line to type an answer in; empty if the card takes no text.
     entry: str = ""
     # The characters, besides digits, that an answer is likely to begin with.
     openers: str = ""
-    conditions: tuple[Goal, ...] = ()
+    conditions: tuple[CardGoal, ...] = ()
     notes: tuple[Note, ...] = ()
     has_hint: bool = False
     exercise: str = ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from gdtui.common.errors import InputError
-from gdtui.course.items.card import Card, Option
+from gdtui.course.items.card import Card, CardOption
 from gdtui.course.items.item import Item, ItemState, Marking, Situation, question_fields, stated
 from gdtui.course.lessons.fields import BadKey, read_fields
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
@@ -93,5 +93,5 @@ class ChoiceQuestion(Item):
 
     def _asking(self, card: Card, situation: Situation) -> Card:
         tried = situation.state.tried
-        options = (Option(each.text, ruled_out=each.identity in tried) for each in self.choices)
+        options = (CardOption(each.text, ruled_out=each.identity in tried) for each in self.choices)
         return replace(card, options=tuple(options))

@@ -7,7 +7,7 @@ import unicodedata
 from typing import TYPE_CHECKING, NamedTuple
 
 from gdtui.common.errors import InputError
-from gdtui.course.items.card import Goal
+from gdtui.course.items.card import CardGoal
 from gdtui.course.items.tolerance import ROUNDED
 from gdtui.course.lessons.fields import read_fields
 from gdtui.lab.setup import END, as_text
@@ -101,15 +101,15 @@ class Condition(NamedTuple):
                 break
         return num(value, figures)
 
-    def shown(self, scene: "Scene | None", prompt: str) -> Goal:
+    def shown(self, scene: "Scene | None", prompt: str) -> CardGoal:
         text = self.text or self._in_words(prompt)
         if scene is None:
-            return Goal(text, "", False)
+            return CardGoal(text, "", False)
         met = self.holds(scene)
         is_hidden = not scene.shows(_READOUT.get(self.reading, self.reading))
         is_told = self.value in ("true", "false") or (met and self.comparison == "=")
         has_now = not (is_hidden or is_told) and self._read(scene) is not None
-        return Goal(text, self.now(scene) if has_now else "", met)
+        return CardGoal(text, self.now(scene) if has_now else "", met)
 
     def _in_words(self, prompt: str) -> str:
         if str(self) in _PHRASES:

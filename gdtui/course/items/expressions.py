@@ -84,7 +84,7 @@ def as_written(tree: Node) -> str:
     return written([tree], decimals=False, longest=MAX_CHARACTERS)[0]
 
 
-class Sample:
+class SamplePoints:
     """Fixed random points at which some formulas are defined.
 
     Two formulas that agree at all of them are the same function, however they are written.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from gdtui.common.errors import InputError
 from gdtui.course.items.card import Card
 from gdtui.course.items.expressions import (
-    Sample,
+    SamplePoints,
     agree,
     as_written,
     read_expression,
@@ -109,9 +109,9 @@ class FormulaQuestion(Item):
         return function, by or variables[0]
 
     @cached_property
-    def _sample(self) -> Sample:
+    def _sample(self) -> SamplePoints:
         function = self._function_and_variable or ()
-        return Sample(self._tree(self.right_answer), *function, *self._meanings.values())
+        return SamplePoints(self._tree(self.right_answer), *function, *self._meanings.values())
 
     def _same(self, one: Node, other: Node, tolerance: float = 1e-7) -> bool:
         return agree(self._sample.values(one), self._sample.values(other), tolerance)

@@ -10,7 +10,7 @@ from gdtui.common.errors import InputError
 from gdtui.course.items.card import Card, Note
 from gdtui.course.lessons.fields import read_fields
 from gdtui.course.lessons.quoted import PageRun
-from gdtui.course.progress import Record
+from gdtui.course.progress import ItemRecord
 from gdtui.lab.setup import Setup, as_text, list_of
 from gdtui.settings import Reader, as_switch
 
@@ -39,7 +39,7 @@ class ItemState:
 class Situation:
     """All that an item's card depends on."""
 
-    record: Record = field(default_factory=Record)
+    record: ItemRecord = field(default_factory=ItemRecord)
     state: ItemState = field(default_factory=ItemState)
     setup: Setup = field(default_factory=Setup)
     scene: "Scene | None" = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gdtui.common.errors import InputError
-from gdtui.course.items.card import Card, Option
+from gdtui.course.items.card import Card, CardOption
 from gdtui.course.items.choice import Choice, ChoiceQuestion
 from gdtui.course.items.item import ItemState, Marking, Situation, stated
 
@@ -62,5 +62,7 @@ class SelectAll(ChoiceQuestion):
 
     def _asking(self, card: Card, situation: Situation) -> Card:
         ticked = situation.state.ticked
-        options = (Option(each.text, index in ticked) for index, each in enumerate(self.choices))
+        options = (
+            CardOption(each.text, index in ticked) for index, each in enumerate(self.choices)
+        )
         return replace(card, options=tuple(options), many=True)

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdtui.course.items.expressions import Sample, agree, as_written, substituted, variables_of
+from gdtui.course.items.expressions import (
+    SamplePoints,
+    agree,
+    as_written,
+    substituted,
+    variables_of,
+)
 from gdtui.engine import Vector, quiet
 from gdtui.inputs.formula.calculus import gradient
 from gdtui.inputs.formula.tree import (
@@ -30,7 +36,7 @@ def derivative(tree: Node, by: Node) -> Node:
 
 
 def name_slip(
-    given: Node, wanted: Node, sample: Sample, derivative_of: tuple[Node, Node] | None
+    given: Node, wanted: Node, sample: SamplePoints, derivative_of: tuple[Node, Node] | None
 ) -> tuple[str, str] | None:
     """A code and a reply. `derivative_of` is the function and the variable, if they are known."""
     values = sample.values(given)
@@ -117,7 +123,7 @@ def _outer(part: Node, index: int) -> Node:
 
 
 @quiet
-def _difference(values: Vector, wanted: Node, sample: Sample) -> tuple[str, str] | None:
+def _difference(values: Vector, wanted: Node, sample: SamplePoints) -> tuple[str, str] | None:
     right, simple = sample.values(wanted), simplified(wanted)
     if agree(-values, right):
         return "sign", "The size is right, but check the sign."

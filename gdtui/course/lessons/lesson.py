@@ -15,7 +15,7 @@ from gdtui.course.lessons.fields import BadKey, map_text
 from gdtui.course.lessons.model import Lesson, LessonFault, Page
 from gdtui.course.lessons.quoted import Claim, claims_in
 from gdtui.course.lessons.source import lesson_id
-from gdtui.course.lessons.splitting import Block, LessonSource, PageSource, split_file
+from gdtui.course.lessons.splitting import FencedBlock, LessonSource, PageSource, split_file
 from gdtui.course.lessons.variation import filled, read_draws, values_of
 from gdtui.lab.setup import Setup
 from gdtui.settings import as_switch
@@ -58,7 +58,7 @@ class _Assembler:
         self._item_lines: dict[str, int] = {}
 
     def page(self, source: PageSource) -> Page:
-        blocks = [part for part in source.parts if isinstance(part, Block)]
+        blocks = [part for part in source.parts if isinstance(part, FencedBlock)]
         for block in blocks:
             with self._faults_of(block):
                 self._draw(block.values or {})
@@ -81,7 +81,7 @@ class _Assembler:
         return Page(page_id, title, source.line, tuple(parts), *panel, tuple(self._claims(source)))
 
     @contextmanager
-    def _faults_of(self, block: Block) -> Iterator[None]:
+    def _faults_of(self, block: FencedBlock) -> Iterator[None]:
         try:
             yield
         except InputError as error:
@@ -107,14 +107,14 @@ class _Assembler:
     def _block_values(self, values: dict[str, Any]) -> dict[str, Any]:
         return map_text(values, partial(filled, values=self._values)) if self._values else values
 
-    def _read_lab(self, block: Block) -> None:
+    def _read_lab(self, block: FencedBlock) -> None:
         was_sound, self._is_sound = self._is_sound, False
         if block.values is not None:
             with self._faults_of(block):
                 self._setup = _changed_setup(self._block_values(block.values), self._setup)
                 self._is_sound = was_sound or "problem" in block.values
 
-    def _read_item(self, block: Block) -> Item | None:
+    def _read_item(self, block: FencedBlock) -> Item | None:
         if block.values is None:
             return None
         with self._faults_of(block):

@@ -29,7 +29,7 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _OUR_KEYS = re.compile(r"^\s*(ask|do|problem|alpha)\s*=", re.MULTILINE)
 
 
-class Block:
+class FencedBlock:
     """Its TOML is read when it is first wanted, because a list of lessons needs only the ids."""
 
     def __init__(self, fence: str, line: int, body: list[str]) -> None:
@@ -50,7 +50,7 @@ class Block:
     def item_id(self) -> str:
         key = "name" if self.fence == "exercise" else "id"
         is_first = self.body and self.body[0].startswith(f"{key} ")
-        head = Block(self.fence, self.line, self.body[:1]).values if is_first else None
+        head = FencedBlock(self.fence, self.line, self.body[:1]).values if is_first else None
         return item_id(self.fence, (head or self.values or {}).get(key))
 
 
@@ -58,7 +58,7 @@ class Block:
 class PageSource:
     heading: str
     line: int
-    parts: list[str | Block] = field(default_factory=list)
+    parts: list[str | FencedBlock] = field(default_factory=list)
     # The numbered lines that may quote a number, which is all of them but code.
     quoting: list[tuple[int, str]] = field(default_factory=list)
 
@@ -74,7 +74,9 @@ class LessonSource:
     @property
     def item_ids(self) -> tuple[str, ...]:
         """Without reading the rest of each block, which may need the engine."""
-        blocks = (part for page in self.pages for part in page.parts if isinstance(part, Block))
+        blocks = (
+            part for page in self.pages for part in page.parts if isinstance(part, FencedBlock)
+        )
         named = (block.item_id for block in blocks if block.fence != "lab")
         return tuple(dict.fromkeys(filter(None, named)))
 
@@ -184,7 +186,7 @@ class _Splitter:
             return
         self._end_prose(first, stop)
         self._dedent_rest_of_item(first, stop)
-        block = Block(name, first + 1, body)
+        block = FencedBlock(name, first + 1, body)
         if not is_closed:
             block.fault = (
                 first + 1,

@@ -12,7 +12,7 @@ from gdtui.course.practice.drill import Drill, run_of
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import lesson_of, next_kind
 from gdtui.course.practice.standing import owed, topic_of
-from gdtui.course.progress import Progress, Record
+from gdtui.course.progress import ItemRecord, Progress
 
 _MOST_DRAWS = 200
 
@@ -41,7 +41,7 @@ class Practice:
         self.asked.append(self.kind)
         self.drill = draw_drill(self.kind, self._random)
         self.is_review = self.kind in owed(self.progress.practice)
-        self._state, self._record, self._is_scored = ItemState(), Record(), False
+        self._state, self._record, self._is_scored = ItemState(), ItemRecord(), False
 
     @property
     def done(self) -> bool:

@@ -4,11 +4,11 @@ import os
 import time
 from collections.abc import Callable
 
-from gdtui.course.progress.events import Event, Record, current
+from gdtui.course.progress.events import Event, ItemRecord, current
 from gdtui.course.progress.ledger import Ledger
 from gdtui.course.progress.store import Store, folder_for
 
-__all__ = ["Ledger", "Progress", "Record"]
+__all__ = ["ItemRecord", "Ledger", "Progress"]
 
 # These happen at ordinary key presses, which must not wait for the disk.
 _SAVED_WITHOUT_WAITING = ("visit", "try", "draw")

@@ -28,7 +28,7 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Record:
+class ItemRecord:
     first_answer: str | None = None
     attempts: int = 0
     wrong: tuple[str, ...] = ()  # each different wrong answer, earliest first
@@ -47,7 +47,7 @@ class Record:
     def touched(self) -> bool:
         return self.done or bool(self.attempts or self.hints)
 
-    def after(self, event: Event) -> "Record":
+    def after(self, event: Event) -> "ItemRecord":
         if self.done:
             return self
         if event.kind == "draw":

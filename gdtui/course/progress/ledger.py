@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from copy import copy
 
 from gdtui.course.lessons.source import Outline
-from gdtui.course.progress.events import WORK, Event, Record
+from gdtui.course.progress.events import WORK, Event, ItemRecord
 
-_UNTOUCHED = Record()
+_UNTOUCHED = ItemRecord()
 # After this long without doing anything, a learner counts as having been away.
 SECONDS_OF_A_BREAK = 1800
 
@@ -25,7 +25,7 @@ class Ledger:
     def visited(self, lesson: str) -> bool:
         return lesson in self._visited
 
-    def record(self, lesson: str, item: str) -> Record:
+    def record(self, lesson: str, item: str) -> ItemRecord:
         return self.records.get((lesson, item), _UNTOUCHED)
 
     def tally(self, lesson: Outline) -> tuple[int, int]:
@@ -48,7 +48,7 @@ class Ledger:
         self.latest = 0
         self.is_practising = False  # the latest event is a drill
         self.arrived = 0  # at the page, or back at it after a break
-        self.records: dict[tuple[str, str], Record] = {}  # also of items that have been removed
+        self.records: dict[tuple[str, str], ItemRecord] = {}  # also of items that have been removed
         self.practice: list[tuple[str, bool]] = []  # each drill's topic and whether it was right
         self._visited: set[str] = set()
         for event in events:

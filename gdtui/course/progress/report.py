@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from gdtui.course.lessons.library import Course
-from gdtui.course.progress import Ledger, Progress, Record
+from gdtui.course.progress import ItemRecord, Ledger, Progress
 from gdtui.course.progress.ledger import SECONDS_OF_A_BREAK
 from gdtui.text.lines import columns
 
@@ -33,7 +33,7 @@ def _to_revisit(lessons: Iterable["Lesson"], progress: Progress) -> list[Revisit
     ]
 
 
-def _why_revisit(item: "Item", record: Record) -> str | None:
+def _why_revisit(item: "Item", record: ItemRecord) -> str | None:
     if record.revealed:
         return "shown"
     if not record.done:
@@ -96,7 +96,7 @@ def _record(
     }
 
 
-def _item(item_id: str, item: "Item | None", record: Record) -> dict[str, Any]:
+def _item(item_id: str, item: "Item | None", record: ItemRecord) -> dict[str, Any]:
     identify, text = (item.identify, item.answer_text) if item else (str, str)
     wrong = list(dict.fromkeys(map(identify, record.wrong)))
     ended_with = [record.last_answer] if record.done and record.last_answer is not None else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdtui.debug.evidence.descents import Array, WatchedDescent
-from gdtui.debug.probe.records import Run
+from gdtui.debug.probe.records import Recording
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ class LossCurve:
         return LossCurve(self.steps, factor * self.values)
 
 
-def curve_of(run: Run, descent: WatchedDescent, site: int, after_loop: bool) -> LossCurve | None:
+def curve_of(
+    run: Recording, descent: WatchedDescent, site: int, after_loop: bool
+) -> LossCurve | None:
     began, ended = descent.window
     series = run.series.get(site, [])
     if after_loop:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gdtui.debug.probe.records import Chain, Loop, Run, Slot
+from gdtui.debug.probe.records import Chain, Loop, Recording, Slot
 from gdtui.debug.probe.values import watched
 
 Array = NDArray[np.float64]
@@ -114,7 +114,7 @@ class WatchedDescent:
         whole = math.dist(first, last)
         return math.dist(middle, last) / whole if 0 < whole < math.inf and self.count > 3 else 1.0
 
-    def in_replay(self, run: Run) -> "WatchedDescent | None":
+    def in_replay(self, run: Recording) -> "WatchedDescent | None":
         """The same descent, as a replay ran it."""
         chains = [
             each

@@ -5,7 +5,7 @@ import math
 
 from gdtui.debug.evidence.descents import WatchedDescent
 from gdtui.debug.evidence.source import Source, UpdateCode, factors, terms
-from gdtui.debug.probe.records import Chain, Run, Update
+from gdtui.debug.probe.records import Chain, RecordedUpdate, Recording
 
 
 def find_descents(source: Source) -> list[WatchedDescent]:
@@ -81,7 +81,7 @@ def _counts(source: Source, loop: ast.For | ast.While) -> bool:
     return not any(source.flow.variable(node) in names for node in reads)
 
 
-def _has_chain(update: Update) -> bool:
+def _has_chain(update: RecordedUpdate) -> bool:
     return len(update.chains) == 1 and update.chains[0].link == "chain"
 
 
@@ -94,7 +94,7 @@ def _is_scaled(source: Source, code: UpdateCode, node: ast.AST) -> bool:
     )
 
 
-def _is_long_chain_of_arrays(run: Run, site: int) -> bool:
+def _is_long_chain_of_arrays(run: Recording, site: int) -> bool:
     chain = run.updates[site].chains[0]
     return chain.link == "chain" and chain.count >= 20 and bool(chain.steps[0].moves[0].shape)
 
@@ -148,7 +148,7 @@ def _is_added(source: Source, node: ast.AST) -> bool:
     return isinstance(parent, ast.AugAssign) and isinstance(parent.op, ast.Add | ast.Sub)
 
 
-def _is_scratch(run: Run, site: int, sites: list[int]) -> bool:
+def _is_scratch(run: Recording, site: int, sites: list[int]) -> bool:
     """A sum that starts afresh several times within one run of another update."""
     starts = [chain.steps[0].tick for chain in run.updates[site].chains if chain.steps]
     return any(

@@ -14,7 +14,7 @@ from gdtui.debug.evidence.measure import Survey, Surveyor, choose_entries, offse
 from gdtui.debug.probe.records import Gauge
 
 if TYPE_CHECKING:
-    from gdtui.debug.evidence.observed import Evidence
+    from gdtui.debug.evidence.observed import ProgramEvidence
 
 _MOST_CANDIDATES = 24
 _FEWEST_ENTRIES, _MOST_ENTRIES = 4, 12
@@ -71,7 +71,7 @@ def _cosines(steps: Array, slopes: Array) -> Array:
     return cosines
 
 
-def measure(evidence: "Evidence") -> Measurements:
+def measure(evidence: "ProgramEvidence") -> Measurements:
     inside, after = _candidates(evidence)
     found = _measure(evidence, inside, after_loop=False)
     if after and (found.loss is None or (found.is_steady and found.fit < 0.999)):
@@ -81,7 +81,7 @@ def measure(evidence: "Evidence") -> Measurements:
     return found
 
 
-def _candidates(evidence: "Evidence") -> tuple[list[int], list[int]]:
+def _candidates(evidence: "ProgramEvidence") -> tuple[list[int], list[int]]:
     """Numbers that depend on the parameters and feed no step: in the loop, and after it."""
     run, source, (began, ended) = evidence.run, evidence.source, evidence.descent.window
     backward = [each.site for each in run.backwards if began <= each.tick <= ended]
@@ -102,14 +102,14 @@ def _candidates(evidence: "Evidence") -> tuple[list[int], list[int]]:
     return inside[:_MOST_CANDIDATES], after[:_MOST_CANDIDATES]
 
 
-def _follows_each_run(evidence: "Evidence", series: list[tuple[int, float]]) -> bool:
+def _follows_each_run(evidence: "ProgramEvidence", series: list[tuple[int, float]]) -> bool:
     """A number that is worked out after all the runs of a sweep may belong to any of them."""
     chains = evidence.run.updates[evidence.descent.sites[0]].chains
     starts = [chain.steps[0].tick for chain in chains[:2] if chain.count > 1]
     return len(starts) < 2 or any(starts[0] < tick < starts[1] for tick, _ in series)
 
 
-def _measure(evidence: "Evidence", sites: list[int], after_loop: bool) -> Measurements:
+def _measure(evidence: "ProgramEvidence", sites: list[int], after_loop: bool) -> Measurements:
     descent, run = evidence.descent, evidence.run
     known = Loss(sites[0]) if sites and run.sites[sites[0]].kind == "backward" else None
     patience = 1 if after_loop else max((_gap(evidence, site) for site in sites), default=1)
@@ -155,7 +155,7 @@ def _wanders(steps: Array) -> bool:
     return bool(_cosines(changes[1:], changes[:-1]).min() < 0.999)
 
 
-def reading_seconds(evidence: "Evidence", patience: int) -> float:
+def reading_seconds(evidence: "ProgramEvidence", patience: int) -> float:
     """About what a reading costs if it forks and waits so many steps. With 0 it does not fork."""
     each_step = evidence.run.seconds / max(evidence.descent.count, 20)
     return (_FORK_SECONDS if patience else _MESSAGE_SECONDS) + (
@@ -163,13 +163,13 @@ def reading_seconds(evidence: "Evidence", patience: int) -> float:
     ) * each_step * _WATCHING
 
 
-def _affordable(evidence: "Evidence", patience: int) -> int:
+def _affordable(evidence: "ProgramEvidence", patience: int) -> int:
     """How many entries the three surveys can cover."""
     entries = (0.4 + evidence.run.seconds / 2) / (6 * reading_seconds(evidence, patience))
     return int(np.clip(entries, _FEWEST_ENTRIES, _MOST_ENTRIES))
 
 
-def _gap(evidence: "Evidence", site: int) -> int:
+def _gap(evidence: "ProgramEvidence", site: int) -> int:
     """About how many steps pass between two values of a site."""
     curve = curve_of(evidence.run, evidence.descent, site, after_loop=False)
     if curve is None or len(curve.steps) < 2:
@@ -201,7 +201,7 @@ def _responsive(
     ]
 
 
-def _best(evidence: "Evidence", found: Measurements, gauges: list[Gauge]) -> Gauge | None:
+def _best(evidence: "ProgramEvidence", found: Measurements, gauges: list[Gauge]) -> Gauge | None:
     """The gauge whose slopes the steps follow most nearly."""
     scores = {}
     nodes = {gauge: evidence.source.node(gauge[0]) for gauge in gauges}
@@ -227,7 +227,7 @@ def _best(evidence: "Evidence", found: Measurements, gauges: list[Gauge]) -> Gau
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _is_part(evidence: "Evidence", node: ast.AST | None, other: ast.AST | None) -> bool:
+def _is_part(evidence: "ProgramEvidence", node: ast.AST | None, other: ast.AST | None) -> bool:
     """Whether `other` is worked out from `node`, as a mean is from its sum."""
     if node is None or other is None or node is other:
         return False

@@ -16,19 +16,19 @@ from gdtui.debug.evidence.loss import Measurements, measure
 from gdtui.debug.evidence.measure import Surveyor
 from gdtui.debug.evidence.rate import Rate, rate_at
 from gdtui.debug.evidence.source import Source, UpdateCode, factors
-from gdtui.debug.probe.records import Plan, Run, Slot
+from gdtui.debug.probe.records import Recording, ReplayPlan, Slot
 from gdtui.debug.probe.values import watched
-from gdtui.debug.session import Held, Session, snapshot_before
+from gdtui.debug.session import Held, ProbeSession, snapshot_before
 
 _SHORTEST_REPLAY, _LONGEST_REPLAY = 0.25, 3.0
 _POINTS_DRAWN = 20
 
 
 @dataclass(frozen=True)
-class Trial:
+class Rerun:
     """A replay with one thing changed."""
 
-    run: Run
+    run: Recording
     descent: WatchedDescent
     curve: LossCurve  # of the loss to be lowered, or of what stands in for it
 
@@ -37,11 +37,11 @@ class Trial:
         return self.curve.end
 
 
-class Evidence:
-    def __init__(self, session: Session, source: Source, descent: WatchedDescent) -> None:
+class ProgramEvidence:
+    def __init__(self, session: ProbeSession, source: Source, descent: WatchedDescent) -> None:
         self.session, self.source, self.descent = session, source, descent
         self.run, self.flow = source.run, source.flow
-        self.scaled_trials: dict[float, Trial | None] = {}
+        self.scaled_trials: dict[float, Rerun | None] = {}
         self._seconds_left = 2 + self.run.seconds  # of processor time, for all the trials
         self._depends: dict[ast.AST, bool] = {}
 
@@ -218,13 +218,13 @@ class Evidence:
     def end(self) -> float:
         return self.curve.end
 
-    def shortfall(self, trial: Trial | None) -> float:
+    def shortfall(self, trial: Rerun | None) -> float:
         """The share of the trial's fall that the program's own run did not make."""
         if trial is None or not trial.end < self.start:
             return 0.0
         return shortfall(self.start, self.end, trial.end)
 
-    def is_better(self, trial: Trial | None, share: float = 0.2, ratio: float = 2.0) -> bool:
+    def is_better(self, trial: Rerun | None, share: float = 0.2, ratio: float = 2.0) -> bool:
         """Whether a trial ends clearly lower: by a share of the whole fall, or by a ratio."""
         left_out = self.shortfall(trial)
         by_ratio = trial is not None and self.has_loss and 0 <= ratio * trial.end < self.end
@@ -232,9 +232,9 @@ class Evidence:
 
     # Replays
 
-    def _plan(self, changes: dict[str, Any]) -> Plan:
+    def _plan(self, changes: dict[str, Any]) -> ReplayPlan:
         descent = self.descent
-        plan = Plan(
+        plan = ReplayPlan(
             seconds=min(0.6 + 0.5 * self.run.seconds, _LONGEST_REPLAY),
             chains={chain.site: (chain.first_call, chain.period) for chain in descent.chains},
             loop=descent.loop.serial if descent.loop else None,
@@ -242,7 +242,7 @@ class Evidence:
         )
         return replace(plan, **changes)
 
-    def replay(self, before: float = math.inf, **changes: Any) -> Run | None:
+    def replay(self, before: float = math.inf, **changes: Any) -> Recording | None:
         """`before` is the tick of the earliest thing that the changes touch."""
         snapshot = snapshot_before(self.run, min(before, self.descent.ticks[0]))
         plan = self._plan(changes)
@@ -251,7 +251,7 @@ class Evidence:
         self._seconds_left -= run.seconds if run else 0
         return run
 
-    def trial(self, before: float = math.inf, **changes: Any) -> Trial | None:
+    def trial(self, before: float = math.inf, **changes: Any) -> Rerun | None:
         """None if the change made the program raise, or there is nothing to compare."""
         loss = self.measured.loss if self.loss_curve else None
         run = self.replay(before, until=loss.site if loss and loss.after_loop else None, **changes)
@@ -260,11 +260,11 @@ class Evidence:
             return None
         if loss is None:
             factor = max(map(abs, changes.get("scale", {}).values()), default=1.0)
-            return Trial(run, descent, curve_of_steps(descent, factor))
+            return Rerun(run, descent, curve_of_steps(descent, factor))
         curve = curve_of(run, descent, loss.site, loss.after_loop)
-        return Trial(run, descent, curve.times(self.sense)) if curve else None
+        return Rerun(run, descent, curve.times(self.sense)) if curve else None
 
-    def scaled(self, factor: float) -> Trial | None:
+    def scaled(self, factor: float) -> Rerun | None:
         """A trial with the learning rate multiplied by `factor`."""
         if factor not in self.scaled_trials:
             self.scaled_trials[factor] = self.trial(

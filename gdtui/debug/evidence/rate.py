@@ -12,7 +12,7 @@ from gdtui.debug.evidence.source import UpdateCode, factors, terms
 from gdtui.debug.program import Place
 
 if TYPE_CHECKING:
-    from gdtui.debug.evidence.observed import Evidence
+    from gdtui.debug.evidence.observed import ProgramEvidence
 
 _DEEPEST = 4
 
@@ -28,7 +28,7 @@ class Rate:
     changed_at: Place | None = None  # where a schedule changes it
 
 
-def rate_at(evidence: "Evidence", site: int) -> Rate | None:
+def rate_at(evidence: "ProgramEvidence", site: int) -> Rate | None:
     node = evidence.source.node(site)
     if node is not None and evidence.run.sites[site].kind == "optimiser":
         rates = evidence.run.series.get(site, [])
@@ -56,7 +56,7 @@ def rate_at(evidence: "Evidence", site: int) -> Rate | None:
 
 
 def _multipliers(
-    evidence: "Evidence", term: ast.AST, code: UpdateCode
+    evidence: "ProgramEvidence", term: ast.AST, code: UpdateCode
 ) -> Iterator[tuple[int, Rate]]:
     """Each candidate, after a rank that puts named numbers first."""
     source, flow = evidence.source, evidence.flow
@@ -106,11 +106,11 @@ def _multipliers(
             )
 
 
-def _is_change(evidence: "Evidence", node: ast.AST) -> bool:
+def _is_change(evidence: "ProgramEvidence", node: ast.AST) -> bool:
     return isinstance(node, ast.BinOp) or isinstance(evidence.flow.parents[node], ast.AugAssign)
 
 
-def _written(evidence: "Evidence", node: ast.AST, value: float) -> Place:
+def _written(evidence: "ProgramEvidence", node: ast.AST, value: float) -> Place:
     """The line that has this number, or else the one that works it out."""
     flow = evidence.flow
     same = [

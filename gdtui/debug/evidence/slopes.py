@@ -5,22 +5,22 @@ from numpy.typing import NDArray
 
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.measure import asymmetry
-from gdtui.debug.evidence.observed import Evidence
+from gdtui.debug.evidence.observed import ProgramEvidence
 
 UNSYMMETRIC = 0.05
 
 
-def _tolerance(evidence: Evidence) -> float:
+def _tolerance(evidence: ProgramEvidence) -> float:
     return 0.05 if evidence.is_single else 2e-3
 
 
-def _noise(evidence: Evidence) -> Array:
+def _noise(evidence: ProgramEvidence) -> Array:
     loss = evidence.measured.loss
     assert loss and loss.gauge
     return np.array([survey.noise[loss.gauge] for survey in evidence.measured.surveys])
 
 
-def proportional(evidence: Evidence, slopes: Array) -> tuple[NDArray[np.bool_], Array]:
+def proportional(evidence: ProgramEvidence, slopes: Array) -> tuple[NDArray[np.bool_], Array]:
     """For each entry: whether its step is one multiple of its slope everywhere, and that multiple.
 
     A positive multiple goes downhill. Momentum adds a constant, which differences remove.
@@ -40,7 +40,7 @@ def proportional(evidence: Evidence, slopes: Array) -> tuple[NDArray[np.bool_], 
     return max(fits, key=lambda fit: int(fit[0].sum()))
 
 
-def is_parallel(evidence: Evidence, slopes: Array) -> bool:
+def is_parallel(evidence: ProgramEvidence, slopes: Array) -> bool:
     """One factor for all entries, though it may differ between points, as with clipping."""
     steps, noises = evidence.measured.steps, _noise(evidence)
     for step, slope, noise in zip(steps[1:], slopes[1:], noises[1:], strict=True):
@@ -53,7 +53,7 @@ def is_parallel(evidence: Evidence, slopes: Array) -> bool:
     return True
 
 
-def has_penalty(evidence: Evidence, slopes: Array) -> bool:
+def has_penalty(evidence: ProgramEvidence, slopes: Array) -> bool:
     """Whether the step is the slope of the loss plus an L2 or L1 penalty that the loss omits."""
     points = np.array([survey.point for survey in evidence.measured.surveys])
     for shrinking in (points, np.sign(points)):
@@ -73,14 +73,14 @@ def has_penalty(evidence: Evidence, slopes: Array) -> bool:
     return False
 
 
-def jacobians(evidence: Evidence) -> list[Array]:
+def jacobians(evidence: ProgramEvidence) -> list[Array]:
     """Near the start and near the end, with each update's own named rate divided out."""
     rates = [evidence.rates[site] for site, _ in evidence.measured_slots]
     scale = np.array([(rate.value or 1) if rate and all(rates) else 1 for rate in rates])
     return [survey.jacobian / scale[:, None] for survey in evidence.measured.surveys[1:]]
 
 
-def is_unsymmetric(evidence: Evidence) -> bool:
+def is_unsymmetric(evidence: ProgramEvidence) -> bool:
     """At both points, and clearly at one. Clipping and Newton's method are so only at the start."""
     measured = [asymmetry(jacobian) for jacobian in jacobians(evidence) if jacobian.any()]
     if evidence.is_single:
@@ -96,7 +96,7 @@ def breaks_cycles(jacobian: Array) -> bool:
     return bool((np.abs(turn[:, :, None] + turn[None, :, :] + turn.T[:, None, :]) > 0.2).any())
 
 
-def has_other_explanation(evidence: Evidence) -> bool:
+def has_other_explanation(evidence: ProgramEvidence) -> bool:
     """Whether a known method, and not a mistake, makes the Jacobian unsymmetric."""
     surveys, both = evidence.measured.surveys[1:], jacobians(evidence)
     # A clipped or normalised step keeps its length.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gdtui.debug.evidence.flow import Flow, called_name, reached
-from gdtui.debug.probe.records import Run, Sample
+from gdtui.debug.probe.records import Excerpt, Recording
 from gdtui.debug.probe.rewrite import moved_place
-from gdtui.debug.program import Place, Program
+from gdtui.debug.program import LearnerProgram, Place
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class UpdateCode:
 
 
 class Source:
-    def __init__(self, program: Program, run: Run) -> None:
+    def __init__(self, program: LearnerProgram, run: Recording) -> None:
         self.program, self.run = program, run
         self.files = list(dict.fromkeys([program.file, *(s.file for s in run.sites if s.span[2])]))
         self.flow = Flow({file: program.source(file) for file in self.files})
@@ -53,11 +53,11 @@ class Source:
         site = self.site(self.flow.statement(node), "statement")
         return None if site is None else self.run.ran.get(site)
 
-    def array(self, node: ast.AST) -> Sample | None:
+    def array(self, node: ast.AST) -> Excerpt | None:
         site = self.site(node, "value")
         return None if site is None else self.run.arrays.get(site)
 
-    def operand(self, node: ast.AST) -> list[Sample]:
+    def operand(self, node: ast.AST) -> list[Excerpt]:
         """The values that `node` had as one side of +, -, * or /."""
         parent = self.flow.parents.get(node)
         site = self.site(parent, "*", "/", "+", "-") if parent else None

@@ -7,7 +7,7 @@ import numpy as np
 from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.loss import reading_seconds
-from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.probe.records import Query
 
 _SECONDS = 0.5
@@ -15,7 +15,7 @@ _LEAST_ROUNDS = 12
 _MOST_ENTRIES = 200
 
 
-def with_true_slopes(evidence: Evidence, rate: float) -> Trial | None:
+def with_true_slopes(evidence: ProgramEvidence, rate: float) -> Rerun | None:
     """Uses `rate`, or half of it whenever a step fails to go down. It stops when time is up."""
     loss, descent = evidence.measured.loss, evidence.descent
     size = len(descent.owners)
@@ -50,4 +50,4 @@ def with_true_slopes(evidence: Evidence, rate: float) -> Trial | None:
             offset, step = offset + step, -rate * (values[1:] - values[0]) / sizes
             losses.append(values[0])
     curve = LossCurve(np.arange(len(losses), dtype=float), np.array(losses))
-    return Trial(evidence.run, descent, curve) if len(losses) > 1 else None
+    return Rerun(evidence.run, descent, curve) if len(losses) > 1 else None

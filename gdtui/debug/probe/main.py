@@ -20,7 +20,7 @@ from typing import Any
 from .channel import Channel
 from .pytorch import TorchHooks
 from .recorder import Recorder, is_first_process
-from .records import Crash, Job, Site
+from .records import Crash, ProbeJob, Site
 from .rewrite import rewritten
 from .snapshots import Snapshots
 
@@ -28,7 +28,7 @@ _exit = os._exit
 
 
 class Probe:
-    def __init__(self, channel: Channel, job: Job) -> None:
+    def __init__(self, channel: Channel, job: ProbeJob) -> None:
         self.channel, self.job = channel, job
         self.folder = os.path.dirname(os.path.realpath(job.path))
         self.recorder = Recorder()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import values
 from .gates import WATCHED_IN_FULL, Gates
-from .records import Loop, Move, Run, Site, Update
+from .records import Loop, Move, RecordedUpdate, Recording, Site
 from .tracks import Track
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Recorder:
     unwatched = _Unwatched()
 
     def __init__(self) -> None:
-        self.run = Run()
+        self.run = Recording()
         self.gates = Gates(self._ran)
         self.tick = 0
         self.top: Loop | None = None
@@ -78,7 +78,7 @@ class Recorder:
     def event(self, kind: str, site: int) -> None:
         self.run.events.setdefault(kind, {}).setdefault(site, self.tick)
 
-    def report(self) -> Run:
+    def report(self) -> Recording:
         self.gates.wake_after(None)
         for track in self.tracks.values():
             track.finish()
@@ -247,7 +247,7 @@ class Recorder:
         return values.like(old, sign * (delta if sum_site < 0 else before - left + delta))
 
     def new_track(self, site: int, gate: int | None) -> Track:
-        update = self.run.updates[site] = Update()
+        update = self.run.updates[site] = RecordedUpdate()
         track = self.tracks[site] = Track(site, update, self.run.sites[site].kind)
         if gate is not None:
             self.gates.hold_open(gate, track)

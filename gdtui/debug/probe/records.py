@@ -26,7 +26,7 @@ class Site(NamedTuple):
         return self.span[0]
 
 
-class Sample(NamedTuple):
+class Excerpt(NamedTuple):
     """Up to 64 entries of a number or an array."""
 
     shape: tuple[int, ...]
@@ -41,7 +41,7 @@ class Move(NamedTuple):
     delta: list[float]
 
 
-class Step(NamedTuple):
+class RecordedStep(NamedTuple):
     number: int
     tick: int
     moves: list[Move]
@@ -74,11 +74,11 @@ class Chain:
     period: int
     loop: Loop | None  # the innermost loop that holds all of it
     count: int = 0
-    steps: list[Step] = field(default_factory=list)  # thinned, but with the last
+    steps: list[RecordedStep] = field(default_factory=list)  # thinned, but with the last
 
 
 @dataclass
-class Update:
+class RecordedUpdate:
     """All that was seen at one site of the form `p ± step`."""
 
     chains: list[Chain] = field(default_factory=list)
@@ -109,12 +109,12 @@ class Crash:
 
 
 @dataclass
-class Run:
+class Recording:
     sites: list[Site] = field(default_factory=list)
-    updates: dict[int, Update] = field(default_factory=dict)
+    updates: dict[int, RecordedUpdate] = field(default_factory=dict)
     series: dict[int, list[tuple[int, float]]] = field(default_factory=dict)  # (tick, number)
-    arrays: dict[int, Sample] = field(default_factory=dict)  # the first that a site computed
-    operands: dict[int, list[tuple[Sample, Sample]]] = field(default_factory=dict)
+    arrays: dict[int, Excerpt] = field(default_factory=dict)  # the first that a site computed
+    operands: dict[int, list[tuple[Excerpt, Excerpt]]] = field(default_factory=dict)
     ran: dict[int, tuple[int, int]] = field(default_factory=dict)  # first and last tick
     events: dict[str, dict[int, int]] = field(default_factory=dict)  # kind: site: first tick
     exited: dict[int, Loop] = field(default_factory=dict)  # the first of each that was cut short
@@ -127,7 +127,7 @@ class Run:
 
 
 @dataclass
-class Plan:
+class ReplayPlan:
     """What a replay does differently. With the defaults, it repeats the run."""
 
     seconds: float
@@ -175,7 +175,7 @@ class Reading(NamedTuple):
 
 
 @dataclass
-class Job:
+class ProbeJob:
     path: str
     source: str | None  # a notebook's cells; a script is read from its file
     arguments: list[str]

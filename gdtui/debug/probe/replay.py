@@ -14,12 +14,12 @@ from . import cures, values
 from .channel import Channel
 from .hold import Hold
 from .recorder import Leave, Recorder
-from .records import Loop, Plan, Slot
+from .records import Loop, ReplayPlan, Slot
 from .tracks import Track
 
 
 class Replay:
-    def __init__(self, recorder: Recorder, plan: Plan, channel: Channel) -> None:
+    def __init__(self, recorder: Recorder, plan: ReplayPlan, channel: Channel) -> None:
         self.recorder, self.plan, self.channel = recorder, plan, channel
         self.slots = [(site, i) for site, (_, n) in plan.chains.items() for i in range(n)]
         self.hold = None if plan.hold is None else Hold(self)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from .records import Chain, Loop, Move, Step, Update
+from .records import Chain, Loop, Move, RecordedStep, RecordedUpdate
 
 _MOST_NUMBERS_IN_HEAD = 4096
 _MOST_ARRAYS_IN_HEAD = 128
@@ -58,7 +58,7 @@ def _common(first: Loop | None, second: Loop | None) -> Loop | None:
 class Track:
     """One site may update several values in turn. Its first calls show how many: the period."""
 
-    def __init__(self, site: int, update: Update, kind: str) -> None:
+    def __init__(self, site: int, update: RecordedUpdate, kind: str) -> None:
         """`kind` is "sum" for `p ± step`, "update" if p is given the result, and "sums" if one
         run of its statement may pass through it many times."""
         self.site, self.update, self.kind = site, update, kind
@@ -67,7 +67,7 @@ class Track:
         self.chain: Chain | None = None
         self._head: list[tuple[Move, int, Loop | None]] = []
         self._moves: list[Move] = []
-        self._last: Step | None = None
+        self._last: RecordedStep | None = None
         self._due = 0
         self._continues = False  # Steps were skipped, so a jump is no restart.
 
@@ -164,7 +164,7 @@ class Track:
         if loop is not chain.loop:
             chain.loop = _common(chain.loop, loop)
         if len(self._moves) == chain.period:
-            self._last, self._moves = Step(chain.count, tick, self._moves), []
+            self._last, self._moves = RecordedStep(chain.count, tick, self._moves), []
             if chain.count >= self._due:
                 chain.steps.append(self._last)
                 self._due = chain.count + 1 + chain.count // _STEPS_KEPT_WHOLE

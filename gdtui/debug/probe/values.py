@@ -7,7 +7,7 @@ import sys
 from functools import lru_cache
 from typing import Any
 
-from .records import Sample
+from .records import Excerpt
 
 WATCHED = 64
 
@@ -72,19 +72,19 @@ def entries(value: Any, shape: tuple[int, ...]) -> list[float]:
     return found
 
 
-def sample(value: Any) -> Sample | None:
+def sample(value: Any) -> Excerpt | None:
     value = plain(value)
-    return None if value is None else Sample(shape_of(value), entries(value, shape_of(value)))
+    return None if value is None else Excerpt(shape_of(value), entries(value, shape_of(value)))
 
 
-def sample_of_list(items: list[Any]) -> Sample | None:
+def sample_of_list(items: list[Any]) -> Excerpt | None:
     """A list of numbers, or of equal rows of them, read as an array."""
     rows = items[:: len(items) // WATCHED + 1]
     if rows and all(type(row) in (int, float) and abs(row) < 1e300 for row in rows):
-        return Sample((len(items),), [float(row) for row in rows])
+        return Excerpt((len(items),), [float(row) for row in rows])
     found = [sample_of_list(list(row)) for row in rows[:8] if type(row) in (list, tuple)]
     if found and all(row and len(row.shape) == 1 for row in found) and found[0]:
-        return Sample(
+        return Excerpt(
             (len(items), *found[0].shape), [v for row in found if row for v in row.values]
         )
     return None

@@ -5,8 +5,8 @@ A fault comes before those that it can imitate: a wrong gradient also makes a ra
 
 from collections.abc import Callable
 
-from gdtui.debug.evidence.observed import Evidence
-from gdtui.debug.finding import Finding
+from gdtui.debug.evidence.observed import ProgramEvidence
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.rules import (
     ending,
     gradient,
@@ -21,7 +21,7 @@ from gdtui.debug.rules import (
     updates,
 )
 
-Rule = Callable[[Evidence], Finding | None]
+Rule = Callable[[ProgramEvidence], Conclusion | None]
 
 RULES: tuple[Rule, ...] = (
     updates.not_a_descent,

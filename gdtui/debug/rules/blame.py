@@ -4,25 +4,27 @@ import ast
 from collections.abc import Callable, Iterable
 
 from gdtui.debug.evidence.flow import called_name, reached
-from gdtui.debug.evidence.observed import Evidence
+from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.evidence.source import factors
-from gdtui.debug.probe.records import Sample, Slot
+from gdtui.debug.probe.records import Excerpt, Slot
 from gdtui.debug.program import Place
 
 _PRODUCTS = {"dot", "matmul", "multiply", "mm", "mv", "inner"}
 _LARGE_FEATURE = 20
 
 
-def update_line(evidence: Evidence, slots: Iterable[Slot] = ()) -> Place:
+def update_line(evidence: ProgramEvidence, slots: Iterable[Slot] = ()) -> Place:
     return evidence.source.place(next((site for site, _ in slots), evidence.descent.sites[0]))
 
 
-def is_arithmetic(evidence: Evidence, node: ast.AST) -> bool:
+def is_arithmetic(evidence: ProgramEvidence, node: ast.AST) -> bool:
     is_library_call = isinstance(node, ast.Call) and not evidence.flow.copies(node)
     return isinstance(node, ast.BinOp | ast.UnaryOp) or is_library_call
 
 
-def gradient_nodes(evidence: Evidence, site: int, root: ast.AST | None = None) -> list[ast.AST]:
+def gradient_nodes(
+    evidence: ProgramEvidence, site: int, root: ast.AST | None = None
+) -> list[ast.AST]:
     """The arithmetic between the parameters and one step, nearest the step first."""
     flow, code = evidence.flow, evidence.codes.get(site)
     if code is None:
@@ -42,7 +44,7 @@ def gradient_nodes(evidence: Evidence, site: int, root: ast.AST | None = None) -
     ]
 
 
-def reading_line(evidence: Evidence, late: Slot, early: list[Slot]) -> Place:
+def reading_line(evidence: ProgramEvidence, late: Slot, early: list[Slot]) -> Place:
     """Where the loop reads parameters that have just moved, for the slope of a later one."""
     flow, code = evidence.flow, evidence.codes.get(late[0])
     moved = {
@@ -54,7 +56,7 @@ def reading_line(evidence: Evidence, late: Slot, early: list[Slot]) -> Place:
     return update_line(evidence, [late])
 
 
-def gradient_line(evidence: Evidence, wrong: set[Slot]) -> Place:
+def gradient_line(evidence: ProgramEvidence, wrong: set[Slot]) -> Place:
     """A line that feeds the wrong slopes, but neither the right ones nor the loss."""
     flow, checked = evidence.flow, dict.fromkeys([*evidence.measured_slots, *sorted(wrong)])
     roots = {slot: (slot[0], _own_part(evidence, slot)) for slot in checked}
@@ -79,7 +81,7 @@ def gradient_line(evidence: Evidence, wrong: set[Slot]) -> Place:
     return flow.place(suspects[0]) if suspects else update_line(evidence, wrong)
 
 
-def _only_carries(evidence: Evidence, node: ast.AST) -> bool:
+def _only_carries(evidence: ProgramEvidence, node: ast.AST) -> bool:
     """Whether it belongs to the optimiser, as the update of a velocity does."""
     flow = evidence.flow
     kept = (evidence.source.update(site) for site in evidence.descent.memories)
@@ -88,7 +90,7 @@ def _only_carries(evidence: Evidence, node: ast.AST) -> bool:
     return any(flow.variable(each) in names for each in ast.walk(flow.statement(node)))
 
 
-def forward_pass(evidence: Evidence) -> set[ast.AST]:
+def forward_pass(evidence: ProgramEvidence) -> set[ast.AST]:
     """What reaches the loss without first changing a parameter."""
     flow, loss = evidence.flow, evidence.measured.loss
     node = loss and evidence.source.node(loss.site)
@@ -96,7 +98,7 @@ def forward_pass(evidence: Evidence) -> set[ast.AST]:
     return set(reached([node] if node else [], lambda each: set(flow.inputs(each)) - ends))
 
 
-def _is_in_helper(evidence: Evidence, node: ast.AST, suspects: list[ast.AST]) -> bool:
+def _is_in_helper(evidence: ProgramEvidence, node: ast.AST, suspects: list[ast.AST]) -> bool:
     """Whether another suspect calls the function that holds it, such as an activation's slope."""
     flow = evidence.flow
     products = (each for each in suspects if isinstance(each, ast.BinOp))
@@ -111,7 +113,7 @@ def _is_one_line(function: ast.AST) -> bool:
     return not isinstance(body, list) or sum(not isinstance(each, ast.Expr) for each in body) <= 2
 
 
-def _only_rescales(evidence: Evidence, node: ast.AST) -> bool:
+def _only_rescales(evidence: ProgramEvidence, node: ast.AST) -> bool:
     holder = evidence.flow.parents[node]
     if isinstance(holder, ast.AugAssign) and isinstance(holder.op, ast.Div):
         return True
@@ -127,14 +129,14 @@ def _only_rescales(evidence: Evidence, node: ast.AST) -> bool:
     return set(data) <= set(varying)
 
 
-def _is_data(seen: list[Sample]) -> bool:
+def _is_data(seen: list[Excerpt]) -> bool:
     """An array, or a number that jumps about."""
     numbers = [each.values[0] for each in seen[:16]]
     is_steady = numbers in (sorted(numbers), sorted(numbers, reverse=True))
     return any(each.shape for each in seen) or not is_steady
 
 
-def _own_part(evidence: Evidence, slot: Slot) -> ast.AST | None:
+def _own_part(evidence: ProgramEvidence, slot: Slot) -> ast.AST | None:
     """Where one update serves several slots: the slope that goes under this one's index or key."""
     flow, code = evidence.flow, evidence.codes.get(slot[0])
     label = evidence.names[slot].partition("[")[2].strip("]'") or str(slot[1])
@@ -149,7 +151,7 @@ def _own_part(evidence: Evidence, slot: Slot) -> ast.AST | None:
     return None
 
 
-def sign_line(evidence: Evidence, wrong: set[Slot]) -> Place:
+def sign_line(evidence: ProgramEvidence, wrong: set[Slot]) -> Place:
     """Of the signs on the way to the step, the one that differs from the usual convention."""
     flow = evidence.flow
     if wrong != set(evidence.descent.shapes):
@@ -190,7 +192,7 @@ def _product_parts(node: ast.AST) -> list[ast.AST]:
     return [part for child in ast.iter_child_nodes(node) for part in _product_parts(child)]
 
 
-def made_before(evidence: Evidence, node: ast.AST) -> list[ast.AST]:
+def made_before(evidence: ProgramEvidence, node: ast.AST) -> list[ast.AST]:
     """The expressions that gave `node` its value before the first update, the latest first."""
     source, first = evidence.source, evidence.descent.ticks[0]
     updates = {each for code in evidence.codes.values() for each in (code.node, code.step)}
@@ -199,7 +201,7 @@ def made_before(evidence: Evidence, node: ast.AST) -> list[ast.AST]:
     return [each for _, each in sorted(timed, key=lambda pair: -pair[0])]
 
 
-def large_features(evidence: Evidence) -> list[ast.AST]:
+def large_features(evidence: ProgramEvidence) -> list[ast.AST]:
     """Where data with large numbers, which the parameters multiply, was last made."""
     roots: list[ast.AST] = []
     for node in evidence.feeding:
@@ -216,12 +218,12 @@ def large_features(evidence: Evidence) -> list[ast.AST]:
     return list(dict.fromkeys(filter(None, made)))
 
 
-def _is_large(array: Sample) -> bool:
+def _is_large(array: Excerpt) -> bool:
     return max(map(abs, array.values)) >= _LARGE_FEATURE
 
 
 def stored_data(
-    evidence: Evidence, node: ast.AST, wanted: Callable[[Sample], bool]
+    evidence: ProgramEvidence, node: ast.AST, wanted: Callable[[Excerpt], bool]
 ) -> ast.AST | None:
     """The nearest array that reaches `node` and was assigned outside the loop, if it is wanted."""
     flow, source = evidence.flow, evidence.source

@@ -3,9 +3,9 @@
 import ast
 import math
 
-from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.source import Source
-from gdtui.debug.finding import Finding
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.outcome import cure, steps_made, tried
 from gdtui.debug.probe.records import Loop
 
@@ -13,7 +13,7 @@ _STEPS_TRIED = 2000
 _FEW_STEPS = 30
 
 
-def leaves_early(evidence: Evidence) -> Finding | None:
+def leaves_early(evidence: ProgramEvidence) -> Conclusion | None:
     """A break, a return or a test ends the loop, and going on would have done much better."""
     loop, count = _left_early(evidence), evidence.descent.count
     if loop is None or loop.exit is None:
@@ -39,12 +39,12 @@ def leaves_early(evidence: Evidence) -> Finding | None:
         f"{_carried_on(evidence, trial)} {advice}"
     )
     place = evidence.flow.place(test) if test else evidence.source.place(loop.exit)
-    return Finding(
+    return Conclusion(
         "stops-early", "the loop ends too soon", message, place, cure(evidence, trial, "carried on")
     )
 
 
-def too_few_steps(evidence: Evidence) -> Finding | None:
+def too_few_steps(evidence: ProgramEvidence) -> Conclusion | None:
     loop, count = evidence.descent.loop, evidence.descent.count
     if loop is None or count > _FEW_STEPS or evidence.run.timed_out or evidence.run.crash:
         return None
@@ -63,12 +63,12 @@ def too_few_steps(evidence: Evidence) -> Finding | None:
     given = [node for argument in getattr(header, "args", []) for node in flow.origins(argument)]
     written = [node for node in given if isinstance(node, ast.Constant) and node.value == count]
     place = flow.place(written[0]) if written else evidence.source.place(loop.site)
-    return Finding(
+    return Conclusion(
         "stops-early", "the loop is too short", message, place, cure(evidence, trial, "carried on")
     )
 
 
-def _is_target(evidence: Evidence, test: ast.AST) -> bool:
+def _is_target(evidence: ProgramEvidence, test: ast.AST) -> bool:
     """Whether the test waits for the loss itself to reach a level that the learner chose."""
     flow, loss = evidence.flow, evidence.measured.loss
     made = set(flow.origins(node)) if loss and (node := evidence.source.node(loss.site)) else set()
@@ -79,7 +79,7 @@ def _is_target(evidence: Evidence, test: ast.AST) -> bool:
     )
 
 
-def _watches_held_out(evidence: Evidence, test: ast.AST) -> bool:
+def _watches_held_out(evidence: ProgramEvidence, test: ast.AST) -> bool:
     """The test may read only a count of bad steps, which other tests in the loop keep."""
     flow = evidence.flow
     guards = [
@@ -91,16 +91,16 @@ def _watches_held_out(evidence: Evidence, test: ast.AST) -> bool:
     return evidence.reads_held_out(node for each in (test, *guards) for node in flow.slice(each))
 
 
-def _carried_on(evidence: Evidence, trial: Trial) -> str:
+def _carried_on(evidence: ProgramEvidence, trial: Rerun) -> str:
     return tried(evidence, trial, f"with {trial.descent.count:,} steps")
 
 
-def _leaves_out(evidence: Evidence, trial: Trial, share: float) -> bool:
+def _leaves_out(evidence: ProgramEvidence, trial: Rerun, share: float) -> bool:
     """A loss with no minimum, such as that of separable classes, can always be lowered further."""
     return evidence.shortfall(trial) > (share if trial.descent.drift < 0.02 else 0.45)
 
 
-def _is_far_off(evidence: Evidence, trial: Trial) -> bool:
+def _is_far_off(evidence: ProgramEvidence, trial: Rerun) -> bool:
     if _leaves_out(evidence, trial, 0.1):
         return True
     # Otherwise the loss must be several times too high, with a long way still to go.
@@ -110,7 +110,7 @@ def _is_far_off(evidence: Evidence, trial: Trial) -> bool:
     return (far or evidence.descent.count <= 10) and evidence.is_better(trial, 0.1)
 
 
-def _left_early(evidence: Evidence) -> Loop | None:
+def _left_early(evidence: ProgramEvidence) -> Loop | None:
     found, loop = None, evidence.descent.loop
     while loop:
         found = loop if loop.exit is not None and not _used_its_steps(evidence, loop) else found
@@ -118,7 +118,7 @@ def _left_early(evidence: Evidence) -> Loop | None:
     return found
 
 
-def _used_its_steps(evidence: Evidence, loop: Loop) -> bool:
+def _used_its_steps(evidence: ProgramEvidence, loop: Loop) -> bool:
     """Whether a count ended it, as `while i < 1000` does, and not a test of progress."""
     test, count = exit_test(evidence.source, loop), evidence.descent.count
     if test is None or count <= 2:

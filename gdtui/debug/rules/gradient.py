@@ -13,9 +13,9 @@ import numpy as np
 from gdtui.debug.evidence import slopes as compare
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.measure import asymmetry
-from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.true_slopes import with_true_slopes
-from gdtui.debug.finding import Finding, short
+from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.outcome import cure, ending, first_step_table, names_of, tried
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.rules import blame
@@ -23,7 +23,7 @@ from gdtui.debug.rules import blame
 _HEADLINE = "the gradient does not match the loss"
 
 
-def wrong_gradient(evidence: Evidence) -> Finding | None:
+def wrong_gradient(evidence: ProgramEvidence) -> Conclusion | None:
     if evidence.uses_optimiser or not evidence.measured.surveys or evidence.is_incomplete:
         return None
     slopes = evidence.measured.slopes
@@ -49,7 +49,7 @@ def wrong_gradient(evidence: Evidence) -> Finding | None:
     return _mismatch(evidence, set(np.flatnonzero(~right).tolist()), trial) if is_fault else None
 
 
-def _points_elsewhere(evidence: Evidence, slopes: Array) -> bool:
+def _points_elsewhere(evidence: ProgramEvidence, slopes: Array) -> bool:
     """With one parameter, any step is parallel to the slope. It is wrong if it rests elsewhere."""
     if np.abs(evidence.measured.surveys[2].eigenvalues - 1).max() < 0.05:
         return False  # Newton's method, which may be looking for a root of the number.
@@ -58,7 +58,7 @@ def _points_elsewhere(evidence: Evidence, slopes: Array) -> bool:
     return slopes.shape[1] > 1 or evidence.descent.slowing < 0.05 or disagree
 
 
-def _has_arrived(evidence: Evidence, slopes: Array) -> bool:
+def _has_arrived(evidence: ProgramEvidence, slopes: Array) -> bool:
     """Whether it came to rest where the loss is level, as Newton's method and its kin do."""
     lengths = np.linalg.norm(slopes, axis=1)
     is_level = bool(lengths[2] < 0.1 * lengths[:2].max())
@@ -67,7 +67,7 @@ def _has_arrived(evidence: Evidence, slopes: Array) -> bool:
     return is_level and (rests or not evidence.measured.is_steady) and evidence.end < evidence.start
 
 
-def _uses_data(evidence: Evidence) -> bool:
+def _uses_data(evidence: ProgramEvidence) -> bool:
     size = len(evidence.descent.owners)
     arrays = evidence.run.arrays
     return any(math.prod(array.shape) > size**2 + 1 for array in arrays.values()) or any(
@@ -79,7 +79,7 @@ def _uses_data(evidence: Evidence) -> bool:
     )
 
 
-def _falls_short(evidence: Evidence, trial: Trial | None) -> bool:
+def _falls_short(evidence: ProgramEvidence, trial: Rerun | None) -> bool:
     if not _uses_data(evidence):  # A formula has no second loss to be confused with.
         return evidence.shortfall(trial) > 1e-4
     return evidence.is_better(trial, 0.15, 3.0) and not evidence.reads_held_out(
@@ -87,7 +87,7 @@ def _falls_short(evidence: Evidence, trial: Trial | None) -> bool:
     )
 
 
-def _mismatch(evidence: Evidence, wrong: set[int], trial: Trial | None) -> Finding:
+def _mismatch(evidence: ProgramEvidence, wrong: set[int], trial: Rerun | None) -> Conclusion:
     slots = {evidence.measured_slots[index] for index in wrong}
     bad, good = names_of(evidence, slots), names_of(evidence, set(evidence.measured_slots) - slots)
     seen = f"The update of {bad} does not follow the slope of your loss"
@@ -95,7 +95,7 @@ def _mismatch(evidence: Evidence, wrong: set[int], trial: Trial | None) -> Findi
     steps = f"{len(trial.curve.values) - 1:,} steps down" if trial else ""
     outcome = tried(evidence, trial, f"with {steps} the true slopes")
     better = trial if trial and trial.end < evidence.end else None
-    return Finding(
+    return Conclusion(
         "wrong-gradient",
         _HEADLINE,
         f"{seen} {outcome} {_copied(evidence, wrong)}Derive the slope for {bad} again, with the "
@@ -106,7 +106,7 @@ def _mismatch(evidence: Evidence, wrong: set[int], trial: Trial | None) -> Findi
     )
 
 
-def _copied(evidence: Evidence, wrong: set[int]) -> str:
+def _copied(evidence: ProgramEvidence, wrong: set[int]) -> str:
     """A sentence for a wrong slope that always equals a right one."""
     steps, entries = evidence.measured.steps.T, evidence.measured.entries
     for bad, good in product(sorted(wrong), sorted(set(range(len(entries))) - wrong)):
@@ -119,7 +119,7 @@ def _copied(evidence: Evidence, wrong: set[int]) -> str:
     return ""
 
 
-def _clearest(evidence: Evidence, wrong: set[int]) -> int:
+def _clearest(evidence: ProgramEvidence, wrong: set[int]) -> int:
     """The first step, unless a start of zeros hides the mistake there."""
     measured, slopes = evidence.measured, evidence.measured.slopes
     if slopes is None or not evidence.rate or evidence.is_adaptive:
@@ -129,7 +129,7 @@ def _clearest(evidence: Evidence, wrong: set[int]) -> int:
     return int(hidden or not measured.is_steady)
 
 
-def _uneven_factors(evidence: Evidence, ratios: Array) -> Finding | None:
+def _uneven_factors(evidence: ProgramEvidence, ratios: Array) -> Conclusion | None:
     """Every slope is right but for a factor, and the factors differ though the rate is shared."""
     owners, rate = evidence.measured_slots, evidence.rate
     found = {
@@ -153,10 +153,10 @@ def _uneven_factors(evidence: Evidence, ratios: Array) -> Finding | None:
     )
     table = first_step_table(evidence, {i for i, owner in enumerate(owners) if owner in wrong})
     place, cured = blame.gradient_line(evidence, wrong), cure(evidence, trial, "with true slopes")
-    return Finding("wrong-gradient", _HEADLINE, message, place, cured, table)
+    return Conclusion("wrong-gradient", _HEADLINE, message, place, cured, table)
 
 
-def _wrong_signs(evidence: Evidence, slopes: Array) -> Finding | None:
+def _wrong_signs(evidence: ProgramEvidence, slopes: Array) -> Conclusion | None:
     """Adam and its kin keep only the sign of each slope in their first step."""
     if not all(map(compare.breaks_cycles, compare.jacobians(evidence))):
         return None
@@ -165,7 +165,7 @@ def _wrong_signs(evidence: Evidence, slopes: Array) -> Finding | None:
     return _mismatch(evidence, wrong, None) if wrong else None
 
 
-def _not_a_gradient(evidence: Evidence) -> Finding | None:
+def _not_a_gradient(evidence: ProgramEvidence) -> Conclusion | None:
     """With no loss to compare, only an unsymmetric Jacobian can tell."""
     if not compare.is_unsymmetric(evidence) or compare.has_other_explanation(evidence):
         return None
@@ -184,7 +184,7 @@ def _not_a_gradient(evidence: Evidence) -> Finding | None:
     place = blame.gradient_line(
         evidence, _odd_slots(jacobian, owners) or {owners[min(row, column)]}
     )
-    return Finding("wrong-gradient", "the steps are not a gradient", message, place)
+    return Conclusion("wrong-gradient", "the steps are not a gradient", message, place)
 
 
 def _odd_slots(jacobian: Array, owners: list[Slot]) -> set[Slot]:

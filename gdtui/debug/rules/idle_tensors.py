@@ -6,15 +6,15 @@ import numpy as np
 
 from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.evidence.source import Source
-from gdtui.debug.finding import Cure, Finding, short
-from gdtui.debug.probe.records import Plan, Run
+from gdtui.debug.finding import Conclusion, Cure, short
+from gdtui.debug.probe.records import Recording, ReplayPlan
 from gdtui.debug.program import Place
-from gdtui.debug.session import Session, snapshot_before
+from gdtui.debug.session import ProbeSession, snapshot_before
 
 _HEADLINE = "the parameters never move"
 
 
-def idle_tensors(session: Session, source: Source) -> Finding | None:
+def idle_tensors(session: ProbeSession, source: Source) -> Conclusion | None:
     run = source.run
     steps = [site for site in run.updates if run.sites[site].kind == "optimiser"]
     chains = [chain for site in steps for chain in run.updates[site].chains]
@@ -24,7 +24,7 @@ def idle_tensors(session: Session, source: Source) -> Finding | None:
             "step() is called, but backward() never is, so there is no gradient to follow. "
             "Call loss.backward() before each step()."
         )
-        return Finding("no-update", _HEADLINE, message, source.place(steps[0]))
+        return Conclusion("no-update", _HEADLINE, message, source.place(steps[0]))
     calls = [each for each in run.backwards if each.loop]
     if len(calls) < 3 or any(each.values != calls[0].values for each in calls):
         return None
@@ -37,10 +37,10 @@ def idle_tensors(session: Session, source: Source) -> Finding | None:
             f" In a replay with a step after each backward(), the loss falls from "
             f"{short(cured.curve.values[0])} to {short(cured.curve.end)}."
         )
-    return Finding("no-update", _HEADLINE, message, place, cured)
+    return Conclusion("no-update", _HEADLINE, message, place, cured)
 
 
-def backward_losses(run: Run | None) -> LossCurve | None:
+def backward_losses(run: Recording | None) -> LossCurve | None:
     series = run.series.get(run.backwards[0].site) if run and run.backwards else None
     return (
         LossCurve(np.arange(len(series), dtype=float), np.array(series)[:, 1]) if series else None
@@ -80,11 +80,13 @@ def _cause(source: Source, steps: list[int]) -> tuple[str, Place]:
     return "No step is taken. Call optimizer.step(), with its brackets, after backward().", place
 
 
-def _with_steps(session: Session, run: Run) -> Cure | None:
+def _with_steps(session: ProbeSession, run: Recording) -> Cure | None:
     first = run.backwards[0]
     loop, snapshot = first.loop, snapshot_before(run, first.tick)
     while loop and loop.parent:
         loop = loop.parent
-    plan = Plan(min(0.6 + run.seconds, 3), loop=loop.serial if loop else None, force_step=True)
+    plan = ReplayPlan(
+        min(0.6 + run.seconds, 3), loop=loop.serial if loop else None, force_step=True
+    )
     curve = backward_losses(None if snapshot is None else session.replay(snapshot, plan))
     return Cure("with step()", curve) if curve and curve.end < 0.9 * curve.values[0] else None

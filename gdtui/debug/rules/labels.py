@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding, listed, short
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Conclusion, listed, short
 from gdtui.debug.outcome import cure, ending, tried
-from gdtui.debug.probe.records import Run
+from gdtui.debug.probe.records import Recording
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
 
@@ -26,7 +26,7 @@ class Pairing(NamedTuple):
     predictions: set[float]
 
 
-def unsuitable_labels(evidence: Evidence) -> Finding | None:
+def unsuitable_labels(evidence: ProgramEvidence) -> Conclusion | None:
     differences = list(_pairings(evidence, "-"))
     for each in differences:
         low = 0 if min(each.predictions) >= 0 else -1
@@ -38,13 +38,13 @@ def unsuitable_labels(evidence: Evidence) -> Finding | None:
     return _zero_label_in_margin(evidence)
 
 
-def _values(run: Run, site: int, side: int) -> set[float]:
+def _values(run: Recording, site: int, side: int) -> set[float]:
     return {
         v for pair in run.operands.get(site, []) for v in pair[side].values if not math.isnan(v)
     }
 
 
-def _pairings(evidence: Evidence, kind: str) -> Iterator[Pairing]:
+def _pairings(evidence: ProgramEvidence, kind: str) -> Iterator[Pairing]:
     run = evidence.run
     for site in run.operands:
         node = evidence.source.node(site) if run.sites[site].kind == kind else None
@@ -65,14 +65,14 @@ def _pairings(evidence: Evidence, kind: str) -> Iterator[Pairing]:
                     yield Pairing(site, side, data, sides[side], sides[1 - side])
 
 
-def _stays_bounded(evidence: Evidence, pairing: Pairing) -> bool:
+def _stays_bounded(evidence: ProgramEvidence, pairing: Pairing) -> bool:
     """A sigmoid cannot leave its range, whereas a line with a low rate has only not left it yet."""
     run = evidence.replay(jitter=100.0, steps=9)
     seen = _values(run, pairing.site, 1 - pairing.side) if run else set()
     return bool(seen) and 0.9 < max(map(abs, seen)) <= 1
 
 
-def _relabelled(evidence: Evidence, labels: dict[float, float]) -> Trial | None:
+def _relabelled(evidence: ProgramEvidence, labels: dict[float, float]) -> Rerun | None:
     run = evidence.run
     sides = [
         (s, side) for s in run.operands for side in (0, 1) if _values(run, s, side) == set(labels)
@@ -80,7 +80,7 @@ def _relabelled(evidence: Evidence, labels: dict[float, float]) -> Trial | None:
     return evidence.trial(relabel=labels, relabel_at=frozenset(sides))
 
 
-def _out_of_range(evidence: Evidence, pairing: Pairing, low: int) -> Finding:
+def _out_of_range(evidence: ProgramEvidence, pairing: Pairing, low: int) -> Conclusion:
     targets = sorted(pairing.targets)
     held = f"numbers from {short(targets[0])} to {short(targets[-1])}"
     held = listed([*map(short, targets)]) if len(targets) <= 4 else held
@@ -94,15 +94,17 @@ def _out_of_range(evidence: Evidence, pairing: Pairing, low: int) -> Finding:
             "For classes, give each its own column of 0s and 1s. For amounts, scale the targets or "
             "remove the last activation."
         )
-        return Finding("labels", _HEADLINE, message, place)
+        return Conclusion("labels", _HEADLINE, message, place)
     trial = _relabelled(evidence, {targets[0]: float(low), targets[1]: 1.0})
     message += f"Use the labels {low} and 1."
     if trial and evidence.loss_curve and math.isfinite(trial.end):
         message += f" In a replay with those, the loss ends at {short(evidence.sense * trial.end)}."
-    return Finding("labels", _HEADLINE, message, place, cure(evidence, trial, f"with {low} and 1"))
+    return Conclusion(
+        "labels", _HEADLINE, message, place, cure(evidence, trial, f"with {low} and 1")
+    )
 
 
-def _zero_label_in_margin(evidence: Evidence) -> Finding | None:
+def _zero_label_in_margin(evidence: ProgramEvidence) -> Conclusion | None:
     """A loss of y × score needs labels of -1 and 1. With 0, half of the rows have no say."""
     for each in _pairings(evidence, "*"):
         if each.targets != {0, 1} or max(each.predictions) <= 0 or not evidence.has_loss:
@@ -115,7 +117,7 @@ def _zero_label_in_margin(evidence: Evidence) -> Finding | None:
                 f"parameters. Use the labels -1 and 1. {tried(evidence, trial, 'with those')}"
             )
             cured = cure(evidence, trial, "with -1 and 1")
-            return Finding("labels", _HEADLINE, message, _where_made(evidence, each), cured)
+            return Conclusion("labels", _HEADLINE, message, _where_made(evidence, each), cured)
     return None
 
 
@@ -123,6 +125,6 @@ def _name(pairing: Pairing) -> str:
     return ast.unparse(pairing.node) if pairing.node else "The target"
 
 
-def _where_made(evidence: Evidence, pairing: Pairing) -> Place:
+def _where_made(evidence: ProgramEvidence, pairing: Pairing) -> Place:
     made = blame.stored_data(evidence, pairing.node, lambda array: True) if pairing.node else None
     return evidence.flow.place(made) if made else evidence.source.place(pairing.site)

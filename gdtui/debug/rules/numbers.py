@@ -6,8 +6,8 @@ import math
 import numpy as np
 
 from gdtui.common.learner_code import WHOLE_NUMBERS
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.outcome import cure, second_point_table, tried
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
@@ -32,7 +32,7 @@ _OVERFLOWS = {
 }
 
 
-def integer(evidence: Evidence) -> Finding | None:
+def integer(evidence: ProgramEvidence) -> Conclusion | None:
     source, run, flow = evidence.source, evidence.run, evidence.flow
     stores = [source.node(site) for site in run.events.get("truncation", {})]
     stored = [_container(node) for node in stores if node and evidence.in_loop(node)]
@@ -61,7 +61,7 @@ def integer(evidence: Evidence) -> Finding | None:
     place = source.place(made[0]) if made else flow.place(holders[0])
     table = second_point_table(evidence) if cut else None
     cured = cure(evidence, trial, "with floats")
-    return Finding("integer", "whole numbers cut off the update", message, place, cured, table)
+    return Conclusion("integer", "whole numbers cut off the update", message, place, cured, table)
 
 
 def _container(node: ast.AST) -> ast.AST:
@@ -70,7 +70,7 @@ def _container(node: ast.AST) -> ast.AST:
     return target.value if isinstance(target, ast.Subscript) else target
 
 
-def _floor_division(evidence: Evidence) -> Finding | None:
+def _floor_division(evidence: ProgramEvidence) -> Conclusion | None:
     source, ticks = evidence.source, evidence.run.events.get("floor", {})
     for site in [site for site in ticks if source.node(site) in evidence.feeding][:3]:
         trial = evidence.trial(ticks[site], floats_at=frozenset([site]))
@@ -80,11 +80,13 @@ def _floor_division(evidence: Evidence) -> Finding | None:
                 f"step. {tried(evidence, trial, 'with / in its place')}"
             )
             cured = cure(evidence, trial, "with /")
-            return Finding("integer", "// cuts off the update", message, source.place(site), cured)
+            return Conclusion(
+                "integer", "// cuts off the update", message, source.place(site), cured
+            )
     return None
 
 
-def overflow(evidence: Evidence) -> Finding | None:
+def overflow(evidence: ProgramEvidence) -> Conclusion | None:
     """The descent is good once log and exp are kept within what floats can hold."""
     raised = evidence.run.crash and evidence.run.crash.kind
     steps_fail = not np.isfinite(evidence.descent.points).all()
@@ -103,7 +105,7 @@ def overflow(evidence: Evidence) -> Finding | None:
             kind = next(each for each in _in_order(trial, order) if guarded[each])
             site = trial.run.sites[next(iter(trial.run.events[kind]))]
             cause, change = _OVERFLOWS[kind]
-            return Finding(
+            return Conclusion(
                 "overflow",
                 "the numbers become NaN or infinite",
                 f"Your descent works, but {cause} {tried(evidence, trial, change)}",
@@ -113,7 +115,7 @@ def overflow(evidence: Evidence) -> Finding | None:
     return None
 
 
-def missing_data(evidence: Evidence) -> Finding | None:
+def missing_data(evidence: ProgramEvidence) -> Conclusion | None:
     """The very first step is NaN, and so is some of the data that it reads."""
     source = evidence.source
     if not np.isnan(evidence.descent.deltas[:64]).any():
@@ -125,11 +127,11 @@ def missing_data(evidence: Evidence) -> Finding | None:
                 "The data on this line already holds NaN, and one NaN makes every slope NaN. "
                 "Look for empty cells, and drop or fill those rows before you train."
             )
-            return Finding("overflow", "the data holds NaN", message, source.place(site))
+            return Conclusion("overflow", "the data holds NaN", message, source.place(site))
     return None
 
 
-def _divisions(evidence: Evidence) -> tuple[list[int], float]:
+def _divisions(evidence: ProgramEvidence) -> tuple[list[int], float]:
     """The divisions that may meet a 0, and the tick of the first one before the loop."""
     source, run = evidence.source, evidence.run
     sites, before = [], math.inf
@@ -144,7 +146,7 @@ def _divisions(evidence: Evidence) -> tuple[list[int], float]:
     return sites, before
 
 
-def _in_order(trial: Trial, functions: tuple[str, str]) -> list[str]:
+def _in_order(trial: Rerun, functions: tuple[str, str]) -> list[str]:
     """A division by 0 is the cause only if no exp overflowed first."""
     first = {kind: min(ticks.values()) for kind, ticks in trial.run.events.items()}
     is_cause = first.get("division", math.inf) < first.get("exp", math.inf)

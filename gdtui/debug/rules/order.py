@@ -5,14 +5,14 @@ import math
 
 import numpy as np
 
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding, short
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.outcome import cure, entry_table, names_of, tried
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
 
 
-def not_simultaneous(evidence: Evidence) -> Finding | None:
+def not_simultaneous(evidence: ProgramEvidence) -> Conclusion | None:
     """A later step changes when the earlier parameters of the same pass are kept still."""
     descent = evidence.descent
     if (
@@ -46,13 +46,13 @@ def not_simultaneous(evidence: Evidence) -> Finding | None:
             columns = {"your step": taken, "all at once": together}
             table = entry_table(evidence, f"Step {step + 1}, checked", columns, [*~differs])
             place = blame.reading_line(evidence, late, early)
-            return Finding(
+            return Conclusion(
                 "not-simultaneous", "one parameter moves too soon", message, place, None, table
             )
     return None
 
 
-def _is_coordinate_descent(evidence: Evidence) -> bool:
+def _is_coordinate_descent(evidence: ProgramEvidence) -> bool:
     """Each step is fitted to its own parameter's curvature, which no accident does."""
     surveys, rate = evidence.measured.surveys, evidence.rate
     if rate is None or not surveys:
@@ -62,7 +62,7 @@ def _is_coordinate_descent(evidence: Evidence) -> bool:
     return varies or (bool(np.abs(pulls - 1).max() < 0.02) and rate.value != 1)
 
 
-def parted_labels(evidence: Evidence) -> Finding | None:
+def parted_labels(evidence: ProgramEvidence) -> Conclusion | None:
     """The fit is far better with nothing shuffled, which cannot be if rows keep their targets."""
     ticks = evidence.run.events.get("reorder", {})
     sites = [site for site, tick in ticks.items() if tick <= evidence.descent.window[1]]
@@ -78,10 +78,10 @@ def parted_labels(evidence: Evidence) -> Finding | None:
         f"{tried(evidence, trial, 'with the order left alone')}"
     )
     place, cured = _where_applied(evidence, changed[-1]), cure(evidence, trial, "not shuffled")
-    return Finding("labels", "the targets are parted from their rows", message, place, cured)
+    return Conclusion("labels", "the targets are parted from their rows", message, place, cured)
 
 
-def _fits_far_better(evidence: Evidence, trial: Trial) -> bool:
+def _fits_far_better(evidence: ProgramEvidence, trial: Rerun) -> bool:
     """A lucky last batch lowers the loss too, but leaves the parameters where they were."""
     own, other = (d.points[-1] - d.points[0] for d in (evidence.descent, trial.descent))
     moved = math.dist(own, other) > 0.1 * math.hypot(*other)
@@ -93,7 +93,7 @@ def _fits_far_better(evidence: Evidence, trial: Trial) -> bool:
     return moved and 0 <= trial.end < 0.5 * evidence.end and other_late < 0.6 * late
 
 
-def _where_applied(evidence: Evidence, site: int) -> Place:
+def _where_applied(evidence: ProgramEvidence, site: int) -> Place:
     """The line that uses a random order as an index, or else the line that reorders."""
     flow, node = evidence.flow, evidence.source.node(site)
     users = {

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from gdtui.debug.evidence.observed import Evidence
-from gdtui.debug.finding import Finding
+from gdtui.debug.evidence.observed import ProgramEvidence
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.outcome import cure, entry_table, names_of, tried
 from gdtui.debug.probe.records import Backward
 from gdtui.debug.program import Place
@@ -16,7 +16,7 @@ _HEADLINE = "the gradient piles up"
 _REPEATS = 5
 
 
-def not_reset(evidence: Evidence) -> Finding | None:
+def not_reset(evidence: ProgramEvidence) -> Conclusion | None:
     """With the parameters held, the step grows by the same amount each time."""
     descent, (began, ended) = evidence.descent, evidence.descent.window
     backwards = [each for each in evidence.run.backwards if began <= each.tick <= ended]
@@ -52,12 +52,12 @@ def not_reset(evidence: Evidence) -> Finding | None:
     right = [owner not in slots for owner in descent.owners]
     table = entry_table(evidence, "Three steps from the same point", columns, right)
     place = _where_summed(evidence, sums) or blame.update_line(evidence, slots)
-    return Finding(
+    return Conclusion(
         "not-reset", _HEADLINE, message, place, cure(evidence, trial, "with a reset"), table
     )
 
 
-def _runs_on(evidence: Evidence, site: int) -> bool:
+def _runs_on(evidence: ProgramEvidence, site: int) -> bool:
     """Whether a plain sum lasts for many steps without starting again."""
     code, update = evidence.source.update(site), evidence.run.updates[site]
     began, ended = evidence.descent.window
@@ -68,7 +68,7 @@ def _runs_on(evidence: Evidence, site: int) -> bool:
     return any(c.steps[0].tick <= marks[0] and marks[-2] < c.steps[-1].tick for c in within[:1])
 
 
-def _where_summed(evidence: Evidence, sums: list[int]) -> Place | None:
+def _where_summed(evidence: ProgramEvidence, sums: list[int]) -> Place | None:
     """Where the sum is set to zero, which is too far out, or else where it is added to."""
     flow = evidence.flow
     if not sums:
@@ -95,7 +95,7 @@ def _never_cleared(calls: list[Backward]) -> bool:
     return False
 
 
-def _in_torch(evidence: Evidence, backward: Backward) -> Finding:
+def _in_torch(evidence: ProgramEvidence, backward: Backward) -> Conclusion:
     trial = evidence.trial(clear_gradients=True)
     call = "optimizer.zero_grad()" if evidence.uses_optimiser else ".grad.zero_() on each parameter"
     message = (
@@ -103,4 +103,4 @@ def _in_torch(evidence: Evidence, backward: Backward) -> Finding:
         f"{call} before each backward(). {tried(evidence, trial, 'with the gradients cleared')}"
     )
     place = evidence.source.place(backward.site)
-    return Finding("not-reset", _HEADLINE, message, place, cure(evidence, trial, "with a reset"))
+    return Conclusion("not-reset", _HEADLINE, message, place, cure(evidence, trial, "with a reset"))

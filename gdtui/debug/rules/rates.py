@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from gdtui.debug.evidence.curves import shortfall
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding, Row, Table, short
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Comparison, Conclusion, Row, short
 from gdtui.debug.outcome import cure, steps_made, tried
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.scaling import needs_scaling
 
 
-def too_high(evidence: Evidence) -> Finding | None:
+def too_high(evidence: ProgramEvidence) -> Conclusion | None:
     if not _looks_unstable(evidence):
         return None
     first = min(1 / max(_steepest(evidence), 1e-9), 0.35)
@@ -37,7 +37,7 @@ def too_high(evidence: Evidence) -> Finding | None:
     return _finding(evidence, "rate-too-high", "the learning rate is too high", seen, factor, trial)
 
 
-def too_slow(evidence: Evidence) -> Finding | None:
+def too_slow(evidence: ProgramEvidence) -> Conclusion | None:
     """The run is stable, but ends far above what other settings reach."""
     if not evidence.curve.is_finite or not evidence.descent.deltas.any():
         return None
@@ -60,7 +60,7 @@ def too_slow(evidence: Evidence) -> Finding | None:
     return _finding(evidence, "rate-too-low", "the learning rate is too low", seen, factor, trial)
 
 
-def _looks_unstable(evidence: Evidence) -> bool:
+def _looks_unstable(evidence: ProgramEvidence) -> bool:
     curve, fall = evidence.curve, evidence.start - evidence.end
     restless = evidence.measured.is_steady and evidence.descent.slowing > 0.05
     if not curve.is_finite or not fall > 0 or _reversals(evidence) > (0.3 if restless else 0.9):
@@ -70,20 +70,20 @@ def _looks_unstable(evidence: Evidence) -> bool:
     return bool(bounces or stays_high or curve.values.max() > evidence.start + 0.5 * fall)
 
 
-def _reversals(evidence: Evidence) -> float:
+def _reversals(evidence: ProgramEvidence) -> float:
     """The share of the first steps that turn back on the step before."""
     deltas = evidence.descent.deltas[:64]
     return float(np.mean((deltas[1:] * deltas[:-1]).sum(axis=1) < 0)) if len(deltas) > 3 else 0.0
 
 
-def _keeps_bouncing(evidence: Evidence, trial: Trial) -> bool:
+def _keeps_bouncing(evidence: ProgramEvidence, trial: Rerun) -> bool:
     """At the limit itself the loss stays level, while the steps never shrink."""
     still_moving = evidence.descent.slowing > 0.2 and trial.descent.slowing < 0.02
     is_regular = evidence.measured.is_steady and _reversals(evidence) > 0.9
     return still_moving and is_regular and evidence.shortfall(trial) > 0.02
 
 
-def _limit(evidence: Evidence) -> float | None:
+def _limit(evidence: ProgramEvidence) -> float | None:
     """The factor on the rate at which plain descent on a bowl stops converging."""
     if not evidence.is_fully_surveyed or not evidence.measured.is_steady:
         return None
@@ -91,23 +91,23 @@ def _limit(evidence: Evidence) -> float | None:
     return 2 / steepest[0] if steepest[0] > 0 and np.ptp(steepest) < 0.02 * steepest[0] else None
 
 
-def _steepest(evidence: Evidence) -> float:
+def _steepest(evidence: ProgramEvidence) -> float:
     surveys = evidence.measured.surveys
     return (
         0.0 if not surveys or evidence.is_adaptive else float(np.abs(surveys[0].eigenvalues).max())
     )
 
 
-def _rounded(evidence: Evidence, factor: float) -> float:
+def _rounded(evidence: ProgramEvidence, factor: float) -> float:
     """A factor that makes the rate a round number, and is at most a little smaller."""
     rate = evidence.rate.value if evidence.rate and evidence.rate.value else 1.0
     power = 10.0 ** math.floor(math.log10(factor * rate) + 1e-6)
     return math.floor(factor * rate / power + 1e-4) * power / rate
 
 
-def _best_scale(evidence: Evidence, factors: list[float]) -> tuple[float, Trial | None]:
+def _best_scale(evidence: ProgramEvidence, factors: list[float]) -> tuple[float, Rerun | None]:
     """Goes through the factors until one does no better than the one before."""
-    best: tuple[float, Trial | None] = (1.0, None)
+    best: tuple[float, Rerun | None] = (1.0, None)
     for factor in dict.fromkeys(_rounded(evidence, each) for each in factors):
         trial, known = evidence.scaled(factor), best[1]
         if trial is None or not trial.end < min(evidence.start, evidence.end):
@@ -127,15 +127,15 @@ def _best_scale(evidence: Evidence, factors: list[float]) -> tuple[float, Trial 
     return best
 
 
-def _rate_is(evidence: Evidence) -> str:
+def _rate_is(evidence: ProgramEvidence) -> str:
     if evidence.rate is None:
         return f"The first step has length {short(evidence.descent.sizes[0])}"
     return f"{evidence.rate.name.replace('the rate', 'The rate')} is {short(evidence.rate.value)}"
 
 
 def _finding(
-    evidence: Evidence, code: str, headline: str, seen: str, factor: float, trial: Trial
-) -> Finding:
+    evidence: ProgramEvidence, code: str, headline: str, seen: str, factor: float, trial: Rerun
+) -> Conclusion:
     rate = evidence.rate
     unit, name = (rate.value, rate.name) if rate else (1.0, "a factor on each step")
     ends = {each: t.end if t else math.inf for each, t in evidence.scaled_trials.items()}
@@ -159,11 +159,11 @@ def _finding(
         seen += f" The loop changes it to {short(rate.last)} or beyond." * is_far
         place = rate.changed_at if is_far else place
     heads = [name, "loss at the end" if evidence.loss_curve else "last step², rescaled"]
-    return Finding(
+    return Conclusion(
         code,
         headline,
         f"{seen} {tried(evidence, trial, f'with {name} = {short(unit * factor)}')}",
         place,
         cure(evidence, trial, f"with {short(unit * factor)}"),
-        Table("The rates that were tried", heads, rows),
+        Comparison("The rates that were tried", heads, rows),
     )

@@ -6,8 +6,8 @@ import math
 import numpy as np
 
 from gdtui.debug.evidence.curves import shortfall
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding, short
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.outcome import cure, entry_table, tried
 from gdtui.debug.rules import blame
 
@@ -15,7 +15,7 @@ _UNEVEN = 300  # Curvatures this far apart come from features of very different 
 _HOPELESS = 1e4
 
 
-def needs_scaling(evidence: Evidence, best_rate: Trial | None) -> Finding | None:
+def needs_scaling(evidence: ProgramEvidence, best_rate: Rerun | None) -> Conclusion | None:
     """Features of a common size do clearly better than the best rate does without them."""
     surveys = evidence.measured.surveys
     curvatures = np.abs(np.diag(surveys[0].jacobian)) if surveys else np.zeros(1)
@@ -57,10 +57,10 @@ def needs_scaling(evidence: Evidence, best_rate: Trial | None) -> Finding | None
     place = evidence.rate.place if evidence.rate else blame.update_line(evidence)
     place = evidence.flow.place(features[0]) if features else place
     cured = cure(evidence, trial, "with scaling")
-    return Finding("needs-scaling", "the features need scaling", message, place, cured, table)
+    return Conclusion("needs-scaling", "the features need scaling", message, place, cured, table)
 
 
-def _is_bowl(evidence: Evidence) -> bool:
+def _is_bowl(evidence: ProgramEvidence) -> bool:
     """Whether the whole Jacobian is known, and pulls towards one point."""
     if not evidence.is_fully_surveyed or evidence.is_adaptive:
         return False
@@ -72,7 +72,7 @@ def _is_bowl(evidence: Evidence) -> bool:
     )
 
 
-def _evened(evidence: Evidence) -> Trial | None:
+def _evened(evidence: ProgramEvidence) -> Rerun | None:
     """Rescales the steps so that the loss is equally steep in every direction."""
     jacobian = evidence.measured.surveys[0].jacobian
     sizes = np.sqrt(np.outer(np.diag(jacobian), np.diag(jacobian)))
@@ -82,7 +82,7 @@ def _evened(evidence: Evidence) -> Trial | None:
     )
 
 
-def _standardised(evidence: Evidence, features: list[ast.AST]) -> Trial | None:
+def _standardised(evidence: ProgramEvidence, features: list[ast.AST]) -> Rerun | None:
     source, rate = evidence.source, evidence.rate
     sites = frozenset(site for node in features if (site := source.site(node, "value")) is not None)
     if not sites or not evidence.loss_curve:

@@ -3,14 +3,14 @@
 import math
 
 from gdtui.common.learner_code import COLUMN_AND_ROW
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding, Row, Table
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Comparison, Conclusion, Row
 from gdtui.debug.outcome import cure, tried
-from gdtui.debug.probe.records import Sample
+from gdtui.debug.probe.records import Excerpt
 from gdtui.debug.rules import blame
 
 
-def broadcast(evidence: Evidence) -> Finding | None:
+def broadcast(evidence: ProgramEvidence) -> Conclusion | None:
     source, run = evidence.source, evidence.run
     crossings = [
         site
@@ -33,15 +33,15 @@ def broadcast(evidence: Evidence) -> Finding | None:
         "Check the axis of each sum, and each transpose."
     )
     place = blame.gradient_line(evidence, {(grown[0], 0)})
-    return Finding("broadcast", "the update changes a parameter's shape", message, place)
+    return Conclusion("broadcast", "the update changes a parameter's shape", message, place)
 
 
-def _first_cause(evidence: Evidence, sites: list[int]) -> int:
+def _first_cause(evidence: ProgramEvidence, sites: list[int]) -> int:
     """One that feeds the steps, if any does."""
     return next((s for s in sites if evidence.source.node(s) in evidence.feeding), sites[0])
 
 
-def _crossed(left: Sample, right: Sample) -> bool:
+def _crossed(left: Excerpt, right: Excerpt) -> bool:
     """Two different lists of k numbers, laid out so that they give k × k."""
     size = math.prod(left.shape)
     if (
@@ -55,7 +55,7 @@ def _crossed(left: Sample, right: Sample) -> bool:
     return left.shape[::-1].index(size) != right.shape[::-1].index(size)
 
 
-def _grew_wrongly(evidence: Evidence, site: int) -> bool:
+def _grew_wrongly(evidence: ProgramEvidence, site: int) -> bool:
     """A plain 0 may be the start of a whole vector, but not of one with an entry for each row."""
     before, after = evidence.run.updates[site].grown or ((), ())
     if math.prod(after) == math.prod(before):
@@ -69,7 +69,9 @@ def _grew_wrongly(evidence: Evidence, site: int) -> bool:
     return math.prod(before) > 1 or max(after) in {n for n in lengths_of_data - lengths if n > 4}
 
 
-def _table_made(evidence: Evidence, site: int, grown: list[int], trial: Trial | None) -> Finding:
+def _table_made(
+    evidence: ProgramEvidence, site: int, grown: list[int], trial: Rerun | None
+) -> Conclusion:
     left, right = evidence.run.operands[site][0]
     size = math.prod(left.shape)
     message = (
@@ -82,17 +84,17 @@ def _table_made(evidence: Evidence, site: int, grown: list[int], trial: Trial | 
         Row(["right side", str(right.shape)]),
         Row(["result", str((size, size))], is_right=False),
     ]
-    return Finding(
+    return Conclusion(
         "broadcast",
         "two shapes combine into a table",
         message,
         evidence.source.place(site),
         cure(evidence, trial, "with one shape"),
-        Table("The shapes on this line", ["", "shape"], rows),
+        Comparison("The shapes on this line", ["", "shape"], rows),
     )
 
 
-def _growth(evidence: Evidence, grown: list[int]) -> str:
+def _growth(evidence: ProgramEvidence, grown: list[int]) -> str:
     change = evidence.run.updates[grown[0]].grown if grown else None
     if not change:
         return ""

@@ -6,15 +6,15 @@ import numpy as np
 
 from gdtui.debug.evidence.curves import shortfall
 from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.observed import Evidence, Trial
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.source import factors
-from gdtui.debug.finding import Cure, Finding, short
+from gdtui.debug.finding import Conclusion, Cure, short
 from gdtui.debug.outcome import first_step_table, names_of
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.rules import blame
 
 
-def uphill(evidence: Evidence) -> Finding | None:
+def uphill(evidence: ProgramEvidence) -> Conclusion | None:
     """The run never settles, and does once the sign is changed. Climbing to a peak is sound."""
     descent, curve = evidence.descent, evidence.loss_curve
     if not evidence.measured.surveys or _has_settled(evidence) or _only_grows(evidence):
@@ -41,7 +41,7 @@ def uphill(evidence: Evidence) -> Finding | None:
     return None
 
 
-def _has_settled(evidence: Evidence) -> bool:
+def _has_settled(evidence: ProgramEvidence) -> bool:
     """A sigmoid that saturates comes to rest too, but only after its steps have first grown."""
     descent = evidence.descent
     pull = evidence.measured.surveys[2].eigenvalues[0]
@@ -50,7 +50,7 @@ def _has_settled(evidence: Evidence) -> bool:
     return descent.drift < 1e-3 and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
 
 
-def _only_grows(evidence: Evidence) -> bool:
+def _only_grows(evidence: ProgramEvidence) -> bool:
     """A value that gains a share of itself, with no loss in sight, may be a bank balance."""
     flow = evidence.flow
     return not evidence.loss_curve and all(
@@ -59,13 +59,13 @@ def _only_grows(evidence: Evidence) -> bool:
     )
 
 
-def _is_below_peak(evidence: Evidence) -> bool:
+def _is_below_peak(evidence: ProgramEvidence) -> bool:
     """Whether the steps are drawn to one point from all sides."""
     spectra = [survey.eigenvalues for survey in evidence.measured.surveys[:2]]
     return not evidence.is_adaptive and all(each[0] > -1e-3 * each[-1] < 0 for each in spectra)
 
 
-def _rises(evidence: Evidence) -> Array:
+def _rises(evidence: ProgramEvidence) -> Array:
     """For each entry, a number that is positive if its step goes uphill."""
     measured = evidence.measured
     steps, slopes = measured.steps, measured.slopes
@@ -81,7 +81,7 @@ def _rises(evidence: Evidence) -> Array:
     return np.where(np.abs(rises) > 1e-8 * np.abs(rises).max(), rises, 0)
 
 
-def _suspects(evidence: Evidence) -> list[set[Slot]]:
+def _suspects(evidence: ProgramEvidence) -> list[set[Slot]]:
     """The slots that go uphill while others go down, and then all of them."""
     owners, rises = evidence.measured_slots, _rises(evidence)
     totals = {slot: rises[[owner == slot for owner in owners]].sum() for slot in owners}
@@ -91,7 +91,7 @@ def _suspects(evidence: Evidence) -> list[set[Slot]]:
     return [rising] * is_mixed + [set(evidence.descent.shapes)] * bool(rises.sum() > 0 or runs_away)
 
 
-def _finding(evidence: Evidence, slots: set[Slot], cured: Cure, trial: Trial) -> Finding:
+def _finding(evidence: ProgramEvidence, slots: set[Slot], cured: Cure, trial: Rerun) -> Conclusion:
     outcome = (
         "Your steps keep growing. In a replay with the other sign, they shrink as they should."
     )
@@ -111,4 +111,4 @@ def _finding(evidence: Evidence, slots: set[Slot], cured: Cure, trial: Trial) ->
     place = blame.update_line(evidence, slots) if climbs else blame.sign_line(evidence, slots)
     wrong = {index for index, owner in enumerate(evidence.measured_slots) if owner in slots}
     table = first_step_table(evidence, wrong, sense=1.0)
-    return Finding("sign", "the step goes uphill", message, place, cured, table)
+    return Conclusion("sign", "the step goes uphill", message, place, cured, table)

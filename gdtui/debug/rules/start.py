@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.flow import called_name
-from gdtui.debug.evidence.observed import Evidence, Trial
-from gdtui.debug.finding import Finding, short
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.outcome import cure, names_of, tried
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.program import Place
@@ -19,7 +19,7 @@ from gdtui.debug.rules import blame
 _FILLING = ("zeros_", "ones_", "constant_", "fill_", "zero_")
 
 
-def symmetric_start(evidence: Evidence) -> Finding | None:
+def symmetric_start(evidence: ProgramEvidence) -> Conclusion | None:
     descent, points = evidence.descent, evidence.descent.points
     if len(descent.shapes) < 2 or len(descent.owners) < 4:
         return None
@@ -43,7 +43,7 @@ def symmetric_start(evidence: Evidence) -> Finding | None:
         _where_set(evidence, slots[0], value),
         cure(evidence, trial, "from a random start"),
     )
-    return Finding("symmetric-start", "the hidden units are all the same", message, place, cured)
+    return Conclusion("symmetric-start", "the hidden units are all the same", message, place, cured)
 
 
 def _twins(points: Array, digits: int) -> NDArray[np.bool_]:
@@ -53,13 +53,13 @@ def _twins(points: Array, digits: int) -> NDArray[np.bool_]:
     return np.array([counts[path] > 1 for path in paths])
 
 
-def _escapes(evidence: Evidence, trial: Trial) -> bool:
+def _escapes(evidence: ProgramEvidence, trial: Rerun) -> bool:
     if not evidence.loss_curve:  # With no loss to judge by, it must at least have two layers.
         return sum(len(shape) == 2 for shape in evidence.descent.shapes.values()) >= 2
     return trial.end < evidence.end - 0.15 * abs(evidence.end)
 
 
-def _where_set(evidence: Evidence, slot: Slot, value: float) -> Place:
+def _where_set(evidence: ProgramEvidence, slot: Slot, value: float) -> Place:
     flow, source, code = evidence.flow, evidence.source, evidence.codes.get(slot[0])
     for node in flow.parents:
         is_fill = isinstance(node, ast.Call) and called_name(node) in _FILLING

@@ -5,15 +5,15 @@ import ast
 import numpy as np
 
 from gdtui.debug.evidence.find_descents import is_after_loop
-from gdtui.debug.evidence.observed import Evidence
-from gdtui.debug.finding import Finding
+from gdtui.debug.evidence.observed import ProgramEvidence
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.outcome import entry_table, names_of, second_point_table, steps_made
 from gdtui.debug.probe.records import Chain, Slot
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
 
 
-def not_a_descent(evidence: Evidence) -> Finding | None:
+def not_a_descent(evidence: ProgramEvidence) -> Conclusion | None:
     """Values that drive one another, and not themselves, as a position and a speed do."""
     surveys = evidence.measured.surveys
     if not surveys or evidence.descent.memories or evidence.uses_optimiser:
@@ -22,10 +22,10 @@ def not_a_descent(evidence: Evidence) -> Finding | None:
         return None
     names = names_of(evidence, evidence.descent.shapes)
     message = f"Your loop changes {names}, but as a simulation does, and not as a descent does."
-    return Finding("unknown", "no descent was found", message)
+    return Conclusion("unknown", "no descent was found", message)
 
 
-def no_update(evidence: Evidence) -> Finding | None:
+def no_update(evidence: ProgramEvidence) -> Conclusion | None:
     descent, rate = evidence.descent, evidence.rate
     stuck = [
         chain
@@ -41,14 +41,14 @@ def no_update(evidence: Evidence) -> Finding | None:
             "do not set the value again inside the loop."
         )
         place, table = _where_lost(evidence, stuck[0]), second_point_table(evidence)
-        return Finding("no-update", "the new value is never kept", message, place, None, table)
+        return Conclusion("no-update", "the new value is never kept", message, place, None, table)
     if not descent.deltas.any() and rate and rate.value == 0:
         message = f"{rate.name} is 0, so every step is 0 and the parameters never move."
-        return Finding("no-update", "the learning rate is 0", message, rate.place)
+        return Conclusion("no-update", "the learning rate is 0", message, rate.place)
     return None
 
 
-def outside_loop(evidence: Evidence) -> Finding | None:
+def outside_loop(evidence: ProgramEvidence) -> Conclusion | None:
     """The slopes are worked out many times, and the update runs once, after the loop."""
     descent = evidence.descent
     if descent.count > 1 or descent.loop or not is_after_loop(evidence.source, descent.sites[0]):
@@ -57,12 +57,12 @@ def outside_loop(evidence: Evidence) -> Finding | None:
         f"The update of {names_of(evidence, descent.shapes)} runs only once, after the loop that "
         "works out the slopes. Indent the update, so that it is inside that loop."
     )
-    return Finding(
+    return Conclusion(
         "no-update", "the update is outside the loop", message, blame.update_line(evidence)
     )
 
 
-def _where_lost(evidence: Evidence, chain: Chain) -> Place:
+def _where_lost(evidence: ProgramEvidence, chain: Chain) -> Place:
     """Where the loop sets the value again, or else the call whose result is dropped."""
     flow, code = evidence.flow, evidence.codes.get(chain.site)
     loop = evidence.source.node(chain.loop.site) if chain.loop else None
@@ -78,7 +78,7 @@ def _where_lost(evidence: Evidence, chain: Chain) -> Place:
     return flow.place(next(iter([*resets, *calls]), code.node))
 
 
-def stale_gradient(evidence: Evidence) -> Finding | None:
+def stale_gradient(evidence: ProgramEvidence) -> Conclusion | None:
     """The step is the same however far the parameters are moved."""
     descent, surveys = evidence.descent, evidence.measured.surveys
     if descent.count < 3 or not descent.deltas.any():
@@ -110,19 +110,19 @@ def stale_gradient(evidence: Evidence) -> Finding | None:
     right = [owner not in slots for owner in descent.owners]
     table = entry_table(evidence, "The step, checked at two points", columns, right)
     place = once or _first_call(evidence, slots[0]) or blame.gradient_line(evidence, set(slots))
-    return Finding(
+    return Conclusion(
         "stale-gradient", "the gradient is not worked out again", message, place, None, table
     )
 
 
-def _first_call(evidence: Evidence, slot: Slot) -> Place | None:
+def _first_call(evidence: ProgramEvidence, slot: Slot) -> Place | None:
     """The call that should be given the current parameters."""
     flow, code = evidence.flow, evidence.codes.get(slot[0])
     calls = [node for node in flow.slice(code.step) if flow.callees(node)] if code else []
     return flow.place(calls[0]) if calls else None
 
 
-def _worked_out_once(evidence: Evidence, slot: Slot) -> Place | None:
+def _worked_out_once(evidence: ProgramEvidence, slot: Slot) -> Place | None:
     code = evidence.codes.get(slot[0])
     for node in evidence.flow.slice(code.step) if code else []:
         is_computed = isinstance(node, ast.Call | ast.BinOp) and evidence.depends(node)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from gdtui.course.items.card import Card, Goal, Option
+from gdtui.course.items.card import Card, CardGoal, CardOption
 from gdtui.text import character_set
 from gdtui.text.lines import Line, fit, hang, width_of, wrap
 from gdtui.text.markdown import render
@@ -75,7 +75,7 @@ def card_lines(card: Card, width: int, cursor: int | None = 0) -> CardLines:
     return CardLines([top, *body, bottom], option_rows, news_row)
 
 
-def _option(option: Option, index: int, width: int, is_here: bool, many: bool) -> list[Line]:
+def _option(option: CardOption, index: int, width: int, is_here: bool, many: bool) -> list[Line]:
     style = KEY if is_here else FAINT if option.ruled_out else ""
     number = ("✗ ", BAD) if option.ruled_out else (f"{index + 1} ", style or FAINT)
     marker: Line = [("▸" if is_here else " ", KEY), number]
@@ -84,7 +84,7 @@ def _option(option: Option, index: int, width: int, is_here: bool, many: bool) -
     return hang(marker, prose(option.text, width - width_of(marker), style))
 
 
-def _goal(goal: Goal, width: int) -> list[Line]:
+def _goal(goal: CardGoal, width: int) -> list[Line]:
     """The present value has a row of its own if a longer one might not fit, so nothing jumps."""
     lines = wrap([(goal.text, "")], width - 2)
     if goal.now:

@@ -28,7 +28,7 @@ _SHORTEST_STEP = 0.1
 
 
 @dataclass(frozen=True)
-class Step:
+class StepQuestion:
     """The texts may name anything in `numbers`, and w, g and g0: the point and its slopes."""
 
     lesson: str
@@ -85,32 +85,32 @@ def _lines(*formulas: str) -> str:
 _with_momentum = partial(_bowl, rates=(0.05, 0.1), beta=(0.5, 0.8, 0.9))
 
 _STEPS = {
-    "gd": Step(
+    "gd": StepQuestion(
         "slope",
         _descent,
         "gradient descent, with α = {alpha}",
         "Each parameter moves by −α times its slope.",
     ),
-    "newton": Step("newton", _quartic, "Newton's method", "$w ← w − J′(w) / J″(w)$"),
-    "lstsq": Step(
+    "newton": StepQuestion("newton", _quartic, "Newton's method", "$w ← w − J′(w) / J″(w)$"),
+    "lstsq": StepQuestion(
         "least-squares",
         _line_through_zero,
         "least squares",
         "It goes straight to the w at which $J′(w) = 0$.",
     ),
-    "coordinate": Step(
+    "coordinate": StepQuestion(
         "contours",
         lambda random: _valley(random) | {"alpha": 1},
         "coordinate descent",
         "Only x moves, to the place where its slope is 0.",
     ),
-    "sgd": Step(
+    "sgd": StepQuestion(
         "big-data",
         _one_row,
         "stochastic descent on this one row, with α = {alpha}",
         "Each parameter moves by −α times its slope.",
     ),
-    "momentum": Step(
+    "momentum": StepQuestion(
         "big-data",
         _with_momentum,
         "momentum, with α = {alpha} and β = {beta}",
@@ -118,7 +118,7 @@ _STEPS = {
         lambda n: {"v": n["g0"]},
         "The velocity is v = {v}.",
     ),
-    "nesterov": Step(
+    "nesterov": StepQuestion(
         "adaptive",
         _with_momentum,
         "Nesterov's method, with α = {alpha} and β = {beta}",
@@ -126,7 +126,7 @@ _STEPS = {
         lambda n: {"v": n["g0"]},
         "The velocity is v = {v}.",
     ),
-    "adagrad": Step(
+    "adagrad": StepQuestion(
         "adaptive",
         partial(_bowl, rates=(0.5, 1, 2)),
         "AdaGrad, with α = {alpha}",
@@ -134,7 +134,7 @@ _STEPS = {
         lambda n: {"s": n["g0"] ** 2},
         "The sum of squared slopes so far is s = {s}.",
     ),
-    "rmsprop": Step(
+    "rmsprop": StepQuestion(
         "adaptive",
         partial(_bowl, rates=(0.5, 1), beta2=(0.75,)),
         "RMSProp, with α = {alpha} and β₂ = {beta2}",
@@ -142,7 +142,7 @@ _STEPS = {
         lambda n: {"s": (1 - n["beta2"]) * n["g0"] ** 2},
         "The mean of squared slopes so far is s = {s}.",
     ),
-    "adam": Step(
+    "adam": StepQuestion(
         "adaptive",
         partial(_bowl, rates=(1, 2, 3), beta=(0.5, 0.9), beta2=(0.5, 0.9)),
         "Adam, with α = {alpha}, β = {beta} and β₂ = {beta2}",
@@ -156,7 +156,7 @@ _STEPS = {
         lambda n: {"m": (1 - n["beta"]) * n["g0"], "s": (1 - n["beta2"]) * n["g0"] ** 2},
         "After the first step, m = {m} and s = {s}.",
     ),
-    "bfgs": Step(
+    "bfgs": StepQuestion(
         "step-sizes",
         partial(_bowl, rates=(1,)),
         "BFGS",

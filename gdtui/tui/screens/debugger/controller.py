@@ -9,7 +9,7 @@ from gdtui.debug.diagnose import Diagnosis
 from gdtui.debug.display import table_lines, title
 from gdtui.debug.lessons import LessonPage, page_for
 from gdtui.debug.logs import read_losses
-from gdtui.debug.program import Program, is_program, open_program
+from gdtui.debug.program import LearnerProgram, is_program, open_program
 from gdtui.debug.session import Launch
 from gdtui.debug.start import debug_file
 from gdtui.text import ascii_only
@@ -27,7 +27,7 @@ class Debugger(Controller):
         """Raises InputError for a file that cannot be debugged, before any screen is shown."""
         super().__init__()
         self.path, self.launch = path, launch
-        self.program: Program | None = open_program(path) if is_program(path) else None
+        self.program: LearnerProgram | None = open_program(path) if is_program(path) else None
         if self.program is None:
             read_losses(path)
         self.diagnosis: Diagnosis | None = None

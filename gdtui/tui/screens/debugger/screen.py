@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from gdtui.debug import display
-from gdtui.debug.finding import Row, Table, short
+from gdtui.debug.finding import Comparison, Row, short
 from gdtui.debug.program import Place
 from gdtui.text import num
 from gdtui.text.lines import Line, wrap
@@ -84,7 +84,7 @@ class DebuggerScreen(BaseScreen[Debugger]):
         gap: list[Line] = [[]] if len(lines) + 4 < most else []
         return [*lines, *gap, last] if last else lines
 
-    def _shown_table(self) -> Table | None:
+    def _shown_table(self) -> Comparison | None:
         diagnosis, index = self.controller.diagnosis, self.controller.playhead
         if diagnosis is None or index is None:
             return diagnosis.finding.table if diagnosis else None
@@ -93,12 +93,12 @@ class DebuggerScreen(BaseScreen[Debugger]):
         if descent is None:
             losses = diagnosis.losses
             value = losses.values[losses.steps.searchsorted(step)] if losses else 0
-            return Table(f"Step {step:,}", ["", "value"], [Row(["loss", short(value)])])
+            return Comparison(f"Step {step:,}", ["", "value"], [Row(["loss", short(value)])])
         values = zip(
             diagnosis.entry_names, descent.points[index], descent.deltas[index], strict=True
         )
         rows = [Row([name, num(old, 4), num(by, 3), num(old + by, 4)]) for name, old, by in values]
-        return Table(
+        return Comparison(
             f"Step {step + 1:,} of {diagnosis.steps:,}", ["", "was", "change", "result"], rows[:64]
         )
 
