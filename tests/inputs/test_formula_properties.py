@@ -1,6 +1,7 @@
 """Random formulas, checked against SymPy."""
 
 import operator
+import random
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from gdtui.common.errors import InputError
 from gdtui.inputs.formula import read_formula
+from gdtui.inputs.formula.code import formula_code
 from gdtui.text import shown, use_ascii
 
 x, y = sympy.symbols("x y", real=True)
@@ -150,6 +152,35 @@ def test_many_points_at_once_match_one_at_a_time(case):
         points = np.array([POINT, [0, 0], [-1, 2], [3, -0.5]])
         one_by_one = [formula.loss(point) for point in points]
         np.testing.assert_allclose(formula.losses(points), one_by_one, rtol=1e-9, atol=1e-12)
+
+
+def random_formula(draw, depth):
+    if not depth:
+        return draw.choice(["x", "y", "x", "y", "2", "0.3", "e", "pi", "0", "1e200"])
+    a, b = (random_formula(draw, draw.randrange(depth)) for _ in "ab")
+    name = draw.choice([*FUNCTIONS, "relu", "step", "sign", "cbrt"])
+    power = draw.choice(["2", "3", "-1", "-2", "1/3", "2/3", "-1/2", "3/2", "0", b])
+    joined = [f"({a}){sign}({b})" for sign in SIGNS]
+    return draw.choice([*joined, f"-({a})", f"{name}({a})", f"({a})^({power})", f"max({a}, {b})"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@np.errstate(all="ignore")
+def test_the_printed_code_gives_the_same_bits(seed):
+    draw, compared = random.Random(seed), 0
+    while compared < 100:
+        try:
+            formula = read_formula(text := f"{random_formula(draw, 6)} - xy")
+        except InputError:
+            continue
+        script = {"np": np}
+        exec(formula_code(text, with_hessian=True), script)
+        compared += 1
+        for size in (0, 1, 1, 3, 800, 1e200):
+            point = size * np.array([draw.gauss(), draw.gauss()])
+            for name in ("loss", "gradient", "hessian"):
+                theirs, ours = script[name](point), getattr(formula, name)(point)
+                np.testing.assert_array_equal(theirs, ours, f"{name} of {text}")
 
 
 BITS = [*"xyeπθ0129.+-*/^()[]|√²⁻⁽⁾₁_=, ", "sin", "log", "sqrt", "**", "1e308", "np.", "pi", "½"]

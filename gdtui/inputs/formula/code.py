@@ -1,42 +1,47 @@
-"""A formula and its derivatives as numpy source. It is written from the tree, never from text."""
+"""A formula as numpy source: the steps of its `Program`, and so the same numbers to the last bit.
 
+It is written from the tree, never from text.
+"""
+
+import inspect
 import keyword
+import operator
+import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from gdtui.inputs.formula import operations
 from gdtui.inputs.formula.calculus import gradient, hessian
 from gdtui.inputs.formula.read import parse
 from gdtui.inputs.formula.tokens import plainly
-from gdtui.inputs.formula.tree import (
-    HALF,
-    E,
-    Node,
-    as_power,
-    bottom_up,
-    factors_of,
-    is_whole,
-    simplified,
-)
-from gdtui.inputs.formula.values import as_float
+from gdtui.inputs.formula.tree import Node, simplified
+from gdtui.inputs.formula.values import Program
 from gdtui.text.safe import GREEK
 
 # How tightly a piece of source holds together.
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LONGEST = 70  # a longer part gets a line of its own
-_CALLS = {
-    "asin": "np.arcsin({})",
-    "acos": "np.arccos({})",
-    "atan": "np.arctan({})",
-    "sech": "(1 / np.cosh({}))",
-    "ln": "np.log({})",
-    "sigmoid": "(1 / (1 + np.exp(-({}))))",
-    "softplus": "np.logaddexp(0, {})",
-    "relu": "np.maximum({}, 0)",
-    "step": "np.heaviside({}, 0)",
-    "max": "np.maximum({})",
-    "min": "np.minimum({})",
-}
+_OPERATIONS = dict(inspect.getmembers(operations, inspect.isfunction))
+_TAKEN = re.compile("|".join([*keyword.kwlist, *_OPERATIONS, r"np|abs|float|(part|variable)\d+"]))
+
+_GUARDS = '''\
+def without_overflow(function):
+    """Only a part may overflow, as in log(1 + exp(800)). Longer numbers then give the answer."""
+
+    def guarded(point):
+        result = function(np.asarray(point, float))
+        if np.isfinite(result).all():
+            return result
+        return np.float64(function(np.asarray(point, np.longdouble)))
+
+    return guarded
+
+
+def where_loss_is_defined(derivative):
+    return lambda point: derivative(point) * (np.nan if np.isnan(loss(point)) else 1)'''
 
 
 class _Source(NamedTuple):
@@ -48,84 +53,79 @@ class _Source(NamedTuple):
 
 
 def formula_code(text: str, with_hessian: bool) -> str:
-    """Defines loss and gradient, and hessian if asked."""
+    """Defines loss and gradient, and hessian if asked.
+
+    Give the text as it was typed: the form that is shown may order a product differently.
+    """
     typed, variables = parse(plainly(text))
     slopes = gradient(simplified(typed), variables)
-    parts = [
-        _function("loss", variables, [typed], "{}"),
-        _function("gradient", variables, slopes, "np.array([{}], float)"),
-    ]
+    derivatives = [function_code("gradient", variables, slopes, "np.array([{}], float)")]
     if with_hessian:
         entries, size = [each for row in hessian(slopes, variables) for each in row], len(slopes)
         shaped = f"np.array([{{}}], float).reshape({size}, {size})"
-        parts.append(_function("hessian", variables, entries, shaped))
-    return "\n\n\n".join(parts)
+        derivatives.append(function_code("hessian", variables, entries, shaped))
+    return with_operations(
+        _GUARDS,
+        "@without_overflow\n" + function_code("loss", variables, [typed]),
+        *(f"@where_loss_is_defined\n@without_overflow\n{each}" for each in derivatives),
+    )
 
 
-def _function(name: str, variables: Sequence[Node], outputs: Sequence[Node], result: str) -> str:
-    sources = {each: _Source(_name(each.name, at), _ATOM) for at, each in enumerate(variables)}
-    names = ", ".join(source.text for source in sources.values())
-    lines = [f"{names} = point" if len(variables) > 1 else f"{names} = point[0]"]
-    parts = bottom_up(*outputs)
-    uses = Counter(arg for part in parts for arg in part.args)
-    for part in parts:
-        source = sources.get(part) or _write(part, sources)
-        if len(source.text) * uses[part] > _LONGEST and part.args:
-            lines.append(f"part{len(lines)} = {source.text}")
-            source = _Source(f"part{len(lines) - 1}", _ATOM)
-        sources[part] = source
-    lines.append("return " + result.format(", ".join(sources[each].text for each in outputs)))
-    return "\n    ".join([f"def {name}(point):", *lines])
+def with_operations(*functions: str) -> str:
+    """The source of `functions`, after that of the operations which they call."""
+    called = set(re.findall(r"(?<![\w.])(\w+)\(", "\n".join(functions)))
+    needed = [inspect.getsource(each) for name, each in _OPERATIONS.items() if name in called]
+    return "\n\n\n".join([*(re.sub(r"(:| ->) Any", "", s).strip() for s in needed), *functions])
+
+
+def function_code(
+    name: str, variables: Sequence[Node], outputs: Sequence[Node], result: str = "{}"
+) -> str:
+    """Defines `name(point)`, which returns `result` with the outputs in its braces."""
+    program = Program(outputs, variables)
+    names = [_name(variable.name, at) for at, variable in enumerate(variables)]
+    sources = {at: _number(value) for at, value in enumerate(program.slots) if value is not None}
+    sources |= {at: _Source(each, _ATOM) for at, each in enumerate(names)}
+    lines = [f"{', '.join(names)} = point" if len(names) > 1 else f"{names[0]} = point[0]"]
+    uses = Counter(slot for _, _, a, b in program.steps for slot in (a, b))
+    for slot, operation, a, b in program.steps:
+        source = _applied(operation, [sources[each] for each in (a, b) if each is not None])
+        if len(source.text) * uses[slot] > _LONGEST:
+            part = f"part{len(lines)}"
+            lines.append(f"{part} = {source.text}")
+            source = _Source(part, _ATOM)
+        sources[slot] = source
+    returned = ", ".join(sources[slot].text for slot in program.outputs)
+    return "\n    ".join([f"def {name}(point):", *lines, f"return {result.format(returned)}"])
 
 
 def _name(name: str, index: int) -> str:
     name = GREEK.get(name[0], name[0]) + name[1:]
-    return name if name.isascii() and not keyword.iskeyword(name) else f"variable{index + 1}"
+    is_free = name.isascii() and name.isidentifier() and not _TAKEN.fullmatch(name)
+    return name if is_free else f"variable{index + 1}"
 
 
-def _write(part: Node, sources: dict[Node, _Source]) -> _Source:
-    args = [sources[arg] for arg in part.args]
-    match part.kind:
-        case "number":
-            is_small = is_whole(part) and abs(part.value) < 2**53
-            text = str(part.value) if is_small else repr(as_float(part.value))
-            return _Source(text.replace("inf", "np.inf"), _PRODUCT if part.value < 0 else _ATOM)
-        case "constant":
-            return _Source("np.e" if part is E else "np.pi", _ATOM)
-        case "+":
-            signed = (f"- {a.text[1:]}" if _is_negated(a) else f"+ {a.text}" for a in args[1:])
-            return _Source(" ".join([args[0].text, *signed]), _SUM)
-        case "*":
-            return _product(part, sources)
-        case "^":
-            return _power(part, args)
-        case function:
-            call = _CALLS.get(function, f"np.{function}({{}})")
-            return _Source(call.format(", ".join(arg.text for arg in args)), _ATOM)
+def _number(value: float) -> _Source:
+    text = re.sub(r"inf|nan", r"np.\g<0>", repr(float(value)))
+    if text != "-0.0":  # the whole number 0 has no sign
+        text = text.removesuffix(".0")
+    return _Source(text, _PRODUCT if text[0] == "-" else _ATOM)
 
 
-def _is_negated(source: _Source) -> bool:
-    return source.text.startswith("-") and source.holds == _PRODUCT
-
-
-def _product(part: Node, sources: dict[Node, _Source]) -> _Source:
-    first, *rest = factors_of(part)
-    text = sources[first].at_least(_PRODUCT)
-    for factor in rest:
-        base, exponent = as_power(factor)
-        sign, operand = ("/", base) if exponent == -1 else ("*", factor)
-        text += f" {sign} {sources[operand].at_least(_POWER)}"
-    return _Source("-" + text[5:] if text.startswith("-1 * ") else text, _PRODUCT)
-
-
-def _power(part: Node, args: list[_Source]) -> _Source:
-    (base, exponent), times = args, as_power(part)[1]
-    if part.args[0] is E:
-        return _Source(f"np.exp({exponent.text})", _ATOM)
-    if part.args[1] is HALF:
-        return _Source(f"np.sqrt({base.text})", _ATOM)
-    if times.denominator % 2 and times.denominator > 1:  # an odd root of a negative is real
-        size = f"np.abs({base.text}) ** {exponent.at_least(_ATOM)}"
-        signed = f"np.copysign({size}, {base.text})"
-        return _Source(signed, _ATOM) if times.numerator % 2 else _Source(size, _POWER)
-    return _Source(f"{base.at_least(_ATOM)} ** {exponent.at_least(_ATOM)}", _POWER)
+def _applied(operation: Callable[..., Any], operands: list[_Source]) -> _Source:
+    """Brackets keep the order of the steps. Only a change of sign, which is exact, is moved."""
+    left, right = operands[0], operands[-1]
+    match operation:
+        case operator.add if right.holds == _PRODUCT and right.text[0] == "-":
+            return _Source(f"{left.text} - {right.text[1:]}", _SUM)
+        case operator.add:
+            return _Source(f"{left.text} + {right.at_least(_PRODUCT)}", _SUM)
+        case operator.mul if left.text == "-1":
+            return _Source(f"-{right.at_least(_POWER)}", _PRODUCT)
+        case operator.mul | operator.truediv:
+            sign = "*" if operation is operator.mul else "/"
+            return _Source(f"{left.at_least(_PRODUCT)} {sign} {right.at_least(_POWER)}", _PRODUCT)
+        case operator.pow:
+            return _Source(f"{left.at_least(_ATOM)} ** {right.at_least(_ATOM)}", _POWER)
+    name = f"np.{operation.__name__}" if isinstance(operation, np.ufunc) else operation.__name__
+    return _Source(f"{name}({', '.join(each.text for each in operands)})", _ATOM)

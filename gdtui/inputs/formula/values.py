@@ -10,35 +10,10 @@ from typing import Any
 import numpy as np
 
 from gdtui.engine import quiet
+from gdtui.inputs.formula import operations
 from gdtui.inputs.formula.tree import HALF, E, Node, as_power, bottom_up
 
-_NAN = np.float64("nan")
 _CONSTANTS = {"e": math.e, "π": math.pi}
-
-
-def _nonzero(x: Any) -> Any:
-    """Makes 1/0 and log(0) undefined, where numpy would make them infinite."""
-    return np.where(x == 0, _NAN, x) if x.ndim else x or _NAN
-
-
-def _divide(top: Any, bottom: Any) -> Any:
-    return top / _nonzero(bottom)
-
-
-def _any_power(base: Any, exponent: Any) -> Any:
-    # numpy takes NaN⁰ and 1^NaN to be 1, which would hide a hole in the domain.
-    hole = np.isnan(base) | np.isnan(exponent) | ((base == 0) & (exponent < 0))
-    return np.where(hole, _NAN, base**exponent)[()]
-
-
-def _even_power(base: Any, exponent: Any) -> Any:
-    return abs(base) ** exponent
-
-
-def _odd_power(base: Any, exponent: Any) -> Any:
-    return np.copysign(abs(base) ** exponent, base)
-
-
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sin": np.sin,
     "cos": np.cos,
@@ -49,25 +24,25 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sinh": np.sinh,
     "cosh": np.cosh,
     "tanh": np.tanh,
-    "sech": lambda x: 1 / np.cosh(x),
+    "sech": operations.sech,
     "exp": np.exp,
-    "log": lambda x: np.log(_nonzero(x)),
-    "ln": lambda x: np.log(_nonzero(x)),
-    "log2": lambda x: np.log2(_nonzero(x)),
-    "log10": lambda x: np.log10(_nonzero(x)),
+    "log": np.log,
+    "ln": np.log,
+    "log2": np.log2,
+    "log10": np.log10,
     "abs": abs,
     "sign": np.sign,
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
-    "softplus": lambda x: np.logaddexp(0, x),
-    "relu": lambda x: np.maximum(x, 0),
-    "step": lambda x: np.heaviside(x, 0),
+    "sigmoid": operations.sigmoid,
+    "softplus": operations.softplus,
+    "relu": operations.relu,
+    "step": operations.step,
     "max": np.maximum,
     "min": np.minimum,
 }
 OF_SEVERAL = ("max", "min")  # in a tree they have two arguments, and nest for more
 
 
-def as_float(value: Fraction) -> float:
+def _as_float(value: Fraction) -> float:
     if abs(value) > sys.float_info.max:
         return math.inf if value > 0 else -math.inf
     return float(value)
@@ -79,71 +54,73 @@ class Program:
     @quiet
     def __init__(self, outputs: Sequence[Node], variables: Sequence[Node] = ()) -> None:
         # A slot for each variable, constant and result. Only the constants are known by now.
-        self._slots: list[Any] = [None] * len(variables)
-        self._steps: list[tuple[int, Callable[..., Any], int, int | None]] = []
+        self.slots: list[Any] = [None] * len(variables)
+        self.steps: list[tuple[int, Callable[..., Any], int, int | None]] = []
         self._known: dict[object, int] = {variable: i for i, variable in enumerate(variables)}
         for part in bottom_up(*outputs):
             if part not in self._known:
                 self._known[part] = self._compile(part)
-        self._outputs = [self._known[output] for output in outputs]
+        self.outputs = [self._known[output] for output in outputs]
         self._prune()
 
     def __len__(self) -> int:
-        return len(self._steps)
+        """How much work it is. The check for zero is too slight to count."""
+        return sum(step[1] is not operations.nonzero for step in self.steps)
 
     def at_point(self, w: Any) -> list[Any]:
-        results = self._run(w)
-        if math.isfinite(sum(results)):
+        results = self.run(w)
+        if all(map(math.isfinite, results)):
             return results
         # Only a part may have overflowed, as in log(1 + exp(800)), or ∞ − ∞ may hide an overflow.
-        return [np.float64(each) for each in self._run(np.asarray(w, dtype=np.longdouble))]
+        return [np.float64(each) for each in self.run(np.asarray(w, dtype=np.longdouble))]
 
     def first_at(self, w: Any) -> Any:
         """The first output, at one point or at arrays of coordinates."""
         if not w[0].ndim:
             return self.at_point(w)[0]
-        result = np.full(w[0].shape, self._run(w)[0])
+        result = np.full(w[0].shape, self.run(w)[0])
         if (doubtful := ~np.isfinite(result)).any():
-            result[doubtful] = self._run([axis[doubtful].astype(np.longdouble) for axis in w])[0]
+            result[doubtful] = self.run([axis[doubtful].astype(np.longdouble) for axis in w])[0]
         return result
 
-    def _run(self, w: Any) -> list[Any]:
-        slots = self._slots.copy()
+    def run(self, w: Any) -> list[Any]:
+        """Every output, with no second try. Each variable may be a numpy number or an array."""
+        slots = self.slots.copy()
         for index in range(len(w)):
             slots[index] = w[index]
-        for slot, operation, a, b in self._steps:
+        for slot, operation, a, b in self.steps:
             slots[slot] = operation(slots[a]) if b is None else operation(slots[a], slots[b])
-        return [slots[output] for output in self._outputs]
+        return [slots[output] for output in self.outputs]
 
     def _prune(self) -> None:
-        needed: set[int | None] = set(self._outputs)
-        for slot, _, a, b in reversed(self._steps):
+        needed: set[int | None] = set(self.outputs)
+        for slot, _, a, b in reversed(self.steps):
             if slot in needed:
                 needed.update((a, b))
-        self._steps = [step for step in self._steps if step[0] in needed]
+        self.steps = [step for step in self.steps if step[0] in needed]
 
     def _constant(self, value: float) -> int:
         if value not in self._known:
-            self._known[value] = len(self._slots)
-            self._slots.append(np.float64(value))
+            self._known[value] = len(self.slots)
+            self.slots.append(np.float64(value))
         return self._known[value]
 
     def _apply(self, operation: Callable[..., Any], a: int, b: int | None = None) -> int:
         key = (operation, a, b)
         if key not in self._known:
-            self._known[key] = slot = len(self._slots)
-            operands = [self._slots[a]] if b is None else [self._slots[a], self._slots[b]]
+            self._known[key] = slot = len(self.slots)
+            operands = [self.slots[a]] if b is None else [self.slots[a], self.slots[b]]
             varies = any(operand is None for operand in operands)
-            self._slots.append(None if varies else operation(*operands))
+            self.slots.append(None if varies else operation(*operands))
             if varies:
-                self._steps.append((slot, *key))
+                self.steps.append((slot, *key))
         return self._known[key]
 
     def _compile(self, part: Node) -> int:
         args = [self._known[arg] for arg in part.args]
         match part.kind:
             case "number":
-                return self._constant(as_float(part.value))
+                return self._constant(_as_float(part.value))
             case "constant":
                 return self._constant(_CONSTANTS[part.name])
             case "+":
@@ -163,14 +140,17 @@ class Program:
             case "^" if part.args[1].value > 0:
                 return self._power(*as_power(part))
             case "^":
-                return self._apply(_any_power, *args)
+                return self._apply(operations.any_power, *args)
+            case "log" | "ln" | "log2" | "log10":
+                return self._apply(FUNCTIONS[part.kind], self._apply(operations.nonzero, *args))
             case function:
                 return self._apply(FUNCTIONS[function], *args)
 
     def _times(self, product: int, factor: Node) -> int:
         base, exponent = as_power(factor)
         if exponent < 0:
-            return self._apply(_divide, product, self._power(base, -exponent))
+            divisor = self._apply(operations.nonzero, self._power(base, -exponent))
+            return self._apply(operator.truediv, product, divisor)
         return self._apply(operator.mul, product, self._known[factor])
 
     def _power(self, base: Node, exponent: Fraction) -> int:
@@ -182,8 +162,8 @@ class Program:
             return self._apply(np.sqrt, slot)
         operation: Callable[[Any, Any], Any] = operator.pow
         if exponent.denominator % 2 and (exponent.denominator > 1 or exponent > 2**53):
-            operation = _odd_power if exponent.numerator % 2 else _even_power
-        return self._apply(operation, slot, self._constant(as_float(exponent)))
+            operation = operations.odd_power if exponent.numerator % 2 else operations.even_power
+        return self._apply(operation, slot, self._constant(_as_float(exponent)))
 
 
 @quiet
