@@ -13,11 +13,11 @@ from gdtui.debug.evidence.find_descents import find_descents
 from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Conclusion, listed, short
-from gdtui.debug.outcome import ending, first_step_table, steps_made
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
 from gdtui.debug.rules.no_steps import no_steps
+from gdtui.debug.rules.outcome import ending, first_step_table, steps_made
 from gdtui.debug.session import ProbeSession
 
 _MOST_DESCENTS = 4

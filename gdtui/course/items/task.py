@@ -93,7 +93,7 @@ class Task(Item):
         return ""
 
     def check(self, run: PageRun) -> None:
-        from gdtui.course.lessons.blind_presses import blind_presses
+        from gdtui.course.items.blind_presses import blind_presses
 
         page, build = run.setup, run.builder.build
         solved = build(self.solved_setup(page))

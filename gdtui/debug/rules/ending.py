@@ -6,8 +6,8 @@ import math
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Conclusion
-from gdtui.debug.outcome import cure, steps_made, tried
 from gdtui.debug.probe.records import Loop
+from gdtui.debug.rules.outcome import cure, steps_made, tried
 
 _STEPS_TRIED = 2000
 _FEW_STEPS = 30

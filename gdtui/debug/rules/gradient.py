@@ -16,9 +16,9 @@ from gdtui.debug.evidence.measure import asymmetry
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.true_slopes import with_true_slopes
 from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.outcome import cure, ending, first_step_table, names_of, tried
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, ending, first_step_table, names_of, tried
 
 _HEADLINE = "the gradient does not match the loss"
 

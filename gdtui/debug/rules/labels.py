@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Conclusion, listed, short
-from gdtui.debug.outcome import cure, ending, tried
 from gdtui.debug.probe.records import Recording
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, ending, tried
 
 _HEADLINE = "the labels do not suit the loss"
 _MOST_CLASSES = 12

@@ -8,9 +8,9 @@ import numpy as np
 from gdtui.common.learner_code import WHOLE_NUMBERS
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Conclusion
-from gdtui.debug.outcome import cure, second_point_table, tried
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, second_point_table, tried
 
 _ARITHMETIC_ERRORS = ("OverflowError", "ValueError", "ZeroDivisionError")
 # What goes wrong and how to mend it, and what the replay did.

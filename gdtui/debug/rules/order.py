@@ -7,9 +7,9 @@ import numpy as np
 
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.outcome import cure, entry_table, names_of, tried
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, entry_table, names_of, tried
 
 
 def not_simultaneous(evidence: ProgramEvidence) -> Conclusion | None:

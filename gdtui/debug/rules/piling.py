@@ -7,10 +7,10 @@ import numpy as np
 
 from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.finding import Conclusion
-from gdtui.debug.outcome import cure, entry_table, names_of, tried
 from gdtui.debug.probe.records import Backward
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, entry_table, names_of, tried
 
 _HEADLINE = "the gradient piles up"
 _REPEATS = 5

@@ -7,8 +7,8 @@ import numpy as np
 from gdtui.debug.evidence.curves import shortfall
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Comparison, Conclusion, Row, short
-from gdtui.debug.outcome import cure, steps_made, tried
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, steps_made, tried
 from gdtui.debug.rules.scaling import needs_scaling
 
 

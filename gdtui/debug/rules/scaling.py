@@ -8,8 +8,8 @@ import numpy as np
 from gdtui.debug.evidence.curves import shortfall
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.outcome import cure, entry_table, tried
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, entry_table, tried
 
 _UNEVEN = 300  # Curvatures this far apart come from features of very different sizes.
 _HOPELESS = 1e4

@@ -5,9 +5,9 @@ import math
 from gdtui.common.learner_code import COLUMN_AND_ROW
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Comparison, Conclusion, Row
-from gdtui.debug.outcome import cure, tried
 from gdtui.debug.probe.records import Excerpt
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, tried
 
 
 def broadcast(evidence: ProgramEvidence) -> Conclusion | None:

@@ -9,9 +9,9 @@ from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.source import factors
 from gdtui.debug.finding import Conclusion, Cure, short
-from gdtui.debug.outcome import first_step_table, names_of
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import first_step_table, names_of
 
 
 def uphill(evidence: ProgramEvidence) -> Conclusion | None:

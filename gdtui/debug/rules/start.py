@@ -10,10 +10,10 @@ from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.flow import called_name
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.outcome import cure, names_of, tried
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import cure, names_of, tried
 
 # PyTorch's ways to give a whole tensor one value. They only choose the line to show.
 _FILLING = ("zeros_", "ones_", "constant_", "fill_", "zero_")

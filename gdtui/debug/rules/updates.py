@@ -7,10 +7,10 @@ import numpy as np
 from gdtui.debug.evidence.find_descents import is_after_loop
 from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.finding import Conclusion
-from gdtui.debug.outcome import entry_table, names_of, second_point_table, steps_made
 from gdtui.debug.probe.records import Chain, Slot
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
+from gdtui.debug.rules.outcome import entry_table, names_of, second_point_table, steps_made
 
 
 def not_a_descent(evidence: ProgramEvidence) -> Conclusion | None:
