@@ -8,9 +8,9 @@ from gdtui.course.lessons.library import open_course
 from gdtui.course.progress import Progress
 from gdtui.course.study import Study
 from gdtui.lab.lab import Lab
-from gdtui.tui.composing import Composer
 from gdtui.tui.screens.main.session import Session
 from gdtui.tui.terminal.painter import Painter
+from gdtui.tui.textual_private import Composer
 from tests.learner import InSession
 
 SIZE = (120, 36)

@@ -165,7 +165,7 @@ class Learner:
         """Each pane's titles and text in turn, with line breaks and borders taken out."""
         self.look()
         parts = []
-        for widget in self.app.main.query("Pane, #dialog"):
+        for widget in self.app.main.query("TextPane, #dialog"):
             if widget.region and all(node.display for node in widget.ancestors_with_self):
                 titles = (widget._border_title, widget._border_subtitle)
                 parts += [str(titles[0] or ""), self._inside(widget), str(titles[1] or "")]

@@ -166,6 +166,15 @@ def merged(spans: Iterable[Span]) -> Line:
     return [("".join([text for text, _ in run]), style) for style, run in runs]
 
 
+def joined(lines: Iterable[Line], separator: str) -> Line:
+    """As `str.join`, but empty lines are left out."""
+    return [span for line in lines if line for span in ((separator, ""), *line)][1:]
+
+
+def paragraphs(texts: Iterable[object], width: int) -> list[Line]:
+    return [line for text in texts for line in wrap([(str(text), "")], width, hanging=2)]
+
+
 def hang(marker: Line, body: Sequence[Line]) -> list[Line]:
     """`body` with `marker` before its first line, and the rest indented to match."""
     indent: Line = [(" " * width_of(marker), "")]

@@ -14,14 +14,13 @@ from textual.message import Message
 from textual.screen import Screen
 
 from gdtui.text.palette import TRUE_COLOUR, Look
-from gdtui.tui.composing import Composer
-from gdtui.tui.pace import Pace
-from gdtui.tui.saves import SECONDS_BETWEEN_LOOKS
+from gdtui.tui.screens.background import SECONDS_BETWEEN_LOOKS
 from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.terminal.decoder import Background, TrueColour
-from gdtui.tui.terminal.driver import TerminalDriver
+from gdtui.tui.terminal.pace import Pace
 from gdtui.tui.terminal.painter import Painter
-from gdtui.tui.theme import PAGES, theme_for
+from gdtui.tui.textual_private import Composer, QuietApp
+from gdtui.tui.widgets.theme import PAGES, theme_for
 
 _THEMES = {"dark": False, "light": True}
 
@@ -34,20 +33,19 @@ class Frame(Message):
         self.due = due
 
 
-class Tutor(App[None], inherit_bindings=False, inherit_css=False):
+class Tutor(QuietApp, inherit_bindings=False, inherit_css=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
     def __init__(self, screen: BaseScreen[Any], driver: type[Driver] | None = None) -> None:
-        super().__init__(driver, ansi_color=True)
+        super().__init__(driver)
         self.main, self.controller = screen, screen.controller
         self.painter: Painter | None = None
         self._composer = Composer()
         self.crash: Exception | None = None
         self.frame_is_queued = False
         self.animation_level = "none"
-        self._disable_tooltips = self._disable_notifications = True
         self._painted_for: object = None
         self._timer: asyncio.TimerHandle | None = None
         self._looking: asyncio.TimerHandle | None = None
@@ -71,10 +69,6 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
     def get_default_screen(self) -> Screen[Any]:
         return self.main
 
-    @property
-    def _terminal(self) -> TerminalDriver | None:
-        return self._driver if isinstance(self._driver, TerminalDriver) else None
-
     def on_mount(self) -> None:
         loop, controller = asyncio.get_running_loop(), self.controller
 
@@ -83,7 +77,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
                 loop.call_soon_threadsafe(self.draw_soon)
 
         controller.wake = wake
-        if terminal := self._terminal:
+        if terminal := self.terminal:
             controller.redraw, controller.suspend = terminal.redraw, terminal.suspend
             controller.run_outside = terminal.run_outside
             self._is_light = terminal.can.is_light
@@ -153,7 +147,11 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         watch, self._looking = self.controller.watched, None
         if watch and watch.has_changed():
             self.call_later(self._take_save)
-        elif watch:
+        else:
+            self._look_later()
+
+    def _look_later(self) -> None:
+        if self.controller.watched and not self._looking:
             loop = asyncio.get_running_loop()
             self._looking = loop.call_later(SECONDS_BETWEEN_LOOKS, self._look_for_saves)
 
@@ -191,14 +189,13 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
             work = time.thread_time() - began
             wait = max(wait, self._pace.rest_after(work, time.monotonic() - frame.due - work))
         waits = [seconds for seconds in (wait, retry) if seconds is not None]
-        if waits and self._terminal:
+        if waits and self.terminal:
             self._timer = loop.call_later(min(waits), self.draw_soon, time.monotonic() + min(waits))
-        if controller.watched and not self._looking:
-            self._looking = loop.call_later(SECONDS_BETWEEN_LOOKS, self._look_for_saves)
+        self._look_later()
 
     def show_frame(self) -> float | None:
         """Shows a frame, or drops it and says when to try again."""
-        terminal = self._terminal
+        terminal = self.terminal
         if terminal and not terminal.has_room():
             return terminal.patience()
         page = self._choose_look()
@@ -216,7 +213,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         """Returns the page to paint, where the terminal's own background may not suit."""
         controller, look = self.controller, self.controller.look
         light = bool(self._is_light if controller.wants_light is None else controller.wants_light)
-        link = self._terminal and self._terminal.link
+        link = self.terminal and self.terminal.link
         slow, very_slow = (link.is_slow, link.is_very_slow) if link else (False, False)
         # The escapes of the sixteen colours are less than half as long.
         colours = min(self._colours, 16) if very_slow else self._colours
@@ -229,8 +226,7 @@ class Tutor(App[None], inherit_bindings=False, inherit_css=False):
         is_painted = controller.look.colours >= 256 and light != self._is_light
         return PAGES[light] if is_painted else "none"
 
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual would print every local variable, and those hold the learner's data."""
+    def crashed(self, error: Exception) -> None:
         self.crash = self.crash or error
         self.exit(return_code=1)
         # A widget that has failed will never answer.

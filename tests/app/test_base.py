@@ -11,7 +11,7 @@ from gdtui.tui.screens.actions import Action
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Menu, Option, Prompt
 from gdtui.tui.screens.screen import BaseScreen
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.widgets.pane import TextPane
 
 MARKUP = "[bold red]x[/] $y"
 
@@ -43,7 +43,7 @@ class Counter(Controller):
 
 class CounterScreen(BaseScreen):
     def compose_body(self):
-        self.pane = Pane(id="count")
+        self.pane = TextPane(id="count")
         self.pane.on_press = lambda x, y, dragging: self.controller.set(y)
         yield self.pane
 

@@ -231,7 +231,7 @@ def test_the_panes_fill_the_screen_and_keep_still_while_a_run_goes_on(lesson, si
     learner = in_lesson(f"{lesson}:2", size=size)
 
     def regions():
-        return [pane.region for pane in learner.app.main.query("#body Pane") if pane.display]
+        return [pane.region for pane in learner.app.main.query("#body TextPane") if pane.display]
 
     learner.press("nn")
     before = regions()

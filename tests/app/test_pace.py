@@ -2,7 +2,7 @@
 
 import pytest
 
-from gdtui.tui.pace import Pace
+from gdtui.tui.terminal.pace import Pace
 
 
 def frames_a_second(work, rivals):

@@ -193,7 +193,9 @@ def test_a_notice_covers_no_pane(size):
     learner.press("nh")
     main = learner.app.main
     notice = main.query_one("#notice").region
-    assert notice and not any(notice.overlaps(pane.region) for pane in main.query("#panel Pane"))
+    assert notice and not any(
+        notice.overlaps(pane.region) for pane in main.query("#panel TextPane")
+    )
     assert main.query_one("#verdict").region.height >= 3
 
 

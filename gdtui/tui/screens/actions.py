@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-THIS_PAGE = "On this page"
+THIS_PAGE, ANYWHERE = "On this page", "Anywhere"
+ROWS_A_KEY = 3  # that an arrow scrolls text by
 
 _NAMES = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "Esc"}
 _NAMES |= {"pagedown": "PgDn", "pageup": "PgUp"}
@@ -22,6 +23,11 @@ class Action(NamedTuple):
     label: str = ""  # how the footer writes its keys, if not as the first of them
     # Does the work of so many presses at once, or says that it cannot do so just now.
     run_many: Callable[[int], bool] | None = None
+    meaning: str = ""  # words that follow the title, which the palette shows faintly
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title}: {self.meaning}" if self.meaning else self.title
 
     @property
     def key_names(self) -> list[str]:

@@ -11,9 +11,8 @@ from pathlib import Path
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback
 from gdtui.text.palette import BLOCKS, BRAILLE, Look
-from gdtui.tui.background_job import BackgroundJob, Finish
-from gdtui.tui.saves import SaveWatch
-from gdtui.tui.screens.actions import Action, action_for
+from gdtui.tui.screens.actions import ANYWHERE, Action, action_for
+from gdtui.tui.screens.background import BackgroundJob, Finish, SaveWatch
 from gdtui.tui.screens.dialogs import Dialog
 from gdtui.tui.screens.help import help_sheet, palette
 
@@ -28,6 +27,7 @@ class Controller:
         # The theme that the learner chose; None follows the terminal.
         self.wants_light: bool | None = None
         self.notice = ""
+        self.rows_to_scroll = 0  # that the keys have asked for, and the screen has yet to take
         self.dialog: Dialog | None = None
         self.job: BackgroundJob | None = None
         self.watched: SaveWatch | None = None
@@ -91,7 +91,7 @@ class Controller:
         return self.job.progress if self.job else None
 
     def all_actions(self) -> list[Action]:
-        group = "Anywhere"
+        group = ANYWHERE
         return [
             *self.actions(),
             Action(":", "Find any command", self._show_palette, "commands", group),
@@ -148,6 +148,13 @@ class Controller:
         watch = SaveWatch(paths, on_save)
         self.watched = watch if watch.paths else None
 
+    def scroll(self, rows: int) -> None:
+        self.rows_to_scroll += rows
+
+    def take_scroll(self) -> int:
+        rows, self.rows_to_scroll = self.rows_to_scroll, 0
+        return rows
+
     def quit(self) -> None:
         self.has_quit = True
 
@@ -156,7 +163,7 @@ class Controller:
 
     def _show_palette(self) -> None:
         offered = [action for action in self.all_actions() if action.keys not in (":", "escape")]
-        self.dialog = palette([*offered, *self.commands()], lambda action: action.run())
+        self.dialog = palette([*offered, *self.commands()])
 
     def _switch_dots(self) -> None:
         self.look = replace(self.look, dots=BLOCKS if self.look.dots == BRAILLE else BRAILLE)

@@ -13,7 +13,7 @@ from gdtui.text.lines import Line, plain
 class Prompt:
     """It stays open, with the message, if `submit` raises InputError."""
 
-    label: str
+    title: str
     submit: Callable[[str], object]
     advice: str = ""
     text: str = ""
@@ -33,6 +33,10 @@ class Option:
     marks: Mapping[str, Callable[[], object]] = field(default_factory=dict)
     # Shown under the menu while the cursor is on this option.
     detail: str = ""
+
+    @property
+    def line(self) -> Line:
+        return [(" ", ""), *self.label] if self.pick else self.label
 
     @property
     def name(self) -> str:

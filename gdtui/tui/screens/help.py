@@ -1,15 +1,17 @@
 """The help sheet and the command palette, both made from the table of actions."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
 
 from gdtui.text import shown
-from gdtui.text.lines import Line, fit, hang, width_of, wrap
+from gdtui.text.lines import Line, fit, hang, joined, width_of, wrap
 from gdtui.text.palette import FAINT, KEY
-from gdtui.tui.screens.actions import THIS_PAGE, Action
+from gdtui.tui.screens.actions import ANYWHERE, THIS_PAGE, Action
 from gdtui.tui.screens.dialogs import Option, Search, Sheet
+
+Words = list[str]
 
 _COLUMN = 36
 _TITLE_WIDTH = 46
@@ -23,7 +25,7 @@ def help_sheet(actions: Sequence[Action]) -> Sheet:
     for action in actions:
         if free := [key for key in action.keys.split() if key not in taken]:
             taken.update(free)
-            is_here = action.footer and action.group != "Anywhere"
+            is_here = action.footer and action.group != ANYWHERE
             group = groups.setdefault(THIS_PAGE if is_here else action.group or "More", [])
             group.append(action._replace(keys=" ".join(free)))
     return Sheet("Keys", partial(_in_columns, {name: own for name, own in groups.items() if own}))
@@ -38,22 +40,22 @@ def _in_columns(groups: dict[str, list[Action]], width: int) -> list[Line]:
         room = max(map(width_of, labels)) + 1
         stack += [[], [(name, "bold")]] if stack else [[(name, "bold")]]
         for label, action in zip(labels, actions, strict=True):
-            stack += hang(fit(label, room), wrap([(action.title, "")], column - room))
+            stack += hang(fit(label, room), wrap([(action.full_title, "")], column - room))
     rows = zip_longest(*stacks, fillvalue=[("", "")])
-    return [[span for line in row for span in [(" ", ""), *fit(line, column)]][1:] for row in rows]
+    return [joined((fit(line, column) for line in row), " ") for row in rows]
 
 
-def palette(actions: Sequence[Action], run: Callable[[Action], object]) -> Search:
-    firsts = {action.title: action for action in reversed(actions)}
-    actions = [action for action in actions if firsts[action.title] is action]
+def palette(actions: Sequence[Action]) -> Search:
+    firsts = {action.full_title: action for action in reversed(actions)}
+    actions = [action for action in actions if firsts[action.full_title] is action]
     entries = [
-        (_words(action.title), _words(action.group), Option(_label(action), partial(run, action)))
-        for action in sorted(actions, key=lambda action: not action.footer)
+        ([*map(_words, (each.title, each.full_title, each.group))], Option(_label(each), each.run))
+        for each in sorted(actions, key=lambda action: not action.footer)
     ]
 
     def find(typed: str) -> list[Option]:
         wanted = _words(typed)
-        ranks = [(_rank(wanted, title, group), option) for title, group, option in entries]
+        ranks = [(_rank(wanted, *words), option) for words, option in entries]
         found = [(rank, option) for rank, option in ranks if rank is not None]
         return [option for _, option in sorted(found, key=lambda pair: pair[0])]
 
@@ -61,18 +63,17 @@ def palette(actions: Sequence[Action], run: Callable[[Action], object]) -> Searc
 
 
 def _label(action: Action) -> Line:
-    name, colon, meaning = action.title.partition(": ")
-    title = fit([(name, ""), ((colon + meaning) * (meaning != name), FAINT)], _TITLE_WIDTH)
+    meaning = "" if action.meaning in ("", action.title) else f": {action.meaning}"
+    title = fit([(action.title, ""), (meaning, FAINT)], _TITLE_WIDTH)
     return [*title, *fit([(f" {action.group}", FAINT)], 14), (" ".join(action.key_names[:1]), KEY)]
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str) -> Words:
     return re.findall(r"[^\W_]+|:", shown(text).translate(_GREEK).casefold())
 
 
-def _rank(wanted: list[str], title: list[str], group: list[str]) -> tuple[int, ...] | None:
+def _rank(wanted: Words, name: Words, title: Words, group: Words) -> tuple[int, ...] | None:
     """Lower is better: the very name, then whole words, starts of words, and any part."""
-    name = title[: title.index(":")] if ":" in title else title
     if not all(word in " ".join(title + group) for word in wanted):
         return None
     own = [word for word in wanted if word not in group]

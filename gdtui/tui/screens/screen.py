@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import Screen
 
 from gdtui.text.lines import Line, spread, wrap
 from gdtui.text.palette import BLUE
-from gdtui.tui.composing import lay_out, needs_composing
 from gdtui.tui.screens.actions import plain_key
 from gdtui.tui.screens.controller import LEAST_SIZE, Controller
 from gdtui.tui.screens.dialogs import Menu, Prompt, Search, Workspace
+from gdtui.tui.textual_private import OnDemandScreen, lay_out
 from gdtui.tui.widgets.bars import Bar, Hint, KeyBar
-from gdtui.tui.widgets.messages import message_lines
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.widgets.pane import TextPane, message_lines
 
 if TYPE_CHECKING:
     from gdtui.tui.widgets.dialog_box import DialogBox
@@ -29,7 +27,7 @@ _SHEET_HINTS = (("↑/↓", "scroll"), ("esc", "back"), ("q", "quit"))
 _CLICKED_KEYS = {"esc": "escape", "space": " ", "↑/↓": "down"}
 
 
-class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css=False):
+class BaseScreen(OnDemandScreen, Generic[Own], inherit_bindings=False, inherit_css=False):
     AUTO_FOCUS = ""
     BLANK = True
     # How many of the footer's last keys stay when it is too narrow for all.
@@ -43,7 +41,7 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
         self.has_panes = asyncio.Event()
         self._header = Bar(id="header")
         self._footer = KeyBar(self.waiting_keys.append)
-        self._notice = Pane(id="notice")
+        self._notice = TextPane(id="notice")
         self._notice_lines: list[Line] = []
         self._box: DialogBox | None = None
         self._workspace: Workspace | None = None  # that `_box` shows
@@ -210,7 +208,5 @@ class BaseScreen(Screen[None], Generic[Own], inherit_bindings=False, inherit_css
             ]
             self._footer.show_keys(hints, self.kept_keys, self.footer_lead())
 
-    def _compositor_refresh(self) -> None:
-        """Textual would compose and write here. The app does that when the link has room."""
-        if needs_composing(self):
-            self.controller.wake()
+    def ask_for_frame(self) -> None:
+        self.controller.wake()

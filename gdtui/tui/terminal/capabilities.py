@@ -50,7 +50,7 @@ def capabilities(environment: Mapping[str, str], tmux_features: str = "") -> Cap
     # A multiplexer inherits COLORTERM from whichever terminal started it, so tmux's own word
     # comes first. GNU screen has no true colour.
     if is_multiplexed and tmux_features:
-        colorterm = "truecolor" * ("RGB" in tmux_features.split(","))
+        colorterm = "truecolor" if "RGB" in tmux_features.split(",") else ""
     elif is_multiplexed and "TMUX" not in environment:
         colorterm = ""
     colours = 16

@@ -147,7 +147,8 @@ def _event(token: re.Match[bytes]) -> Message | None:
 
 
 def _modified(name: str, modifiers: int) -> events.Key:
-    return _named("ctrl+" * bool(modifiers & _CTRL) + "shift+" * bool(modifiers & _SHIFT) + name)
+    held = [key for key, bit in (("ctrl", _CTRL), ("shift", _SHIFT)) if modifiers & bit]
+    return _named("+".join([*held, name]))
 
 
 def _background(report: bytes) -> Background | None:

@@ -36,6 +36,7 @@ class TerminalDriver(Driver):
 
     def __init__(self, app: App[Any], terminal: Terminal, signals: Signals, **options: Any) -> None:
         super().__init__(app, **options)
+        self._receiver, self._event_loop = app, asyncio.get_running_loop()
         self._terminal, self._signals = terminal, signals
         self._decoder = Decoder()
         self._giving_up: asyncio.TimerHandle | None = None
@@ -44,17 +45,17 @@ class TerminalDriver(Driver):
         self.link, self.can = terminal.link, terminal.can
 
     def start_application_mode(self) -> None:
-        self._loop.add_reader(KEYBOARD, self._read)
-        self._loop.add_reader(self._signals.pipe, self._obey_signals)
+        self._event_loop.add_reader(KEYBOARD, self._read)
+        self._event_loop.add_reader(self._signals.pipe, self._obey_signals)
         self._write_when_possible()
 
     def disable_input(self) -> None:
-        self._loop.remove_reader(KEYBOARD)
-        self._loop.remove_writer(DISPLAY)
+        self._event_loop.remove_reader(KEYBOARD)
+        self._event_loop.remove_writer(DISPLAY)
 
     def stop_application_mode(self) -> None:
         self.disable_input()
-        self._loop.remove_reader(self._signals.pipe)
+        self._event_loop.remove_reader(self._signals.pipe)
 
     def write(self, data: str) -> None:
         """Drops Textual's own output: whole lines, and escapes that old terminals print.
@@ -85,8 +86,8 @@ class TerminalDriver(Driver):
 
     def redraw(self) -> None:
         with self._or_hang_up():
-            self._app.post_message(events.Resize.from_dimensions(self._terminal.size(), None))
-            self._app.post_message(Cleared())
+            self._receiver.post_message(events.Resize.from_dimensions(self._terminal.size(), None))
+            self._receiver.post_message(Cleared())
 
     def suspend(self) -> None:
         self.disable_input()
@@ -121,7 +122,7 @@ class TerminalDriver(Driver):
 
     def _end(self, number: int) -> None:
         self.stop_application_mode()
-        self._app.exit(return_code=128 + number)
+        self._receiver.exit(return_code=128 + number)
 
     def _obey_signals(self) -> None:
         caught = self._signals.take()
@@ -136,10 +137,10 @@ class TerminalDriver(Driver):
 
     def _write_when_possible(self) -> None:
         if self._terminal.unsent:
-            self._loop.add_writer(DISPLAY, self._write_more)
+            self._event_loop.add_writer(DISPLAY, self._write_more)
 
     def _write_more(self) -> None:
-        self._loop.remove_writer(DISPLAY)
+        self._event_loop.remove_writer(DISPLAY)
         with self._or_hang_up():
             self._terminal.write()
             self._write_when_possible()
@@ -147,7 +148,7 @@ class TerminalDriver(Driver):
 
     def _announce_room(self) -> None:
         if self._frame_is_waiting and not self._terminal.unsent:
-            self._app.post_message(Room())
+            self._receiver.post_message(Room())
 
     def _read(self) -> None:
         if self._giving_up:
@@ -159,14 +160,16 @@ class TerminalDriver(Driver):
             self._deliver(self._decoder.feed(self._terminal.read()))
         is_new = self._read_at - self._terminal.asked_at < 1
         if seconds := self._decoder.patience(self.link.owed > 0 and (self.link.answers or is_new)):
-            self._giving_up = self._loop.call_later(seconds, self._deliver, self._decoder.give_up())
+            self._giving_up = self._event_loop.call_later(
+                seconds, self._deliver, self._decoder.give_up()
+            )
 
     def _deliver(self, arrivals: Iterable[Message]) -> None:
         for event in arrivals:
             if isinstance(event, events.CursorPosition):
                 self._heard(event.x)
             else:
-                self._app.post_message(event)
+                self._receiver.post_message(event)
 
     def _heard(self, column: int) -> None:
         before = self.link.is_slow, self.link.is_very_slow

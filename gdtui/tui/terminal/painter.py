@@ -37,7 +37,7 @@ _GREYS = ("30", "90", "97")
 _LONG_GAP = 10
 
 
-class Pen(NamedTuple):
+class CellPen(NamedTuple):
     """Parameters of the escape that selects a style. A space needs only its background."""
 
     foreground: str | None
@@ -45,9 +45,9 @@ class Pen(NamedTuple):
     effects: frozenset[str] = frozenset()
 
 
-Cell = tuple[str, Pen]
-_PLAIN = Pen("", "")
-_CLEARED: Cell = (" ", Pen(None, ""))
+Cell = tuple[str, CellPen]
+_PLAIN = CellPen("", "")
+_CLEARED: Cell = (" ", CellPen(None, ""))
 
 
 class Painter:
@@ -103,7 +103,7 @@ class Painter:
         self._pen = pen
         return "".join(out)
 
-    def _make_pen(self, style: Style | None) -> Pen:
+    def _make_pen(self, style: Style | None) -> CellPen:
         style = style or Style.null()
         effects = {code for name, code in _EFFECTS.items() if getattr(style, name)}
         if self._colours < 256 and style.italic:
@@ -112,7 +112,7 @@ class Painter:
         ink = _code(style.color, self._colours, True)
         if self._frugal:
             ink, effects = "" if ink in _GREYS else ink, effects - {"2"}
-        return Pen(
+        return CellPen(
             ink or _code(self._page.color, self._colours, True),
             _code(style.bgcolor, self._colours, False)
             or _code(self._page.bgcolor, self._colours, False),
@@ -125,7 +125,7 @@ class Painter:
         text = text.translate(_ONE_BYTE) if self._frugal else text
         cell_of = {character: (_drawable(character), pen) for character in set(text)}
         if " " in cell_of and not pen.effects & _SEEN_ON_A_SPACE:
-            cell_of[" "] = (" ", Pen(None, pen.background))
+            cell_of[" "] = (" ", CellPen(None, pen.background))
         if text.isascii() or all(map(_is_narrow, cell_of)):
             return [*map(cell_of.__getitem__, text)]
         cells: list[Cell] = []
@@ -163,10 +163,10 @@ def _is_narrow(text: str) -> bool:
 
 
 @lru_cache(maxsize=_MOST_KEPT)
-def _switch(old: Pen, new: Pen) -> tuple[str, Pen]:
+def _switch(old: CellPen, new: CellPen) -> tuple[str, CellPen]:
     """The escape after which text looks as `new` would draw it, and the pen that is then held."""
     if new.foreground is None:
-        new = Pen(old.foreground, new.background, old.effects - _SEEN_ON_A_SPACE)
+        new = CellPen(old.foreground, new.background, old.effects - _SEEN_ON_A_SPACE)
     if new == old:
         return "", old
     afresh = ["0", *sorted(new.effects), new.foreground or "", new.background]
@@ -175,13 +175,15 @@ def _switch(old: Pen, new: Pen) -> tuple[str, Pen]:
     # Only a terminal with many colours is known to switch one thing off and keep the rest.
     if lost <= {"1", "2"} and (";" in old.background or _only_adds(old, new)):
         added = ["22", *sorted(new.effects)] if lost else sorted(new.effects - old.effects)
-        added += [new.foreground or "39"] * (new.foreground != old.foreground)
-        added += [new.background or "49"] * (new.background != old.background)
+        if new.foreground != old.foreground:
+            added.append(new.foreground or "39")
+        if new.background != old.background:
+            added.append(new.background or "49")
         ways.append(";".join(added))
     return f"\x1b[{min(ways, key=len)}m", new
 
 
-def _only_adds(old: Pen, new: Pen) -> bool:
+def _only_adds(old: CellPen, new: CellPen) -> bool:
     return old.effects <= new.effects and all(map(bool.__le__, map(bool, old[:2]), map(bool, new)))
 
 
@@ -196,7 +198,7 @@ def _move(from_row: int, from_column: int, row: int, column: int) -> str:
     return min("\n" * (row - from_row) + sideways, outright, key=len)
 
 
-def _hop(passed: list[Cell], pen: Pen) -> str:
+def _hop(passed: list[Cell], pen: CellPen) -> str:
     """Moves the cursor past cells that have not changed."""
     if len(passed) <= _SHORT_HOP and all(
         _is_narrow(text) and not _switch(pen, own)[0] for text, own in passed

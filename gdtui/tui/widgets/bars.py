@@ -11,7 +11,7 @@ from gdtui.text import character_set
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import FAINT, KEY
 from gdtui.tui.terminal.painter import Spans
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.widgets.pane import TextPane
 
 # A key as it is written, what it does, and the key that a click on it presses.
 Hint = tuple[str, str, str]
@@ -19,7 +19,7 @@ Hint = tuple[str, str, str]
 _PROGRESS_CELLS = 12
 
 
-class Bar(Pane):
+class Bar(TextPane):
     def row(self, y: int) -> Spans:
         ground = self.rich_style
         return [(text, ground + style, None) for text, style, _ in super().row(y)]

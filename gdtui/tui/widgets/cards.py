@@ -12,7 +12,7 @@ from gdtui.text.palette import ACCENT, BAD, BORDER, FAINT, GOOD, KEY, TEAL
 # In a narrower column the frame has no sides, which leaves four more cells for words.
 _WIDTH_FOR_SIDES = 34
 _WIDTH_FOR_KEYS = 25
-_MARKS = {"solved": "✓ ", "shown": "◐ ", "open": ""}
+_TITLES = {"solved": "✓ {title}", "shown": "◐ {title}, shown", "open": "{title}"}
 _NOTE_MARKS: dict[str, Line] = {
     "wrong": [("✗ ", BAD)],
     "warning": [("! ", BAD)],
@@ -44,9 +44,10 @@ def one_row(markdown: str, style: str = "") -> Line:
 def card_lines(card: Card, width: int, cursor: int | None = 0) -> CardLines:
     """`cursor` is the option to point at, or None if the card does not have the keys."""
     has_sides = width >= _WIDTH_FOR_SIDES
-    room = width - 4 * has_sides
+    room = width - 4 if has_sides else width
     body, option_rows, news_row = list(prose(card.prompt, room)), [], 0
-    body += [[]] * bool(body and (card.options or card.conditions))
+    if body and (card.options or card.conditions):
+        body.append([])
     for index, option in enumerate(card.options):
         first = len(body) + 1
         body += _option(option, index, room, index == cursor, card.many)
@@ -54,13 +55,14 @@ def card_lines(card: Card, width: int, cursor: int | None = 0) -> CardLines:
     for goal in card.conditions:
         body += _goal(goal, room)
     for note in card.notes:
-        body += [[]] * bool(body)
+        if body:
+            body.append([])
         news_row = news_row if note.tone == "help" else len(body) + 1
         mark = _NOTE_MARKS.get(note.tone, [])
         text = f"**Hint** {note.text}" if note.tone == "hint" else note.text
-        body += hang(mark, prose(text, room - width_of(mark), FAINT * (note.tone == "help")))
+        body += hang(mark, prose(text, room - width_of(mark), FAINT if note.tone == "help" else ""))
     edge = TEAL if card.state != "open" else BORDER if cursor is None else ACCENT
-    title = f"{_MARKS[card.state]}{card.title}{', shown' * (card.state == 'shown')}"
+    title = _TITLES[card.state].format(title=card.title)
     heading: Line = [(f" {title} ", f"bold {FAINT if edge == BORDER else edge}")]
     hint: Line = [(" h", KEY), (" hint ", FAINT)] if card.has_hint and cursor is not None else []
     if card.entry and card.state == "open" and cursor is not None and width >= _WIDTH_FOR_KEYS:

@@ -19,13 +19,13 @@ from gdtui.text.palette import BAD, BORDER, FAINT
 from gdtui.tui.screens.actions import unmodified
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Menu, Option, Prompt, Search, Sheet, Workspace
-from gdtui.tui.theme import content_of
-from gdtui.tui.widgets.messages import message_lines
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.textual_private import label_border
+from gdtui.tui.widgets.pane import TextPane, message_lines
+from gdtui.tui.widgets.theme import content_of
 
 _LONGEST_INPUT = 4_000
 _WIDEST_SHEET, _WIDEST_MENU, _NARROWEST_MENU, _SEARCH_WIDTH = 118, 110, 36, 72
-_MOST_FOUND, _DETAIL_ROWS = 14, 3
+_MOST_FOUND, _DETAIL_ROWS, _FEW_ROWS = 14, 3, 20
 # Cells that the border and the padding take, across and down.
 _SIDES, _ENDS, _SCROLLBAR = 4, 2, 1
 _ARROWS = {"down": 1, "up": -1, "pagedown": 10, "pageup": -10}
@@ -39,7 +39,7 @@ class DialogBox(Vertical):
     def __init__(self, controller: Controller) -> None:
         super().__init__(id="dialog")
         self.controller = controller
-        self.words = Pane(classes="plain")
+        self.words = TextPane(classes="plain")
         self.entry = Input(compact=True, select_on_focus=False)
         self.entry.set_reactive(Input.cursor_blink, False)
         self.choices = OptionList(compact=True, markup=False)
@@ -155,7 +155,6 @@ class DialogBox(Vertical):
         if dialog is None:
             return
         room = rows - 2 - _ENDS - self.entry.display
-        title = dialog.label if isinstance(dialog, Prompt) else dialog.title
         if isinstance(dialog, Prompt):
             edge = self.controller.text_edge
             left, width = (0, edge or columns) if dialog.is_answer else (edge, columns - edge)
@@ -176,14 +175,13 @@ class DialogBox(Vertical):
         top = rows - 1 - height
         if not isinstance(dialog, Prompt):
             left, top = (columns - width) // 2, (rows - height) // 2
-        top = max(rows // 6, 1) if isinstance(dialog, Search) and rows > 20 else top
+        if isinstance(dialog, Search) and rows > _FEW_ROWS:
+            top = rows // 6  # It stays there while its list grows and shrinks.
         self.words.display, self.words.styles.height = bool(said), said
         self.choices.styles.height = listed
         self.styles.width, self.styles.height = width, height
         self.styles.offset = (left, top)
         self.set_class(isinstance(dialog, Search), "search")
-        if (heading := content_of([(title, "")], self.controller.look)) != self._border_title:
-            self.border_title = heading
 
     def _prompt_lines(self, prompt: Prompt, width: int) -> list[Line]:
         said = (prompt.error, BAD) if prompt.error else (prompt.advice, FAINT)
@@ -212,19 +210,18 @@ class DialogBox(Vertical):
         if menu.options is not self._options or self._made_for != (width, look):
             self._options, self._made_for = menu.options, (width, look)
             self.choices.set_options(
-                ListOption(
-                    content_of(fit([(" " * bool(option.pick), ""), *option.label], width), look),
-                    disabled=not option.pick,
-                )
+                ListOption(content_of(fit(option.line, width), look), disabled=not option.pick)
                 for option in menu.options
             )
 
     def show_dialog(self) -> None:
         dialog = self._dialog
-        if dialog and self.words.display:
+        if dialog is None:
+            return
+        if self.words.display:
             self.words.show(self._lines)
         more = "▼ more" if self.words.display and self.words.has_more else ""
-        if (foot := content_of([(more, "")], self.controller.look)) != self._border_subtitle:
-            self.border_subtitle = foot
+        look = self.controller.look
+        label_border(self, content_of([(dialog.title, "")], look), content_of([(more, "")], look))
         if isinstance(dialog, Menu) and dialog.current and dialog.current.pick:
             self.choices.highlighted = dialog.cursor

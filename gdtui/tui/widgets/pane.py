@@ -7,12 +7,13 @@ from rich.segment import Segment
 from textual import events
 from textual.strip import Strip
 
+from gdtui.plots.picture import Picture, Space
 from gdtui.text import character_set
-from gdtui.text.lines import Line, fit, width_of
+from gdtui.text.lines import Line, fit, width_of, wrap
 from gdtui.text.palette import BORDER, KEY, Look
-from gdtui.tui.composing import RowWidget
 from gdtui.tui.terminal.painter import Spans
-from gdtui.tui.theme import content_of, spans_of
+from gdtui.tui.textual_private import RowWidget
+from gdtui.tui.widgets.theme import content_of, spans_of
 
 if TYPE_CHECKING:
     from gdtui.tui.screens.controller import Controller
@@ -22,7 +23,7 @@ _WHEEL_ROWS = 3
 _BESIDE_A_LABEL = 6
 
 
-class Pane(RowWidget):
+class TextPane(RowWidget):
     """Only the rows that differ from the last `show` are drawn again."""
 
     ALLOW_SELECT = False
@@ -138,3 +139,24 @@ class Pane(RowWidget):
         with self.controller.acting():
             if self.on_press:
                 self.on_press(column, row + self.top, dragging)
+
+
+class PicturePane(TextPane):
+    """Its title, legend and axis stand in the border."""
+
+    picture: Picture | None = None
+
+    @property
+    def space(self) -> Space:
+        return Space(*self.room, self.controller.look)
+
+    def show_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        self.show(picture.lines, picture.heading, foot=picture.footer)
+
+
+def message_lines(message: str, style: str, width: int) -> list[Line]:
+    """Lines after the first may point at a place in a formula, so they are never re-flowed."""
+    first, *pointing = message.split("\n")
+    skip = max(len(pointing[-1].rstrip()) - width + 10, 0) if pointing else 0
+    return wrap([(first, style)], width) + [[(row[skip:], "")] for row in pointing]

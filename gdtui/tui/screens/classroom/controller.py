@@ -9,7 +9,7 @@ from gdtui.course.classroom.board import Board, board_of
 from gdtui.course.classroom.cohort import Cohort, gather
 from gdtui.course.classroom.folder import FolderReader
 from gdtui.course.classroom.handed_in import Key
-from gdtui.text.lines import Line, wrap
+from gdtui.text.lines import paragraphs
 from gdtui.tui.screens.actions import Action
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Menu, Option, Sheet
@@ -25,7 +25,6 @@ class Classroom(Controller):
         self.folder, self.hide_names = reader.folder.absolute(), hide_names
         self.set_aside = reader.set_aside
         self.chosen: Key | None = None  # the item in hand, if it does not follow the class
-        self.rows_to_scroll = 0
         self.board = Board(None, [], [], None)
         self._reader, self._cohorts = reader, gather(reader.records)[0]
         self._course: str | None = None
@@ -77,12 +76,10 @@ class Classroom(Controller):
             Action("left", "The previous item", partial(self._turn, -1), "item", label="←/→"),
             Action("right", "The next item", partial(self._turn, 1)),
             Action("f", "Follow the class", self._follow, "follow" if self.chosen else ""),
-            Action(
-                "up", "Scroll the learners up", partial(self._scroll, -1), "scroll", label="↑/↓"
-            ),
-            Action("down", "Scroll the learners down", partial(self._scroll, 1)),
-            Action("pageup", "Scroll a page up", partial(self._scroll, -page)),
-            Action("pagedown space", "Scroll a page down", partial(self._scroll, page)),
+            Action("up", "Scroll the learners up", partial(self.scroll, -1), "scroll", label="↑/↓"),
+            Action("down", "Scroll the learners down", partial(self.scroll, 1)),
+            Action("pageup", "Scroll a page up", partial(self.scroll, -page)),
+            Action("pagedown space", "Scroll a page down", partial(self.scroll, page)),
         ]
         if self.set_aside:
             actions.append(Action("s", "The files set aside", self._show_set_aside, "set aside"))
@@ -93,9 +90,6 @@ class Classroom(Controller):
     def _switch_names(self) -> None:
         self.hide_names = not self.hide_names
         self.tick()
-
-    def _scroll(self, rows: int) -> None:
-        self.rows_to_scroll += rows
 
     def _turn(self, by: int) -> None:
         items, question = self.cohort.items if self.cohort else [], self.board.question
@@ -114,10 +108,7 @@ class Classroom(Controller):
         if self.hide_names:
             raise InputError("The names of these files may name learners. Press h first.")
 
-        def lines(width: int) -> list[Line]:
-            return [row for each in self.set_aside for row in wrap([(str(each), "")], width, 2)]
-
-        self.dialog = Sheet("Files set aside", lines)
+        self.dialog = Sheet("Files set aside", lambda width: paragraphs(self.set_aside, width))
 
     def _choose_course(self) -> None:
         def pick(course: str) -> None:

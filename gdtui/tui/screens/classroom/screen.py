@@ -11,23 +11,23 @@ from gdtui.text.palette import BAD, FAINT, GOOD, KEY
 from gdtui.tui.screens.classroom import panes
 from gdtui.tui.screens.classroom.controller import Classroom
 from gdtui.tui.screens.screen import BaseScreen
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.widgets.pane import TextPane
 
 
 class ClassScreen(BaseScreen[Classroom]):
     DEFAULT_CSS = """
     ClassScreen Horizontal { height: 1fr; }
-    ClassScreen Horizontal > Pane { width: 1fr; }
+    ClassScreen Horizontal > TextPane { width: 1fr; }
     """
 
     def compose_body(self) -> ComposeResult:
-        self._lessons, self._question = Pane(id="lessons"), Pane(id="question")
-        self._learners, self._stuck = Pane(id="learners"), Pane(id="stuck")
+        self._lessons, self._question = TextPane(id="lessons"), TextPane(id="question")
+        self._learners, self._stuck = TextPane(id="learners"), TextPane(id="stuck")
         self._rows = [
             Horizontal(self._lessons, self._question),
             Horizontal(self._learners, self._stuck),
         ]
-        self._invitation = Pane(id="invitation")
+        self._invitation = TextPane(id="invitation")
         yield from (*self._rows, self._invitation)
 
     def heading(self) -> tuple[Line, Line]:
@@ -72,8 +72,7 @@ class ClassScreen(BaseScreen[Classroom]):
     def _show_learners(self) -> None:
         room, pane = self.controller, self._learners
         learners, (width, height) = room.board.learners, pane.room
-        pane.top = max(min(pane.top + room.rows_to_scroll, len(learners) - height), 0)
-        room.rows_to_scroll = 0
+        pane.top = max(min(pane.top + room.take_scroll(), len(learners) - height), 0)
         pane.show(
             panes.learner_lines(learners, width, range(pane.top, pane.top + height)),
             count(len(learners), "learner"),

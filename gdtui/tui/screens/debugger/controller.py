@@ -14,12 +14,13 @@ from gdtui.debug.session import Launch
 from gdtui.debug.start import debug_file
 from gdtui.text import ascii_only
 from gdtui.text.lines import Line, wrap
-from gdtui.tui.background_job import Finish
 from gdtui.tui.screens.actions import Action
+from gdtui.tui.screens.background import Finish
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Sheet
 
 _SECONDS_A_STEP = 0.08
+_MOST_STEPS = 1000  # of a log of losses, that the keys go through
 
 
 class Debugger(Controller):
@@ -34,7 +35,6 @@ class Debugger(Controller):
         self.page: LessonPage | None = None
         # An index among the steps that were kept. None shows the whole run and the evidence.
         self.playhead: int | None = None
-        self.scrolled = 0  # rows by which the code is still to be scrolled
         self._next_step_at: float | None = None
 
     def start(self) -> None:
@@ -66,58 +66,46 @@ class Debugger(Controller):
         found = self.diagnosis
         if found and found.descent:
             return [int(number) for number in found.descent.numbers]
-        return (
-            [int(step) for step in found.losses.steps[:: len(found.losses.steps) // 1000 + 1]]
-            if found and found.losses
-            else []
-        )
+        if not (found and found.losses):
+            return []
+        steps = found.losses.steps
+        return [int(step) for step in steps[:: len(steps) // _MOST_STEPS + 1]]
 
     def actions(self) -> list[Action]:
         found, run = [], "Your run"
         if self.step_numbers:
-            playing = self._next_step_at is not None
+            play = "pause" if self._next_step_at is not None else "play"
+            whole = "" if self.playhead is None else "whole run"
             found += [
                 Action("n right", "One step forward", lambda: self._step(1), "step", run),
                 Action("b left", "One step back", lambda: self._step(-1), "", run),
-                Action(
-                    "space", "Play or pause", self._toggle_play, "pause" if playing else "play", run
-                ),
+                Action("space", "Play or pause", self._toggle_play, play, run),
                 Action("home", "The first step", lambda: self._go_to(0), "", run),
-                Action(
-                    "e end",
-                    "The whole run",
-                    self.show_whole_run,
-                    "whole run" * (self.playhead is not None),
-                    run,
-                ),
+                Action("e end", "The whole run", self.show_whole_run, whole, run),
             ]
         if self.page:
             found.append(Action("enter", "Open the lesson that explains this", self._open_lesson))
         if self.program:
             found += [
                 Action("o", "Your program's output", self._show_output, "your program's output"),
-                Action("down j", "Scroll the code down", lambda: self._scroll(1)),
-                Action("up k", "Scroll the code up", lambda: self._scroll(-1)),
-                Action("pagedown", "Scroll the code down a page", lambda: self._scroll(10)),
-                Action("pageup", "Scroll the code up a page", lambda: self._scroll(-10)),
+                Action("down j", "Scroll the code down", lambda: self.scroll(1)),
+                Action("up k", "Scroll the code up", lambda: self.scroll(-1)),
+                Action("pagedown", "Scroll the code down a page", lambda: self.scroll(10)),
+                Action("pageup", "Scroll the code up a page", lambda: self.scroll(-10)),
             ]
         if self.diagnosis:
             found.append(Action("m", "The whole message and its evidence", self._show_message))
         return [*found, Action("r", "Run it again", self.run_again, "run again")]
-
-    def _scroll(self, rows: int) -> None:
-        self.scrolled += rows
 
     def _go_to(self, index: int) -> None:
         self.playhead = max(min(index, len(self.step_numbers) - 1), 0)
 
     def _step(self, by: int) -> None:
         self._next_step_at = None
-        self._go_to(
-            (0 if by > 0 else len(self.step_numbers))
-            if self.playhead is None
-            else self.playhead + by
-        )
+        if self.playhead is None:
+            self._go_to(0 if by > 0 else len(self.step_numbers))
+        else:
+            self._go_to(self.playhead + by)
 
     def show_whole_run(self) -> None:
         self.playhead = self._next_step_at = None
@@ -141,7 +129,7 @@ class Debugger(Controller):
         """The lesson is another gdtui, so quitting it comes back here without running anything."""
         if self.page:
             command = [sys.executable, "-P", "-m", "gdtui", "learn", self.page.target]
-            command += ["--ascii"] * ascii_only()
+            command += ["--ascii"] if ascii_only() else []
             self.run_outside(lambda: subprocess.run(command, check=False))
 
     def _show_output(self) -> None:
@@ -155,12 +143,6 @@ class Debugger(Controller):
 
     def _show_message(self) -> None:
         if diagnosis := self.diagnosis:
-            finding = diagnosis.finding
-            table = (
-                [[], [(finding.table.title, "bold")], *table_lines(finding.table)]
-                if finding.table
-                else []
-            )
-            self.dialog = Sheet(
-                title(diagnosis), lambda width: [*wrap([(finding.message, "")], width), *table]
-            )
+            message, table = diagnosis.finding.message, diagnosis.finding.table
+            evidence = [[], [(table.title, "bold")], *table_lines(table)] if table else []
+            self.dialog = Sheet(title(diagnosis), lambda w: [*wrap([(message, "")], w), *evidence])

@@ -9,12 +9,11 @@ from gdtui.debug import display
 from gdtui.debug.finding import Comparison, Row, short
 from gdtui.debug.program import Place
 from gdtui.text import num
-from gdtui.text.lines import Line, wrap
+from gdtui.text.lines import Line, joined, wrap
 from gdtui.text.palette import BAD, FAINT, KEY
 from gdtui.tui.screens.debugger.controller import Debugger
 from gdtui.tui.screens.screen import BaseScreen
-from gdtui.tui.widgets.pane import Pane
-from gdtui.tui.widgets.picture import PicturePane
+from gdtui.tui.widgets.pane import PicturePane, TextPane
 
 _LEAST_CHART_ROWS = 7
 _TONES = {None: "good", "unknown": "accent"}
@@ -28,8 +27,8 @@ class DebuggerScreen(BaseScreen[Debugger]):
     """
 
     def compose_body(self) -> ComposeResult:
-        self._code, self._chart = Pane(id="code"), PicturePane(id="chart")
-        self._evidence, self._diagnosis = Pane(id="evidence"), Pane(id="diagnosis")
+        self._code, self._chart = TextPane(id="code"), PicturePane(id="chart")
+        self._evidence, self._diagnosis = TextPane(id="evidence"), TextPane(id="diagnosis")
         self._rows: list[Line] = []
         self._drawn_code: object = None
         self._drawn_chart: object = None
@@ -79,8 +78,8 @@ class DebuggerScreen(BaseScreen[Debugger]):
                 (" opens it", FAINT),
             ]
         if len(lines) + bool(last) > most:
-            more: Line = [("m", KEY), (" shows the rest" + "   " * bool(last), FAINT)]
-            return [*lines[: most - 1], more + last]
+            more: Line = [("m", KEY), (" shows the rest", FAINT)]
+            return [*lines[: most - 1], joined([more, last], "   ")]
         gap: list[Line] = [[]] if len(lines) + 4 < most else []
         return [*lines, *gap, last] if last else lines
 
@@ -121,7 +120,7 @@ class DebuggerScreen(BaseScreen[Debugger]):
                 self._rows, place.line if place else 0, pane.room[0]
             )
             pane.top = max(centre.line - 1 - pane.room[1] // 2, 0)
-        pane.top, controller.scrolled = max(pane.top + controller.scrolled, 0), 0
+        pane.top = max(pane.top + controller.take_scroll(), 0)
         pane.show(self._rows, Path(centre.file).name)
 
     def _show_chart(self) -> None:
@@ -130,11 +129,9 @@ class DebuggerScreen(BaseScreen[Debugger]):
         if (drawn := (diagnosis, index, pane.space)) == self._drawn_chart:
             return
         self._drawn_chart = drawn
-        until = (
-            None
-            if index is None
-            else controller.step_numbers[index] + bool(diagnosis and diagnosis.descent)
-        )
+        until = None
+        if index is not None:
+            until = controller.step_numbers[index] + bool(diagnosis and diagnosis.descent)
         picture = diagnosis and display.chart(diagnosis, pane.space, until)
         if picture:
             pane.show_picture(picture)

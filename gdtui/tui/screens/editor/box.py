@@ -17,8 +17,9 @@ from gdtui.text.python_code import highlights
 from gdtui.tui.screens.actions import unmodified
 from gdtui.tui.screens.editor.draft import Draft
 from gdtui.tui.screens.editor.editing import Editing
-from gdtui.tui.theme import content_of
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.textual_private import label_border
+from gdtui.tui.widgets.pane import TextPane
+from gdtui.tui.widgets.theme import content_of
 
 SECONDS_UNTIL_AUTOSAVE = 2.0
 _INDENT = 4
@@ -48,7 +49,8 @@ class CodeArea(TextArea):
     def new_line(self) -> None:
         before = self._before_cursor
         indent = before[: len(before) - len(before.lstrip())]
-        self.type_text("\n" + indent + " " * _INDENT * before.rstrip().endswith(":"))
+        deeper = " " * _INDENT if before.rstrip().endswith(":") else ""
+        self.type_text("\n" + indent + deeper)
 
     def indent(self) -> None:
         self.type_text(" " * (_INDENT - len(self._before_cursor) % _INDENT))
@@ -99,7 +101,7 @@ class EditorBox(Container):
             self._draft.text, show_line_numbers=True, highlight_cursor_line=False, id="code"
         )
         self.code.set_reactive(TextArea.cursor_blink, False)
-        self.reply = Pane(id="reply")
+        self.reply = TextPane(id="reply")
         self._shown = self._draft.text
         self._lines: list[Line] = []
         self._made_for: object = None
@@ -171,7 +173,7 @@ class EditorBox(Container):
         columns, rows = self._controller.size
         self.styles.width, self.styles.height, self.styles.offset = columns, rows - 2, (0, 1)
         self.set_class(is_wide := columns >= _CODE_WIDTH + _LEAST_REPLY_WIDTH, "wide")
-        width = columns - _CODE_WIDTH * is_wide
+        width = columns - _CODE_WIDTH if is_wide else columns
         editing, trouble = self._editing, self._draft.trouble or self._controller.notice
         if self._made_for != (made_for := (width, self._controller.look, editing.result, trouble)):
             self._made_for, self.reply.top = made_for, 0
@@ -186,17 +188,13 @@ class EditorBox(Container):
         if self._controller.dialog is not editing:
             return
         self.code.look = look
-        title = content_of([(editing.path.name, "")], look)
-        if title != self.code._border_title:
-            self.code.border_title = title
+        state = "saved" if self._draft.is_saved else "not saved yet"
+        label_border(self.code, *(content_of([(t, "")], look) for t in (editing.path.name, state)))
         if self.code.size != self._code_size:
             # The cursor goes near the bottom, because a function's instructions are above it.
             self._code_size = self.code.size
             row = self.code.wrapped_document.location_to_offset(self.code.cursor_location).y
             self.code.scroll_to(y=row + 2 - self._code_size.height, animate=False, immediate=True)
-        state = content_of([("saved" if self._draft.is_saved else "not saved yet", "")], look)
-        if state != self.code._border_subtitle:
-            self.code.border_subtitle = state
         more = [("ctrl+n/p scroll", FAINT)] if len(self._lines) > self.reply.size.height else []
         if self._controller.job or not editing.result:
             self.reply.show(self._lines, "Grading…" if self._controller.job else "Grader", more)

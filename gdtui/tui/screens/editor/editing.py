@@ -15,7 +15,7 @@ from gdtui.course.exercises.grader import Grade, grade, read_source
 from gdtui.course.study import Study
 from gdtui.text.lines import Line, wrap
 from gdtui.text.palette import BAD, GOOD
-from gdtui.tui.background_job import Finish
+from gdtui.tui.screens.background import Finish
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Sheet, Workspace
 from gdtui.tui.screens.editor.draft import Draft

@@ -32,10 +32,9 @@ def _turned(state: State, by: int, moved: bool) -> None:
 
 def lesson_commands(state: State) -> list[Action]:
     study = state.in_course
+    action = partial(Action, "", group="Lesson")
     return [
-        Action(
-            "", f"{n + 1} {one_line(each.title)}: {each.id}", partial(study.open, n), "", "Lesson"
-        )
+        action(f"{n + 1} {one_line(each.title)}", partial(study.open, n), meaning=each.id)
         for n, each in enumerate(study.course.outlines)
     ]
 
@@ -48,7 +47,8 @@ def show_contents(state: State) -> None:
     room = min(max(map(width_of, titles)), _LONGEST_TITLE, state.size[0] - 30)
     for index, lesson in enumerate(course.outlines):
         if part := course.parts.get(index):
-            options += [Option([])] * bool(options) + [Option([(one_line(part), f"bold {BLUE}")])]
+            heading = Option([(one_line(part), f"bold {BLUE}")])
+            options += [Option([]), heading] if options else [heading]
         done, total = study.progress.tally(lesson)
         begun = done or study.progress.visited(lesson.id)
         mark = ("✓", GOOD) if begun and done == total else ("◐" if begun else "○", FAINT)

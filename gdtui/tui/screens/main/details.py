@@ -1,6 +1,5 @@
 """Everything that is known about the run, as a sheet."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from gdtui.common.errors import InputError
@@ -8,15 +7,11 @@ from gdtui.engine import Formula
 from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Scene
 from gdtui.text import num
-from gdtui.text.lines import Line, columns, wrap
+from gdtui.text.lines import columns, paragraphs
 from gdtui.tui.screens.dialogs import Sheet
 from gdtui.tui.screens.main.state import State
 
 _MOST_PARAMETERS_FOR_A_SPECTRUM = 200
-
-
-def paragraphs(texts: Iterable[str], width: int) -> list[Line]:
-    return [line for text in texts for line in wrap([(text, "")], width, hanging=2)]
 
 
 def show_details(state: State) -> None:
@@ -40,7 +35,7 @@ def _details(scene: Scene, spoils: bool) -> list[str]:
     texts.append(scene.verdict.cause if spoils else scene.verdict.text)
     headings = ["in data units", "scaled", "scaled slope"] if plan.scaled else ["value", "slope"]
     table = [[f"at step {run.step}", *headings]]
-    rows = zip(problem.symbols, run.params, run.point, scene.gradient, strict=True)
-    for name, value, scaled, slope in rows:
-        table.append([name, num(value, 10), *[num(scaled)] * plan.scaled, num(slope)])
+    others = [run.point, scene.gradient] if plan.scaled else [scene.gradient]
+    for name, value, *rest in zip(problem.symbols, run.params, *others, strict=True):
+        table.append([name, num(value, 10), *map(num, rest)])
     return [*texts, "", *columns(table, left=1)]

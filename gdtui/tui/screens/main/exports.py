@@ -10,10 +10,10 @@ from gdtui.common.files import created, write_new
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine import DataFit
 from gdtui.text import count
-from gdtui.tui.background_job import Finish
+from gdtui.text.lines import paragraphs
 from gdtui.tui.screens.actions import Action
+from gdtui.tui.screens.background import Finish
 from gdtui.tui.screens.dialogs import Menu, Option, Prompt, Sheet
-from gdtui.tui.screens.main.details import paragraphs
 from gdtui.tui.screens.main.problem import completed_path, fit_of, typed_path
 from gdtui.tui.screens.main.state import State
 

@@ -5,6 +5,11 @@ from typing import NamedTuple
 _RUN_WIDTH, _WIDEST_RUN = 48, 64
 _LEAST_PICTURE_ROWS = 8
 _BORDER_ROWS = 2
+_ROWS_LEFT_FOR_THE_RUN = 5
+# The least columns and rows for each grid, which are tried in this order.
+_FOR_A_TALL_PICTURE, _FOR_A_WIDE_PICTURE = (100, 26), (72, 28)
+_FOR_FOUR_CORNERS, _FOR_ONE_COLUMN = (76, 0), (0, 34)
+_LONG_AND_LOW = 3.2  # columns a row
 _FOUR_CORNERS = (("picture", "history"), ("run", "verdict"))
 
 
@@ -25,13 +30,9 @@ class Grid(NamedTuple):
 
     def width_of(self, name: str) -> int:
         row = next((row for row in self.rows if name in row), (name,))
-        return (
-            self.width
-            if len(row) == 1
-            else self.right
-            if row[1] == name
-            else self.width - self.right
-        )
+        if len(row) == 1:
+            return self.width
+        return self.right if row[1] == name else self.width - self.right
 
     def spans(self, name: str) -> tuple[int, int]:
         """How many columns and rows the pane takes; (0, 0) if it is absent."""
@@ -61,7 +62,7 @@ class Grid(NamedTuple):
         for row in reversed(self.rows):
             if wanted := [lines[name] + _BORDER_ROWS for name in row if name in lines]:
                 least = height * 3 // 10 if "history" in row else 0
-                most = spare - 5 * ("run" not in row)
+                most = spare if "run" in row else spare - _ROWS_LEFT_FOR_THE_RUN
                 fixed[row] = max(min(max(*wanted, least), most), _BORDER_ROWS + 1)
                 spare -= fixed[row]
         shares = {row: "3fr" if "picture" in row else "2fr" for row in self.rows}
@@ -69,13 +70,16 @@ class Grid(NamedTuple):
 
 
 def grid_for(width: int, height: int, has_history: bool) -> Grid:
+    def has_room(least: tuple[int, int]) -> bool:
+        return width >= least[0] and height >= least[1]
+
     run = min(max(width * 9 // 20, _RUN_WIDTH), _WIDEST_RUN)
-    if has_history and width >= 100 and height >= 26 and width >= 3.2 * height:
+    if has_history and has_room(_FOR_A_TALL_PICTURE) and width >= _LONG_AND_LOW * height:
         return Grid((("picture", "history"), ("picture", "run"), ("verdict",)), width, run)
-    if width >= 72 and height >= 28:
+    if has_room(_FOR_A_WIDE_PICTURE):
         return Grid((("picture",), ("history", "run"), ("verdict",)), width, run)
-    if width >= 76:
+    if has_room(_FOR_FOUR_CORNERS):
         return Grid(_FOUR_CORNERS, width, width * 3 // 8)
-    if height >= 34:
+    if has_room(_FOR_ONE_COLUMN):
         return Grid((("picture",), ("history",), ("run",), ("verdict",)), width, width // 2)
     return Grid((("picture", "history"), ("run",), ("verdict",)), width, width * 2 // 5)

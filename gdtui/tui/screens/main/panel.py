@@ -13,9 +13,7 @@ from gdtui.tui.screens.main.grids import Grid, grid_for
 from gdtui.tui.screens.main.readouts import PanelOptions, Readout
 from gdtui.tui.screens.main.sliders import Slider, is_on_track
 from gdtui.tui.screens.main.state import SIDES, State
-from gdtui.tui.widgets.messages import message_lines
-from gdtui.tui.widgets.pane import Pane
-from gdtui.tui.widgets.picture import PicturePane
+from gdtui.tui.widgets.pane import PicturePane, TextPane, message_lines
 
 # Room that the verdict is given before it needs it, so that the pictures keep their size.
 _VERDICT_CELLS = 104
@@ -28,7 +26,7 @@ class Panel(Container):
 
     def __init__(self, state: State) -> None:
         self._pictures = {name: PicturePane(id=name) for name in ("picture", "history")}
-        self._words = {name: Pane(id=name) for name in ("run", "verdict")}
+        self._words = {name: TextPane(id=name) for name in ("run", "verdict")}
         super().__init__(*self._pictures.values(), *self._words.values(), id="panel")
         self.state = state
         self._sources: dict[str, view.Pane] = {}
@@ -68,7 +66,8 @@ class Panel(Container):
         is_crowded = covered and height - covered < _ROWS_FOR_PICTURES
         self._sources = {} if is_crowded else _picture_sources(scene, width)
         absent = [name for name in self._pictures if name not in self._sources]
-        absent += ["verdict"] * (not readouts.has_verdict(scene))
+        if not readouts.has_verdict(scene):
+            absent.append("verdict")
         grid = grid_for(width, height, "history" in self._sources).without(*absent)
         rows = grid.run_rows(height)
         run = readouts.run_readout(scene, options, grid.width_of("run") - SIDES, rows)

@@ -102,7 +102,7 @@ def commands(state: State) -> list[Action]:
         state.lab.open_problem(Setup(problem=name))
 
     return [
-        Action("", f"{name}: {words}", partial(opening, name), group="Problem")
+        Action("", name, partial(opening, name), group="Problem", meaning=words)
         for name, words in BUILT_IN.items()
     ]
 

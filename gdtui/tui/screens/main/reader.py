@@ -4,9 +4,9 @@ from gdtui.course.items.card import Card
 from gdtui.course.study import Study
 from gdtui.text import character_set
 from gdtui.text.lines import Line, width_of
+from gdtui.tui.screens.actions import ROWS_A_KEY
 from gdtui.tui.widgets.cards import card_lines, one_row, prose
 
-_ROWS_A_KEY = 3
 # A pane this wide is seldom short of rows, so it can spare one above the text.
 _ROOMY = 40
 
@@ -35,9 +35,8 @@ class Reader:
             self.top = self.top if page == self._page else 0
             self._page, self._open_id, self.cursor = page, open_id, 0
         parts = study.parts()
-        if (
-            source := (study.page.title, parts, width, self.cursor, character_set())
-        ) != self._drawn_from:
+        source = (study.page.title, parts, width, self.cursor, character_set())
+        if source != self._drawn_from:
             self._drawn_from, news = source, self._news.get(open_id or "")
             self._flow(parts, width)
             if news is not None and open_id and self._news.get(open_id, 0) > news:
@@ -59,7 +58,8 @@ class Reader:
         self.title_fits = width_of(one_row(self.study.page.title)) <= width - 2
         self.lines += [] if self.title_fits else prose(self.study.page.title, width, "bold")
         for part in parts:
-            self.lines += [[]] * (bool(self.lines) or width >= _ROOMY)
+            if self.lines or width >= _ROOMY:
+                self.lines.append([])
             if isinstance(part, str):
                 self.lines += prose(part, width)
                 continue
@@ -106,7 +106,7 @@ class Reader:
             self.cursor += by
             self._bring(self._current.start, self._current.stop)
         else:
-            self.scroll(by * _ROWS_A_KEY)
+            self.scroll(by * ROWS_A_KEY)
 
     def scroll(self, rows: int) -> None:
         self.top = max(min(self.top + rows, len(self.lines) - self.height), 0)

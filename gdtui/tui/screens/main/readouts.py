@@ -7,7 +7,7 @@ from gdtui.lab import captions, tables
 from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.scene import Scene
 from gdtui.text import num
-from gdtui.text.lines import TIE, Line, spread, width_of, wrap
+from gdtui.text.lines import TIE, Line, joined, spread, width_of, wrap
 from gdtui.text.palette import FAINT, GOOD
 from gdtui.tui.screens.main.sliders import RateSlider, Slider
 
@@ -47,7 +47,7 @@ def run_readout(scene: Scene, options: PanelOptions, width: int, rows: int) -> R
     settings = captions.settings_caption(scene) if viewer.shows_run else []
     if not (viewer.shows_run and scene.shows("method")):
         name = "The run" if viewer.shows_run else "Now"
-        settings = [(name + "  " * bool(width_of(settings)), ""), *settings]
+        settings = joined([[(name, "")], settings], "  ")
     title, *lines = wrap([(_LONE_SPACE.sub(TIE, text), style) for text, style in settings], room)
     out = Readout(title, [*lines, _status(scene, options, width)], caption)
     for slider in _sliders(scene, options, width):
@@ -55,8 +55,9 @@ def run_readout(scene: Scene, options: PanelOptions, width: int, rows: int) -> R
         out.lines.append(slider.line())
     fit: list[Line] = []
     if viewer.shows_run and not scene.rivals:
-        fitted = captions.fit_caption(scene, width)
-        fit = [[(fitted or "", "")]] * bool(fitted) + captions.scores_caption(scene, width)
+        if fitted := captions.fit_caption(scene, width):
+            fit.append([(fitted, "")])
+        fit += captions.scores_caption(scene, width)
     working = _working(scene, width, rows - len(out.lines + fit))
     if predicted := tables.prediction_text(scene):
         working += wrap([(predicted, "bold")], width)
@@ -65,7 +66,7 @@ def run_readout(scene: Scene, options: PanelOptions, width: int, rows: int) -> R
         out.foot = []  # The lesson says what the problem is.
     elif width_of(caption) > room and len(problem := wrap(caption, width)) <= spare:
         out.foot, fit, spare = [], problem + fit, spare - len(problem)
-    out.lines += fit + [[]] * bool(working and spare > 1) + working
+    out.lines += [*fit, [], *working] if working and spare > 1 else fit + working
     return out
 
 
@@ -79,7 +80,9 @@ def _working(scene: Scene, width: int, rows: int) -> list[Line]:
 
 def _status(scene: Scene, options: PanelOptions, width: int) -> Line:
     speed, line = scene.setup.speed, list(scene.viewer.status(scene))
-    pace = f" ▸ {num(speed)}/s" if options.playing else f" {num(speed)}/s" * (speed != _USUAL_SPEED)
+    pace = "" if speed == _USUAL_SPEED else f" {num(speed)}/s"
+    if options.playing:
+        pace = f" ▸ {num(speed)}/s"
     while line[2:] and width_of(line) + len(pace) > width:
         line.pop()
     return spread(line, [(pace, GOOD)], width)
@@ -93,7 +96,9 @@ def _sliders(scene: Scene, options: PanelOptions, width: int) -> list[Slider]:
     if alpha and scene.shows("alpha") and "alpha" not in idle:
         limit = scene.rate_limit if options.advice else None
         sliders.append(RateSlider("alpha", alpha, width, options.middle_rate, limit))
-    return sliders + [Slider("beta", settings.beta, width)] * ("beta" not in idle)
+    if "beta" not in idle:
+        sliders.append(Slider("beta", settings.beta, width))
+    return sliders
 
 
 def has_verdict(scene: Scene) -> bool:

@@ -12,7 +12,7 @@ from gdtui.tui.screens.main.session import Session
 from gdtui.tui.screens.main.state import SIDES
 from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.widgets.cards import one_row, prose
-from gdtui.tui.widgets.pane import Pane
+from gdtui.tui.widgets.pane import TextPane
 
 _MOST_DOTS = 12
 _MARK_WIDTH = len(" gdtui  ")
@@ -20,7 +20,7 @@ _MARK_WIDTH = len(" gdtui  ")
 
 class MainScreen(BaseScreen[Session]):
     def compose_body(self) -> ComposeResult:
-        self._text, self._panel = Pane(id="lesson"), Panel(self.controller)
+        self._text, self._panel = TextPane(id="lesson"), Panel(self.controller)
         self._caption: list[Line] | None = None
         self._answer_rows_before = 0
         if reader := self.controller.reader:

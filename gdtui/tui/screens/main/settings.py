@@ -170,7 +170,7 @@ def _ask_option(state: State, name: str) -> None:
 
 def commands(state: State) -> list[Action]:
     def entry(group: str, name: str, meaning: str, run: "partial[None]") -> Action:
-        return Action("", f"{name}: {meaning}", run, group=group)
+        return Action("", name, run, group=group, meaning=meaning)
 
     def switch(method: str) -> None:
         state.permit("method")

@@ -88,13 +88,9 @@ class RateSlider(Slider):
 
     def knob(self) -> int:
         """It covers the limit's mark only when α is the limit."""
-        cell = self._cell(self.value)
-        if (
-            self.limit
-            and cell == self._cell(self.limit)
-            and not math.isclose(self.value, self.limit)
-        ):
-            return min(cell + (1 if self.value > self.limit else -1), self.cells - 1)
+        cell, limit = self._cell(self.value), self.limit
+        if limit and cell == self._cell(limit) and not math.isclose(self.value, limit):
+            return min(cell + (1 if self.value > limit else -1), self.cells - 1)
         return cell
 
     def cell_style(self, cell: int) -> tuple[str, str]:

@@ -31,9 +31,6 @@ def lab_actions(state: State) -> list[Action]:
     """A page that awaits a prediction holds all of these back."""
     lab = state.lab
 
-    def needing(readout: str, act: Callable[[], object]) -> Callable[[], None]:
-        return state.permitted(act, readout)
-
     def take_advice() -> None:
         if state.keeps_advice_back:
             raise InputError("The advice waits until this page is done. Press h for a hint.")
@@ -46,16 +43,11 @@ def lab_actions(state: State) -> list[Action]:
             lab.step(direction * presses)
         return may
 
-    steps = [
-        Action(
-            keys,
-            title,
-            state.permitted(partial(lab.step, by)),
-            group="The run",
-            run_many=partial(skip, by),
-        )
-        for keys, title, by in (("n right", "One step forward", 1), ("p left", "One step back", -1))
-    ]
+    def step(keys: str, title: str, by: int) -> Action:
+        run = state.permitted(partial(lab.step, by))
+        return Action(keys, title, run, group="The run", run_many=partial(skip, by))
+
+    steps = [step("n right", "One step forward", 1), step("p left", "One step back", -1)]
     run: list[Row] = [
         ("space", "Play or pause", lab.toggle_play),
         (">", "Play faster", lambda: lab.change_speed(1)),
@@ -65,12 +57,12 @@ def lab_actions(state: State) -> list[Action]:
         ("R", "Restore the page's settings", lab.restore),
     ]
     changes: list[Row] = [
-        ("+ =", "Raise α", needing("alpha", lambda: lab.nudge_alpha(1))),
-        ("-", "Lower α", needing("alpha", lambda: lab.nudge_alpha(-1))),
+        ("+ =", "Raise α", state.permitted(partial(lab.nudge_alpha, 1), "alpha")),
+        ("-", "Lower α", state.permitted(partial(lab.nudge_alpha, -1), "alpha")),
         ("a", "Type α", partial(settings.ask, state, "alpha")),
         (")", "Raise β", partial(lab.nudge_beta, 1)),
         ("(", "Lower β", partial(lab.nudge_beta, -1)),
-        ("m", "Descent, Newton, least squares", needing("method", lab.next_method)),
+        ("m", "Descent, Newton, least squares", state.permitted(lab.next_method, "method")),
         ("M", "Choose among all methods", partial(settings.ask, state, "method")),
         ("s", "Scaling on or off", lab.toggle_scale),
         ("d", "Type the decay", partial(settings.ask, state, "decay")),
@@ -129,9 +121,9 @@ def lesson_actions(state: State, answering: Answering) -> list[Action]:
         ("]", "Next lesson", partial(contents.turn_lesson, state, 1)),
         ("[", "Previous lesson", partial(contents.turn_lesson, state, -1)),
         ("t", "Contents", partial(contents.show_contents, state)),
-        ("z tab", "Zoom: panel, text, both", zoom),
     ]
-    return _group("Lessons", rows)
+    zooming = Action("z tab", "Zoom", zoom, group="Lessons", meaning="panel, text, both")
+    return [*_group("Lessons", rows), zooming]
 
 
 def view_actions(state: State, scene: Scene) -> list[Action]:
@@ -154,8 +146,8 @@ def renamed_by_view(scene: Scene, table: dict[str, Action]) -> list[Action]:
     actions = []
     for own in scene.viewer.keys(scene):
         for key in () if own.act else filter(table.__contains__, own.keys):
-            title = own.does.capitalize() + f" {key}" * (len(own.keys) > 1)
-            footer = own.does * (key == own.keys[0])
+            title = own.does.capitalize() + (f" {key}" if own.keys[1:] else "")
+            footer = own.does if key == own.keys[0] else ""
             actions.append(
                 Action(table[key].keys, title, table[key].run, footer, THIS_PAGE, own.label)
             )
@@ -166,14 +158,16 @@ def card_features(state: State) -> list[Feature]:
     card, study, reader = state.card, state.study, state.reader
     more = bool(reader and reader.has_more and state.zoom != "panel" and not state.is_demo)
     keeps_arrows = (card and card.options) or not _takes_down(state.lab.scene)
-    wanted = [("down", "more", "" if keeps_arrows else "j")] * more
-    if card and (card.options or card.entry):
-        wanted += [("down", "choose", "↑/↓")] * bool(card.options and not more)
-        wanted += [("enter", "answer", "")]
-    wanted += [("h", "hint", "")] * bool(card and card.has_hint)
-    asks_to_predict = study and study.active and "predict" in getattr(study.active, "solved_by", ())
-    wanted += [("y", "predict", "")] * bool(asks_to_predict)
-    return wanted + [("g", "exercise", "")] * bool(study and study.exercise)
+    solved_by = getattr(study.active, "solved_by", ()) if study else ()
+    offered = {
+        ("down", "more", "" if keeps_arrows else "j"): more,
+        ("down", "choose", "↑/↓"): card and card.options and not more,
+        ("enter", "answer", ""): card and (card.options or card.entry),
+        ("h", "hint", ""): card and card.has_hint,
+        ("y", "predict", ""): "predict" in solved_by,
+        ("g", "exercise", ""): study and study.exercise,
+    }
+    return [feature for feature, applies in offered.items() if applies]
 
 
 def _takes_down(scene: Scene | None) -> bool:
@@ -184,19 +178,21 @@ def lab_features(state: State) -> list[Feature]:
     """Those named last give way first on a narrow screen."""
     scene = state.lab.scene
     last = [("t", "contents", "")] if state.study else [("o", "open", ""), ("x", "export", "")]
-    if scene is None or state.awaits_prediction:
+    if scene is None or state.awaits_prediction or not scene.viewer.shows_run:
         return last
     current = scene.setup.settings
-    if not scene.viewer.shows_run:
-        return last
     if current.steps == 0:
         return [("w", "type", ""), ("v", "view", ""), *last]
     idle, can_fix = current.idle(), scene.shows("verdict") and scene.verdict.fix
     wanted = [_CHANGED_BY.get(name, _SETTINGS) for name in settings.task_settings(state)]
     wanted += [("n", "step", ""), ("space", "pause" if state.lab.playing else "play", "")]
-    wanted += [_CHANGED_BY["alpha"], ("-", "", "")] * (scene.shows("alpha") and "alpha" not in idle)
-    wanted += [_CHANGED_BY["beta"], ("(", "", "")] * ("beta" not in idle)
-    wanted += [("f", "fix", "")] * bool(can_fix and not (state.keeps_advice_back or scene.rivals))
-    wanted += [("m", "method", "")] * scene.shows("method")
+    if scene.shows("alpha") and "alpha" not in idle:
+        wanted += [_CHANGED_BY["alpha"], ("-", "", "")]
+    if "beta" not in idle:
+        wanted += [_CHANGED_BY["beta"], ("(", "", "")]
+    if can_fix and not (state.keeps_advice_back or scene.rivals):
+        wanted.append(("f", "fix", ""))
+    if scene.shows("method"):
+        wanted.append(("m", "method", ""))
     wanted += [("v", "view", ""), ("r", "rewind", ""), ("e", "end", "")]
     return wanted + last + ([("z", "zoom", "")] if state.study else [_SETTINGS])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import kinds_named, lesson_of
 from gdtui.course.practice.session import Practice
-from gdtui.tui.screens.actions import Action, action_for
+from gdtui.tui.screens.actions import ROWS_A_KEY, Action, action_for
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Menu, Option, Prompt
 
@@ -22,8 +22,6 @@ class PracticeController(Controller):
         super().__init__()
         self.practice, self.membership = practice, membership
         self.cursor = 0
-        # Rows that the keys have asked the card to scroll by, which the screen takes.
-        self.scroll = 0
         # The lesson to open once practice has closed.
         self.lesson_wanted: str | None = None
         self._chosen_at = -_WHILE_TYPING
@@ -51,7 +49,7 @@ class PracticeController(Controller):
 
     def commands(self) -> list[Action]:
         return [
-            Action("", f"Practise: {title}", partial(self._practise, name))
+            Action("", "Practise", partial(self._practise, name), meaning=title)
             for name, title in _topics().items()
         ]
 
@@ -83,7 +81,7 @@ class PracticeController(Controller):
         if 0 <= self.cursor + by < len(self.practice.card.options):
             self.cursor += by
         else:
-            self.scroll += 3 * by
+            self.scroll(by * ROWS_A_KEY)
 
     def _next(self) -> None:
         self.cursor = 0
@@ -113,7 +111,8 @@ class PracticeController(Controller):
 
     def close(self) -> None:
         self.practice.progress.flush()
-        self.parting_words = [f"Practice: {self.practice.summary}."] * bool(self.practice.results)
+        if self.practice.results:
+            self.parting_words = [f"Practice: {self.practice.summary}."]
 
 
 def _topics() -> dict[str, str]:

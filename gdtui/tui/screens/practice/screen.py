@@ -11,8 +11,7 @@ from gdtui.text.palette import ACCENT, BAD, FAINT, GOOD, TEAL
 from gdtui.tui.screens.practice.controller import PracticeController
 from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.widgets.cards import CardLines, card_lines
-from gdtui.tui.widgets.pane import Pane
-from gdtui.tui.widgets.picture import PicturePane
+from gdtui.tui.widgets.pane import PicturePane, TextPane
 
 _RECENT_RESULTS = 12
 _TITLE_WIDTH = 24
@@ -23,10 +22,10 @@ _BAR_ROWS = 2
 
 class PracticeScreen(BaseScreen[PracticeController]):
     def compose_body(self) -> ComposeResult:
-        self._drill = Pane(id="drill", classes="plain")
+        self._drill = TextPane(id="drill", classes="plain")
         self._picture = PicturePane(id="picture", classes="bare")
         self._picture.styles.width = "1fr"
-        self._record = Pane(id="record")
+        self._record = TextPane(id="record")
         self._record.styles.height = _RECORD_ROWS
         self._drill.on_press = self._click
         self._card = CardLines([], [], 0)
@@ -38,7 +37,8 @@ class PracticeScreen(BaseScreen[PracticeController]):
     def heading(self) -> tuple[Line, Line]:
         practice = self.controller.practice
         left: Line = [("practice  ", FAINT), (f"drill {len(practice.asked)}", "bold")]
-        left += [("  a kind that you missed", ACCENT)] * practice.is_review
+        if practice.is_review:
+            left.append(("  a kind that you missed", ACCENT))
         score: Line = [(f" {practice.summary} ", FAINT)] if practice.results else []
         if membership := self.controller.membership:
             score.append((f" {membership.label} ", TEAL))
@@ -74,8 +74,7 @@ class PracticeScreen(BaseScreen[PracticeController]):
                 pane.reveal(news_row, len(lines))
             else:
                 pane.reveal(option_rows[controller.cursor].start, len(lines))
-        pane.scroll_rows(controller.scroll)
-        controller.scroll = 0
+        pane.scroll_rows(controller.take_scroll())
         pane.show(lines)
 
     def _click(self, column: int, row: int, dragging: bool) -> None:

@@ -5,7 +5,6 @@ from functools import lru_cache
 from rich.cells import cell_len
 from rich.color import Color, ColorType
 from rich.style import Style
-from textual._color_constants import ANSI_COLORS
 from textual.content import Content, Span
 from textual.style import Style as TextualStyle
 from textual.theme import BUILTIN_THEMES, Theme
@@ -49,7 +48,7 @@ def theme_for(look: Look) -> Theme:
 def _css(name: str) -> str:
     colour = Color.parse("bright_black" if name == "dim" else name)
     if colour.type == ColorType.STANDARD:
-        return f"ansi_{ANSI_COLORS[colour.number or 0]}"
+        return f"ansi_{colour.name}"
     return colour.get_truecolor().hex
 
 

@@ -1,8 +1,11 @@
-"""Slow work other than a run, such as grading or exporting, done beside the keys."""
+"""What goes on beside the keys: slow work such as grading, and watching for saved files."""
 
+import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.lab.worker import Abandoned
@@ -11,6 +14,7 @@ _PROGRESS_EVERY = 0.1
 _TIME_TO_STOP = 1.0
 
 Finish = Callable[[], None]
+SECONDS_BETWEEN_LOOKS = 0.4
 
 
 class BackgroundJob:
@@ -36,7 +40,7 @@ class BackgroundJob:
         except Abandoned:
             return
         except Exception as error:
-            self.finish = _raising(error)
+            self.finish = partial(_raise, error)
         self._wake()
 
     def _report(self, doing: str, fraction: float) -> None:
@@ -47,8 +51,27 @@ class BackgroundJob:
             self._wake()
 
 
-def _raising(error: Exception) -> Finish:
-    def finish() -> None:
-        raise error
+def _raise(error: Exception) -> None:
+    raise error
 
-    return finish
+
+class SaveWatch:
+    """Notices a save. It asks, because NFS tells nobody and editors replace files."""
+
+    def __init__(self, paths: Iterable[Path], on_save: Callable[[], object]) -> None:
+        self.paths, self.on_save = list(paths), on_save
+        self._seen = [*map(_stamp, self.paths)]
+
+    def has_changed(self) -> bool:
+        """A file that is missing may be in the middle of a save, so it counts once it is back."""
+        before = self._seen
+        self._seen = [_stamp(path) or old for path, old in zip(self.paths, before, strict=True)]
+        return self._seen != before
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)  # noqa: PTH116 - this runs while idle, and Path.stat costs more
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,19 +1,51 @@
-"""Has Textual lay out and compose a frame now, instead of at its next timer.
+"""Every use of Textual's private parts. They are why its version is pinned.
 
-Its timer would add up to 17 ms to every key. This module uses Textual's private parts, which is why
-its version is pinned.
+Most are here to have Textual lay out and compose a frame now, instead of at its next timer, which
+would add up to 17 ms to every key.
 """
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from textual._context import visible_screen_stack
+from textual.app import App
 from textual.content import Content
+from textual.driver import Driver
 from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.widget import Widget
 
+from gdtui.tui.terminal.driver import TerminalDriver
 from gdtui.tui.terminal.painter import Patch, Spans
+
+
+class QuietApp(App[None], inherit_bindings=False, inherit_css=False):
+    """It has no tooltips or notifications, and prints nothing when it crashes."""
+
+    def __init__(self, driver: type[Driver] | None) -> None:
+        super().__init__(driver, ansi_color=True)
+        self._disable_tooltips = self._disable_notifications = True
+
+    @property
+    def terminal(self) -> TerminalDriver | None:
+        return self._driver if isinstance(self._driver, TerminalDriver) else None
+
+    def crashed(self, error: Exception) -> None:
+        raise NotImplementedError
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print every local variable, and those hold the learner's data."""
+        self.crashed(error)
+
+
+class OnDemandScreen(Screen[None], inherit_bindings=False, inherit_css=False):
+    def ask_for_frame(self) -> None:
+        raise NotImplementedError
+
+    def _compositor_refresh(self) -> None:
+        """Textual would compose and write here. The app does that when the link has room."""
+        if self._compositor._dirty_regions:
+            self.ask_for_frame()
 
 
 class RowWidget(Widget):
@@ -62,8 +94,12 @@ def _family(widget: Widget) -> Iterator[Widget]:
         yield from _family(child)
 
 
-def needs_composing(screen: Screen[Any]) -> bool:
-    return bool(screen._compositor._dirty_regions)
+def label_border(widget: Widget, title: Content, subtitle: Content) -> None:
+    """Setting a label draws the whole widget again, even if the label is the same."""
+    if title != widget._border_title:
+        widget.border_title = title
+    if subtitle != widget._border_subtitle:
+        widget.border_subtitle = subtitle
 
 
 class Composer:

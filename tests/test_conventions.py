@@ -1,0 +1,45 @@
+"""Rules about the package's source that the linters do not know."""
+
+import ast
+import inspect
+import re
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import gdtui
+
+PACKAGE = Path(gdtui.__file__).parent
+NODES = {
+    path.relative_to(PACKAGE).as_posix(): list(ast.walk(ast.parse(path.read_bytes())))
+    for path in PACKAGE.rglob("*.py")
+    if not path.is_relative_to(PACKAGE / "assets")
+}
+
+
+@cache
+def private_names(kind):
+    """Those that one of Textual's classes defines or uses."""
+    if not kind.__module__.startswith("textual"):
+        return set()
+    used = re.findall(r"self\.(_[a-z]\w*)", inspect.getsource(inspect.getmodule(kind)))
+    return {*used, *(name for name in vars(kind) if re.match("_[a-z]", name))}
+
+
+def uses_private_part(file, node):
+    match node:
+        case ast.ImportFrom(module, names):
+            return any(re.match(r"textual.*\._", f"{module}.{each.name}") for each in names)
+        case ast.Attribute(owner, name) if re.match("_[a-z]", name):
+            return ast.unparse(owner) != "self" and name not in ("_replace", "_make", "_asdict")
+        case ast.ClassDef(name):
+            module = import_module("gdtui." + file.removesuffix(".py").replace("/", "."))
+            own = {getattr(each, "attr", getattr(each, "name", "")) for each in ast.walk(node)}
+            return any(own & private_names(base) for base in getattr(module, name).__mro__)
+    return False
+
+
+def test_only_one_file_uses_private_parts_of_textual():
+    files = [file for file in NODES if file.startswith("tui/")]
+    found = {file for file in files for node in NODES[file] if uses_private_part(file, node)}
+    assert found == {"tui/textual_private.py"}
