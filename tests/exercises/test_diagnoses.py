@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from exercises.submissions import HALVED, written
 
-from gdtui.course.exercises.examine import Examination
+from gdtui.course.exercises.grading.examine import Examination
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # np.matrix
 

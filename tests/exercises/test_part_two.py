@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
 from gdtui.course.exercises.catalogue import write_starter
-from gdtui.course.exercises.examine import Examination
+from gdtui.course.exercises.grading.examine import Examination
 
 UPDATE = "m_hat, v_hat = corrected(m, 0.9, t), corrected(v, 0.999, t)"
 ROW_MAX = "scores.max(axis=1, keepdims=True)"

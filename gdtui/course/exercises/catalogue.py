@@ -14,8 +14,13 @@ class CodingExercise(NamedTuple):
     functions: tuple[str, ...]  # those that the grader calls
 
     @property
+    def module(self) -> str:
+        """The name of its starter, and of its examiner in `shipped`."""
+        return self.name.replace("-", "_")
+
+    @property
     def filename(self) -> str:
-        return self.name.replace("-", "_") + ".py"
+        return f"{self.module}.py"
 
     @property
     def item(self) -> str:

@@ -34,7 +34,7 @@ OUTSIDE_FUNCTIONS = (
 
 _START = (
     "import sys; sys.path.append(sys.argv.pop(1));"
-    "from gdtui.course.exercises.child import main; main(*sys.argv[1:])"
+    "from gdtui.course.exercises.grading.child import main; main(*sys.argv[1:])"
 )
 
 Curves = tuple[list[float], list[float]]

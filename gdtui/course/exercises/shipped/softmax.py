@@ -5,20 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.linear_models import TALL, WIDE
-from gdtui.course.exercises.loops import descent_curves
-from gdtui.course.exercises.run_trial import run_trial
-from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Arguments, Behaviour, Extremes, Suspect, Trial
+from gdtui.course.exercises.grading.loops import losses_of_gradients
+from gdtui.course.exercises.grading.submission import Array
+from gdtui.course.exercises.grading.trial import (
+    Arguments,
+    Behaviour,
+    Examiner,
+    Extremes,
+    Suspect,
+    Trial,
+)
+from gdtui.course.exercises.shipped.regression import LINE, LOSS_SLIPS, TALL, WIDE
 
 # No two of m, n and k are equal, so that a wrong axis or a missing transpose cannot pass.
 _PROBLEMS: list[Arguments] = [
-    {
-        "X": np.array([[1.0, 1], [1, 2], [1, 3], [1, 4]]),
-        "y": np.array([0, 1, 2, 2]),
-        "W": np.array([[1.0, -1], [0, 0], [-1, 0.5]]),
-    },
+    {"X": LINE, "y": np.array([0, 1, 2, 2]), "W": np.array([[1.0, -1], [0, 0], [-1, 0.5]])},
     {"X": WIDE, "y": np.array([3, 0, 2, 1, 3]), "W": np.sin(np.arange(1.0, 13)).reshape(4, 3)},
     {"X": TALL, "y": np.array([1, 0, 2, 2, 0, 1, 2]), "W": np.cos(np.arange(12.0)).reshape(3, 4)},
 ]
@@ -29,24 +30,18 @@ def _softmax(scores: Array, axis: int | None = 1) -> Array:
     return np.asarray(powers / powers.sum(axis, keepdims=True))
 
 
+def _powers(scores: Array) -> Array:
+    return np.asarray(np.exp(scores - scores.max(1, keepdims=True)))
+
+
 def _shared_out(scores: Array, axis: int | None) -> Array:
     """Each row's largest score is subtracted, but the sum is taken along `axis`."""
-    powers = np.exp(scores - scores.max(1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis, keepdims=True))
-
-
-def _of_scores(formula: Callable[[Array], Any]) -> Behaviour:
-    return lambda case, factor: factor * formula(case["scores"])
+    return np.asarray(_powers(scores) / _powers(scores).sum(axis, keepdims=True))
 
 
 def _of_rows(formula: Callable[[Array, Array, Array], Any]) -> Behaviour:
     """`formula` takes X, the scores, and the labels as a table of 0s and 1s."""
-
-    def behaviour(case: Arguments, factor: float) -> Any:
-        X, W = case["X"], case["W"]
-        return factor * formula(X, X @ W.T, np.eye(len(W))[case["y"].astype(int)]) / len(X)
-
-    return behaviour
+    return lambda X, y, W: formula(X, X @ W.T, np.eye(len(W))[y.astype(int)]) / len(X)
 
 
 _EACH_ROW = "Each row must add up to 1: use .sum(axis=1, keepdims=True)."
@@ -57,24 +52,28 @@ _SOFTMAX = Trial(
         {"scores": np.array([[0.0, 0, 0], [2, 1, 0]])},
         *({"scores": case["X"] @ case["W"].T} for case in _PROBLEMS[1:]),
     ],
-    _of_scores(_softmax),
+    _softmax,
     [
-        Suspect("other", f"{problem} {_EACH_ROW}", _of_scores(formula))
+        Suspect(f"{problem} {_EACH_ROW}", formula)
         for problem, formula in {
-            "softmax makes each column add up to 1.": lambda s: _softmax(s, 0),
-            "softmax makes the whole table add up to 1.": lambda s: _softmax(s, None),
-            "softmax divides by the sum of each column.": lambda s: _shared_out(s, 0),
-            "softmax divides by the sum of the whole table.": lambda s: _shared_out(s, None),
-            "softmax does not divide by the sum.": lambda s: np.exp(s),
-            "softmax never divides by the sum.": lambda s: np.exp(s - s.max(1, keepdims=True)),
-            "softmax takes a sigmoid of each score alone.": lambda s: 1 / (1 + np.exp(-s)),
+            "softmax makes each column add up to 1.": lambda scores: _softmax(scores, 0),
+            "softmax makes the whole table add up to 1.": lambda scores: _softmax(scores, None),
+            "softmax divides by the sum of each column.": lambda scores: _shared_out(scores, 0),
+            "softmax divides by the sum of the whole table.": lambda scores: _shared_out(
+                scores, None
+            ),
+            "softmax does not divide by the sum.": lambda scores: np.exp(scores),
+            "softmax never divides by the sum.": _powers,
+            "softmax takes a sigmoid of each score alone.": lambda scores: (
+                1 / (1 + np.exp(-scores))
+            ),
         }.items()
     ]
     + [
         Suspect(
-            "sign",
             "softmax gives the highest score the lowest probability. Use e^score, with no minus.",
-            _of_scores(lambda s: _softmax(-s)),
+            lambda scores: _softmax(-scores),
+            "sign",
         )
     ],
     {
@@ -90,14 +89,12 @@ _SOFTMAX = Trial(
     ),
 )
 
-_cross_entropy = _of_rows(lambda X, s, Y: -np.log(_softmax(s)[Y == 1]).sum())
-
 _LOSS = Trial(
     "loss",
     _PROBLEMS,
-    _cross_entropy,
+    _of_rows(lambda X, s, Y: -np.log(_softmax(s)[Y == 1]).sum()),
     [
-        Suspect("other", text, _of_rows(formula))
+        Suspect(text, _of_rows(formula))
         for text, formula in {
             "loss counts every class. Each row costs −log of its own class's probability only.": (
                 lambda X, s, Y: -np.log(_softmax(s)).mean(1).sum()
@@ -119,7 +116,7 @@ _LOSS = Trial(
     ],
     {
         "sign": "loss has the wrong sign. log(p) is negative, so a row costs −log(p).",
-        "sum-not-mean": "loss adds up the rows. Take their mean: divide by m, the number of rows.",
+        "sum-not-mean": LOSS_SLIPS["sum-not-mean"],
         "factor-two": "loss is {size} what it should be. Cross-entropy has no 2 in it.",
     },
     shape="The scores are X @ W.T, of shape (m, k), and the loss is a single number.",
@@ -130,14 +127,12 @@ _LOSS = Trial(
     ),
 )
 
-_gradient = _of_rows(lambda X, s, Y: (_softmax(s) - Y).T @ X)
-
 _GRADIENT = Trial(
     "gradient",
     _PROBLEMS,
-    _gradient,
+    _of_rows(lambda X, s, Y: (_softmax(s) - Y).T @ X),
     [
-        Suspect("other", text, _of_rows(formula))
+        Suspect(text, _of_rows(formula))
         for text, formula in {
             "gradient is transposed. It needs a row for each class, as W has: errors.T @ X.": (
                 lambda X, s, Y: X.T @ (_softmax(s) - Y)
@@ -171,11 +166,4 @@ _GRADIENT = Trial(
     "np.eye(k)[y] turns the labels into an (m, k) table of 0s and 1s.",
 )
 
-
-def check(submission: Submission) -> None:
-    for trial in (_SOFTMAX, _LOSS, _GRADIENT):
-        run_trial(submission, trial)
-
-
-def curves(submission: Submission) -> Curves:
-    return descent_curves(submission, {"W": _GRADIENT}, _cross_entropy, 0.5)
+EXAMINER = Examiner([_SOFTMAX, _LOSS, _GRADIENT], losses_of_gradients({"W": _GRADIENT}, _LOSS, 0.5))

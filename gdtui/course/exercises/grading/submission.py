@@ -49,7 +49,6 @@ class _DiscardedOutput(io.TextIOWrapper):
 
 class Submission:
     def __init__(self, path: Path) -> None:
-        self.right: list[str] = []  # the functions that have passed
         self._path = path
         self._lines: list[bytes] = []
         self._module = types.ModuleType("submission")

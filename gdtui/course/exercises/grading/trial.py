@@ -1,6 +1,6 @@
 """One function of an exercise: its cases, its right answers, and the wrong ones people write."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdtui.common.learner_code import COLUMN_AND_ROW
-from gdtui.course.exercises.submission import Array
+from gdtui.course.exercises.grading.submission import Array
 from gdtui.text import num
 
 # Loose enough for float32, or for a small number added inside a logarithm. The cases are chosen
@@ -18,9 +18,8 @@ TOLERANCE = 1e-4
 
 Arguments = dict[str, Any]  # the arguments, by name and in order
 Outcome = tuple[Arguments, Array]
-Run = Callable[[Arguments], Array]  # the learner's function
-# What some code would return if its key quantity were multiplied by the given factor.
-Behaviour = Callable[[Arguments, float], ArrayLike]
+Attempt = Callable[[Arguments], Array]  # runs the learner's function
+Behaviour = Callable[..., Any]  # takes the same arguments as the learner's function, by name
 
 
 class Mistake(NamedTuple):
@@ -29,9 +28,15 @@ class Mistake(NamedTuple):
 
 
 class Suspect(NamedTuple):
-    diagnosis: str
+    """A wrong version of a function, and the reply to a learner whose answers match it."""
+
     explanation: str
     behaviour: Behaviour
+    diagnosis: str = "other"
+
+
+def suspects(behaviours: Mapping[str, Behaviour], diagnosis: str = "other") -> list[Suspect]:
+    return [Suspect(explanation, each, diagnosis) for explanation, each in behaviours.items()]
 
 
 class Extremes(NamedTuple):
@@ -50,19 +55,34 @@ class Trial:
     # What to say when the result is right but for a factor of −1, 2 or m. Without "sum-not-mean"
     # there is no m.
     slips: dict[str, str]
-    conventions: Sequence[float] = (1.0,)  # the factors that are also right
-    moves: bool = False  # it returns a new w
+    conventions: Sequence[float] = (1.0,)  # the factors that are right, such as a loss's ½
+    chosen: float = 1.0  # the convention that an earlier function of the learner's follows
+    moves_by: str = ""  # if it returns a new w: the argument that each step is a multiple of
     # What it means when a matrix comes back in place of a vector.
     table: Mistake = Mistake("broadcast", COLUMN_AND_ROW)  # noqa: RUF009
     # Tried last, for bugs that have no one formula. They may vary the case and run it again.
-    probes: Sequence[Callable[[Run, Arguments], Mistake | None]] = ()
+    probes: Sequence[Callable[[Attempt, "Trial"], Mistake | None]] = ()
     shape: str = ""  # what to say when shapes do not fit, where the answer involves a matrix
     extremes: Extremes | None = None
+
+    def scaled(self, case: Arguments, factor: float = 1) -> Arguments:
+        """The case in which each step is `factor` times as long as the convention makes it."""
+        value, factor = case[self.moves_by], factor * self.chosen
+        return case | {
+            self.moves_by: (lambda w: factor * value(w)) if callable(value) else factor * value
+        }
+
+    def answer(self, case: Arguments, factor: float = 1, of: Behaviour | None = None) -> Array:
+        """The right answer, or that `of` a suspect, with it or its steps multiplied by `factor`."""
+        behaviour = of or self.correct
+        if self.moves_by:
+            return np.asarray(behaviour(**self.scaled(case, factor)))
+        return np.asarray(factor * self.chosen * behaviour(**case))
 
     def misses(self, outcomes: Sequence[Outcome]) -> tuple[float, list[Outcome]]:
         """The convention that fits best, and the outcomes that are wrong even so."""
         wrong = {
-            factor: [each for each in outcomes if not agree(each[1], self.correct(each[0], factor))]
+            factor: [each for each in outcomes if not agree(each[1], self.answer(each[0], factor))]
             for factor in self.conventions
         }
         return min(wrong.items(), key=lambda item: len(item[1]))
@@ -70,10 +90,11 @@ class Trial:
     def explain(self, results: Sequence[Array]) -> Mistake | None:
         """The simplest known mistake, if there is one, that gives all of these results."""
         for factor, slip in self._factors():
-            for suspect in (Suspect(*slip, self.correct), *self.suspects):
-                predictions = (suspect.behaviour(case, factor(case)) for case in self.cases)
+            slipped = Suspect(slip.explanation, self.correct, slip.diagnosis)
+            for explanation, behaviour, diagnosis in (slipped, *self.suspects):
+                predictions = (self.answer(case, factor(case), behaviour) for case in self.cases)
                 if all(map(agree, results, predictions)):
-                    return Mistake(suspect.diagnosis, suspect.explanation)
+                    return Mistake(diagnosis, explanation)
         return None
 
     def _factors(self) -> Iterator[tuple[Callable[[Arguments], float], Mistake]]:
@@ -98,6 +119,18 @@ class Trial:
         diagnosis = "sign" if sign < 0 else "sum-not-mean" if power else "factor-two"
         size = {2: "twice", 0.5: "half", 4: "four times", 0.25: "a quarter of"}.get(twos)
         return Mistake(diagnosis, self.slips[diagnosis].format(size=size))
+
+
+# Gives the result of a trial's function on a case: the learner's result, or else the right one.
+Call = Callable[[Trial, Arguments], Array]
+Losses = Callable[[Call], Iterator[ArrayLike]]
+
+
+class Examiner(NamedTuple):
+    """All that is particular to one exercise."""
+
+    trials: Sequence[Trial]
+    losses: Losses | None = None  # along a short descent, which is drawn beside the grade
 
 
 def agree(actual: ArrayLike, expected: ArrayLike) -> bool:

@@ -1,16 +1,14 @@
 """The exercise `newton`."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdtui.course.exercises.grader import Curves
-from gdtui.course.exercises.loops import loop_suspects, looped, loss_curves, miscounted
-from gdtui.course.exercises.run_trial import run_trial
-from gdtui.course.exercises.submission import Array, Submission
-from gdtui.course.exercises.trial import Arguments, Behaviour, Mistake, Suspect, Trial
+from gdtui.course.exercises.grading.loops import loop_suspects, looped, losses_of_loop, miscounted
+from gdtui.course.exercises.grading.submission import Array
+from gdtui.course.exercises.grading.trial import Arguments, Examiner, Mistake, Suspect, Trial
 
 _COUPLING = np.array([[1.0, 0.5, -0.3], [0.2, 1.0, 0.6], [-0.4, 0.3, 1.0]])
 
@@ -42,10 +40,6 @@ def _valley_loss(w: Array) -> ArrayLike:
     return np.asarray((1 - w[0]) ** 2 + 100 * (w[1] - w[0] ** 2) ** 2)
 
 
-def _stepping(direction: Callable[[Array, Array], Array]) -> Behaviour:
-    return lambda case, factor: case["w"] - factor * direction(case["H"], case["g"])
-
-
 def _move(case: Arguments, w: Array) -> Array:
     return _solve(case["hessian"](w), case["gradient"](w))
 
@@ -58,12 +52,11 @@ def _solve(H: Array, g: Array) -> Array:
         return g * np.nan
 
 
-def _with_every_gradient(case: Arguments, factor: float) -> Array:
-    w: Array = case["w"]
+def _with_every_gradient(gradient: Any, hessian: Any, w: Array, steps: int) -> Array:
     total = np.zeros_like(w)
-    for _ in range(case["steps"]):
-        total += case["gradient"](w)
-        w = w - factor * _solve(case["hessian"](w), total)
+    for _ in range(steps):
+        total += gradient(w)
+        w = w - _solve(hessian(w), total)
     return w
 
 
@@ -90,23 +83,21 @@ _STEP = Trial(
         {"w": np.array([0.731, -1.427, 2.159]), "g": np.array([5.113, -3.371, 8.049])}
         | {"H": _COUPLING.T @ _COUPLING},
     ],
-    _stepping(_solve),
+    lambda w, g, H: w - _solve(H, g),
     [
-        Suspect("other", _EACH_ENTRY, _stepping(lambda H, g: g / np.diag(H))),
-        Suspect("other", _EACH_ENTRY, _stepping(lambda H, g: (1 / H) @ g)),
+        Suspect(_EACH_ENTRY, lambda w, g, H: w - g / np.diag(H)),
+        Suspect(_EACH_ENTRY, lambda w, g, H: w - (1 / H) @ g),
         Suspect(
-            "other",
             "newton_step multiplies g by H, where it should solve H d = g.",
-            _stepping(np.matmul),
+            lambda w, g, H: w - H @ g,
         ),
         Suspect(
-            "other",
             "newton_step returns the move. Return the new w: the old one, less d.",
-            lambda case, factor: factor * _solve(case["H"], case["g"]),
+            lambda w, g, H: _solve(H, g),
         ),
     ],
     _SLIPS,
-    moves=True,
+    moves_by="g",
     table=Mistake("other", _EACH_ENTRY),
 )
 
@@ -117,31 +108,22 @@ _LOOP = Trial(
     [
         *loop_suspects(_move),
         Suspect(
-            "other",
             "newton keeps its first Hessian. Find it again, at the new w, inside the loop.",
             looped(lambda case, w: _solve(case["hessian"](case["w"]), case["gradient"](w))),
         ),
         Suspect(
-            "other",
             "newton keeps its first gradient. Find it again, at the new w, inside the loop.",
             looped(lambda case, w: _solve(case["hessian"](w), case["gradient"](case["w"]))),
         ),
         Suspect(
-            "not-reset",
             "The gradient builds up from step to step. Use only the one at the current w.",
             _with_every_gradient,
+            "not-reset",
         ),
     ],
     _SLIPS,
-    moves=True,
+    moves_by="gradient",
     probes=[partial(miscounted, _move)],
 )
 
-
-def check(submission: Submission) -> None:
-    run_trial(submission, _STEP)
-    run_trial(submission, _LOOP)
-
-
-def curves(submission: Submission) -> Curves:
-    return loss_curves(submission, _LOOP, _VALLEY | {"steps": 5}, _valley_loss)
+EXAMINER = Examiner([_STEP, _LOOP], losses_of_loop(_LOOP, _VALLEY | {"steps": 5}, _valley_loss))

@@ -9,8 +9,13 @@ from typing import Any
 import numpy as np
 
 from gdtui.common.learner_code import COLUMN_AND_ROW, WHOLE_NUMBERS
-from gdtui.course.exercises.submission import Array, Submission, SubmissionFault, running_line
-from gdtui.course.exercises.trial import Arguments, Mistake, Run, Trial, agree, fresh
+from gdtui.course.exercises.grading.submission import (
+    Array,
+    Submission,
+    SubmissionFault,
+    running_line,
+)
+from gdtui.course.exercises.grading.trial import Arguments, Attempt, Mistake, Trial, agree, fresh
 from gdtui.text import count
 
 
@@ -54,7 +59,7 @@ def wrong_size(trial: Trial, case: Arguments, result: Array, expected: Array) ->
     size, rows = expected.size, len(case.get("y", []))
     table = np.squeeze(result)
     diagnosis, advice = "other", "It should give one for each weight, however many there are."
-    if table.ndim == 2 and trial.moves and agree(table[0], case["w"]):
+    if table.ndim == 2 and trial.moves_by and agree(table[0], case["w"]):
         advice = "That is the whole path. Return only the last w."
     elif table.ndim == 2 and _combines_to(table, expected):
         advice = "Combine the rows, to leave one for each weight."
@@ -72,7 +77,7 @@ def _combines_to(table: Array, expected: Array) -> bool:
 
 
 def unrepeatable(trial: Trial, first: Array, second: Array) -> Mistake:
-    origin = trial.cases[0]["w"] if trial.moves else 0
+    origin = trial.cases[0]["w"] if trial.moves_by else 0
     before, after = first - origin, second - origin
     problem = f"{trial.function} gives another answer when it is called again."
     if agree(before * (before @ after) / (before @ before), after):
@@ -100,21 +105,26 @@ def in_one_part(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     if trial.function != "gradient" or trial.shape:
         return None
     for part, name in ((slice(1), "the intercept"), (slice(1, None), "all but the intercept")):
-
-        def slipped(case: Arguments, factor: float, part: slice = part) -> Array:
-            slopes = np.array(trial.correct(case, 1))
-            slopes[part] *= factor
-            return slopes
-
-        if mistake := replace(trial, correct=slipped, suspects=[]).explain(results):
+        if mistake := _slip_in(part, trial, results):
             return Mistake(mistake.diagnosis, f"For {name}, {mistake.explanation}")
     return None
+
+
+def _slip_in(part: slice, trial: Trial, results: Sequence[Array]) -> Mistake | None:
+    """The slip that explains this part of each result, if the rest is right."""
+    for case, result in zip(trial.cases, results, strict=True):
+        mended, right = result.copy(), trial.answer(case)
+        mended[part] = right[part]
+        if not agree(mended, right):
+            return None
+    alone = replace(trial, correct=lambda **case: trial.correct(**case)[part], suspects=[])
+    return alone.explain([result[part] for result in results])
 
 
 def rounding(trial: Trial, results: Sequence[Array]) -> Mistake | None:
     theirs = np.concatenate(results)
     for factor, digits in product(trial.conventions, (1, 2, 3, 4)):
-        correct = np.concatenate([np.ravel(trial.correct(case, factor)) for case in trial.cases])
+        correct = np.concatenate([np.ravel(trial.answer(case, factor)) for case in trial.cases])
         if (theirs == theirs.round(digits)).all() and np.abs(theirs - correct).max() < 0.1**digits:
             return Mistake("other", f"The answer of {trial.function} is rounded. Keep every digit.")
     return None
@@ -149,7 +159,7 @@ def _truncates_an_argument(trial: Trial, results: Sequence[Array]) -> bool:
             for case in trial.cases
         ]
         for factor in trial.conventions:
-            if all(map(agree, results, (trial.correct(case, factor) for case in cases))):
+            if all(map(agree, results, (trial.answer(case, factor) for case in cases))):
                 return True
     return False
 
@@ -165,13 +175,13 @@ def changed_data(submission: Submission, trial: Trial, case: Arguments) -> Mista
 
 
 def standing_still(trial: Trial, results: Sequence[Array]) -> Mistake | None:
-    if trial.moves and all(map(agree, results, (case["w"] for case in trial.cases))):
+    if trial.moves_by and all(map(agree, results, (case["w"] for case in trial.cases))):
         problem = f"{trial.function} returns w as it was given."
         return Mistake("other", f"{problem} Keep the result of each step, and return that.")
     return None
 
 
-def ignored_argument(run: Run, trial: Trial) -> Mistake | None:
+def ignored_argument(run: Attempt, trial: Trial) -> Mistake | None:
     case = trial.cases[-1]
     result = run(case)
     for name, value in case.items():

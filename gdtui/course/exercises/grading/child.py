@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from gdtui.course.exercises.examine import Examination
 from gdtui.course.exercises.grader import MEMORY_MB
+from gdtui.course.exercises.grading.examine import Examination
 
 _LARGEST_WRITE = 10 * 2**20
 _exit = os._exit

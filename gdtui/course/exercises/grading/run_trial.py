@@ -7,17 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from gdtui.course.exercises import clues
-from gdtui.course.exercises.submission import Array, Submission, SubmissionFault
-from gdtui.course.exercises.trial import Arguments, Mistake, Trial, agree, fresh, written
+from gdtui.course.exercises.grading import clues
+from gdtui.course.exercises.grading.submission import Array, Submission, SubmissionFault
+from gdtui.course.exercises.grading.trial import Arguments, Mistake, Trial, agree, fresh, written
 
 _MOST_NUMBERS_SHOWN = 16
 
 
 def run_trial(submission: Submission, trial: Trial) -> float:
     """The convention that their function follows. Raises a SubmissionFault if it is wrong."""
-    # A function that has two trials is not right until it has passed both.
-    submission.right = [name for name in submission.right if name != trial.function]
     results = [_result(submission, trial, trial.cases[0])]
     again = _result(submission, trial, trial.cases[0])
     if np.isfinite(results[0]).all() and not agree(again, results[0]):
@@ -36,11 +34,10 @@ def run_trial(submission: Submission, trial: Trial) -> float:
         if stopped:
             raise stopped
         _try_extremes(submission, trial)
-        submission.right.append(trial.function)
         return convention
     case, result = misses[0]
-    values = {"expected": np.asarray(trial.correct(case, convention)), "got": result}
-    values["got"] = result.reshape(values["expected"].shape)
+    expected = trial.answer(case, convention)
+    values = {"expected": expected, "got": result.reshape(expected.shape)}
     raise _fault(_diagnose(submission, trial, case, results), trial, case, values)
 
 
@@ -57,12 +54,12 @@ def _try_extremes(submission: Submission, trial: Trial) -> None:
             result = np.array(np.nan)
         if not np.isfinite(result).all():
             problem = f"{trial.function} has the right formula, but here it gives no finite number."
-            values = {"expected": np.asarray(trial.correct(case, 1)), "got": result}
+            values = {"expected": trial.answer(case), "got": result}
             raise _fault(Mistake("overflow", f"{problem} {advice}"), trial, case, values)
 
 
 def _result(submission: Submission, trial: Trial, case: Arguments) -> Array:
-    expected = np.ravel(trial.correct(case, trial.conventions[0]))
+    expected = trial.answer(case).ravel()
     try:
         result = submission.call(trial.function, fresh(case))
     except SubmissionFault as fault:
@@ -100,7 +97,7 @@ def _diagnose(
         lambda: clues.in_one_part(trial, results),
         lambda: clues.rounding(trial, results),
         lambda: clues.changed_data(submission, trial, case),
-        *(partial(probe, run, trial.cases[-1]) for probe in trial.probes),
+        *(partial(probe, run, trial) for probe in trial.probes),
         lambda: clues.ignored_argument(run, trial),
         lambda: clues.on_simple_cases(trial, results),
     ]

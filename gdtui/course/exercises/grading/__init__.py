@@ -1,0 +1,1 @@
+"""What runs in the grader's child process, beside the learner's code."""
