@@ -114,7 +114,8 @@ def _print(diagnosis: "Diagnosis") -> None:
     from gdtui.debug.lessons import page_for
 
     if output := diagnosis.output_lines:
-        say("Your program's output" + " ends with" * (len(output) > _OUTPUT_LINES_PRINTED) + ":")
+        is_cut = len(output) > _OUTPUT_LINES_PRINTED
+        say("Your program's output ends with:" if is_cut else "Your program's output:")
         for line in output[-_OUTPUT_LINES_PRINTED:]:
             say(f"  {line[:200]}")
         say()

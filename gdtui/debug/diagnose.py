@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gdtui.debug import crashes
 from gdtui.debug.evidence.curves import LossCurve, curve_of_steps
 from gdtui.debug.evidence.descents import WatchedDescent
 from gdtui.debug.evidence.find_descents import find_descents
@@ -15,6 +14,7 @@ from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Conclusion, listed, short
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
+from gdtui.debug.rules.cut_short import with_ending, without_report
 from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
 from gdtui.debug.rules.no_steps import no_steps
 from gdtui.debug.rules.outcome import ending, first_step_table, steps_made
@@ -45,7 +45,7 @@ class Diagnosis:
 
     @property
     def is_fault(self) -> bool:
-        return self.finding.code not in (None, "unknown")
+        return self.finding.is_fault
 
     @property
     def curve(self) -> LossCurve | None:
@@ -67,47 +67,15 @@ class Diagnosis:
         return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
+@np.errstate(all="ignore")
 def diagnose(session: ProbeSession) -> Diagnosis:
-    with np.errstate(all="ignore"):
-        found = _examine(session)
-    return replace(found, program=session.program)
-
-
-def _examine(session: ProbeSession) -> Diagnosis:
-    run = session.wait()
+    program, run = session.program, session.wait()
     if run is None:
-        return Diagnosis(crashes.without_report(session))
-    source = Source(session.program, run)
-    found = replace(_judge(session, source), modules=source.files[1:])
-    finding = found.finding
-    if run.crash:
-        error = crashes.explain(session, run.crash)
-        if found.is_fault and finding.place and finding.code != "stops-early":
-            where = session.program.words(finding.place)
-            message = (
-                f"{error.message} Before that, on {where}, {finding.headline}. {finding.message}"
-            )
-            error = replace(error, message=message, cure=finding.cure, table=finding.table)
-        return replace(found, finding=error)
-    if run.timed_out:
-        place = Place(*run.stopped_at) if run.stopped_at else None
-        where = f" on {session.program.words(place)}" if place else ""
-        note = (
-            f"Your program was still running after {session.launch.timeout:g} seconds, and was "
-            f"stopped{where}."
-        )
-        if not found.is_fault:
-            note += (
-                " If it should have ended, check the test that ends its loop. Otherwise, raise "
-                "--timeout."
-            )
-        return replace(
-            found,
-            finding=replace(
-                finding, message=f"{note} {finding.message}", place=finding.place or place
-            ),
-        )
-    return found
+        return Diagnosis(without_report(session), program)
+    source = Source(program, run)
+    found = _judge(session, source)
+    finding = with_ending(session, run, found.finding)
+    return replace(found, finding=finding, program=program, modules=source.files[1:])
 
 
 def _judge(session: ProbeSession, source: Source) -> Diagnosis:

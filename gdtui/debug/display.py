@@ -5,7 +5,7 @@ from rich.cells import chop_cells
 
 from gdtui.debug.diagnose import Diagnosis
 from gdtui.debug.evidence.curves import LossCurve
-from gdtui.debug.finding import Comparison
+from gdtui.debug.finding import Comparison, capitalised
 from gdtui.debug.lessons import LessonPage
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.plots.losses import Curve, loss_picture
@@ -28,7 +28,7 @@ def title(diagnosis: Diagnosis) -> str:
     words = finding.headline
     if program and finding.place:
         words = f"{program.words(finding.place)}: {words}"
-    return words[0].upper() + words[1:]
+    return capitalised(words)
 
 
 def code_lines(

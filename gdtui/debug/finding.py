@@ -40,6 +40,15 @@ class Conclusion:
     cure: Cure | None = None
     table: Comparison | None = None
 
+    @property
+    def is_fault(self) -> bool:
+        return self.code not in (None, "unknown")
+
+
+def capitalised(words: str) -> str:
+    """Unlike str.capitalize, it leaves the names of files and variables as they are."""
+    return words[0].upper() + words[1:]
+
 
 def short(value: float) -> str:
     # Rounding twice keeps a measured 33.2500001 and an exact 33.25 the same.

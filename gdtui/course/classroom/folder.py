@@ -164,10 +164,10 @@ def open_folder(folder: Path) -> FolderReader:
             f"There is no folder {folder}. To make a class folder, add --create."
         ) from None
     except OSError as error:
-        advice = " Only its teacher can. To join the class, run 'gdtui --class FOLDER'."
-        raise InputError(
-            f"Cannot read {folder}: {error.strerror}.{advice * _is_class_folder(folder)}"
-        ) from None
+        message = f"Cannot read {folder}: {error.strerror}."
+        if _is_class_folder(folder):
+            message += " Only its teacher can. To join the class, run 'gdtui --class FOLDER'."
+        raise InputError(message) from None
     return reader
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_origin
 
 from gdtui.course.progress.report import FORMAT
 
@@ -61,7 +61,7 @@ class Position(NamedTuple):
 
 
 class Drills(NamedTuple):
-    topic: str
+    title: str
     right: int
     asked: int
 
@@ -111,6 +111,7 @@ def parse(content: bytes, file: str, login: str | None = None, modified: float =
             raise BadRecord("newer")
         who = _field(fields, "who", str)
         titles, totals, entries = _lessons(_field(fields, "lessons", list))
+        position = fields.get("position")
         return HandIn(
             file=file,
             who=who if login in (None, who) else f"{login}/{who}",
@@ -120,8 +121,8 @@ def parse(content: bytes, file: str, login: str | None = None, modified: float =
             lessons=titles,
             totals=totals,
             entries=entries,
-            practice=[*map(_drills, _optional(fields, "practice", list) or [])],
-            position=_position(_optional(fields, "position", dict)),
+            practice=[_whole(Drills, each) for each in _optional(fields, "practice", list) or []],
+            position=None if position is None else _whole(Position, position),
             has_left=fields.get("has_left") is True,
             modified=modified,
         )
@@ -135,7 +136,7 @@ def _lessons(lessons: list[Any]) -> tuple[dict[str, str], dict[str, int], dict[K
     titles, totals, entries = {}, {}, {}
     for lesson in lessons:
         name = _field(lesson, "id", str)
-        titles[name], totals[name] = _field(lesson, "title", str), _count(lesson, "total")
+        titles[name], totals[name] = _field(lesson, "title", str), _checked(lesson, "total", int)
         for item in _field(lesson, "items", list):
             # The live board reads thousands of items a second, so these checks are kept cheap.
             item_id, prompt, state, attempts, hints, wrong = _ITEM(item)
@@ -155,29 +156,16 @@ def _given_in_words(item: dict[str, Any]) -> Any:
     return item["wrong"] or ([] if first is None else [first])
 
 
-def _drills(fields: object) -> Drills:
-    return Drills(_field(fields, "title", str), _count(fields, "right"), _count(fields, "asked"))
+def _whole(shape: type[Kind], fields: object) -> Kind:
+    return shape(*(_checked(fields, name, kind) for name, kind in shape.__annotations__.items()))
 
 
-def _position(fields: dict[str, Any] | None) -> Position | None:
-    if fields is None:
-        return None
-    items = _field(fields, "items", list)
-    if not all(isinstance(item, str) for item in items):
+def _checked(fields: object, name: str, kind: Any) -> Any:
+    """A field that is text, a count or a list of texts."""
+    value = _field(fields, name, get_origin(kind) or kind)
+    if kind is int and not 0 <= value < _LARGEST_COUNT:
         raise ValueError
-    return Position(
-        _field(fields, "lesson", str),
-        _count(fields, "page"),
-        _field(fields, "title", str),
-        items,
-        _field(fields, "item", str),
-        _count(fields, "seconds_on_page"),
-        _count(fields, "seconds_on_item"),
-    )
-
-
-def _count(fields: object, name: str) -> int:
-    if not 0 <= (value := _field(fields, name, int)) < _LARGEST_COUNT:
+    if isinstance(value, list) and not all(isinstance(item, str) for item in value):
         raise ValueError
     return value
 

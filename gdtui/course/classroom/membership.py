@@ -43,10 +43,8 @@ class Membership:
 
     @property
     def label(self) -> str:
-        state = self.state
-        return f"class {shortened(self.folder.name, 12)}" + (
-            "" if state == "joined" else f": {state}"
-        )
+        name, state = shortened(self.folder.name, 12), self.state
+        return f"class {name}" if state == "joined" else f"class {name}: {state}"
 
     @property
     def advice(self) -> str:

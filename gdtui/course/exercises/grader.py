@@ -15,7 +15,7 @@ from pathlib import Path
 
 from gdtui.common.errors import InputError
 from gdtui.common.files import read_start
-from gdtui.common.learner_code import ENVIRONMENT, end_with_children
+from gdtui.common.learner_code import ENVIRONMENT, end_with_children, traced_calls
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.course.exercises.catalogue import find_exercise
 
@@ -123,8 +123,8 @@ def _run(name: str, path: Path, on_progress: ProgressCallback) -> tuple[str, int
 
 def _cut_short(output: str, status: int) -> Grade:
     """The child gave no verdict. It may have left a traceback, innermost call first."""
-    frames = re.findall(rf'"{THEIR_FILE}", line (\d+) in (\S+)', output)
-    lines = list(dict.fromkeys(line for line, _ in frames))[:_CALLS_SHOWN]
+    frames = traced_calls(output, THEIR_FILE)
+    lines = list(dict.fromkeys(str(line) for line, _ in frames))[:_CALLS_SHOWN]
     where = " at line " + ", called from line ".join(lines) if lines else ""
     if -status in (signal.SIGPROF, signal.SIGXCPU):
         message = (

@@ -89,10 +89,10 @@ class Condition(NamedTuple):
 
     def now(self, scene: "Scene") -> str:
         value = self._read(scene)
-        if value is None or isinstance(value, str):
-            return (
-                "not set" if value is None else value.replace("-", " ", self.reading == "outcome")
-            )
+        if value is None:
+            return "not set"
+        if isinstance(value, str):
+            return value.replace("-", " ") if self.reading == "outcome" else value
         if self.reading in ("distance", "gap") and abs(value) < _ROUNDING and self.holds(scene):
             return "0"
         # With enough figures to show which side of the target it is on.

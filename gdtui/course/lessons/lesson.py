@@ -11,11 +11,12 @@ from typing import Any
 
 from gdtui.common.errors import InputError
 from gdtui.course.items import Item, read_item
+from gdtui.course.lessons.blocks import FencedBlock
 from gdtui.course.lessons.fields import BadKey, map_text
 from gdtui.course.lessons.model import Lesson, LessonFault, Page
 from gdtui.course.lessons.quoted import Claim, claims_in
 from gdtui.course.lessons.source import lesson_id
-from gdtui.course.lessons.splitting import FencedBlock, LessonSource, PageSource, split_file
+from gdtui.course.lessons.splitting import LessonSource, PageSource, split_file
 from gdtui.course.lessons.variation import filled, read_draws, values_of
 from gdtui.lab.setup import Setup
 from gdtui.settings import as_switch

@@ -1,17 +1,15 @@
 """Splits a lesson's Markdown into pages, prose and blocks, by the parser that will show it."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from markdown_it.token import Token
 
 from gdtui.common.errors import InputError, suggest
-from gdtui.course.lessons.source import item_id, read_text
-from gdtui.course.lessons.toml_text import explained, read_toml
+from gdtui.course.lessons.blocks import FencedBlock
+from gdtui.course.lessons.source import read_text
 from gdtui.text.dialect import parser
 
 FENCES = ("lab", "question", "task", "exercise")
@@ -27,31 +25,6 @@ _ESCAPED_COMMENT = "<\x01--"
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _OUR_KEYS = re.compile(r"^\s*(ask|do|problem|alpha)\s*=", re.MULTILINE)
-
-
-class FencedBlock:
-    """Its TOML is read when it is first wanted, because a list of lessons needs only the ids."""
-
-    def __init__(self, fence: str, line: int, body: list[str]) -> None:
-        self.fence, self.line, self.body = fence, line, body
-        self.fault: tuple[int, str] | None = None
-
-    @cached_property
-    def values(self) -> dict[str, Any] | None:
-        """None if it cannot be read, and then `fault` says why."""
-        try:
-            return None if self.fault else read_toml(self.body)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            offset, advice = explained(error, self.body)
-            self.fault = self.line + offset, advice
-            return None
-
-    @property
-    def item_id(self) -> str:
-        key = "name" if self.fence == "exercise" else "id"
-        is_first = self.body and self.body[0].startswith(f"{key} ")
-        head = FencedBlock(self.fence, self.line, self.body[:1]).values if is_first else None
-        return item_id(self.fence, (head or self.values or {}).get(key))
 
 
 @dataclass

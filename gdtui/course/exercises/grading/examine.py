@@ -42,7 +42,7 @@ class Examination:
                 right.append(trial.function)
         except SubmissionFault as fault:
             so_far = f"{_are_right(right)}\n" if right else ""
-            return Assessment(fault.diagnosis, so_far + fault.message + self._about_printing())
+            return Assessment(fault.diagnosis, f"{so_far}{fault}{self._about_printing()}")
         return Assessment(None, f"Passed. {_are_right(right)}{self._about_printing()}")
 
     @np.errstate(all="ignore")

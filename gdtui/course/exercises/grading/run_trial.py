@@ -65,14 +65,12 @@ def _result(submission: Submission, trial: Trial, case: Arguments) -> Array:
     except SubmissionFault as fault:
         if not isinstance(fault.error, ValueError | TypeError | IndexError):
             raise
-        mistake = Mistake(fault.diagnosis, fault.message)
+        mistake = Mistake(fault.diagnosis, str(fault))
         if crossed := clues.crossed_shapes(submission, trial, case):
             mistake = Mistake(crossed.diagnosis, f"{fault.message}\n{crossed.explanation}")
         elif trial.shape and isinstance(fault.error, ValueError) and _is_about_shapes(fault.error):
             mistake = Mistake("shape", f"{fault.message}\n{trial.shape}")
-        error = _fault(mistake, trial, case, {})
-        error.error = fault.error
-        raise error from None
+        raise replace(_fault(mistake, trial, case, {}), error=fault.error) from None
     if result.size != expected.size:
         mistake = clues.crossed_shapes(submission, trial, case) or clues.wrong_size(
             trial, case, result, expected
@@ -123,4 +121,4 @@ def _fault(
             lines.append(f"{label:<9}an array of shape {value.shape}")
         else:
             lines.append(f"{label:<9}{written(value.item() if value.size == 1 else value)}")
-    return SubmissionFault(mistake.diagnosis, "\n".join(lines))
+    return SubmissionFault("\n".join(lines), mistake.diagnosis)

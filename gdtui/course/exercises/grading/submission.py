@@ -7,6 +7,7 @@ import traceback
 import types
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -14,19 +15,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.common.errors import suggest
-from gdtui.common.learner_code import mistake_behind
+from gdtui.common.learner_code import LONGEST_QUOTE, ExplainedError, explain_error
 from gdtui.course.exercises.grader import MEMORY_MB, OUTSIDE_FUNCTIONS, THEIR_FILE
 
 Array = NDArray[np.float64]
 
-_LONGEST_QUOTE = 300
 
-
+@dataclass(eq=False)
 class SubmissionFault(Exception):
-    def __init__(self, diagnosis: str, message: str, error: BaseException | None = None) -> None:
-        self.diagnosis = diagnosis
-        self.message = message
-        self.error = error  # what their code raised
+    message: str
+    diagnosis: str = "error"
+    error: BaseException | None = None  # what their code raised
+    advice: str = ""  # about that error, unless the exercise has better
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.advice}".strip()
 
 
 def their_line(frames: Iterable[tuple[types.FrameType, int]]) -> int | None:
@@ -64,26 +67,22 @@ class Submission:
         source = self._path.read_bytes()
         self._lines = source.splitlines()
         if b"\0" in source:
-            raise SubmissionFault(
-                "error", "Python cannot read this file. Save it as plain text, in UTF-8."
-            )
+            raise SubmissionFault("Python cannot read this file. Save it as plain text, in UTF-8.")
         try:
             code = compile(source, THEIR_FILE, "exec", dont_inherit=True)
         except SyntaxError as error:
             where = f"Line {error.lineno}" if error.lineno else "The file"
             message = f"{where} is not valid Python: {error.msg}."
-            raise SubmissionFault("error", message + self._quote(error.lineno)) from None
+            raise SubmissionFault(message + self._quote(error.lineno)) from None
         except (RecursionError, MemoryError):
-            raise SubmissionFault(
-                "error", "The file is too deeply nested for Python to read."
-            ) from None
+            raise SubmissionFault("The file is too deeply nested for Python to read.") from None
         self._module.__file__ = str(self._path)
         sys.modules[self._module.__name__] = self._module
         try:
             with self._running():
                 exec(code, vars(self._module))
         except SubmissionFault as fault:
-            raise SubmissionFault("error", f"{fault.message}\n{OUTSIDE_FUNCTIONS}") from None
+            raise SubmissionFault(f"{fault}\n{OUTSIDE_FUNCTIONS}") from None
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Array:
         """Their result as a new array of floats, in the shape that they gave it."""
@@ -93,7 +92,7 @@ class Submission:
         if result is None:
             advice = "Printing a value does not return it. " if self.printing_line else ""
             raise SubmissionFault(
-                "error", f"{_located(name, function)} returns nothing. {advice}End it with return."
+                f"{_located(name, function)} returns nothing. {advice}End it with return."
             )
         try:
             with self._running():
@@ -103,9 +102,9 @@ class Submission:
             if isinstance(result, tuple):
                 what = f"{len(result)} things"
             raise SubmissionFault(
-                "other",
                 f"{_located(name, function)} returns {what}. "
                 "Return just the answer, as a number or one array of numbers.",
+                "other",
             ) from None
 
     def _function(self, name: str, parameters: list[str]) -> Callable[..., object]:
@@ -113,9 +112,7 @@ class Submission:
         defined = {key: value for key, value in vars(self._module).items() if callable(value)}
         if name not in defined:
             if name in vars(self._module):
-                raise SubmissionFault(
-                    "error", f"{name} must be a function, but a variable has its name."
-                )
+                raise SubmissionFault(f"{name} must be a function, but a variable has its name.")
             near = next((key for key in defined if suggest(name, [key])), None)
             advice = (
                 f"Rename {near}." if near else "Define it with def, and do not indent that line."
@@ -123,13 +120,12 @@ class Submission:
             if not near and (own := [key for key in defined if _is_theirs(defined[key])]):
                 advice = f"It has {', '.join(own[:8])}: rename one, or add it."
             advice += " The starter file from 'gdtui exercise' shows all that the grader calls."
-            raise SubmissionFault("error", f"The file has no function {wanted}. {advice}")
+            raise SubmissionFault(f"The file has no function {wanted}. {advice}")
         function: Callable[..., object] = defined[name]
         if inspect.isfunction(function) and not _accepts(function, parameters):
             theirs = ", ".join(inspect.signature(function).parameters)
             raise SubmissionFault(
-                "error",
-                f"{_located(name, function)} takes ({theirs}), but the grader calls {wanted}.",
+                f"{_located(name, function)} takes ({theirs}), but the grader calls {wanted}."
             )
         return function
 
@@ -143,14 +139,13 @@ class Submission:
             if isinstance(error, MemoryError):
                 self._reserve = None
             line = their_line(reversed(list(traceback.walk_tb(error.__traceback__))))
-            diagnosis, happened, advice = _explain(error)
-            message = f"{f'Line {line}' if line else who} {happened}{self._quote(line)}"
-            raise SubmissionFault(diagnosis, f"{message}\n{advice}".strip(), error) from None
+            happened, advice, diagnosis = _explain(f"Line {line}" if line else who, error)
+            raise SubmissionFault(happened + self._quote(line), diagnosis, error, advice) from None
 
     def _quote(self, line: int | None) -> str:
         if not line or line > len(self._lines):
             return ""
-        return "\n    " + self._lines[line - 1].decode(errors="replace").strip()[:_LONGEST_QUOTE]
+        return "\n    " + self._lines[line - 1].decode(errors="replace").strip()[:LONGEST_QUOTE]
 
 
 def _numbers(result: object) -> Array:
@@ -180,32 +175,30 @@ def _located(name: str, function: object) -> str:
     return f"{name}, at line {function.__code__.co_firstlineno}," if _is_theirs(function) else name
 
 
-def _explain(error: BaseException) -> tuple[str, str, str]:
-    """The diagnosis, what the line did, and advice."""
+def _explain(who: str, error: BaseException) -> ExplainedError:
+    """Some errors mean more here than in a program of their own."""
+    kind = next(each.__name__ for each in type(error).__mro__ if each.__name__[0] != "_")
+    # Unlike str(error), this survives an exception whose __str__ raises.
+    text = traceback.format_exception_only(error)[0].partition(": ")[2]
+    usual = explain_error(who, kind, text)
     match error:
         case NotImplementedError():
-            return "error", "is still to be written:", "Replace it with your own code."
-        case SystemExit():
-            return "error", "ends the program:", "Return the answer instead."
-        case EOFError():
-            return (
-                "error",
-                "asks for input:",
-                "The grader cannot answer. Use the arguments instead.",
+            return ExplainedError(
+                f"{who} is still to be written:", "Replace it with your own code."
             )
+        case SystemExit():
+            return ExplainedError(f"{who} ends the program:", "Return the answer instead.")
+        case EOFError():
+            advice = "The grader cannot answer. Use the arguments instead."
+            return ExplainedError(f"{who} asks for input:", advice)
         case MemoryError():
-            advice = "Look for a huge array, or a list that grows for ever."
-            return "error", f"needs more than the {MEMORY_MB} MB of memory allowed:", advice
+            happened = f"{who} needs more than the {MEMORY_MB} MB of memory allowed:"
+            return ExplainedError(happened, usual.advice)
         case ModuleNotFoundError():
             advice = (
                 "Your code is graded in gdtui's own Python, which has numpy but not that module."
             )
-            return "error", f"imports {error.name}, which is not installed here:", advice
-        case RecursionError():
-            return "error", "is in a chain of calls that goes too deep:", "Use a loop instead."
-    text = traceback.format_exception_only(error)[0].strip()
-    name = next(kind.__name__ for kind in type(error).__mro__ if kind.__name__[0] != "_")
-    detail = text.partition(": ")[2][:_LONGEST_QUOTE].strip()
-    happened = f"raised {name}: {detail}" if detail else f"raised {name}:"
-    diagnosis, advice = mistake_behind(detail) or ("error", "")
-    return diagnosis, happened, advice
+            return ExplainedError(
+                f"{who} imports {error.name}, which is not installed here:", advice
+            )
+    return usual

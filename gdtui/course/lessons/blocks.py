@@ -1,8 +1,11 @@
-"""TOML as authors of lessons write it: with LaTeX, Windows paths and the usual slips."""
+"""A lesson's fenced blocks, in TOML as authors write it: with LaTeX, Windows paths and slips."""
 
 import re
 import tomllib
+from functools import cached_property
 from typing import Any
+
+from gdtui.course.lessons.source import item_id
 
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"''' r"""|'''.*?'''|'[^'\n]*'|#[^\n]*""", re.DOTALL
@@ -21,7 +24,32 @@ _SLIPS = {
 }
 
 
-def read_toml(lines: list[str]) -> dict[str, Any]:
+class FencedBlock:
+    """Its TOML is read when it is first wanted, because a list of lessons needs only the ids."""
+
+    def __init__(self, fence: str, line: int, body: list[str]) -> None:
+        self.fence, self.line, self.body = fence, line, body
+        self.fault: tuple[int, str] | None = None
+
+    @cached_property
+    def values(self) -> dict[str, Any] | None:
+        """None if it cannot be read, and then `fault` says why."""
+        try:
+            return None if self.fault else _read_toml(self.body)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            offset, advice = _explained(error, self.body)
+            self.fault = self.line + offset, advice
+            return None
+
+    @property
+    def item_id(self) -> str:
+        key = "name" if self.fence == "exercise" else "id"
+        is_first = self.body and self.body[0].startswith(f"{key} ")
+        head = FencedBlock(self.fence, self.line, self.body[:1]).values if is_first else None
+        return item_id(self.fence, (head or self.values or {}).get(key))
+
+
+def _read_toml(lines: list[str]) -> dict[str, Any]:
     """TOML would take the \\t of \\theta for a tab, so maths keeps its backslashes."""
 
     def in_string(string: re.Match[str]) -> str:
@@ -37,7 +65,7 @@ def read_toml(lines: list[str]) -> dict[str, Any]:
     return tomllib.loads(text)
 
 
-def explained(error: Exception, lines: list[str]) -> tuple[int, str]:
+def _explained(error: Exception, lines: list[str]) -> tuple[int, str]:
     """The line at fault, counted from 1, and what to do about it."""
     reason, _, where = str(error).partition(" (at ")
     number = int(at[1]) if (at := re.match(r"line (\d+)", where)) else len(lines)
