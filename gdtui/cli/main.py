@@ -141,7 +141,7 @@ def _misuse(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption) and error.ctx:
         flags = (flag for option in error.ctx.command.params for flag in option.opts)
         names = [flag[2:] for flag in flags if flag.startswith("--")]
-        advice = suggest(error.option_name.lstrip("-"), names).replace(" '", " '--")
+        advice = suggest(error.option_name.lstrip("-"), names, prefix="--")
         return f"There is no flag {error.option_name}.{advice}"
     message = error.format_message()
     return message if message.endswith((".", "?", "?)")) else f"{message}."

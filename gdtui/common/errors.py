@@ -18,7 +18,7 @@ class InputError(Exception):
     """Bad input. The message names the cause and the way out; commands exit with status 2."""
 
 
-def suggest(typed: str, known: Iterable[str]) -> str:
+def suggest(typed: str, known: Iterable[str], prefix: str = "") -> str:
     """' Did you mean …?' for the nearest known name, or '' when none is near."""
     from difflib import get_close_matches
 
@@ -27,4 +27,4 @@ def suggest(typed: str, known: Iterable[str]) -> str:
         if name in by_folded:
             by_folded = dict.fromkeys(others.split(), by_folded[name]) | by_folded
     nearest = get_close_matches(typed.casefold(), by_folded, n=1)
-    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    return f" Did you mean '{prefix}{by_folded[nearest[0]]}'?" if nearest else ""

@@ -38,7 +38,8 @@ def drawable(values: Any) -> Vector:
 
 def text(words: str, most: int = 45) -> str:
     """The space is there because a legend hides a label that starts with an underscore."""
-    return " " * words.startswith("_") + shortened(" ".join(safe(words).split()), most)
+    label = shortened(" ".join(safe(words).split()), most)
+    return f" {label}" if words.startswith("_") else label
 
 
 def label_axes(axes: Axes, heading: str, across: str, up: str) -> None:

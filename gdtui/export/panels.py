@@ -61,7 +61,7 @@ def _steps(run: Run) -> Any:
 
 
 def _labelled(scene: Scene) -> list[tuple[str, Run]]:
-    return [(run_label(rival), rival.run) for rival in scene.rivals] or [("path", scene.run)]
+    return [(run_label(scene, rival), rival.run) for rival in scene.rivals] or [("path", scene.run)]
 
 
 def _losses(scene: Scene, axes: Axes) -> None:

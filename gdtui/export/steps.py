@@ -30,11 +30,12 @@ def runs_of(scene: Scene) -> list[Run]:
     return [rival.run for rival in scene.rivals] or [scene.run]
 
 
-def run_label(rival: Rival) -> str:
+def run_label(scene: Scene, rival: Rival) -> str:
     """With the α that the run really used."""
     alpha = rival.run.plan.alpha
-    said = "" if alpha is None else f"α {num(alpha, 4)}"
-    return rival.label if not said or "α" in rival.label else f"{rival.label}, {said}"
+    if alpha is None or scene.viewer.sets_rate:
+        return rival.label
+    return f"{rival.label}, α {num(alpha, 4)}"
 
 
 def _points(run: Run, steps: range) -> Vector:
@@ -68,19 +69,17 @@ def _scaled(run: Run, steps: range) -> Vector:
 
 
 def _gradient_heading(scene: Scene) -> list[str]:
-    scaled = {run.plan.scaled for run in runs_of(scene)}
-    units = " (scaled)" if scaled == {True} else " (in each run's own scaling)" * len(scaled - {0})
-    return [f"gradient norm{units}"]
+    scaled = [run.plan.scaled for run in runs_of(scene)]
+    if all(scaled):
+        return ["gradient norm (scaled)"]
+    return ["gradient norm (in each run's own scaling)" if any(scaled) else "gradient norm"]
 
 
 EXTRAS = {
     "gradient": Extra(_gradient_heading, _gradient_norms),
     "alpha": Extra(lambda scene: ["alpha"], _rates),
     "held-out": Extra(
-        lambda scene: ["held-out loss"],
-        _held_out_losses,
-        has_held_out,
-        "--holdout or --test",
+        lambda scene: ["held-out loss"], _held_out_losses, has_held_out, "--holdout or --test"
     ),
     "scaled": Extra(
         lambda scene: [f"{symbol} (scaled)" for symbol in scene.problem.symbols],
@@ -110,12 +109,12 @@ def step_rows(
     """The header, then the steps. Parameters are in the data's own units."""
     check_extras(scene, extras)
     chosen = [EXTRAS[name] for name in dict.fromkeys(extras)]
-    before = [*["run"] * bool(scene.rivals), "step", "loss"]
+    before = ["run", "step", "loss"] if scene.rivals else ["step", "loss"]
     after = [heading for extra in chosen for heading in extra.headings(scene)]
     taken = {*before, *after}
     names = [f"{name} (parameter)" if name in taken else name for name in scene.problem.names]
     yield [*before, *names, *after]
-    labels = [[run_label(rival)] for rival in scene.rivals] or [[]]
+    labels = [[run_label(scene, rival)] for rival in scene.rivals] or [[]]
     for label, run in zip(labels, runs_of(scene), strict=True):
         for first in range(0, run.step + 1, _BLOCK):
             on_progress("Saving", first / (run.step + 1))

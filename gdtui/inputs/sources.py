@@ -101,4 +101,4 @@ def _nearest_file(path: Path, folder: str, beside: list[str]) -> str:
     if same_stem and path.name not in same_stem:
         return f" Did you mean '{folder}{min(same_stem)}'?"
     others = (name for name in beside if name != path.name)
-    return suggest(path.name, others).replace("'", f"'{folder}", 1)
+    return suggest(path.name, others, prefix=folder)

@@ -24,6 +24,7 @@ _PROBLEMS_KEPT = 3
 _RESULTS_KEPT = 4
 _TRACES_KEPT = 12
 _NUMBERS_KEPT = 20_000_000
+_LEAST_TRACES_KEPT = 6  # however large, so that a race keeps its runs
 _LIGHT_WORK = 100_000
 
 
@@ -32,8 +33,13 @@ def views_for(problem: Problem) -> Iterator[str]:
     return (name for name in VIEWS if VIEWS[name].applies(problem))
 
 
-def _ignore_draft(scene: Scene) -> None:
-    return None
+def recent(store: dict[Any, Any], key: object, make: Callable[[], Kept], most: int) -> Kept:
+    """What is stored under `key`, made if need be. What was used longest ago gives way."""
+    kept: Kept = store.pop(key) if key in store else make()
+    store[key] = kept
+    if len(store) > most:
+        del store[next(iter(store))]
+    return kept
 
 
 @dataclass(frozen=True)
@@ -56,12 +62,7 @@ class Job:
 
     def keep(self, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
         """A view's own results, kept for the scenes that follow."""
-        results = self.builder.results
-        kept: Kept = results.pop(key) if key in results else make()
-        results[key] = kept
-        if len(results) > _RESULTS_KEPT:
-            del results[next(iter(results))]
-        return kept
+        return recent(self.builder.results, key, make, _RESULTS_KEPT)
 
 
 class SceneBuilder:
@@ -120,7 +121,7 @@ class SceneBuilder:
         self,
         setup: Setup,
         on_progress: ProgressCallback = ignore_progress,
-        on_draft: DraftCallback = _ignore_draft,
+        on_draft: DraftCallback = lambda scene: None,
     ) -> Scene:
         loaded = self.load(setup, on_progress)
         problem = loaded.problem
@@ -171,7 +172,7 @@ class SceneBuilder:
         key = (problem, settings)
         descent = self._traces.pop(key, None) or Descent(plan(problem, settings, on_progress))
         while len(self._traces) >= _TRACES_KEPT or (
-            len(self._traces) > 6
+            len(self._traces) > _LEAST_TRACES_KEPT
             and sum(kept.points.size for kept in self._traces.values()) > _NUMBERS_KEPT
         ):
             del self._traces[next(iter(self._traces))]

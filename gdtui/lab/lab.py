@@ -1,7 +1,7 @@
 """What the keys do to the panel: the playhead, the ghost, and each method's own α."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -33,8 +33,11 @@ def next_rate(alpha: float, direction: int) -> float:
     """The next rate up or down the ladder 1, 1.5, 2, 3 … 9 of each decade."""
     decade = min(max(math.floor(math.log10(alpha)), -298), 298)
     ladder = [float(f"{rung}e{decade + shift}") for shift in (-1, 0, 1) for rung in _RUNGS]
-    beyond = [rate for rate in ladder[::direction] if (rate / alpha - 1) * direction > 1e-9]
-    return beyond[0] if beyond else alpha
+    return _next(ladder, alpha, direction, slack=1e-9 * alpha)
+
+
+def _next(ladder: Sequence[float], now: float, direction: int, slack: float = 0) -> float:
+    return next((rung for rung in ladder[::direction] if (rung - now) * direction > slack), now)
 
 
 class Lab:
@@ -119,12 +122,12 @@ class Lab:
         asked = self.setup
         shown = self.scene.setup if self.scene else asked
         new, old = asked.settings, shown.settings
+        step = "the last step" if asked.step == END else f"step {asked.step}"
         words = {
             f"view {asked.view}": asked.view != shown.view,
             METHODS.title(new.method): new.method != old.method,
             f"α {num(new.alpha or 0)}": new.alpha and new.alpha != old.alpha,
-            "the last step" if asked.step == END else f"step {asked.step}": asked.step
-            != shown.step,
+            step: asked.step != shown.step,
         }
         return ", ".join(word for word, differs in words.items() if differs)
 
@@ -170,9 +173,7 @@ class Lab:
         self.playing = not self.playing
 
     def change_speed(self, direction: int) -> None:
-        speed = self.setup.speed
-        beyond = [other for other in _SPEEDS[::direction] if (other - speed) * direction > 0]
-        self.show(speed=beyond[0] if beyond else speed)
+        self.show(speed=_next(_SPEEDS, self.setup.speed, direction))
 
     # The run
 
@@ -226,8 +227,7 @@ class Lab:
         settings = self.setup.settings
         if "beta" in settings.idle():
             raise InputError("This method has no β. Press M to choose one, such as momentum.")
-        beyond = [beta for beta in _BETAS[::direction] if (beta - settings.beta) * direction > 0]
-        self.change({"beta": beyond[0] if beyond else settings.beta})
+        self.change({"beta": _next(_BETAS, settings.beta, direction)})
 
     def switch(self, method: str) -> None:
         before, current = self._steady(), self.setup.settings.method

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from gdtui.engine import Descent, Plan, Problem, Vector, Verdict
 from gdtui.inputs.load import Loaded
 from gdtui.lab.setup import SHOWABLE, VIEWS, Setup
+from gdtui.lab.switching import BASELINE
 from gdtui.lab.view import View
 from gdtui.lab.window import Home, round_stride
 from gdtui.settings.parts import METHODS
@@ -113,8 +114,8 @@ class Scene:
         """What sets the ghost apart from the run."""
         assert self.ghost
         ghost, own = self.ghost.plan, self.run.plan
-        if self.ghost.method != self.setup.settings.method:
-            return METHODS.title(self.ghost.method).removeprefix("gradient ")
+        if (method := self.ghost.method) != self.setup.settings.method:
+            return "descent" if method == BASELINE else METHODS.title(method)
         if ghost.scaled != own.scaled:
             return "scaled" if ghost.scaled else "unscaled"
         for name, symbol in SYMBOLS.items():

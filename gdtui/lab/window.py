@@ -10,6 +10,10 @@ from gdtui.engine import DataFit, Problem, Vector, minimum, quiet
 
 _LANDMARKS = 5
 _VALLEY = 3  # a bowl that is this many times more curved one way than the other
+_ALONG_A_VALLEY = 0.35  # the share of the way to the minimum by which a run may overshoot
+_STILL = 1e-6  # of a parameter's size
+# How much wider than its landmarks a window is, and its least side over its greatest.
+_ROOM_IN_A_BOWL, _ROOM_ELSEWHERE = (1.2, 0.3), (1.6, 0.6)
 _FARTHEST = 1e300
 
 
@@ -43,11 +47,12 @@ def _window(space: Problem, start: Vector, bottom: Vector | None) -> tuple[float
     low, high = np.min(landmarks, axis=0), np.max(landmarks, axis=0)
     centre, half = low / 2 + high / 2, high / 2 - low / 2
     # A parameter that need not move still deserves some room.
-    still = half <= 1e-6 * np.abs(centre)
+    still = half <= _STILL * np.abs(centre)
     fallback = np.maximum(1.5 * np.abs(centre), half.max() if not still.all() else 1.0)
-    half = np.where(still, fallback, half * (1.2 if space.quadratic else 1.6))
+    wider, narrowest = _ROOM_IN_A_BOWL if space.quadratic else _ROOM_ELSEWHERE
+    half = np.where(still, fallback, half * wider)
     if not isinstance(space, DataFit):
-        half = np.maximum(half, (0.3 if space.quadratic else 0.6) * half.max())
+        half = np.maximum(half, narrowest * half.max())
     return _edges(centre - half, centre + half)
 
 
@@ -58,7 +63,7 @@ def _overshoots(space: Problem, start: Vector, bottom: Vector) -> list[Vector]:
         return [bottom - offset]
     curvatures, ways = np.linalg.eigh(hessian)
     across = ways[:, -1] * (ways[:, -1] @ offset)
-    along = 0.35 if curvatures[-1] > _VALLEY * curvatures[0] else 1
+    along = _ALONG_A_VALLEY if curvatures[-1] > _VALLEY * curvatures[0] else 1
     return [start - 2 * across, bottom - along * offset]
 
 

@@ -33,7 +33,7 @@ class Worker:
 
     `wake` is called from that thread when there is progress or a result to collect. A view
     may show drafts first, which are collected in the same way while the worker is still busy.
-       Without it, as in commands that only print, all work is done on the spot.
+    Without it, as in commands that only print, all work is done on the spot.
     """
 
     def __init__(self, builder: SceneBuilder, wake: Callable[[], None] | None) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gdtui.engine import Vector, quiet
-from gdtui.text import num
+from gdtui.text import num, scientific
 
 _LARGEST = 1e306
 _SMALLEST = 1e-300
@@ -42,9 +42,7 @@ def _round_above(rough: float, sizes: tuple[float, ...] = (1, 2, 5, 10)) -> floa
 
 def _label(value: float, gap: float) -> str:
     digits = math.floor(math.log10(max(abs(value), gap))) - math.floor(math.log10(gap)) + 1
-    plain = num(value, max(digits, 5))
-    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
-    brief = f"{mantissa.rstrip('0').rstrip('.') if '.' in mantissa else mantissa}e{int(exponent)}"
+    plain, brief = num(value, max(digits, 5)), scientific(value, digits)
     return brief if len(plain.lstrip("-")) > 5 and len(brief) < len(plain) else plain
 
 

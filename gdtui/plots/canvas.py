@@ -12,9 +12,9 @@ from rich.cells import cell_len
 
 from gdtui.engine import Vector
 from gdtui.plots import ink
+from gdtui.plots.ink import Glyphs
 from gdtui.plots.pens import SLOPING, Pen, has_glyph, narrow
 from gdtui.plots.picture import Space
-from gdtui.plots.raster import Glyphs
 from gdtui.text import ascii_only
 from gdtui.text.lines import Line, fit, width_of
 from gdtui.text.palette import BRAILLE
@@ -69,11 +69,7 @@ class Canvas:
 
     def copied(self) -> Self:
         twin = copy(self)
-        twin.glyphs, twin.styles, twin.firm = (
-            self.glyphs.copy(),
-            self.styles.copy(),
-            self.firm.copy(),
-        )
+        twin.glyphs, twin.styles, twin.firm = copy(self.glyphs), copy(self.styles), copy(self.firm)
         return twin
 
     def stroke(self, shares: Vector, pen: Pen, behind: bool = False) -> None:

@@ -187,7 +187,8 @@ def _footer(x: Axis, name: Span, left: int, space: Space, glyphs: str) -> Line:
     line: Line = []
     end = 0
     for first, last, span in [*words, (room, room, ("", ""))]:
-        before, after = " " * bool(end and first > end), " " * (last > first > end)
+        before = " " if first > end > 0 else ""
+        after = " " if last > first > end else ""
         # A very short piece of line beside the border's own would look like a minus sign.
         between = first - end - len(before + after)
         filler = (" " * between, "") if between < 3 and not (before and after) else rule(between)

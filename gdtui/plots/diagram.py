@@ -20,16 +20,16 @@ _LIGHTEST_WIRE = 0.1  # as a share of the heaviest
 
 
 @dataclass(frozen=True)
-class Node:
+class DiagramNode:
     before: Line
     after: Line = field(default_factory=list)
     tile: Codes | None = None  # a small filled picture between the two
 
 
 @dataclass(frozen=True)
-class Column:
+class DiagramColumn:
     title: str
-    nodes: Sequence[Node]
+    nodes: Sequence[DiagramNode]
 
     @cached_property
     def widths(self) -> tuple[int, int, int]:
@@ -46,12 +46,12 @@ def rows_for_nodes(space: Space) -> int:
     return space.height - 1
 
 
-def wire_length(space: Space, columns: Sequence[Column]) -> int:
+def wire_length(space: Space, columns: Sequence[DiagramColumn]) -> int:
     """The cells that are left between two columns. Each column has a space at either side."""
     return (space.width - sum(sum(column.widths) + 2 for column in columns)) // (len(columns) - 1)
 
 
-def diagram(space: Space, columns: Sequence[Column], weights: Sequence[Vector]) -> Canvas:
+def diagram(space: Space, columns: Sequence[DiagramColumn], weights: Sequence[Vector]) -> Canvas:
     """`weights[k][i, j]` leads from node j of column k to node i of the next."""
     canvas, gap = Canvas(space, space.width), max(wire_length(space, columns), 0)
     canvas.fill = np.zeros((2 * space.height, space.width), np.int32)

@@ -9,7 +9,7 @@ from gdtui.engine import Vector, quiet
 from gdtui.plots import ramps
 from gdtui.plots.chart import Chart
 from gdtui.plots.pens import BACKDROP, Pen
-from gdtui.text import num
+from gdtui.text import num, scientific
 from gdtui.text.lines import Line
 
 Function = Callable[[Vector], Vector]
@@ -90,9 +90,8 @@ def round_levels(heights: Vector, count: int) -> list[float]:
 def landscape(chart: Chart, heights: Vector, away_from: Vector) -> None:
     """Bands or lines, with their heights written on the side away from a point."""
     look, rows = chart.space.look, chart.size[1]
-    count = (
-        min(max(rows, 6), ramps.most_bands(look) - 1) if look.fills else min(max(rows // 3, 4), 8)
-    )
+    bands, lines = min(max(rows, 6), ramps.most_bands(look) - 1), min(max(rows // 3, 4), 8)
+    count = bands if look.fills else lines
     if not (levels := round_levels(heights, _FEWEST_LINES if look.very_slow else count)):
         return
     if look.fills:
@@ -104,8 +103,7 @@ def landscape(chart: Chart, heights: Vector, away_from: Vector) -> None:
 
 
 def _briefly(level: float) -> str:
-    mantissa, _, exponent = f"{level:.12e}".partition("e")
-    plain, short = num(level, 13), f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
+    plain, short = num(level, 13), scientific(level, 13)
     return short if len(plain) > max(len(short), 5) else plain
 
 
@@ -118,7 +116,7 @@ def _label_levels(chart: Chart, heights: Vector, levels: list[float], avoided: V
     towards_path = complex(avoided[0] * columns, (1 - avoided[1]) * 2 * rows) - lowest
     # On a small picture, only every second or third height.
     every = math.ceil(len(levels) / min(max(columns * rows // 70, 4), _MOST_HEIGHTS))
-    gap = " " * (chart.fill is None)  # or a piece of line could be read as a minus sign
+    gap = " " if chart.fill is None else ""  # or a piece of line could be read as a minus sign
     texts = [gap + _briefly(level) + gap for level in levels]
     bounds = [-np.inf, *levels, np.inf]
 

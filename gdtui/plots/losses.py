@@ -15,6 +15,7 @@ from gdtui.plots.picture import Picture, Space
 # Values that span more than this factor get a log axis, unless a linear one is asked for.
 WIDE_SPAN = 100
 _MARKS_ON_A_LINE = 3
+_FAR_FROM_ZERO = 0.8  # an axis starts at 0 unless its lowest value is this share of its highest
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def scale_for(
     if (spans_decades(framed) if log is None else log) and low >= 0 and high > 0:
         return axis.logarithmic(low or _least_positive(framed, low, high) / 10, high, rows)
     low = low if floor is None else min(low, floor)
-    return axis.upright(0.0 if 0 < low < 0.8 * high else low, high, rows)
+    return axis.upright(0.0 if 0 < low < _FAR_FROM_ZERO * high else low, high, rows)
 
 
 def titles_for(names: Sequence[str], y: axis.Axis) -> list[str]:

@@ -33,13 +33,10 @@ class Pen:
 
     def key(self, label: str, line: bool = False) -> Line:
         """An entry of a legend."""
-        dotted = (
-            self.rough.replace(SLOPING, "-") * 2
-            if ascii_only()
-            else narrow("┈┈", "..")
-            if self.fine
-            else self.mark
-        )
+        if ascii_only():
+            dotted = self.rough.replace(SLOPING, "-") * 2
+        else:
+            dotted = narrow("┈┈", "..") if self.fine else self.mark
         return [(f"{dotted if line else self.mark} {label}", self.style)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from gdtui.text import shown
-from gdtui.text.lines import Line, block, fit, shortened, width_of
+from gdtui.text.lines import Line, block, fit, joined, shortened, width_of
 from gdtui.text.palette import BORDER, Look
 
 # A border's text leaves a piece of line and a space at each end.
@@ -30,9 +30,8 @@ class Space:
         fitting = (title for title in titles if width_of([(title, "")]) <= self.border_room)
         return next(fitting, titles[-1])
 
-
-def _nowhere(column: int, row: int) -> None:
-    return None
+    def if_it_fits(self, label: Line) -> Line:
+        return label if width_of(label) <= self.border_room else []
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Picture:
     lines: list[Line]
     heading: Line
     footer: Line = field(default_factory=list)
-    locate: Locate = _nowhere  # what lies under a column and a row
+    locate: Locate = lambda column, row: None  # what lies under a column and a row
     x_limits: tuple[float, float] = (0, 0)
 
     def framed(self) -> list[Line]:
@@ -65,7 +64,7 @@ def heading(title: str, keys: Sequence[Line], room: int) -> tuple[Line, Sequence
     """The title with as many keys as fit at its right, and the keys that are left over."""
     line: Line = [(shortened(title, room), "bold")]
     for count in range(len(keys), 0, -1):
-        legend = [span for key in keys[:count] for span in [("  ", ""), *key]][1:]
+        legend = joined(keys[:count], "  ")
         if (spare := room - width_of(line + legend)) >= 3:
             gap = [(" ", ""), rule(spare - 2), (" ", "")]
             return fit([*line, *gap, *legend], room), keys[count:]

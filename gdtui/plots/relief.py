@@ -48,10 +48,7 @@ class Relief(Canvas):
     def height_at(self, ground: Places, table: Any = None) -> Vector:
         """Between the grid's points. NaN off the ground."""
         table, last = self.heights if table is None else table, len(self.heights) - 1
-        across, up = (
-            (np.nan_to_num(ground.real) + 1) * last / 2,
-            (np.nan_to_num(ground.imag) + 1) * last / 2,
-        )
+        across, up = ((np.nan_to_num(side) + 1) * last / 2 for side in (ground.real, ground.imag))
         j, i = across.clip(0, last - 1).astype(int), up.clip(0, last - 1).astype(int)
         across, up = across - j, up - i
         near = table[i, j] + across * (table[i, j + 1] - table[i, j])
@@ -68,10 +65,8 @@ class Relief(Canvas):
     def _look_along_columns(self) -> None:
         cosine, sine = self._turn.real or 1e-12, self._turn.imag or 1e-12
         sides = np.array([[-1], [1]])
-        first, second = (
-            (sides - self._across * cosine) / sine,
-            (sides + self._across * sine) / cosine,
-        )
+        first = (sides - self._across * cosine) / sine
+        second = (sides + self._across * sine) / cosine
         near = np.maximum(first.min(axis=0), second.min(axis=0))
         far = np.minimum(first.max(axis=0), second.max(axis=0))
         self._depths = near[:, None] + np.where(far > near, far - near, np.nan)[:, None] * _ALONG

@@ -1,6 +1,6 @@
 """Numbers, maths, ASCII forms and safe user text."""
 
-from gdtui.text.numbers import count, exact, num, read_number, vector
+from gdtui.text.numbers import count, exact, num, read_number, scientific, vector
 from gdtui.text.safe import ascii_only, avoid_ambiguous, character_set, safe, shown, use_ascii
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "num",
     "read_number",
     "safe",
+    "scientific",
     "shown",
     "use_ascii",
     "vector",

@@ -6,6 +6,7 @@ no layout, and the caller shows the one-line form.
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from gdtui.text.lines import Line, merged, wrap
@@ -86,19 +87,15 @@ class _Layout:
         left, right, note = (max(box.width for box in boxes) for boxes in (lefts, rights, notes))
         left, note = left and left + 1, note and note + _NOTE_GAP
         if left + right + note <= self._width:
-            return spaced_rows(
-                [
-                    beside(
-                        [self._aligned(a, left), padded(b, right, 0), gap(note and _NOTE_GAP), c]
-                    )
-                    for a, b, c in zip(lefts, rights, notes, strict=True)
-                ]
-            )
+            before_note = gap(note and _NOTE_GAP)
+            lines = [
+                beside([self._aligned(a, left), padded(b, right, 0), before_note, c])
+                for a, b, c in zip(lefts, rights, notes, strict=True)
+            ]
+            return spaced_rows(lines)
         if left + right <= self._width or left <= self._width // 3:
-            try:
+            with suppress(_TooWide):
                 return self._narrow(rows, left)
-            except _TooWide:
-                pass
         return self._narrow(rows, 0)
 
     def _aligned(self, box: Box, column: int) -> Box:

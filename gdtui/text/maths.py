@@ -304,6 +304,6 @@ def _whole(text: str) -> str:
 
 def _spaced(text: str) -> str:
     # A bar that closes a norm is an operand's end, and one that opens a norm is not.
-    text = re.sub(r"([|‖])[^|‖]*\1(\0+(?=\w))?", lambda m: m[0] + " " * bool(m[2]), text)
+    text = re.sub(r"([|‖])[^|‖]*\1(\0+(?=\w))?", lambda m: f"{m[0]} " if m[2] else m[0], text)
     text = re.sub(r"(?<=[^\s(\[{|‖/·−\0])\0+(?=[\w∂∇√\\])", " ", text)
     return re.sub(r"(?<! )  (?! )", " ", text.replace(_APART, "")).replace("′′", "″").strip()

@@ -1,6 +1,7 @@
 """Rectangles of styled text, and the ways in which a displayed formula puts them together."""
 
 from collections.abc import Sequence
+from itertools import repeat, zip_longest
 from typing import NamedTuple
 
 from gdtui.text.lines import Line, width_of
@@ -66,28 +67,21 @@ def fraction(top: Box, bottom: Box, style: str) -> Box:
     return stacked([top, bar, bottom], top.height)
 
 
-def spaced_rows(rows: Sequence[Box], share_before: float = 0) -> Box:
+def spaced_rows(rows: Sequence[Box]) -> Box:
     """Rows one below another, with a blank line beside each tall one."""
     boxes = [rows[0]]
     for row in rows[1:]:
         boxes += [gap(0), row] if row.height + boxes[-1].height > 2 else [row]
-    return stacked(boxes, (sum(box.height for box in boxes) - 1) // 2, share_before)
+    return stacked(boxes, (sum(box.height for box in boxes) - 1) // 2, 0)
 
 
 def grid(cells: Sequence[Sequence[Box]], share_before: float) -> Box:
-    widths: dict[int, int] = {}
+    columns = zip_longest(*cells, fillvalue=gap(0))
+    widths = [max(cell.width for cell in column) for column in columns]
+    rows = []
     for row in cells:
-        for column, cell in enumerate(row):
-            widths[column] = max(widths.get(column, 0), cell.width + 2 * bool(column))
-    rows = [
-        beside(
-            [
-                padded(beside([gap(2 * bool(column)), cell]), widths[column], share_before)
-                for column, cell in enumerate(row)
-            ]
-        )
-        for row in cells
-    ]
+        boxes = map(padded, row, widths, repeat(share_before))
+        rows.append(beside([part for box in boxes for part in (gap(2), box)][1:]))
     return spaced_rows(rows)
 
 

@@ -27,6 +27,11 @@ def num(value: float, digits: int = 6) -> str:
     return _tidy_exponent(f"{value + 0.0:.{digits}g}")
 
 
+def scientific(value: float, digits: int) -> str:
+    """Always with an exponent: 2e3, 1.5e-4."""
+    return _tidy_exponent(re.sub(r"\.?0*e", "e", f"{value:#.{digits - 1}e}"))
+
+
 def exact(value: float) -> str:
     """The shortest digits that read back as the same float."""
     return _tidy_exponent(repr(float(value) + 0.0)).removesuffix(".0")

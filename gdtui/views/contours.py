@@ -24,13 +24,13 @@ _CELL_ASPECT = 2
 _ALIKE = 8
 _MARKED_STEPS = 30
 _WIDTH_FOR_RIVALS_KEYS = 100
-_DOTS_FOR_A_HEAD = 16
+_DOTS_FOR_A_HEAD, _DOTS_FOR_A_MARK = 16, 6
 
 BOTTOM = Pen("bold", "×x")
 START = Pen(RUN.style, "○o")
 UPHILL, DOWNHILL = TANGENT, STEP
 # In a colour of its own, since a faint one would be lost among the rings.
-_GHOST = Pen(VIOLET, "○o", ":", weak=True)
+GHOST_PATH = Pen(VIOLET, "○o", ":", weak=True)
 
 
 class ContoursView(RunView):
@@ -113,7 +113,7 @@ def draw_path(chart: Chart, scene: Scene) -> None:
     for step in np.flatnonzero(lengths > _DOTS_FOR_A_HEAD)[:1].tolist():
         chart.arrowhead(early[step], (early[step] + early[step + 1]) / 2, RUN)
     # Marks on short steps would hide the line between them.
-    chart.stamp(*chart.cells(early[1:][lengths > 6]), RUN)
+    chart.stamp(*chart.cells(early[1:][lengths > _DOTS_FOR_A_MARK]), RUN)
     if scene.home.bottom is not None:
         chart.spots(scene.home.bottom, BOTTOM)
         chart.minor_keys.append(BOTTOM.key("minimum"))
@@ -139,11 +139,11 @@ def _draw_ghost(chart: Chart, scene: Scene, ghost: Run) -> None:
     in_view = np.flatnonzero(ink.inside(chart.shares(*path.T)))
     path = path[: in_view.max(initial=0) + 2]
     if ghost.plan.uses_batches:  # Its jumps, drawn as lines, would flood the map.
-        chart.scatter(path[:, 0], path[:, 1], _GHOST)
+        chart.scatter(path[:, 0], path[:, 1], GHOST_PATH)
     else:
-        chart.path(path, _GHOST)
-    chart.spots(path[-1], _GHOST)
-    chart.key(_GHOST, scene.ghost_label, line=True)
+        chart.path(path, GHOST_PATH)
+    chart.spots(path[-1], GHOST_PATH)
+    chart.key(GHOST_PATH, scene.ghost_label, line=True)
 
 
 def _draw_rivals(scene: Scene, space: Space) -> Picture:
@@ -154,7 +154,8 @@ def _draw_rivals(scene: Scene, space: Space) -> Picture:
     chart = ground_map(scene, space, held, square=False)
     for path, rival, pen in zip(paths, scene.rivals, RIVALS, strict=False):
         chart.path(path, pen)
-        chart.minor_keys += [pen.key(rival.label)] * (space.width > _WIDTH_FOR_RIVALS_KEYS)
+        if space.width > _WIDTH_FOR_RIVALS_KEYS:
+            chart.minor_keys.append(pen.key(rival.label))
     chart.spots(scene.run.plan.start, START)
     chart.ends([path[-1] for path in paths], RIVALS)
     return chart.picture()

@@ -75,9 +75,8 @@ def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
         names = f"{data.target_name} against {feature}", data.target_name
         chart = Chart(space, [f"{names[0]}, and the fit", *names], y, x, (feature, ""))
         if held_out:
-            (chart.marks if len(xs) <= rows.FEW_ROWS else chart.scatter)(
-                more_xs, more_ys, _HELD_OUT
-            )
+            plot = chart.marks if len(xs) <= rows.FEW_ROWS else chart.scatter
+            plot(more_xs, more_ys, _HELD_OUT)
             chart.key(_ROW, "training")
             chart.key(_HELD_OUT, "held out")
         rows.draw_rows(chart, xs, ys, _ROW)

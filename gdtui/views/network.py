@@ -13,8 +13,8 @@ from gdtui.plots.canvas import Codes
 from gdtui.plots.diagram import (
     NEGATIVE,
     POSITIVE,
-    Column,
-    Node,
+    DiagramColumn,
+    DiagramNode,
     diagram,
     rows_for_nodes,
     wire_length,
@@ -22,7 +22,7 @@ from gdtui.plots.diagram import (
 from gdtui.plots.pens import narrow
 from gdtui.plots.picture import Picture, Space, heading
 from gdtui.text import num
-from gdtui.text.lines import Line, shortened_name, width_of
+from gdtui.text.lines import Line, shortened_name
 from gdtui.text.palette import BAD, SLOPE
 from gdtui.views.parts.backpropagation import backpropagation
 from gdtui.views.parts.base import RunView
@@ -49,7 +49,9 @@ class NetworkView(RunView):
         return Pane(_draw)
 
     def working(self, scene: Scene, width: int, rows: int) -> list[Line]:
-        return backpropagation(_fit(scene), scene.detail, width)[-rows:] * scene.shows("arithmetic")
+        if not scene.shows("arithmetic"):
+            return []
+        return backpropagation(_fit(scene), scene.detail, width)[-rows:]
 
     def tables(self, scene: Scene, parameters: int) -> list[Table]:
         rows = [
@@ -111,12 +113,12 @@ def _tiles(scene: Scene, space: Space) -> list[Codes]:
 
 def _columns(
     layers: list[Layer], tiles: list[Codes], space: Space, details: tuple[str, ...]
-) -> list[Column]:
+) -> list[DiagramColumn]:
     def names(words: tuple[str, ...]) -> list[Line]:
         shown = words[: rows_for_nodes(space)]
         return [[(shortened_name(word, max(space.width // 7, 3)), "bold")] for word in shown]
 
-    def hidden_unit(index: int, unit: int, name: Line) -> Node:
+    def hidden_unit(index: int, unit: int, name: Line) -> DiagramNode:
         layer, outgoing = layers[index], layers[index + 1].weights[:, unit]
         if "weights in" in details and len(layer.inputs) <= _MOST_WEIGHTS_IN:
             name = _weights(layer.weights[unit]) + name
@@ -125,19 +127,24 @@ def _columns(
             after += [(" ", ""), *_weights(outgoing)]
         if state := _state(layer, unit):
             after += [(f" {state}", BAD)]
-        return Node(name, after, tiles[index][unit] if tiles and "tiles" in details else None)
+        return DiagramNode(
+            name, after, tiles[index][unit] if tiles and "tiles" in details else None
+        )
 
     flows = [_flow(layer) for layer in layers]
-    columns = [Column("in", [*map(Node, names(layers[0].inputs))])]
+    columns = [DiagramColumn("in", [*map(DiagramNode, names(layers[0].inputs))])]
     for index, layer in enumerate(layers[:-1]):
         nodes = [hidden_unit(index, *named) for named in enumerate(names(layer.units))]
         title = (
             "hidden" if len(nodes) == len(layer.units) else f"{len(nodes)} of {len(layer.units)}"
         )
-        columns.append(Column(title, nodes))
+        columns.append(DiagramColumn(title, nodes))
     outputs = zip(names(layers[-1].units), flows[-1], strict=False)
-    nodes = [Node(name, _slope(size) if "weights out" in details else []) for name, size in outputs]
-    return [*columns, Column("out", nodes)]
+    nodes = [
+        DiagramNode(name, _slope(size) if "weights out" in details else [])
+        for name, size in outputs
+    ]
+    return [*columns, DiagramColumn("out", nodes)]
 
 
 @quiet
@@ -151,7 +158,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     title = space.title(with_units(scene, "The network"))
     keys = [POSITIVE.key("weight > 0", line=True), NEGATIVE.key("< 0", line=True)]
     footer: Line = [(f"{narrow('◀', '<')} mean size of the slope that flows back", SLOPE)]
-    footer = footer if kept and width_of(footer) <= space.border_room else []
+    footer = space.if_it_fits(footer) if kept else []
     return Picture(title, canvas.rows(), heading(title, keys, space.border_room)[0], footer)
 
 

@@ -11,13 +11,13 @@ from gdtui.lab.scene import Scene
 from gdtui.lab.setup import TILTS, Setup
 from gdtui.lab.view import Pane, Pointer, ViewKey
 from gdtui.plots import field, ink
-from gdtui.plots.pens import BACKDROP, HERE, RUN, Pen
+from gdtui.plots.pens import BACKDROP, HERE, RUN
 from gdtui.plots.picture import Picture, Space, heading
 from gdtui.plots.relief import Relief, best_turn
 from gdtui.text import num
 from gdtui.text.lines import Line, width_of
-from gdtui.text.palette import FAINT, VIOLET, WEIGHT
-from gdtui.views.contours import BOTTOM, START, ContoursView
+from gdtui.text.palette import FAINT, WEIGHT
+from gdtui.views.contours import BOTTOM, GHOST_PATH, START, ContoursView
 from gdtui.views.parts.backdrop import backdrop, kept
 from gdtui.views.parts.base import ARROWS
 from gdtui.views.parts.ground import path_of, symbols, with_units
@@ -29,7 +29,6 @@ _TURN_A_COLUMN, _TILT_A_ROW = 3, 4
 _STEEP = 12
 _LONGEST_PIECE = 0.06  # of the ground's width; a longer step is cut up so that it hugs the ground
 _MOST_PIECES = 600
-_GHOST = Pen(VIOLET, "○o", ":", weak=True)
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class SurfaceView(ContoursView):
     def keys(self, scene: Scene) -> tuple[ViewKey, ...]:
         def turn(lab: Lab, key: str) -> None:
             tilts, way = ARROWS[key]
-            _turn(lab, way * _TURN_A_KEY * (not tilts), way * _TILT_A_KEY * tilts)
+            _turn(lab, *((0, way * _TILT_A_KEY) if tilts else (way * _TURN_A_KEY, 0)))
 
         return super().keys(scene) or (ViewKey(tuple(ARROWS), "arrows", "turn", turn),)
 
@@ -71,10 +70,8 @@ def _terrain(scene: Scene) -> Terrain:
     low, middle, high = float(known.min()), float(np.median(known)), float(known.max())
     rises, top = losses - low, high - low
     if log := top > _STEEP * (middle - low) > 0:
-        rises, top = (
-            np.log1p(rises / (middle - low) * _STEEP),
-            np.log1p(top / (middle - low) * _STEEP),
-        )
+        rises = np.log1p(rises / (middle - low) * _STEEP)
+        top = np.log1p(top / (middle - low) * _STEEP)
     heights = rises / (top or 1)
     start = complex(_on_ground(scene, plan.start[None])[0])
     return Terrain(heights, low, high, log, best_turn(heights, Setup.tilt, far=start))
@@ -125,8 +122,10 @@ def _draw(scene: Scene, space: Space) -> Picture:
     _name_the_sides(relief, scene)
     keys = []
     if scene.ghost:
-        relief.lay_on_ground(_draped(_on_ground(scene, path_of(scene.ghost, scene))), _GHOST, None)
-        keys.append(_GHOST.key(scene.ghost_label, line=True))
+        relief.lay_on_ground(
+            _draped(_on_ground(scene, path_of(scene.ghost, scene))), GHOST_PATH, None
+        )
+        keys.append(GHOST_PATH.key(scene.ghost_label, line=True))
     path = _on_ground(scene, path_of(scene.run, scene))
     relief.lay_on_ground(_draped(path), RUN, behind=BACKDROP)
     marks = [(path[:1], START), (path[-1:], HERE)]
@@ -141,7 +140,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     title = space.title(with_units(scene, *(name + scale for name in names)))
     top, _ = heading(title, keys, space.border_room)
     footer: Line = [(f"heights from {num(terrain.low, 2)} to {num(terrain.high, 3)}", FAINT)]
-    return Picture(title, relief.rows(), top, footer * (width_of(footer) <= space.border_room))
+    return Picture(title, relief.rows(), top, space.if_it_fits(footer))
 
 
 VIEW = SurfaceView()

@@ -65,7 +65,7 @@ class SweepView(RatesView):
 
     def tables(self, scene: Scene, parameters: int) -> list[Table]:
         pairs = zip(scene.detail.alphas.tolist(), scene.detail.steps.tolist(), strict=True)
-        rows = [[num(alpha, 3), f"{steps:.0f}".replace("inf", "never")] for alpha, steps in pairs]
+        rows = [[num(alpha, 3), "never" if n == np.inf else f"{n:.0f}"] for alpha, n in pairs]
         return [*super().tables(scene, parameters), [["α", "steps needed"], *rows]]
 
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from gdtui.plots import axis, ink
 from gdtui.plots.chart import Chart
+from gdtui.plots.ink import drawn
 from gdtui.plots.losses import Curve, loss_picture, thinned
 from gdtui.plots.pens import FAILED, HERE, RUN
 from gdtui.plots.picture import Space
-from gdtui.plots.raster import drawn
 from gdtui.text.lines import plain
 
 ANYTHING = st.one_of(st.floats(-1, 2), st.floats())

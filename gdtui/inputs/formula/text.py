@@ -33,7 +33,7 @@ class _Text(NamedTuple):
 
 def written(trees: Sequence[Node], decimals: bool, longest: int) -> list[str]:
     """With `decimals`, 0.5x; without, x/2. Text past `longest` characters ends in an ellipsis."""
-    writer = _Writer(decimals)
+    writer = _TreeWriter(decimals)
     for part in bottom_up(*trees):
         text = writer.write(part)
         if len(text.body) > longest:
@@ -42,7 +42,7 @@ def written(trees: Sequence[Node], decimals: bool, longest: int) -> list[str]:
     return [writer.texts[tree].signed() for tree in trees]
 
 
-class _Writer:
+class _TreeWriter:
     def __init__(self, decimals: bool) -> None:
         self.texts: dict[Node, _Text] = {}
         self._decimals = decimals

@@ -1,7 +1,7 @@
 """The rows of a table, a block at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, TextIO
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import is_number
-from gdtui.inputs.tables.known_words import CELL_TYPE, KnownWords
 from gdtui.inputs.tables.layout import Layout
 from gdtui.inputs.tables.records import (
     COMMENT,
@@ -23,11 +22,45 @@ from gdtui.inputs.tables.records import (
     split,
 )
 
+_WORD_WIDTH = 16  # bytes. numpy cuts a longer cell to this, and then it matches no shorter word.
+_WORD_TYPE = np.dtype(f"S{_WORD_WIDTH}")
+_MOST_WORDS = 16
 Cells = NDArray[Any] | Sequence[str]
 CellType = type | tuple[str, ...]  # a kind of number, `object` for any text, or the only words
 
 _NUMBER_START = re.compile(r" ?-?\d")
 _SWAP = bytes.maketrans(b",.", b".,")
+
+
+class KnownWords(Sequence[str]):
+    """Cells of a few short words, each kept as its place among `words` and not as a string."""
+
+    def __init__(self, words: tuple[str, ...], places: NDArray[np.uint8]) -> None:
+        self.words, self.places = words, places
+
+    @staticmethod
+    def suit(words: Collection[str]) -> bool:
+        few = 0 < len(words) <= _MOST_WORDS
+        return few and all(word.isascii() and len(word) < _WORD_WIDTH for word in words)
+
+    @classmethod
+    def among(cls, cells: NDArray[Any], words: tuple[str, ...]) -> "KnownWords":
+        """Raises ValueError if a cell is none of the words."""
+        # Comparing two whole numbers for each cell is far quicker than comparing text.
+        front, back = np.ascontiguousarray(cells).view(np.uint64).reshape(-1, 2).T
+        halves = np.array(words, _WORD_TYPE).view(np.uint64).reshape(-1, 2)
+        counted = np.zeros(len(cells), np.uint8)
+        for place, (first, second) in enumerate(halves, 1):
+            counted += ((front == first) & (back == second)) * np.uint8(place)
+        if not counted.all():
+            raise ValueError
+        return cls(words, counted - 1)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self.words[self.places[row]]
 
 
 def _swapped(texts: list[str]) -> list[str]:
@@ -72,7 +105,7 @@ class BlockReader:
         try:
             rows = np.loadtxt(
                 swapped(lines),
-                dtype=[("", CELL_TYPE if isinstance(kind, tuple) else kind) for kind in types],
+                dtype=[("", _WORD_TYPE if isinstance(kind, tuple) else kind) for kind in types],
                 delimiter=None if separator == SPACES else separator,
                 comments=None,
                 quotechar='"',

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.engine import Vector
-from gdtui.inputs.tables.blocks import Cells, CellType
+from gdtui.inputs.tables.blocks import Cells, CellType, KnownWords
 from gdtui.inputs.tables.cells import (
     MISSING,
     MISSING_AMONG_NUMBERS,
@@ -19,12 +19,14 @@ from gdtui.inputs.tables.cells import (
     read_cell,
     trimmed,
 )
-from gdtui.inputs.tables.known_words import KnownWords
 from gdtui.settings import MAX_PARAMETERS
 from gdtui.text import exact
 
 FEW_VALUES = 12  # text with no more values than this is data by default
 _MOST_SLIPS = 0.05  # a larger share of words among numbers is not a matter of typing slips
+_RARE = 0.01  # of the rows
+_ALIKE = 0.85  # of the letters of two labels
+_MANY_CELLS = 50  # fewer are as quickly read one at a time
 _LAST_CODE = Kind.WORD + MAX_PARAMETERS + 1  # shared by all further words
 _MOST_SPELLINGS = 256  # so that a code fits in a byte
 _DASHES = MISSING_AMONG_NUMBERS - {"none"}
@@ -47,7 +49,7 @@ class Categories(NamedTuple):
 
     def misspelt(self) -> list[int]:
         """The codes of rare labels that are spelled almost like a common one."""
-        few = max(1, 0.01 * self.counts.sum())
+        few = max(1, _RARE * self.counts.sum())
         usual = list(compress(self.labels, self.counts > 2 * few))
         rare = np.flatnonzero(self.counts <= few).tolist() if usual else []
         return [code for code in rare if any(_alike(self.labels[code], each) for each in usual)]
@@ -59,7 +61,7 @@ def _alike(one: str, other: str) -> bool:
     one, other = label_key(one), label_key(other)
     if any(map(str.isdigit, one + other)):
         return False
-    return sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() > 0.85
+    return sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() > _ALIKE
 
 
 class Column:
@@ -84,12 +86,8 @@ class Column:
 
     def cell_type(self, decimal_mark: Kind) -> CellType:
         """What the next cells can be parsed as without losing what their spelling tells."""
-        if (
-            self._word_codes
-            and not self.units
-            and self.cells is None
-            and KnownWords.suit(self._spellings)
-        ):
+        only_words = self._word_codes and not self.units
+        if only_words and self.cells is None and KnownWords.suit(self._spellings):
             return tuple(self._spellings)
         if self._rows < self._wary_until or self._word_codes or self.cells is not None:
             return object
@@ -129,7 +127,7 @@ class Column:
 
     def _add_plain(self, rows: slice, cells: Sequence[str]) -> bool:
         """Convert them all at once, if their spelling holds nothing new."""
-        if not self.units or len(cells) < 50:
+        if not self.units or len(cells) < _MANY_CELLS:
             return False
         text = "\n".join(map(_AS_NAN.get, cells, cells)) + "\n"
         kind = Kind.NUMBER

@@ -121,7 +121,6 @@ class Encoding:
         y = np.asarray(every if rows.all() and not table.huge else every[rows], dtype=float)
         x = self.matrix(table, features, rows, last_use)
         y = y.view()
-        x.flags.writeable = y.flags.writeable = (
-            False  # the table may serve another choice of columns later
-        )
+        # The table may serve another choice of columns later.
+        x.flags.writeable = y.flags.writeable = False
         return Data(x, self.feature_names, y, self.target.name, self.target.labels, self.groups)

@@ -26,15 +26,15 @@ def check_numbers(table: Table, column: Column, way_out: str) -> None:
         raise InputError(f"Column {name} is empty. Fill it, or {way_out}.")
     if column.words:
         row, word = column.first_word()
-        line, word = table.line_of(row), quoted(word)[1:-1]
+        line, word = table.line_of(row), quoted(word)
         if not column.numeric:
             raise InputError(
-                f"Column {name} holds text, not numbers ('{word}' on line {line}). "
+                f"Column {name} holds text, not numbers ({word} on line {line}). "
                 f"Write it as numbers, or {way_out}."
             )
         more = f" (and {column.words - 1:,} more below)" if column.words > 1 else ""
         raise InputError(
-            f"Line {line} has '{word}' among the numbers of column {name}{more}. "
+            f"Line {line} has {word} among the numbers of column {name}{more}. "
             f"Correct it, write NA if it is missing, or {way_out}."
         )
     if column.fault:

@@ -6,6 +6,10 @@ from itertools import pairwise
 from gdtui.inputs.tables.cells import Kind, folded, is_number, is_word, read_cell
 
 YEAR = re.compile(r"\s*(19|20)\d\d\s*")
+_NEARBY_YEARS = 100
+_EVEN_STEPS = 1.01  # the longest over the shortest
+# How far a value lies outside its column, in units of the widest gap within that column.
+_FAR, _VERY_FAR = 1.5, 3
 
 
 def is_header(row: list[str], below: list[list[str]]) -> bool | None:
@@ -21,9 +25,8 @@ def is_header(row: list[str], below: list[list[str]]) -> bool | None:
     if len(values) < 2 or not counts_up or len(values) != sum(map(is_number, row)):
         return False
     if YEAR.fullmatch(row[places[0]]):
-        recurs = any(
-            abs(read_cell(cell).value - values[0]) < 100 for cell in columns[places[0]][:3]
-        )
+        first_cells = map(read_cell, columns[places[0]][:3])
+        recurs = any(abs(cell.value - values[0]) < _NEARBY_YEARS for cell in first_cells)
         return places[0] > 0 and not recurs
     if values[0] != 0:
         return False
@@ -60,15 +63,14 @@ def _is_numbering(values: list[float], columns: list[list[str]]) -> bool | None:
         steps = [after - before for before, after in pairwise([value, *numbers])]
         recurs += value in numbers
         rises |= min(steps) > 0
-        continues |= len(steps) > 1 and 0 < max(steps) < 1.01 * min(steps)
-        # How far outside the column it lies, beside the widest gap within the column.
+        continues |= len(steps) > 1 and 0 < max(steps) < _EVEN_STEPS * min(steps)
         gaps = [after - before for before, after in pairwise(sorted(numbers))]
         widest = max([*gaps, 1.0 if len(numbers) < 3 else 1e-300])
         distances.append(max(min(numbers) - value, value - max(numbers), 0) / widest)
-    far, furthest = sum(distance > 1.5 for distance in distances), max(distances, default=0)
+    far, furthest = sum(distance > _FAR for distance in distances), max(distances, default=0)
     if continues:
-        return None if furthest > 3 else False
-    if far > 1 or furthest > 3 or (len(values) > 2 and (far or fractional > 1)):
+        return None if furthest > _VERY_FAR else False
+    if far > 1 or furthest > _VERY_FAR or (len(values) > 2 and (far or fractional > 1)):
         return True
     if fractional == len(values) and not rises:
         return True

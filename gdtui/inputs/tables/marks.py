@@ -26,7 +26,8 @@ def settle_marks(columns: Sequence[Column], separator: str) -> None:
             _read_with(column, own[0], "")
         elif doubts and len(in_file) == 1:
             (mark,) = in_file
-            _read_with(column, mark, f"other columns have {_NAMES[mark]}")
+            reason = f"other columns have {_NAMES[mark]}"
+            _read_with(column, mark, reason, points_need_note=False)
         elif len(doubts) == 2:
             _refuse_mixture(column, doubts)
         elif doubts:
@@ -57,7 +58,9 @@ def _suits_thousands(column: Column, doubt: Kind) -> bool:
     return len(whole) > 0 and bool(np.sort(whole)[len(whole) // 2] > np.nanmax(doubtful, initial=0))
 
 
-def _read_with(column: Column, decimal_mark: Kind, reason: str) -> None:
+def _read_with(
+    column: Column, decimal_mark: Kind, reason: str, points_need_note: bool = True
+) -> None:
     for doubt, mark in _CERTAIN.items():
         if not column.has(doubt):
             continue
@@ -68,7 +71,7 @@ def _read_with(column: Column, decimal_mark: Kind, reason: str) -> None:
             column.values[grouped] = np.rint(column.values[grouped] * 1000)
             value = round(value * 1000)
             reason = reason or f"its other numbers have {_NAMES[decimal_mark]}"
-        elif reason.startswith("other columns") and mark == Kind.POINT:
+        elif mark == Kind.POINT and not points_need_note:
             continue
         if reason:
             role = "a decimal mark" if mark == decimal_mark else "a thousands separator"

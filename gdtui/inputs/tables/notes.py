@@ -18,13 +18,14 @@ from gdtui.settings import Settings
 from gdtui.text import count
 
 _GLANCE = 1_000  # rows
+_AGREE_BY_CHANCE = 3  # rows
 
 
 def on_fit(encoding: Encoding, training: Rows) -> Iterator[str]:
     labels, coding = encoding.target.labels or (), ""
-    if len(labels) == 2:
-        coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)" * (labels != ("0", "1"))
-    elif labels:
+    if len(labels) == 2 and labels != ("0", "1"):
+        coding = f" ({quoted(labels[1])} is 1, {quoted(labels[0])} is 0)"
+    elif labels and len(labels) != 2:
         coding = f" ({count(len(labels), 'label')}: {listed(labels, 4)})"
     names = listed([feature.name for feature in encoding.features])
     rows = count(int(np.count_nonzero(training)), "row")
@@ -114,7 +115,7 @@ def on_copies(columns: Sequence[Column], encoding: Encoding, training: Rows) -> 
     found = [
         feature.name
         for index, feature in enumerate(encoding.features)
-        if len(few) > 3 and copies(index, few) and copies(index, training)
+        if len(few) > _AGREE_BY_CHANCE and copies(index, few) and copies(index, training)
     ]
     if found:
         yield (

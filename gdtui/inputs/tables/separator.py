@@ -13,6 +13,7 @@ from gdtui.settings import MAX_PARAMETERS
 SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those least likely inside a value come first
 MAX_COLUMNS = 50_000
 _SAMPLE_CELLS = 5_000
+_MOSTLY_EVEN = 0.8  # the share of the lines that have the usual number of cells
 
 
 def find_separator(lines: list[str], known: str | None = None) -> tuple[str, list[Record]]:
@@ -40,7 +41,7 @@ def _rows_of_labels(lines: list[str], separator: str) -> list[Record]:
     rows = [row for row in records if len(row.cells) == width and not is_comment(row.cells)]
     columns = zip(*(row.cells for row in rows), strict=True)
     recurring = sum(len(set(cells)) < len(cells) for cells in columns)
-    return rows if recurring > 1 and len(rows) > 0.8 * len(records) else []
+    return rows if recurring > 1 and len(rows) > _MOSTLY_EVEN * len(records) else []
 
 
 def sample_records(lines: list[str], separator: str) -> list[Record]:

@@ -23,6 +23,7 @@ from gdtui.inputs.tables.separator import MAX_COLUMNS
 from gdtui.settings import MAX_PARAMETERS, Settings
 
 SAMPLE_LINES = 120
+SAMPLE_CHARACTERS, LONGEST_PREAMBLE = 1 << 17, 10_000  # the second is in lines
 LONGEST_LINE = 40 * MAX_COLUMNS
 FIRST_BLOCK = 1 << 13  # characters; blocks then double up to a few milliseconds' work
 LARGEST_BLOCK = 1 << 18
@@ -150,11 +151,13 @@ def _sample(text: TextIO) -> list[str]:
     """The first lines: enough that hold digits to show the layout, after any length of preamble."""
     lines: list[str] = []
     likely_rows = characters = 0
-    while likely_rows < SAMPLE_LINES and len(lines) < 10_000 and (line := text.readline()):
+    while (
+        likely_rows < SAMPLE_LINES and len(lines) < LONGEST_PREAMBLE and (line := text.readline())
+    ):
         lines.append(line.removeprefix("\ufeff"))
         likely_rows += not line.startswith("#") and bool(re.search(r"\d", line))
         characters += len(line)
-        if characters > (1 << 17 if likely_rows > 5 else 4 * LONGEST_LINE):
+        if characters > (SAMPLE_CHARACTERS if likely_rows > 5 else 4 * LONGEST_LINE):
             break
     return lines
 

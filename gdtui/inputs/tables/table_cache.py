@@ -51,11 +51,7 @@ def users_table(
 
 
 def _table_in(
-    version: object,
-    file: IO[bytes],
-    settings: Settings,
-    role: str,
-    on_progress: ProgressCallback,
+    version: object, file: IO[bytes], settings: Settings, role: str, on_progress: ProgressCallback
 ) -> Table:
     key = (version, settings.encoding, settings.header, settings.sheet)
     if role in _last_tables and _last_tables[role][0] == key:

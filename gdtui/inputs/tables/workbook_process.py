@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 MOST_MEMORY = 1_500_000_000
+_ROWS_LOOKED_AT, _ROWS_OF_A_COVER = 200, 12
 
 
 def _chosen(wanted: str, names: list[str]) -> str | None:
@@ -28,8 +29,9 @@ def _spelled(cell: object) -> str:
 
 def _is_a_table(rows: list[list[Any]]) -> bool:
     """A cover sheet is not: it has a single column, or words and hardly any numbers."""
-    wide = [row for row in rows[:200] if sum(cell != "" for cell in row) > 1]
-    return len(wide) > 12 or sum(any(type(cell) is float for cell in row) for row in wide) > 1
+    wide = [row for row in rows[:_ROWS_LOOKED_AT] if sum(cell != "" for cell in row) > 1]
+    with_numbers = sum(any(type(cell) is float for cell in row) for row in wide)
+    return len(wide) > _ROWS_OF_A_COVER or with_numbers > 1
 
 
 def main() -> None:

@@ -1,9 +1,10 @@
 """Keeps the part of a picture that does not move, for as long as its problem lives."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from gdtui.engine import Problem
+from gdtui.lab.builder import recent
 from gdtui.plots.canvas import Canvas
 from gdtui.text import character_set
 
@@ -15,13 +16,7 @@ _KEPT = 8
 
 def kept(problem: Problem, key: tuple[object, ...], make: Callable[[], Kept]) -> Kept:
     """`key` must hold all that `make` depends on besides the problem."""
-    store: dict[tuple[object, ...], Any] = problem.remember("backdrops", dict)
-    key = (*key, character_set())
-    thing: Kept = store.pop(key) if key in store else make()
-    store[key] = thing
-    if len(store) > _KEPT:
-        del store[next(iter(store))]
-    return thing
+    return recent(problem.remember("backdrops", dict), (*key, character_set()), make, _KEPT)
 
 
 def backdrop(problem: Problem, key: tuple[object, ...], draw: Callable[[], Drawing]) -> Drawing:

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdtui.engine import DataFit, Layer, quiet
 from gdtui.text import num
-from gdtui.text.lines import Line, width_of
+from gdtui.text.lines import Line, joined, width_of
 from gdtui.text.palette import FAINT, SLOPE, WEIGHT
 
 
@@ -27,8 +27,8 @@ def _lines(fit: DataFit, layers: list[Layer], digits: int, worded: bool) -> list
         return num(value, digits).replace("-", "−"), style
 
     def product(name: str, words: str, factors: Line, result: float) -> Line:
-        times = [span for factor in factors for span in ((" × ", ""), factor)][1:]
-        said = [(f"{words} = ", FAINT)] * worded
+        times = joined(([factor] for factor in factors), " × ")
+        said = [(f"{words} = ", FAINT)] if worded else []
         return [(f"{name} = ", ""), *said, *times, (" = ", ""), number(result, SLOPE)]
 
     lines: list[Line] = [[("row 1: δ[out] = ", ""), number(slopes[-1][0], SLOPE)]]
@@ -42,13 +42,9 @@ def _lines(fit: DataFit, layers: list[Layer], digits: int, worded: bool) -> list
         lines.append(product(f"δ[{layer.units[0]}]", words, factors, slopes[index][0]))
     first = layers[0]
     given = fit.design(fit.sample(rows).data.features[:1])[0, int(fit.intercept)]
-    name, factors = (
-        f"w[{first.inputs[0]}→{first.units[0]}]",
-        [number(slopes[0][0], SLOPE), number(given)],
-    )
+    name = f"w[{first.inputs[0]}→{first.units[0]}]"
+    factors = [number(slopes[0][0], SLOPE), number(given)]
     lines.append(product(f"slope of {name}", "δ × input", factors, slopes[0][0] * given))
     whole = np.asarray(first.weight_slopes)[0, 0]
-    return [
-        *lines,
-        [(f"over {'all ' * (rows == fit.rows)}{rows:,} rows: ", ""), number(whole, SLOPE)],
-    ]
+    over = f"over all {rows:,} rows: " if rows == fit.rows else f"over {rows:,} rows: "
+    return [*lines, [(over, ""), number(whole, SLOPE)]]

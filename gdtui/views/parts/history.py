@@ -13,6 +13,7 @@ from gdtui.plots.picture import Picture, Space
 
 _GHOST_STEPS = 100
 _MOST_FALL = 1e8
+_MOST_RISE = 0.7  # of the first loss, that the chart shows of a run that diverges
 _ROUNDING = 4e-16
 
 
@@ -55,7 +56,7 @@ def draw_rival_losses(scene: Scene, space: Space) -> Picture:
         """A run that explodes, or that plunges to 0, would flatten all the others."""
         if losses.min() >= 0 and not scene.setup.gap:
             losses = losses.clip(min=losses[0] / _MOST_FALL)
-        ceiling = max(losses[:2].max(), losses[0] + 0.7 * abs(losses[0]))
+        ceiling = max(losses[:2].max(), losses[0] + _MOST_RISE * abs(losses[0]))
         return losses.clip(max=ceiling) if rival.outcome == "diverged" else losses
 
     series = [_heights(scene, rival.run) for rival in scene.rivals]

@@ -49,7 +49,7 @@ class RivalsView(RunView):
 
     def _standings(self, scene: Scene, digits: int, terse: bool = False) -> Table:
         """Work is the multiplications that the textbook form of the method needs."""
-        table = [["", *["α"] * self.sets_method, "steps", "loss", "work", ""]]
+        table = [["", "α", "steps", "loss", "work", ""]]
         for rival, pen in zip(scene.rivals, RIVALS, strict=False):
             run, outcome = rival.run, rival.outcome
             status = "" if outcome == "unfinished" and not run.finished else outcome
@@ -58,11 +58,11 @@ class RivalsView(RunView):
             if terse:
                 status = status and ("✓" if outcome == "converged" else "✗")
                 label = run.method if self.sets_method else label
-            alpha = [_rate(run, digits, terse)] * self.sets_method
             work = num(run.step * run.plan.work_per_step, 2)
-            numbers = [*alpha, str(run.step), num(run.loss, digits), work]
+            numbers = [_rate(run, digits, terse), str(run.step), num(run.loss, digits), work]
             table.append([f"{pen.mark} {label}", *numbers, status])
-        return table
+        # Where the rivals are rates, each one's name already gives its α.
+        return table if self.sets_method else [row[:1] + row[2:] for row in table]
 
 
 def _rate(run: Run, digits: int, terse: bool) -> str:
