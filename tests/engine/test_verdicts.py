@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from engine.support import descend, named, table, verdict
 
-from benchmarks.audit.oracle import read_flags
+from benchmarks.audit.runs import read_flags
 from gdtui.engine import OUTCOMES, judge, minimum, run
 from gdtui.inputs.formula import read_formula
 

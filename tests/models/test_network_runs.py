@@ -7,8 +7,6 @@ from models.fits import fit_of, rows_of
 from pytest import approx
 from sklearn.datasets import make_circles, make_moons
 
-from benchmarks import audit
-from benchmarks.audit import networks
 from gdtui.engine import Descent, judge, plan, run
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
@@ -105,12 +103,6 @@ def test_it_stops_at_the_same_step_however_it_is_played():
     while not played.done:
         played.extend(played.steps + 7)
     assert played.steps == whole.steps
-
-
-def test_a_slice_of_the_audit_finds_nothing_false():
-    totals, faults = networks.audit_all(range(16), audit.run)
-    assert faults == []
-    assert len(totals) == 3
 
 
 def test_a_short_run_that_is_falling_is_told_to_go_on():

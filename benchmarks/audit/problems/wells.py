@@ -10,6 +10,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from benchmarks.audit.problems.surface import FAR, Bottom, Surface
+
 # The text, the value and the derivative.
 WELLS = [
     ("{}^2", lambda u: u**2, lambda u: 2 * u),
@@ -19,7 +21,11 @@ WELLS = [
     ("abs({})", np.abs, np.sign),
     ("cosh({})", np.cosh, np.sinh),
     ("(exp({0})-{0}-1)", lambda u: np.exp(u) - u - 1, np.expm1),
-    ("(log(1+exp({0}))-{0}/2-log(2))", lambda u: np.log(np.cosh(u / 2)), lambda u: expit(u) - 0.5),
+    (
+        "(log(1+exp({0}))-{0}/2-log(2))",
+        lambda u: np.logaddexp(u / 2, -u / 2) - np.log(2),
+        lambda u: expit(u) - 0.5,
+    ),
     ("sqrt(1+{}^2)", lambda u: np.hypot(1, u), lambda u: u / np.hypot(1, u)),
     ("log(1+{}^2)", lambda u: np.log1p(u**2), lambda u: 2 * u / (1 + u**2)),
     ("(1-exp(-{}^2))", lambda u: 1 - np.exp(-(u**2)), lambda u: 2 * u * np.exp(-(u**2))),
@@ -37,58 +43,64 @@ WELLS = [
     ("(0-{}^2)", lambda u: -(u**2), lambda u: -2 * u),
 ]
 NEARBY = np.linspace(-4, 4, 1601) + 1.234e-4
+AHEAD = np.concatenate([[0], np.linspace(0.01, 8, 800), np.geomspace(8.01, 1e7, 400)])
+EVERYWHERE = np.append(np.linspace(-4, 4, 80_001), [-1e50, -700, 700, 1e50])
 
 
 @dataclass
-class Formula:
+class Wells(Surface):
     words: list[str]
     mixing: np.ndarray  # u = mixing @ w + shifts
     shifts: np.ndarray
     weights: np.ndarray
     constant: float
     wells: list
-    rows = 0
 
     def coordinates(self, w):
-        return self.mixing @ w + self.shifts
+        return w @ self.mixing.T + self.shifts
 
-    def loss(self, w):
-        parts = zip(self.weights, self.wells, self.coordinates(w), strict=True)
+    def losses(self, points):
+        parts = zip(self.weights, self.wells, self.coordinates(points).T, strict=True)
         return self.constant + sum(weight * well[1](u) for weight, well, u in parts)
+
+    loss = losses
 
     def gradient(self, w):
         slopes = [well[2](u) for well, u in zip(self.wells, self.coordinates(w), strict=True)]
         return self.weights * slopes @ self.mixing
 
-    def minimum_near(self, w, scaled):
-        """The nearest local minimum, or None."""
-        best = []
-        for (_, _, slope), u in zip(self.wells, self.coordinates(w), strict=True):
-            grid = np.concatenate([u + NEARBY, NEARBY])
-            signs = np.sign(slope(grid))
-            rises = np.flatnonzero((signs[:-1] < 0) & (signs[1:] > 0) & (np.diff(grid) > 0))
-            rises = rises[np.diff(grid)[rises] < 1]
-            if not len(rises):
-                return None
-            i = rises[np.abs(grid[rises] - u).argmin()]
-            best.append(brentq(slope, grid[i], grid[i + 1], xtol=1e-15, maxiter=500))
-        best = np.linalg.solve(self.mixing, best - self.shifts)
-        return np.where(np.abs(best) < 1e-13, 0, best)
-
-    def nearest(self, best, points, scaled):
-        return best
-
-    def has_lower_than(self, w):
-        grid = np.linspace(-60, 60, 24_001)
+    def bottom(self, w):
         pairs = zip(self.wells, self.coordinates(w), strict=True)
-        return any(np.nanmin(well[1](grid)) < well[1](u) - 1e-6 for well, u in pairs)
+        ends = np.array([_way_down(slope, u) for (_, _, slope), u in pairs])
+        point = np.linalg.solve(
+            self.mixing, np.nan_to_num(ends, posinf=FAR, neginf=-FAR) - self.shifts
+        )
+        point = np.where(np.abs(point) < 1e-13, 0, point)
+        return Bottom("minimum" if np.isfinite(ends).all() else "endless", point, self.loss(point))
 
-    def falls_for_ever(self, w):
-        for (_, _, slope), u in zip(self.wells, self.coordinates(w), strict=True):
-            way = -np.sign(slope(u)) or np.sign(u)
-            if (way * slope(u + way * np.geomspace(1e-6, 1e6, 400)) <= 0).all():
-                return True
-        return False
+    def lowest(self):
+        floors = [np.nanmin(value(EVERYWHERE)) for _, value, _ in self.wells]
+        return self.constant + self.weights @ floors
+
+    def has_another_as_low(self, best):
+        """Only the cosine repeats."""
+        return any("cos(" in text for text, _, _ in self.wells)
+
+
+def _way_down(slope, u):
+    """Where it ends: at the first place where the curve turns up again, or at infinity."""
+    faded = None
+    for way in (1, -1) if not slope(u) > 0 else (-1, 1):
+        grid = way * np.sort(np.append(way * u + AHEAD, NEARBY[way * u < NEARBY]))
+        rises = np.nan_to_num(way * slope(grid))
+        if not rises.any():
+            faded = way
+        elif rises[rises != 0][0] < 0:
+            if not (rises > 0).any():
+                return way * np.inf
+            turn = (rises > 0).argmax()
+            return brentq(slope, grid[turn - 1], grid[turn], xtol=1e-15, maxiter=500)
+    return u if faded is None else faded * np.inf
 
 
 def draw(random):
@@ -109,4 +121,4 @@ def draw(random):
         terms.append(f"{weight:g}*" + well[0].format(f"({inner.lstrip('+')}{shift:+g})"))
     start = np.linalg.solve(mixing, random.normal(0.5, 2, n) - shifts).round(1)
     words = ["+".join(terms) + f"{constant:+g}", "--start", ",".join(f"{x:g}" for x in start)]
-    return Formula(words, mixing, shifts, weights, constant, wells)
+    return Wells(words, mixing, shifts, weights, constant, wells)
