@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from collections import Counter
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -43,3 +44,10 @@ def test_only_one_file_uses_private_parts_of_textual():
     files = [file for file in NODES if file.startswith("tui/")]
     found = {file for file in files for node in NODES[file] if uses_private_part(file, node)}
     assert found == {"tui/textual_private.py"}
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        n.name for nodes in NODES.values() for n in nodes if isinstance(n, ast.ClassDef)
+    )
+    assert [name for name, times in names.items() if times > 1] == []

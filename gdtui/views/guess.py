@@ -66,11 +66,13 @@ class GuessView(CurveView):
         headline, parts = "Your move", []
         if scene.shows("loss") and len(guesses(scene)) > 1:
             before, now = _losses(scene)[-2:]
-            if num(before, 4) == num(now, 4):
-                headline, parts = "The same loss", [f"The loss is still {num(now, 4)}."]
+            old, new = num(before, 4), num(now, 4)
+            if old == new:
+                headline, parts = "The same loss", [f"The loss is still {new}."]
+            elif now < before:
+                headline, parts = "The loss fell", [f"The loss fell from {old} to {new}."]
             else:
-                headline = f"The loss {'fell' if now < before else 'rose'}"
-                parts = [f"{headline} from {num(before, 4)} to {num(now, 4)}."]
+                headline, parts = "The loss rose", [f"The loss rose from {old} to {new}."]
         if slope is not None:
             parts.append(f"The tangent falls to the {'right' if slope < 0 else 'left'}.")
         return Remark(headline, " ".join(parts) or "Move with ← and →, or press w to type a guess.")

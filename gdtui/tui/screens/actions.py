@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 THIS_PAGE, ANYWHERE = "On this page", "Anywhere"
+WHILE_TYPING = 0.8  # seconds, within which a key belongs to the answer that the last one began
 ROWS_A_KEY = 3  # that an arrow scrolls text by
 
 _NAMES = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "Esc"}

@@ -41,9 +41,6 @@ class Debugger(Controller):
         self.watch([self.path], self.run_again)
         self.run_again()
 
-    def close(self) -> None:
-        self.cancel()
-
     def run_again(self) -> None:
         def work(on_progress: ProgressCallback) -> Finish:
             diagnosis = debug_file(self.path, self.launch, on_progress)

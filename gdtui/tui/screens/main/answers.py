@@ -3,12 +3,11 @@
 from dataclasses import dataclass, replace
 
 from gdtui.lab.setup import Setup
+from gdtui.tui.screens.actions import WHILE_TYPING
 from gdtui.tui.screens.dialogs import Prompt
 from gdtui.tui.screens.main import contents
 from gdtui.tui.screens.main.state import State
 
-# Seconds. Nobody reads a new page's question as quickly as this.
-_WHILE_TYPING = 0.8
 # Hint, step and quit. They work even where a formula could begin with one of them.
 _NEVER_OPENERS = ("h", "n", "q")
 
@@ -42,7 +41,7 @@ class Answering:
             key, state.clock(), (study.lesson_index, study.page_index), state.lab.setup
         )
         earlier, self._earlier = self._earlier, None
-        if earlier and here.at - earlier.at >= _WHILE_TYPING:
+        if earlier and here.at - earlier.at >= WHILE_TYPING:
             earlier = None
         if earlier and earlier.typed.isdecimal():
             if key == "enter":

@@ -6,15 +6,12 @@ from typing import TYPE_CHECKING
 from gdtui.course.practice.drills import TOPICS
 from gdtui.course.practice.schedule import kinds_named, lesson_of
 from gdtui.course.practice.session import Practice
-from gdtui.tui.screens.actions import ROWS_A_KEY, Action, action_for
+from gdtui.tui.screens.actions import ROWS_A_KEY, WHILE_TYPING, Action, action_for
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.dialogs import Menu, Option, Prompt
 
 if TYPE_CHECKING:
     from gdtui.course.classroom.membership import Membership
-
-# Seconds. An Enter this soon after a choice's number belongs to it, and must not skip the reply.
-_WHILE_TYPING = 0.8
 
 
 class PracticeController(Controller):
@@ -24,7 +21,7 @@ class PracticeController(Controller):
         self.cursor = 0
         # The lesson to open once practice has closed.
         self.lesson_wanted: str | None = None
-        self._chosen_at = -_WHILE_TYPING
+        self._chosen_at = -WHILE_TYPING
 
     def actions(self) -> list[Action]:
         card, action = self.practice.card, partial(Action, group="Practice")
@@ -56,8 +53,10 @@ class PracticeController(Controller):
     def take_key(self, key: str) -> bool:
         """A key that has no action begins a typed answer, and a number gives a choice."""
         card = self.practice.card
-        if key == "enter" and self.clock() - self._chosen_at < _WHILE_TYPING:
-            self._chosen_at = -_WHILE_TYPING
+        if key == "enter" and self.clock() - self._chosen_at < WHILE_TYPING:
+            self._chosen_at = (
+                -WHILE_TYPING
+            )  # It belongs to the choice, and must not skip the reply.
         elif card.options and key.isdecimal() and 1 <= int(key) <= len(card.options):
             self._chosen_at = self.clock()
             self.pick(int(key) - 1)
