@@ -17,7 +17,12 @@ from gdtui.engine.numerics.problems.problem import Formula, Problem
 from gdtui.engine.numerics.problems.terms import term_count
 from gdtui.engine.numerics.runs.descent import Descent, run
 from gdtui.engine.numerics.runs.plan import Plan, plan
-from gdtui.engine.verdict.experiments.held_out import HeldOutPoint, held_out_axes, held_out_curve
+from gdtui.engine.verdict.experiments.held_out import (
+    HeldOutPoint,
+    held_out_axes,
+    held_out_curve,
+    spaced_steps,
+)
 from gdtui.engine.verdict.experiments.sweep import steps_needed
 from gdtui.engine.verdict.finding import OUTCOMES
 from gdtui.engine.verdict.verdict import Verdict, judge, judge_trace
@@ -51,6 +56,7 @@ __all__ = [
     "plan",
     "quiet",
     "run",
+    "spaced_steps",
     "steps_needed",
     "term_count",
     "times_alpha",

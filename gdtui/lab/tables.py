@@ -6,7 +6,7 @@ from gdtui.engine import DataFit
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Table
-from gdtui.settings import flag_words
+from gdtui.settings import flag, flag_words
 from gdtui.text import num
 from gdtui.text.lines import Line, columns
 from gdtui.text.palette import FAINT
@@ -49,15 +49,17 @@ def advice_flags(scene: Scene) -> str | None:
     after = scene.setup.settings.changed(scene.verdict.fix)
     added: list[str] = []
     dropped = []
-    for name in scene.verdict.fix:
-        if (value := getattr(after, name)) is None:
-            dropped.append(f"--{name}")
+    for name, value in scene.verdict.fix.items():
+        if value is None:
+            dropped.append(flag(name))
         else:
-            added += flag_words(name, value)
-    ways = [f"with {' '.join(added)}"] * bool(added)
-    ways += [f"without {' or '.join(dropped)}"] * bool(dropped)
+            added += flag_words(name, getattr(after, name))
     # No full stop, which would be copied with the last flag.
-    return f"Run it again {' and '.join(ways)}" if ways else None
+    if added and dropped:
+        return f"Run it again with {' '.join(added)} and without {' or '.join(dropped)}"
+    if dropped:
+        return f"Run it again without {' or '.join(dropped)}"
+    return f"Run it again with {' '.join(added)}" if added else None
 
 
 def tabled(table: Table, left: int = 0) -> list[Line]:

@@ -6,7 +6,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gdtui.common.errors import InputError
-from gdtui.engine import DataFit, HeldOutPoint, Problem, held_out_axes, held_out_curve, quiet
+from gdtui.engine import (
+    DataFit,
+    HeldOutPoint,
+    Problem,
+    held_out_axes,
+    held_out_curve,
+    quiet,
+    spaced_steps,
+)
 from gdtui.lab.builder import Job
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
@@ -22,9 +30,6 @@ from gdtui.views import boundary, data
 from gdtui.views.parts.base import RunView
 
 _NAMES = {"steps": "steps", "degree": "degree", "penalty": "λ"}
-# Every step at first, and then about 3% apart. They do not depend on the playhead, so each is
-# scored once.
-_STEPS = np.unique(np.r_[0, 1.03 ** np.arange(470)].astype(int))
 _STEPS_AT_ONCE = 16
 _LONG_RUN = 200  # steps, past which they are on a log scale
 _WIDEST_RATIO = 30  # to the lowest held-out loss; a loss further from it leaves the chart
@@ -100,7 +105,7 @@ class HoldoutView(RunView):
 def _by_step(scene: Scene, fit: DataFit, job: Job) -> tuple[HeldOutPoint, ...]:
     run = scene.run
     known: dict[int, HeldOutPoint] = job.keep(("holdout", run.descent), dict)
-    wanted = [*_STEPS[run.step > _STEPS].tolist(), run.step]
+    wanted = spaced_steps(run.step)
     missing = [step for step in wanted if step not in known]
     for first in range(0, len(missing), _STEPS_AT_ONCE):
         if first:

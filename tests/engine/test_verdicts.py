@@ -60,7 +60,7 @@ CASES = [
     ("exp(x) + 5", "--method newton", "unbounded", "falls-to-a-floor", False),
     ("tanh(x)", "--steps 99", "unbounded", "falls-to-a-floor", False),
     ("1/x", "--start 1 --method newton", "unbounded", "falls-to-a-floor", False),
-    ("1/x", "--start -1 --steps 5", "unbounded", "keeps-falling", False),
+    ("1/x", "--start -1 --steps 5", "unfinished", "none-in-sight", False),
     ("bowl", "--alpha 0.1", "oscillating", "at-limit", True),
     ("parabola", "--alpha 1 --stop loss", "oscillating", "at-limit", True),
     ("x^4", "--alpha 0.5 --start 1 --stop loss", "oscillating", "not-settling", True),
@@ -228,8 +228,8 @@ def test_the_advice_for_sgd_converges(given):
 
 
 def test_advised_steps_are_a_roomy_limit():
-    found = verdict("sqrt(1 + x^2)", method="newton", start=1.1, steps=3)
-    assert found.fix == {"method": "gd", "steps": 100}
+    found = verdict("sqrt(1 + x^2)", method="newton", start=50, alpha=0.01, steps=3)
+    assert found.fix["steps"] == 100
     assert verdict("parabola", alpha=0.3, steps=3).fix == {"steps": 100}
 
 
@@ -380,7 +380,7 @@ def test_a_floor_is_found_beyond_a_pole():
 
 def test_advice_that_drops_a_schedule_says_so():
     found = verdict("cars", schedule="cosine", steps=20)
-    assert found.fix["schedule"] == "inverse" and "schedule" in found.advice
+    assert found.fix["schedule"] is None and "schedule" in found.advice
 
 
 @pytest.mark.parametrize("search", ["backtracking", "exact"])

@@ -56,19 +56,22 @@ def test_the_curve_against_steps_follows_the_run():
 
 
 @pytest.mark.parametrize(
-    ("command", "remedy"),
+    ("command", "axes"),
     [
-        ("wave --degree 12 --method lstsq", "--degree"),
-        ("wave --degree 12 --method newton --loss sse", "--degree"),
-        ("wave --model network --hidden 32 --method adam --steps 6000", "--steps"),
+        ("wave --degree 12 --method lstsq", "steps degree penalty"),
+        ("wave --degree 12 --method newton --loss sse", "steps degree penalty"),
+        ("wave --model network --hidden 32 --method adam --steps 6000", "steps penalty"),
     ],
 )
-def test_the_remedy_for_overfitting_works(command, remedy):
+def test_the_remedy_for_overfitting_is_as_good_as_the_holdout_view(command, axes):
     result = gdtui("run", *command.split(), "--json").json
     assert result["overfit"] is True
-    assert result["fix"][result["fix"].index(remedy) + 1] not in command.split()
     fixed = gdtui("run", *result["fix"], "--json").json
     assert fixed["overfit"] is False
+    for axis in axes.split():
+        view = gdtui("run", *command.split(), "--view", "holdout", "--against", axis, "--json").json
+        lowest = min(point["test"] for point in view["holdout"])
+        assert fixed["scores"]["test"]["loss"] <= lowest * (1 + 1e-6)
     assert fixed["scores"]["test"]["loss"] < result["scores"]["test"]["loss"] / 1.5
 
 

@@ -1,27 +1,35 @@
-"""What is known about one of gdtui's own runs: its trace, its plan and its objective."""
+"""What is known about one of gdtui's own runs: what was seen, what lies downhill, what follows."""
 
 from functools import cached_property
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, length
 from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.core.trace import Trace
 from gdtui.engine.numerics.minima.find import downhill
-from gdtui.engine.numerics.minima.goal import LOOSE, Goal
+from gdtui.engine.numerics.minima.goal import Goal
 from gdtui.engine.numerics.minima.minimum import Minimum
-from gdtui.engine.numerics.minima.search import level_point, newton_way
+from gdtui.engine.numerics.minima.search import newton_way
 from gdtui.engine.numerics.runs.bowl import is_curved
 from gdtui.engine.numerics.runs.choices import good_rate
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.verdict.experiments.forecast import arrival, total_steps, trial_length
-from gdtui.engine.verdict.trace_evidence import TraceEvidence
+from gdtui.engine.verdict.observations import SLIGHT, Observations, above, got_lower
+
+# Another minimum may be beside the run if Newton's step is shorter than these shares of:
+BESIDE_DISTANCE = 0.2  # the distance to the minimum that it set out for
+BESIDE_SIZE = 0.03  # the size of the parameters and of the way so far
 
 
-class Evidence(TraceEvidence):
+class Evidence(Observations):
     def __init__(self, descent: Descent, step: int, on_progress: ProgressCallback) -> None:
         super().__init__(descent.trace.until(step))
         self.descent, self.plan, self.on_progress = descent, descent.plan, on_progress
         self.space, self.method = self.plan.space, self.plan.method
         self.settings = self.plan.resolved
+        self.knows_minima = self.space.solvable or self.space.searchable
+        biased_by = getattr(self.method, "biased_by", ())
+        self.biases = [name for name in biased_by if getattr(self.settings, name)]
         self.refused = descent.refused if self.final else None
         self.points = descent.points[: self.step + 1]
         self.w: Vector = self.points[-1]
@@ -29,10 +37,7 @@ class Evidence(TraceEvidence):
         self.move: Vector = self.w - self.points[before]
         self.alpha = descent.rate_at(before)  # of the last step taken
         self.batch = self.plan.batch_at(before)
-        self.noisy = self.batch < self.space.rows
-
-    def _finite_losses(self) -> Vector:
-        return self.trace.losses
+        self.batched = self.batch < self.space.rows
 
     @property
     def facts(self) -> dict[str, object]:
@@ -49,9 +54,21 @@ class Evidence(TraceEvidence):
         return self.space.gradient(self.w)
 
     @cached_property
+    def crossed(self) -> bool:
+        """Whether the last step went past the lowest point on its line."""
+        slope, move = length(self.gradient), length(self.move)
+        return bool(slope and move and (self.gradient / slope) @ (self.move / move) > SLIGHT)
+
+    @property
+    def follows_parabolas(self) -> bool:
+        """Whether each step goes no further than the level point of a fitted parabola."""
+        return self.plan.seeks_level_ground and self.alpha <= 1
+
+    # What lies downhill, and what theory says of it
+
+    @cached_property
     def minimum(self) -> Minimum:
-        """What lies downhill."""
-        if not (self.final or self.space.solvable):
+        if not self.final and self.space.searchable:
             first = self.downhill(self.plan.start)
             if first.exists and first.unique and self._still_bound_for(first):
                 return first
@@ -65,8 +82,16 @@ class Evidence(TraceEvidence):
         distance, start = length(self.w - first.point), self.plan.start
         if distance > length(start - first.point) or self.loss < first.loss:
             return False
-        reach = length(newton_way(self.space, self.w))
-        return reach > min(0.2 * distance, 0.03 * (length(self.w) + length(self.w - start)))
+        reach, size = length(newton_way(self.space, self.w)), length(self.w)
+        return reach > min(
+            BESIDE_DISTANCE * distance, BESIDE_SIZE * (size + length(self.w - start))
+        )
+
+    @property
+    def lowest(self) -> float:
+        """The loss that gains are measured towards."""
+        recent = float(self.recent_losses.min())
+        return min(self.minimum.loss, recent) if self.minimum.exists else recent
 
     @cached_property
     def goal(self) -> Goal:
@@ -92,42 +117,57 @@ class Evidence(TraceEvidence):
     def good_rate(self) -> float:
         return good_rate(self.space, self.settings, self.plan.start, self.on_progress)
 
+    # What the run does if it is carried on
+
     @property
-    def can_fly_off(self) -> bool:
-        """An adaptive method's steps are bounded, and a line search never goes uphill."""
-        return not (self.method.adaptive or self.plan.step_size.searches)
+    def _horizon(self) -> int:
+        return self.step + trial_length(self.plan, patient=self.final)
 
     @cached_property
     def recovers(self) -> bool:
-        """Whether it would soon converge if it were carried on, however bad it looks now."""
-        if self.ending not in (None, "steps", "rule") or not self.space.has_hessian:
+        """Whether it soon converges, however bad it looks now."""
+        if self.ending not in (None, "steps", "rule"):
             return False
-        horizon = self.step + trial_length(self.plan, patient=self.final)
-        return (arrival(self.descent, horizon, self.on_progress) or 0) > self.step
+        return (arrival(self.descent, self._horizon, self.on_progress) or 0) > self.step
+
+    def carried_on(self, to_step: int) -> Observations:
+        """The same run with no stopping rule. It has an ending only if a step fails."""
+        iterates = self.descent.iterates
+        iterates.reach(to_step, self.on_progress)
+        losses, points = iterates.history["losses"][: to_step + 1], iterates.points[: to_step + 1]
+        ending = iterates.failure if iterates.steps < to_step else None
+        return Observations(Trace(losses, points, ending=ending))
+
+    @cached_property
+    def sequel(self) -> Observations:
+        return self.carried_on(self._horizon)
+
+    @property
+    def later_point(self) -> Vector:
+        point: Vector = self.descent.iterates.points[self.sequel.step]
+        return point
+
+    @property
+    def _repeats(self) -> bool:
+        """It is in a cycle, or has just crossed to a point of the same height."""
+        level = not (self.rose or above(self.previous_loss, self.loss))
+        return self.period > 0 or (level and self.crossed)
+
+    @cached_property
+    def gets_no_lower(self) -> bool:
+        """It has stopped gaining, and it gains nothing by going on."""
+        if not (self._repeats or self.stalled(self.lowest)):
+            return False
+        # A stopping rule that ends a run in a cycle has been fooled, whatever comes later.
+        if self.recovers and not (self._repeats and self.ending == "rule"):
+            return False
+        return not got_lower(self.recent_losses, self.sequel.recent_losses, self.lowest)
+
+    @property
+    def bouncing(self) -> bool:
+        return (self.to_and_fro or self._repeats) and self.gets_no_lower and self.sequel.to_and_fro
 
     @cached_property
     def steps_to_go(self) -> float | None:
         total = total_steps(self.descent, self.step, self.on_progress)
         return total - self.step if total is not None and total > self.step else None
-
-    @cached_property
-    def crossed(self) -> bool:
-        """Whether the last step went past the lowest point on its line."""
-        slope, move = length(self.gradient), length(self.move)
-        return bool(slope and move and (self.gradient / slope) @ (self.move / move) > 1e-6)
-
-    @cached_property
-    def settled_at(self) -> Vector | None:
-        """The point of zero slope where the run has come to rest, unless that is its minimum."""
-        w, minimum = self.w, self.minimum
-        near = LOOSE * length(w - self.plan.start) + 1e-12 * length(w)
-        drawn_in = self.plan.seeks_level_ground or self.ending == "rule" or not self.gradient.any()
-        if not drawn_in and length(self.move) > near:
-            return None
-        level = level_point(self.space, w, near)
-        if level is None or (minimum.exists and length(level - minimum.point) <= 1e-6 * near):
-            return None
-        if not drawn_in and length(w - level) > length(w - self.move - level):
-            return None
-        there = Minimum("unknown", level, 0.0, 1e-12 * length(level))
-        return level if Goal(self.space, there, self.plan.start, LOOSE).reached(w) else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Outcome = Literal[
     "undefined",
@@ -27,3 +27,9 @@ class Finding:
     remedies: Iterable[Fix] = ()  # the most instructive first; each is tried before it is advised
     remarks: tuple[str, ...] = ()  # the codes of further sentences
     forecasts: bool = False  # the run is on its way, so the steps to go are worth quoting
+    wording: str | None = None  # the code of its sentence, if its own code has several
+
+
+class Advice(NamedTuple):
+    fix: Fix
+    loss: float | None = None  # that it gave when it was tried, if that is worth quoting

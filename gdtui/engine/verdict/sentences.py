@@ -1,54 +1,84 @@
 """Every sentence of a verdict, by its code.
 
-A field is one of the finding's facts, or of the evidence's. Its format may be a number of digits,
-or: `at` for a point; `beside FACT` for a number that must look unlike that one; `given` for a
-setting; `count NOUN`; `roughly`; `if WORDS`; or `in NOUN`.
+A field is one of the verdict's facts. Its format may be a number of digits, or: `point`;
+`given` for a setting's value; `apart` for a number that must look unlike the sentence's others;
+`count NOUN`; `roughly`; or `flag`. Where a code has several sentences, the first is used whose
+facts are all known, and whose points are short enough to read.
 """
 
-_CHANGE = "from {previous:beside loss} to {loss:beside previous}"
-_OVERALL = "from {first:beside loss} to {loss:beside first}"
-_OVER = "α {alpha:given} is above the limit, which is {limit:beside alpha} here."
-_MINIMUM = "minimum{best:at}{arrived:in step}. The loss there is {lowest}."
-_ARRIVED = "It reached{roughly:if (within 1%)}"
+_OVER = "α {alpha:given} is above the limit, which is {limit:apart} here."
+_LOCAL = (
+    "It reached a local minimum at {best:point} in {arrived:count step}.",
+    "It reached a local minimum at {best:point}.",
+    "It reached a local minimum in {arrived:count step}.",
+    "It reached a local minimum.",
+)
 
 # The headline, and the cause.
-CAUSES: dict[str, tuple[str, str]] = {
-    "global-minimum": ("Converged", f"{_ARRIVED} the {_MINIMUM}"),
-    "local-minimum": ("Converged", f"{_ARRIVED} a local {_MINIMUM}"),
-    "not-unique": ("Converged", f"{_ARRIVED} a {_MINIMUM}"),
-    "not-lowest": ("Converged", f"{_ARRIVED} a local minimum{{best:at}}{{arrived:in step}}."),
+CAUSES: dict[str, tuple[str, ...]] = {
+    "global-minimum": (
+        "Converged",
+        "It reached the minimum at {best:point} in {arrived:count step}.",
+        "It reached the minimum at {best:point}.",
+        "It reached the minimum in {arrived:count step}.",
+        "It reached the minimum.",
+    ),
+    "local-minimum": ("Converged", *_LOCAL),
+    "not-lowest": ("Converged", *_LOCAL),
+    "not-unique": (
+        "Converged",
+        "It reached a minimum at {best:point} in {arrived:count step}.",
+        "It reached a minimum at {best:point}.",
+        "It reached a minimum in {arrived:count step}.",
+        "It reached a minimum.",
+    ),
     # The next step failed.
     "outside-domain": (
         "Undefined",
-        "Step {next_step} jumps too far. It lands{there:at}, where the loss has no value (NaN).",
+        "Step {next_step} jumps too far. It lands at {there:point}, where the loss is {value}.",
+        "Step {next_step} jumps too far. It lands where the loss is {value}.",
     ),
     "over-the-edge": (
         "Undefined",
-        "Step {next_step} lands{there:at}, where the loss has no value (NaN). "
-        "The loss falls all the way to that edge.",
+        "Step {next_step} lands at {there:point}, where the loss is {value}.",
+        "Step {next_step} lands where the loss is {value}.",
     ),
-    "no-slope": ("Undefined", "The loss has no slope{here:at}, so step {next_step} is NaN."),
-    "slope-overflows": (
+    "no-slope": (
         "Undefined",
-        "A part of the slope overflows{here:at}, so step {next_step} is NaN.",
+        "The loss has no slope at {here:point}, so step {next_step} is NaN.",
+        "The loss has no slope here, so step {next_step} is NaN.",
     ),
+    "slope-overflows": ("Undefined", "A part of the slope overflows, so step {next_step} is NaN."),
     "zero-curvature": (
         "Undefined",
-        "Step {next_step} divides by the curvature, which is 0 in one direction{here:at}.",
+        "Step {next_step} divides by the curvature, which is 0 in one direction at {here:point}.",
+        "Step {next_step} divides by the curvature, which is 0 in one direction here.",
     ),
-    "no-curvature": ("Undefined", "Step {next_step} needs a curvature, and none exists{here:at}."),
+    "no-curvature": ("Undefined", "Step {next_step} needs a curvature, and none exists here."),
     # It rests where there is no minimum.
-    "saddle": ("Stuck", "It settled on a saddle{there:at}."),
-    "maximum": ("Stuck", "It settled on a maximum{there:at}."),
-    "inflection": ("Stuck", "It settled on an inflection point{there:at}."),
-    "level-point": ("Stuck", "It settled on a level point{there:at}."),
-    "plateau": ("Stuck", "It is on a plateau{here:at}, where the slope is {slope:2}."),
+    "saddle": ("Stuck", "It settled on a saddle at {there:point}.", "It settled on a saddle."),
+    "maximum": ("Stuck", "It settled on a maximum at {there:point}.", "It settled on a maximum."),
+    "inflection": ("Stuck", "It settled on an inflection point at {there:point}."),
+    "level-point": (
+        "Stuck",
+        "It settled on a level point at {there:point}.",
+        "It settled on a level point.",
+    ),
+    "plateau": (
+        "Stuck",
+        "It is on a plateau at {here:point}, where the slope is {slope:2}.",
+        "It is on a plateau, where the slope is {slope:2}.",
+    ),
+    "held-away": (
+        "Held back",
+        "{setting:flag} {value:given} holds it away from the minimum. With 0, it ends lower.",
+    ),
     # It flies off, or goes to and fro.
     "above-limit": ("Diverging", _OVER),
     "growing": ("Diverging", "With α {alpha:given}, the steps are too long, and the loss grows."),
     "thrown-further": (
         "Diverging",
-        "The curve is too flat here, so each fitted parabola sends it further away.",
+        "The fitted parabolas send it further and further away.",
     ),
     "too-large-for-batches": (
         "Diverging",
@@ -58,16 +88,24 @@ CAUSES: dict[str, tuple[str, str]] = {
         "Noisy",
         "Each batch points in a different direction, so with α {alpha:given} it cannot settle.",
     ),
-    "at-limit": ("Oscillating", "α {alpha:given} is exactly at the limit, so it gets no closer."),
+    "at-limit": ("Oscillating", "α {alpha:given} is exactly at the limit, so it cannot settle."),
     "cannot-settle": ("Oscillating", _OVER),
-    "not-settling": ("Oscillating", "With α {alpha:given}, it goes to and fro and gets no lower."),
+    "not-settling": (
+        "Oscillating",
+        "With α {alpha:given}, it goes to and fro and does not settle.",
+    ),
     "misled": ("Oscillating", "The fitted parabolas keep sending it the wrong way."),
-    "hopping": ("Cycling", "It jumps between {low:beside high} and {high:beside low} for ever."),
+    "hopping": ("Cycling", "It jumps between {low:apart} and {high:apart} for ever."),
     "cycle": ("Cycling", "It returns to the same point every {period} steps."),
     # There is no minimum ahead.
     "separable": (
         "No minimum",
-        "A boundary separates{wholly:if the classes}{partly:if some rows from another class}, "
+        "A boundary separates the classes, "
+        "so larger weights always lower the loss, which is now {loss:3}.",
+    ),
+    "partly-separable": (
+        "No minimum",
+        "A boundary separates some rows from another class, "
         "so larger weights always lower the loss, which is now {loss:3}.",
     ),
     "keeps-falling": ("No minimum this way", "The loss is down to {loss:3}, and it keeps falling."),
@@ -75,7 +113,7 @@ CAUSES: dict[str, tuple[str, str]] = {
         "No minimum this way",
         "The loss is {loss:3}. It falls towards {floor:4}, but no point is that low.",
     ),
-    "towards-the-edge": ("Unfinished", "It is moving to the edge of where the loss is defined."),
+    "towards-the-edge": ("Unfinished", "Downhill from here, the loss falls until it is undefined."),
     "none-in-sight": ("Unfinished", "No minimum was found downhill from here."),
     # It is on its way.
     "small-loss": ("Stopped early", "The loss changed by less than {tol}."),
@@ -83,7 +121,10 @@ CAUSES: dict[str, tuple[str, str]] = {
     "no-steps": ("Unfinished", "No steps were taken."),
     "passing-through": ("Unfinished", "It is at the minimum now, but later steps leave it again."),
     "left-again": ("Unfinished", "It was at the minimum by step {arrived}, but it has left again."),
-    "over-limit": ("Unfinished", f"It cannot settle, because {_OVER}"),
+    "over-limit": (
+        "Unfinished",
+        "α {alpha:given} is above the limit of {limit:apart}, so it cannot settle.",
+    ),
     "rounding": ("Unfinished", "The remaining steps are so small that rounding removes them."),
     "decayed": ("Unfinished", "The schedule has shrunk α to {alpha:2}."),
     "ringing": ("Unfinished", "With β {beta}, it keeps rolling past the minimum."),
@@ -96,21 +137,40 @@ CAUSES: dict[str, tuple[str, str]] = {
     "flat-minimum": ("Unfinished", "The minimum is flat, so the slope fades as it gets near."),
     "gentle-slope": ("Unfinished", "The slope here is only {slope:2}, so the steps are tiny."),
     "still-noisy": ("Unfinished", "The noise of the batches keeps it from staying within 1%."),
-    "out-of-steps": ("Unfinished", "The steps ran out on the way."),
+    "out-of-steps": ("Unfinished", "The steps ran out before it converged."),
     # It is still going.
     "ready": ("At the start", "No step has been taken yet."),
-    "on-course": ("Falling", f"The loss went {_CHANGE}."),
+    "on-course": (
+        "Falling",
+        "The loss went from {previous:apart} to {loss:apart}.",
+    ),
     "crawling": ("Very slow", "That step lowered the loss by only {fall:2}."),
     "creeping": ("Very slow", "The parameters still move, but the loss hardly changes."),
     "standing-still": ("Standing still", "That step changed nothing."),
     "crossing": ("Overshooting", "The step crossed the lowest point, but it landed lower."),
     "crossing-slowly": ("Overshooting", "The step crossed the lowest point and gained little."),
-    "overshot": ("Overshooting", f"The step was too long, and the loss rose {_CHANGE}."),
-    "batch-misled": ("Noisy", f"That batch pointed the wrong way, and the loss rose {_CHANGE}."),
-    "rolling-uphill": ("Going uphill", f"Its speed carried it on, and the loss rose {_CHANGE}."),
-    "poor-parabola": ("Going uphill", f"The fitted parabola misled it. The loss rose {_CHANGE}."),
+    "overshot": (
+        "Overshooting",
+        "The step was too long. The loss rose from {previous:apart} to {loss:apart}.",
+    ),
+    "batch-misled": (
+        "Noisy",
+        "That batch pointed the wrong way, and the loss rose from {previous:apart} to {loss:apart}.",
+    ),
+    "rolling-uphill": (
+        "Going uphill",
+        "Its speed carried it on, and the loss rose from {previous:apart} to {loss:apart}.",
+    ),
+    "poor-parabola": (
+        "Going uphill",
+        "The fitted parabola misled it. The loss rose from {previous:apart} to {loss:apart}.",
+    ),
+    "went-up": (
+        "Going uphill",
+        "The loss rose from {previous:apart} to {loss:apart}.",
+    ),
     "passing": ("Passing through", "It is at the minimum now, but it is still moving."),
-    # A network.
+    # No minimum can be found.
     "equal-units": (
         "Equal units",
         "{equal} of the {units} hidden units started equal, and equal slopes keep them equal.",
@@ -126,6 +186,7 @@ CAUSES: dict[str, tuple[str, str]] = {
     ),
     "network-saddle": ("Stuck", "The slope is 0 here, but the loss, {loss:3}, is lower nearby."),
     "at-rest": ("Converged", "It came to rest at a local minimum, where the loss is {loss}."),
+    "at-rest-convex": ("Converged", "It came to rest at the minimum, where the loss is {loss}."),
     "fitted": (
         "Fitted",
         "Every training row is in the right class, and the loss is {loss:3}. "
@@ -133,31 +194,63 @@ CAUSES: dict[str, tuple[str, str]] = {
     ),
     "little-gain": (
         "Levelled off",
-        f"The loss fell {_OVERALL} in {{steps:count step}}, and the later ones gained little.",
+        "The loss fell from {first:apart} to {loss:apart} in {steps:count step}, "
+        "and the later ones gained little.",
     ),
     # In place of any other cause.
     "overfit": (
         "Overfitted",
-        "The{converged:if run converged, but the} loss is {train:3} on the training rows and "
+        "The loss is {train:3} on the training rows and {test:3} on the held-out rows.",
+    ),
+    "converged-overfit": (
+        "Overfitted",
+        "The run converged, but the loss is {train:3} on the training rows and "
         "{test:3} on the held-out rows.",
     ),
     # Only the losses are known.
     "too-short": ("Too early to tell", "There are too few steps to show a trend."),
     "not-finite": ("Undefined", "The loss is NaN or infinite at step {next_step}."),
-    "exploding": ("Diverging", f"The loss grew {_OVERALL}."),
-    "rising": ("Rising", f"The loss keeps going up. It went {_OVERALL}."),
+    "exploding": ("Diverging", "The loss grew from {first:apart} to {loss:apart}."),
+    "rising": (
+        "Rising",
+        "The loss keeps going up. It went from {first:apart} to {loss:apart}.",
+    ),
     "flat": ("Not changing", "The loss stays at {loss:4} from the first step to the last."),
     "bouncing": ("Oscillating", "The loss goes up and down around {typical:3}, and gets no lower."),
     "noisy-floor": ("Levelled off", "The loss fell, and now goes up and down around {typical:3}."),
-    "levelled-off": ("Levelled off", f"The loss fell {_OVERALL}, and now it hardly changes."),
-    "no-lower": ("No progress", f"The loss is no lower than at the start. It went {_OVERALL}."),
-    "slow": ("Very slow", f"The loss fell only {_OVERALL}, and is still falling at that pace."),
-    "falling": ("Falling", f"The loss fell {_OVERALL} in {{steps:count step}}."),
+    "levelled-off": (
+        "Levelled off",
+        "The loss fell from {first:apart} to {loss:apart}, and now it hardly changes.",
+    ),
+    "no-lower": (
+        "No progress",
+        "The loss is no lower. It went from {first:apart} to {loss:apart}.",
+    ),
+    "no-longer-falling": (
+        "No progress",
+        "The loss was {middle:apart} half way, and is now {loss:apart}.",
+    ),
+    "slow": (
+        "Very slow",
+        "The loss fell only from {first:apart} to {loss:apart}, and still falls at that pace.",
+    ),
+    "falling": (
+        "Falling",
+        "The loss fell from {first:apart} to {loss:apart} in {steps:count step}.",
+    ),
 }
 
 # Further sentences.
 REMARKS: dict[str, str] = {
-    "forecast": "It needs about {to_go:roughly more step}.",
+    "forecast": "It needs about {to_go:roughly} more steps.",
+    "one-more-step": "It needs one more step.",
+    "loss-there": "The loss there is {lowest}.",
+    "roughly": "The run is within 1% of it.",
+    "falls-to-the-edge": "The loss falls all the way to that edge.",
+    "none-in-sight": "No minimum was found downhill from here.",
+    "less-the-penalty": "Both leave out the penalty.",
+    "analysis-failed": "gdtui cannot say more, because its analysis failed with {error}.",
+    "no-advice": "gdtui has no tested advice.",
     "a-lower-one": "Another has the lower loss {lower:4}.",
     "lower-elsewhere": "The loss goes lower elsewhere.",
     "others-as-low": "Other points are just as low.",
@@ -178,4 +271,45 @@ REMARKS: dict[str, str] = {
     "still-out": "But a parameter is still more than 1% from its best value.",
     "way-left": "But {percent:2}% of the way remains.",
     "further": "But it is further from the minimum than when it began.",
+}
+
+ADVICE: dict[str, tuple[str, ...]] = {
+    "try": (
+        "Try {changes}, for up to {steps:count step}.",
+        "Try {changes}.",
+        "Try {steps:count step}.",
+        "Try it again with the changes that gdtui tested.",
+    ),
+    "without-epochs": ("Try {changes}, with no --epochs.", "Try again with no --epochs."),
+    "stop-earlier": ("Try stopping after {steps:count step}.",),
+}
+
+# The items of {changes}, in their order. Any other setting is given as its flag.
+SET: dict[str, tuple[str, ...]] = {
+    "stop": ("the auto rule",),
+    "method": ("{value}",),
+    "line_search": ("{value}",),
+    "scale": ("scaled features",),
+    "start": ("a start at {value}", "a new start"),
+    "alpha": ("α {value}",),
+    "beta": ("β {value}",),
+    "decay": ("{schedule} {value}",),
+    "grow": ("a batch that doubles every {value:count step}",),
+    "batch": ("batches of {value:count row}",),
+    "l1": ("an L1 penalty of {value}",),
+    "l2": ("an L2 penalty of {value}",),
+    "degree": ("degree {value}",),
+}
+DROPPED = {
+    "stop": "the auto rule",
+    "line_search": "no line search",
+    "scale": "scaled features",
+    "start": "random starting weights",
+    "alpha": "an α chosen by gdtui",
+    "beta": "the usual β",
+    "decay": "no decay",
+    "schedule": "no schedule",
+    "warmup": "no warmup",
+    "batch": "the usual batch",
+    "activation": "tanh units",
 }

@@ -1,28 +1,21 @@
 """From a run to its verdict: the first rule that finds something, then advice, then words."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import quiet
 from gdtui.engine.core.trace import Trace
+from gdtui.engine.numerics.faults import faults_of, guarded
 from gdtui.engine.numerics.runs.descent import Descent
-from gdtui.engine.verdict.advice import advise
+from gdtui.engine.verdict.advice.choose import advise
 from gdtui.engine.verdict.evidence import Evidence
-from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.overfit import Overfit, can_overfit, find_overfit
-from gdtui.engine.verdict.rules import RULES, TRACE_RULES
-from gdtui.engine.verdict.trace_evidence import TraceEvidence
-from gdtui.engine.verdict.trials import lowering_fix
-from gdtui.engine.verdict.wording import (
-    advice_in_words,
-    cause_in_words,
-    headline_of,
-    result_in_words,
-)
-
-Seen = TypeVar("Seen", bound=TraceEvidence)
+from gdtui.engine.verdict.experiments.overfit import Overfit, can_overfit, find_overfit
+from gdtui.engine.verdict.finding import Advice, Finding
+from gdtui.engine.verdict.observations import Observations
+from gdtui.engine.verdict.rules import RULES
+from gdtui.engine.verdict.rules.loss_curve import described
+from gdtui.engine.verdict.wording import advice_in_words, cause_in_words, remark_in_words
 
 
 @dataclass(frozen=True)
@@ -38,6 +31,7 @@ class Verdict:
     overfit: bool | None = None
     # What its sentences may quote, by the names in sentences.py. Points are in the data's units.
     facts: Mapping[str, object] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()  # the codes of its further sentences
 
     @property
     def cause(self) -> str:
@@ -56,13 +50,38 @@ def judge(
     advises: bool = True,
 ) -> Verdict:
     """The verdict at `step`, by default the latest. Advice and forecasts take most of its time."""
-    seen = Evidence(descent, descent.steps if step is None else step, on_progress)
-    key = ("verdict", seen.plan, seen.step, seen.ending, advises)
-    return seen.space.remember(key, lambda: _judge(seen, advises))
+    at, problem = descent.steps if step is None else step, descent.plan.problem
+    trace = descent.trace.until(at)
+
+    def analysed(watch: ProgressCallback) -> Verdict:
+        return _judge(Evidence(descent, at, watch), advises)
+
+    def judged() -> Verdict:
+        verdict, faults = guarded(problem, analysed, on_progress), faults_of(problem)
+        return verdict if verdict and not faults else _after_a_fault(trace, faults.pop())
+
+    key = ("verdict", descent.plan, len(trace.losses), trace.ending, advises)
+    return descent.plan.space.remember(key, judged)
+
+
+@quiet
+def judge_trace(trace: Trace) -> Verdict:
+    """What can be told from a record alone, which may hold nothing but losses."""
+    seen = Observations.while_finite(trace)
+    return _in_words(described(seen), seen)
+
+
+def _after_a_fault(trace: Trace, fault: Exception) -> Verdict:
+    seen = Observations(trace)
+    curve = described(seen)
+    facts = {**curve.facts, "fault": fault, "error": type(fault).__name__}
+    remarks = (*curve.remarks, "analysis-failed")
+    failed = Finding(curve.outcome, "analysis-failed", facts, remarks=remarks, wording=curve.code)
+    return _in_words(failed, seen)
 
 
 def _judge(seen: Evidence, advises: bool) -> Verdict:
-    finding = _first(RULES, seen)
+    finding = next(finding for rule in RULES if (finding := rule(seen)))
     overfit = False if can_overfit(seen) else None
     failed = finding.outcome in ("diverged", "undefined")
     if overfit is not None and not failed and (found := find_overfit(seen)):
@@ -72,45 +91,45 @@ def _judge(seen: Evidence, advises: bool) -> Verdict:
     to_go = seen.steps_to_go if finding.forecasts and seen.final else None
     if to_go is not None:
         to_go = float(f"{to_go:.2g}")
-        facts = {**finding.facts, "to_go": to_go}
-        finding = replace(finding, facts=facts, remarks=(*finding.remarks, "forecast"))
-    fix, reaches = (
-        (advise(seen, finding), None) if seen.space.has_hessian else lowering_fix(seen, finding)
-    )
+        remark = "forecast" if to_go > 1 else "one-more-step"
+        finding = replace(finding, remarks=(*finding.remarks, remark))
+    verdict = replace(_in_words(finding, seen, to_go=to_go), steps_to_go=to_go, overfit=overfit)
+    if (advice := advise(seen, finding)).fix:
+        return _advised(verdict, seen, advice, "reaches")
+    owed = seen.final and finding.outcome != "converged" and seen.knows_minima
+    return replace(verdict, advice=remark_in_words("no-advice")) if owed else verdict
+
+
+def _advised(verdict: Verdict, seen: Evidence, advice: Advice, remark: str) -> Verdict:
+    """`remark` quotes the loss that the advice gave, if there is one."""
+    remarks = () if advice.loss is None else (remark,)
+    result = (remark_in_words(code, result=advice.loss) for code in remarks)
     return replace(
-        _in_words(replace(finding, facts={**finding.facts, "result": reaches}), seen),
-        advice=advice_in_words(seen, finding, fix) + result_in_words("reaches", reaches),
-        fix=fix,
-        steps_to_go=to_go,
-        overfit=overfit,
+        verdict,
+        advice=" ".join([advice_in_words(seen, advice.fix), *result]),
+        fix=advice.fix,
+        facts={**verdict.facts, "result": advice.loss},
+        remarks=(*verdict.remarks, *remarks),
     )
 
 
 def _overfitted(seen: Evidence, finding: Finding, found: Overfit) -> Verdict:
     """It matters more than how the run ended, so its words and remedy replace the finding's."""
-    facts: dict[str, object] = {
-        "train": found.train,
-        "test": found.test,
-        "converged": finding.outcome == "converged",
-    }
-    facts |= {**finding.facts, "result": found.better}
-    words = _in_words(Finding(finding.outcome, "overfit", facts), seen)
-    advice = advice_in_words(seen, finding, found.fix) + result_in_words("tests", found.better)
-    return replace(words, finding=finding.code, advice=advice, fix=found.fix, overfit=True)
+    wording = "converged-overfit" if finding.outcome == "converged" else "overfit"
+    remarks = ("less-the-penalty",) if seen.space.scaling_matters else ()
+    said = replace(finding, wording=wording, remarks=remarks)
+    words = _in_words(said, seen, train=found.train, test=found.test)
+    return _advised(replace(words, overfit=True), seen, found.advice, "tests")
 
 
-@quiet
-def judge_trace(trace: Trace) -> Verdict:
-    """What can be told from a record alone, which may hold nothing but losses."""
-    seen = TraceEvidence(trace)
-    return _in_words(_first(TRACE_RULES, seen), seen)
-
-
-def _first(rules: Iterable[Callable[[Seen], Finding | None]], seen: Seen) -> Finding:
-    return next(finding for rule in rules if (finding := rule(seen)))
-
-
-def _in_words(finding: Finding, seen: TraceEvidence) -> Verdict:
-    facts = {**seen.facts, **finding.facts}
-    words = headline_of(finding), cause_in_words(finding, facts)
-    return Verdict(finding.outcome, finding.code, *words, final=seen.final, facts=facts)
+def _in_words(finding: Finding, seen: Observations, **more: object) -> Verdict:
+    facts = {**seen.facts, **finding.facts, **more}
+    words = cause_in_words(finding, facts)
+    return Verdict(
+        finding.outcome,
+        finding.code,
+        *words,
+        final=seen.final,
+        facts=facts,
+        remarks=finding.remarks,
+    )

@@ -6,10 +6,12 @@ from typing import Any
 
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding, Fix
-from gdtui.engine.verdict.sentences import CAUSES, REMARKS
-from gdtui.settings import Settings, flag_words
+from gdtui.engine.verdict.sentences import ADVICE, CAUSES, DROPPED, REMARKS, SET
+from gdtui.settings import flag, flag_words
 from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.text import count, num, vector
+
+MOST_SHOWN = 3  # parameters of a point
 
 
 class _Facts(Formatter):
@@ -18,56 +20,56 @@ class _Facts(Formatter):
     def __init__(self, facts: Mapping[str, Any]) -> None:
         self.facts = facts
 
+    def say(self, *sentences: str) -> str:
+        """The first of these whose facts are all known, and short enough to read."""
+        fitting = (each for each in sentences if self._fits(each))
+        sentence = next(fitting, sentences[-1])
+        fields = [(name, form) for _, name, form, _ in self.parse(sentence) if name]
+        self.compared = [self.facts[name] for name, form in fields if form in ("apart", "given")]
+        return self.vformat(sentence, (), self.facts)
+
+    def _fits(self, sentence: str) -> bool:
+        values = [self.facts.get(name) for _, name, _, _ in self.parse(sentence) if name]
+        return all(len(v) <= MOST_SHOWN if isinstance(v, tuple) else v is not None for v in values)
+
     def format_field(self, value: Any, format_spec: str) -> str:
-        form, _, words = format_spec.partition(" ")
+        form, _, word = format_spec.partition(" ")
         match form:
-            case "at":
-                return _at(self.facts["names"], value, self.facts["scaled"])
-            case "beside":
-                return _apart(value, self.facts[words])[0]
+            case "point":
+                return self._point(value)
+            case "apart":
+                return _apart(value, set(self.compared))
             case "given":
                 return num(value, 12 if value < 1e6 else 6)
             case "count":
-                return count(value, words)
+                return count(value, word)
             case "roughly":
-                return _roughly(value) + (f" {words}{'s' * (value >= 1.5)}" if words else "")
-            case "if":
-                return f" {words}" if value else ""
-            case "in":
-                return f" in {count(value, words)}" if value else ""
+                return _roughly(value)
+            case "flag":
+                return flag(value)
         if isinstance(value, float):
             return num(value, int(form or 6))
         return f"{value:,}" if isinstance(value, int) else str(value)
 
-
-def headline_of(finding: Finding) -> str:
-    return CAUSES[finding.code][0]
-
-
-def cause_in_words(finding: Finding, facts: Mapping[str, object]) -> str:
-    sentences = [CAUSES[finding.code][1], *(REMARKS[code] for code in finding.remarks)]
-    return _Facts(facts).vformat(" ".join(sentences), (), facts)
+    def _point(self, values: tuple[float, ...]) -> str:
+        name = self.facts["names"][0]
+        point = f"{name} = {num(values[0], 4)}" if len(values) == 1 else vector(values)
+        return f"the unscaled {point}" if self.facts["scaled"] else point
 
 
-def result_in_words(code: str, loss: float | None) -> str:
-    """What the advice gave when it was tried, to follow the advice."""
-    return "" if loss is None else " " + _Facts({}).format(REMARKS[code], result=loss)
+def cause_in_words(finding: Finding, facts: Mapping[str, object]) -> tuple[str, str]:
+    """The headline and the detail."""
+    (headline, *sentences), words = CAUSES[finding.wording or finding.code], _Facts(facts)
+    remarks = (words.say(REMARKS[code]) for code in finding.remarks)
+    return headline, " ".join([words.say(*sentences), *remarks])
 
 
-def _at(names: tuple[str, ...], values: Any, scaled: bool) -> str:
-    """' at x = 1', ' at (1, 2)', or nothing if that would be too long to read."""
-    if len(values) > 3:
-        return ""
-    point = f"{names[0]} = {num(values[0], 4)}" if len(values) == 1 else vector(values)
-    return f" at {'the unscaled ' * scaled}{point}"
-
-
-def _apart(first: float, second: float) -> tuple[str, str]:
-    """Two numbers, with enough digits to tell them apart."""
+def _apart(value: float, numbers: set[float]) -> str:
+    """With enough digits to tell these numbers from each other."""
     digits = 4
-    while digits < 15 and first != second and num(first, digits) == num(second, digits):
+    while digits < 15 and len({num(each, digits) for each in numbers}) < len(numbers):
         digits += 1
-    return num(first, digits), num(second, digits)
+    return num(value, digits)
 
 
 def _roughly(value: float) -> str:
@@ -79,69 +81,41 @@ def _roughly(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def advice_in_words(seen: Evidence, finding: Finding, fix: Fix) -> str:
-    if not fix:
-        owed = seen.final and finding.outcome != "converged" and seen.space.has_hessian
-        return "gdtui has no tested advice." if owed else ""
+def remark_in_words(code: str, **facts: object) -> str:
+    return _Facts(facts).say(REMARKS[code])
+
+
+def advice_in_words(seen: Evidence, fix: Fix) -> str:
     before, after = seen.plan.settings, seen.plan.settings.changed(fix)
-    names = [name for name in _ORDER if name in fix] + [name for name in fix if name not in _ORDER]
     unsaid = {*after.idle(), "steps", "epochs"} - {"schedule"}
-    used = [name for name in names if name not in unsaid]
-    phrases = [_phrase(name, after, "method" in fix, bool(before.decay)) for name in used]
-    if "scale" in used and seen.plan.scaled:  # It is only kept as it was.
-        phrases[used.index("scale")] = ""
-    if "alpha" in used and after.alpha == seen.plan.alpha and sum(map(bool, phrases)) > 1:
-        phrases[used.index("alpha")] = ""  # It only writes down what gdtui had chosen.
-    *others, last = [phrase for phrase in phrases if phrase] or [""]
-    limit = count(after.steps, "step") if after.steps != before.steps or "steps" in fix else ""
+    if seen.plan.scaled:
+        unsaid.add("scale")  # It is only kept as it was.
+    if after.decay or before.decay:
+        unsaid.add("schedule")  # It is named with its decay.
+    if "method" in fix:  # The old method's settings go without saying.
+        unsaid |= {name for name in fix if fix[name] is None and name != "start"}
+    names = [name for name in dict.fromkeys([*SET, *fix]) if name in fix and name not in unsaid]
+    if "alpha" in names and after.alpha == seen.plan.alpha and len(names) > 1:
+        names.remove("alpha")  # It only writes down what gdtui had chosen.
+    *others, last = [_change(name, fix[name], after.schedule) for name in names] or [""]
+    facts = {
+        "changes": f"{', '.join(others)} and {last}" if others else last or None,
+        "steps": after.steps if "steps" in fix else None,
+    }
     if not last and after.steps < seen.step:
-        return f"Try stopping after {limit}."
-    if not last:
-        return f"Try {limit or 'again with no --epochs'}."
-    changes = f"{', '.join(others)} and {last}" if others else last
-    if before.epochs and not after.epochs and not limit:
-        return f"Try {changes}, with no --epochs."
-    return f"Try {changes}, for up to {limit}." if limit else f"Try {changes}."
+        return _Facts(facts).say(*ADVICE["stop-earlier"])
+    kind = "without-epochs" if before.epochs and not after.epochs and "steps" not in fix else "try"
+    return _Facts(facts).say(*ADVICE[kind])
 
 
-_ORDER = ("stop", "method", "line_search", "scale", "start", "alpha", "beta", "decay")
-
-
-def _phrase(name: str, new: Settings, switched: bool, had_decay: bool) -> str:
-    """Empty for a setting that merely goes back to its default along with the method."""
-    value = getattr(new, name)
-    if name == "method":
-        return METHODS.title(value)
-    if name == "stop":
-        return "the auto rule"
-    if name == "start" and value is None:
-        return "random starting weights"  # Only a network's advice drops the start.
-    if name not in new.given():
-        dropped = {"alpha": "an α chosen by gdtui", "batch": "all the rows in each step"}
-        dropped |= {"scale": "scaled features", "activation": "tanh units"}
-        # A schedule that has a decay is named with it.
-        return (
-            ""
-            if switched or (name == "schedule" and had_decay)
-            else dropped.get(name, f"no {name}")
-        )
-    match name:
-        case "line_search":
-            return LINE_SEARCHES.title(value)
-        case "scale":
-            return "scaled features"
-        case "start":
-            return f"a start at {vector(value, 12)}" if len(value) < 4 else "a new start"
-        case "alpha" | "beta":
-            return f"{'α' if name == 'alpha' else 'β'} {num(value)}"
-        case "decay":
-            return f"{SCHEDULES.title(new.schedule)} {num(value)}"
-        case "grow":
-            return f"a batch that doubles every {count(value, 'step')}"
-        case "l1" | "l2":
-            return f"an {name.upper()} penalty of {num(value)}"
-        case "degree":
-            return f"degree {value}"
-        case "schedule" | "batch":
-            return ""
-    return " ".join(flag_words(name, value))
+def _change(name: str, value: Any, schedule: str) -> str:
+    """One item of the list in a piece of advice."""
+    if value is None:
+        return _Facts({"name": name}).say(DROPPED.get(name, "no {name:flag}"))
+    if name not in SET:
+        return " ".join(flag_words(name, value))
+    if name == "start":
+        value = vector(value, 12) if len(value) <= MOST_SHOWN else None
+    elif name in ("method", "line_search"):
+        value = (METHODS if name == "method" else LINE_SEARCHES).title(value)
+    return _Facts({"value": value, "schedule": SCHEDULES.title(schedule)}).say(*SET[name])

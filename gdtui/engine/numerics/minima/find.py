@@ -6,6 +6,7 @@ import numpy as np
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, length, quiet
+from gdtui.engine.numerics.faults import guarded
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.minima.probe import scatter
 from gdtui.engine.numerics.minima.search import search
@@ -18,10 +19,13 @@ def downhill(
 ) -> Minimum:
     if known := space.known_minimum(on_progress):
         return known
-    if not space.has_hessian:  # The search needs curvatures.
-        return Minimum("unknown", near, -np.inf)
-    key = ("minimum", near.tobytes())
-    return space.remember(key, lambda: search(space, near.copy(), on_progress))
+
+    def searched(watch: ProgressCallback) -> Minimum:
+        key = ("minimum", near.tobytes())
+        return space.remember(key, lambda: search(space, near.copy(), watch))
+
+    found = guarded(space, searched, on_progress) if space.searchable else None
+    return found or Minimum("unknown", near, -np.inf)
 
 
 @quiet
@@ -50,11 +54,7 @@ def elsewhere(problem: Problem, near: Vector, on_progress: ProgressCallback) -> 
         found = [end for end in found if not end.exists or length(end.point) < nearby]
         return sorted(found, key=lambda found: found.loss)
 
-    return (
-        []
-        if problem.solvable or not problem.has_hessian
-        else problem.remember(("elsewhere", near.tobytes()), look)
-    )
+    return problem.remember(("elsewhere", near.tobytes()), look) if problem.searchable else []
 
 
 def rival(problem: Problem, minimum: Minimum, on_progress: ProgressCallback) -> Minimum | None:

@@ -138,6 +138,16 @@ def _fades_into_rounding(problem: Problem, w: Vector, loss: float, ways: Vector)
     return bool((level_ahead & (slight.sum(axis=0) >= 3)).any())
 
 
+def is_pointed(problem: Problem, w: Vector) -> bool:
+    """Whether, from some side, the slope into a minimum fades more slowly than a bowl's does."""
+    way = scatter(1, len(w))[0] * max(length(w), 1.0)
+    for side in (way, -way):
+        near, far = (length(problem.gradient(w + share * side)) for share in (1e-9, 1e-4))
+        if not near <= 1e-3 * far:  # In a bowl, it would be a hundred times smaller still.
+            return True
+    return False
+
+
 def basin_width(problem: Problem, w: Vector, loss: float, noise: float, ways: Vector) -> float:
     """How far it is from a minimum to the nearest crest, roughly."""
     rungs = RUNGS[(RUNGS > 1e-13) & (RUNGS <= 1)]

@@ -66,7 +66,7 @@ def stays_in_bowl(plan: Plan, goal: Goal, w: Vector, steps: int) -> bool:
     # 1% from its minimum, a loss is only roughly a bowl, so there real steps are better,
     # unless they would be slow.
     exact = space.quadratic or goal.tolerance <= TIGHT or (space.work + 5_000) * steps > 1e7
-    if exact and space.rows and space.kinks is None and _shrinks_evenly(plan):
+    if exact and space.convex and space.kinks is None and _shrinks_evenly(plan):
         return True
     if not (exact and is_curved(space, goal.minimum, plan.start)):
         return False

@@ -5,7 +5,6 @@ import numpy as np
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.numerics.runs.iterates import Iterates
 from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
-from gdtui.settings import Settings
 
 EVERY = 50  # steps between checks
 STILL = 1e-7  # the most that a parameter at rest may move, as a share of the largest
@@ -44,7 +43,7 @@ def _has_little_to_gain(iterates: Iterates, step: int) -> bool:
     plan, given, losses = iterates.plan, iterates.plan.settings, iterates.history["losses"]
     # A penalty gives the run a minimum, and coming to rest there takes longer.
     patience = PATIENCE * (5 if plan.space.scaling_matters else 1)
-    if step < patience or given.alpha or given.epochs or given.steps != Settings.steps:
+    if step < patience or given.alpha or given.epochs or given.was_given("steps"):
         return False
     earlier, late = (losses[end - EVERY : end + 1].mean() for end in (step // 2, step))
     guessing = plan.space.guessing_loss

@@ -1,19 +1,24 @@
 """The stopping rules. Each looks at a range of steps, and names the first that ends the run."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import EPSILON, Vector, first_true, length, lengths
+from gdtui.engine.numerics.faults import guarded
 from gdtui.engine.numerics.minima.find import downhill
 from gdtui.engine.numerics.minima.goal import LOOSE
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.minima.search import level_point
-from gdtui.engine.numerics.runs.settling import first_settled
+from gdtui.engine.numerics.runs.settling import STILL, first_settled
 from gdtui.engine.numerics.runs.staying import Staying
 
 StoppingRule = Callable[[int, int, ProgressCallback], int | None]
+
+FADED = 1e-12  # of the first slope
+SEEMS_CLOSE = 1e-4  # the distance that remains, as a share of the size of the parameters
 
 
 def stopping_rule(name: str, staying: Staying) -> StoppingRule:
@@ -34,7 +39,8 @@ def stopping_rule(name: str, staying: Staying) -> StoppingRule:
     if not plan.method.has_rate:
         return solved
     if name == "auto":
-        return AutoRule(staying).fires
+        auto = AutoRule(staying).fires
+        return lambda first, last, watch: guarded(plan.problem, partial(auto, first, last), watch)
     return {"loss": small_change, "gradient": small_slope}.get(name, lambda *_: None)
 
 
@@ -59,21 +65,22 @@ class AutoRule:
         points, slopes = self.history["points"][new], self.history["slopes"][new]
         moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
         stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
-        if self.plan.space.rows:  # A fit's minimum is either known or out of a search's reach.
-            if self.plan.space.solvable:
-                # The classes separate. Once rounding hides the fall, further steps are only noise.
-                losses = self.history["losses"]
-                level = np.diff(losses[new], prepend=losses[earlier]) >= 0
-                stuck |= level & (slopes < 1e-12 * self.history["slopes"][0])
-                return _counted_from(first, first_true(stuck))
+        space = self.plan.space
+        if space.solvable and space.convex:
+            # It has no minimum. Once rounding hides the fall, further steps are only noise.
+            losses = self.history["losses"]
+            level = np.diff(losses[new], prepend=losses[earlier]) >= 0
+            stuck |= level & (slopes < FADED * self.history["slopes"][0])
+            return _counted_from(first, first_true(stuck))
+        if not (space.solvable or space.searchable):
             end = _counted_from(first, first_true(stuck))
             until = last if end is None else end
             return first_settled(self.staying.iterates, first, until, on_progress) or end
 
-        # A formula is searched once the run seems close, by the secant's estimate.
+        # The search begins once the run seems close, by the secant's estimate.
         sizes = lengths(points) + lengths(points - self.plan.start)
-        seems_close = ~(slopes * moves > 1e-4 * sizes * self.history["bends"][new])
-        seems_close |= moves < 1e-7 * sizes  # At a corner the slope never fades.
+        seems_close = ~(slopes * moves > SEEMS_CLOSE * sizes * self.history["bends"][new])
+        seems_close |= moves < STILL * sizes  # At a corner the slope never fades.
         begin = 0
         while True:
             wait = max(self._next_look - first, begin)

@@ -9,21 +9,27 @@ from gdtui.engine.core.arrays import length, quiet
 from gdtui.engine.numerics.minima.find import downhill
 from gdtui.engine.numerics.minima.goal import LOOSE
 from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.minima.probe import is_pointed
 from gdtui.engine.numerics.runs.bowl import is_curved, steps_in_bowl
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import Plan
-from gdtui.engine.verdict.experiments.long_strides import steps_by_strides
+from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
+from gdtui.engine.verdict.experiments.long_strides import MOST_STEPS, steps_by_strides
 
 SHORT_TRIAL = 500  # steps
 LONG_TRIAL = 10_000
+LIGHT_STEP = 10_000  # multiply-adds; a trial of heavier steps is shorter in proportion
+STEADY_PACE = 0.1  # the most that the pace may change between two quarters of the run
+TELLING_GAIN = 0.1  # in the log of the distance; a quarter that gains less shows little of the way
+LIKE_A_BOWL = 1.5  # the most that the loss may differ from its parabola, as a factor
 
 
 def trial_length(plan: Plan, patient: bool = False) -> int:
     """As many steps as can be tried without a noticeable wait, or with a short one."""
     if plan.method.few_steps:
-        return 200 if plan.space.work < 100_000 else 40
+        return 200 if plan.space.work < 10 * LIGHT_STEP else 40
     most = LONG_TRIAL if patient and not _has_ratios(plan) else SHORT_TRIAL
-    return min(max(10_000 * most // plan.space.work, 1), most)
+    return min(max(LIGHT_STEP * most // plan.space.work, 1), most)
 
 
 def _has_ratios(plan: Plan) -> bool:
@@ -67,7 +73,7 @@ def total_steps(
     if descent.onward.done:  # Something else has already taken it further.
         return arrival(descent, descent.onward.steps, on_progress)
     rest = _rest(descent.onward, on_progress)
-    return descent.onward.steps + rest if rest is not None and rest < 1e18 else None
+    return descent.onward.steps + rest if rest is not None and rest < MOST_STEPS else None
 
 
 def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
@@ -79,14 +85,27 @@ def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
         if held_back_by_rounding(plan, below, onward.steps):
             return None
         return steps_in_bowl(plan, below, w, plan.alpha_at(0))
+    if plan.space.searchable and not _is_bound_for(onward, below, on_progress):
+        return None
     if _has_ratios(plan):
         return steps_by_strides(onward, below, on_progress)
     return _at_steady_pace(onward, below)
 
 
+def _is_bound_for(onward: Descent, minimum: Minimum, on_progress: ProgressCallback) -> bool:
+    """A run may be only rolling past this minimum; and it would bounce for ever in a corner."""
+    space = onward.plan.space
+    if is_pointed(space, minimum.point):
+        return False
+    if not onward.plan.method.inertia:
+        return True
+    earlier = downhill(space, onward.points[onward.steps // 2], on_progress)
+    return earlier.exists and bool(onward.plan.goal(minimum).reached(earlier.point))
+
+
 def held_back_by_rounding(plan: Plan, minimum: Minimum, steps: int) -> bool:
     """Whether, in exact arithmetic, a run that is still going would have long since arrived."""
-    if not (plan.space.quadratic and _can_skip_steps(plan)) or steps < 100:
+    if not (plan.space.quadratic and _can_skip_steps(plan)) or steps < FEWEST_STEPS:
         return False
     return 2 * (steps_in_bowl(plan, minimum, plan.start, plan.alpha_at(0)) or math.inf) < steps
 
@@ -103,10 +122,10 @@ def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
     goal, points = plan.goal(minimum), onward.points[[steps - 2 * span, steps - span, steps]]
     logs = np.log([length(point - minimum.nearest(point)) for point in points])
     earlier, later = -np.diff(logs)
-    if not (later > 0 and abs(earlier / later - 1) < 0.1):
+    if not (later > 0 and abs(earlier / later - 1) < STEADY_PACE):
         return None
     # So slow a run has shown too little of its way, unless it is already in the bowl.
-    if later < 0.1 and not _is_in_bowl(onward, minimum):
+    if later < TELLING_GAIN and not _is_in_bowl(onward, minimum):
         return None
     errors = np.abs(plan.to_units(points[-1]) - plan.to_units(minimum.nearest(points[-1])))
     too_far = max((errors / goal.allowed).max(), goal.remaining(points[-1]) / LOOSE, 1)
@@ -120,4 +139,4 @@ def _is_in_bowl(onward: Descent, minimum: Minimum) -> bool:
         return False
     offset = w - minimum.nearest(w)
     rise = offset @ plan.space.hessian(minimum.point) @ offset / 2
-    return bool(rise / 1.5 <= onward.losses[-1] - minimum.loss <= 1.5 * rise)
+    return bool(rise / LIKE_A_BOWL <= onward.losses[-1] - minimum.loss <= LIKE_A_BOWL * rise)

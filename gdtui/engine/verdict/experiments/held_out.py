@@ -16,7 +16,7 @@ from gdtui.settings.parts import PENALTIES
 if TYPE_CHECKING:
     from gdtui.engine.numerics.runs.descent import Descent
 
-STEP_POINTS = 120
+_STEPS = np.unique(np.r_[0, 1.03 ** np.arange(470)].astype(int))
 USUAL_DEGREE = 10  # the curve goes at least this far, if the terms stay few
 USUAL_TERMS = 150
 
@@ -54,10 +54,8 @@ def held_out_curve(
 
 
 def spaced_steps(last: int) -> list[int]:
-    """Steps that look evenly spread on both a linear and a logarithmic axis."""
-    half = STEP_POINTS // 2
-    spread = np.append(np.linspace(0, last, half), np.geomspace(1, last + 1, half) - 1)
-    return sorted(set(map(round, spread.tolist())))
+    """Every step at first, and then about 3% apart. A longer run has the same ones, and more."""
+    return [*_STEPS[last > _STEPS].tolist(), last]
 
 
 def degrees(fit: DataFit) -> list[int]:

@@ -15,6 +15,7 @@ from gdtui.engine.numerics.runs.descent import Descent
 MOST_STRIDES = 700
 MOST_WORK = 2e8
 ACCURACY = 0.04  # the error that is allowed in a stride, as a share of its length
+MOST_STEPS = 1e18
 
 
 def steps_by_strides(
@@ -39,7 +40,7 @@ def steps_by_strides(
         step = descent.steps + done
         alpha, later = plan.alpha_at(int(step + stride / 2)), plan.alpha_at(int(step + stride))
         contraction = plan.method.contraction(curvatures, alpha)
-        if contraction is None or not alpha or done > 1e18:
+        if contraction is None or not alpha or done > MOST_STEPS:
             return None
 
         left = shares_left(contraction, np.array([stride]))[0]
@@ -48,6 +49,8 @@ def steps_by_strides(
         move = axes @ (reach * slopes)
         there = space.gradient(w - move)
         error = length(reach * (there @ axes - left * slopes)) / (length(move) or 1.0)
+        if not np.isfinite(error) and stride == 1:
+            return None  # The run itself would fail here.
         unstable = (left[curvatures > 0] ** 2 > 1).any()
         arrives = bool(goal.reached(w - move))
         coarse = abs(later / alpha - 1) > 0.2 or (arrives and stride > max(0.01 * done, 2))

@@ -11,8 +11,8 @@ from gdtui.engine.numerics.minima.find import downhill
 from gdtui.engine.numerics.runs.bowl import steps_in_bowl
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import Plan
-from gdtui.engine.verdict.cycles import cycle_length
 from gdtui.engine.verdict.experiments.forecast import arrival, total_steps
+from gdtui.engine.verdict.observations import Observations
 
 FEWEST_STEPS = 2_000  # that a rate is allowed, however few the run itself is
 FIRST_LOOK = 128  # steps
@@ -66,11 +66,11 @@ def _is_hopeless(onward: Descent, on_progress: ProgressCallback) -> bool:
     """Whether it falls for ever, repeats itself, or is too bold to settle in the only minimum."""
     plan, space = onward.plan, onward.plan.space
     below = downhill(space, onward.points[-1], on_progress)
-    if space.rows and not below.exists:
+    if not (below.exists or space.searchable):
         return True
     if not (plan.step_size.steady and plan.has_theory):
         return False
     if space.solvable and below.exists:
         return plan.alpha_at(0) > (plan.method.limit(space.spectrum_at(below.point)) or math.inf)
     falling = (np.diff(onward.losses[onward.steps // 2 :]) <= 0).all()
-    return bool(below.kind == "endless" and falling) or cycle_length(onward.points) > 0
+    return bool(below.kind == "endless" and falling) or Observations(onward.trace).period > 0

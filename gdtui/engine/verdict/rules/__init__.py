@@ -1,6 +1,7 @@
 """The rules, in order. The first that finds something gives the verdict.
 
-A rule takes the evidence and returns a Finding, or None. The last one in each list always finds.
+A rule takes the evidence and returns a Finding, or None. The last one always finds.
+It may name a cause only if a theorem or an experiment shows it.
 """
 
 from collections.abc import Callable
@@ -12,42 +13,27 @@ from gdtui.engine.verdict.rules import (
     failed_step,
     in_progress,
     level_ground,
-    loss_curve,
-    network,
     no_minimum,
     slow,
+    unknown_minimum,
     unstable,
 )
-from gdtui.engine.verdict.trace_evidence import TraceEvidence
-
-TRACE_RULES: tuple[Callable[[TraceEvidence], Finding | None], ...] = (
-    loss_curve.not_finite,
-    loss_curve.too_short,
-    loss_curve.rising,
-    loss_curve.flat,
-    loss_curve.up_and_down,
-    loss_curve.falling,
-)
-
 
 RULES: tuple[Callable[[Evidence], Finding | None], ...] = (
     in_progress.ready,
-    network.of_a_network,
+    unknown_minimum.only_what_was_seen,
     failed_step.not_finite,
     failed_step.impossible,
-    unstable.flying_off,
+    unstable.flying_off,  # before any search, which is slow from far up a formula's side
     converged.at_a_minimum,
     slow.left_again,
     level_ground.settled,
     level_ground.plateau,
-    unstable.above_the_limit,
-    unstable.growing,
     no_minimum.separable,
     no_minimum.falling_for_ever,
-    unstable.noise,
+    slow.held_away,
     unstable.at_the_limit,
-    unstable.cycling,
-    unstable.wandering,
+    unstable.bouncing,
     slow.stopped_early,
     slow.no_steps,
     slow.passing_through,

@@ -2,10 +2,14 @@
 
 import math
 
-from gdtui.engine.verdict import remedies
+import numpy as np
+
+from gdtui.engine.verdict.advice import remedies
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.trace_evidence import above
+from gdtui.engine.verdict.observations import LEAST_GAIN, above
+
+GATHERING_SPEED = 32  # steps
 
 
 def ready(seen: Evidence) -> Finding | None:
@@ -20,31 +24,38 @@ def last_step(seen: Evidence) -> Finding | None:
     slow = _is_crawling(seen)
     over_limit = seen.space.quadratic and seen.alpha > (seen.limit or math.inf)
     fixes = remedies.quicker(seen) if slow or (over_limit and seen.plan.step_size.steady) else ()
-    fall = seen.previous_loss - seen.loss
     if not seen.move.any():
         code = "standing-still"
-    elif seen.plan.is_plain and seen.crossed:
-        code = "crossing-slowly" if slow else "crossing"
     elif not above(seen.previous_loss, seen.loss):
         code = "creeping"
+    elif seen.plan.is_plain and seen.crossed:
+        code = "crossing-slowly" if slow else "crossing"
     else:
         code = "crawling" if slow else "on-course"
-    return Finding("unfinished", code, {"fall": fall}, fixes)
+    return Finding("unfinished", code, {"fall": seen.previous_loss - seen.loss}, fixes)
 
 
 def _why_it_rose(seen: Evidence) -> str:
-    if seen.noisy:
-        return "batch-misled"
-    if seen.method.inertia:
-        return "rolling-uphill"
-    return "poor-parabola" if seen.plan.seeks_level_ground and seen.alpha <= 1 else "overshot"
+    """A step that set out downhill was too long. Any other was turned by what it is made of."""
+    if seen.follows_parabolas:
+        return "poor-parabola"
+    before, kinks = seen.points[-2], seen.space.kinks
+    slope = seen.space.gradient(before) @ seen.move
+    if kinks is not None:
+        slope += kinks @ np.where(before == 0, np.abs(seen.move), np.sign(before) * seen.move)
+    if slope < 0:
+        return "overshot"
+    if seen.batched == bool(seen.method.inertia) or seen.biases:
+        return "went-up"
+    return "batch-misled" if seen.batched else "rolling-uphill"
 
 
 def _is_crawling(seen: Evidence) -> bool:
-    """Whether the recent steps each closed under 1% of the gap to the minimum's loss."""
+    """Whether the recent steps each closed very little of the gap to the minimum's loss."""
     speeds_up = seen.method.inertia or seen.method.adaptive or seen.settings.warmup
-    if not seen.minimum.exists or seen.noisy or (speeds_up and seen.step < 32):
+    if not seen.minimum.exists or seen.batched or (speeds_up and seen.step < GATHERING_SPEED):
         return False
     span = min(seen.step, max(1 if seen.plan.is_plain else seen.step // 2, len(seen.w)))
     before, floor = seen.losses[-1 - span], seen.minimum.loss
-    return above(seen.loss, floor) and bool(seen.loss - floor > (before - floor) * 0.99**span)
+    left = (before - floor) * (1 - LEAST_GAIN) ** span
+    return above(seen.loss, floor) and bool(seen.loss - floor > left)

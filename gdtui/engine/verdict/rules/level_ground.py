@@ -4,39 +4,69 @@ import math
 
 import numpy as np
 
-from gdtui.engine.core.arrays import Vector, length
+from gdtui.engine.core.arrays import Vector, length, lengths
+from gdtui.engine.numerics.minima.goal import LOOSE
 from gdtui.engine.numerics.minima.probe import loss_noise, raises
-from gdtui.engine.verdict import restarts
+from gdtui.engine.numerics.minima.search import level_point
+from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
+from gdtui.engine.verdict.advice import restarts
+from gdtui.engine.verdict.advice.choose import PATIENCE
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.trace_evidence import above
+from gdtui.engine.verdict.observations import ROUNDING, SLIGHT, above
 
-PATIENCE = 10_000  # steps
+SLIGHT_SLOPE = 1e-4  # of the mean slope from here down to the minimum
+NO_CURVATURE = 1e-100
+
+
+def level_point_beside(seen: Evidence, w: Vector) -> Vector | None:
+    return level_point(seen.space, w, _nearby(seen, w))
+
+
+def _nearby(seen: Evidence, w: Vector) -> float:
+    return LOOSE * length(w - seen.plan.start) + ROUNDING * length(w)
 
 
 def settled(seen: Evidence) -> Finding | None:
-    space = seen.space
-    if space.convex or seen.minimum.kind == "plateau" or (level := seen.settled_at) is None:
+    """It is beside a point of zero slope, and stays there for as many steps again."""
+    space, near = seen.space, _nearby(seen, seen.w)
+    drawn_in = seen.plan.seeks_level_ground or not seen.gradient.any()
+    if space.convex or not (drawn_in or length(seen.move) <= near):
+        return None
+    if seen.minimum.kind == "plateau" or (level := level_point_beside(seen, seen.w)) is None:
+        return None
+    if seen.minimum.exists and length(level - seen.minimum.point) <= SLIGHT * near:
         return None
     height = space.loss(level)
     if not seen.downhill(level).loss < height - 4 * loss_noise(space, level, height):
         return None
-    if seen.recovers:
+    if not _stays(seen, level, near) or seen.recovers:
         return None
     if (shape := _shape(seen, level, height)) == "plateau":
         return _on_a_plateau(seen)
     remark = "seeks-zero-slope" if seen.plan.seeks_level_ground and seen.step else "no-minimum"
-    facts, starts = {"there": seen.place(level)}, restarts.off_level_ground(seen)
+    facts, starts = {"there": seen.place(level)}, restarts.off_level_ground(seen, level)
     return Finding("saddle-or-maximum", shape, facts, starts, (remark,))
+
+
+def _stays(seen: Evidence, level: Vector, near: float) -> bool:
+    points = seen.carried_on(seen.step + max(seen.step, FEWEST_STEPS)).trace.points
+    assert points is not None
+    distances = lengths(points[seen.step :] - level)
+    if not distances.max() <= near:
+        return False
+    # After a long way, `near` may span many level points. The run must keep to this one.
+    other = level_point(seen.space, points[seen.step + distances.argmax()], 2 * near)
+    return other is not None and length(other - level) <= LOOSE * distances.max() + SLIGHT * near
 
 
 def _shape(seen: Evidence, level: Vector, height: float) -> str:
     curvatures = seen.space.spectrum_at(level).curvatures
     if (curvatures < 0).any() and (curvatures > 0).any():
         return "saddle"
-    probes = level + 1e-2 * (length(level) or 1.0) * np.array([[1.0], [-1.0]])
+    probes = level + LOOSE * (length(level) or 1.0) * np.array([[1.0], [-1.0]])
     changes = seen.space.losses(probes) - height
-    faded = raises(seen.space, level, "under") and not (np.abs(curvatures) > 1e-100).any()
+    faded = raises(seen.space, level, "under") and not (np.abs(curvatures) > NO_CURVATURE).any()
     if faded or not changes.any():
         return "plateau"
     if len(level) == 1:
@@ -45,29 +75,25 @@ def _shape(seen: Evidence, level: Vector, height: float) -> str:
 
 
 def plateau(seen: Evidence) -> Finding | None:
-    if seen.space.convex:
+    """The ground is level here, and the run is still on it after it has been carried on."""
+    if seen.space.convex or not (seen.minimum.kind == "plateau" or _is_slight(seen, seen.w)):
         return None
-    stuck = seen.minimum.kind == "plateau" or (_is_stranded(seen) and seen.settled_at is None)
-    return _on_a_plateau(seen) if stuck and not seen.recovers else None
+    if seen.recovers or (seen.steps_to_go or math.inf) < PATIENCE:
+        return None
+    stays = seen.sequel.loss == seen.loss or _is_slight(seen, seen.later_point)
+    return _on_a_plateau(seen) if stays else None
 
 
 def _on_a_plateau(seen: Evidence) -> Finding:
     facts = {"slope": length(seen.gradient)}
-    return Finding("saddle-or-maximum", "plateau", facts, restarts.off_level_ground(seen))
+    return Finding("saddle-or-maximum", "plateau", facts, restarts.off_level_ground(seen, seen.w))
 
 
-def _is_stranded(seen: Evidence) -> bool:
-    """On a slope so slight, beside the drop ahead, that the run will not get off it."""
-    minimum = seen.minimum
+def _is_slight(seen: Evidence, w: Vector) -> bool:
+    """Whether the slope at w is slight beside the drop that is ahead of the run."""
+    minimum, gradient = seen.minimum, seen.gradient if w is seen.w else seen.space.gradient(w)
     drop, distance = seen.loss - minimum.loss, length(seen.w - minimum.point)
-    if not (above(seen.loss, minimum.loss) and drop < math.inf):
+    if not (above(seen.loss, minimum.loss) and length(gradient) * distance < SLIGHT_SLOPE * drop):
         return False
-    if not length(seen.gradient) * distance < 1e-4 * drop:
-        return False
-    if not length(seen.space.gradient(minimum.point)) * distance < drop:
-        return False  # The drop is into a pole, beside which any slope looks slight.
-    if not (seen.plan.is_plain or seen.method.inertia) or seen.method.adaptive:
-        return not above(seen.previous_loss, seen.loss)
-    slide = -seen.space.spectrum_at(seen.w).gentlest
-    speed = length(seen.move) * PATIENCE
-    return seen.alpha * slide * PATIENCE < 1 and (not seen.method.inertia or speed < distance)
+    # Beside a drop into a pole, any slope looks slight.
+    return drop < math.inf and length(seen.space.gradient(minimum.point)) * distance < drop

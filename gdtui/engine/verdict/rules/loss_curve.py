@@ -1,61 +1,59 @@
-"""Rules that need only a trace. They say what was seen, and nothing of any minimum."""
+"""What a curve of losses shows. These findings name no cause, and say nothing of any minimum."""
 
 import numpy as np
 
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.trace_evidence import TraceEvidence, above
+from gdtui.engine.verdict.observations import ENOUGH_STEPS, FEW_STEPS, SAMPLES, Observations, above
 
 FEWEST_STEPS = 3
+UNCHANGED = 1e-9  # of the loss
+SMALL_FALL, REAL_FALL = 0.1, 0.2  # of the loss
+LEVELLED = 1e-3  # the later half's share of the whole fall
+STRAIGHT = 0.35  # the same share, on a curve that has hardly begun to bend
 
 
-def not_finite(seen: TraceEvidence) -> Finding | None:
-    if seen.ending != "not-finite":
-        return None
-    if seen.step > 0 and seen.loss > 100 * abs(seen.losses.min()) + seen.losses[0]:
-        return Finding("diverged", "exploding", remarks=("then-not-finite",))
-    return Finding("undefined", "not-finite")
-
-
-def too_short(seen: TraceEvidence) -> Finding | None:
-    return Finding("unfinished", "too-short") if seen.step < FEWEST_STEPS else None
-
-
-def rising(seen: TraceEvidence) -> Finding | None:
-    if not seen.growing:
-        return None
-    if seen.loss > 100 * abs(seen.losses.min()) + seen.losses[0]:
-        return Finding("diverged", "exploding")
-    return Finding("diverged", "rising")
-
-
-def flat(seen: TraceEvidence) -> Finding | None:
+def described(seen: Observations) -> Finding:
+    if seen.ending == "not-finite":
+        if seen.exploded:
+            return Finding("diverged", "exploding", remarks=("then-not-finite",))
+        return Finding("undefined", "not-finite")
+    if seen.step < FEWEST_STEPS:
+        return Finding("unfinished", "too-short")
+    if seen.rising:
+        return Finding("diverged", "exploding" if seen.exploded else "rising")
     samples = np.concatenate([seen.losses[:2], seen.earlier_losses, seen.late_losses])
-    return Finding("unfinished", "flat") if np.ptp(samples) <= 1e-9 * abs(seen.loss) else None
+    if np.ptp(samples) <= UNCHANGED * abs(seen.loss):
+        return Finding("unfinished", "flat")
+    return _up_and_down(seen) or _falling(seen)
 
 
-def up_and_down(seen: TraceEvidence) -> Finding | None:
-    """Going up about as often as down, and on the whole no lower than it was."""
-    changes, late, earlier = seen.recent_changes, seen.late_losses, seen.earlier_losses
-    rises = changes > 1e-9 * max(abs(seen.losses[0]), abs(seen.loss))
-    if seen.step < 8 or rises.mean() < 0.25 or (changes < 0).mean() < 0.25:
+def _up_and_down(seen: Observations) -> Finding | None:
+    """Noisy, and on the whole no lower than it was."""
+    if not seen.noisy:
         return None
-    spread = np.abs(changes).mean()
-    if earlier.mean() - late.mean() > min(spread, 0.1 * abs(earlier.mean())):
+    spread = np.abs(np.diff(seen.recent_losses)).mean()
+    late, earlier = seen.late_losses.mean(), seen.earlier_losses.mean()
+    if spread <= UNCHANGED * abs(seen.first_loss):
         return None
-    facts = {"typical": float(late.mean())}
+    if earlier - late > min(spread, SMALL_FALL * abs(earlier)):
+        return None
     beginning = seen.losses[: seen.step // 20 + 1].mean()
-    if beginning - late.mean() > max(2 * spread, 0.2 * abs(beginning)):
-        return Finding("unfinished", "noisy-floor", facts)
-    return Finding("oscillating", "bouncing", facts)
+    if beginning - late > max(2 * spread, REAL_FALL * abs(beginning)):
+        return Finding("unfinished", "noisy-floor", {"typical": float(late)})
+    return Finding("oscillating", "bouncing", {"typical": float(late)})
 
 
-def falling(seen: TraceEvidence) -> Finding:
-    first, middle = seen.losses[0], seen.earlier_losses[-8:].mean()
-    end = seen.late_losses[-8:].mean() if seen.step > 64 else seen.loss
-    if not above(first, end):
+def _falling(seen: Observations) -> Finding:
+    first, middle = seen.first_loss, seen.earlier_losses[-FEW_STEPS:].mean()
+    end = seen.late_losses[-FEW_STEPS:].mean() if seen.step > SAMPLES / 2 else seen.loss
+    if not above(first, seen.loss):
         return Finding("unfinished", "no-lower")
-    if seen.step >= 16 and middle - end < 1e-3 * (first - end):
+    if seen.step < ENOUGH_STEPS:
+        return Finding("unfinished", "falling")
+    if abs(middle - end) < LEVELLED * (first - end):
         return Finding("unfinished", "levelled-off")
+    if not above(middle, end):
+        return Finding("unfinished", "no-longer-falling", {"middle": float(middle)})
     # A sound descent gains most at the start. A nearly straight line has hardly begun.
-    straight = middle - end > 0.35 * (first - end) and first - end < 0.5 * abs(first)
-    return Finding("unfinished", "slow" if straight and seen.step >= 16 else "falling")
+    straight = middle - end > STRAIGHT * (first - end) and first - end < abs(first) / 2
+    return Finding("unfinished", "slow" if straight else "falling")

@@ -4,14 +4,21 @@ import math
 
 from gdtui.engine.core.arrays import length
 from gdtui.engine.numerics.problems.data_fit import DataFit
-from gdtui.engine.verdict import remedies, restarts
+from gdtui.engine.verdict.advice import remedies, restarts
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.trace_evidence import above
+from gdtui.engine.verdict.observations import ROUNDING, SLIGHT, above
+from gdtui.engine.verdict.rules.level_ground import level_point_beside
+
+ZERO_FLOOR = 1e-9  # of the drop
+
+
+def _has_classes(seen: Evidence) -> bool:
+    return isinstance(seen.space, DataFit) and seen.space.convex and bool(seen.space.data.labels)
 
 
 def separable(seen: Evidence) -> Finding | None:
-    if not seen.space.rows or seen.minimum.kind != "endless" or not seen.step:
+    if not _has_classes(seen) or seen.minimum.kind != "endless" or not seen.step:
         return None
     return _separated(seen)
 
@@ -23,28 +30,40 @@ def _separated(seen: Evidence, *remarks: str) -> Finding:
     wholly = fit.remember("separates wholly", lambda: fit.gets_all_right(seen.minimum.point))
     if above(seen.loss, seen.losses[0]):
         remarks = ("above-the-start", *remarks)
-    facts = {"wholly": wholly, "partly": not wholly}
-    return Finding("unbounded", "separable", facts, remedies.penalised(seen), remarks)
+    facts, wording = {"wholly": wholly}, None if wholly else "partly-separable"
+    fixes = remedies.penalised(seen)
+    return Finding("unbounded", "separable", facts, fixes, remarks, wording=wording)
 
 
 def falling_for_ever(seen: Evidence) -> Finding | None:
     if seen.minimum.kind != "endless" or (seen.ending == "steps" and not seen.step):
         return None
-    falling = not above(seen.loss, seen.earlier_losses.min()) and not seen.rose
-    return endless_fall(seen) if falling and not seen.period and not seen.recovers else None
+    if above(seen.loss, seen.earlier_losses.min()) or seen.rose or seen.period or seen.recovers:
+        return None
+    finding = endless_fall(seen)
+    return finding if finding.code != "keeps-falling" or _goes_on_falling(seen) else None
+
+
+def _goes_on_falling(seen: Evidence) -> bool:
+    """When it is carried on, it gets lower, and is not drawn to a point of zero slope."""
+    later = seen.sequel
+    if later.final:
+        return later.loss <= seen.loss
+    return later.loss < seen.loss and level_point_beside(seen, seen.later_point) is None
 
 
 def endless_fall(seen: Evidence, *remarks: str) -> Finding:
     """It may fall without limit, or like e⁻ˣ towards a value that it never reaches."""
-    if seen.space.rows:
+    if _has_classes(seen):
         return _separated(seen, *remarks)
     far, floor = seen.minimum.point, seen.minimum.loss
     drop = max(seen.losses[0], seen.loss) - floor  # It may have jumped over a pole.
     still_to_fall = length(seen.space.gradient(far)) * length(far - seen.plan.start)
-    if math.isfinite(floor) and still_to_fall <= 1e-6 * drop + 1e-12 * abs(floor):
-        facts = {"floor": 0.0 if abs(floor) < 1e-9 * drop else floor}
-        return Finding("unbounded", "falls-to-a-floor", facts, restarts.afresh(seen), remarks)
-    return Finding("unbounded", "keeps-falling", {}, restarts.afresh(seen), remarks)
+    fixes = remedies.penalised(seen) if seen.space.convex else restarts.afresh(seen)
+    if math.isfinite(floor) and still_to_fall <= SLIGHT * drop + ROUNDING * abs(floor):
+        facts = {"floor": 0.0 if abs(floor) < ZERO_FLOOR * drop else floor}
+        return Finding("unbounded", "falls-to-a-floor", facts, fixes, remarks)
+    return Finding("unbounded", "keeps-falling", {}, fixes, remarks)
 
 
 def none_ahead(seen: Evidence) -> Finding | None:

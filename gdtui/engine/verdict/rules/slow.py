@@ -1,16 +1,26 @@
-"""Why a run that is on its way has not got there."""
+"""Why a run has not got there. Theory suggests a cause, and a trial without it must do better."""
 
 import math
 from itertools import chain
 
 from gdtui.engine.core.arrays import length
 from gdtui.engine.numerics.minima.goal import LOOSE
-from gdtui.engine.verdict import remedies
+from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
+from gdtui.engine.verdict.advice import remedies
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.experiments.forecast import arrival, held_back_by_rounding
+from gdtui.engine.verdict.experiments.trials import does_better
 from gdtui.engine.verdict.finding import Finding, Fix
+from gdtui.engine.verdict.observations import above
 
 NARROW = 30  # a bowl this many times steeper across than along is a valley
+VERY_NARROW = 1_000  # and then its shape matters more than the rate does
+NEARLY_THERE = 200  # steps
+FAR_TO_GO = 10  # times the steps so far
+LARGER = 3  # times α
+HEAVY, LIGHT = 0.8, 0.5  # values of β
+GENTLE = 0.01  # of the slope that the minimum's bowl would have here
+FLAT = 0.005  # of the height above a minimum, a tenth as far from it; a bowl has 0.01
 
 
 def stopped_early(seen: Evidence) -> Finding | None:
@@ -18,20 +28,19 @@ def stopped_early(seen: Evidence) -> Finding | None:
         return None
     remaining = seen.goal.remaining(seen.w) if seen.minimum.exists else None
     if remaining is None:
-        remark = "no-minimum"
+        remark = "no-minimum" if above(seen.loss, seen.minimum.loss) else "none-in-sight"
     elif seen.goal.reached(seen.w):
         remark = "would-move-on"
     else:
         remark = "still-out" if remaining <= LOOSE else "way-left" if remaining <= 1 else "further"
     facts = {"tol": seen.settings.tol, "percent": 100 * (remaining or 0)}
-    first: list[Fix] = [] if _is_timid(seen) else [{}]
+    first: list[Fix] = [] if _looks_timid(seen) else [{}]
     fixes = ({"stop": "auto", **fix} for fix in chain(first, remedies.quicker(seen)))
     return Finding("stopped-early", f"small-{seen.settings.stop}", facts, fixes, (remark,))
 
 
 def _slow(seen: Evidence, code: str, *first: Fix, **facts: object) -> Finding:
-    fixes = chain(first, remedies.quicker(seen))
-    return Finding("unfinished", code, facts, fixes, forecasts=True)
+    return Finding("unfinished", code, facts, chain(first, remedies.quicker(seen)), forecasts=True)
 
 
 def no_steps(seen: Evidence) -> Finding | None:
@@ -48,25 +57,30 @@ def passing_through(seen: Evidence) -> Finding | None:
 
 def left_again(seen: Evidence) -> Finding | None:
     """An adaptive method can rest at a minimum for a long time, and then jump out of it."""
-    if not (seen.method.adaptive and seen.settings.stop != "auto" and seen.step > 100):
+    if not (seen.method.adaptive and seen.settings.stop != "auto" and seen.step > FEWEST_STEPS):
         return None
-    if (arrived := arrival(seen.descent, seen.step, seen.on_progress)) is None:
+    arrived = arrival(seen.descent, seen.step, seen.on_progress)
+    if arrived is None or (seen.minimum.exists and seen.goal.reached(seen.w)):
         return None
-    return Finding(
-        "unfinished",
-        "left-again",
-        {"arrived": arrived},
-        chain([{"stop": "auto"}], remedies.other_methods(seen)),
-    )
+    auto: Fix = {"stop": "auto"}
+    fixes = chain([auto], remedies.calmer(seen))
+    return Finding("unfinished", "left-again", {"arrived": arrived}, fixes)
+
+
+def held_away(seen: Evidence) -> Finding | None:
+    """A setting such as weight decay pulls the run towards another point than the minimum."""
+    for name in seen.biases:
+        if seen.minimum.exists and seen.gets_no_lower and does_better(seen, **{name: 0.0}):
+            facts = {"setting": name, "value": getattr(seen.settings, name)}
+            fixes = ({**fix, name: 0.0} for fix in chain([{}], remedies.calmer(seen)))
+            return Finding("unfinished", "held-away", facts, fixes)
+    return None
 
 
 def over_the_limit(seen: Evidence) -> Finding | None:
-    if not (seen.plan.step_size.steady and seen.limit and seen.alpha > seen.limit):
+    if not (seen.plan.step_size.steady and seen.alpha > (seen.limit or math.inf)) or seen.recovers:
         return None
-    if not seen.space.solvable and seen.recovers:  # in another minimum
-        return None
-    facts = {"limit": seen.limit}
-    return Finding("unfinished", "over-limit", facts, remedies.calmer(seen))
+    return Finding("unfinished", "over-limit", {"limit": seen.limit}, remedies.calmer(seen))
 
 
 def rounding(seen: Evidence) -> Finding | None:
@@ -79,64 +93,80 @@ def decayed(seen: Evidence) -> Finding | None:
     """The rate is shrinking faster than the distance."""
     if seen.plan.step_size.searches or seen.alpha > seen.plan.alpha_at(seen.settings.warmup) / 2:
         return None
-    if seen.noisy or (seen.steps_to_go or math.inf) < 10 * seen.step:
+    if seen.batched or (seen.steps_to_go or math.inf) < FAR_TO_GO * seen.step:
         return None
-    return _slow(seen, "decayed")
+    return _slow(seen, "decayed") if does_better(seen, schedule="inverse", decay=0.0) else None
 
 
 def ringing(seen: Evidence) -> Finding | None:
     """Even the gentlest direction swings to and fro, so that only β sets the pace."""
     beta = seen.method.inertia
-    if not (beta > 0.8 and seen.limit and seen.curved):
+    if not (beta > HEAVY and seen.limit and seen.curved and seen.to_and_fro):
         return None
     if seen.alpha * seen.spectrum.gentlest <= (1 - math.sqrt(beta)) ** 2 or _nearly_there(seen):
         return None
-    return _slow(seen, "ringing", remedies.rate(seen, beta=0.5), beta=beta)
+    if not does_better(seen, beta=LIGHT):
+        return None
+    return _slow(seen, "ringing", remedies.rate(seen, beta=LIGHT), beta=beta)
 
 
 def _nearly_there(seen: Evidence) -> bool:
-    return (seen.steps_to_go or math.inf) <= 200
+    return (seen.steps_to_go or math.inf) <= NEARLY_THERE
 
 
-def _is_timid(seen: Evidence) -> bool:
+def _looks_timid(seen: Evidence) -> bool:
     if seen.plan.alpha is None or seen.plan.step_size.searches or not seen.minimum.exists:
         return False
-    if not seen.space.rows and seen.plan.alpha < 0.001 * (seen.limit or 0):
-        return True
-    return seen.plan.alpha < (1 if seen.method.full_steps else 0.3) * seen.good_rate
+    usual = max(seen.good_rate, (seen.limit or 0) / NARROW)
+    return seen.plan.alpha * (1 if seen.method.full_steps else LARGER) < usual
 
 
-def _is_narrow(seen: Evidence) -> bool:
+def _narrowness(seen: Evidence) -> float:
+    """It slows only a method that follows the slope."""
     follows_the_slope = not (seen.method.full_steps or seen.method.adaptive)
-    return follows_the_slope and seen.curved and (seen.spectrum.condition or 0) > NARROW
+    return (seen.spectrum.condition or 1) if follows_the_slope and seen.curved else 1
 
 
 def rate_is_off(seen: Evidence) -> Finding | None:
-    if _is_timid(seen) and not (_is_narrow(seen) and (seen.spectrum.condition or 0) >= 1_000):
-        return _slow(seen, "timid")
-    near_limit = seen.limit and seen.alpha > 0.9 * seen.limit and seen.alpha > seen.good_rate
-    if near_limit and seen.crossed and seen.plan.step_size.steady and not _is_narrow(seen):
-        return _slow(seen, "bold")
+    alpha = seen.plan.alpha or 1
+    if _looks_timid(seen) and _narrowness(seen) < VERY_NARROW:
+        larger = (rate for rate in (LARGER * alpha, seen.good_rate) if rate > alpha)
+        if better := next((rate for rate in larger if does_better(seen, alpha=rate)), None):
+            return _slow(seen, "timid", better=better)
+    near_limit = seen.limit and alpha > max(remedies.NEAR_THE_LIMIT * seen.limit, seen.good_rate)
+    bold = near_limit and seen.crossed and seen.plan.step_size.steady
+    if bold and _narrowness(seen) <= NARROW and does_better(seen, alpha=seen.good_rate):
+        return _slow(seen, "bold", better=seen.good_rate)
     return None
 
 
 def shape_is_hard(seen: Evidence) -> Finding | None:
-    if _nearly_there(seen) or not seen.minimum.exists or seen.noisy:
+    """The shape of a minimum explains only the pace of a run that is bound for it."""
+    if seen.batched or _nearly_there(seen) or not (seen.steps_to_go or _nears_the_minimum(seen)):
         return None
-    if _is_narrow(seen):
+    if _narrowness(seen) > NARROW:
         return _slow(seen, "valley", times=seen.spectrum.condition)
-    if seen.space.solvable or not seen.plan.has_theory or (not seen.limit and seen.curved):
+    if seen.space.solvable or not seen.plan.has_theory or seen.method.adaptive:
         return None
-    slope = length(seen.gradient)
+    best, lowest, slope = seen.minimum.point, seen.minimum.loss, length(seen.gradient)
     if not seen.curved:
-        faded = slope < 0.1 * length(seen.space.gradient(seen.plan.start))
-        return _slow(seen, "flat-minimum") if faded and not seen.method.adaptive else None
-    gentle = slope < 0.01 * seen.spectrum.gentlest * length(seen.w - seen.minimum.point)
-    return _slow(seen, "gentle-slope", slope=slope) if gentle else None
+        nearer, nearest = (seen.space.loss(best + (seen.w - best) / by) for by in (10, 100))
+        flat = nearer - lowest < FLAT * (seen.loss - lowest)
+        flat = flat and nearest - lowest <= FLAT * (nearer - lowest)
+        return _slow(seen, "flat-minimum") if flat else None
+    gentle = slope < GENTLE * seen.spectrum.gentlest * length(seen.w - best)
+    return (
+        _slow(seen, "gentle-slope", slope=slope) if gentle and not seen.method.full_steps else None
+    )
+
+
+def _nears_the_minimum(seen: Evidence) -> bool:
+    best = seen.minimum.point
+    return seen.minimum.exists and length(seen.later_point - best) < length(seen.w - best)
 
 
 def out_of_steps(seen: Evidence) -> Finding:
-    fading = seen.noisy and seen.step >= 100 and (seen.recent_changes > 0).mean() > 0.3
-    if fading and seen.steps_to_go is None:
+    stays_noisy = seen.batched and seen.step >= FEWEST_STEPS and seen.noisy and not seen.steps_to_go
+    if stays_noisy and does_better(seen, batch=seen.space.rows):
         return Finding("unfinished", "still-noisy", remedies=remedies.quieter(seen))
     return _slow(seen, "out-of-steps", {})

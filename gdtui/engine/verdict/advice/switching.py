@@ -1,7 +1,7 @@
-"""The changes of settings that turn a run into one with another method."""
+"""The changes of settings that turn a run into one with another method. None drops a setting."""
 
 from gdtui.engine.verdict.finding import Fix
-from gdtui.settings import DEFINITIONS, RATE_SETTINGS, Settings
+from gdtui.settings import RATE_SETTINGS, Settings
 
 # Ways to finish that need no α from the learner, those that the course teaches first at the top.
 FINISHERS: tuple[Fix, ...] = (
@@ -12,20 +12,15 @@ FINISHERS: tuple[Fix, ...] = (
     {"method": "bfgs"},
     {"method": "coordinate"},
 )
+DESCENDERS = FINISHERS[2:]  # those that are not drawn to a maximum
 
-
-def _defaults(*names: str) -> Fix:
-    return {name: DEFINITIONS[name].default for name in names}
-
-
-def steady() -> Fix:
-    """No schedule."""
-    return _defaults("decay", "schedule", "warmup")
+STEADY: Fix = dict.fromkeys(("decay", "schedule", "warmup"))
+CHOSEN_RATE: Fix = STEADY | {"alpha": None}
 
 
 def switch(choice: Fix) -> Fix:
     """Another method, with none of the settings that went with this one."""
-    return _defaults(*RATE_SETTINGS, "batch", "grow", "epochs") | choice
+    return dict.fromkeys((*RATE_SETTINGS, "batch", "grow", "epochs")) | choice
 
 
 def only_changes(settings: Settings, fix: Fix) -> Fix:

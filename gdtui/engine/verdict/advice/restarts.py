@@ -8,16 +8,21 @@ import numpy as np
 from gdtui.engine.core.arrays import Vector, length
 from gdtui.engine.numerics.minima.find import elsewhere
 from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.verdict.advice.switching import CHOSEN_RATE, DESCENDERS, switch
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Fix
-from gdtui.engine.verdict.switching import FINISHERS, switch
+
+DIGITS = (1, 2, 3, 6, 12)  # of a start, the roundest first
+INSIDE = 0.2  # a start beside a minimum is within this share of its basin, and of its size
+SAME_LOSS = 1e-9
 
 
-def off_level_ground(seen: Evidence) -> Iterator[Fix]:
+def off_level_ground(seen: Evidence, here: Vector) -> Iterator[Fix]:
     """Leave a point of zero slope for the minimum below it."""
-    here = seen.w if seen.settled_at is None else seen.settled_at
-    came_here = length(here - seen.plan.start) > 1e-3 * length(here)
-    if came_here and seen.downhill(seen.plan.start).exists:
+    if seen.step and seen.downhill(seen.plan.start).exists:
+        yield CHOSEN_RATE
+        if seen.plan.seeks_level_ground:
+            yield CHOSEN_RATE | {"line_search": "backtracking"}
         yield switch({"method": "gd"})
     below = seen.downhill(here)
     if below.exists:
@@ -31,7 +36,8 @@ def off_level_ground(seen: Evidence) -> Iterator[Fix]:
 def afresh(seen: Evidence) -> Iterator[Fix]:
     """For a run with no minimum ahead: its own start if that leads to one, or else another."""
     if seen.downhill(seen.plan.start).exists:
-        yield from map(switch, FINISHERS[2:])
+        yield CHOSEN_RATE
+        yield from map(switch, DESCENDERS)
     yield from _near(seen, seen.plan.start)
 
 
@@ -45,20 +51,21 @@ def _near(seen: Evidence, point: Vector) -> Iterator[Fix]:
 
 
 def beside(seen: Evidence, minimum: Minimum) -> Iterator[Fix]:
-    reach = min(0.2 * minimum.width, 0.2 * length(minimum.point) or 0.1) / math.sqrt(len(seen.w))
+    reach = INSIDE * min(minimum.width, length(minimum.point) or 0.5) / math.sqrt(len(seen.w))
     for share in (1, 0.1):
         yield from _at(seen, minimum.point + share * reach, minimum)
 
 
 def _at(seen: Evidence, point: Vector, aim: Minimum) -> Iterator[Fix]:
     """The roundest start near `point` that leads down to `aim`."""
-    for digits in (1, 2, 3, 6, 12):
+    for digits in DIGITS:
         start = np.array([float(f"{value:.{digits}g}") for value in point])
         if not math.isfinite(seen.space.loss(start)) or not seen.space.gradient(start).any():
             continue
         found = seen.downhill(start)
-        if found.exists and found.loss <= aim.loss + 1e-9 * max(abs(aim.loss), 1):
+        if found.exists and found.loss <= aim.loss + SAME_LOSS * max(abs(aim.loss), 1):
             fix: Fix = {"start": tuple(start.tolist())}
             yield fix
-            yield from (fix | switch(choice) for choice in FINISHERS[2:])
+            yield fix | CHOSEN_RATE
+            yield from (fix | switch(choice) for choice in DESCENDERS)
             return

@@ -1,0 +1,172 @@
+"""The advice: the first of a finding's remedies that works when it is tried.
+
+Where minima can be found, a remedy works if it converges. Elsewhere it must end clearly lower.
+"""
+
+import math
+from collections.abc import Iterator
+from copy import copy
+from itertools import tee
+from typing import NamedTuple
+
+from gdtui.engine.numerics.problems.data_fit import DataFit
+from gdtui.engine.numerics.runs.choices import round_down
+from gdtui.engine.numerics.runs.descent import Descent
+from gdtui.engine.numerics.runs.plan import most_steps
+from gdtui.engine.verdict.advice.switching import only_changes
+from gdtui.engine.verdict.evidence import Evidence
+from gdtui.engine.verdict.experiments.forecast import has_converged, total_steps, trial_length
+from gdtui.engine.verdict.experiments.trials import started, tried
+from gdtui.engine.verdict.finding import Advice, Finding, Fix
+from gdtui.settings import Settings
+
+PATIENCE = Settings().steps  # a remedy that takes longer than this is a last resort
+LAST_RESORT = 10 * PATIENCE
+FEWEST_ADVISED = 100  # steps: a limit cut to fit exactly would read as part of the remedy
+QUICKER = 1.5  # times, for a change to be worth more than carrying on
+EXACT_MARGIN, ROUGH_MARGIN = 1.1, 2  # times the steps that were forecast
+TRIAL_STEPS = 2_000  # enough to see whether a remedy lowers the loss
+CLEARLY_LOWER = 0.4  # by this share of the loss that the run has reached
+LONGER: Fix = {"steps": TRIAL_STEPS, "epochs": None}
+
+
+class Round(NamedTuple):
+    """One pass through the remedies."""
+
+    keeps_method: bool
+    patient: bool  # whether its trials may be long
+    most_steps: int
+
+
+class Outlook(NamedTuple):
+    steps: float = math.inf  # that it needs
+    enough: float = math.inf  # with a margin, if some of them were only forecast
+    loss: float = math.inf  # the lowest that the trial saw
+
+
+def advise(seen: Evidence, finding: Finding) -> Advice:
+    """It is empty if nothing was found that works."""
+    if seen.final or finding.outcome == "converged":
+        return _first_that_works(seen, finding)
+    if not (finding.remedies and seen.knows_minima):
+        return Advice({})
+    # A remedy starts the run again, so what was tried at one step holds for the next.
+    key = ("advice", seen.plan, finding.code)
+    return seen.space.remember(key, lambda: _first_that_works(seen, finding))
+
+
+def _rounds(seen: Evidence) -> Iterator[Round]:
+    """A method that the learner chose is left only once nothing within it has worked."""
+    chosen = seen.plan.settings.was_given("method")
+    yield Round(True, False, PATIENCE)
+    if seen.final and seen.knows_minima:
+        yield Round(True, True, LAST_RESORT if chosen else PATIENCE)
+    if seen.final or not chosen:
+        yield Round(False, seen.final, PATIENCE)
+        if seen.knows_minima:
+            yield Round(True, seen.final, LAST_RESORT)
+            yield Round(False, seen.final, LAST_RESORT)
+
+
+def _first_that_works(seen: Evidence, finding: Finding) -> Advice:
+    given, (remedies,) = seen.plan.settings, tee(finding.remedies, 1)
+    test = _converges if seen.knows_minima else _lowers
+    for this in _rounds(seen):
+        for fix in copy(remedies):
+            keeps_method = fix.get("method", given.method) == given.method
+            if keeps_method == this.keeps_method and (advice := test(seen, finding, fix, this)):
+                return advice
+    return Advice({})
+
+
+def _converges(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advice | None:
+    given = seen.plan.settings
+    changed = given.changed(fix)
+    outlook = _outlook(seen, changed, this.patient)
+    if outlook.enough > min(max(this.most_steps, changed.steps), most_steps(seen.plan.problem)):
+        return None
+    fix = only_changes(given, _completed(seen, fix, outlook.enough))
+    return Advice(fix) if fix and _is_a_gain(seen, finding, fix, outlook) else None
+
+
+def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> bool:
+    if finding.outcome == "converged":
+        return outlook.loss < seen.minimum.loss
+    only_longer = fix.keys() <= {"steps", "epochs", "stop"}
+    if not seen.final:
+        return not only_longer
+    if only_longer or not finding.forecasts or seen.steps_to_go is None:
+        return True
+    return QUICKER * outlook.steps < seen.step + seen.steps_to_go
+
+
+def _outlook(seen: Evidence, settings: Settings, patient: bool) -> Outlook:
+    settings = settings.replaced(stop="auto").used()
+    is_own = seen.final and settings == seen.plan.settings.used()
+    descent = seen.descent if is_own else tried(seen, settings, 0)
+    if descent is None:
+        return Outlook()
+    taken = max(trial_length(descent.plan, patient), seen.step if is_own else 0)
+
+    def find() -> Outlook:
+        if (steps := total_steps(descent, taken, seen.on_progress, patient=False)) is None:
+            return Outlook()
+        margin = EXACT_MARGIN if descent.plan.space.quadratic else ROUGH_MARGIN
+        enough = steps if descent.onward.done else margin * steps
+        return Outlook(steps, enough, float(descent.onward.losses[-1]))
+
+    return seen.plan.problem.remember(("outlook", settings, taken), find)
+
+
+def _completed(seen: Evidence, fix: Fix, needed: float) -> Fix:
+    """With the steps and the stopping rule that it needs in order to converge."""
+    problem, given = seen.plan.problem, seen.plan.settings
+    trial = tried(seen, given.changed(fix).replaced(stop="auto").used(), 0)
+    assert trial
+    if needed > trial.plan.resolved.steps:
+        unit = 10 ** int(math.log10(needed))
+        steps = min(max(math.ceil(needed / unit) * unit, FEWEST_ADVISED), most_steps(problem))
+        fix = fix | {"steps": steps, "epochs": None}
+        if given.changed(fix).batch is None and trial.plan.settings.epochs:
+            fix["batch"] = trial.plan.resolved.batch  # Without epochs, gdtui would let it grow.
+    settings = given.changed(fix)
+    if settings.stop == "auto":
+        return fix
+
+    def works() -> bool:
+        if (descent := started(seen, settings)) is None:
+            return False
+        descent.extend(trial_length(descent.plan), seen.on_progress)
+        # With no rule it takes every step, and a steady descent stays once it has arrived.
+        stays = settings.stop == "none" and descent.plan.is_plain and descent.plan.step_size.steady
+        return has_converged(descent, seen.on_progress) if descent.done else stays
+
+    return fix if problem.remember(("rule", settings), works) else {"stop": "auto", **fix}
+
+
+def _lowers(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advice | None:
+    given = seen.plan.settings
+    reached = min(seen.loss, seen.first_loss, seen.space.guessing_loss)
+    to_beat = reached - CLEARLY_LOWER * abs(reached)
+    # A short run may need more steps too, or only those.
+    for change in (fix, LONGER | fix) if seen.settings.steps < TRIAL_STEPS else (fix,):
+        change = only_changes(given, change)
+        trial = tried(seen, given.changed(change), TRIAL_STEPS) if change else None
+        if trial is None or not trial.losses[-1] < to_beat:
+            continue
+        # What is quoted must be where the advised command really ends.
+        trial = tried(seen, given.changed(change), PATIENCE) or trial
+        if not trial.done:
+            change |= {"steps": int(round_down(trial.steps)), "epochs": None}
+            trial = tried(seen, given.changed(change), trial.steps) or trial
+        if trial.losses[-1] < to_beat and trial.refused is None and not _overfits(seen, trial):
+            return Advice(change, float(trial.losses[-1]))
+    return None
+
+
+def _overfits(seen: Evidence, trial: Descent) -> bool:
+    """Whether the lower training loss comes with a higher held-out loss."""
+    fit, other = seen.space, trial.plan.space
+    if not (isinstance(fit, DataFit) and isinstance(other, DataFit) and fit.held_out):
+        return False
+    return bool(other.held_out_losses(trial.points[-1:]) > fit.held_out_losses(seen.w[None]))
