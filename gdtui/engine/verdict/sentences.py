@@ -155,7 +155,7 @@ CAUSES: dict[str, tuple[str, ...]] = {
     ),
     "batch-misled": (
         "Noisy",
-        "That batch pointed the wrong way, and the loss rose from {previous:apart} to {loss:apart}.",
+        "That batch pointed the wrong way. The loss rose from {previous:apart} to {loss:apart}.",
     ),
     "rolling-uphill": (
         "Going uphill",
@@ -306,10 +306,8 @@ DROPPED = {
     "scale": "scaled features",
     "start": "random starting weights",
     "alpha": "an α chosen by gdtui",
-    "beta": "the usual β",
     "decay": "no decay",
     "schedule": "no schedule",
     "warmup": "no warmup",
-    "batch": "the usual batch",
     "activation": "tanh units",
 }

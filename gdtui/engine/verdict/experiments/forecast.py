@@ -19,6 +19,7 @@ from gdtui.engine.verdict.experiments.long_strides import MOST_STEPS, steps_by_s
 SHORT_TRIAL = 500  # steps
 LONG_TRIAL = 10_000
 LIGHT_STEP = 10_000  # multiply-adds; a trial of heavier steps is shorter in proportion
+SPENT = 1e-9  # of α; a schedule that has shrunk it so far leaves nothing more to see
 STEADY_PACE = 0.1  # the most that the pace may change between two quarters of the run
 TELLING_GAIN = 0.1  # in the log of the distance; a quarter that gains less shows little of the way
 LIKE_A_BOWL = 1.5  # the most that the loss may differ from its parabola, as a factor
@@ -29,6 +30,8 @@ def trial_length(plan: Plan, patient: bool = False) -> int:
     if plan.method.few_steps:
         return 200 if plan.space.work < 10 * LIGHT_STEP else 40
     most = LONG_TRIAL if patient and not _has_ratios(plan) else SHORT_TRIAL
+    if plan.alpha_at(SHORT_TRIAL) < SPENT * plan.alpha_at(plan.resolved.warmup):
+        most = SHORT_TRIAL
     return min(max(LIGHT_STEP * most // plan.space.work, 1), most)
 
 

@@ -50,27 +50,28 @@ def find_overfit(seen: Evidence) -> Overfit | None:
     rows_ratio = fit.row_weight(held_out) * held_out / (fit.weight * fit.rows)
     if not (now.train < fit.guessing_loss and _much_worse(fit, now.test, now.train * rows_ratio)):
         return None
-    curves = [list(held_out_curve(seen.descent, x, seen.on_progress)) for x in held_out_axes(fit)]
-    curves += [list(_other_penalty(seen, fit, name)) for name in PENALTIES]
-    curves = [
-        [point for point in each if _much_worse(fit, now.test, point.test)] for each in curves
-    ]
+    shown = [held_out_curve(seen.descent, axis, seen.on_progress) for axis in held_out_axes(fit)]
+    for curves in (shown, [_other_penalty(seen, fit, name) for name in PENALTIES]):
+        if advice := _best_remedy(seen, fit, now, curves):
+            return Overfit(now.train, now.test, advice)
+    return None
+
+
+def _best_remedy(
+    seen: Evidence, fit: DataFit, now: HeldOutPoint, curves: list[Iterator[HeldOutPoint]]
+) -> Advice | None:
+    gains = [[each for each in curve if _much_worse(fit, now.test, each.test)] for curve in curves]
     # A point that also fits the training rows better shows only that this run is unfinished.
-    if not any(point.train >= now.train for curve in curves for point in curve):
+    if not any(point.train >= now.train for curve in gains for point in curve):
         return None
-    found: list[tuple[float, int, Fix]] = []
-    for best in sorted((min(each, key=_test) for each in curves if each), key=_test):
-        if found and min(found)[0] <= best.test:
-            break
-        for fix in _ways_to_run(seen, fit, best.change):
+    best, lowest = None, math.inf
+    for point in sorted((min(curve, key=_test) for curve in gains if curve), key=_test):
+        for fix in _ways_to_run(seen, fit, point.change) if point.test < lowest else ():
             loss = _held_out_loss_with(seen, fix)
-            if loss is not None and _much_worse(fit, now.test, loss):
-                found.append((loss, len(found), fix))
+            if loss is not None and loss < lowest and _much_worse(fit, now.test, loss):
+                best, lowest = Advice(fix, loss), loss
                 break
-    if not found:
-        return None
-    loss, _, fix = min(found)
-    return Overfit(now.train, now.test, Advice(fix, loss))
+    return best
 
 
 def _test(point: HeldOutPoint) -> float:
