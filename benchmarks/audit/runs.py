@@ -18,7 +18,7 @@ def read_flags(words):
     while words:
         name = words.pop(0).removeprefix("--").replace("-", "_")
         switch = name.removeprefix("no_")
-        given[switch] = words.pop(0) if DEFINITIONS[switch].metadata["shape"] else switch == name
+        given[switch] = words.pop(0) if DEFINITIONS[switch].shape else switch == name
     return Settings().changed(given)
 
 

@@ -8,25 +8,27 @@ import click
 
 from gdtui.common.errors import InputError
 from gdtui.lab.setup import OWN_VIEWS, VIEWS, Setup
-from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
+from gdtui.settings import DEFINITIONS, TABLE_SETTINGS, shapes_problem, spelled
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-_TABLE = ("x", "y", "holdout", "test", "header", "sheet", "encoding")
 # The headings of the help. A setting that is not listed belongs to the first.
 _HEADINGS = {
     "The method and its steps": (),
     "When to stop": ("steps", "epochs", "stop", "tol"),
-    "The table": _TABLE,
-    "The model": ("scale", *(name for name in DATA_SETTINGS if name not in _TABLE)),
+    "The table": TABLE_SETTINGS,
+    "The model": (
+        "scale",
+        *(name for name in DEFINITIONS if shapes_problem(name) and name not in TABLE_SETTINGS),
+    ),
     "Charts": ("view", *OWN_VIEWS, "log", "gap", "blocks"),
 }
 
 
 def settings_options(command: Command) -> Command:
     """One flag for each setting. A flag that is not given arrives as None or ()."""
-    for name, definition in reversed(DEFINITIONS.items()):
-        shape, meaning = definition.metadata["shape"], definition.metadata["meaning"]
+    for name, definition in reversed(list(DEFINITIONS.items())):
+        shape, meaning = definition.shape, definition.meaning
         if definition.default not in (None, ()):
             meaning += f" Default: {spelled(definition.default)}."
         flag = f"--{name.replace('_', '-')}" if shape else f"--{name}/--no-{name}"

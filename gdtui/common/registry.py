@@ -8,7 +8,7 @@ Part = TypeVar("Part")
 
 
 class Registry(Mapping[str, Part], Generic[Part]):
-    """Maps a name to ("module:attribute", title), where the module is inside `package`.
+    """Maps a name to ("module:attribute", title), where a module with no dot is inside `package`.
 
     Names and titles need no import, so `--help` can list them without loading numpy.
     """
@@ -20,7 +20,9 @@ class Registry(Mapping[str, Part], Generic[Part]):
     def __getitem__(self, name: str) -> Part:
         if name not in self._loaded:
             module, attribute = self._entries[name][0].split(":")
-            self._loaded[name] = getattr(import_module(f"{self._package}.{module}"), attribute)
+            self._loaded[name] = getattr(
+                import_module(module if "." in module else f"{self._package}.{module}"), attribute
+            )
         return self._loaded[name]
 
     def __contains__(self, name: object) -> bool:

@@ -1,18 +1,17 @@
 """The mathematics: problems, methods, the one loop and the verdict. It needs only numpy.
 
-To read it, begin with methods/method.py and runs/iterates.py.
+To read it, begin with core/loop.py.
 """
 
 from gdtui.engine.core.arrays import EPSILON, Vector, quiet
-from gdtui.engine.core.batches import batches
-from gdtui.engine.core.methods.working import Sum, Working, times_alpha
+from gdtui.engine.core.data import Data
 from gdtui.engine.core.models.model import Model
 from gdtui.engine.core.trace import Trace
+from gdtui.engine.core.working import Sum, Working, times_alpha
 from gdtui.engine.numerics.minima.find import minimum
 from gdtui.engine.numerics.problems.build_fit import MAX_CLASSES, data_fit
-from gdtui.engine.numerics.problems.data import Data
 from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
-from gdtui.engine.numerics.problems.layers import Layer
+from gdtui.engine.numerics.problems.layers import Layer, layers_of
 from gdtui.engine.numerics.problems.problem import Formula, Problem
 from gdtui.engine.numerics.problems.terms import term_count
 from gdtui.engine.numerics.runs.descent import Descent, run
@@ -46,12 +45,12 @@ __all__ = [
     "Vector",
     "Verdict",
     "Working",
-    "batches",
     "data_fit",
     "held_out_axes",
     "held_out_curve",
     "judge",
     "judge_trace",
+    "layers_of",
     "minimum",
     "plan",
     "quiet",

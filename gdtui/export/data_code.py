@@ -1,11 +1,13 @@
 """The training rows, for the script that --code prints."""
 
 import warnings
+from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from gdtui.engine import Data, Vector
+from gdtui.engine import Data, DataFit, Vector
+from gdtui.export.source import assigned
 from gdtui.inputs.load import Loaded
 from gdtui.inputs.tables.encoding import Variable
 
@@ -21,6 +23,39 @@ def data_code(loaded: Loaded, data: Data) -> str:
         rows = [", ".join(rows)]
     table = "".join(f"    {row},\n" for row in rows)
     return f"rows = np.array([\n{table}])\nfeatures, y = rows[:, :-1], rows[:, -1]"
+
+
+def design_code(fit: DataFit) -> list[str]:
+    """Defines `design`, which turns the features into X, and `to_units`, if X is scaled."""
+    terms = ["np.ones(len(features))"] if fit.intercept else []
+    if fit.degree == 1:
+        terms.append("*x")
+    else:
+        for term in fit.terms.factors:
+            powers = Counter(term).items()
+            terms.append("*".join(f"x[{i}]**{n}" if n > 1 else f"x[{i}]" for i, n in powers))
+    design = (
+        "def design(features):\n    x = features.T\n"
+        f"    {assigned('X', 'np.array([' + ', '.join(terms) + '], float).T')}\n"
+    )
+    if not fit.scaling:
+        return [design + "    return X"]
+    (units, width), (_, last) = fit.model.shapes[0], fit.model.shapes[-1]
+    back = [
+        "def to_units(w):",
+        "w = w.copy()",
+        f"first_layer = w[:{units * width}].reshape({units}, {width})",
+        "first_layer /= SPREADS",
+        "first_layer[:, 0] -= first_layer @ CENTRES",
+    ]
+    if target := fit.target_scaling:
+        back += [f"w[-{last}:] *= {target.spread!r}", f"w[-{last}] += {target.centre!r}"]
+    constants = {"CENTRES": fit.scaling.centres, "SPREADS": fit.scaling.spreads}
+    return [
+        "\n".join(assigned(name, f"np.array({each.tolist()})") for name, each in constants.items()),
+        design + "    return (X - CENTRES) / SPREADS",
+        "\n    ".join([*back, "return w"]),
+    ]
 
 
 def _reading(loaded: Loaded, data: Data) -> str | None:

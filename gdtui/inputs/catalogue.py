@@ -32,7 +32,7 @@ class DataSet:
     x: tuple[str, ...]
     y: str
     rate: float | None = None  # on standardised features
-    rate_is_for: str = "linear"  # the model
+    rate_is_for: str = "mse"  # the loss
     start: float | tuple[float, ...] = 0.0
     parameters: tuple[str, ...] = ()
     # Data settings, for those that the user leaves out. `test` names a file in assets/data.
@@ -106,7 +106,7 @@ PROBLEMS: dict[str, BuiltInFormula | DataSet] = {
         ("bill_depth_mm", "body_mass_g"),
         "sex",
         rate=12.0,
-        rate_is_for="logistic",
+        rate_is_for="cross-entropy",
     ),
     "two-wells": BuiltInFormula(
         "Two minima, one deeper",

@@ -21,7 +21,8 @@ from gdtui.inputs.tables.encoding import Encoding, Rows, Variable
 from gdtui.inputs.tables.held_out import matched
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table_cache import users_table
-from gdtui.settings import Settings, as_number, as_numbers
+from gdtui.settings import Settings
+from gdtui.settings.readers import as_number, as_numbers
 from gdtui.text import num
 
 Cell = str | float

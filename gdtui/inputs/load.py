@@ -15,7 +15,7 @@ from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import DataFit, Formula, Problem, data_fit
 from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula, DataSet
 from gdtui.inputs.sources import InMemory, path_from, refuse_if_mistyped, source_path
-from gdtui.settings import DATA_SETTINGS, Settings, flag_words
+from gdtui.settings import Settings, flag_words, shapes_problem
 from gdtui.text import count
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def load(
         return _data_file(path, settings, base, on_progress)
     refuse_if_mistyped(source, base)
 
-    from gdtui.inputs.formula import read_formula
+    from gdtui.inputs.formula.read import read_formula
 
     formula = read_formula(source)
     _refuse_data_settings(settings)
@@ -101,13 +101,13 @@ def reading(path: Path | None) -> Iterator[str]:
 
 def _first_given(settings: Settings, names: tuple[str, ...]) -> str | None:
     given = (
-        flag_words(name, value)[0] for name, value in settings.given().items() if name in names
+        flag_words(name, value)[0] for name, value in settings.unusual().items() if name in names
     )
     return next(given, None)
 
 
 def _refuse_data_settings(settings: Settings) -> None:
-    if flag := _first_given(settings, DATA_SETTINGS):
+    if flag := _first_given(settings, tuple(filter(shapes_problem, settings.given()))):
         raise InputError(
             f"{flag} applies to data, and this problem is a formula. Leave it out, "
             "or use a data file or a data set such as penguins."
@@ -131,7 +131,7 @@ def _data_set(
 
     if settings.test is None and (flag := _first_given(settings, _FILE_SETTINGS)):
         raise InputError(f"{flag} applies to your own files, and {name} is built in.")
-    defaults = {key: value for key, value in own.defaults.items() if getattr(settings, key) is None}
+    defaults = {key: value for key, value in own.defaults.items() if not settings.was_given(key)}
     if settings.holdout is not None or settings.test is not None:
         defaults = {key: value for key, value in defaults.items() if key not in ("holdout", "test")}
     if "test" in defaults:
@@ -160,8 +160,8 @@ def _place(problem: DataFit, own: DataSet) -> None:
         problem.rename(own.parameters)
     if own_parameters or isinstance(own.start, float):
         problem.start = np.full(len(problem.names), own.start, dtype=float)
-    own_loss = problem.settings.loss in (None, "mse") and not problem.penalties
-    if own_parameters and own_loss and problem.model.name == own.rate_is_for:
+    own_loss = problem.loss_name == own.rate_is_for and not problem.penalties
+    if own_parameters and own_loss:
         problem.rate = own.rate
 
 

@@ -31,7 +31,7 @@ def arithmetic(scene: Scene, width: int, rows: int) -> list[Line]:
     tries = [(working, digits, name) for digits in (6, 4, 3, 2)]
     if not any(working.amounts.values()):  # Bare results leave room for longer names.
         tries[:0] = [(working, 6, width // 2), (working, 4, width // 2)]
-    if update.taken and run.plan.method.memory:
+    if update.taken and run.plan.method.remembers:
         tries += [(brief, 3, name), (brief, 2, name)]
     for sums, digits, longest_name in (*tries, (tries[-1][0], 2, _LEAST_NAME)):
         writer = _Writer(scene, digits, longest_name)

@@ -201,7 +201,7 @@ def _parabola(run: Run) -> tuple[float, float] | None:
 
 def can_scale(settings: Settings, problem: Problem) -> bool:
     """Whether scaling would change the run."""
-    return problem.rows > 0 and (METHODS[settings.method].has_rate or problem.scaling_matters)
+    return problem.can_scale and (METHODS[settings.method].has_rate or problem.scaling_matters)
 
 
 def with_same_scaling(scene: Scene) -> Settings:

@@ -5,9 +5,10 @@ from typing import Any
 
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
-from gdtui.lab.scene import SYMBOLS, Scene
+from gdtui.lab.scene import Scene
+from gdtui.settings import DEFINITIONS
 from gdtui.settings.parts import METHODS
-from gdtui.text import count, num
+from gdtui.text import num
 from gdtui.text.lines import Line, width_of
 from gdtui.text.palette import FAINT, RATE
 
@@ -49,18 +50,18 @@ def settings_caption(scene: Scene) -> Line:
 
 def _own_settings(scene: Scene) -> dict[str, str]:
     plan = scene.run.plan
-    given = plan.resolved.given()
-    values = {name: given[name] for name in SYMBOLS if name in given}
-    # β is the point of the methods that have it, so it is named even at its default.
-    values |= {"beta": plan.resolved.beta} if "beta" in plan.method.options else {}
+    given = plan.resolved.unusual()
+    values = {name: value for name, value in given.items() if DEFINITIONS[name].symbol}
+    loss = scene.problem.model.loss.declares if isinstance(scene.problem, DataFit) else ()
+    for own in (*plan.method.declares, *loss):
+        if own.always_shown:
+            values[own.name] = getattr(plan.resolved, own.name)
     values |= {"batch": plan.batch_at(scene.run.step)} if "batch" in values else {}
     if plan.settings.beta2 is None:
         values.pop("beta2", None)
-    return {
-        name: f"{symbol} {values[name] if isinstance(values[name], str) else num(values[name])}"
-        for name, symbol in SYMBOLS.items()
-        if name in values
-    }
+    words = {name: each if isinstance(each, str) else num(each) for name, each in values.items()}
+    order = dict.fromkeys(["alpha", *(own.name for own in plan.method.declares), *DEFINITIONS])
+    return {name: f"{DEFINITIONS[name].symbol} {words[name]}" for name in order if name in words}
 
 
 def fit_caption(scene: Scene, width: int) -> str | None:
@@ -69,12 +70,11 @@ def fit_caption(scene: Scene, width: int) -> str | None:
     if not (isinstance(problem, DataFit) and scene.shows("model")):
         return None
     model = problem.model
-    if not model.single_score:
-        sizes = " → ".join(map(str, (len(problem.term_names), *model.hidden, model.outputs)))
-        return f"{sizes} units, {count(len(problem.names), 'parameter')}"
+    if own := model.equation(scene.run.params):
+        return own
     features, spelled_out = problem.data.feature_names, problem.term_names[:_TERMS_SPELLED]
     brief = [name.replace(features[0], "x") if len(features) == 1 else name for name in spelled_out]
-    left = "score" if model.classes else "ŷ"
+    left = model.loss.score_name
     # Beside scaled weights, the equation must say which kind its own are.
     units = ("  (the data's units)", " (unscaled)") if scene.run.plan.scaled else ("",)
     forms = [_terms([""] * problem.intercept + [*names], scene) for names in (spelled_out, brief)]

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from gdtui.engine import DataFit, Layer, Vector
+from gdtui.engine import DataFit, Layer, Vector, layers_of
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Reading
 
@@ -62,7 +62,7 @@ def _weights(scene: Scene, fit: DataFit) -> Vector:
 
 def _units(count: Callable[[Layer], float]) -> Reading:
     def read(scene: Scene, fit: DataFit) -> float | None:
-        return sum(map(count, fit.layers(scene.run.point)[:-1])) if fit.model.hidden else None
+        return sum(map(count, layers_of(fit, scene.run.point)[:-1])) if fit.model.hidden else None
 
     return _of_a_fit(read)
 

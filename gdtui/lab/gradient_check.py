@@ -64,7 +64,7 @@ def check_gradient(problem: Problem, params: Vector, typed: tuple[str, ...]) -> 
 
 def _units(problem: Problem) -> Vector | float:
     """A loss may bend within one unit of score, which on a large feature is a tiny weight."""
-    if not isinstance(problem, DataFit) or problem.model.quadratic:
+    if not isinstance(problem, DataFit) or problem.squared or not problem.can_scale:
         return 1.0
     units = np.ones(len(problem.names))
     largest = np.abs(problem.design(sample(problem).data.features)).max(0, initial=1)
@@ -96,7 +96,7 @@ def _value(part: Formula | float, values: dict[str, float], problem: Problem) ->
 
 @lru_cache(maxsize=64)
 def _read(text: str) -> Formula | float:
-    from gdtui.inputs.formula import read_formula
+    from gdtui.inputs.formula.read import read_formula
 
     has_variable = any(map(str.isalpha, re.sub(r"(?i)\de[-+]?\d", "", text)))
     return read_formula(text) if has_variable else read_number(text)

@@ -15,7 +15,7 @@ def sample(problem: DataFit) -> DataFit:
 def _drawn_loss(plan: Plan) -> Problem:
     """A squared error costs the same for any number of rows. Other losses are sampled."""
     space = plan.space
-    return sample(space) if isinstance(space, DataFit) and not space.model.quadratic else space
+    return sample(space) if isinstance(space, DataFit) and not space.squared else space
 
 
 def surface(plan: Plan, points: Vector) -> Vector:

@@ -10,12 +10,9 @@ from gdtui.lab.setup import SHOWABLE, VIEWS, Setup
 from gdtui.lab.switching import BASELINE
 from gdtui.lab.view import View
 from gdtui.lab.window import Home, round_stride
+from gdtui.settings import DEFINITIONS
 from gdtui.settings.parts import METHODS
 from gdtui.text import num
-
-# The settings of a run that its caption names, and the word for each.
-SYMBOLS = {"alpha": "α", "beta": "β", "beta2": "β₂", "eps": "ε", "batch": "batch", "decay": "decay"}
-SYMBOLS |= {"warmup": "warm-up", "schedule": "schedule", "line_search": "search"}
 
 
 @dataclass(frozen=True)
@@ -118,9 +115,13 @@ class Scene:
             return "descent" if method == BASELINE else METHODS.title(method)
         if ghost.scaled != own.scaled:
             return "scaled" if ghost.scaled else "unscaled"
-        for name, symbol in SYMBOLS.items():
+        for name, setting in DEFINITIONS.items():
             value = getattr(ghost.resolved, name)
-            if value is not None and value != getattr(own.resolved, name):
+            if (
+                (symbol := setting.symbol)
+                and value is not None
+                and value != getattr(own.resolved, name)
+            ):
                 return f"{symbol} {value if isinstance(value, str) else num(value, 4)}"
         return "before"
 

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from gdtui.common.errors import InputError, suggest
 from gdtui.common.registry import Registry
-from gdtui.settings import (
-    DEFINITIONS,
-    MAX_STEPS,
+from gdtui.settings import DEFINITIONS, MAX_STEPS, Settings
+from gdtui.settings.parts import METHODS
+from gdtui.settings.readers import (
     Reader,
-    Settings,
     as_number,
     as_numbers,
     as_switch,
@@ -21,7 +20,6 @@ from gdtui.settings import (
     one_of,
     whole,
 )
-from gdtui.settings.parts import METHODS
 
 if TYPE_CHECKING:
     from gdtui.lab.view import View

@@ -4,8 +4,8 @@ from collections.abc import Set
 from dataclasses import replace
 
 from gdtui.lab.setup import Setup
-from gdtui.settings import METHOD_OPTIONS, RATE_SETTINGS, Settings
-from gdtui.settings.parts import METHODS
+from gdtui.settings import RATE_SETTINGS, Settings, method_settings
+from gdtui.settings.parts import LOSSES, METHODS
 
 # The methods that the method key cycles through, and that race unless others are named.
 FIRST_METHODS = ("gd", "newton", "lstsq")
@@ -19,7 +19,7 @@ _SAME_FEATURES = {"degree", "cross", "hidden", "intercept", "model", "step"}
 def with_method(settings: Settings, method: str, as_left: Settings | None = None) -> Settings:
     """A method that was used before gets back the settings that it was left with."""
     if as_left:
-        own = {name: getattr(as_left, name) for name in (*RATE_SETTINGS, *METHOD_OPTIONS)}
+        own = {name: as_left.given().get(name) for name in (*RATE_SETTINGS, *method_settings())}
         return settings.replaced(method=method, **own)
     old, new = METHODS[settings.method], METHODS[method]
     # A rate suits one method only. So does an option that is part of what the old method is, as
@@ -27,13 +27,16 @@ def with_method(settings: Settings, method: str, as_left: Settings | None = None
     dropped = [*RATE_SETTINGS, *old.defaults]
     if "batch" in dropped:
         dropped.append("grow")
-    if old.adaptive != new.adaptive and "beta" in old.options:
+    if old.adaptive != new.adaptive and old.uses("beta"):
         dropped.append("beta")  # it weighs an average in one, and a sum in the other
     return settings.changed({"method": method, **dict.fromkeys(dropped)})
 
 
 def same_parameters(*setups: Setup) -> bool:
-    shapes = {replace(s, settings=s.settings.changed(_SAME_PARAMETERS)).problem_key for s in setups}
+    dropped = _SAME_PARAMETERS | {
+        own.name: None for loss in LOSSES.values() for own in loss.declares
+    }
+    shapes = {replace(s, settings=s.settings.replaced(**dropped)).problem_key for s in setups}
     return len(shapes) == 1
 
 

@@ -1,83 +1,46 @@
-"""The one definition of a run's settings: flags, `lab` blocks, help and the copied command."""
+"""The one definition of a run's settings: flags, `lab` blocks, help and the copied command.
 
-import math
-import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+Those that belong to one method, model or loss are declared in its own file.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import Any, Literal
 
 from gdtui.common.errors import InputError, suggest
-from gdtui.settings.parts import LINE_SEARCHES, METHODS, MODELS, SCHEDULES
-from gdtui.text import exact, read_number
+from gdtui.settings.parts import (
+    LINE_SEARCHES,
+    LOSSES,
+    METHODS,
+    MODELS,
+    SCHEDULES,
+    Setting,
+    model_named,
+)
+from gdtui.settings.readers import (
+    Reader,
+    as_numbers,
+    as_switch,
+    not_negative,
+    number_where,
+    one_of,
+    positive,
+    whole,
+)
+from gdtui.text import exact
 
 MAX_STEPS = 1_000_000
 MAX_PARAMETERS = 2_000
-MAX_UNITS = 64  # in a hidden layer
 
-# These shape the problem; the others shape the run.
-DATA_SETTINGS = (
-    *("x", "y", "encoding", "header", "sheet", "holdout", "test"),
-    *("model", "loss", "degree", "cross", "intercept", "hidden", "activation", "l1", "l2"),
-)
+# These shape the problem, as do a model's and a loss's own. The others shape the run.
+TABLE_SETTINGS = ("x", "y", "encoding", "header", "sheet", "holdout", "test")
+_FIT_SETTINGS = ("model", "loss", "degree", "cross", "intercept", "l1", "l2")
 # These go with one method's learning rate, and would not suit another's.
 RATE_SETTINGS = ("alpha", "decay", "schedule", "warmup", "line_search")
 # A method uses only those of these that it lists in its options.
-METHOD_OPTIONS = ("beta", "beta2", "eps", "batch", "grow", "line_search")
+_SHARED_BY_METHODS = ("batch", "grow", "line_search")
 
 Start = tuple[float, ...] | Literal["random"]
-Reader = Callable[[object], Any]
-
-
-def as_number(value: object) -> float:
-    return read_number(str(value))
-
-
-def number_where(holds: Callable[[float], bool], wanted: str) -> Reader:
-    def read(value: object) -> float:
-        if not holds(number := as_number(value)):
-            raise InputError(f"it must be {wanted}, not {value}.")
-        return number
-
-    return read
-
-
-def whole(low: int, high: float = math.inf) -> Reader:
-    def read(value: object) -> int:
-        number = as_number(value)
-        if number > high:
-            raise InputError(f"{value} is past the limit of {high:,}.")
-        if number < low or not number.is_integer():
-            raise InputError(f"it must be a whole number from {low} up, not {value}.")
-        return int(number)
-
-    return read
-
-
-def one_of(*choices: str) -> Reader:
-    def read(value: object) -> str:
-        if (choice := str(value).lower()) not in choices:
-            advice = suggest(choice, choices)
-            raise InputError(f"'{value}' is not one of {', '.join(choices)}.{advice}")
-        return choice
-
-    return read
-
-
-def as_switch(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"it must be true or false, without quotes, not '{value}'.")
-    return value
-
-
-def as_numbers(value: object) -> tuple[float, ...]:
-    if isinstance(value, str) and ";" in value:  # as where the comma is the decimal mark
-        value = value.strip(" ()[];").replace(",", ".").split(";")
-    if not isinstance(value, list | tuple):
-        value = re.split(r"\s*,\s*|(?<![/\s])\s+(?![/\s])", str(value).strip(" ()[]"))
-    if not value:
-        raise InputError("it needs at least one number.")
-    return tuple(map(as_number, value))
 
 
 def _as_start(value: object) -> Start:
@@ -88,11 +51,12 @@ def _as_columns(value: object) -> tuple[str, ...]:
     return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
 
 
-def _as_layers(value: object) -> tuple[int, ...]:
-    layers = tuple(map(whole(1, MAX_UNITS), as_numbers(value)))
-    if len(layers) > 2:
-        raise InputError("a network has one or two hidden layers, such as 8 or 8,8.")
-    return layers
+def _as_model(value: object) -> str:
+    """A formula can be checked only once the table is read."""
+    text = str(value).strip()
+    if not text:
+        raise InputError(f"it must be one of {', '.join(MODELS)}.")
+    return text.lower() if text.lower() in MODELS else text
 
 
 def _as_encoding(value: object) -> str:
@@ -103,26 +67,24 @@ def _as_encoding(value: object) -> str:
     return str(value)
 
 
-def _setting(default: object, read: Reader, shape: str, meaning: str) -> Any:
-    return field(default=default, metadata={"read": read, "shape": shape, "meaning": meaning})
+def _setting(default: object, read: Reader, shape: str, meaning: str, symbol: str = "") -> Any:
+    return Setting("", default, read, shape, meaning, symbol)
 
 
-_positive = number_where(lambda number: number > 0, "above 0")
-_not_negative = number_where(lambda number: number >= 0, "0 or more")
-_share = number_where(lambda number: 0 <= number < 1, "at least 0 and below 1")
-
-
-@dataclass(frozen=True)
 class Settings:
-    """None means 'not given': the problem or gdtui chooses."""
+    """It never changes once made. A setting that was not given reads as its default.
+
+    A default of None leaves the choice to the problem or to gdtui.
+    """
 
     method: str = _setting("gd", one_of(*METHODS), "NAME", f"One of {', '.join(METHODS)}.")
     alpha: float | None = _setting(
         None,
-        _positive,
+        positive,
         "A",
         "The learning rate. For newton, bfgs and coordinate, the fraction of the full step. "
         "Without it, gdtui chooses settings that work.",
+        "α",
     )
     start: Start | None = _setting(
         None,
@@ -141,17 +103,20 @@ class Settings:
         "When to stop. auto: at a minimum. loss: it changed by less than tol. "
         "gradient: its size is below tol. none: take every step.",
     )
-    tol: float = _setting(1e-6, _positive, "T", "For the loss and gradient rules.")
+    tol: float = _setting(1e-6, positive, "T", "For the loss and gradient rules.")
     schedule: str = _setting(
         "inverse",
         one_of(*SCHEDULES),
         "NAME",
         "The factor on alpha at step k. inverse: 1/(1 + decay*k). exponential: exp(-decay*k). "
         "cosine: from 1 to 0 over the run's steps.",
+        "schedule",
     )
-    decay: float = _setting(0.0, _not_negative, "D", "How fast alpha shrinks, by the schedule.")
+    decay: float = _setting(
+        0.0, not_negative, "D", "How fast alpha shrinks, by the schedule.", "decay"
+    )
     warmup: int = _setting(
-        0, whole(0, MAX_STEPS), "W", "Steps over which alpha grows to full size."
+        0, whole(0, MAX_STEPS), "W", "Steps over which alpha grows to full size.", "warm-up"
     )
     line_search: str | None = _setting(
         None,
@@ -159,17 +124,10 @@ class Settings:
         "NAME",
         "Chooses alpha at each step. backtracking: halves it until the loss falls enough. "
         "exact: goes to the lowest point on the line.",
+        "search",
     )
-    beta: float = _setting(0.9, _share, "B", "How much of its velocity or mean gradient it keeps.")
-    beta2: float | None = _setting(
-        None,
-        _share,
-        "B",
-        "How much of its mean squared gradient it keeps: 0.99 for rmsprop, 0.999 for adam.",
-    )
-    eps: float = _setting(1e-8, _positive, "E", "Keeps an adaptive method from dividing by 0.")
     batch: int | None = _setting(
-        None, whole(1), "B", "The rows in each step: 1 for sgd, and otherwise all of them."
+        None, whole(1), "B", "The rows in each step: 1 for sgd, and otherwise all of them.", "batch"
     )
     grow: int = _setting(0, whole(0, MAX_STEPS), "N", "Doubles the batch after every N steps.")
     seed: int = _setting(0, whole(0, 2**53), "S", "Seeds all that is random.")
@@ -178,10 +136,14 @@ class Settings:
     )
     y: str | None = _setting(None, str, "COL", "The column to predict; else the last that suits.")
     model: str | None = _setting(
-        None, one_of(*MODELS), "NAME", f"One of {', '.join(MODELS)}. The default suits the target."
+        None,
+        _as_model,
+        "NAME",
+        f"One of {', '.join(MODELS)}. A FORMULA is written like 'a + b exp(-k t)'. "
+        "The default suits the target.",
     )
     loss: str | None = _setting(
-        None, one_of("mse", "half-mse", "sse"), "NAME", "mse (the default), half-mse or sse."
+        None, one_of(*LOSSES), "NAME", f"One of {', '.join(LOSSES)}. The first is the default."
     )
     degree: int | None = _setting(
         None, whole(1, MAX_PARAMETERS), "D", "The highest power of each feature."
@@ -189,14 +151,8 @@ class Settings:
     cross: bool | None = _setting(
         None, as_switch, "", "With degree, also use every product of features up to that degree."
     )
-    hidden: tuple[int, ...] | None = _setting(
-        None, _as_layers, "N", "The units in a network's hidden layers: 8 (the default) or 8,8."
-    )
-    activation: str | None = _setting(
-        None, one_of("tanh", "relu", "sigmoid"), "NAME", "tanh (the default), relu or sigmoid."
-    )
-    l2: float = _setting(0.0, _not_negative, "L", "Adds L times the sum of the squared weights.")
-    l1: float = _setting(0.0, _not_negative, "L", "Adds L times the sum of the absolute weights.")
+    l2: float = _setting(0.0, not_negative, "L", "Adds L times the sum of the squared weights.")
+    l1: float = _setting(0.0, not_negative, "L", "Adds L times the sum of the absolute weights.")
     holdout: float | None = _setting(
         None,
         number_where(lambda share: 0 <= share < 1, "a share of the rows, such as 0.2"),
@@ -214,11 +170,53 @@ class Settings:
     )
     sheet: str | None = _setting(None, str, "NAME", "A workbook's sheet, by name or by position.")
 
+    def __init__(self, method: str | None = None, **values: Any) -> None:
+        # The default method needs naming only where the model would choose another.
+        model = values.get("model")
+        if method != Settings.method or (model and model_named(model).usual_method):
+            values["method"] = method
+        self._given = {name: value for name, value in values.items() if value not in (None, ())}
+        vars(self).update(self._given)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in DEFINITIONS:
+            raise AttributeError(name)
+        return DEFINITIONS[name].default
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and self._given == other._given
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._given.items()))
+
+    def __repr__(self) -> str:
+        return f"Settings(**{self._given})"
+
+    def was_given(self, name: str) -> bool:
+        """True even if it was given its default value."""
+        return name in self._given
+
+    def given(self) -> dict[str, Any]:
+        return {name: self._given[name] for name in DEFINITIONS if name in self._given}
+
+    def unusual(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        given = self.given().items()
+        return {name: value for name, value in given if value != DEFINITIONS[name].default}
+
     @cached_property
     def data_key(self) -> tuple[object, ...]:
         """Equal for settings that make the same loss from a table."""
-        split = self.seed if self.holdout else None
-        return split, *(getattr(self, name) for name in DATA_SETTINGS)
+        shaping = {
+            (name, value)
+            for name, value in self._given.items()
+            if shapes_problem(name) and value != DEFINITIONS[name].default
+        }
+        return self.seed if self.holdout else None, frozenset(shaping)
+
+    def replaced(self, **values: Any) -> "Settings":
+        """A copy with values that need no check. None drops a setting."""
+        return Settings(**(self._given | values))
 
     def changed(self, values: Mapping[str, object], prefix: str = "") -> "Settings":
         """A copy with `values` checked and applied. Messages put `prefix` before a name."""
@@ -227,30 +225,25 @@ class Settings:
             if (definition := DEFINITIONS.get(name := typed.replace("-", "_"))) is None:
                 raise InputError(f"There is no setting '{typed}'.{suggest(name, DEFINITIONS)}")
             try:
-                reader = definition.metadata["read"]
-                read[name] = definition.default if value is None else reader(value)
+                read[name] = None if value is None else definition.read(value)
             except InputError as error:
                 raise InputError(
                     f"{flag(name) if prefix == '--' else prefix + typed}: {error}"
                 ) from None
-        return replace(self, **read)
+        changed = self.replaced(**read)
+        return changed._with_models_method() if read.get("model") else changed
 
-    def replaced(self, **values: Any) -> "Settings":
-        """A copy with values that need no check."""
-        return replace(self, **values)
-
-    def was_given(self, name: str) -> bool:
-        return name in self.given()
-
-    def given(self) -> dict[str, Any]:
-        """The settings that differ from their defaults."""
-        values = {name: getattr(self, name) for name in DEFINITIONS}
-        return {name: value for name, value in values.items() if value != DEFINITIONS[name].default}
+    def _with_models_method(self) -> "Settings":
+        """A model may have a usual method, for a run that says nothing about its steps."""
+        about_steps = ("method", "epochs", *RATE_SETTINGS, *_SHARED_BY_METHODS)
+        if any(map(self.was_given, about_steps)):
+            return self
+        return self.replaced(method=model_named(self.model).usual_method)
 
     def idle(self) -> dict[str, str]:
         """Each setting that this run would not use, and what it needs."""
         method = METHODS[self.method]
-        idle = {name: "" for name in METHOD_OPTIONS if name not in method.options}
+        idle = {name: "" for name in method_settings() if not method.uses(name)}
         search = self.line_search if "line_search" not in idle else None
         if search := search or method.defaults.get("line_search"):
             sizes = LINE_SEARCHES[search].options
@@ -274,7 +267,7 @@ class Settings:
 
     def unchoosable(self) -> dict[str, str]:
         """The idle settings that would be idle with any value. Some schedules need no decay."""
-        others = [replace(self, schedule=name).idle() for name in SCHEDULES]
+        others = [self.replaced(schedule=name).idle() for name in SCHEDULES]
         usable = () if all("schedule" in idle for idle in others) else ("schedule",)
         return {name: need for name, need in self.idle().items() if name not in usable}
 
@@ -282,7 +275,7 @@ class Settings:
         """It is bad input to give, by name, a setting that the run would not use."""
         idle = self.idle()
         for name in filter(idle.__contains__, names):
-            users = [other for other in METHODS if name in METHODS[other].options]
+            users = [other for other in METHODS if METHODS[other].uses(name)]
             foreign = users and self.method not in users
             need = f"--method {', '.join(users)}" if foreign else idle[name]
             need = " or ".join(need.rsplit(", ", 1)) if foreign else need
@@ -290,13 +283,13 @@ class Settings:
 
     def used(self) -> "Settings":
         """A copy in which the idle settings have their defaults."""
-        return self.changed(dict.fromkeys(self.idle()))
+        return self.replaced(**dict.fromkeys(self.idle()))
 
     def completed(self) -> "Settings":
         """A copy with the method's own defaults for the options that were not given."""
         own = METHODS[self.method].defaults
         missing = {name: own[name] for name in own if getattr(self, name) is None}
-        return replace(self, **missing) if missing else self
+        return self.replaced(**missing) if missing else self
 
     def flags(self) -> list[str]:
         """The command-line words that give this run."""
@@ -304,7 +297,41 @@ class Settings:
         return [word for name, value in given.items() for word in flag_words(name, value)]
 
 
-DEFINITIONS = {definition.name: definition for definition in fields(Settings)}
+class _Definitions(Mapping[str, Setting]):
+    """Every setting by name. The parts are imported only if the shared settings do not answer."""
+
+    _shared = {name: each for name, each in vars(Settings).items() if isinstance(each, Setting)}  # noqa: RUF012
+
+    @cached_property
+    def _all(self) -> dict[str, Setting]:
+        parts = (part for each in (METHODS, MODELS, LOSSES) for part in each.values())
+        return self._shared | {own.name: own for part in parts for own in part.declares}
+
+    def __getitem__(self, name: str) -> Setting:
+        return self._shared.get(name) or self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+
+DEFINITIONS = _Definitions()
+
+
+@cache
+def method_settings() -> tuple[str, ...]:
+    """Those that only some methods use."""
+    own = (setting.name for method in METHODS.values() for setting in method.declares)
+    return tuple(dict.fromkeys([*own, *_SHARED_BY_METHODS]))
+
+
+def shapes_problem(name: str) -> bool:
+    """Whether a setting changes the loss itself, and not only the run."""
+    if hasattr(Settings, name):
+        return name in (*TABLE_SETTINGS, *_FIT_SETTINGS)
+    return name not in method_settings()
 
 
 def spelled(value: object) -> str:

@@ -1,12 +1,17 @@
-"""The registries of methods, step sizes and models."""
+"""The registries of methods, step sizes, models and losses, and how a part declares a setting."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from gdtui.common.registry import Registry
+from gdtui.settings.readers import Reader
 
 if TYPE_CHECKING:
+    from gdtui.engine.core.losses.loss import Loss
     from gdtui.engine.core.methods.method import Method
-    from gdtui.engine.core.step_sizes.step_size import StepSize
+    from gdtui.engine.core.models.model import Model
+    from gdtui.engine.core.step_sizes import StepSize
 
 METHODS: "Registry[type[Method]]" = Registry(
     "gdtui.engine.core.methods",
@@ -21,40 +26,102 @@ METHODS: "Registry[type[Method]]" = Registry(
         "adagrad": ("adagrad:AdaGrad", "AdaGrad"),
         "rmsprop": ("rmsprop:RMSProp", "RMSProp"),
         "adam": ("adam:Adam", "Adam"),
+        "adamw": ("adamw:AdamW", "AdamW"),
         "bfgs": ("bfgs:BFGS", "BFGS"),
+        "cg": ("conjugate_gradient:ConjugateGradient", "conjugate gradient"),
     },
 )
 SCHEDULES: "Registry[type[StepSize]]" = Registry(
-    "gdtui.engine.core.step_sizes",
+    "gdtui.engine.core",
     {
-        "inverse": ("schedules:Inverse", "inverse decay"),
-        "exponential": ("schedules:Exponential", "exponential decay"),
-        "cosine": ("schedules:Cosine", "a cosine schedule"),
+        "inverse": ("step_sizes:Inverse", "inverse decay"),
+        "exponential": ("step_sizes:Exponential", "exponential decay"),
+        "cosine": ("step_sizes:Cosine", "a cosine schedule"),
     },
 )
 LINE_SEARCHES: "Registry[type[StepSize]]" = Registry(
-    "gdtui.engine.core.step_sizes",
+    "gdtui.engine.core",
     {
         "backtracking": ("line_searches:Backtracking", "backtracking"),
         "exact": ("line_searches:Exact", "an exact line search"),
     },
 )
-
 # Without --model, the first model here that can predict the target is used.
-MODELS: Registry[Any] = Registry(
+MODELS: "Registry[type[Model]]" = Registry(
     "gdtui.engine.core.models",
     {
         "linear": ("linear:Linear", "linear regression"),
         "logistic": ("logistic:Logistic", "logistic regression"),
         "softmax": ("softmax:Softmax", "softmax regression"),
         "network": ("network:Network", "neural network"),
+        "poisson": ("poisson:Poisson", "Poisson regression"),
+        "FORMULA": ("gdtui.inputs.formula.model:FormulaModel", "a formula"),
     },
 )
-
-PENALTIES: Registry[Any] = Registry(
-    "gdtui.engine.core.penalties",
+# These can be chosen for a model that predicts a number.
+LOSSES: "Registry[type[Loss]]" = Registry(
+    "gdtui.engine.core.losses",
     {
-        "l2": ("l2:Ridge", "ridge"),
-        "l1": ("l1:Lasso", "lasso"),
+        "mse": ("squared:SquaredError", "the mean squared error"),
+        "half-mse": ("squared:HalfSquaredError", "half of the mean squared error"),
+        "sse": ("squared:SummedSquaredError", "the sum of the squared errors"),
+        "mae": ("absolute:AbsoluteError", "the mean absolute error"),
+        "huber": ("huber:Huber", "Huber's loss"),
     },
 )
+PENALTIES = ("l2", "l1")
+
+
+def model_named(text: str | None) -> "type[Model]":
+    """Any text that is not the name of a model is a formula."""
+    return MODELS[text if text in MODELS and text else "FORMULA"]
+
+
+class Setting:
+    """It is at once a flag, a key of a `lab` block, a keyword in Python and a row in the app."""
+
+    def __init__(
+        self,
+        name: str,
+        default: Any,
+        read: Reader,
+        shape: str,
+        meaning: str,
+        symbol: str = "",
+        always_shown: bool = True,
+    ) -> None:
+        self.name, self.default, self.read = name, default, read
+        self.shape = shape  # what stands for its value in the help; empty for a switch
+        self.meaning = meaning
+        self.symbol = symbol  # how the panel's caption names it, if it does
+        self.always_shown = always_shown and bool(symbol)  # or only if it differs from its default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self.default
+
+
+class Part:
+    """What methods, step sizes, models and losses have in common."""
+
+    declares: ClassVar[tuple[Setting, ...]] = ()  # its own settings
+    options: ClassVar[
+        tuple[str, ...]
+    ] = ()  # the shared ones that it uses, of those that not all do
+
+    @classmethod
+    def uses(cls, name: str) -> bool:
+        return name in cls.options or any(name == own.name for own in cls.declares)
+
+
+def bound(function: Callable[..., Any], *sources: object) -> Callable[..., Any]:
+    """`function`, with each keyword-only argument taken from the first source that has it."""
+    code = function.__code__
+    names = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+    values = {
+        name: next(getattr(source, name) for source in sources if hasattr(source, name))
+        for name in names
+    }
+    return partial(function, **values) if values else function

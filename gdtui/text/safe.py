@@ -76,7 +76,7 @@ def safe(text: str) -> str:
 def shown(text: str) -> str:
     """`text` as this terminal gets it. Call it before measuring: α may become 'alpha'."""
     if _ascii:
-        return _ascii_form(text)
+        return ascii_form(text)
     return _unambiguous_form(text) if _no_ambiguous else safe(text)
 
 
@@ -86,13 +86,13 @@ def _unambiguous_form(text: str) -> str:
 
     def form(run: re.Match[str]) -> str:
         is_ambiguous = any(unicodedata.east_asian_width(letter) == "A" for letter in run[0])
-        return _ascii_form(run[0]) if is_ambiguous else run[0]
+        return ascii_form(run[0]) if is_ambiguous else run[0]
 
     return re.sub("[^\u2800-\u28ff\u2e80-\U0010ffff]+|\ufffd", form, safe(text))
 
 
 @lru_cache(maxsize=2048)
-def _ascii_form(text: str) -> str:
+def ascii_form(text: str) -> str:
     text = safe(text)
     if text.isascii():
         return text

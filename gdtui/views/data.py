@@ -83,9 +83,7 @@ def _fit(scene: Scene, few: DataFit, space: Space) -> Chart:
         return chart
 
     chart = backdrop(scene.problem, ("data", x, y, space), draw)
-    grid = np.linspace(
-        x.low, x.high, 2 if few.model.quadratic and few.degree == 1 else 2 * space.width
-    )
+    grid = np.linspace(x.low, x.high, 2 if few.squared and few.degree == 1 else 2 * space.width)
     fitted = few.predict(run.params, grid[:, None])
     some = _spread_out(chart, xs)
     at_rows = few.predict(run.params, data.features[some])

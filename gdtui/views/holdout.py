@@ -138,7 +138,7 @@ def _varied(scene: Scene) -> tuple[str, float]:
     fit = scene.problem
     assert isinstance(fit, DataFit)
     if scene.setup.against == "penalty":
-        return (fit.penalties[0].name, fit.penalties[0].strength) if fit.penalties else ("l2", 0)
+        return next(iter(fit.penalties.items()), ("l2", 0))
     return ("degree", fit.degree) if scene.setup.against == "degree" else ("steps", scene.run.step)
 
 

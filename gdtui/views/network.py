@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdtui.engine import DataFit, Layer, Problem, Vector, quiet
+from gdtui.engine import DataFit, Layer, Problem, Vector, layers_of, quiet
 from gdtui.lab.builder import Job
 from gdtui.lab.scene import Scene
 from gdtui.lab.view import Pane, Table
@@ -43,7 +43,7 @@ class NetworkView(RunView):
         return isinstance(problem, DataFit) and bool(problem.model.hidden)
 
     def build(self, scene: Scene, job: Job) -> Scene:
-        return super().build(replace(scene, detail=_fit(scene).layers(scene.run.point)), job)
+        return super().build(replace(scene, detail=layers_of(_fit(scene), scene.run.point)), job)
 
     def picture(self, scene: Scene) -> Pane:
         return Pane(_draw)
@@ -102,7 +102,7 @@ def _tiles(scene: Scene, space: Space) -> list[Codes]:
     axes = np.linspace(low[0], high[0], size[1]), np.linspace(high[-1], low[-1], size[0])
     grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)[:, : features.shape[1]]
     colours, tiles = ramps.chances(space.look), []
-    for layer in network.layers(scene.run.point, grid)[:-1]:
+    for layer in layers_of(network, scene.run.point, grid)[:-1]:
         # Blue where a unit gives more than 0 and amber where less, deeper for more.
         outputs = layer.activations
         sizes = np.abs(outputs) / np.abs(outputs).max(axis=1, keepdims=True, initial=1)

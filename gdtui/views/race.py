@@ -49,7 +49,7 @@ def _named(setup: Setup, problem: Problem) -> list[Settings]:
     alphas = [
         alpha or (own.alpha if method == own.method else None) for method, alpha in setup.race
     ]
-    scale = not any(alphas) if own.scale is None and problem.rows else own.scale
+    scale = not any(alphas) if own.scale is None and problem.can_scale else own.scale
     return [
         own.replaced(method=method, alpha=alpha, scale=scale)
         for (method, _), alpha in zip(setup.race, alphas, strict=True)

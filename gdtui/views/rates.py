@@ -20,7 +20,7 @@ class RatesView(RivalsView):
         own, rates = with_same_scaling(scene), scene.setup.rates
         if scene.refusal or "alpha" in own.idle():
             scale = own.scale if can_scale(own, job.problem) else False
-            own = replace(with_method(own, BASELINE), scale=scale)
+            own = with_method(own, BASELINE).replaced(scale=scale)
         if not rates:
             chosen = job.run(own.replaced(alpha=None), 0).plan
             limit = chosen.rate_limit

@@ -33,7 +33,7 @@ def _curve(fit: DataFit, space: Space) -> Chart:
     x, y = axis.linear(-_REACH, _REACH, tick_gaps(space)), rows.probability_axis(space)
     chart = Chart(space, titles, y, x, ("score z", ""))
     scores = np.linspace(-_REACH, _REACH, chart.size[0])
-    shares = fit.model.chances(scores[None]).T
+    shares = fit.model.loss.predict(scores[None]).T
     if space.look.fills:
         chart.fill = np.tile(rows.shading(shares, space), (2 * space.height, 1))
     chart.line([0, 0], [0, 1], BACKDROP)
@@ -51,7 +51,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
         chart.minor_keys.append([(f"{beyond} off the ends", BACKDROP.style)])
     if scene.asked:
         score = few.outputs(params, np.array([scene.asked]))
-        chart.marks(score.clip(-_REACH, _REACH), few.model.chances(score)[1], HERE)
+        chart.marks(score.clip(-_REACH, _REACH), few.model.loss.predict(score)[1], HERE)
         chart.minor_keys.insert(0, HERE.key("predicted"))
     rows.say_if_sampled(chart, scene)
     return chart.picture()

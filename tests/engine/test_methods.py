@@ -14,7 +14,7 @@ from gdtui.engine import judge, plan
 from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import Setup
-from gdtui.settings import METHOD_OPTIONS, Settings
+from gdtui.settings import Settings, method_settings
 from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.text.lines import plain
 
@@ -54,10 +54,12 @@ def test_it_uses_exactly_the_options_that_it_lists(method):
     def end(**given):
         return descend(table(X, Y), method=method, alpha=0.3, steps=6, **given).points[-1].tolist()
 
-    others = {"beta": 0.3, "beta2": 0.3, "eps": 1, "batch": 7, "line_search": "exact"}
+    others = dict.fromkeys(method_settings(), 0.3) | {"batch": 7, "line_search": "backtracking"}
+    if METHODS[method].defaults.get("line_search") == "backtracking":
+        others["line_search"] = "exact"
+    del others["grow"]
     used = {name for name, value in others.items() if end(**{name: value}) != end()}
-    assert used == set(METHODS[method].options) - {"grow"}
-    assert set(METHODS[method].options) <= set(METHOD_OPTIONS)
+    assert used == set(filter(METHODS[method].uses, others))
     for name in set(others) - used:
         with pytest.raises(InputError, match=name.replace("_", "-")):
             Settings(method).refuse_idle([name])

@@ -4,7 +4,7 @@ from engine.support import descend, named, table, verdict
 
 from benchmarks.audit.runs import read_flags
 from gdtui.engine import OUTCOMES, judge, minimum, run
-from gdtui.inputs.formula import read_formula
+from gdtui.inputs.formula.read import read_formula
 
 # The problem, the flags, the outcome, the finding, and whether there is advice.
 CASES = [

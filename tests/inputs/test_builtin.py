@@ -9,7 +9,7 @@ from gdtui.common.errors import InputError
 from gdtui.common.files import ASSETS
 from gdtui.engine import judge, run
 from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula
-from gdtui.inputs.formula import read_formula
+from gdtui.inputs.formula.read import read_formula
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 
@@ -52,7 +52,7 @@ def test_wave_overfits_at_a_high_degree():
 
 def test_a_sets_own_settings_give_way_to_the_users():
     moons = problem("moons")
-    assert (moons.model.name, moons.rows, len(moons.held_out.target)) == ("network", 150, 50)
+    assert (moons.settings.model, moons.rows, len(moons.held_out.target)) == ("network", 150, 50)
     assert (problem("moons", seed=5).data.features == moons.data.features).all()
     assert problem("moons", model="logistic", holdout=0).held_out is None
     assert len(problem("wave", holdout=0.2).held_out.target) == 3

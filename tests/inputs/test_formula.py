@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gdtui.common.errors import InputError
-from gdtui.inputs.formula import read_formula
+from gdtui.inputs.formula.read import read_formula
 from gdtui.text import shown, use_ascii
 
 LETTERS = "abcdfghjklmnopqrstux"

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gdtui.common.errors import InputError
-from gdtui.inputs.formula import read_formula
 from gdtui.inputs.formula.code import formula_code
+from gdtui.inputs.formula.read import read_formula
 from gdtui.text import shown, use_ascii
 
 x, y = sympy.symbols("x y", real=True)

@@ -37,7 +37,7 @@ def folder(tmp_path):
 )
 def test_formulas_reach_the_formula_reader(folder, source, monkeypatch):
     formula = load("bowl", Settings()).problem
-    monkeypatch.setattr("gdtui.inputs.formula.read_formula", {source: formula}.get)
+    monkeypatch.setattr("gdtui.inputs.formula.read.read_formula", {source: formula}.get)
     assert load(source, Settings(), folder).problem is formula
 
 

@@ -72,7 +72,7 @@ def test_numbers_and_none_can_be_among_the_values(read):
 )
 def test_the_target_and_the_model_choose_each_other(read, last, settings, model, target):
     fit = read(table(x=X, y=Y, last=last), **settings).problem
-    assert (fit.model.name, fit.data.target_name) == (model, target)
+    assert (fit.settings.model, fit.data.target_name) == (model, target)
 
 
 def test_a_misspelt_label_is_not_a_new_class(read):

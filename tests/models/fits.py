@@ -6,9 +6,12 @@ from gdtui.engine import Data, data_fit
 from gdtui.settings import Settings
 from gdtui.settings.parts import MODELS
 
-# Every model, with every kind of target that it can predict.
+# Every named model, with every kind of target that it can predict.
 CASES = [
-    (name, classes) for name in MODELS for classes in (0, 2, 4) if MODELS[name].predicts(classes)
+    (name, classes)
+    for name in filter(str.islower, MODELS)
+    for classes in (0, 2, 4)
+    if MODELS[name].predicts(classes)
 ]
 
 
@@ -25,7 +28,7 @@ def noisy(classes, rows=60, features=3, seed=0):
     plain = random.normal(size=(rows, features))
     scores = plain @ np.random.default_rng(9).normal(size=(features, max(classes, 1)))
     scores += 1.5 * random.normal(size=scores.shape)
-    y = scores.argmax(axis=1) if classes else 40 + 7 * scores[:, 0]
+    y = scores.argmax(axis=1) if classes else np.abs(40 + 7 * scores[:, 0])
     return rows_of(plain * np.geomspace(0.5, 3, features) + 1, y, classes)
 
 

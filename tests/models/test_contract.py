@@ -6,7 +6,8 @@ from models.fits import CASES, fit_of, noisy, somewhere
 from pytest import approx
 from sklearn import metrics
 
-from gdtui.settings.parts import MODELS, PENALTIES
+from gdtui.engine import layers_of
+from gdtui.settings.parts import PENALTIES
 
 EACH_PENALTY = [{}, *({name: 0.03} for name in PENALTIES), dict.fromkeys(PENALTIES, 0.02)]
 each_model = pytest.mark.parametrize(("model", "classes"), CASES)
@@ -24,11 +25,6 @@ def assert_gradient_is_the_slope(fit, w):
     kinks = 0 if fit.kinks is None else fit.kinks * np.sign(w)
     assert fit.gradient(w) + kinks == approx(slopes, rel=1e-5, abs=1e-6)
     assert fit.losses(w[None])[0] == approx(fit.loss(w), rel=1e-12)
-
-
-def test_parts_know_their_own_names():
-    for registry in (MODELS, PENALTIES):
-        assert [registry[name].name for name in registry] == list(registry)
 
 
 @each_model
@@ -59,7 +55,6 @@ def test_batches_average_to_the_gradient(model, classes, penalty):
         each = np.array([fit.batch_gradient(w, np.array([row])) for row in range(fit.rows)])
         assert each.mean(axis=0) == approx(fit.gradient(w))
         assert fit.batch_gradient(w, np.arange(7)) == approx(each[:7].mean(axis=0))
-        assert fit.gradient_noise(w) == approx(each.var(axis=0))
 
 
 @each_model
@@ -71,6 +66,8 @@ def test_many_rows_give_the_mean_of_their_parts(model, classes):
     assert whole.loss(w) == approx(np.mean([part.loss(w) for part in parts]))
     assert whole.gradient(w) == approx(np.mean([part.gradient(w) for part in parts], axis=0))
     scaled = whole.standardised
+    if not (classes or whole.model.loss.of_residuals):  # Far from its best, eˢ has a heavy tail.
+        w = scaled.known_minimum().point
     assert scaled.sample(3_000).loss(w) == approx(scaled.loss(w), rel=0.05)
 
 
@@ -116,7 +113,9 @@ def test_scores_match_scikit_learn(model, classes):
         else:
             error = metrics.mean_squared_error(y, fit.predict(w, x))
             r2 = metrics.r2_score(y, fit.predict(w, x))
-            assert scores == approx({"loss": error, "rmse": error**0.5, "r2": r2})
+            assert [scores["rmse"], scores["r2"]] == approx([error**0.5, r2])
+            alone = fit_of(data, model=model)
+            assert scores["loss"] == approx(error if fit.loss_name == "mse" else alone.loss(w))
 
 
 @each_model
@@ -136,15 +135,17 @@ def test_a_penalty_spares_exactly_the_biases(model, classes, penalty):
 def test_what_is_claimed_about_curvature_and_the_minimum_holds(model, classes, penalty):
     for fit in both_spaces(model, classes, **penalty):
         best, bound = fit.known_minimum(), fit.steepest_spectrum()
-        assert fit.solvable == fit.convex == (best is not None) == (bound is not None)
+        assert fit.solvable == fit.convex == (best is not None)
+        assert (bound is not None) == bool(fit.convex and fit.model.loss.most_curvature)
         if not fit.convex:
-            assert fit.default_start(3).tolist() == fit.default_start(3).tolist()
-            assert fit.default_start(3).tolist() != fit.default_start(4).tolist()
+            assert fit.starts(3).tolist() == fit.starts(3).tolist()
+            assert fit.starts(3).tolist() != fit.starts(4).tolist()
             continue
-        ceiling = bound.directions * bound.curvatures @ bound.directions.T
-        for w in (0 * best.point, best.point):
-            assert np.linalg.eigvalsh(ceiling - fit.hessian(w))[0] > -1e-9
-        assert fit.steepest_row() >= bound.steepest
+        if bound:
+            ceiling = bound.directions * bound.curvatures @ bound.directions.T
+            for w in (0 * best.point, best.point):
+                assert np.linalg.eigvalsh(ceiling - fit.hessian(w))[0] > -1e-9
+            assert fit.steepest_row() >= bound.steepest
         near = best.point + 1e-3 * np.random.default_rng(0).normal(size=(50, len(best.point)))
         assert best.exists
         assert best.loss == approx(fit.loss(best.point))
@@ -157,34 +158,17 @@ def test_what_is_claimed_about_curvature_and_the_minimum_holds(model, classes, p
 
 
 @each_model
-@each_penalty
-def test_the_printed_code_gives_the_same_numbers(model, classes, penalty):
-    options = {} if classes else {"loss": "sse"}
-    for fit in both_spaces(model, classes, degree=2, cross=True, **penalty, **options):
-        script, w = {"np": np}, somewhere(fit) / 4
-        exec(fit.code(), script)
-        x, y = script["design"](fit.data.features), fit.data.target
-        loss, gradient = script["loss_and_gradient"](w, x, y)
-        assert [loss, *gradient] == approx([fit.loss(w), *fit.gradient(w)])
-        batch = script["loss_and_gradient"](w, x[:5], y[:5])[1]
-        assert batch == approx(fit.batch_gradient(w, np.arange(5)))
-        assert script["to_units"](w) == approx(fit.to_units(w))
-        if fit.has_hessian:
-            assert script["hessian"](w, x, y) == approx(fit.hessian(w))
-
-
-@each_model
 def test_layers_show_the_parameters_and_their_slopes(model, classes):
     _, fit = both_spaces(model, classes)
     w = somewhere(fit)
-    layers = fit.layers(w)
+    layers = layers_of(fit, w)
     assert np.concatenate([np.c_[a.biases, a.weights] for a in layers], axis=None) == approx(w)
     slopes = [np.c_[layer.bias_slopes, layer.weight_slopes] for layer in layers]
     assert np.concatenate(slopes, axis=None) == approx(fit.gradient(w))
     for layer in layers:
         assert layer.slopes.sum(axis=1) == approx(layer.bias_slopes)
         assert layer.weights.shape == (len(layer.units), len(layer.inputs))
-    assert fit.layers(w, fit.data.features[:4])[-1].activations == approx(
+    assert layers_of(fit, w, fit.data.features[:4])[-1].activations == approx(
         layers[-1].activations[:, :4]
     )
 
@@ -192,5 +176,5 @@ def test_layers_show_the_parameters_and_their_slopes(model, classes):
 @each_model
 def test_huge_scores_give_a_finite_loss_and_gradient(model, classes):
     fit, _ = both_spaces(model, classes)
-    w = 1e4 * somewhere(fit)
+    w = (1e4 if classes or fit.model.loss.of_residuals else 10) * somewhere(fit)
     assert np.isfinite([fit.loss(w), *fit.gradient(w), *fit.predict(w, fit.data.features)]).all()

@@ -149,7 +149,7 @@ def test_text_columns_make_no_copied_or_empty_terms(degree, cross):
 
 @pytest.mark.parametrize(("classes", "model"), [(0, "linear"), (2, "logistic"), (3, "softmax")])
 def test_the_default_model_follows_the_target(classes, model):
-    assert fit_of(noisy(classes)).model.name == model
+    assert fit_of(noisy(classes)).settings.model == model
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from models.fits import fit_of, rows_of
 from pytest import approx
 from sklearn.datasets import make_circles, make_moons
 
-from gdtui.engine import Descent, judge, plan, run
+from gdtui.engine import Descent, judge, layers_of, plan, run
 from gdtui.inputs.load import load
 from gdtui.settings import Settings
 
@@ -77,7 +77,7 @@ def test_a_fault_is_named_and_its_fix_lowers_the_loss(command, finding):
 
 def test_equal_units_stay_exactly_equal():
     descent = trained("xor", start=0.5, hidden=5, steps=3_000)
-    first_layer = descent.plan.space.layers(descent.points[-1])[0]
+    first_layer = layers_of(descent.plan.space, descent.points[-1])[0]
     assert np.ptp(first_layer.weights, axis=0).tolist() == [0, 0]
     assert first_layer.twin == (0,) * 5
 

@@ -10,7 +10,7 @@ from gdtui.course.items.card import Card, CardOption
 from gdtui.course.items.item import Item, ItemState, Marking, Situation, question_fields, stated
 from gdtui.course.lessons.fields import BadKey, read_fields
 from gdtui.lab.setup import Setup, as_table, as_text, list_of
-from gdtui.settings import as_switch
+from gdtui.settings.readers import as_switch
 
 # The released manual listed these for every question. They have no effect on choices.
 _UNUSED = ("within", "reading", "wrong", "otherwise")

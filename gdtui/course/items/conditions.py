@@ -11,7 +11,7 @@ from gdtui.course.items.card import CardGoal
 from gdtui.course.items.tolerance import ROUNDED
 from gdtui.course.lessons.fields import read_fields
 from gdtui.lab.setup import END, as_text
-from gdtui.settings import as_number
+from gdtui.settings.readers import as_number
 from gdtui.text import num, read_number
 
 if TYPE_CHECKING:

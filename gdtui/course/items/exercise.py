@@ -9,7 +9,7 @@ from gdtui.course.items.card import Card, Note
 from gdtui.course.items.item import Item, Situation
 from gdtui.course.lessons.fields import read_fields
 from gdtui.lab.setup import Setup, as_text
-from gdtui.settings import one_of
+from gdtui.settings.readers import one_of
 
 
 @dataclass(frozen=True, kw_only=True)

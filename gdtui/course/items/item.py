@@ -12,7 +12,7 @@ from gdtui.course.lessons.fields import read_fields
 from gdtui.course.lessons.quoted import PageRun
 from gdtui.course.progress import ItemRecord
 from gdtui.lab.setup import Setup, as_text, list_of
-from gdtui.settings import Reader, as_switch
+from gdtui.settings.readers import Reader, as_switch
 
 if TYPE_CHECKING:
     from gdtui.lab.scene import Scene

@@ -12,7 +12,7 @@ from gdtui.course.items.tolerance import ROUNDED, Tolerance, as_tolerance
 from gdtui.course.lessons.fields import read_fields
 from gdtui.course.lessons.quoted import PageRun
 from gdtui.lab.setup import Setup, as_text, list_of
-from gdtui.settings import Reader, as_number
+from gdtui.settings.readers import Reader, as_number
 from gdtui.text import exact, num
 
 # An answer with more characters than this is shown rounded.

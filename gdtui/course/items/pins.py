@@ -1,17 +1,16 @@
 """What a learner has changed on a task's page, and whether the task allows it."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gdtui.common.errors import InputError
 from gdtui.lab.setup import Setup
-from gdtui.settings import DATA_SETTINGS, DEFINITIONS, RATE_SETTINGS, Settings, spelled
+from gdtui.settings import DEFINITIONS, RATE_SETTINGS, Settings, shapes_problem, spelled
 
 if TYPE_CHECKING:
     from gdtui.lab.scene import Scene
 
-_DATA_DEFAULTS = {"loss": "mse", "degree": 1, "cross": False, "hidden": (8,), "activation": "tanh"}
+_DATA_DEFAULTS = {"loss": "mse", "degree": 1, "cross": False}
 _SAID_AS = {"alpha": "α", "scale": "scaling", "method": "the method", "start": "the start"}
 
 
@@ -51,14 +50,14 @@ def _same_in_effect(name: str, fixed: Settings, scene: "Scene") -> bool:
     value, pinned = getattr(now, name), getattr(fixed, name)
     if name in RATE_SETTINGS and now.method != fixed.method:
         return name in ("alpha", "decay") or value == DEFINITIONS[name].default
-    if name in DATA_SETTINGS:
+    if shapes_problem(name):
         return {value, pinned} == {None, _DATA_DEFAULTS.get(name)}
     if name == "seed" and (ran.uses_batches or now.holdout):
         return False
     try:
         if name == "scale":
             return not ran.method.has_rate or plan(scene.problem, fixed).scaled == ran.scaled
-        meant = plan(scene.problem, replace(now, **{name: pinned}))
+        meant = plan(scene.problem, now.replaced(**{name: pinned}))
     except InputError:
         return False
     if name in ("start", "seed"):

@@ -12,7 +12,8 @@ from gdtui.course.items.pins import changed_pin, changes
 from gdtui.course.lessons.fields import BadKey, read_fields
 from gdtui.course.lessons.quoted import PageRun
 from gdtui.lab.setup import END, Setup, as_table, as_text, list_of
-from gdtui.settings import DEFINITIONS, one_of, spelled
+from gdtui.settings import DEFINITIONS, spelled
+from gdtui.settings.readers import one_of
 
 if TYPE_CHECKING:
     from gdtui.lab.scene import Scene

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gdtui.common.errors import InputError
-from gdtui.settings import as_number
+from gdtui.settings.readers import as_number
 
 
 class Tolerance(NamedTuple):

@@ -9,7 +9,7 @@ from gdtui.course.items.item import Situation
 from gdtui.course.items.number import NumberQuestion, near
 from gdtui.course.lessons.fields import BadKey
 from gdtui.lab.setup import Setup, as_text, list_of
-from gdtui.settings import as_numbers
+from gdtui.settings.readers import as_numbers
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from gdtui.common.errors import InputError, suggest
 from gdtui.lab.setup import as_table
-from gdtui.settings import Reader
+from gdtui.settings.readers import Reader
 
 Holder = TypeVar("Holder")
 

@@ -19,7 +19,7 @@ from gdtui.course.lessons.source import lesson_id
 from gdtui.course.lessons.splitting import LessonSource, PageSource, split_file
 from gdtui.course.lessons.variation import filled, read_draws, values_of
 from gdtui.lab.setup import Setup
-from gdtui.settings import as_switch
+from gdtui.settings.readers import as_switch
 
 _PAGE_ID = re.compile(r"<!--\s*id:\s*(\S+)\s*-->")
 

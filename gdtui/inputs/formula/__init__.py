@@ -1,5 +1,1 @@
-"""Formulas as people type them, with exact derivatives."""
-
-from gdtui.inputs.formula.read import read_formula
-
-__all__ = ["read_formula"]
+"""Formulas as people type them, with exact derivatives. Begin with read.py."""

@@ -2,7 +2,9 @@
 
 import math
 import re
-from functools import cache
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
@@ -26,16 +28,20 @@ _LONGEST_SLOPE = 400
 _AROUND_FAULT = 30
 
 
-def read_formula(text: str) -> Formula:
+def read_tree(text: str, names: Collection[str] = ()) -> tuple[Node, list[Node]]:
     """An InputError may have two more lines: the formula, and a caret under the fault."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"The formula has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
         )
     try:
-        typed, variables = parse(plainly(text))
+        return parse(plainly(text), names)
     except FormulaError as fault:
         raise InputError(f"{fault}\n{_pointing(text, fault)}") from None
+
+
+def read_formula(text: str) -> Formula:
+    typed, variables = read_tree(text)
     # The tree as typed gives the values, and so the domain. Its simpler form gives the slopes.
     simple = simplified(typed)
     slopes = gradient(simple, variables)
@@ -62,10 +68,33 @@ def read_formula(text: str) -> Formula:
     return formula
 
 
-def parse(text: str) -> tuple[Node, list[Node]]:
+class Compiled:
+    """Some trees as a function of their variables, made when it is first used."""
+
+    def __init__(
+        self, name: str, variables: Sequence[Node], trees: Callable[[], list[Node]]
+    ) -> None:
+        self.__name__, self._variables, self._trees = name, variables, trees
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self._trees(), self._variables)
+
+    def __call__(self, point: list[Any]) -> list[Any]:
+        return self._program.run(point)
+
+    def definitions(self) -> dict[str, str]:
+        """Its source, for the script that --code prints."""
+        from gdtui.inputs.formula.code import function_code, with_operations
+
+        code = function_code(self.__name__, self._variables, self._trees(), "[{}]")
+        return {self.__name__: with_operations(code)}
+
+
+def parse(text: str, names: Collection[str] = ()) -> tuple[Node, list[Node]]:
     label = _LABEL.match(text)
     start = label.end() if label and not is_function(label[1]) else 0
-    scanner, parser = Scanner(), Parser()
+    scanner, parser = Scanner(names), Parser()
     tokens = list(scanner.tokens(text, start))
     if not tokens:
         raise InputError("The formula is empty. Try one such as x^2 - 2x + 3.")

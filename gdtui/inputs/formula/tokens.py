@@ -4,7 +4,7 @@ import math
 import re
 import string
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -93,11 +93,18 @@ def natural_order(name: str) -> tuple[str, bool, int]:
 
 
 class Scanner:
-    def __init__(self) -> None:
+    def __init__(self, names: Collection[str] = ()) -> None:
+        """Each of `names` is one variable, however it is spelled."""
+        longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        self._names = re.compile(rf"({longest_first})(?!\w|\.[a-z])") if names else None
         self.variables: dict[tuple[str, bool, int], Node] = {}
 
     def tokens(self, text: str, at: int = 0) -> Iterator[Token]:
         while at < len(text):
+            if named := self._names and self._names.match(text, at):
+                yield Token("operand", at, named[0], self._variable(named[0]))
+                at = named.end()
+                continue
             match = _TOKEN.match(text, at)
             if not match:
                 raise out_of_place(text[at], at)
@@ -133,9 +140,28 @@ class Scanner:
         if name.lower() in ("pi", "π") or (name == "e" and not index):
             return Token("operand", at, name, E if name == "e" else PI), 0
         spelled = name + (str(int(index[1] or index[2] or index[3])) if index else "")
-        variable = self.variables.setdefault(natural_order(spelled), node("variable", name=spelled))
         used = index.end() if index else 0
-        return Token("operand", at, name + after[:used], variable), used
+        return Token("operand", at, name + after[:used], self._variable(spelled)), used
+
+    def _variable(self, name: str) -> Node:
+        return self.variables.setdefault(natural_order(name), node("variable", name=name))
+
+
+def whole_names(text: str, columns: Collection[str]) -> list[str]:
+    """In a model: its columns, and words such as Vmax. But kt is k·t, if t is a column."""
+    called = {word for word in re.findall(r"(\w+)\s*\(", text) if is_function(word)}
+    names = [name for name in columns if any(map(str.isalpha, name)) and name not in called]
+    folded = {name.casefold() for name in columns}
+    for word, bracket in re.findall(r"([^\W\d]\w*)(\(?)", text):
+        try:
+            pieces = list(Scanner().tokens(word + bracket))[: -1 if bracket else None]
+        except FormulaError:
+            names += [] if bracket else [word]
+            continue
+        is_product = bracket or any(piece.text.casefold() in folded for piece in pieces)
+        if len(pieces) > 1 and (word.casefold() in folded or not is_product):
+            names.append(word)
+    return names
 
 
 def _number(digits: str, at: int) -> Node:

@@ -16,6 +16,7 @@ from gdtui.inputs.tables.held_out import matched, split, unseen_rows
 from gdtui.inputs.tables.table import Table, refuse_past_limits
 from gdtui.inputs.tables.target import Targets
 from gdtui.settings import Settings
+from gdtui.settings.parts import model_named
 
 _OTHERS = "choose other columns with --x"
 
@@ -45,6 +46,8 @@ def select(
     table: Table, settings: Settings, usual_x: tuple[str, ...] = (), usual_y: str | None = None
 ) -> Selection:
     """A built-in's usual columns fill in for those that `settings` leave out."""
+    if settings.model:
+        settings = model_named(settings.model).columns(settings, table.usable_names())
     targets = Targets(table, settings)
     features = [table.column(name) for name in settings.x]
     usual = table.column(usual_y) if usual_y else None

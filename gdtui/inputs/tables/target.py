@@ -1,7 +1,5 @@
 """The column to predict, and whether it holds amounts or labels."""
 
-from typing import Any
-
 import numpy as np
 
 from gdtui.common.errors import InputError
@@ -14,7 +12,7 @@ from gdtui.inputs.tables.faults import check_labels, check_numbers
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
 from gdtui.settings import Settings
-from gdtui.settings.parts import MODELS
+from gdtui.settings.parts import model_named
 
 _ANOTHER = "choose another with --y"
 
@@ -24,7 +22,7 @@ class Targets:
 
     def __init__(self, table: Table, settings: Settings) -> None:
         self._table, self._settings = table, settings
-        self._model: Any = MODELS[settings.model] if settings.model else None
+        self._model = model_named(settings.model) if settings.model else None
 
     def _predicts(self, classes: int) -> bool:
         """0 classes is a number."""

@@ -11,6 +11,7 @@ TOPICS: "Registry[Topic]" = Registry(
     "gdtui.course.practice.drills",
     {
         "step": ("step:TOPIC", "One step by hand"),
+        "row": ("row:TOPIC", "One step on one row, for each loss"),
         "rate": ("rate:TOPIC", "The largest stable rate"),
         "derivative": ("derivative:TOPIC", "Derivatives"),
         "shapes": ("shapes:TOPIC", "Shapes of matrices"),

@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from gdtui.course.items import read_item
+from gdtui.course.items import Item, read_item
 from gdtui.course.items.number import tidy
 from gdtui.course.practice.drill import (
     Drill,
@@ -19,6 +19,9 @@ from gdtui.course.practice.drill import (
     run_of,
     signed,
 )
+from gdtui.engine import Descent, Vector
+from gdtui.settings import DEFINITIONS
+from gdtui.settings.parts import METHODS
 from gdtui.text import num, vector
 
 Numbers = dict[str, Any]
@@ -29,16 +32,11 @@ _SHORTEST_STEP = 0.1
 
 @dataclass(frozen=True)
 class StepQuestion:
-    """The texts may name anything in `numbers`, and w, g and g0: the point and its slopes."""
-
     lesson: str
     numbers: Callable[[Random], Numbers]  # the loss as `problem`, and the run's settings
-    method: str
-    rule: str
-    # What the method remembers of the step before, from that step's slope. It is asked for the
-    # second step, because the first steps of all these methods are much alike.
-    memory: Callable[[Numbers], Numbers] | None = None
-    state: str = ""
+    words: str = ""  # in place of the method's own rule, where that needs matrices
+    # The first steps of methods that remember are much alike, so they are asked for the second.
+    second: bool = False
 
 
 def _bowl(random: Random, rates: tuple[float, ...], **choices: tuple[float, ...]) -> Numbers:
@@ -78,145 +76,122 @@ def _line_through_zero(random: Random) -> Numbers:
     return {"problem": " + ".join(squares), "start": 0}
 
 
-def _lines(*formulas: str) -> str:
-    return "\\\n".join(f"${formula}$" for formula in formulas)
+def _any_method(name: str, random: Random) -> Numbers:
+    """Its settings are made large enough to show in two decimals."""
+    own = [each.name for each in METHODS[name].declares if each.symbol and each.name != "eps"]
+    chosen = {setting: random.choice((0.5, 0.8)) for setting in own}
+    if "line_search" in METHODS[name].defaults:
+        return _valley(random) | chosen
+    return _bowl(random, (0.5, 1) if METHODS[name].adaptive else (0.05, 0.1)) | chosen
 
 
 _with_momentum = partial(_bowl, rates=(0.05, 0.1), beta=(0.5, 0.8, 0.9))
+_SLOPES = "Each parameter moves by −α times its slope."
 
+# Numbers that suit these methods. Any other method is asked about from its own rule.
 _STEPS = {
-    "gd": StepQuestion(
-        "slope",
-        _descent,
-        "gradient descent, with α = {alpha}",
-        "Each parameter moves by −α times its slope.",
-    ),
-    "newton": StepQuestion("newton", _quartic, "Newton's method", "$w ← w − J′(w) / J″(w)$"),
+    "gd": StepQuestion("slope", _descent, _SLOPES),
+    "newton": StepQuestion("newton", _quartic),
     "lstsq": StepQuestion(
-        "least-squares",
-        _line_through_zero,
-        "least squares",
-        "It goes straight to the w at which $J′(w) = 0$.",
+        "least-squares", _line_through_zero, "It goes straight to the w at which $J′(w) = 0$."
     ),
     "coordinate": StepQuestion(
         "contours",
         lambda random: _valley(random) | {"alpha": 1},
-        "coordinate descent",
         "Only x moves, to the place where its slope is 0.",
     ),
-    "sgd": StepQuestion(
-        "big-data",
-        _one_row,
-        "stochastic descent on this one row, with α = {alpha}",
-        "Each parameter moves by −α times its slope.",
-    ),
-    "momentum": StepQuestion(
-        "big-data",
-        _with_momentum,
-        "momentum, with α = {alpha} and β = {beta}",
-        _lines("v ← βv + g", "w ← w − α·v"),
-        lambda n: {"v": n["g0"]},
-        "The velocity is v = {v}.",
-    ),
-    "nesterov": StepQuestion(
-        "adaptive",
-        _with_momentum,
-        "Nesterov's method, with α = {alpha} and β = {beta}",
-        _lines("v ← βv + g", "w ← w − α·(g + βv)"),
-        lambda n: {"v": n["g0"]},
-        "The velocity is v = {v}.",
-    ),
-    "adagrad": StepQuestion(
-        "adaptive",
-        partial(_bowl, rates=(0.5, 1, 2)),
-        "AdaGrad, with α = {alpha}",
-        _lines("s ← s + g²", "w ← w − α·g / √s"),
-        lambda n: {"s": n["g0"] ** 2},
-        "The sum of squared slopes so far is s = {s}.",
-    ),
-    "rmsprop": StepQuestion(
-        "adaptive",
-        partial(_bowl, rates=(0.5, 1), beta2=(0.75,)),
-        "RMSProp, with α = {alpha} and β₂ = {beta2}",
-        _lines("s ← β₂s + (1 − β₂)g²", "w ← w − α·g / √s"),
-        lambda n: {"s": (1 - n["beta2"]) * n["g0"] ** 2},
-        "The mean of squared slopes so far is s = {s}.",
-    ),
+    "sgd": StepQuestion("big-data", _one_row, f"The loss is that of one row. {_SLOPES}"),
+    "momentum": StepQuestion("big-data", _with_momentum),
+    "nesterov": StepQuestion("adaptive", _with_momentum),
+    "adagrad": StepQuestion("adaptive", partial(_bowl, rates=(0.5, 1, 2))),
+    "rmsprop": StepQuestion("adaptive", partial(_bowl, rates=(0.5, 1), beta2=(0.75,))),
     "adam": StepQuestion(
-        "adaptive",
-        partial(_bowl, rates=(1, 2, 3), beta=(0.5, 0.9), beta2=(0.5, 0.9)),
-        "Adam, with α = {alpha}, β = {beta} and β₂ = {beta2}",
-        _lines(
-            "m ← βm + (1 − β)g",
-            "s ← β₂s + (1 − β₂)g²",
-            "M = m / (1 − β²)",
-            "S = s / (1 − β₂²)",
-            "w ← w − α·M / √S",
-        ),
-        lambda n: {"m": (1 - n["beta"]) * n["g0"], "s": (1 - n["beta2"]) * n["g0"] ** 2},
-        "After the first step, m = {m} and s = {s}.",
+        "adaptive", partial(_bowl, rates=(1, 2, 3), beta=(0.5, 0.9), beta2=(0.5, 0.9))
     ),
     "bfgs": StepQuestion(
         "step-sizes",
         partial(_bowl, rates=(1,)),
-        "BFGS",
-        "Estimate the curvature c as the change in g divided by the change in w.\n\n"
-        "$w ← w − g / c$",
-        lambda n: {"w0": n["start"]},
-        "One step earlier, w was {w0} and the slope was {g0}.",
+        "One step earlier, w was {w0} and the slope was {g0}. Estimate the curvature c as the "
+        "change in the slope g divided by the change in w.\n\n$w ← w − g / c$",
+        second=True,
     ),
 }
 
 
+def _question(name: str) -> StepQuestion:
+    lesson = "step-sizes" if "line_search" in METHODS[name].defaults else "adaptive"
+    return _STEPS.get(name) or StepQuestion(lesson, partial(_any_method, name))
+
+
 def _draw(name: str, random: Random) -> Drill | None:
-    step = _STEPS[name]
-    numbers = {"method": name} | step.numbers(random)
-    taken = int(step.memory is not None)
+    step, method = _question(name), METHODS[name]
+    numbers: Numbers = {"method": name} | step.numbers(random)
+    taken = int(step.second or bool(method.remembers))
     run = run_of(**numbers, stop="none", steps=taken + 1)
     descent = descent_of(run)
     if descent.steps == taken:
         return None
-    loss, (here, there) = descent.plan.problem, descent.points[taken:]
-    if abs(there - here).max() < _SHORTEST_STEP:
+    here, there = descent.points[taken:]
+    is_round = abs(here - here.round(3)).max() < 1e-6
+    if abs(there - here).max() < _SHORTEST_STEP or (name in _STEPS and not is_round):
         return None
-    if any(abs(value - round(value, 3)) > 1e-6 for value in here):
-        return None
-    facts = numbers | {"w": here.round(3).tolist(), "g0": tidy(loss.gradient(descent.points[0])[0])}
-    facts |= step.memory(facts) if step.memory else {}
-    said = {key: signed(value) for key, value in facts.items() if isinstance(value, int | float)}
-    names = loss.names
-    point = names[0] if len(names) == 1 else f"({', '.join(names)})"
-    slope = "Here g is the slope." if step.memory else ""
-    uphill = _as_answer(2 * here - there)
-    question = {
-        "id": name,
-        "ask": f"The loss is $J = {numbers['problem']}$. You are at "
-        f"${point} = {_at(here)}$. {step.state.format(**said)}\n\n"
-        f"Take one step of {step.method.format(**said)}. "
-        f"{slope}\n\n{step.rule}\n\nWhat is the new {point}?",
-        "answer": _as_answer(there),
-        "within": max(0.006, 0.005 * abs(there).max()),
-        "hints": [f"The slope here is {_at(loss.gradient(here))}."],
-        "why": f"The slope is {_at(loss.gradient(here))}, and the step is {_at(there - here)}.",
-        "wrong": [
-            {"value": uphill, "why": "That step goes the opposite way. Check each minus sign."},
-            {"value": _as_answer(here), "why": "That is where you are now."},
-        ],
-    } | ({"names": list(names)} if names[1:] else {})
+
+    update, first = descent.update(taken + 1, len(here)), descent.update(1, 1)
+    memory = dict(zip(method.remembers, update.remembered, strict=True))
+    settings = {} if method.full_steps or not method.has_rate else {"alpha": update.alpha}
+    settings |= {own.name: numbers[own.name] for own in method.declares if own.name in numbers}
+    stated = [f"{DEFINITIONS[key].symbol} = {signed(value, 5)}" for key, value in settings.items()]
+    stated += [f"{symbol} = {_at(values)}" for symbol, values in memory.items()]
+    earlier = {"w0": tidy(first.w[0]), "g0": tidy(first.gradient[0])}
+    rule = "\\\n".join(f"${line}$" for line in method.rule)
+    rule = step.words.format(**{key: signed(value) for key, value in earlier.items()}) or rule
+    paragraphs = [
+        f"The loss is $J = {numbers['problem']}$. You are at ${_point(descent)} = {_at(here)}$.",
+        f"Take one step of {METHODS.title(name)}, with {', '.join(stated)}."
+        if stated
+        else f"Take one step of {METHODS.title(name)}.",
+        f"This is step t = 2, and g is the slope.\n\n{rule}" if memory else rule,
+    ]
     return Drill(
-        read_item("question", question),
-        facts,
+        step_item(name, paragraphs, descent),
+        numbers | settings | memory | earlier | {"w": here.tolist()},
         lambda space, given, done: landscape(run, taken + done, space),
     )
 
 
-def _as_answer(values: Any) -> float | list[float]:
+def _point(descent: Descent) -> str:
+    names = descent.plan.problem.names
+    return names[0] if len(names) == 1 else f"({', '.join(names)})"
+
+
+def step_item(name: str, paragraphs: list[str], descent: Descent) -> Item:
+    """Asks for the last point of `descent`, from the one before it."""
+    problem, (here, there) = descent.plan.problem, descent.points[-2:]
+    slope, uphill = _at(problem.gradient(here)), _as_answer(2 * here - there)
+    question = {
+        "id": name,
+        "ask": "\n\n".join([*paragraphs, f"What is the new {_point(descent)}?"]),
+        "answer": _as_answer(there),
+        "within": max(0.006, 0.005 * abs(there).max()),
+        "hints": [f"The slope here is {slope}."],
+        "why": f"The slope is {slope}, and the step is {_at(there - here)}.",
+        "wrong": [
+            {"value": uphill, "why": "That step goes the opposite way. Check each minus sign."},
+            {"value": _as_answer(here), "why": "That is where you are now."},
+        ],
+    }
+    return read_item(
+        "question", question | ({"names": list(problem.names)} if len(here) > 1 else {})
+    )
+
+
+def _as_answer(values: Vector) -> float | list[float]:
     rounded = [float(num(round(value, 6))) for value in values]
     return rounded if rounded[1:] else rounded[0]
 
 
-def _at(values: Any) -> str:
+def _at(values: Vector) -> str:
     return vector(values.round(6), 5).replace("-", "−")
 
 
-TOPIC: Topic = {name: Variant(step.lesson, partial(_draw, name)) for name, step in _STEPS.items()}
+TOPIC: Topic = {name: Variant(_question(name).lesson, partial(_draw, name)) for name in METHODS}

@@ -1,32 +1,46 @@
 """AdaGrad: s ← s + g², then w ← w − α·g / (√s + ε)"""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import BATCHES, Method
-from gdtui.engine.core.methods.working import Sum, Update, Working
-from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.settings import Settings
+from gdtui.engine.core.working import Sum, Update, Working
+from gdtui.settings.parts import Setting
+from gdtui.settings.readers import positive
+
+EPS = Setting(
+    "eps",
+    1e-8,
+    positive,
+    "E",
+    "Keeps an adaptive method from dividing by 0.",
+    "ε",
+    always_shown=False,
+)
+
+
+def adagrad(
+    k: int, w: Vector, gradient: Vector, memory: Memory, *, eps: float
+) -> tuple[Vector, Memory]:
+    squares = memory[0] + gradient**2
+    return gradient / (np.sqrt(squares) + eps), (squares,)
+
+
+def adaptive_gain(k: int, memory: Memory, *, eps: float) -> Vector:
+    return 1 / (np.sqrt(memory[0]) + eps)
 
 
 class AdaGrad(Method):
-    options: ClassVar[tuple[str, ...]] = (*BATCHES, "eps")
+    direction: ClassVar[Any] = staticmethod(adagrad)
+    gain = staticmethod(adaptive_gain)
+    rule = ("s ← s + g²", "w ← w − α·g / √s")
+    remembers = ("s",)
+    options = BATCHES
+    declares: ClassVar[tuple[Setting, ...]] = (EPS,)
     adaptive = True
-    code = "s = np.zeros_like(w)", "s = s + g**2\nd = g / (np.sqrt(s) + eps)"
-    gain_code = "1 / (np.sqrt(s) + eps)"
-
-    def __init__(self, objective: Problem, settings: Settings) -> None:
-        super().__init__(objective, settings)
-        self.memory = (np.zeros(self.size),)
-
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        self.memory = (self.memory[0] + gradient**2,)
-        return gradient * self.gain()
-
-    def gain(self) -> Vector:
-        return 1 / (np.sqrt(self.memory[0]) + self.settings.eps)
 
     def explain(self, update: Update) -> Working:
         return self.working(update, "s + {G}²", "{old} + {g:factor}²")

@@ -5,49 +5,53 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
+from gdtui.engine.core.methods.adagrad import EPS
 from gdtui.engine.core.methods.method import BATCHES, Method
-from gdtui.engine.core.methods.working import Sum, Update, Working
-from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.settings import Settings
+from gdtui.engine.core.methods.momentum import BETA
+from gdtui.engine.core.methods.rmsprop import BETA2
+from gdtui.engine.core.working import Sum, Update, Working
+from gdtui.settings.parts import Setting
+
+
+def adam(
+    k: int, w: Vector, gradient: Vector, memory: Memory, *, beta: float, beta2: float, eps: float
+) -> tuple[Vector, Memory]:
+    mean = beta * memory[0] + (1 - beta) * gradient
+    mean_square = beta2 * memory[1] + (1 - beta2) * gradient**2
+    size = np.sqrt(corrected(mean_square, beta2, k)) + eps
+    return corrected(mean, beta, k) / size, (mean, mean_square)
+
+
+def corrected(average: Vector, kept: float, k: int) -> Vector:
+    """A running average that began at 0 is too small at first, by this factor."""
+    return average / (1 - kept ** (k + 1))
+
+
+def adam_gain(k: int, memory: Memory, *, beta2: float, eps: float) -> Vector:
+    return 1 / (np.sqrt(corrected(memory[1], beta2, k)) + eps)
 
 
 class Adam(Method):
-    options = (*BATCHES, "beta", "beta2", "eps")
+    direction: ClassVar[Any] = staticmethod(adam)
+    gain = staticmethod(adam_gain)
+    rule = (
+        "m ← βm + (1 − β)g",
+        "s ← β₂s + (1 − β₂)g²",
+        "M = m / (1 − β^t)",
+        "S = s / (1 − β₂^t)",
+        "w ← w − α·M / √S",
+    )
+    remembers = ("m", "s")
+    options = BATCHES
+    declares: ClassVar[tuple[Setting, ...]] = (BETA, BETA2, EPS)
     defaults: ClassVar[dict[str, Any]] = {"beta2": 0.999}
     adaptive = True
-    code = (
-        "g_bar = s = np.zeros_like(w)",
-        "g_bar = beta * g_bar + (1 - beta) * g\n"
-        "s = beta2 * s + (1 - beta2) * g**2\n"
-        "size = np.sqrt(s / (1 - beta2 ** (k + 1))) + eps\n"
-        "d = g_bar / (1 - beta ** (k + 1)) / size",
-    )
-    gain_code = "1 / size"
-
-    def __init__(self, objective: Problem, settings: Settings) -> None:
-        super().__init__(objective, settings)
-        self.inertia, self.beta2 = settings.beta, self.constants["beta2"]
-        self.memory = np.zeros(self.size), np.zeros(self.size)
-        self._typical = np.ones(self.size)
-
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        mean, mean_square = self.memory
-        mean = self.inertia * mean + (1 - self.inertia) * gradient
-        mean_square = self.beta2 * mean_square + (1 - self.beta2) * gradient**2
-        self.memory = mean, mean_square
-        mean, mean_square = self._corrected(step, mean, mean_square)
-        self._typical = np.sqrt(mean_square) + self.settings.eps
-        return mean / self._typical
-
-    def _corrected(self, step: int, mean: Vector, mean_square: Vector) -> tuple[Vector, Vector]:
-        return mean / (1 - self.inertia ** (step + 1)), mean_square / (1 - self.beta2 ** (step + 1))
-
-    def gain(self) -> Vector:
-        return 1 / self._typical
 
     def explain(self, update: Update) -> Working:
         mean, s = update.memory
-        g_hat, s_hat = self._corrected(update.step, mean, s)
+        g_hat = corrected(mean, self.settings.beta, update.step)
+        s_hat = corrected(s, self.settings.beta2, update.step)
         amount = "{alpha} × {g:factor} / √{s}"
         means = "ḡ{i:index} {mean} → ĝ{i:index} {g},  s{i:index} {s} → ŝ{i:index} {s_hat}"
         return Working(
@@ -58,6 +62,3 @@ class Adam(Method):
                 for i in update.axes
             ],
         )
-
-    def suggest(self, distance: float) -> dict[str, float]:
-        return {"alpha": 0.1 * distance, "decay": 0.001}

@@ -1,41 +1,41 @@
 """Coordinate descent: wᵢ ← wᵢ − α·gᵢ / Hᵢᵢ, for each i in turn"""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import Method
-from gdtui.engine.core.methods.working import Sum, Update, Working, damped
+from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.numerics.problems.problem import NoStep, Problem
+from gdtui.engine.core.working import Sum, Update, Working, damped
+
+
+def coordinate_descent(
+    k: int,
+    w: Vector,
+    gradient: Vector,
+    memory: Memory,
+    *,
+    curvature: Callable[[Vector, int], float],
+) -> tuple[Vector, Memory]:
+    i, direction, scale = k % len(w), np.zeros(len(w)), np.zeros(len(w))
+    if bend := curvature(w, i):
+        direction[i], scale[i] = gradient[i] and gradient[i] / bend, 1 / bend
+    elif gradient[i]:
+        raise NoStep
+    return direction, (scale,)
+
+
+def coordinate_gain(k: int, memory: Memory) -> Vector:
+    return memory[0]
 
 
 class CoordinateDescent(Method):
+    direction, gain = staticmethod(coordinate_descent), staticmethod(coordinate_gain)
+    rule = ("w_i ← w_i − g_i / H_{ii}",)
     full_steps = uses_curvature = True
-    code = (
-        "",
-        "i, scale = k % len(w), np.zeros_like(w)\n"
-        "scale[i] = 1 / (hessian(w)[i, i] or np.inf)\n"
-        "d = scale * g",
-    )
-    gain_code = "scale"
-
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        i = step % self.size
-        self._scale, direction = np.zeros(self.size), np.zeros(self.size)
-        if curvature := self.objective.curvature(w, i):
-            self._scale[i], direction[i] = 1 / curvature, gradient[i] and gradient[i] / curvature
-        elif gradient[i]:
-            raise NoStep
-        return direction
-
-    def gain(self) -> Vector:
-        return self._scale
-
-    @classmethod
-    def refusal(cls, objective: Problem) -> str | None:
-        if objective.has_hessian:
-            return None
-        return "Coordinate descent needs curvatures, which gdtui does not find for this model."
 
     def work(self, rows: int) -> int:
         return rows

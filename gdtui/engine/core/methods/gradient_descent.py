@@ -3,17 +3,21 @@
 from typing import ClassVar
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import BATCHES, Method
-from gdtui.engine.core.methods.working import Sum, Update, Working, times_alpha
 from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.core.working import Sum, Update, Working, times_alpha
+
+
+def gradient_descent(k: int, w: Vector, gradient: Vector, memory: Memory) -> tuple[Vector, Memory]:
+    return gradient, memory
 
 
 class GradientDescent(Method):
+    direction = staticmethod(gradient_descent)
+    rule = ("w ← w − α·g",)
     options: ClassVar[tuple[str, ...]] = (*BATCHES, "line_search")
-    code = "", "d = g"
-
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        return gradient
+    follows_gradient = True
 
     def explain(self, update: Update) -> Working:
         return Working([Sum("{W} ← {W} − {A}·{G}")], times_alpha(update, update.gradient, "g"))

@@ -1,34 +1,41 @@
 """Least squares: solve g = 0 outright. On data, that is XᵀX·w = Xᵀy."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Correction, Memory
 from gdtui.engine.core.methods.method import Method
-from gdtui.engine.core.methods.working import Sum, Update, Working, equations
-from gdtui.engine.numerics.problems.data_fit import DataFit
-from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.engine.core.objective import Objective
+from gdtui.engine.core.working import Sum, Update, Working, equations
+
+
+def least_squares(
+    k: int, w: Vector, gradient: Vector, memory: Memory, *, solution: Callable[[], Vector]
+) -> tuple[Vector, Memory]:
+    return w - solution(), memory
+
+
+def exactly(
+    k: int, w: Vector, alpha: float, memory: Memory, *, solution: Callable[[], Vector]
+) -> Vector:
+    """The solution itself, because w − (w − solution) would lose digits."""
+    return solution()
 
 
 class LeastSquares(Method):
+    direction = staticmethod(least_squares)
+    rule = ("J′(w) = 0",)
     has_rate = False
     uses_curvature = few_steps = True
-    code = (
-        "",
-        "d = w - solve(hessian(w), hessian(w) @ w - g)\n"
-        "d = d + solve(hessian(w), gradient(w - d))  # This corrects the rounding of the first.",
-    )
 
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        return w - self.move(w, 1.0, gradient)
-
-    def move(self, w: Vector, alpha: float, direction: Vector) -> Vector:
-        # The solution itself, because w − (w − solution) would lose digits.
-        solution = self.objective.known_minimum()
-        assert solution
-        return solution.point
+    def correction(self) -> Correction:
+        return partial(exactly, solution=self.objective.solution)
 
     @classmethod
-    def refusal(cls, objective: Problem) -> str | None:
+    def refusal(cls, objective: Objective) -> str | None:
         if not objective.quadratic:
             return (
                 "Least squares needs a quadratic loss, and this one is not: no linear equation "
@@ -46,11 +53,10 @@ class LeastSquares(Method):
 
     def explain(self, update: Update) -> Working:
         objective, details = self.objective, []
-        normal = isinstance(objective, DataFit) and not objective.penalties
+        normal = objective.normal_equations()
         if self.size <= 2:
-            unit = 2 * objective.weight if isinstance(objective, DataFit) and normal else 1
             zero = np.zeros(self.size)
-            matrix, right = objective.hessian(zero) / unit, -objective.gradient(zero) / unit
+            matrix, right = normal or (objective.hessian(zero), -objective.evaluate(zero)[1])
             details = equations(matrix, objective.symbols, right)
         rule = Sum("solve XᵀX·w = Xᵀy" if normal else "solve {G} = 0")
         return Working([rule], dict.fromkeys(range(min(2 * len(update.axes), self.size))), details)

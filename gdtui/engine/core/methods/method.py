@@ -1,80 +1,89 @@
 """What every method has in common: it finds a direction d, and the step is w ← w − α·d.
 
-As in the course, w holds the parameters, g is the gradient of the loss, H is its Hessian and
-α is the learning rate. A method knows nothing of batches, schedules or stopping rules.
+g is the gradient of the loss and H is its Hessian. A method knows nothing of models, batches,
+schedules or stopping rules.
 """
 
-from abc import ABC, abstractmethod
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
-from gdtui.engine.core.methods.working import Update, Working
+from gdtui.engine.core.fitting import shrink
+from gdtui.engine.core.loop import Correction, Direction, Memory
+from gdtui.engine.core.objective import Objective
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 from gdtui.settings import Settings
-from gdtui.settings.parts import METHODS
+from gdtui.settings.parts import Part, bound
 
 BATCHES = ("batch", "grow")
 
 
-class Method(ABC):
-    """One instance serves one run, and holds what the method remembers between steps."""
+def unit_gain(k: int, memory: Memory) -> float:
+    return 1.0
 
-    options: ClassVar[tuple[str, ...]] = ()  # the settings that only some methods use
-    defaults: ClassVar[dict[str, Any]] = {}  # its own values for options that are not given
+
+class Method(Part):
+    """It holds no state of a run: the loop carries the memory."""
+
+    # (k, w, gradient, memory) → (direction, memory). Its keyword-only arguments are filled in by
+    # name, from the settings or else from the objective.
+    direction: ClassVar["staticmethod[..., tuple[Vector, Memory]]"]
+    # (k, memory) → how much of a steady gradient the direction holds. An L1 penalty pulls as hard.
+    gain: ClassVar["staticmethod[..., Any]"] = staticmethod(unit_gain)
+    rule: ClassVar[tuple[str, ...]]  # the update, line by line, as a learner would write it
+    remembers: ClassVar[tuple[str, ...]] = ()  # the vectors in its memory, which start at zero
+
+    defaults: ClassVar[dict[str, Any]] = {}  # its own values for settings that are not given
+    biased_by: ClassVar[tuple[str, ...]] = ()  # unless these are 0, it may rest beside the minimum
     has_rate: ClassVar[bool] = True  # if not, it solves for the minimum in one step
     full_steps: ClassVar[bool] = False  # α is a fraction of a step that the method works out
     uses_curvature: ClassVar[bool] = False  # so it seeks any point of zero slope, high or low
     adaptive: ClassVar[bool] = False  # it divides by the gradient's size, so α is a distance
     few_steps: ClassVar[bool] = False  # its steps are costly, and few of them are needed
+    follows_gradient: ClassVar[bool] = False  # its direction is the gradient itself
 
-    # The same steps as lines of numpy: those before the loop, and those inside it.
-    code: ClassVar[tuple[str, str]]
-    gain_code: ClassVar[str] = "1"
-    l1_code: ClassVar[str] = ""  # replaces those inside it, if its direction allows for L1 itself
-
-    def __init__(self, objective: Problem, settings: Settings) -> None:
-        self.objective, self.settings = objective, settings
+    def __init__(self, objective: Objective, settings: Settings) -> None:
+        self.objective, self.settings = objective, settings.completed()
         self.size = len(objective.names)
-        self.memory: tuple[Vector, ...] = ()  # kept for each step, for `explain`
-        self.inertia = 0.0  # the share of its velocity that it keeps
 
-    @abstractmethod
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        """Raises NoStep if there is none."""
+    def for_loop(self) -> tuple[Direction, Memory, Correction | None]:
+        """Its direction, its first memory, and anything that must be done after each step."""
+        zeros = tuple(np.zeros(self.size) for _ in self.remembers)
+        return bound(self.direction, self.settings, self.objective), zeros, self.correction()
 
-    @abstractmethod
-    def explain(self, update: Update) -> Working:
-        """The arithmetic of one step."""
-
-    def move(self, w: Vector, alpha: float, direction: Vector) -> Vector:
-        moved = w - alpha * direction
-        if (kinks := self.objective.kinks) is None:
-            return moved
-        # An L1 penalty pulls each weight towards 0, and never past it.
-        pull = alpha * self.gain() * kinks
-        return moved - np.clip(moved, -pull, pull)
-
-    def gain(self) -> Vector | float:
-        """How much of a steady gradient the latest direction holds."""
-        return 1.0
-
-    @classmethod
-    def refusal(cls, objective: Problem) -> str | None:
-        """Why the method cannot be used on this objective."""
-        return None
+    def correction(self) -> Correction | None:
+        kinks, gain = self.objective.kinks, bound(self.gain, self.settings)
+        return None if kinks is None else partial(shrink, kinks=kinks, gain=gain)
 
     @property
-    def constants(self) -> dict[str, float]:
-        """The values of the names that `code` uses."""
-        values = {name: getattr(self.settings, name) for name in self.options}
-        return {name: value for name, value in values.items() if isinstance(value, float)}
+    def inertia(self) -> float:
+        """The share of its velocity that it keeps."""
+        return float(self.settings.beta) if self.uses("beta") else 0.0
+
+    @classmethod
+    def refusal(cls, objective: Objective) -> str | None:
+        """Why the method cannot be used on this objective."""
+        if cls.uses_curvature and not objective.has_hessian:
+            return (
+                "This method needs the Hessian, which gdtui does not find for this loss. Try BFGS."
+            )
+        if "line_search" in cls.defaults and objective.kinks is not None:
+            return (
+                "This method searches along a line, which needs a smooth loss, and --l1 gives it "
+                "corners. Try gradient descent."
+            )
+        return None
+
+    def explain(self, update: Update) -> Working:
+        """The arithmetic of one step."""
+        return Working([Sum(",  ".join(self.rule))], times_alpha(update, update.direction))
 
     def work(self, rows: int) -> int:
         """Multiply-adds for one step as a textbook would take it, not as gdtui does."""
-        return rows * self.size + len(self.memory) * self.size
+        return (rows + len(self.remembers)) * self.size
 
     # Theory, for a bowl with these curvatures. None means that there is none, and then the
     # verdict says only what it saw.
@@ -91,9 +100,7 @@ class Method(ABC):
         return None
 
     def suggest(self, distance: float) -> dict[str, float]:
-        """With no theory: an α, and perhaps a decay, for a minimum about this far away."""
-        return {"alpha": 1.0 if self.full_steps else 0.1 * distance}
-
-
-def build_method(objective: Problem, settings: Settings) -> Method:
-    return METHODS[settings.method](objective, settings.completed())
+        """For an adaptive method: an α, and perhaps a decay, for a minimum about this far away."""
+        if self.adaptive:
+            return {"alpha": 0.1 * distance, "decay": 0.001}
+        return {"alpha": 1.0}

@@ -3,30 +3,32 @@
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import BATCHES, Method
-from gdtui.engine.core.methods.working import Sum, Update, Working, times_alpha
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.settings import Settings
+from gdtui.engine.core.working import Sum, Update, Working, times_alpha
+from gdtui.settings.parts import Setting
+from gdtui.settings.readers import share
+
+BETA = Setting("beta", 0.9, share, "B", "How much of its velocity or mean gradient it keeps.", "β")
+
+
+def momentum(
+    k: int, w: Vector, gradient: Vector, memory: Memory, *, beta: float
+) -> tuple[Vector, Memory]:
+    velocity = beta * memory[0] + gradient
+    return velocity, (velocity,)
+
+
+def momentum_gain(k: int, memory: Memory, *, beta: float) -> float:
+    return 1 / (1 - beta)
 
 
 class Momentum(Method):
-    options = (*BATCHES, "beta")
-    code = "v = np.zeros_like(w)", "v = beta * v + g\nd = v"
-    gain_code = "1 / (1 - beta)"
-
-    def __init__(self, objective: Problem, settings: Settings) -> None:
-        super().__init__(objective, settings)
-        self.inertia = settings.beta
-        self.memory = (np.zeros(self.size),)
-
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        velocity = self.inertia * self.memory[0] + gradient
-        self.memory = (velocity,)
-        return velocity
-
-    def gain(self) -> float:
-        return 1 / (1 - self.inertia)
+    direction, gain = staticmethod(momentum), staticmethod(momentum_gain)
+    rule = ("v ← βv + g", "w ← w − α·v")
+    remembers = ("v",)
+    options, declares = BATCHES, (BETA,)
 
     def explain(self, update: Update) -> Working:
         rule = Sum("v ← β·v + {G},  {W} ← {W} − {A}·v")

@@ -1,16 +1,22 @@
 """Nesterov's momentum: v ← β·v + g, then w ← w − α·(g + β·v)"""
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.momentum import Momentum, slowest_root
-from gdtui.engine.core.methods.working import Sum, Update, Working
 from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.core.working import Sum, Update, Working
+
+
+def nesterov(
+    k: int, w: Vector, gradient: Vector, memory: Memory, *, beta: float
+) -> tuple[Vector, Memory]:
+    velocity = beta * memory[0] + gradient
+    return gradient + beta * velocity, (velocity,)
 
 
 class Nesterov(Momentum):
-    code = "v = np.zeros_like(w)", "v = beta * v + g\nd = g + beta * v"
-
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        return gradient + self.inertia * super().direction(step, w, gradient)
+    direction = staticmethod(nesterov)
+    rule = ("v ← βv + g", "w ← w − α·(g + βv)")
 
     def explain(self, update: Update) -> Working:
         g, v = update.gradient, update.memory[0]

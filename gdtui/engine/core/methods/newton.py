@@ -1,40 +1,35 @@
 """Newton's method: solve H·d = g, then w ← w − α·d"""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import Method
-from gdtui.engine.core.methods.working import Sum, Update, Working, damped, equations
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.engine.core.working import Sum, Update, Working, damped, equations
+
+
+def newton(
+    k: int,
+    w: Vector,
+    gradient: Vector,
+    memory: Memory,
+    *,
+    newton_step: Callable[[Vector, Vector], Vector],
+) -> tuple[Vector, Memory]:
+    return newton_step(w, gradient), memory
 
 
 class Newton(Method):
+    direction = staticmethod(newton)
+    rule = ("w ← w − J′(w) / J″(w)",)
     options = ("line_search",)
     full_steps = uses_curvature = few_steps = True
-    code = "", "d = solve(hessian(w), g)"
-    l1_code = (
-        "H, d = hessian(w), np.zeros_like(w)\n"
-        "for _ in range(100_000):  # Minimise the parabola plus the penalty, a weight at a time.\n"
-        "    before = d.copy()\n"
-        "    for i in np.flatnonzero(np.diag(H)):\n"
-        "        best, pull = w[i] - d[i] - (g[i] - H[i] @ d) / H[i, i], L1[i] / H[i, i]\n"
-        "        d[i] = w[i] - (best - np.clip(best, -pull, pull))\n"
-        "    if np.allclose(d, before, rtol=1e-13, atol=1e-15):\n"
-        "        break"
-    )
 
-    def direction(self, step: int, w: Vector, gradient: Vector) -> Vector:
-        return self.objective.newton_step(w, gradient)
-
-    def gain(self) -> float:
-        return 0.0  # Its step already allows for an L1 penalty.
-
-    @classmethod
-    def refusal(cls, objective: Problem) -> str | None:
-        if objective.has_hessian:
-            return None
-        return "Newton needs the Hessian, which gdtui does not find for this model. Try BFGS."
+    def correction(self) -> None:
+        """Its step already allows for an L1 penalty."""
 
     def work(self, rows: int) -> int:
         return rows * self.size**2 + self.size**3

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from gdtui.engine.core.methods.gradient_descent import GradientDescent
 from gdtui.engine.core.methods.method import BATCHES
-from gdtui.engine.numerics.problems.problem import Problem
+from gdtui.engine.core.objective import Objective
 
 
 class StochasticDescent(GradientDescent):
@@ -12,7 +12,7 @@ class StochasticDescent(GradientDescent):
     defaults: ClassVar[dict[str, Any]] = {"batch": 1}
 
     @classmethod
-    def refusal(cls, objective: Problem) -> str | None:
+    def refusal(cls, objective: Objective) -> str | None:
         if objective.rows:
             return None
         return "sgd samples rows of data, and a formula has none. Use --method gd."

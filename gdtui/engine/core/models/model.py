@@ -1,100 +1,160 @@
-"""What every model offers. A model knows nothing of optimisers, penalties or scaling.
+"""A model is a prediction and a loss. It knows nothing of methods, penalties or scaling.
 
 `x` has one row for each example, and begins with a column of ones if there is an intercept.
-`scores` has one row for each output and one column for each example.
 `w` holds the layers' matrices one after another. A matrix has a row for each unit: its bias
 first, then its weights.
 """
 
-from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.data import Data
+from gdtui.engine.core.fitting import Backward, Forward, Targets
+from gdtui.engine.core.losses.loss import Loss
+from gdtui.engine.core.losses.squared import SquaredError
 from gdtui.settings import Settings
+from gdtui.settings.parts import LOSSES, Part, bound
 
-if TYPE_CHECKING:
-    from gdtui.engine.core.models.activations import Activation
-
-Targets = NDArray[Any]  # in the form that Model.targets gives
+Hessian = Callable[[Vector, Vector, Targets], Vector]  # from w, x and y, for the sum of the rows
 
 
-class Model(ABC):
-    name: ClassVar[str]
-    predicted: ClassVar[str]  # what it can predict, in words
-    options: ClassVar[tuple[str, ...]] = ()  # its own settings, which other models refuse
-    convex: ClassVar[bool] = False
-    quadratic: ClassVar[bool] = False
+def weighted_sums(w: Vector, x: Vector) -> tuple[Vector, Backward]:
+    """The scores, and the function that turns the loss's slope against each into the gradient."""
+
+    def backward(slopes: Vector) -> Vector:
+        gradient: Vector = slopes.dot(x).ravel()
+        return gradient
+
+    return w.reshape(-1, x.shape[1]).dot(x.T), backward
+
+
+def hessian_of_sums(w: Vector, x: Vector, y: Targets, *, hessians: Hessian) -> Vector:
+    return hessians(weighted_sums(w, x)[0], y, x)
+
+
+class HiddenLayer(NamedTuple):
+    """Each array has a row for each unit, and a column for each example."""
+
+    outputs: Vector
+    steepness: Vector  # the slope of the activation function
+    steepest: float  # the most that this can be
+    bounded: bool  # the function levels off at both ends; if not, it is exactly level on one side
+
+
+class Model(Part):
+    """Unless a subclass says otherwise, its scores are weighted sums of the features."""
+
+    # The first of these that suits the target is used. --loss can replace a squared error.
+    losses: ClassVar[tuple[type[Loss], ...]] = (SquaredError,)
+    predicted: ClassVar[str] = "a number"  # in words
+    # (w, x) → (scores, backward). Keyword-only arguments are filled in from the model by name.
+    scores_and_backward: ClassVar["staticmethod[..., tuple[Vector, Backward]]"] = staticmethod(
+        weighted_sums
+    )
+    options: ClassVar[tuple[str, ...]] = ("degree", "cross", "intercept", "scale")
+    usual_method: ClassVar[str | None] = None  # if gradient descent would do badly
     usual_rate = 1.0  # on standardised data: a first guess, where no curvature is known
     hidden: tuple[int, ...] = ()  # the number of units in each hidden layer
-    activation: "Activation"  # only with hidden layers
 
-    def __init__(self, columns: int, labels: tuple[str, ...], settings: Settings) -> None:
-        """`columns` is the width of x. `labels` is empty if the target is a number."""
-        self.labels, self.classes = labels, len(labels)
-        self.outputs = self.classes if self.classes > 2 else 1
-        inputs = (columns, *(units + 1 for units in self.hidden))
+    def __init__(self, data: Data, terms: Sequence[str], settings: Settings) -> None:
+        """`terms` names the columns of x, less the ones."""
+        self.terms, self.target_name, self.settings = tuple(terms), data.target_name, settings
+        self.labels = data.labels or ()
+        self.classes = len(self.labels)
+        self.intercept = self.uses("intercept") and settings.intercept is not False
+        usual = next(loss for loss in self.losses if loss.suits(self.classes))
+        chosen = LOSSES[settings.loss] if settings.loss and usual is SquaredError else usual
+        self.loss = chosen(self.classes, settings)
+        self.outputs = self.loss.outputs
+        inputs = (self.intercept + len(terms), *(units + 1 for units in self.hidden))
         self.shapes = list(zip((*self.hidden, self.outputs), inputs, strict=True))
-        ends = np.cumsum([units * inputs for units, inputs in self.shapes]).tolist()
-        self.size: int = ends[-1]
-        self._parts = list(zip(map(slice, [0, *ends], ends), self.shapes, strict=False))
 
-    @staticmethod
-    @abstractmethod
-    def reads_as_labels(values: Vector) -> bool:
-        """Whether a target column of these numbers holds classes, not amounts."""
-
-    @staticmethod
-    @abstractmethod
-    def predicts(classes: int) -> bool:
+    @classmethod
+    def predicts(cls, classes: int) -> bool:
         """Whether it can predict a target of so many classes. A number has 0."""
+        return any(loss.suits(classes) for loss in cls.losses)
+
+    @classmethod
+    def reads_as_labels(cls, values: Vector) -> bool:
+        """Whether a target column of these numbers holds classes, not amounts."""
+        return not cls.predicts(0)
+
+    @classmethod
+    def columns(cls, settings: Settings, headings: Sequence[str]) -> Settings:
+        """The settings, with any features and target that the model itself chooses."""
+        return settings
+
+    @property
+    def size(self) -> int:
+        return sum(units * inputs for units, inputs in self.shapes)
+
+    @property
+    def linear(self) -> bool:
+        """Whether the scores are weighted sums of the features."""
+        return self.scores_and_backward is weighted_sums
 
     @property
     def single_score(self) -> bool:
-        return not self.hidden and self.outputs == 1
+        return self.linear and self.outputs == 1
 
-    def layers(self, w: Vector) -> list[Vector]:
-        """Each layer's matrix, as a view of w."""
-        return [w[part].reshape(shape) for part, shape in self._parts]
+    def forward(self) -> Forward:
+        return bound(self.scores_and_backward, self, self.settings)
 
-    def start(self, seed: int) -> Vector | None:
-        """Where to start on standardised features, if zeros will not do."""
+    def scores_at(self, points: Vector, x: Vector) -> Vector | None:
+        """A row of single scores for each of many points, if that can be done all at once."""
+        return points @ x.T if self.single_score else None
+
+    def hessian(self) -> Hessian | None:
+        """None if there is no formula for it."""
+        return partial(hessian_of_sums, hessians=self.loss.hessians) if self.linear else None
+
+    def starts(self, seed: int) -> Vector | None:
+        """If zeros will not do: a start on standardised features, or several to choose among."""
         return None
 
-    @abstractmethod
-    def targets(self, y: Vector) -> Targets:
-        """Numbers or class codes, in the form that the loss is quickest with."""
+    def layers(self, w: Vector) -> list[Vector]:
+        return layers_in(w, self.shapes)
 
-    @abstractmethod
-    def scores(self, w: Vector, x: Vector) -> Vector: ...
+    def inside(self, w: Vector, x: Vector) -> list[HiddenLayer]:
+        """What happens in each hidden layer, for these rows."""
+        return []
 
-    @abstractmethod
-    def chances(self, scores: Vector) -> Vector:
-        """The chance of each class: one row for each class."""
+    def unit_names(self) -> list[tuple[str, ...]]:
+        """For each layer: h1, h2 … (or h1.1, h1.2 … if there are two), then the outputs."""
+        deep = len(self.hidden) > 1
+        hidden = [
+            tuple(f"h{layer}.{unit}" if deep else f"h{unit}" for unit in range(1, units + 1))
+            for layer, units in enumerate(self.hidden, 1)
+        ]
+        return [*hidden, self.labels if self.outputs > 1 else (self.target_name,)]
 
-    @abstractmethod
-    def loss_and_gradient(
-        self, w: Vector, x: Vector, targets: Targets, weight: float
-    ) -> tuple[float, Vector]:
-        """`weight` times the sum of the rows' losses, and the gradient of that."""
+    def parameters(self) -> list[tuple[str, str]]:
+        """Each one's name, which is a key in JSON and CSV, and its symbol, which is for reading."""
+        bias = "intercept" if "b" in self.terms else "b"
+        while bias in self.terms:
+            bias += "_"
+        layers, found = self.unit_names(), []
+        for inputs, units in zip([self.terms, *layers], layers, strict=False):
+            for unit in units:
+                of, to = ("", "") if self.single_score else (f"[{unit}]", f"→{unit}")
+                found += [(bias + of, "b" + of)] if self.intercept else []
+                found += [(source + of, f"w[{source}{to}]") for source in inputs]
+        return found
 
-    @abstractmethod
-    def total_losses(self, points: Vector, x: Vector, targets: Targets) -> Vector:
-        """The sum of the rows' losses, at each row of `points`."""
+    def equation(self, params: Vector) -> str | None:
+        """The fit in a line, if it is not a weighted sum that can be written term by term."""
+        if self.single_score:
+            return None
+        sizes = " → ".join(map(str, (len(self.terms), *self.hidden, self.outputs)))
+        return f"{sizes} units, {self.size:,} parameters"
 
-    @abstractmethod
-    def activations(self, w: Vector, x: Vector) -> list[Vector]:
-        """What each hidden layer gives out, and then the scores."""
 
-    @abstractmethod
-    def slopes(self, w: Vector, x: Vector, targets: Targets) -> list[Vector]:
-        """For each layer, the slope of each row's loss against each unit's weighted sum."""
-
-    @abstractmethod
-    def code(self) -> str:
-        """Python for `mean_loss(w, X, y)`, which returns the mean loss and its gradient.
-
-        A convex model also defines `mean_hessian(w, X)`.
-        """
+def layers_in(w: Vector, shapes: Sequence[tuple[int, int]]) -> list[Vector]:
+    """Each layer's matrix, as a view of w."""
+    layers, first = [], 0
+    for units, inputs in shapes:
+        layers.append(w[first : first + units * inputs].reshape(units, inputs))
+        first += units * inputs
+    return layers

@@ -4,131 +4,147 @@ The hidden layers turn the features into new ones. The last layer is then a line
 softmax model of those, whichever suits the target.
 """
 
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
 import numpy as np
 
 from gdtui.common.errors import InputError
 from gdtui.engine.core.arrays import Vector
-from gdtui.engine.core.models.activations import ACTIVATIONS
-from gdtui.engine.core.models.linear import Linear
-from gdtui.engine.core.models.logistic import Logistic
-from gdtui.engine.core.models.model import Model, Targets
-from gdtui.engine.core.models.softmax import Softmax
-from gdtui.engine.core.models.symmetry import keep_equal
+from gdtui.engine.core.data import Data
+from gdtui.engine.core.fitting import Backward
+from gdtui.engine.core.losses.squared import SquaredError
+from gdtui.engine.core.models.logistic import CrossEntropy, sigmoid
+from gdtui.engine.core.models.model import HiddenLayer, Model, layers_in
+from gdtui.engine.core.models.softmax import SoftmaxCrossEntropy
 from gdtui.settings import Settings
+from gdtui.settings.parts import Setting
+from gdtui.settings.readers import as_numbers, one_of, whole
 
+MAX_UNITS = 64  # in a hidden layer
 MOST_CODES = 10  # a column of 0, 1, 2 … with more values than this is read as a number
 
-CODE = """
-SHAPES = {shapes}  # each layer's (units, 1 + inputs): a unit's bias comes first
+Function = Callable[[Vector], Vector]
 
 
-def mean_loss(w, X, y):
-    parts = np.split(w, np.cumsum([units * inputs for units, inputs in SHAPES])[:-1])
-    layers = [part.reshape(shape) for part, shape in zip(parts, SHAPES)]
-    inputs = [X.T]
-    for layer in layers[:-1]:  # forward
-        z = layer @ inputs[-1]
-        inputs.append(np.vstack([np.ones(len(X)), {apply}]))
-    loss, slopes = loss_and_slopes(layers[-1] @ inputs[-1], y)
-    gradient = [slopes @ inputs[-1].T]
-    for k in range(len(layers) - 1, 0, -1):  # backward
-        a = inputs[k][1:]
-        slopes = (layers[k][:, 1:].T @ slopes) * ({slope})
-        gradient.insert(0, slopes @ inputs[k - 1].T)
-    return loss, np.concatenate([part.ravel() for part in gradient])
-"""
+def network(
+    w: Vector, x: Vector, *, shapes: Sequence[tuple[int, int]], apply: Function, slope: Function
+) -> tuple[Vector, Backward]:
+    layers = layers_in(w, shapes)
+    inputs = layer_inputs(layers, x, apply)
+
+    def backward(slopes: Vector) -> Vector:
+        """A weight's slope is its unit's slope times its input, summed over the examples."""
+        parts = [slopes.dot(inputs[-1].T)]
+        for k in range(len(layers) - 1, 0, -1):  # the chain rule, from the last layer to the first
+            slopes = layers[k][:, 1:].T.dot(slopes) * slope(inputs[k][1:])
+            parts.insert(0, slopes.dot(inputs[k - 1].T))
+        if layers[0][0, 0] == layers[0][-1, 0]:  # a quick sign that the units started equal
+            keep_equal(layers, parts)
+        return np.concatenate(parts, axis=None)
+
+    return layers[-1].dot(inputs[-1]), backward
+
+
+def layer_inputs(layers: list[Vector], x: Vector, apply: Function) -> list[Vector]:
+    """The forward pass: what each layer takes in. Each column is one example."""
+    inputs = [x.T]
+    for layer in layers[:-1]:
+        outputs = np.empty((1 + len(layer), len(x)))
+        outputs[0] = 1  # what the next layer's biases multiply
+        outputs[1:] = apply(layer.dot(inputs[-1]))
+        inputs.append(outputs)
+    return inputs
+
+
+def keep_equal(layers: list[Vector], gradients: list[Vector]) -> None:
+    """Where all of a layer's units have the same weights, in and out, give them one gradient.
+
+    Their gradients are equal in exact arithmetic, but a matrix product rounds its rows
+    differently. Descent would magnify that, and the units would part on some machines only.
+    """
+    for k, (layer, following) in enumerate(pairwise(layers)):
+        if (layer == layer[0]).all() and (following[:, 1:] == following[:, 1:2]).all():
+            gradients[k][:] = gradients[k][0]
+            gradients[k + 1][:, 1:] = gradients[k + 1][:, 1:2]
+
+
+def relu(z: Vector) -> Vector:
+    return np.maximum(z, 0.0)
+
+
+def tanh_slope(a: Vector) -> Vector:
+    return 1 - a * a
+
+
+def sigmoid_slope(a: Vector) -> Vector:
+    return a * (1 - a)
+
+
+class Activation(NamedTuple):
+    apply: Function
+    slope: Function  # from the unit's output a, which is already at hand
+    steepest: float = 1.0
+    bounded: bool = True
+    gain: float = 1.0  # the size of the starting weights that keeps a signal's size through it
+    rate: float = 1.0  # a learning rate that suits a small classifier
+
+
+ACTIVATIONS = {
+    "tanh": Activation(np.tanh, tanh_slope),
+    "relu": Activation(relu, np.sign, bounded=False, gain=2**0.5, rate=0.5),
+    "sigmoid": Activation(sigmoid, sigmoid_slope, steepest=0.25, gain=4.0, rate=4.0),
+}
+
+
+def _as_layers(value: object) -> tuple[int, ...]:
+    layers = tuple(map(whole(1, MAX_UNITS), as_numbers(value)))
+    if len(layers) > 2:
+        raise InputError("a network has one or two hidden layers, such as 8 or 8,8.")
+    return layers
 
 
 class Network(Model):
-    name = "network"
+    scores_and_backward = staticmethod(network)
+    losses = (SquaredError, CrossEntropy, SoftmaxCrossEntropy)
     predicted = "a number or a class"
-    options = ("hidden", "activation")
+    declares = (
+        Setting(
+            "hidden",
+            (8,),
+            _as_layers,
+            "N",
+            "The units in a network's hidden layers, such as 8 or 8,8.",
+        ),
+        Setting("activation", "tanh", one_of(*ACTIVATIONS), "NAME", "tanh, relu or sigmoid."),
+    )
 
-    def __init__(self, columns: int, labels: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, data: Data, terms: Sequence[str], settings: Settings) -> None:
         if settings.intercept is False:
             raise InputError("Every unit of a network has a bias. Leave out --no-intercept.")
-        self.hidden = settings.hidden or (8,)
-        self.activation = ACTIVATIONS[settings.activation or "tanh"]
+        self.hidden, self.activation = settings.hidden, ACTIVATIONS[settings.activation]
+        self.apply, self.slope = self.activation.apply, self.activation.slope
         # A squared error curves several times as much as a cross-entropy.
-        self.usual_rate = self.activation.rate if labels else 0.2
-        last = next(kind for kind in (Linear, Logistic, Softmax) if kind.predicts(len(labels)))
-        self.last = last(self.hidden[-1] + 1, labels, settings)
-        super().__init__(columns, labels, settings)
+        self.usual_rate = self.activation.rate if data.labels else 0.2
+        super().__init__(data, terms, settings)
 
-    def forward(self, layers: list[Vector], x: Vector) -> list[Vector]:
-        """What each layer takes in, and then the scores. Each column is one example."""
-        signals = [x.T]
-        for layer in layers[:-1]:
-            outputs = np.empty((1 + len(layer), len(x)))
-            outputs[0] = 1  # what the next layer's biases multiply
-            outputs[1:] = self.activation.apply(layer.dot(signals[-1]))
-            signals.append(outputs)
-        return [*signals, layers[-1].dot(signals[-1])]
+    @classmethod
+    def reads_as_labels(cls, values: Vector) -> bool:
+        found = np.unique_counts(values).values  # np.unique would take 15 ms to import numpy.ma
+        are_codes = np.array_equal(np.sort(found), np.arange(len(found)))
+        return len(found) == 2 or (2 < len(found) <= MOST_CODES and are_codes)
 
-    def backward(self, layers: list[Vector], signals: list[Vector], last: Vector) -> list[Vector]:
-        """The chain rule, from the slopes at the last layer back to those at the first."""
-        slopes = [last]
-        for k in range(len(layers) - 1, 0, -1):
-            passed_back = layers[k][:, 1:].T.dot(slopes[0])
-            slopes.insert(0, passed_back * self.activation.slope(signals[k][1:]))
-        return slopes
-
-    def loss_and_gradient(
-        self, w: Vector, x: Vector, targets: Targets, weight: float
-    ) -> tuple[float, Vector]:
-        layers = self.layers(w)
-        signals = self.forward(layers, x)
-        loss, last = self.last.loss_and_slopes(signals[-1], targets)
-        slopes = self.backward(layers, signals, last)
-        # A weight's slope is its unit's slope times its input, summed over the examples.
-        parts = [slopes[k].dot(signals[k].T) for k in range(len(layers))]
-        if layers[0][0, 0] == layers[0][-1, 0]:  # a quick sign that the units started equal
-            keep_equal(layers, parts)
-        return weight * loss, weight * np.concatenate(parts, axis=None)
-
-    def start(self, seed: int) -> Vector:
+    def starts(self, seed: int) -> Vector:
         """Random weights, so that the units differ, of a size that leaves them responsive."""
         w = np.random.default_rng(seed).standard_normal(self.size)
         *hidden, last = self.layers(w)
         for layer in hidden:
             layer *= self.activation.gain / np.sqrt(max(layer.shape[1] - 1, 1))
         last /= np.sqrt(self.hidden[-1])
-        return w
+        return w[None]
 
-    @staticmethod
-    def reads_as_labels(values: Vector) -> bool:
-        found = np.unique_counts(values).values  # np.unique would take 15 ms to import numpy.ma
-        codes = 2 < len(found) <= MOST_CODES and np.array_equal(
-            np.sort(found), np.arange(len(found))
-        )
-        return len(found) == 2 or codes
-
-    @staticmethod
-    def predicts(classes: int) -> bool:
-        return classes != 1
-
-    def targets(self, y: Vector) -> Targets:
-        return self.last.targets(y)
-
-    def scores(self, w: Vector, x: Vector) -> Vector:
-        return self.forward(self.layers(w), x)[-1]
-
-    def chances(self, scores: Vector) -> Vector:
-        return self.last.chances(scores)
-
-    def total_losses(self, points: Vector, x: Vector, targets: Targets) -> Vector:
-        return np.array([self.last.row_losses(self.scores(w, x), targets).sum() for w in points])
-
-    def activations(self, w: Vector, x: Vector) -> list[Vector]:
-        _, *hidden, scores = self.forward(self.layers(w), x)
-        return [*(outputs[1:] for outputs in hidden), scores]
-
-    def slopes(self, w: Vector, x: Vector, targets: Targets) -> list[Vector]:
-        layers = self.layers(w)
-        signals = self.forward(layers, x)
-        return self.backward(layers, signals, self.last.loss_and_slopes(signals[-1], targets)[1])
-
-    def code(self) -> str:
-        apply, slope = self.activation.code
-        own = CODE.format(shapes=self.shapes, apply=apply, slope=slope)
-        return self.last.loss_code + "\n" + own
+    def inside(self, w: Vector, x: Vector) -> list[HiddenLayer]:
+        steepest, bounded = self.activation.steepest, self.activation.bounded
+        outputs = (each[1:] for each in layer_inputs(self.layers(w), x, self.apply)[1:])
+        return [HiddenLayer(each, self.slope(each), steepest, bounded) for each in outputs]

@@ -10,7 +10,7 @@ import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, lengths, quiet, r_factor, row_blocks
-from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.core.data import Data
 from gdtui.engine.numerics.problems.terms import Terms
 
 

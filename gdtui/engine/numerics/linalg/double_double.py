@@ -7,7 +7,7 @@ import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, row_blocks
-from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.core.data import Data
 from gdtui.engine.numerics.problems.terms import Terms
 
 Pair = tuple[Vector, Vector]

@@ -47,7 +47,7 @@ def with_ridge(fit: "ConvexFit", basis: Vector | None = None) -> tuple[Vector, V
     if fit.ridge is None:
         return x, y
     x = x if basis is None else x @ basis
-    roots = np.sqrt(fit.ridge[: x.shape[1]] / (fit.model.most_curvature * fit.weight))
+    roots = np.sqrt(fit.ridge[: x.shape[1]] / (fit.most_curvature * fit.weight))
     return np.concatenate([x, np.diag(roots)]), np.append(y, np.zeros(len(roots)))
 
 
@@ -88,9 +88,9 @@ def level_directions(fit: "ConvexFit", on_progress: ProgressCallback) -> Vector 
         level = interruptible(lambda: null_space(moved, sizes), fit.width, on_progress, DOING)
     if fit.model.single_score:
         return level
-    parts = [np.kron(fit.model.shifts, np.eye(fit.width)[:, fit.unpenalised_columns])]
+    parts = [np.kron(fit.model.loss.shifts, np.eye(fit.width)[:, fit.unpenalised_columns])]
     if level is not None:
-        parts.append(np.kron(fit.model.contrasts, level))
+        parts.append(np.kron(fit.contrasts, level))
     directions: Vector = np.concatenate(parts, axis=1)
     return directions if directions.size else None
 
@@ -103,7 +103,7 @@ def bounding_spectrum(fit: "ConvexFit", on_progress: ProgressCallback) -> Spectr
         # X's singular values keep the small curvatures that XᵀX would round away.
         basis = row_space(fit)
         _, values, right = np.linalg.svd(with_ridge(fit, basis)[0], full_matrices=False)
-        curvatures = fit.model.most_curvature * fit.weight * values[:rank] ** 2
+        curvatures = fit.most_curvature * fit.weight * values[:rank] ** 2
         if basis is None or fit.ridge is None:
             return curvatures[::-1], right[:rank][::-1].T
         outside = np.linalg.qr(basis, mode="complete").Q[:, basis.shape[1] :]
@@ -114,7 +114,7 @@ def bounding_spectrum(fit: "ConvexFit", on_progress: ProgressCallback) -> Spectr
     curvatures, directions = interruptible(of_one_score, fit.width, on_progress, DOING)
     if fit.model.single_score:
         return Spectrum(curvatures, directions)
-    contrasts, shifts = fit.model.contrasts, fit.model.shifts
+    contrasts, shifts = fit.contrasts, fit.model.loss.shifts
     curvatures = np.tile(curvatures, contrasts.shape[1])
     directions = np.asarray(np.kron(contrasts, directions), dtype=float)
     if fit.ridge is not None:  # along a shift of every class's weights, only the penalty curves

@@ -1,70 +1,90 @@
-"""The minimum of a logistic or softmax loss, or proof that the classes separate and it has none."""
+"""The minimum of any smooth convex loss of weighted sums, or proof that it has none."""
 
-import math
-from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, row_blocks
+from gdtui.engine.core.line_searches import exact
 from gdtui.engine.numerics.linalg.interruptible import interruptible
 from gdtui.engine.numerics.linalg.symmetric import Balanced, without
 from gdtui.engine.numerics.minima.columns import columns_of, row_space
-from gdtui.engine.numerics.minima.minimum import Kind
+from gdtui.engine.numerics.minima.minimum import Minimum
 
 if TYPE_CHECKING:
     from gdtui.engine.numerics.problems.convex_fit import ConvexFit
 
 DOING = "Finding the best fit"
 LARGE_HESSIAN = 100_000_000  # multiply-adds
-CERTAIN = 25  # at this margin, a row's loss is lost in the rounding of the others
+LAST_STEP = 1e-6  # of a score; the error after a Newton step this short is about its square
+ROUNDING = 1e-9  # a row's margin, as a share of the largest change of any score
+FLAT = 1e-12  # a curvature, as a share of the largest
 
 
-def best_classifier(fit: "ConvexFit", on_progress: ProgressCallback) -> tuple[Kind, Vector, float]:
-    """Newton's method, with each step halved until the loss falls. Returns the loss too."""
-    model, (x, targets) = fit.model, fit.whole
-    w = np.zeros(model.size)
+def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
+    """Newton's method, with a search along each step that does not simply lower the loss."""
+    loss, (x, y), w = fit.model.loss, fit.whole, np.zeros(fit.model.size)
     # The scores are updated, not recomputed, since x·w loses digits when columns are alike.
-    scores = model.scores(w, x)
-    loss = fit.weight * fit.rows * math.log(model.classes)
-    can_separate = not fit.penalties
-    if fit.intercept and not np.bincount(fit.data.target.astype(int), None, model.classes).all():
-        return "endless", w, 0.0  # the intercept of a class with no rows falls for ever
-    for _ in range(100):
-        step = -fit.newton_direction(w, on_progress, scores)[0]
-        change = model.scores(step, x)
+    scores = fit.forward(w, x)[0]
+    height = _along(fit, w, w, scores, scores, np.zeros(1))[0]
+    unit = fit.summary.deviations[-1] if loss.of_residuals else 1.0
+    if fit.intercept and (escape := _endless_intercept(fit)) is not None:
+        return Minimum("endless", w, 0.0, escape=escape)
+    for _ in range(100 + 10 * len(w)):
+        newton, solved = fit.newton_direction(w, on_progress, scores)
+        step, change = -newton, -fit.forward(newton, x)[0]
         largest = (np.ptp(change, axis=0) if len(change) > 1 else np.abs(change)).max()
-        if largest <= 1e-6:  # the error after this step is about its square
-            settled = not can_separate or _is_stiff(fit, scores, on_progress)
-            return "minimum" if settled else "endless", w + step, loss
+        if largest <= LAST_STEP * min(unit, 1.0) + 1e-13 * np.abs(scores).max():
+            return _at_rest(fit, w + step, scores, on_progress)
         # A direction that harms no row lowers the loss for ever.
-        if can_separate and model.margins(change, targets).min() >= -1e-9 * largest:
-            return "endless", w + step, 0.0
-        moved = scores + change
-        if can_separate and model.margins(moved, targets).min() > 0:
-            return "endless", w + step, 0.0
-        for _ in range(40):
-            if (lower := _loss(fit, w + step, moved)) <= loss * (1 + 1e-12) + 1e-15:
-                break
-            step, change = step / 2, change / 2
-            moved = scores + change
-        w, scores, loss = w + step, moved, lower
-    return "endless" if can_separate else "unknown", w, loss
+        if not fit.penalties and loss.margins(change, y).min() >= -ROUNDING * largest:
+            return Minimum("endless", w + step, 0.0, escape=step)
+        if not fit.penalties and loss.margins(scores + change, y).min() > 0:
+            return Minimum("endless", w + step, 0.0, escape=w + step)
+        along = partial(_along, fit, w, step, scores, change)
+        share, (lower, _) = 1.0, along(np.ones(1))
+        if not (solved and lower <= height + 1e-12 * abs(height) + 1e-15):
+            zero = np.zeros(1)
+            share = exact(0, zero, *along(zero), -np.ones(1), evaluate=along)
+            if not share:
+                return _at_rest(fit, w, scores, on_progress)
+            lower, _ = along(np.array([share]))
+        w, scores, height = w + share * step, scores + share * change, lower
+    return Minimum("unknown", w, height)
 
 
-def hessian_blocks(rows: int, size: int, on_progress: ProgressCallback) -> Iterator[slice]:
-    """Blocks large enough for quick matrix products, and small enough to report often."""
-    return row_blocks(rows, size // 6 + 1, on_progress, DOING, at_least=256)
+def _along(
+    fit: "ConvexFit", w: Vector, step: Vector, scores: Vector, change: Vector, shares: Vector
+) -> tuple[float, Vector]:
+    """The loss at this share of the step, and its slope against the share."""
+    total, slope, share, y = 0.0, np.zeros(1), shares[0], fit.whole[1]
+    for rows in row_blocks(fit.rows, len(scores)):
+        losses, slopes = fit.model.loss.of_rows(scores[:, rows] + share * change[:, rows], y[rows])
+        total, slope = total + losses.sum(), slope + np.einsum("ij,ij", slopes, change[:, rows])
+    w, slope = w + share * step, fit.weight * slope
+    if fit.ridge is not None:
+        slope += fit.ridge * w @ step
+    if fit.kinks is not None:
+        slope += fit.kinks * np.sign(np.where(w, w, step)) @ step
+    return float(fit.weight * total + fit.penalty(w)), slope
 
 
-def _loss(fit: "ConvexFit", w: Vector, scores: Vector) -> float:
-    targets, blocks = fit.whole[1], row_blocks(fit.rows, len(scores))
-    total = sum(fit.model.row_losses(scores[:, rows], targets[rows]).sum() for rows in blocks)
-    return fit.weight * float(total) + fit.penalty(w)
+def _endless_intercept(fit: "ConvexFit") -> Vector | None:
+    """An intercept that lowers the loss for ever, even under a penalty, as for an empty class."""
+    for output in range(fit.model.outputs):
+        for sign in (-1.0, 1.0):
+            change = np.zeros((fit.model.outputs, 1))
+            change[output] = sign
+            y = fit.remember("kinds of target", lambda: np.unique_counts(fit.whole[1]).values)
+            if fit.model.loss.margins(np.repeat(change, len(y), axis=1), y).min() >= 0:
+                return (change * np.eye(1, fit.width)).ravel()
+    return None
 
 
-def classifier_step(
+def whitened_step(
     fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressCallback
 ) -> tuple[Vector, bool]:
     """Newton's step, and whether it truly solves H·d = g.
@@ -76,29 +96,37 @@ def classifier_step(
     if not (size := model.outputs * whitener.shape[1]):
         return np.zeros(len(w)), True
     precision = _hessian_precision(fit, on_progress)
+    alike = not (w.any() or model.loss.of_residuals) and model.loss.most_curvature is not None
     gradient, hessian = np.zeros(size), np.zeros((size, size))
-    for rows in hessian_blocks(fit.rows, size, on_progress):
+    for rows in fit.hessian_slices(size, on_progress):
         white, some = (whitener.T @ x[rows].T).T, scores[:, rows]
-        gradient += (model.loss_and_slopes(some, targets[rows])[1] @ white).ravel()
-        if w.any():
-            hessian += model.hessian(np.asarray(some, precision), np.asarray(white, precision))
-    if not w.any():  # Every row curves alike, so the compressed rows give the same sum.
+        gradient += (model.loss.of_rows(some, targets[rows])[1] @ white).ravel()
+        if not alike:
+            some, white = np.asarray(some, precision), np.asarray(white, precision)
+            hessian += model.loss.hessians(some, targets[rows], white)
+    if alike:  # Every row curves alike, so the compressed rows give the same sum.
         few = fit.compressed[0] @ whitener
-        hessian = model.hessian(np.zeros((model.outputs, len(few))), few)
+        some = np.zeros((model.outputs, len(few)))
+        hessian = model.loss.hessians(some, np.resize(targets[:1], len(few)), few)
 
     def solve() -> tuple[Vector, bool]:
-        if fit.ridge is None:
-            balanced = Balanced.of(_without_shifts(fit, hessian))
-            if balanced is None:
-                return np.zeros(size), False
-            return balanced.shortest_solution(gradient), balanced.can_solve(gradient)
-        pull = whitener.T * fit.ridge[: fit.width] / fit.weight
-        slopes = gradient + (w.reshape(model.outputs, -1) @ pull.T).ravel()
-        firm = _without_shifts(fit, hessian + np.kron(np.eye(model.outputs), pull @ whitener))
-        try:
-            return np.asarray(np.linalg.solve(firm, slopes), dtype=float), True
-        except np.linalg.LinAlgError:  # every row is so certain that the intercept has no curvature
+        slopes, curved = gradient, hessian
+        if fit.ridge is not None:
+            pull = whitener.T * fit.ridge[: fit.width] / fit.weight
+            slopes = gradient + (w.reshape(model.outputs, -1) @ pull.T).ravel()
+            curved = hessian + np.kron(np.eye(model.outputs), pull @ whitener)
+        curved = _without_shifts(fit, curved)
+        if fit.ridge is not None:
+            with suppress(np.linalg.LinAlgError):  # No row may give the intercept any curvature.
+                return np.asarray(np.linalg.solve(curved, slopes), dtype=float), True
+        balanced = Balanced.of(curved)
+        if balanced is None:
             return np.zeros(size), False
+        if balanced.can_solve(slopes) or not model.loss.of_residuals:
+            return balanced.shortest_solution(slopes), balanced.can_solve(slopes)
+        # Where the loss is straight, go down the slope that no curvature accounts for.
+        level = balanced.level
+        return slopes if level is None else level @ (slopes @ level), False
 
     white_step, solved = interruptible(solve, size, on_progress, DOING)
     step = whitener @ white_step.reshape(model.outputs, -1).T
@@ -114,13 +142,13 @@ def _hessian_precision(fit: "ConvexFit", on_progress: ProgressCallback) -> Any:
     """
     if fit.ridge is None or fit.rows * fit.model.size**2 < LARGE_HESSIAN or fit.rows < fit.width:
         return np.float64
-    steepest = fit.steepest_spectrum(on_progress).steepest
-    return np.float32 if fit.ridge.max() > 1e-5 * steepest else np.float64
+    bound = fit.steepest_spectrum(on_progress)
+    return np.float32 if bound and fit.ridge.max() > 1e-5 * bound.steepest else np.float64
 
 
 def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:
     """Add curvature where all classes' scores shift together, so that no step goes that way."""
-    shifts = fit.model.shifts
+    shifts = fit.model.loss.shifts
     if not shifts.size:
         return hessian
     free = np.linalg.qr(columns_of(fit).whitener[fit.unpenalised_columns].T).Q
@@ -128,20 +156,21 @@ def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:
     return firm
 
 
-def _is_stiff(fit: "ConvexFit", scores: Vector, on_progress: ProgressCallback) -> bool:
-    """Whether the rows that are still in doubt pin down every parameter.
-
-    If not, the steps ended only because the other rows' losses were lost in rounding.
-    """
-    model, (x, targets), whitener = fit.model, fit.whole, columns_of(fit).whitener
-    if model.margins(scores, targets).max() < CERTAIN:
-        return True
-    # With these scores, a row curves fully between the classes in doubt, and not at all otherwise.
-    lead = scores.max(axis=0) - scores if len(scores) > 1 else np.abs(scores)
-    in_doubt = np.where(lead < CERTAIN, 0.0, -np.inf)
-    size = model.outputs * whitener.shape[1]
-    gram = np.zeros((size, size))
-    for rows in hessian_blocks(fit.rows, size, on_progress):
-        gram += model.hessian(in_doubt[:, rows], x[rows] @ whitener)
-    values = np.linalg.eigvalsh(_without_shifts(fit, gram))
-    return bool(values[0] > 1e-14 * values[-1])
+def _at_rest(fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressCallback) -> Minimum:
+    """Newton's steps end at a minimum, and also where some rows' losses are lost in rounding."""
+    loss, (x, y), whitener = fit.model.loss, fit.whole, columns_of(fit).whitener
+    bends = loss.curvatures(scores, y)
+    if fit.penalties or not whitener.size or bends.min() > FLAT * bends.max():
+        return Minimum("minimum", w, 0.0)
+    size = len(scores) * whitener.shape[1]
+    hessian = np.zeros((size, size))
+    for rows in fit.hessian_slices(size, on_progress):
+        hessian += loss.hessians(scores[:, rows], y[rows], x[rows] @ whitener)
+    values, vectors = np.linalg.eigh(_without_shifts(fit, hessian))
+    flat = vectors[:, values <= FLAT * values[-1]]
+    if not flat.size or loss.of_residuals:
+        return Minimum("minimum", w, 0.0, unique=not flat.size)
+    # The steps have gone far along the flat directions, and would go on for ever.
+    white = np.linalg.lstsq(whitener, w.reshape(len(scores), -1).T)[0].T.ravel()
+    escape = whitener @ (flat @ (white @ flat)).reshape(len(scores), -1).T
+    return Minimum("endless", w, 0.0, escape=escape.T.ravel())

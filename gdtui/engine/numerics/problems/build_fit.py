@@ -6,13 +6,14 @@ import numpy as np
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback, ignore_progress
+from gdtui.engine.core.data import Data
+from gdtui.engine.core.losses.squared import SquaredError
 from gdtui.engine.core.models.model import Model
 from gdtui.engine.numerics.linalg.compress import Summary, summarise
-from gdtui.engine.numerics.problems.data import Data
 from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.numerics.problems.terms import Terms, term_count
-from gdtui.settings import MAX_PARAMETERS, Settings
-from gdtui.settings.parts import MODELS
+from gdtui.settings import MAX_PARAMETERS, Settings, flag, shapes_problem
+from gdtui.settings.parts import LOSSES, MODELS, model_named
 
 MAX_CLASSES = 100
 _DEFAULTS = Settings()
@@ -30,31 +31,42 @@ def data_fit(
         raise InputError("There are no rows to fit. Give at least one row of numbers.")
     if settings.cross and settings.degree is None:
         raise InputError("--cross needs --degree, such as --degree 2 for the products of pairs.")
-    if data.labels is None and settings.model and not MODELS[settings.model].predicts(0):
+    if data.labels is None and settings.model and not model_named(settings.model).predicts(0):
         data = _with_labels(data)
-    model = _model(data, settings)
+    settings = settings.replaced(model=settings.model or _usual_model(data))
+    kind = _model_kind(data, settings)
+    columns = term_count(len(data.feature_names), settings, data.groups)
+    _refuse_too_many(columns + (settings.intercept is not False))
     terms = Terms(data, settings.degree or 1, bool(settings.cross))
+    model = kind(data, terms.names, settings)
+    _check(model, data)
     summary = summary or summarise(data, terms, on_progress)
     if not np.isfinite([summary.means, summary.deviations]).all():
         remedy = "a lower --degree" if terms.degree > 1 else "larger units"
         raise InputError(f"These values are too large to compute with. Use {remedy}.")
-    kind = DataFit
-    if model.convex:  # Its solvers are slow to import, and a formula or a network needs none.
-        from gdtui.engine.numerics.problems.convex_fit import ConvexFit
-
-        kind = ConvexFit
     held_out = held_out if held_out and len(held_out.target) else None
-    return kind(model, data, held_out, settings, terms, summary)
+    for rows in filter(None, (data, held_out)):
+        if refusal := model.loss.refusal(rows.target):
+            raise InputError(refusal.format(target=data.target_name))
+    return _best_solver(model)(model, data, held_out, settings, terms, summary)
+
+
+def _best_solver(model: Model) -> type[DataFit]:
+    if not (model.linear and model.loss.convex and model.loss.smooth):
+        return DataFit
+    # These are slow to import, and a formula or a network needs neither.
+    from gdtui.engine.numerics.problems.convex_fit import ConvexFit
+    from gdtui.engine.numerics.problems.squared_fit import SquaredFit
+
+    return SquaredFit if model.loss.quadratic else ConvexFit
 
 
 def refit(old: DataFit, settings: Settings, on_progress: ProgressCallback) -> DataFit:
     """The same rows under other settings, without reading or summarising them again."""
     same_terms = (settings.degree or 1, bool(settings.cross)) == (old.degree, old.terms.cross)
     # A built-in data set may have its own model and intercept, which `settings` leave open.
-    settings = settings.replaced(
-        model=settings.model or old.model.name,
-        intercept=old.intercept if settings.intercept is None else settings.intercept,
-    )
+    own = {name: getattr(old.settings, name) for name in ("model", "intercept")}
+    settings = settings.replaced(**(own | settings.given()))
     summary = old.summary if same_terms else None
     fit = data_fit(old.data, settings, old.held_out, on_progress, summary)
     if same_terms and fit.model.shapes == old.model.shapes:
@@ -71,7 +83,12 @@ def _with_labels(data: Data) -> Data:
     return replace(data, labels=tuple(map(str, range(max(len(codes), 2)))))
 
 
-def _model(data: Data, settings: Settings) -> Model:
+def _usual_model(data: Data) -> str:
+    classes = len(data.labels or ())
+    return next((name for name in MODELS if MODELS[name].predicts(classes)), next(iter(MODELS)))
+
+
+def _model_kind(data: Data, settings: Settings) -> type[Model]:
     labels = data.labels or ()
     if len(labels) == 1:
         raise InputError(
@@ -83,41 +100,46 @@ def _model(data: Data, settings: Settings) -> Model:
             f"{data.target_name} has {len(labels):,} classes, which is past the limit of "
             f"{MAX_CLASSES}. Choose another target with --y."
         )
-    suitable = next(name for name in MODELS if MODELS[name].predicts(len(labels)))
-    name = settings.model or suitable
-    if not MODELS[name].predicts(len(labels)):
+    kind = model_named(settings.model)
+    if not kind.predicts(len(labels)):
         target = f"has {len(labels)} classes" if labels else "holds numbers"
         raise InputError(
-            f"--model {name} predicts {MODELS[name].predicted}, but {data.target_name} {target}. "
-            f"Use --model {suitable}, or choose another target with --y."
+            f"--model {settings.model} predicts {kind.predicted}, but {data.target_name} {target}. "
+            f"Use --model {_usual_model(data)}, or choose another target with --y."
         )
-    _refuse_idle_settings(name, settings, has_classes=bool(labels))
+    if settings.loss and labels:
+        raise InputError(
+            "--loss applies when the target is a number. Classes always use cross-entropy."
+        )
+    for name, need in idle_settings(settings).items():
+        if settings.was_given(name):
+            raise InputError(f"{flag(name)} needs {need}. Use that, or leave it out.")
+    return kind
 
-    rows, terms = len(data.target), term_count(len(data.feature_names), settings, data.groups)
-    columns = terms + (settings.intercept is not False)
-    if columns == 0:
+
+def idle_settings(settings: Settings) -> dict[str, str]:
+    """Each setting that this model and loss would not use, and what it needs."""
+    model, usual = model_named(settings.model), f"--model {next(iter(MODELS))}"
+    idle = {name: usual for name in Model.options if shapes_problem(name)}
+    idle |= {} if SquaredError in model.losses else {"loss": usual}
+    for word, parts in (("model", MODELS), ("loss", LOSSES)):
+        for name, part in reversed(list(parts.items())):
+            idle |= {own.name: f"--{word} {name}" for own in part.declares}
+    used = (model, LOSSES[settings.loss or next(iter(LOSSES))])
+    return {name: need for name, need in idle.items() if not any(p.uses(name) for p in used)}
+
+
+def _check(model: Model, data: Data) -> None:
+    if model.size == 0:
         raise InputError("There is nothing to fit. Name a feature with --x, or keep the intercept.")
-    _refuse_too_many(columns)
-    model: Model = MODELS[name](columns, labels, settings)
     _refuse_too_many(model.size, "fewer units with --hidden, " if model.hidden else "")
+    rows, terms = len(data.target), len(model.terms)
     if rows * max(terms, model.outputs) > MAX_FEATURE_VALUES:
         what = f"{terms:,} features" if terms >= model.outputs else f"{model.outputs} classes"
         raise InputError(
             f"{rows:,} rows of {what} are past the limit of "
             "100 million feature values. Use fewer rows or columns, or a lower --degree."
         )
-    return model
-
-
-def _refuse_idle_settings(name: str, settings: Settings, has_classes: bool) -> None:
-    if settings.loss and has_classes:
-        raise InputError(
-            "--loss applies when the target is a number. Classes always use cross-entropy."
-        )
-    for owner in MODELS:
-        for option in MODELS[owner].options:
-            if getattr(settings, option) is not None and option not in MODELS[name].options:
-                raise InputError(f"--{option} needs --model {owner}. Add that, or leave it out.")
 
 
 def _refuse_too_many(parameters: int, other_way: str = "") -> None:

@@ -1,4 +1,4 @@
-"""A fit whose model is convex, so that its curvature and its global minimum are known."""
+"""A smooth convex loss of weighted sums, so that the curvature and the global minimum are known."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine.core.arrays import Mask, Vector, quiet, r_factor, row_blocks
-from gdtui.engine.core.models.model import Targets
-from gdtui.engine.core.models.one_layer import OneLayer
+from gdtui.engine.core.arrays import Mask, Vector, quiet, row_blocks
+from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.spectrum import Spectrum
 from gdtui.engine.numerics.linalg.interruptible import interruptible
 from gdtui.engine.numerics.linalg.lasso import lasso_point, tied_directions
@@ -21,22 +20,16 @@ from gdtui.engine.numerics.minima.columns import (
 )
 from gdtui.engine.numerics.minima.convex import (
     DOING,
-    best_classifier,
-    classifier_step,
-    hessian_blocks,
+    convex_minimum,
+    whitened_step,
 )
-from gdtui.engine.numerics.minima.least_squares import least_squares
-from gdtui.engine.numerics.minima.minimum import Kind, Minimum
+from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.problems.data_fit import DataFit
-from gdtui.engine.numerics.problems.problem import NoStep
 
 SMALL_TABLE = 4_096  # up to this many values, X itself is as quick as its R factor
 
 
 class ConvexFit(DataFit):
-    model: OneLayer
-    has_hessian = True
-
     @property
     def solvable(self) -> bool:
         return True
@@ -58,41 +51,21 @@ class ConvexFit(DataFit):
             a[1:] /= self.scaling.spreads
         return a, np.append(root * means[-1], factor[:, -1])
 
+    @property
+    def most_curvature(self) -> float:
+        """Of one row's loss, if it is bounded. Otherwise it only weighs the L2 penalty's rows."""
+        return self.model.loss.most_curvature or 1.0
+
     @cached_property
-    def _blocks(self) -> list[tuple[Vector, Targets]]:
-        return [self.compressed] if self.model.quadratic else super()._blocks
-
-    @quiet
-    def training_losses(self, points: Vector) -> Vector:
-        if not self.model.quadratic:
-            return super().training_losses(points)
-        x, y = self.compressed
-        if len(x) > self.width + 2:
-            factor = self.remember("factor", lambda: r_factor(np.c_[x, y]))
-            x, y = factor[:, :-1], factor[:, -1]
-        return self.weight * self.model.total_losses(np.asarray(points, dtype=float), x, y)
-
-    @quiet
-    def hessian(self, w: Vector, on_progress: ProgressCallback = ignore_progress) -> Vector:
-        def find() -> Vector:
-            if self.model.quadratic:
-                x, _ = self.compressed
-                total = 2 * (x.T @ x)
-            else:
-                x, total = self.whole[0], np.zeros((len(w), len(w)))
-                for rows in hessian_blocks(self.rows, len(w), on_progress):
-                    total += self.model.hessian(self.model.scores(w, x[rows]), x[rows])
-            total *= self.weight
-            return total if self.ridge is None else total + np.diag(self.ridge)
-
-        return self.remember("hessian", find) if self.model.quadratic else find()
+    def contrasts(self) -> Vector:
+        """Orthonormal columns that span the changes of a row's scores that alter its loss."""
+        shifts = self.model.loss.shifts
+        return np.linalg.qr(shifts, mode="complete").Q[:, shifts.shape[1] :]
 
     @quiet
     def curvature(self, w: Vector, axis: int) -> float:
-        if self.model.quadratic:
-            return super().curvature(w, axis)
-        x, (output, column) = self.whole[0], divmod(axis, self.width)
-        total = self.model.curvatures(self.model.scores(w, x))[output] @ x[:, column] ** 2
+        (x, y), (output, column) = self.whole, divmod(axis, self.width)
+        total = self.model.loss.curvatures(self.forward(w, x)[0], y)[output] @ x[:, column] ** 2
         return float(self.weight * total + (0 if self.ridge is None else self.ridge[axis]))
 
     def proximal_point(self, w: Vector, on_progress: ProgressCallback) -> Vector:
@@ -112,8 +85,8 @@ class ConvexFit(DataFit):
         def find() -> tuple[Vector, bool]:
             if self.kinks is not None:
                 return w - self.proximal_point(w, on_progress), True
-            at_w = self.model.scores(w, self.whole[0]) if scores is None else scores
-            return classifier_step(self, w, at_w, on_progress)
+            at_w = self.forward(w, self.whole[0])[0] if scores is None else scores
+            return whitened_step(self, w, at_w, on_progress)
 
         return self.remember(("newton", w.tobytes()), find)
 
@@ -124,7 +97,7 @@ class ConvexFit(DataFit):
         if best.exists:
             # The parabola is exact for a squared error, and for any loss this near its minimum.
             way = w - best.nearest(w)
-            if self.model.quadratic or (np.abs(way) <= 1e-9 * np.abs(w)).all():
+            if self.squared or (np.abs(way) <= 1e-9 * np.abs(w)).all():
                 return way
         step, solved = self.newton_direction(w, ignore_progress)
         # When classes separate, curvature that is lost to rounding is no failure of the method.
@@ -135,9 +108,7 @@ class ConvexFit(DataFit):
     @property
     def home(self) -> Self:
         """The fit on which this one's minimum is found most accurately."""
-        if self.scaling_matters:
-            return self
-        return self.original if self.model.quadratic else self.standardised
+        return self if self.scaling_matters else self.standardised
 
     def _best(self, on_progress: ProgressCallback) -> Minimum:
         return self.remember("minimum", lambda: self._solve(on_progress))
@@ -145,56 +116,60 @@ class ConvexFit(DataFit):
     def _solve(self, on_progress: ProgressCallback) -> Minimum:
         if self is not (home := self.home):
             best = home._best(on_progress)
-            level = level_directions(self, on_progress) if best.exists else None
-            return replace(best, point=self.from_units(home.to_units(best.point)), level=level)
-        if self.quadratic:
-            return least_squares(self, on_progress)
-
-        kind: Kind = "minimum"
-        if self.model.quadratic:
-            w = np.zeros(self.width)
-            for _ in range(2):  # the second pass corrects the rounding of the first
-                w = self.proximal_point(w, on_progress)
-        else:
-            kind, w, loss = best_classifier(self, on_progress)
-            if kind != "minimum":
-                return Minimum(kind, w, loss)
-
-        if (kinks := self.kinks) is None:
-            level = level_directions(self, on_progress)
-            unique = columns_of(self).level is None
-            signs = None
-        else:
-            hessian, gradient = self.hessian(w, on_progress), self.gradient(w)
-            level = interruptible(
-                lambda: tied_directions(hessian, gradient, w, kinks), len(w), on_progress, DOING
+            point, escape = (
+                None if each is None else self.from_units(home.to_units(each))
+                for each in (best.point, best.escape)
             )
-            unique = level is None or level.shape[1] <= self.intercept * self.model.shifts.shape[1]
-            signs = -np.sign(gradient * kinks)
-        return Minimum(kind, w, self.loss(w), self.negligible, level, unique, signs=signs)
+            assert point is not None
+            moved = replace(best, point=point, escape=escape)
+            if best.signs is not None:
+                return self._described(moved, on_progress)
+            return replace(
+                moved, level=level_directions(self, on_progress) if best.exists else None
+            )
+        return self._solve_at_home(on_progress)
+
+    def _solve_at_home(self, on_progress: ProgressCallback) -> Minimum:
+        found = convex_minimum(self, on_progress)
+        return self._described(found, on_progress) if found.exists else found
+
+    def _described(self, found: Minimum, on_progress: ProgressCallback) -> Minimum:
+        """With the directions in which it is level."""
+        w, kinks = found.point, self.kinks
+        found = replace(found, loss=self.loss(w), negligible=self.negligible)
+        if kinks is None and found.unique:
+            level = level_directions(self, on_progress)
+            return replace(found, level=level, unique=columns_of(self).level is None)
+        hessian, gradient = self.hessian(w, on_progress), self.gradient(w)
+        pulls = np.zeros(len(w)) if kinks is None else kinks
+        level = interruptible(
+            lambda: tied_directions(hessian, gradient, w, pulls), len(w), on_progress, DOING
+        )
+        harmless = self.intercept * self.model.loss.shifts.shape[1]
+        unique = level is None or level.shape[1] <= harmless
+        return replace(found, level=level, unique=unique, signs=-np.sign(gradient * pulls))
 
     @property
     def negligible(self) -> Vector:
         """Parameters this small, in the data's units, have no effect on any prediction."""
-        score = self.summary.deviations[-1] if self.model.quadratic else 1.0
+        score = self.summary.deviations[-1] if self.model.loss.of_residuals else 1.0
         sizes = column_sizes(self.original.compressed[0])
         return np.tile(1e-9 * score * np.sqrt(self.rows) / sizes, self.model.outputs)
 
     @quiet
-    def steepest_spectrum(self, on_progress: ProgressCallback = ignore_progress) -> Spectrum:
+    def steepest_spectrum(self, on_progress: ProgressCallback = ignore_progress) -> Spectrum | None:
+        if self.model.loss.most_curvature is None:
+            return None
         return self.remember("spectrum", lambda: bounding_spectrum(self, on_progress))
 
-    def spectrum_at(self, w: Vector) -> Spectrum:
-        return self.steepest_spectrum() if self.model.quadratic else super().spectrum_at(w)
-
     @quiet
-    def steepest_row(self, on_progress: ProgressCallback = ignore_progress) -> float:
+    def steepest_row(self, on_progress: ProgressCallback = ignore_progress) -> float | None:
         def find() -> float:
             longest = 0.0
             for rows in row_blocks(self.rows, self.width, on_progress, "Choosing a rate"):
                 x = self.design(self.data.features[rows])
                 longest = max(longest, float((x * x).sum(axis=1).max()))
             ridge = 0.0 if self.ridge is None else float(self.ridge.max())
-            return longest * self.weight * self.rows * self.model.most_curvature + ridge
+            return longest * self.weight * self.rows * self.most_curvature + ridge
 
-        return self.remember("steepest row", find)
+        return self.model.loss.most_curvature and self.remember("steepest row", find)

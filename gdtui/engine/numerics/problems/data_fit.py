@@ -1,7 +1,7 @@
 """The loss of a model on rows of data, with its penalties."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,27 +9,30 @@ from numpy.typing import NDArray
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, quiet, row_blocks
-from gdtui.engine.core.models.model import Model, Targets
+from gdtui.engine.core.data import Data
+from gdtui.engine.core.fitting import Forward, Targets, loss_and_gradient
+from gdtui.engine.core.models.model import Model
 from gdtui.engine.numerics.linalg.compress import Summary, summarise
-from gdtui.engine.numerics.problems.data import Data
-from gdtui.engine.numerics.problems.fit_code import fit_code
-from gdtui.engine.numerics.problems.layers import Layer, layers_of
-from gdtui.engine.numerics.problems.names import parameter_names
-from gdtui.engine.numerics.problems.penalised import penalised_weights, penalties_in, total
 from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.engine.numerics.problems.scaling import Scaling, TargetScaling, each_layer
-from gdtui.engine.numerics.problems.scores import scores_of
+from gdtui.engine.numerics.problems.scaling import (
+    Scaling,
+    TargetScaling,
+    each_layer,
+    in_target_units,
+)
+from gdtui.engine.numerics.problems.scores import best_scores, scores_of
 from gdtui.engine.numerics.problems.terms import Terms
 from gdtui.settings import Settings
+from gdtui.settings.parts import PENALTIES
 
 MAX_FEATURE_VALUES = 100_000_000
-NOISE_ROWS = 256
+MOST_SEARCHED = 30_000  # multiply-adds for one gradient; a search takes thousands
 
 
 class DataFit(Problem):
     """J(w) = weight · Σ (each row's loss) + the penalties. `data_fit` builds one."""
 
-    has_hessian = False
+    squared = False  # whether it is a squared error of weighted sums, which needs no rows
 
     def __init__(
         self,
@@ -42,29 +45,37 @@ class DataFit(Problem):
     ) -> None:
         self.model, self.data, self.held_out, self.settings = model, data, held_out, settings
         self.terms, self.term_names, self.degree = terms, terms.names, terms.degree
-        self.summary, self.intercept = summary, settings.intercept is not False
+        self.summary, self.intercept = summary, model.intercept
         self.rows, self.width = len(data.target), self.intercept + len(terms.names)
-        self.loss_name = "cross-entropy" if model.classes else settings.loss or "mse"
+        self.loss_name, self.row_weight = model.loss.name, model.loss.weight
         self.weight = self.row_weight(self.rows)
         self._unscaled: Self | None = None
         self.scaling: Scaling | None = None
         self.target_scaling: TargetScaling | None = None
 
-        self.penalised = penalised_weights(model, self.intercept)
-        self.penalties = penalties_in(settings, self.penalised)
-        self.ridge = total([penalty.curvatures for penalty in self.penalties])
-        self.kinks = total([penalty.kinks for penalty in self.penalties])
-        self.scaling_matters = bool(self.penalties)
+        self.penalised = np.ones(model.size, dtype=bool)  # every parameter but the biases
+        for layer in model.layers(self.penalised):
+            layer[:, 0] = not self.intercept
+        self.penalties = {name: value for name in PENALTIES if (value := getattr(settings, name))}
+        self.kinks = settings.l1 * self.penalised if settings.l1 and self.penalised.any() else None
+        self.l2 = settings.l2 * self.penalised if settings.l2 and self.penalised.any() else None
+        self.ridge = None if self.l2 is None else 2 * self.l2  # the L2 penalty's curvatures
+        self.scaling_matters, self.can_scale = bool(self.penalties), model.uses("scale")
+        self.smooth, self.row_hessians = model.loss.smooth, model.hessian()
+        self.has_hessian = self.smooth and self.row_hessians is not None
 
-        names, symbols = parameter_names(model, terms.names, data.target_name, self.intercept)
-        rows_visited = min(self.rows, self.width + 2) if model.quadratic else self.rows
-        quadratic = model.quadratic and self.kinks is None
-        super().__init__(names, quadratic, work=2 * rows_visited * model.size)
+        names, symbols = zip(*model.parameters(), strict=True)
+        rows_visited = min(self.rows, self.width + 2) if self.squared else self.rows
+        super().__init__(names, self.squared and self.kinks is None, 2 * rows_visited * model.size)
         self.symbols = symbols
 
     @property
     def convex(self) -> bool:
-        return self.model.convex
+        return self.model.linear and self.model.loss.convex
+
+    @property
+    def searchable(self) -> bool:
+        return super().searchable and self.kinks is None and self.work <= MOST_SEARCHED
 
     @property
     def original(self) -> Self:
@@ -73,26 +84,52 @@ class DataFit(Problem):
 
     @property
     def usual_rate(self) -> float:
+        if not self.smooth and not self.model.hidden:  # The slope says nothing of the distance.
+            return self.usual_distance / 10
         # Features that move together add up their curvatures.
         overlap = self.summary.largest_correlation if self.model.classes else 1.0
-        scale = self.weight * self.rows * self.loss_units * max(overlap / 4, 1.0)
-        return self.model.usual_rate / scale
+        return self.model.usual_rate / (self.loss_size * max(overlap / 4, 1.0))
+
+    @property
+    def usual_distance(self) -> float:
+        if self.model.hidden:
+            return 0.3  # A network's weights begin at about this size.
+        return float(np.hypot(self.summary.means[-1], self.summary.deviations[-1])) or 1.0
+
+    @property
+    def loss_size(self) -> float:
+        """How large the loss is, beside a mean loss on a target that has no units."""
+        spread = self.target_scaling and self.guessing_loss - self.least_loss
+        return spread or self.weight * self.rows
 
     @cached_property
     def guessing_loss(self) -> float:
-        if not self.model.classes:
+        if self.model.classes:
+            shares = np.unique_counts(self.data.target).counts / self.rows
+            return float(-shares @ np.log(shares))
+        if self.model.loss.quadratic:
             return self.weight * self.rows * float(self.summary.deviations[-1] ** 2)
-        shares = np.unique_counts(self.data.target).counts / self.rows
-        return float(-shares @ np.log(shares))
+        return self._best_loss(self.data, one_score=True)
+
+    @cached_property
+    def least_loss(self) -> float:
+        return self.least_loss_on(self.data)
+
+    def least_loss_on(self, data: Data) -> float:
+        if self.model.classes or self.model.loss.quadratic:
+            return 0.0
+        return self._best_loss(data, one_score=False)
+
+    @quiet
+    def _best_loss(self, data: Data, one_score: bool) -> float:
+        loss, y = self.model.loss, data.target[:: len(data.target) // 10_000 + 1]
+        losses = loss.of_rows(best_scores(loss, y, one_score), loss.targets(y))[0]
+        return self.row_weight(len(data.target)) * len(data.target) * float(losses.mean())
 
     @property
     def small_gain(self) -> float:
         # A classifier goes on lowering its loss by growing sure of rows that it already has right.
         return self.guessing_loss * (0.03 if self.model.classes else 0.001)
-
-    def row_weight(self, rows: int) -> float:
-        """What each of so many rows counts for in the loss."""
-        return {"half-mse": 0.5 / rows, "sse": 1.0}.get(self.loss_name, 1 / rows)
 
     def rename(self, names: Sequence[str]) -> None:
         for fit in (self.original, self.standardised):
@@ -113,7 +150,7 @@ class DataFit(Problem):
     @cached_property
     def standardised(self) -> Self:
         """A penalty then applies to the standardised weights."""
-        if self.scaling:
+        if self.scaling or not self.can_scale:
             return self
         means, deviations = self.summary.means, self.summary.deviations
         scaled = self._like(self.data, self.summary)
@@ -126,7 +163,6 @@ class DataFit(Problem):
         return scaled
 
     def sample(self, rows: int) -> Self:
-        """An estimate of the same loss from at most this many rows."""
         if self.rows <= rows:
             return self
 
@@ -153,8 +189,8 @@ class DataFit(Problem):
         last = self.target_scaling.from_units if self.target_scaling else None
         return each_layer(params, self.model.shapes, self.scaling.from_units, last)
 
-    def default_start(self, seed: int) -> Vector | None:
-        return self.model.start(seed)
+    def starts(self, seed: int) -> Vector | None:
+        return self.model.starts(seed)
 
     @quiet
     def design(self, features: Vector) -> Vector:
@@ -169,14 +205,11 @@ class DataFit(Problem):
             x /= self.scaling.spreads
         return x
 
-    def targets(self, y: Vector) -> Targets:
-        scaling = self.target_scaling
-        return self.model.targets((y - scaling.centre) / scaling.spread if scaling else y)
-
-    @property
-    def loss_units(self) -> float:
-        """What turns the loss on a scaled target back into the loss on the target itself."""
-        return self.target_scaling.spread**2 if self.target_scaling else 1.0
+    @cached_property
+    def forward(self) -> Forward:
+        """The model's scores, in the target's own units."""
+        model, scaling = self.model.forward(), self.target_scaling
+        return partial(in_target_units, model=model, **scaling._asdict()) if scaling else model
 
     def slices(self, rows: int) -> Iterator[slice]:
         """Blocks of rows that are small enough to stay in the processor's cache."""
@@ -188,59 +221,57 @@ class DataFit(Problem):
         x = np.empty((self.rows, self.width), order="F")
         for rows in self.slices(self.rows):
             x[rows] = self.design(self.data.features[rows])
-        return x, self.targets(self.data.target)
+        return x, self.model.loss.targets(self.data.target)
 
     @cached_property
     def _blocks(self) -> list[tuple[Vector, Targets]]:
         x, targets = self.whole
         return [(x[rows], targets[rows]) for rows in self.slices(self.rows)]
 
+    def on_rows(
+        self, blocks: list[tuple[Vector, Targets]], weight: float
+    ) -> "partial[tuple[float, Vector]]":
+        """The function of w that gives the loss and the gradient for these rows."""
+        parts = self.forward, self.model.loss.of_rows, self.kinks, self.l2
+        return partial(loss_and_gradient, blocks, weight, *parts)
+
     @cached_property
-    def _first_and_rest(self) -> tuple[Vector, Targets, float, list[tuple[Vector, Targets]]]:
-        return *self._blocks[0], self.weight * self.loss_units, self._blocks[1:]
+    def _on_all_rows(self) -> "partial[tuple[float, Vector]]":
+        return self.on_rows(self._blocks, self.weight)
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
-        x, targets, weight, rest = self._first_and_rest
-        loss, gradient = self.model.loss_and_gradient(w, x, targets, weight)
-        for x, targets in rest:
-            more_loss, more_gradient = self.model.loss_and_gradient(w, x, targets, weight)
-            loss += more_loss
-            gradient += more_gradient
-        if self.penalties:
-            loss += self.penalty(w)
-            if self.ridge is not None:
-                gradient += self.ridge * w
-        return loss, gradient
+        return self._on_all_rows(w)
 
-    def penalty(self, w: Vector) -> float:
-        return sum((float(penalty.value(w)) for penalty in self.penalties), 0.0)
+    def penalty(self, points: Vector) -> Any:
+        """At one point, or at each row of many."""
+        absolute = 0.0 if self.kinks is None else np.abs(points).dot(self.kinks)
+        return absolute if self.l2 is None else absolute + (points * points).dot(self.l2)
 
     def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        if self.model.quadratic and self.rows * self.width > MAX_FEATURE_VALUES // 100:
-            # The full loss needs only the R factor, so a copy of a large X is not worth keeping.
-            x, targets = self.design(self.data.features[rows]), self.targets(self.data.target[rows])
-        else:
-            x, targets = self.whole[0][rows], self.whole[1][rows]
-        weight = self.weight * self.loss_units * self.rows / len(rows)
-        gradient = self.model.loss_and_gradient(w, x, targets, weight)[1]
-        return gradient if self.ridge is None else gradient + self.ridge * w
+        return self.on_rows([self._some(rows)], self.weight * self.rows / len(rows))(w)[1]
+
+    def _some(self, rows: NDArray[np.int64]) -> tuple[Vector, Targets]:
+        x, targets = self.whole
+        return x[rows], targets[rows]
 
     @quiet
-    def gradient_noise(self, w: Vector) -> Vector:
-        rows = np.random.default_rng(0).choice(self.rows, min(self.rows, NOISE_ROWS), replace=False)
-        variances: Vector = np.var([self.batch_gradient(w, row) for row in rows[:, None]], axis=0)
-        return variances
+    def hessian(self, w: Vector, on_progress: ProgressCallback = ignore_progress) -> Vector:
+        assert self.row_hessians
+        (x, y), total = self.whole, np.zeros((len(w), len(w)))
+        for rows in self.hessian_slices(len(w), on_progress):
+            total += self.row_hessians(w, x[rows], y[rows])
+        total *= self.weight
+        return total if self.ridge is None else total + np.diag(self.ridge)
 
-    def hessian(self, w: Vector) -> Vector:
-        raise TypeError("this fit has no Hessian; ask has_hessian first")
+    def hessian_slices(self, size: int, on_progress: ProgressCallback) -> Iterator[slice]:
+        """Blocks large enough for quick matrix products, and small enough to report often."""
+        return row_blocks(self.rows, size // 6 + 1, on_progress, "Finding the best fit", 256)
 
     @quiet
     def losses(self, points: Vector) -> Vector:
         points = np.asarray(points, dtype=float)
         losses = self.training_losses(points)
-        for penalty in self.penalties:
-            losses += penalty.value(points)
-        return losses
+        return losses + self.penalty(points) if self.penalties else losses
 
     def training_losses(self, points: Vector) -> Vector:
         """Less the penalty."""
@@ -251,7 +282,7 @@ class DataFit(Problem):
         data = self.held_out
         assert data is not None
         blocks = (
-            (self.design(data.features[rows]), self.targets(data.target[rows]))
+            (self.design(data.features[rows]), self.model.loss.targets(data.target[rows]))
             for rows in self.slices(len(data.target))
         )
         return self.row_weight(len(data.target)) * self._total_losses(points, blocks)
@@ -262,23 +293,30 @@ class DataFit(Problem):
         totals = np.zeros(len(points))
         for x, targets in blocks:
             for some in row_blocks(len(points), len(x) * self.model.outputs, at_least=8):
-                totals[some] += self.model.total_losses(points[some], x, targets)
-        return self.loss_units * totals
+                totals[some] += self._totals(points[some], x, targets)
+        return totals
+
+    def _totals(self, points: Vector, x: Vector, y: Targets) -> Vector:
+        """The sum of the rows' losses, at each of the points."""
+        loss, scores = self.model.loss.of_rows, self.model.scores_at(points, x)
+        if scores is None:
+            return np.array([loss(self.forward(w, x)[0], y)[0].sum() for w in points])
+        totals: Vector = loss(scores, y)[0].sum(axis=1)
+        return totals
 
     @quiet
     def outputs(self, params: Vector, features: Vector) -> Vector:
-        """The model's scores: one row for each output, in the target's own units."""
+        """The model's scores: one row for each output."""
         params, features = np.asarray(params, dtype=float), np.asarray(features, dtype=float)
         scores = np.empty((self.model.outputs, len(features)))
         for rows in self.slices(len(features)):
-            scores[:, rows] = self.model.scores(params, self.design(features[rows]))
-        scaling = self.target_scaling
-        return scaling.centre + scaling.spread * scores if scaling else scores
+            scores[:, rows] = self.forward(params, self.design(features[rows]))[0]
+        return scores
 
     @quiet
     def chances(self, params: Vector, features: Vector) -> Vector:
         """One row for each example, and one column for each class."""
-        return self.model.chances(self.outputs(params, features)).T
+        return self.model.loss.predict(self.outputs(params, features)).T
 
     def classify(self, params: Vector, features: Vector) -> NDArray[np.intp]:
         codes: NDArray[np.intp] = self.chances(params, features).argmax(axis=1)
@@ -287,20 +325,13 @@ class DataFit(Problem):
     def gets_all_right(self, params: Vector) -> bool:
         return bool((self.classify(params, self.data.features) == self.data.target).all())
 
+    @quiet
     def predict(self, params: Vector, features: Vector) -> Vector:
         """The number; the chance of the second of two classes; or the likeliest of more."""
         if self.model.classes > 2:
             return self.classify(params, features).astype(float)
-        if self.model.classes:
-            return self.chances(params, features)[:, 1]
-        numbers: Vector = self.outputs(params, features)[0]
-        return numbers
+        predictions: Vector = self.model.loss.predict(self.outputs(params, features))[-1]
+        return predictions
 
     def scores(self, params: Vector) -> dict[str, dict[str, Any]]:
         return scores_of(self, np.asarray(params, dtype=float))
-
-    def layers(self, params: Vector, features: Vector | None = None) -> list[Layer]:
-        return layers_of(self, np.asarray(params, dtype=float), features)
-
-    def code(self) -> str:
-        return fit_code(self)

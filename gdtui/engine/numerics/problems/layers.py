@@ -1,14 +1,10 @@
 """The inside of a model at one point: what flows forward through each layer, and what back."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from gdtui.engine.core.arrays import Mask, Vector, quiet
-from gdtui.engine.numerics.problems.names import unit_names
+from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.numerics.problems.unit_health import unit_health
-
-if TYPE_CHECKING:
-    from gdtui.engine.numerics.problems.data_fit import DataFit
 
 MOST_ROWS = 1_000
 
@@ -32,32 +28,27 @@ class Layer:
 
 
 @quiet
-def layers_of(fit: "DataFit", w: Vector, features: Vector | None) -> list[Layer]:
+def layers_of(fit: DataFit, w: Vector, features: Vector | None = None) -> list[Layer]:
     model, first = fit.model, int(fit.intercept)
-    few = fit.sample(MOST_ROWS)
+    few, units = fit.sample(MOST_ROWS), model.unit_names()
     x = few.whole[0] if features is None else fit.design(features)
-    units = unit_names(model, fit.data.target_name)
+    inside, (scores, backward) = model.inside(w, x), few.forward(w, x)
+    outputs = [*(layer.outputs for layer in inside), scores]
     layers = [
         Layer(inputs, names, matrix[:, first:], first * matrix[:, 0], activations)
         for inputs, names, matrix, activations in zip(
-            [fit.term_names, *units], units, model.layers(w), model.activations(w, x), strict=False
+            [fit.term_names, *units], units, model.layers(w), outputs, strict=False
         )
     ]
     if features is not None:
         return layers
-    for k, health in enumerate(unit_health(few, w)):
-        steepness = model.activation.slope(layers[k].activations)
-        layers[k] = replace(layers[k], steepness=steepness, **vars(health))
-    targets, weight = few.whole[1], few.weight * few.loss_units
-    gradients = model.layers(model.loss_and_gradient(w, x, targets, weight)[1])
+    slopes = few.weight * model.loss.of_rows(scores, few.whole[1])[1]
+    gradients = model.layers(backward(slopes))
+    flows = [slopes * fit.target_scaling.spread if fit.target_scaling else slopes]
+    for k, health in reversed(list(enumerate(unit_health(few, w)))):
+        layers[k] = replace(layers[k], steepness=inside[k].steepness, **vars(health))
+        flows.insert(0, layers[k + 1].weights.T @ flows[0] * inside[k].steepness)
     return [
-        replace(
-            layer,
-            slopes=weight * slopes,
-            weight_slopes=gradient[:, first:],
-            bias_slopes=first * gradient[:, 0],
-        )
-        for layer, slopes, gradient in zip(
-            layers, model.slopes(w, x, targets), gradients, strict=True
-        )
+        replace(layer, slopes=flow, weight_slopes=each[:, first:], bias_slopes=first * each[:, 0])
+        for layer, flow, each in zip(layers, flows, gradients, strict=True)
     ]

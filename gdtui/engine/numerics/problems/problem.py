@@ -1,7 +1,7 @@
-"""An objective is a loss to minimise, with its gradient and what else is known about it."""
+"""A problem is an objective, with what gdtui can find out about it."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, quiet
+from gdtui.engine.core.objective import Objective
 from gdtui.engine.core.spectrum import Spectrum, spectrum_of
 from gdtui.engine.numerics.linalg.symmetric import Balanced
 from gdtui.engine.numerics.minima.minimum import Minimum
@@ -20,21 +21,11 @@ MOST_PASSING_FACTS = 4_000
 _UNKNOWN: Any = object()
 
 
-class NoStep(Exception):
-    """The method's equation has no solution at this point."""
+class Problem(Objective):
+    """Whatever is not known here makes the verdict say less."""
 
-
-class Problem(ABC):
-    """Outside its domain, an objective answers NaN. It never raises or warns.
-
-    The loss is a smooth part plus kinks·|w|. Gradients and curvatures are of the smooth part.
-    """
-
-    rows = 0  # of data
-    kinks: Vector | None = None  # each parameter's L1 strength
-    has_hessian = True  # if not, nothing that needs curvature may be asked
-    smooth = True  # if not, it is known to have corners, as an absolute error has
     scaling_matters = False  # whether `standardised` has a different answer
+    can_scale = False
 
     def __init__(self, names: Sequence[str], quadratic: bool, work: int) -> None:
         self.names = tuple(names)
@@ -45,13 +36,6 @@ class Problem(ABC):
         self.rate: float | None = None  # a built-in's rate, slow enough to follow on screen
         self._facts: dict[object, Any] = {}
         self._passing_facts: dict[object, Any] = {}
-
-    @abstractmethod
-    def evaluate(self, w: Vector) -> tuple[float, Vector]:
-        """The loss and the gradient. For speed, the caller silences numpy's warnings."""
-
-    @abstractmethod
-    def hessian(self, w: Vector) -> Vector: ...
 
     @abstractmethod
     def losses(self, points: Vector) -> Vector:
@@ -69,14 +53,6 @@ class Problem(ABC):
         """An estimate of the gradient from these rows alone."""
         return self.evaluate(w)[1]
 
-    def gradient_noise(self, w: Vector) -> Vector:
-        """The variance of each coordinate of the estimate from one row."""
-        return np.zeros(len(w))
-
-    def curvature(self, w: Vector, axis: int) -> float:
-        """One entry of the Hessian's diagonal."""
-        return float(self.hessian(w)[axis, axis])
-
     @quiet
     def newton_step(self, w: Vector, gradient: Vector) -> Vector:
         """The shortest d for which H·d = g. With kinks, w − d minimises the parabola plus them."""
@@ -85,12 +61,12 @@ class Problem(ABC):
         return self._solve_newton(w, gradient)
 
     def _solve_newton(self, w: Vector, gradient: Vector) -> Vector:
-        if not gradient.any():
-            return gradient
-        hessian = Balanced.of(self.hessian(w))
-        if hessian is None or not hessian.can_solve(gradient, w):
-            raise NoStep
-        return hessian.shortest_solution(gradient)
+        return super().newton_step(w, gradient)
+
+    def solution(self) -> Vector:
+        best = self.known_minimum()
+        assert best
+        return best.point
 
     @property
     def solvable(self) -> bool:
@@ -104,7 +80,7 @@ class Problem(ABC):
 
     @property
     def convex(self) -> bool:
-        """Whether it is known to be convex. For a formula, that means a quadratic bowl."""
+        """For a formula, that is known only of a quadratic bowl."""
         best = self.known_minimum()
         return best is not None and best.exists
 
@@ -149,6 +125,16 @@ class Problem(ABC):
         return 1.0
 
     @property
+    def usual_distance(self) -> float:
+        """A guess at how far a parameter must move, for when the minimum cannot be found."""
+        return 1.0
+
+    @property
+    def least_loss(self) -> float:
+        """A loss that no parameters can go below: that of predicting every row exactly."""
+        return 0.0
+
+    @property
     def guessing_loss(self) -> float:
         """The loss of the best prediction that ignores the features. It needs rows."""
         return math.nan
@@ -169,8 +155,12 @@ class Problem(ABC):
         """The same rows, in the data's own units, under another model, degree or penalty."""
         return self
 
-    def default_start(self, seed: int) -> Vector | None:
-        """A seeded random start, in this objective's coordinates, if it needs one."""
+    def sample(self, rows: int) -> Self:
+        """An estimate of the same loss from at most this many rows."""
+        return self
+
+    def starts(self, seed: int) -> Vector | None:
+        """Seeded starts to choose among, in this problem's coordinates, if it needs its own."""
         return None
 
     def to_units(self, points: Vector) -> Vector:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector, quiet
+from gdtui.engine.core.fitting import Backward, Forward
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Scaling:
 
 
 class TargetScaling(NamedTuple):
-    """The target becomes (y − centre) / spread. This changes the last layer's parameters."""
+    """The model's own score is (ŷ − centre) / spread. This changes the last layer's parameters."""
 
     centre: float
     spread: float
@@ -52,6 +53,13 @@ class TargetScaling(NamedTuple):
         points = layer / self.spread
         points[..., 0] -= self.centre / self.spread
         return points
+
+
+def in_target_units(
+    w: Vector, x: Vector, *, model: Forward, centre: float, spread: float
+) -> tuple[Vector, Backward]:
+    scores, backward = model(w, x)
+    return centre + spread * scores, lambda slopes: spread * backward(slopes)
 
 
 def each_layer(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector, quiet
-from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.core.data import Data
+from gdtui.engine.core.losses.loss import Loss
 
 if TYPE_CHECKING:
     from gdtui.engine.numerics.problems.data_fit import DataFit
@@ -28,7 +29,10 @@ def _scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[
         confusion = np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
         accuracy = int(confusion.trace()) / rows
         return {"loss": _finite(loss), "accuracy": accuracy, "confusion": confusion.tolist()}
-    mean_square = np.float64(loss) / (fit.row_weight(rows) * rows)
+    if fit.model.loss.quadratic:  # The loss already holds the squared errors of the predictions.
+        mean_square = np.float64(loss) / (fit.row_weight(rows) * rows)
+    else:
+        mean_square = np.float64(np.mean((fit.predict(params, data.features) - data.target) ** 2))
     # Either way, it is exactly 0 if the target is constant.
     known = data is fit.data
     variance = fit.summary.deviations[-1] ** 2 if known else np.var(data.target - data.target[0])
@@ -41,3 +45,16 @@ def _scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[
 
 def _finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
+
+
+def best_scores(loss: Loss, y: Vector, one_score: bool) -> Vector:
+    """Each row's best score, or the one that is best for all, by bisection on the slope."""
+    reach = np.full((1, len(y)), np.arcsinh(1e3 * (1 + np.abs(y).max())))
+    low, high, targets = -reach, reach, loss.targets(y)
+    for _ in range(60):
+        middle = (low + high) / 2
+        slopes = loss.of_rows(np.sinh(middle), targets)[1]
+        falling = slopes.sum() < 0 if one_score else slopes < 0
+        low, high = np.where(falling, middle, low), np.where(falling, high, middle)
+    scores: Vector = np.sinh(high)
+    return scores

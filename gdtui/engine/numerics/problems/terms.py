@@ -3,12 +3,11 @@
 import math
 from collections import Counter
 from functools import cached_property
-from textwrap import wrap
 
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
-from gdtui.engine.numerics.problems.data import Data
+from gdtui.engine.core.data import Data
 from gdtui.settings import Settings
 
 
@@ -87,13 +86,3 @@ class Terms:
         for made, lower, factor in self.products:
             columns[:, made] = columns[:, lower] * features[:, factor]
         return columns
-
-    def code(self) -> list[str]:
-        """Lines of Python that turn `features` into the list `columns`."""
-        if self.degree == 1:
-            return ["columns = list(features.T)"]
-        terms = ", ".join(
-            "*".join(f"x[{i}]" + (f"**{n}" if n > 1 else "") for i, n in Counter(term).items())
-            for term in self.factors
-        )
-        return ["x = features.T", *wrap(f"columns = [{terms}]", 92, subsequent_indent="    ")]

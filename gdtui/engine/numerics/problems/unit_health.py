@@ -29,17 +29,18 @@ def unit_health(fit: "DataFit", w: Vector) -> list[UnitHealth]:
     model = fit.model
     if not model.hidden:
         return []
-    activation, totals = model.activation, [np.zeros(units) for units in model.hidden]
+    totals = [np.zeros(units) for units in model.hidden]
     for rows in fit.slices(fit.rows):
-        for total, outputs in zip(totals, model.activations(w, fit.whole[0][rows]), strict=False):
-            total += activation.slope(outputs).sum(axis=1)
+        inside = model.inside(w, fit.whole[0][rows])
+        for total, layer in zip(totals, inside, strict=True):
+            total += layer.steepness.sum(axis=1)
     return [
         UnitHealth(
-            dead=(total == 0) & (not activation.bounded),
-            saturated=(total < SATURATED * activation.steepest * fit.rows) & activation.bounded,
-            twin=_twins(layer),
+            dead=(total == 0) & (not layer.bounded),
+            saturated=(total < SATURATED * layer.steepest * fit.rows) & layer.bounded,
+            twin=_twins(weights),
         )
-        for total, layer in zip(totals, model.layers(w), strict=False)
+        for total, layer, weights in zip(totals, inside, model.layers(w), strict=False)
     ]
 
 

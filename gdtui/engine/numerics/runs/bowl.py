@@ -61,7 +61,7 @@ def _future(
 def stays_in_bowl(plan: Plan, goal: Goal, w: Vector, steps: int) -> bool:
     """True if theory shows that these further steps all remain at the goal."""
     space = plan.space
-    if not (plan.has_theory and plan.step_size.steady) or plan.method.memory:
+    if not (plan.has_theory and plan.step_size.steady) or plan.method.remembers:
         return False
     # 1% from its minimum, a loss is only roughly a bowl, so there real steps are better,
     # unless they would be slow.

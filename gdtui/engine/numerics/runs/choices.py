@@ -1,18 +1,27 @@
 """Choosing a learning rate that is stable, quick and round, and whatever must go with it."""
 
 import math
+from functools import partial
+from itertools import islice, pairwise
 
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, length, quiet
-from gdtui.engine.core.methods.method import build_method
+from gdtui.engine.core.loop import descend
+from gdtui.engine.core.methods.method import Method
+from gdtui.engine.core.step_sizes import constant
 from gdtui.engine.numerics.minima.find import downhill
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.settings import Settings
+from gdtui.settings.parts import METHODS
 
 LONGEST_AT_ONE_BATCH = 200  # steps
 FADING_NOISE = 0.002  # the quickest exponential decay that is chosen for batches
+
+
+def _method(space: Problem, settings: Settings) -> Method:
+    return METHODS[settings.method](space, settings)
 
 
 def round_down(value: float) -> float:
@@ -30,14 +39,18 @@ def choose_settings(
     on_progress: ProgressCallback,
 ) -> dict[str, object]:
     """What gdtui chooses for a run that gives no α."""
-    method, batch = build_method(space, given), given.completed().batch
+    method, batch = _method(space, given), given.completed().batch
     alpha = _own_rate(problem, space, given, start) or good_rate(space, given, start, on_progress)
     chosen: dict[str, object] = {"alpha": alpha}
-    if given.decay or given.schedule != Settings.schedule or not space.has_hessian:
+    if given.was_given("decay") or given.was_given("schedule") or "decay" in given.idle():
+        return chosen
+    if space.convex and not space.smooth:  # Only shrinking steps settle into a corner.
+        return chosen | {"schedule": "exponential", "decay": FADING_NOISE}
+    if not space.has_hessian:
         return chosen
     decay = method.suggest(1.0).get("decay")
     # The noise of batches must fade, or the run can never stay at the minimum.
-    if batch and batch < space.rows and not given.grow:
+    if batch and batch < space.rows and not given.was_given("grow"):
         if given.batch is None and not given.epochs:
             return chosen | {"grow": steps_at_each_batch(space)}
         decay = decay or decay_for_noise(space, given, alpha, start, on_progress)
@@ -56,7 +69,7 @@ def decay_for_noise(
     minimum = downhill(space, start, on_progress)
     if not minimum.exists:
         return None
-    method, gentlest = build_method(space, settings), space.spectrum_at(minimum.point).gentlest
+    method, gentlest = _method(space, settings), space.spectrum_at(minimum.point).gentlest
     contraction = method.contraction(np.array([gentlest]), alpha)
     if contraction is None:
         return FADING_NOISE / 2
@@ -68,10 +81,10 @@ def decay_for_noise(
 def good_rate(
     space: Problem, settings: Settings, start: Vector, on_progress: ProgressCallback
 ) -> float:
-    method, batch = build_method(space, settings), settings.completed().batch
-    if method.settings.line_search:
+    method, batch = _method(space, settings), settings.completed().batch
+    if method.settings.line_search or method.full_steps:
         return 1.0
-    if method.full_steps or method.adaptive:
+    if method.adaptive:
         return round_down(method.suggest(_distance(space, start, on_progress))["alpha"])
     spectrum = space.steepest_spectrum(on_progress)
     if spectrum is None or not (space.rows or spectrum.is_bowl):
@@ -89,8 +102,8 @@ def good_rate(
 
 def _distance(space: Problem, start: Vector, on_progress: ProgressCallback) -> float:
     """How far the parameter that has furthest to go must move, roughly."""
-    if not space.has_hessian:
-        return 0.3  # A network's weights begin at about this size.
+    if space.rows and not space.has_hessian:
+        return space.usual_distance
     minimum = downhill(space, start, on_progress)
     way = float(np.abs(minimum.nearest(start) - start).max()) if minimum.exists else 0.0
     return way or max(float(np.abs(start).max()), 1.0)
@@ -125,10 +138,11 @@ def _by_trial(
 def _first_guess(
     space: Problem, settings: Settings, start: Vector, on_progress: ProgressCallback
 ) -> float:
-    method = build_method(space, settings)
+    method = _method(space, settings)
+    batch = method.settings.batch or space.rows
+    calm = min(max(batch / 32, 0.05), 1.0) if space.rows else 1.0
     if not space.has_hessian:
-        share = min((method.settings.batch or space.rows) / 32, 1.0)
-        return space.usual_rate * (1 - method.inertia) * max(share, 0.05)
+        return space.usual_rate * (1 - method.inertia) * calm
     minimum = downhill(space, start, on_progress)
     here, there = space.spectrum_at(start), space.spectrum_at(minimum.point)
     curvature = float(np.abs(here.curvatures).max(initial=0.0))
@@ -136,7 +150,8 @@ def _first_guess(
     if not math.isfinite(slope):
         return 0.1
     if minimum.exists and there.is_bowl and there.steepest > 1e-6 * slope / size:
-        return method.quick_rate(there) or 0.1
+        noisy = batch < space.rows
+        return (method.quick_rate(there) or 0.1) * ((1 - method.inertia) * calm if noisy else 1)
     if minimum.exists and curvature:
         return 1 / curvature
     return 0.2 / (max(curvature, slope / size) or 2.0)
@@ -144,13 +159,18 @@ def _first_guess(
 
 def _descends(space: Problem, settings: Settings, start: Vector, alpha: float) -> bool:
     """Whether each step of a short trial lowers the loss; with momentum, stays below the start."""
-    method, w = build_method(space, settings), start
-    first, gradient = loss, _ = space.evaluate(w)
-    for step in range(100 if method.inertia else 40):
+    method = _method(space, settings)
+    direction, memory, correct = method.for_loop()
+    steps = descend(
+        start, space.evaluate, direction, partial(constant, alpha=alpha), memory, correct
+    )
+    first = None
+    for (_, before, slope, *_), (_, loss, gradient, *_) in islice(
+        pairwise(steps), 100 if method.inertia else 40
+    ):
+        first = before if first is None else first
         # Asking for a part of the promised fall rules out a bounce between equal heights.
-        ceiling = first if method.inertia else loss - 0.01 * alpha * float(gradient @ gradient)
-        w = method.move(w, alpha, method.direction(step, w, gradient))
-        loss, gradient = space.evaluate(w)
+        ceiling = first if method.inertia else before - 0.01 * alpha * float(slope @ slope)
         if not loss <= ceiling + 1e-12 * (abs(ceiling) + first - ceiling):
             return False
         if loss < -1e100 or not math.isfinite(length(gradient)):

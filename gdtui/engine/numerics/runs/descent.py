@@ -6,8 +6,8 @@ import numpy as np
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, quiet
-from gdtui.engine.core.methods.working import Update
 from gdtui.engine.core.trace import Ending, Trace
+from gdtui.engine.core.working import Update
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.engine.numerics.runs.iterates import AXES_EXPLAINED, Iterates
 from gdtui.engine.numerics.runs.plan import Plan, plan

@@ -2,16 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, quiet
-from gdtui.engine.core.methods.method import Method, build_method
+from gdtui.engine.core.batches import Batches, on_batches
+from gdtui.engine.core.line_searches import downhill
+from gdtui.engine.core.loop import Evaluate
+from gdtui.engine.core.methods.method import Method
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.core.step_sizes.step_size import StepSize
+from gdtui.engine.core.step_sizes import StepSize
 from gdtui.engine.numerics.minima.goal import LOOSE, TIGHT, Goal
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.problems.problem import Problem
@@ -43,18 +47,36 @@ class Plan:
     def scaled(self) -> bool:
         return self.space is not self.problem
 
-    def new_method(self) -> Method:
-        return build_method(self.space, self.resolved)
-
     @cached_property
     def method(self) -> Method:
-        """For its abilities and its theory. It takes no steps."""
-        return self.new_method()
+        return METHODS[self.resolved.method](self.space, self.resolved)
 
     @cached_property
     def step_size(self) -> StepSize:
         search, schedule = self.resolved.line_search, self.resolved.schedule
         return (LINE_SEARCHES[search] if search else SCHEDULES[schedule])(self.resolved)
+
+    def for_loop(self, evaluate: Evaluate, batches: Batches) -> dict[str, Any]:
+        """The arguments of `descend`. The run and the script of --code are both made from them."""
+        method, memory, correct = self.method.for_loop()
+        if self.step_size.searches:
+            method = partial(downhill, method=method)
+        if self.uses_batches:
+            gradient, memory = self.space.batch_gradient, (*memory, np.zeros(len(self.start)))
+            method = partial(on_batches, method=method, batch_gradient=gradient, batches=batches)
+        step_size = self.step_size.for_loop(evaluate)
+        return {
+            "evaluate": evaluate,
+            "method": method,
+            "step_size": step_size,
+            "memory": memory,
+            "correct": correct,
+        }
+
+    @property
+    def batch_sizes(self) -> tuple[int, int, int, int]:
+        """The arguments of `batches`."""
+        return self.space.rows, self.batch_at(0), self.resolved.grow, self.resolved.seed
 
     def alpha_at(self, step: int) -> float:
         """The rate that is planned for the move from `step` to `step + 1`."""
@@ -77,9 +99,7 @@ class Plan:
     @cached_property
     def is_plain(self) -> bool:
         """Whether each step is exactly w − α·g."""
-        method = self.method
-        own_direction = method.memory or method.full_steps or not method.has_rate
-        return not (own_direction or self.uses_batches or self.step_size.searches)
+        return self.method.follows_gradient and not (self.uses_batches or self.step_size.searches)
 
     @property
     def seeks_level_ground(self) -> bool:
@@ -133,11 +153,13 @@ def plan(
     space = problem.standardised if _scales(problem, given) else problem
     space.known_minimum(on_progress)
     _check(problem, given)
-    origin, start = find_start(problem, space, given)
+    origin, start = find_start(problem, space, given, on_progress)
 
     choices = []
     if given.start is None and problem.start is None and not problem.rows:
         choices.append(f"Started at a random point, {vector(origin)}.")
+    elif given.start is None and problem.rows and not problem.can_scale:
+        choices.append(f"Started at {vector(origin)}, the best of the starts that were tried.")
     if space is not problem and given.scale is None:
         choices.append("Standardised the features.")
     resolved = _with_steps(problem, given.completed())
@@ -164,6 +186,8 @@ def _check(problem: Problem, settings: Settings) -> None:
     for name in ("scale", "batch", "epochs"):
         if getattr(settings, name) and not problem.rows:
             raise InputError(f"--{name} applies to rows of data, and a formula has none.")
+    if settings.scale and not problem.can_scale:
+        raise InputError("--scale would change the meaning of this model's formula. Leave it out.")
     if settings.line_search and problem.kinks is not None:
         raise InputError("A line search needs a smooth loss, and --l1 gives it corners.")
 

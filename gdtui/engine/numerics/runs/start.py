@@ -1,20 +1,33 @@
 """Where a run starts."""
 
 import math
+from functools import partial
+from itertools import islice, takewhile
 
 import numpy as np
 
 from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.line_searches import Backtracking, downhill
+from gdtui.engine.core.loop import descend
+from gdtui.engine.core.methods.bfgs import bfgs
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.settings import Settings
 from gdtui.text import count, vector
 
+PROMISING = 12  # starts that get a trial
+TRIAL_STEPS = 150
 
-def find_start(problem: Problem, space: Problem, settings: Settings) -> tuple[Vector, Vector]:
+
+def find_start(
+    problem: Problem, space: Problem, settings: Settings, on_progress: ProgressCallback
+) -> tuple[Vector, Vector]:
     """In the data's units, and in the coordinates that are descended."""
     given = isinstance(settings.start, tuple)
-    if not given and (drawn := space.default_start(settings.seed)) is not None:
+    if not given and (starts := space.starts(settings.seed)) is not None:
+        key = ("start", settings.seed)
+        drawn = space.remember(key, lambda: _most_promising(space, starts, on_progress))
         return space.to_units(drawn), drawn
     origin = _origin(problem, settings)
     start = space.from_units(origin)
@@ -24,6 +37,26 @@ def find_start(problem: Problem, space: Problem, settings: Settings) -> tuple[Ve
             "Choose another with --start."
         )
     return origin, start
+
+
+def _most_promising(space: Problem, starts: Vector, on_progress: ProgressCallback) -> Vector:
+    """The first start from which a short run of BFGS ends as low as from any other."""
+    best: Vector = starts[0]
+    if len(starts) == 1:
+        return best
+    few, lowest = space.sample(500), math.inf
+    heights = np.nan_to_num(few.losses(starts), nan=np.inf, posinf=np.inf)
+    method, search = partial(downhill, method=bfgs), Backtracking(Settings()).for_loop(few.evaluate)
+    for tried, index in enumerate([0, *np.argsort(heights)[:PROMISING]]):
+        on_progress("Choosing a start", tried / PROMISING)
+        steps = islice(descend(starts[index], few.evaluate, method, search), 1, TRIAL_STEPS)
+        losses = [loss for _, loss, *_ in takewhile(lambda step: step[3], steps)]
+        if heights[index] < np.inf and (end := min([heights[index], *losses])) < lowest:
+            clearly = lowest == math.inf or end < lowest - 1e-4 * abs(lowest)
+            best, lowest = (starts[index], end) if clearly else (best, lowest)
+    if lowest == math.inf:
+        raise InputError("No point was found where this loss is defined. Give one with --start.")
+    return best
 
 
 def _origin(problem: Problem, settings: Settings) -> Vector:

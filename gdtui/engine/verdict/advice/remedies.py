@@ -146,7 +146,7 @@ def penalised(seen: Evidence) -> Iterator[Fix]:
 def left_to_gdtui(seen: Evidence, *, new_start: bool = False) -> Iterator[Fix]:
     """Where no minimum is known to aim for. Without α, gdtui also standardises the features."""
     chosen = CHOSEN_RATE | {"scale": None}
-    has_own_start = seen.space.default_start(seen.settings.seed) is not None
+    has_own_start = seen.space.starts(seen.settings.seed) is not None
     restart: Fix = {"start": None} if has_own_start else {}
     yield restart if new_start else chosen
     yield restart | chosen

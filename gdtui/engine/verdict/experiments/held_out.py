@@ -11,7 +11,6 @@ from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.engine.numerics.problems.terms import term_count
-from gdtui.settings.parts import PENALTIES
 
 if TYPE_CHECKING:
     from gdtui.engine.numerics.runs.descent import Descent
@@ -32,7 +31,7 @@ def held_out_axes(fit: Problem) -> tuple[str, ...]:
     """What the held-out loss of this objective can be drawn against."""
     if not isinstance(fit, DataFit) or not fit.held_out:
         return ()
-    has_powers = not fit.model.hidden and len(degrees(fit)) > 1
+    has_powers = fit.model.linear and len(degrees(fit)) > 1
     return ("steps", *["degree"] * has_powers, *["penalty"] * bool(fit.term_names))
 
 
@@ -73,14 +72,14 @@ def degrees(fit: DataFit) -> list[int]:
 
 def penalty_name(fit: DataFit) -> str:
     """The fit's own penalty, or else the ridge."""
-    return fit.penalties[0].name if fit.penalties else "l2"
+    return next(iter(fit.penalties), "l2")
 
 
 def strengths(fit: DataFit, name: str) -> list[float]:
     """Values of λ from negligible to overwhelming, with the fit's own among them."""
     # λ is weighed against the loss, whose size depends on its convention and the target's units.
-    size = fit.weight * fit.rows * fit.loss_units
-    if fit.model.quadratic and PENALTIES[name](1.0, fit.penalised).kinks.any():
+    size = fit.loss_size
+    if fit.squared and name == "l1":
         size *= float(fit.summary.deviations[-1]) or 1.0
     middle = round(float(np.log10(size)))
     if fit.solvable:

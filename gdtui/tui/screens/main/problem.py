@@ -11,8 +11,9 @@ from gdtui.common.progress import ignore_progress
 from gdtui.engine import DataFit
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import Setup
-from gdtui.settings import as_numbers, spelled
+from gdtui.settings import spelled
 from gdtui.settings.parts import MODELS
+from gdtui.settings.readers import as_numbers
 from gdtui.text import exact
 from gdtui.text.palette import FAINT, KEY
 from gdtui.tui.screens.actions import Action
@@ -115,7 +116,7 @@ class _Columns:
         self._roles = dict.fromkeys(loaded.columns, "") | dict.fromkeys(loaded.features, "x")
         self._roles[fit.data.target_name] = "y"
         self._target = fit.data.target_name
-        self._model = self._first_model = str(fit.model.name)
+        self._model = self._first_model = str(fit.settings.model)
         hints = (*_COLUMN_HINTS, ("esc", "back"))
         self.menu = Menu("Columns: y is predicted from x", self._options(), hints=hints)
 
@@ -138,7 +139,7 @@ class _Columns:
         self.menu.options = self._options()
 
     def _next(self) -> None:
-        names = list(MODELS)
+        names = list(dict.fromkeys([*filter(str.islower, MODELS), self._first_model]))
         self._model = names[(names.index(self._model) + 1) % len(names)]
         self.menu.options = self._options()
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gdtui.common.errors import InputError
 from gdtui.engine import DataFit
 from gdtui.lab.setup import VIEWS
-from gdtui.settings import DATA_SETTINGS, DEFINITIONS, spelled
+from gdtui.settings import DEFINITIONS, shapes_problem, spelled
 from gdtui.settings.parts import METHODS
 from gdtui.text.palette import BLUE, FAINT
 from gdtui.tui.screens.actions import Action
@@ -16,7 +16,7 @@ from gdtui.tui.screens.main import problem
 from gdtui.tui.screens.main.state import State
 
 _ANSWERS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_FOR_DATA = (*DATA_SETTINGS, "scale", "batch", "epochs", "grow")
+_FOR_DATA = (*filter(shapes_problem, DEFINITIONS), "scale", "batch", "epochs", "grow")
 _SYMBOLS = {"alpha": "α", "beta": "β"}
 
 
@@ -36,7 +36,7 @@ _TYPED_OPTIONS = {
 
 
 def ask(state: State, name: str) -> None:
-    lab, about = state.lab, DEFINITIONS[name].metadata
+    lab, about = state.lab, DEFINITIONS[name]
     state.permit(name if name in ("alpha", "method") else None)
     if name in ("method", "x", "y"):
         (choose_method if name == "method" else problem.choose_columns)(state)
@@ -45,13 +45,13 @@ def ask(state: State, name: str) -> None:
         raise InputError(f"{_SYMBOLS.get(name, name)} does nothing here. It needs {need}.")
 
     def submit(typed: str) -> None:
-        value = typed if about["shape"] else _ANSWERS.get(typed.lower(), typed)
+        value = typed if about.shape else _ANSWERS.get(typed.lower(), typed)
         if name in _SYMBOLS and typed != "default":
             _take_numbers(typed, [name], lambda number: lab.change({name: number}))
         else:
             lab.change({name: None if typed == "default" else value})
 
-    advice = about["meaning"] + ("" if about["shape"] else " Type yes or no.")
+    advice = about.meaning + ("" if about.shape else " Type yes or no.")
     if name == "alpha":
         advice = "A number such as 0.05, 1e-3 or 1/20."
         if lab.scene and lab.scene.run.plan.scaled and not state.study:
@@ -92,7 +92,7 @@ def task_settings(state: State) -> list[str]:
 def page_settings(state: State) -> list[str]:
     """Those that the open task is about, that the page sets, or that the learner has changed."""
     lab = state.lab
-    given = lab.original.settings.given() | lab.setup.settings.given()
+    given = lab.original.settings.unusual() | lab.setup.settings.unusual()
     if lab.scene and isinstance(fit := lab.scene.problem, DataFit):
         given |= fit.settings.given()
     return list(dict.fromkeys([*task_settings(state), *given]))
@@ -114,7 +114,7 @@ def choose_setting(state: State) -> None:
         chosen = next((v for own in in_force if (v := getattr(own, name)) is not None), None)
         default = "default" if chosen is None else f"{spelled(chosen)} (default)"
         value = (default, FAINT) if given is None else (spelled(given), "")
-        meaning = DEFINITIONS[name].metadata["meaning"]
+        meaning = DEFINITIONS[name].meaning
         return Option([(f"{name:13}", ""), value], partial(ask, state, name), detail=meaning)
 
     options = []
@@ -177,7 +177,7 @@ def commands(state: State) -> list[Action]:
         state.lab.switch(method)
 
     settings = dict.fromkeys([*page_settings(state), *DEFINITIONS])
-    meanings = {name: DEFINITIONS[name].metadata["meaning"] for name in settings}
+    meanings = {name: DEFINITIONS[name].meaning for name in settings}
     typed = {name: option.meaning for name, option in _TYPED_OPTIONS.items()}
     return [
         *(entry("View", v, VIEWS.title(v), partial(_show_view, state, v)) for v in VIEWS),
