@@ -15,13 +15,15 @@ from gdtui.debug.finding import Conclusion, listed, short
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.cut_short import with_ending, without_report
-from gdtui.debug.rules.idle_tensors import backward_losses, idle_tensors
-from gdtui.debug.rules.no_steps import no_steps
+from gdtui.debug.rules.no_descent import backward_losses, idle_tensors, no_steps
 from gdtui.debug.rules.outcome import ending, first_step_table, steps_made
 from gdtui.debug.session import ProbeSession
 
 _MOST_DESCENTS = 4
 _LOSSES_IN_JSON = 200
+# The factors by which noise alone can make the end of a run look worse than its start.
+_NOISE_IN_A_STEP, _NOISE_IN_A_LOSS = 3, 1.3
+_EARLY_BATCHES = 20
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
@@ -103,9 +105,8 @@ def _judge(session: ProbeSession, source: Source) -> Diagnosis:
 
 
 def _apply_rules(evidence: ProgramEvidence) -> Diagnosis:
-    finding = next((found for rule in RULES if (found := rule(evidence))), None) or _no_fault(
-        evidence
-    )
+    found = (rule(evidence) for rule in RULES)
+    finding = next(filter(None, found), None) or _no_fault(evidence)
     descent = evidence.descent
     curve = evidence.drawn(evidence.loss_curve, descent) if evidence.loss_curve else None
     return Diagnosis(
@@ -124,11 +125,13 @@ def _no_fault(evidence: ProgramEvidence) -> Conclusion:
     names, curve = listed([*evidence.names.values()]), evidence.loss_curve
     seen = f"Your program updates {names} in {steps_made(evidence)}."
     table = first_step_table(evidence)
-    progress = evidence.curve.is_finite and evidence.end < evidence.start
+    improves = evidence.end < evidence.start
+    progress = evidence.curve.is_finite and improves
     if not curve and not evidence.measured.is_steady:  # The size of a noisy step says little.
-        progress = evidence.descent.slowing < 3
+        progress = evidence.descent.slowing < _NOISE_IN_A_STEP
     elif evidence.uses_batches:  # The loss of one batch says little too.
-        progress = evidence.end < 1.3 * max(evidence.start, np.median(evidence.curve.values[:20]))
+        early = max(evidence.start, np.median(evidence.curve.values[:_EARLY_BATCHES]))
+        progress = evidence.end < _NOISE_IN_A_LOSS * early
     if not progress or evidence.descent.count < 2:
         message = (
             f"{seen} {ending(evidence)}, which shows no progress. No change that gdtui tried "
@@ -136,14 +139,15 @@ def _no_fault(evidence: ProgramEvidence) -> Conclusion:
         )
         return Conclusion("unknown", "the cause was not found", message, table=table)
     if curve:
-        verb = (
-            "goes" if evidence.end >= evidence.start else "rises" if evidence.sense < 0 else "falls"
-        )
-        what = "The number that it maximises" if evidence.sense < 0 else "Its loss"
-        seen += (
-            f" {what} {verb} from {short(evidence.sense * evidence.start)} to "
-            f"{short(evidence.sense * evidence.end)}."
-        )
+        start, end = (short(evidence.sense * each) for each in (evidence.start, evidence.end))
+        if evidence.sense < 0 and improves:
+            seen += f" The number that it maximises rises from {start} to {end}."
+        elif evidence.sense < 0:
+            seen += f" The number that it maximises goes from {start} to {end}."
+        elif improves:
+            seen += f" Its loss falls from {start} to {end}."
+        else:
+            seen += f" Its loss goes from {start} to {end}."
     else:
         seen += f" It never computes a loss, so gdtui checked the steps alone. {ending(evidence)}."
     if not evidence.measured.surveys:

@@ -37,10 +37,7 @@ class LearnerProgram:
         return str(self.path.absolute())
 
     def source(self, file: str) -> str:
-        return self.cells if self.cells is not None and file == self.file else self._text(file)
-
-    def _text(self, file: str) -> str:
-        return "\n".join(self.lines(file))
+        return self.cells if self.cells and file == self.file else "\n".join(self.lines(file))
 
     def lines(self, file: str) -> list[str]:
         """The lines as the learner wrote them, read once so that a later save moves nothing."""
@@ -52,17 +49,20 @@ class LearnerProgram:
                 self._shown[file] = []
         return self._shown[file]
 
+    def _in_cell(self, place: Place) -> tuple[int, int] | None:
+        is_notebook = place.file == self.file and self.origins
+        return self.origins[min(place.line, len(self.origins)) - 1] if is_notebook else None
+
     def label(self, place: Place) -> int | str:
         """A line number, or "CELL:LINE" in a notebook."""
-        if place.file != self.file or not self.origins:
-            return place.line
-        return "{}:{}".format(*self.origins[min(place.line, len(self.origins)) - 1])
+        return "{}:{}".format(*cell) if (cell := self._in_cell(place)) else place.line
 
     def words(self, place: Place) -> str:
-        label = self.label(place)
-        if isinstance(label, str):
-            return "cell {}, line {}".format(*label.split(":"))
-        return f"line {label}" + f" of {Path(place.file).name}" * (place.file != self.file)
+        if cell := self._in_cell(place):
+            return "cell {}, line {}".format(*cell)
+        if place.file != self.file:
+            return f"line {place.line} of {Path(place.file).name}"
+        return f"line {place.line}"
 
 
 def is_program(path: Path) -> bool:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +37,9 @@ from _gdtui_probe.main import main
 main(int(sys.argv[2]))
 """
 
+# Gives a reading for each offset. It is empty where the program gave none.
+Ask = Callable[[Query], list[Reading]]
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -54,11 +57,6 @@ def find_python(named: str | None) -> str:
     raise InputError(f"There is no interpreter {named}. Give --python the path of a python.")
 
 
-def snapshot_before(run: Recording, tick: float) -> int | None:
-    earlier = {taken: index for index, taken in run.snapshots.items() if taken <= tick}
-    return earlier[max(earlier)] if earlier else None
-
-
 class ProbeSession:
     """One run of the program, and the snapshots that it left. Close it to let them go."""
 
@@ -72,8 +70,8 @@ class ProbeSession:
         self.status: int | None = None  # of a program that ended without a report
         self.timed_out = False
         self._head, self._tail, self._dropped = bytearray(), bytearray(), False
-        self._reported = False
-        self._lost: set[int] = set()
+        self._run: Recording | None = None
+        self._lost: set[Channel] = set()
         pairs = [socket.socketpair() for _ in range(_SNAPSHOTS + 1)]
         self._sockets = [ours for ours, _ in pairs]
         self._main, *self._channels = (Channel(each.fileno()) for each in self._sockets)
@@ -81,7 +79,6 @@ class ProbeSession:
         # A notebook runs in its own folder. A script runs where it was started.
         folder = program.path.parent if program.cells is not None else None
         probe = str(Path(__file__).with_name("probe"))
-        self._job = ProbeJob(program.file, program.cells, list(launch.arguments), theirs[1:])
         try:
             self._process = subprocess.Popen(
                 [launch.python, "-c", _START, probe, str(theirs[0])],
@@ -102,7 +99,9 @@ class ProbeSession:
         self._reader = threading.Thread(target=self._read_output, daemon=True)
         self._reader.start()
         with suppress(OSError):
-            self._main.send(self._job)
+            self._main.send(
+                ProbeJob(program.file, program.cells, list(launch.arguments), theirs[1:])
+            )
 
     def _read_output(self) -> None:
         assert self._process.stdout
@@ -116,7 +115,7 @@ class ProbeSession:
 
     @property
     def output(self) -> str:
-        gap = b"\n[The middle of the output is left out.]\n" * self._dropped
+        gap = b"\n[The middle of the output is left out.]\n" if self._dropped else b""
         return bytes(self._head + gap + self._tail).decode(errors="replace")
 
     def wait(self) -> Recording | None:
@@ -124,14 +123,13 @@ class ProbeSession:
         run: Recording | None = None
         if not self._await(self._main, self._deadline, "Running your program"):
             self.timed_out = self._process.poll() is None
-            strays = self._strays()
-            self._process.send_signal(signal.SIGTERM)
+            strays = self._ask_to_stop()
             if self._await(self._main, time.monotonic() + _GRACE_SECONDS, "Stopping your program"):
                 run = self._main.receive()
             self._stop(strays)
         else:
             run = self._main.receive()
-        self._reported = run is not None
+        self._run = run
         if run is None and not self.timed_out:
             self._stop([])
             self.status = self._process.returncode
@@ -153,8 +151,8 @@ class ProbeSession:
             self.on_progress(doing, (now - began) / (deadline - began))
         return False
 
-    def _strays(self) -> list[int]:
-        """Descendants that left the program's session, which a signal to its group would miss."""
+    def _ask_to_stop(self) -> list[int]:
+        """Returns the descendants that left its session, which a signal to its group would miss."""
         strays, family = [], [self._process.pid]
         with suppress(OSError):
             table = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True)
@@ -165,7 +163,9 @@ class ProbeSession:
                 family += [pid for pid, parent in parents.items() if parent == member]
         for pid in family:
             with suppress(OSError):
-                strays += [pid] * (os.getsid(pid) != self._process.pid)
+                if os.getsid(pid) != self._process.pid:
+                    strays.append(pid)
+        self._process.send_signal(signal.SIGTERM)
         return strays
 
     def _stop(self, strays: list[int]) -> None:
@@ -179,33 +179,38 @@ class ProbeSession:
     def close(self) -> None:
         for each in self._sockets[1:]:
             each.close()
-        if self._reported:  # It may still be saving its files.
+        if self._run:  # It may still be saving its files.
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(max(self._deadline - time.monotonic(), _GRACE_SECONDS))
         if self._process.poll() is None:
-            strays = self._strays()
-            self._process.send_signal(signal.SIGTERM)
-            self._stop(strays)
+            self._stop(self._ask_to_stop())
         self._sockets[0].close()
         self._reader.join(0.2)
 
     # Replays
 
-    def _send(self, snapshot: int, message: object) -> None:
+    def _snapshot_before(self, tick: float) -> Channel | None:
+        snapshots = self._run.snapshots if self._run else {}
+        earlier = {taken: index for index, taken in snapshots.items() if taken <= tick}
+        return self._channels[earlier[max(earlier)]] if earlier else None
+
+    def _send(self, snapshot: Channel, message: object) -> None:
         try:
-            self._channels[snapshot].send(message)
+            snapshot.send(message)
         except OSError:
             self._lost.add(snapshot)
 
-    def _receive(self, snapshot: int, plan: ReplayPlan) -> Any:
-        deadline = time.monotonic() + 4 * plan.seconds + 12
-        channel = self._channels[snapshot]
-        if snapshot in self._lost or not self._await(channel, deadline, "Trying changes"):
+    def _receive(self, snapshot: Channel, plan: ReplayPlan) -> Any:
+        deadline = time.monotonic() + plan.wall_seconds + _GRACE_SECONDS
+        if snapshot in self._lost or not self._await(snapshot, deadline, "Trying changes"):
             self._lost.add(snapshot)
             return None
-        return channel.receive()
+        return snapshot.receive()
 
-    def replay(self, snapshot: int, plan: ReplayPlan) -> Recording | None:
+    def replay(self, before: float, plan: ReplayPlan) -> Recording | None:
+        """Replays from the last snapshot that was taken `before` this tick."""
+        if not (snapshot := self._snapshot_before(before)):
+            return None
         self.on_progress("Trying changes", 0)
         self._send(snapshot, plan)
         run: Recording | None = self._receive(snapshot, plan)
@@ -214,31 +219,21 @@ class ProbeSession:
         return run
 
     @contextmanager
-    def held(self, snapshot: int, plan: ReplayPlan) -> Iterator["Held"]:
-        self._send(snapshot, plan)
-        held = Held(self, snapshot, plan, self._receive(snapshot, plan) is not None)
-        yield held
-        if held.is_open:
-            self._send(snapshot, None)
-            self._receive(snapshot, plan)
+    def held(self, before: float, plan: ReplayPlan) -> Iterator[Ask]:
+        """A replay that pauses at an update, and answers queries."""
+        snapshot = self._snapshot_before(before)  # None once the replay has ended
 
+        def receive() -> Any:
+            nonlocal snapshot
+            message = snapshot and self._receive(snapshot, plan)
+            snapshot = snapshot if message else None
+            return message
 
-@dataclass
-class Held:
-    """A replay that has paused at an update."""
+        def send(message: object, answers: int) -> list[Any]:
+            if snapshot:
+                self._send(snapshot, message)
+            return [receive() for _ in range(answers)]
 
-    session: ProbeSession
-    snapshot: int
-    plan: ReplayPlan
-    is_open: bool
-
-    def read(self, query: Query) -> list[Reading]:
-        """One reading for each offset. It is empty where the program gave none."""
-        readings = []
-        if self.is_open:
-            self.session._send(self.snapshot, query)
-        for _ in query.offsets:
-            reading = self.session._receive(self.snapshot, self.plan) if self.is_open else None
-            self.is_open = reading is not None
-            readings.append(reading or Reading([], {}))
-        return readings
+        send(plan, 1)
+        yield lambda query: [each or Reading([], {}) for each in send(query, len(query.offsets))]
+        send(None, 1)

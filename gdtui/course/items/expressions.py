@@ -22,6 +22,7 @@ _RANGES = ((0.05, 0.95), (-2, 2), (0.5, 4), (-5, 5), (0, 100), (-100, 100))
 _POINTS_IN_A_RANGE = 60
 _POINTS = 200
 _FEWEST_POINTS = 12
+_AGREEING = 0.98  # the least share of the points at which two forms must agree
 
 
 def read_expression(text: str, names: Collection[str] = ()) -> Node:
@@ -116,4 +117,6 @@ def agree(given: Vector, wanted: Vector, tolerance: float = 1e-7) -> bool:
         return False
     given, wanted = given[defined], wanted[defined]
     rounding = 1e-12 * (np.quantile(np.abs(wanted), 0.25) or 1)
-    return bool(np.mean(np.abs(given - wanted) <= tolerance * np.abs(wanted) + rounding) >= 0.98)
+    return bool(
+        np.mean(np.abs(given - wanted) <= tolerance * np.abs(wanted) + rounding) >= _AGREEING
+    )

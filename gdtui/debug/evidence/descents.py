@@ -21,6 +21,16 @@ class WatchedDescent:
     # Sums that carry something from step to step, such as a velocity, and whether each divides.
     memories: dict[int, bool] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        kept = [{step.number: step for step in chain.steps} for chain in self.chains]
+        numbers = sorted(set.intersection(*map(set, kept)))
+        rows = [[move for steps in kept for move in steps[n].moves] for n in numbers]
+        # For each step that was kept: its number, its tick, the parameters before it, and itself.
+        self.numbers: Array = np.array(numbers)
+        self.ticks: Array = np.array([kept[-1][n].tick for n in numbers])
+        self.points: Array = np.array([[v for move in row for v in move.old] for row in rows])
+        self.deltas: Array = np.array([[v for move in row for v in move.delta] for row in rows])
+
     @property
     def count(self) -> int:
         return min(chain.count for chain in self.chains)
@@ -61,33 +71,6 @@ class WatchedDescent:
         return len(self.owners) == sum(math.prod(shape) for shape in self.shapes.values())
 
     @cached_property
-    def _table(self) -> tuple[Array, Array, Array, Array]:
-        kept = [{step.number: step for step in chain.steps} for chain in self.chains]
-        numbers = sorted(set.intersection(*map(set, kept)))
-        rows = [[move for steps in kept for move in steps[n].moves] for n in numbers]
-        points = [[entry for move in row for entry in move.old] for row in rows]
-        deltas = [[entry for move in row for entry in move.delta] for row in rows]
-        ticks = [kept[-1][n].tick for n in numbers]
-        return np.array(numbers), np.array(ticks), np.array(points), np.array(deltas)
-
-    @property
-    def numbers(self) -> Array:
-        return self._table[0]
-
-    @property
-    def ticks(self) -> Array:
-        return self._table[1]
-
-    @property
-    def points(self) -> Array:
-        """The parameters before each kept step."""
-        return self._table[2]
-
-    @property
-    def deltas(self) -> Array:
-        return self._table[3]
-
-    @cached_property
     def sizes(self) -> Array:
         sizes: Array = np.nan_to_num(np.linalg.norm(self.deltas, axis=1), nan=np.inf, posinf=np.inf)
         return sizes
@@ -98,6 +81,9 @@ class WatchedDescent:
         if self.loop is None:
             return 0, self.ticks[-1]
         return self.loop.entered, self.loop.left or math.inf
+
+    def covers(self, tick: float) -> bool:
+        return self.window[0] <= tick <= self.window[1]
 
     @property
     def slowing(self) -> float:

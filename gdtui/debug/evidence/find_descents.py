@@ -7,6 +7,8 @@ from gdtui.debug.evidence.descents import WatchedDescent
 from gdtui.debug.evidence.source import Source, UpdateCode, factors, terms
 from gdtui.debug.probe.records import Chain, RecordedUpdate, Recording
 
+_LONG_CHAIN = 20  # steps
+
 
 def find_descents(source: Source) -> list[WatchedDescent]:
     """The best run of each loop that descends, the latest first."""
@@ -23,12 +25,12 @@ def find_descents(source: Source) -> list[WatchedDescent]:
     groups: list[list[Chain]] = []
     for chain in chains:
         group = next((each for each in reversed(groups) if _together(each, chain)), None)
-        groups.append([chain]) if group is None else group.append(chain)
+        if group is None:
+            groups.append(group := [])
+        group.append(chain)
     by_sites: dict[tuple[int, ...], list[WatchedDescent]] = {}
-    for group in groups:
-        by_sites.setdefault(tuple(c.site for c in group), []).append(
-            WatchedDescent(group, memories)
-        )
+    for descent in (WatchedDescent(group, memories) for group in groups):
+        by_sites.setdefault(tuple(descent.sites), []).append(descent)
     best = [_best_of(each) for each in by_sites.values()]
     repeated = [each for each in best if each.count > 1]
     return sorted(repeated or best, key=lambda each: -each.ticks[-1])
@@ -96,7 +98,9 @@ def _is_scaled(source: Source, code: UpdateCode, node: ast.AST) -> bool:
 
 def _is_long_chain_of_arrays(run: Recording, site: int) -> bool:
     chain = run.updates[site].chains[0]
-    return chain.link == "chain" and chain.count >= 20 and bool(chain.steps[0].moves[0].shape)
+    return (
+        chain.link == "chain" and chain.count >= _LONG_CHAIN and bool(chain.steps[0].moves[0].shape)
+    )
 
 
 def _memories(source: Source, codes: dict[int, UpdateCode]) -> dict[int, bool]:

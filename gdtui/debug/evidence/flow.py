@@ -18,11 +18,17 @@ _SIZES = {"shape", "size", "ndim", "dtype", "len", "range", "zeros_like", "ones_
 # Calls and attributes that give the same numbers in another form.
 _SAME_NUMBERS = {"T", "values", "data", "copy", "deepcopy", "to_numpy", "float", "item", "items"}
 _SAME_NUMBERS |= {"reshape", "ravel", "flatten", "transpose", "list", "reversed", "get", "tolist"}
+_PASSING_ON = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.IfExp)
+_CONTAINERS = (ast.List, ast.Tuple, ast.ListComp)
 _ADDING = {"append", "extend", "insert"}
 
 
 def called_name(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _constant(node: ast.AST | None) -> object:
+    return node.value if isinstance(node, ast.Constant) else None
 
 
 class Flow:
@@ -94,7 +100,7 @@ class Flow:
                 self._assign(target, value)
             case ast.Dict(keys=keys, values=entries):
                 for key, value in zip(keys, entries, strict=True):
-                    self._keys[value] = key.value if isinstance(key, ast.Constant) else None
+                    self._keys[value] = _constant(key)
             case ast.FunctionDef(args=arguments) | ast.Lambda(args=arguments):
                 for name, value in zip(
                     arguments.args[::-1], arguments.defaults[::-1], strict=False
@@ -107,19 +113,17 @@ class Flow:
         if isinstance(target, ast.Tuple | ast.List):
             for whole in self._results(value) if depth < 4 and self.callees(value) else [value]:
                 parts = getattr(whole, "elts", [])
-                if isinstance(whole, ast.Call) and called_name(whole) in ("zip", "enumerate"):
-                    parts = [ast.Constant(0)] * (called_name(whole) != "zip") + whole.args
+                if isinstance(whole, ast.Call) and called_name(whole) == "zip":
+                    parts = whole.args
+                elif isinstance(whole, ast.Call) and called_name(whole) == "enumerate":
+                    parts = [ast.Constant(0), *whole.args]
                 for index, each in enumerate(target.elts):
                     fits = len(parts) == len(target.elts)
                     self._assign(each, parts[index] if fits else whole, depth + 1)
         elif variable := self.variable(target):
             self._given[variable].append(value)
             if isinstance(target, ast.Subscript):
-                self._keys[value] = (
-                    getattr(target.slice, "value", None)
-                    if isinstance(target.slice, ast.Constant)
-                    else None
-                )
+                self._keys[value] = _constant(target.slice)
                 if variable[0] == _KEY:
                     self._assign(target.value, value)
 
@@ -257,13 +261,9 @@ class Flow:
                 return [owner] if owner and self.given(owner) else [*node.args[:1]]
             case ast.Attribute(attr=name) if not self.given(node) and name not in _SAME_NUMBERS:
                 return []
-            case ast.Name() | ast.Attribute() | ast.Subscript() | ast.Call() | ast.IfExp():
-                return self.inputs(node)
             case ast.Dict(values=entries):
                 return [*entries]
-            case ast.List() | ast.Tuple() | ast.ListComp():
-                return self.inputs(node)
-        return []
+        return self.inputs(node) if isinstance(node, _PASSING_ON + _CONTAINERS) else []
 
     def slice(self, node: ast.AST) -> list[ast.AST]:
         """Every expression that may reach `node`, nearest first."""

@@ -9,8 +9,7 @@ import numpy as np
 
 from gdtui.debug.evidence.curves import curve_of
 from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.flow import reached
-from gdtui.debug.evidence.measure import Survey, Surveyor, choose_entries, offsets_to_visit
+from gdtui.debug.evidence.measure import TINY, Survey, Surveyor, choose_entries, offsets_to_visit
 from gdtui.debug.probe.records import Gauge
 
 if TYPE_CHECKING:
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
 
 _MOST_CANDIDATES = 24
 _FEWEST_ENTRIES, _MOST_ENTRIES = 4, 12
+_EXACT = 0.999  # the least cosine between two directions that count as one
+_CLIMBING = 0.45  # the least cosine between the steps and the slopes of a number that they raise
 _WATCHING = 2  # A replay watches more than the run did.
 _FORK_SECONDS, _MESSAGE_SECONDS = 2e-3, 1e-4
 
@@ -62,42 +63,41 @@ class Measurements:
     @property
     def climbs(self) -> bool:
         slopes = self.slopes
-        return slopes is not None and bool(_cosines(self.steps, slopes)[:2].mean() > 0.45)
+        return slopes is not None and bool(_cosines(self.steps, slopes)[:2].mean() > _CLIMBING)
 
 
 def _cosines(steps: Array, slopes: Array) -> Array:
     lengths = np.linalg.norm(steps, axis=1) * np.linalg.norm(slopes, axis=1)
-    cosines: Array = (steps * slopes).sum(axis=1) / np.maximum(lengths, 1e-300)
+    cosines: Array = (steps * slopes).sum(axis=1) / np.maximum(lengths, TINY)
     return cosines
 
 
 def measure(evidence: "ProgramEvidence") -> Measurements:
     inside, after = _candidates(evidence)
     found = _measure(evidence, inside, after_loop=False)
-    if after and (found.loss is None or (found.is_steady and found.fit < 0.999)):
+    if after and (found.loss is None or (found.is_steady and found.fit < _EXACT)):
         later = _measure(evidence, after, after_loop=True)
         # A loss inside the loop has a curve, so it gives way only to one that clearly fits.
-        return later if later.loss and (found.loss is None or later.fit >= 0.999) else found
+        return later if later.loss and (found.loss is None or later.fit >= _EXACT) else found
     return found
 
 
 def _candidates(evidence: "ProgramEvidence") -> tuple[list[int], list[int]]:
     """Numbers that depend on the parameters and feed no step: in the loop, and after it."""
-    run, source, (began, ended) = evidence.run, evidence.source, evidence.descent.window
-    backward = [each.site for each in run.backwards if began <= each.tick <= ended]
-    if backward:
-        return backward[:1], []
+    run, source, descent = evidence.run, evidence.source, evidence.descent
+    if evidence.backwards:
+        return [evidence.backwards[0].site], []
     feeding, inside, after = set(evidence.feeding), [], []
     for site, series in run.series.items():
         node = source.node(site) if run.sites[site].kind == "value" else None
         if node is None or node in feeding or not evidence.depends(node):
             continue
-        ticks = evidence.descent.ticks
+        ticks = descent.ticks
         if len(ticks) > 1 and sum(ticks[0] < tick < ticks[1] for tick, _ in series) > 3:
             continue  # Only one row's part of the loss.
-        if any(began <= tick <= ended for tick, _ in series):
+        if any(descent.covers(tick) for tick, _ in series):
             inside.append(site)
-        elif series[-1][0] > ended and _follows_each_run(evidence, series):
+        elif series[-1][0] > descent.window[1] and _follows_each_run(evidence, series):
             after.append(site)
     return inside[:_MOST_CANDIDATES], after[:_MOST_CANDIDATES]
 
@@ -115,9 +115,7 @@ def _measure(evidence: "ProgramEvidence", sites: list[int], after_loop: bool) ->
     patience = 1 if after_loop else max((_gap(evidence, site) for site in sites), default=1)
     zero = np.zeros(len(descent.owners))
     visits = [zero, *offsets_to_visit(descent)]
-    # No site has this number, so the replay runs on until the gauges are read.
-    with evidence.held(until=-1 if after_loop else None) as held:
-        surveyor = Surveyor(held, descent, evidence.is_single, patience)
+    with evidence.held(after_loop=after_loop, patience=patience) as surveyor:
         first, again = surveyor.read([zero, zero], [], repeats=5)
         if len(first.steps) < 6 or repr(first.steps) != repr(again.steps):
             return Measurements(known)  # It cannot be replayed, or draws fresh randomness.
@@ -132,10 +130,8 @@ def _measure(evidence: "ProgramEvidence", sites: list[int], after_loop: bool) ->
             or surveys[2].slopes.keys() < getattr(surveys[1], "slopes", {}).keys()
         ):
             surveys[2] = surveyor.survey(-0.5 * visits[1], entries, gauges)
-    found = Measurements(
-        known, entries, [] if None in surveys else [*filter(None, surveys)], is_steady
-    )
-    found.wanders = wanders
+    complete = [] if None in surveys else [*filter(None, surveys)]
+    found = Measurements(known, entries, complete, is_steady, wanders)
     gauge = _best(evidence, found, gauges) if found.surveys else None
     if gauge:
         value = found.surveys[0].values.get(gauge)
@@ -143,24 +139,22 @@ def _measure(evidence: "ProgramEvidence", sites: list[int], after_loop: bool) ->
     elif not found.loss:
         # A loss that is NaN at the surveyed points has no slopes to be known by.
         broken = [site for site in sites if not math.isfinite(sum(v for _, v in run.series[site]))]
-        found.loss = (
-            Loss(broken[-1], after_loop) if broken and np.isfinite(descent.points).all() else None
-        )
+        if broken and np.isfinite(descent.points).all():
+            found.loss = Loss(broken[-1], after_loop)
     return found
 
 
 def _wanders(steps: Array) -> bool:
     """Momentum and a schedule change a held step smoothly, and along one line."""
     changes = np.diff(steps, axis=0)
-    return bool(_cosines(changes[1:], changes[:-1]).min() < 0.999)
+    return bool(_cosines(changes[1:], changes[:-1]).min() < _EXACT)
 
 
 def reading_seconds(evidence: "ProgramEvidence", patience: int) -> float:
     """About what a reading costs if it forks and waits so many steps. With 0 it does not fork."""
     each_step = evidence.run.seconds / max(evidence.descent.count, 20)
-    return (_FORK_SECONDS if patience else _MESSAGE_SECONDS) + (
-        patience or 2
-    ) * each_step * _WATCHING
+    overhead = _FORK_SECONDS if patience else _MESSAGE_SECONDS
+    return overhead + (patience or 2) * each_step * _WATCHING
 
 
 def _affordable(evidence: "ProgramEvidence", patience: int) -> int:
@@ -207,17 +201,12 @@ def _best(evidence: "ProgramEvidence", found: Measurements, gauges: list[Gauge])
     nodes = {gauge: evidence.source.node(gauge[0]) for gauge in gauges}
     for gauge in gauges:
         surveys = [each for each in found.surveys if gauge in each.slopes]
-        is_known = found.loss is not None
-        if not is_known and (len(surveys) < 2 or not _may_be_loss(surveys, gauge)):
+        if not (surveys if found.loss else len(surveys) > 1 and _may_be_loss(surveys, gauge)):
             continue
-        if not surveys:
-            continue
-        slopes, steps = (
-            np.array([s.slopes[gauge] for s in surveys]),
-            np.array([s.step for s in surveys]),
-        )
+        slopes = np.array([each.slopes[gauge] for each in surveys])
+        steps = np.array([each.step for each in surveys])
         fit = np.abs(_cosines(steps, slopes)[:2]).mean()
-        ratios = np.linalg.norm(steps, axis=1) / np.maximum(np.linalg.norm(slopes, axis=1), 1e-300)
+        ratios = np.linalg.norm(steps, axis=1) / np.maximum(np.linalg.norm(slopes, axis=1), TINY)
         proportional = bool(np.ptp(ratios) <= 1e-3 * ratios.max())
         curve = curve_of(evidence.run, evidence.descent, gauge[0], after_loop=False)
         length = min(len(curve.steps) if curve else 0, len(evidence.descent.numbers))
@@ -234,7 +223,7 @@ def _is_part(evidence: "ProgramEvidence", node: ast.AST | None, other: ast.AST |
     flow = evidence.flow
     return (
         node in flow.slice(other)
-        and node not in reached([other], flow.copies)
+        and node not in flow.aliases(other)
         and isinstance(other, ast.BinOp)
     )
 
@@ -252,7 +241,7 @@ def _may_be_loss(surveys: list[Survey], gauge: Gauge) -> bool:
         return False
     for order in (1, 2, np.inf):
         sizes = np.linalg.norm([each.step for each in surveys], order, axis=1)
-        ratios = np.abs(values) / np.maximum(sizes, 1e-300)
+        ratios = np.abs(values) / np.maximum(sizes, TINY)
         if np.ptp(ratios) <= 1e-6 * ratios.max():
             return False
     return True

@@ -3,12 +3,32 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gdtui.debug.evidence.descents import Array, WatchedDescent
 from gdtui.debug.probe.records import Gauge, Query, Reading
-from gdtui.debug.session import Held
+from gdtui.debug.session import Ask
+
+TINY = 1e-300  # keeps a divisor from being 0
+
+
+class Precision(NamedTuple):
+    """What can be told apart in the program's floats. Each is a share of a value's size."""
+
+    rounding: float
+    step_rounding: float  # of a whole step, which many operations have made
+    nudge: float  # for a slope from both sides
+    one_sided_nudge: float
+    same_step: float  # two steps that are this near count as one
+    same_slope: float  # a step that is this near to a multiple of the slope follows it
+    flat: float  # a curvature this small beside the greatest may be 0
+    digits: int  # two values that share so many count as one
+
+
+SINGLE = Precision(1e-7, 4e-7, 2e-3, 1e-3, same_step=1e-3, same_slope=0.05, flat=1e-3, digits=4)
+DOUBLE = Precision(1e-15, 1e-12, 1e-6, 1e-7, same_step=1e-9, same_slope=2e-3, flat=1e-6, digits=7)
 
 
 @dataclass
@@ -27,20 +47,16 @@ class Survey:
         """Of minus the Jacobian, ascending. For plain descent: the rate times the curvatures."""
         return np.sort(np.linalg.eigvals(-self.jacobian).real)
 
-    @property
-    def asymmetry(self) -> float:
-        """0 for the step of a true gradient. Entries that are clipped or idle are left out."""
-        return asymmetry(self.jacobian)
-
 
 def asymmetry(jacobian: Array) -> float:
+    """0 for the step of a true gradient. Entries that are clipped or idle are left out."""
     active = np.abs(jacobian).max(axis=1) > 0
     part = jacobian[np.ix_(active, active)]
     if not part.size:
         return 0.0
     scale = np.sqrt(np.abs(part).max(axis=1) * np.abs(part).max(axis=0))
     both = np.abs(part) + np.abs(part.T)
-    floor = 0.02 * np.sqrt(np.outer(scale, scale)) + 1e-300
+    floor = 0.02 * np.sqrt(np.outer(scale, scale)) + TINY
     return float((np.abs(part - part.T) / (both + floor)).max())
 
 
@@ -58,19 +74,24 @@ def choose_entries(descent: WatchedDescent, most: int) -> list[int]:
     return sorted(sorted(order, key=ranks.__getitem__)[:most])
 
 
+@dataclass
 class Surveyor:
-    def __init__(self, held: Held, descent: WatchedDescent, single: bool, patience: int) -> None:
-        self.held, self.descent, self.patience = held, descent, patience
-        self.rounding = 1e-7 if single else 1e-15
-        self.nudge = 2e-3 if single else 1e-6
+    """Reads a replay that is held at an update."""
 
-    def read(self, offsets: list[Array], gauges: list[Gauge], repeats: int = 1) -> list[Reading]:
-        query = Query([*map(self.descent.by_slot, offsets)], gauges, repeats, self.patience)
-        return self.held.read(query)
+    ask: Ask
+    descent: WatchedDescent
+    precision: Precision
+    patience: int
+
+    def read(
+        self, offsets: list[Array], gauges: list[Gauge], repeats: int = 1, isolated: bool = True
+    ) -> list[Reading]:
+        by_slot = [*map(self.descent.by_slot, offsets)]
+        return self.ask(Query(by_slot, gauges, repeats, self.patience, isolated))
 
     def survey(self, offset: Array, entries: list[int], gauges: list[Gauge]) -> Survey | None:
         point = self.descent.points[0] + offset
-        sizes = self.nudge * np.maximum(1.0, np.abs(point[entries]))
+        sizes = self.precision.nudge * np.maximum(1.0, np.abs(point[entries]))
         nudges = np.zeros((len(entries), len(offset)))
         nudges[range(len(entries)), entries] = sizes
         readings = self.read([offset, *(offset + nudges), *(offset - nudges)], gauges)
@@ -85,38 +106,28 @@ class Surveyor:
         free = np.abs(np.diag(held[up] - held[down]) / (2 * sizes) - 1) < 0.01
         steps = steps * free
         change = free * (steps[up] - steps[down]).T
-        change[np.abs(change) <= 4 * self.rounding * np.abs(steps[0])[:, None]] = 0
+        change[np.abs(change) <= 4 * self.precision.rounding * np.abs(steps[0])[:, None]] = 0
         jacobian = change / (2 * sizes)
         if not np.isfinite(jacobian).all():
             return None
         # A difference that rounding can explain is no asymmetry.
-        slack = (
-            self.rounding
-            * np.abs(steps[0]).max()
-            / sizes.min()
-            * (4 if self.rounding > 1e-9 else 1e3)
-        )
-        jacobian = np.where(
-            np.abs(jacobian - jacobian.T) < slack,
-            (jacobian + jacobian.T) / 2 * (jacobian != 0) * (jacobian.T != 0),
-            jacobian,
-        )
+        slack = self.precision.step_rounding * np.abs(steps[0]).max() / sizes.min()
+        mean = np.where((jacobian != 0) & (jacobian.T != 0), (jacobian + jacobian.T) / 2, 0)
+        jacobian = np.where(np.abs(jacobian - jacobian.T) < slack, mean, jacobian)
         survey = Survey(point[entries], steps[0], jacobian, {}, {}, {})
         for gauge in gauges:
             seen = np.array([each.gauges.get(gauge, math.nan) for each in readings])
             if np.isfinite(seen).all():
                 survey.values[gauge] = seen[0]
                 survey.slopes[gauge] = free * (seen[up] - seen[down]) / (2 * sizes)
-                survey.noise[gauge] = 8 * self.rounding * abs(seen[0]) / sizes
+                survey.noise[gauge] = 8 * self.precision.rounding * abs(seen[0]) / sizes
         return survey
 
 
 def offsets_to_visit(descent: WatchedDescent) -> tuple[Array, Array]:
     """Two points in general position: one near the start, and one near the end."""
-    start, noise = (
-        descent.points[0],
-        np.random.default_rng(0).uniform(0.3, 1, (2, len(descent.owners))),
-    )
+    start = descent.points[0]
+    noise = np.random.default_rng(0).uniform(0.3, 1, (2, len(start)))
     noise *= np.random.default_rng(1).choice([-1, 1], noise.shape)
     reach = np.maximum(np.abs(start), np.nan_to_num(np.abs(descent.deltas[0]), posinf=0))
     largest = reach.max()

@@ -13,15 +13,20 @@ import numpy as np
 from gdtui.debug.evidence.curves import LossCurve, curve_of, curve_of_steps, shortfall
 from gdtui.debug.evidence.descents import Array, WatchedDescent
 from gdtui.debug.evidence.loss import Measurements, measure
-from gdtui.debug.evidence.measure import Surveyor
+from gdtui.debug.evidence.measure import DOUBLE, SINGLE, Surveyor
 from gdtui.debug.evidence.rate import Rate, rate_at
 from gdtui.debug.evidence.source import Source, UpdateCode, factors
 from gdtui.debug.probe.records import Recording, ReplayPlan, Slot
 from gdtui.debug.probe.values import watched
-from gdtui.debug.session import Held, ProbeSession, snapshot_before
+from gdtui.debug.session import ProbeSession
 
 _SHORTEST_REPLAY, _LONGEST_REPLAY = 0.25, 3.0
 _POINTS_DRAWN = 20
+_EQUAL_STEPS = 0.02  # Adam's first steps are within this share of each other…
+_MOST_OF_THEM = 0.8  # …for at least this share of the parameters
+_FOLLOWS_SLOPES = 0.99  # the least fit of steps that climb a number on purpose
+_EXPLODED = 20  # early losses that grow by this factor are not averaged
+_LONGEST_DRAWN = 5  # seconds: a longer run is not read again only for its picture
 
 
 @dataclass(frozen=True)
@@ -44,36 +49,40 @@ class ProgramEvidence:
         self.scaled_trials: dict[float, Rerun | None] = {}
         self._seconds_left = 2 + self.run.seconds  # of processor time, for all the trials
         self._depends: dict[ast.AST, bool] = {}
+        self.codes = {site: code for site in descent.sites if (code := source.update(site))}
+        self.update_nodes = {n for code in self.codes.values() for n in (code.node, code.step)}
+        self.uses_optimiser = any(self.run.sites[s].kind == "optimiser" for s in descent.sites)
+        self.backwards = [each for each in self.run.backwards if descent.covers(each.tick)]
+        self.is_single = any(self.run.updates[site].single for site in descent.sites)
+        self.precision = SINGLE if self.is_single else DOUBLE
 
     # The program's own terms
 
     @cached_property
-    def codes(self) -> dict[int, UpdateCode]:
-        return {site: code for site in self.descent.sites if (code := self.source.update(site))}
-
-    @property
-    def uses_optimiser(self) -> bool:
-        return any(self.run.sites[site].kind == "optimiser" for site in self.descent.sites)
+    def keys(self) -> dict[Slot, str]:
+        """The index or key of each slot, where the program gives each its own."""
+        keys: dict[Slot, str] = {}
+        for chain in self.descent.chains:
+            labels = self.run.updates[chain.site].labels
+            labels = labels[chain.first_call % chain.period :][: chain.period]
+            if len(set(labels) - {""}) == chain.period:
+                keys |= {(chain.site, index): label for index, label in enumerate(labels)}
+        return keys
 
     @cached_property
     def names(self) -> dict[Slot, str]:
-        names = {}
-        for chain in self.descent.chains:
-            code, labels = self.codes.get(chain.site), self.run.updates[chain.site].labels
-            labels = labels[chain.first_call % chain.period :][: chain.period]
-            distinct = len(set(labels) - {""}) == chain.period
-            for index in range(chain.period):
-                if code is None:
-                    name = labels[index].strip("'") if distinct else f"parameter {index + 1}"
-                elif distinct and isinstance(code.place, ast.Subscript):
-                    name = f"{ast.unparse(code.place.value)}[{labels[index]}]"
-                elif listed := self._list_built_by(code):
-                    name = f"{listed}[{index}]"
-                else:
-                    name = ast.unparse(code.place).removesuffix(".data")
-                    name += f" #{index + 1}" * (chain.period > 1)
-                names[chain.site, index] = name
-        return names
+        return {slot: self._name(slot) for slot in self.descent.shapes}
+
+    def _name(self, slot: Slot) -> str:
+        (site, index), key = slot, self.keys.get(slot)
+        if (code := self.codes.get(site)) is None:
+            return key.strip("'") if key else f"parameter {index + 1}"
+        if key and isinstance(code.place, ast.Subscript):
+            return f"{ast.unparse(code.place.value)}[{key}]"
+        if listed := self._list_built_by(code):
+            return f"{listed}[{index}]"
+        name = ast.unparse(code.place).removesuffix(".data")
+        return f"{name} #{index + 1}" if (site, 1) in self.descent.shapes else name
 
     def _list_built_by(self, code: UpdateCode) -> str | None:
         """The w of `w = [old - rate * g for old, g in ...]`."""
@@ -85,12 +94,9 @@ class ProgramEvidence:
     @cached_property
     def entry_names(self) -> list[str]:
         return [
-            self.names[slot]
-            + (
-                str([int(i) for i in np.unravel_index(index, shape)])
-                if math.prod(shape) > 1
-                else ""
-            )
+            f"{self.names[slot]}{np.array(np.unravel_index(index, shape)).tolist()}"
+            if math.prod(shape) > 1
+            else self.names[slot]
             for slot, shape in self.descent.shapes.items()
             for index in watched(shape)
         ]
@@ -106,14 +112,17 @@ class ProgramEvidence:
     def varies_within_step(self, rate: Rate) -> bool:
         """Whether the slots of one update each have a rate of their own."""
         period = self.descent.chains[0].period
-        return len(set(rate.first_values[:period])) > 1
+        return len(set(rate.values[:period])) > 1
 
     @cached_property
     def is_adaptive(self) -> bool:
         """Whether it divides each slope by its own size, as Adam does."""
         first = np.abs(self.descent.deltas[0])
         first = first[first > 0]
-        equal = len(first) > 1 and np.mean(np.abs(first / np.median(first) - 1) < 0.02) > 0.8
+        equal = (
+            len(first) > 1
+            and np.mean(np.abs(first / np.median(first) - 1) < _EQUAL_STEPS) > _MOST_OF_THEM
+        )
         return any(self.descent.memories.values()) or (self.uses_optimiser and bool(equal))
 
     def depends(self, node: ast.AST) -> bool:
@@ -132,6 +141,10 @@ class ProgramEvidence:
         roots: list[ast.AST | None] = [code.step for code in self.codes.values()]
         roots += map(self.source.node, {each.site for each in self.run.backwards})
         return list(dict.fromkeys(n for root in roots if root for n in self.flow.slice(root)))
+
+    def feeding_step(self, site: int) -> list[ast.AST]:
+        """Every expression that may reach the step of one update, nearest first."""
+        return self.flow.slice(self.codes[site].step) if site in self.codes else []
 
     def reads_held_out(self, nodes: Iterable[ast.AST]) -> bool:
         """Whether `nodes` read data that no step reads, as a validation loss does."""
@@ -175,10 +188,6 @@ class ProgramEvidence:
         return covered and self.descent.is_whole and bool(self.measured.surveys)
 
     @property
-    def is_single(self) -> bool:
-        return any(self.run.updates[site].single for site in self.descent.sites)
-
-    @property
     def uses_batches(self) -> bool:
         """Whether the step changes by itself, and not only by a common factor or a memory."""
         return self.measured.wanders
@@ -197,7 +206,7 @@ class ProgramEvidence:
     def sense(self) -> float:
         """-1 if the steps climb the program's number, as they would a likelihood."""
         # A wrong gradient may climb too, but then it neither follows the slopes nor settles.
-        is_meant = self.measured.fit > 0.99 or self.descent.slowing < 1
+        is_meant = self.measured.fit > _FOLLOWS_SLOPES or self.descent.slowing < 1
         return -1.0 if self.measured.climbs and is_meant else 1.0
 
     @cached_property
@@ -212,7 +221,7 @@ class ProgramEvidence:
         if loss and loss.first is not None and self.loss_curve and not curve.is_noisy:
             return self.sense * loss.first
         early = curve.values[: 3 if curve.is_noisy and not self.measured.is_steady else 1]
-        return float(early.mean() if early.max() < 20 * abs(early[0]) else early[0])
+        return float(early.mean() if early.max() < _EXPLODED * abs(early[0]) else early[0])
 
     @property
     def end(self) -> float:
@@ -244,10 +253,9 @@ class ProgramEvidence:
 
     def replay(self, before: float = math.inf, **changes: Any) -> Recording | None:
         """`before` is the tick of the earliest thing that the changes touch."""
-        snapshot = snapshot_before(self.run, min(before, self.descent.ticks[0]))
         plan = self._plan(changes)
         plan.seconds = min(plan.seconds, max(self._seconds_left, _SHORTEST_REPLAY))
-        run = None if snapshot is None else self.session.replay(snapshot, plan)
+        run = self.session.replay(min(before, self.descent.ticks[0]), plan)
         self._seconds_left -= run.seconds if run else 0
         return run
 
@@ -279,13 +287,15 @@ class ProgramEvidence:
             return curve
         last = len(descent.numbers) - 1
         chosen = np.unique((np.linspace(0, 1, _POINTS_DRAWN) ** 2 * last).round().astype(int))
-        if not descent.is_whole or descent.shapes != self.descent.shapes or self.run.seconds > 5:
+        if (
+            not descent.is_whole
+            or descent.shapes != self.descent.shapes
+            or self.run.seconds > _LONGEST_DRAWN
+        ):
             return curve
-        with self.held(until=-1) as held:
+        with self.held(after_loop=True) as surveyor:
             offsets = descent.points[chosen] - self.descent.points[0]
-            readings = Surveyor(held, self.descent, self.is_single, 1).read(
-                [*offsets], [loss.gauge]
-            )
+            readings = surveyor.read([*offsets], [loss.gauge])
         values = [each.gauges.get(loss.gauge, math.nan) for each in readings]
         # A cure that changes the loss itself cannot be read through the program's own.
         if descent is not self.descent and not math.isclose(
@@ -295,21 +305,20 @@ class ProgramEvidence:
         return LossCurve(np.r_[descent.numbers[chosen], curve.steps], np.r_[values, curve.values])
 
     @contextmanager
-    def held(self, step: int = 0, until: int | None = None) -> Iterator[Held]:
-        snapshot = snapshot_before(self.run, self.descent.ticks[0])
-        plan = self._plan({"hold": step, "until": until, "steps": None})
-        if snapshot is None:
-            yield Held(self.session, 0, plan, is_open=False)
-        else:
-            with self.session.held(snapshot, plan) as held:
-                yield held
+    def held(
+        self, step: int = 0, after_loop: bool = False, patience: int = 1
+    ) -> Iterator[Surveyor]:
+        # No site has the number -1, so the replay runs on until the gauges are read.
+        plan = self._plan({"hold": step, "until": -1 if after_loop else None, "steps": None})
+        with self.session.held(self.descent.ticks[0], plan) as ask:
+            yield Surveyor(ask, self.descent, self.precision, patience)
 
     def steps_when_held(
         self, offsets: list[Array], repeats: int = 1, step: int = 0
     ) -> Array | None:
         """For each offset: the step at the pause, and then each one with the parameters held."""
-        with self.held(step) as held:
-            readings = Surveyor(held, self.descent, self.is_single, 1).read(offsets, [], repeats)
+        with self.held(step) as surveyor:
+            readings = surveyor.read(offsets, [], repeats)
         size = len(self.descent.owners)
         if any([*map(len, each.steps)] != [size] * (repeats + 1) for each in readings):
             return None

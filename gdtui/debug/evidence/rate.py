@@ -22,10 +22,13 @@ class Rate:
     name: str
     value: float
     place: Place
-    first_values: tuple[float, ...] = ()
+    values: tuple[float, ...] = ()
     text: str = ""  # as the update writes it
-    last: float | None = None
     changed_at: Place | None = None  # where a schedule changes it
+
+    @property
+    def last(self) -> float | None:
+        return self.values[-1] if self.values else None
 
 
 def rate_at(evidence: "ProgramEvidence", site: int) -> Rate | None:
@@ -57,8 +60,8 @@ def rate_at(evidence: "ProgramEvidence", site: int) -> Rate | None:
 
 def _multipliers(
     evidence: "ProgramEvidence", term: ast.AST, code: UpdateCode
-) -> Iterator[tuple[int, Rate]]:
-    """Each candidate, after a rank that puts named numbers first."""
+) -> Iterator[tuple[tuple[bool, ...], Rate]]:
+    """Each candidate, after a rank that puts named numbers first and data last."""
     source, flow = evidence.source, evidence.flow
     parts = [factor for factor, below in factors(term) if not below]
     carried = [source.update(site) for site in evidence.descent.memories]
@@ -81,29 +84,14 @@ def _multipliers(
             continue
         if is_named or value not in (0.5, 1, 2) or len(parts) == 2:
             name = ast.unparse(part) if is_named else "the rate"
-            rank = 2 if not is_named else 0 if value in literals else 1
             changes = np.diff([each.values[0] for each in seen[:8]])
-            rank += 3 * bool(len(changes) and changes.max() > 0 > changes.min())  # It is data.
+            is_data = bool(len(changes) and changes.max() > 0 > changes.min())
+            rank = (is_data, not is_named, is_named and value not in literals)
             values = tuple(abs(each.values[0]) for each in seen)
-            changed = [
-                n for n in flow.aliases(part)[1:] if evidence.in_loop(n) and _is_change(evidence, n)
-            ]
-            place, schedule = (
-                _written(evidence, part, value),
-                flow.place(changed[0]) if changed else None,
-            )
-            yield (
-                rank,
-                Rate(
-                    name,
-                    value,
-                    place,
-                    values,
-                    ast.unparse(part),
-                    values[-1] if values else None,
-                    schedule,
-                ),
-            )
+            changed = (n for n in flow.aliases(part)[1:] if evidence.in_loop(n))
+            schedule = next((flow.place(n) for n in changed if _is_change(evidence, n)), None)
+            place = _written(evidence, part, value)
+            yield rank, Rate(name, value, place, values, ast.unparse(part), schedule)
 
 
 def _is_change(evidence: "ProgramEvidence", node: ast.AST) -> bool:

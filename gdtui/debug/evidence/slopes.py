@@ -4,14 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.measure import asymmetry
+from gdtui.debug.evidence.measure import TINY, asymmetry
 from gdtui.debug.evidence.observed import ProgramEvidence
 
 UNSYMMETRIC = 0.05
-
-
-def _tolerance(evidence: ProgramEvidence) -> float:
-    return 0.05 if evidence.is_single else 2e-3
+_UNSYMMETRIC_IN_SINGLE = 0.3  # 32-bit floats blur the Jacobian
+_UNSYMMETRIC_AT_START = UNSYMMETRIC / 20  # beside UNSYMMETRIC at the end
+_UNEVEN_CYCLE = 0.2  # in the logarithms of the entries round a cycle of three
+_NEWTON_LIKE = 0.2  # how near to 1 the pulls of Newton's method are
+_KEEPS_LENGTH = 1e-4  # the most that a clipped step's length changes, as a share
+_SMALL_ENTRY = 1e-3  # of a Jacobian, as a share of the largest in its row
+_ZERO_ENTRY = 1e-7  # as a share of the largest of all
 
 
 def _noise(evidence: ProgramEvidence) -> Array:
@@ -29,10 +32,11 @@ def proportional(evidence: ProgramEvidence, slopes: Array) -> tuple[NDArray[np.b
     forms = [(steps[1:], slopes[1:]), (steps[1:] - steps[0], slopes[1:] - slopes[0])]
     fits = []
     for step, slope in forms[: 1 if evidence.measured.is_steady else 2]:
-        ratios = -(step * slope).sum(axis=0) / np.maximum((slope**2).sum(axis=0), 1e-300)
-        allowed = _tolerance(evidence) * np.abs(step)
+        ratios = -(step * slope).sum(axis=0) / np.maximum((slope**2).sum(axis=0), TINY)
+        allowed = evidence.precision.same_slope * np.abs(step)
         allowed += np.maximum(np.abs(ratios), np.median(np.abs(ratios))) * noise
-        allowed += 1e-3 * np.abs(step).max(axis=1, keepdims=True) * evidence.is_single
+        if evidence.is_single:
+            allowed += evidence.precision.same_step * np.abs(step).max(axis=1, keepdims=True)
         right = (np.abs(step + ratios * slope) <= allowed).all(axis=0)
         # A step that is always 0 is a multiple of anything.
         right &= step.any(axis=0) | (np.abs(slope) <= noise).all(axis=0)
@@ -44,11 +48,10 @@ def is_parallel(evidence: ProgramEvidence, slopes: Array) -> bool:
     """One factor for all entries, though it may differ between points, as with clipping."""
     steps, noises = evidence.measured.steps, _noise(evidence)
     for step, slope, noise in zip(steps[1:], slopes[1:], noises[1:], strict=True):
-        ratio = step @ slope / max(slope @ slope, 1e-300)
-        allowed = _tolerance(evidence) * (np.abs(step) + 0.01 * np.abs(step).max())
-        if (
-            np.abs(step - ratio * slope) > allowed + 4 * abs(ratio) * noise
-        ).any() or not step.any():
+        ratio = step @ slope / max(slope @ slope, TINY)
+        allowed = evidence.precision.same_slope * (np.abs(step) + 0.01 * np.abs(step).max())
+        allowed += 4 * abs(ratio) * noise
+        if (np.abs(step - ratio * slope) > allowed).any() or not step.any():
             return False
     return True
 
@@ -65,10 +68,9 @@ def has_penalty(evidence: ProgramEvidence, slopes: Array) -> bool:
         design[:, range(entries), range(1, 1 + entries)] = penalty
         flat = design.reshape(rows * entries, -1)
         fit = np.linalg.lstsq(flat, -steps.ravel(), rcond=None)[0]
-        exact = (
-            np.abs(flat @ fit + steps.ravel()).max() < _tolerance(evidence) * np.abs(steps).max()
-        )
-        if exact and fit[1:].min() > -0.01 * fit[1:].max():
+        left_over = np.abs(flat @ fit + steps.ravel()).max()
+        is_exact = left_over < evidence.precision.same_slope * np.abs(steps).max()
+        if is_exact and fit[1:].min() > -0.01 * fit[1:].max():
             return True
     return False
 
@@ -84,16 +86,18 @@ def is_unsymmetric(evidence: ProgramEvidence) -> bool:
     """At both points, and clearly at one. Clipping and Newton's method are so only at the start."""
     measured = [asymmetry(jacobian) for jacobian in jacobians(evidence) if jacobian.any()]
     if evidence.is_single:
-        return bool(measured) and min(measured) > 0.3
-    return bool(measured) and measured[0] > UNSYMMETRIC / 20 and measured[-1] > UNSYMMETRIC
+        return bool(measured) and min(measured) > _UNSYMMETRIC_IN_SINGLE
+    return bool(measured) and measured[0] > _UNSYMMETRIC_AT_START and measured[-1] > UNSYMMETRIC
 
 
 def breaks_cycles(jacobian: Array) -> bool:
     """Whether no choice of a rate for each entry could make it symmetric in size."""
     size = np.abs(jacobian)
-    size = np.where(size > 1e-3 * size.max(axis=1, keepdims=True), size, np.nan)
+    size = np.where(size > _SMALL_ENTRY * size.max(axis=1, keepdims=True), size, np.nan)
     turn = np.log(size) - np.log(size.T)
-    return bool((np.abs(turn[:, :, None] + turn[None, :, :] + turn.T[:, None, :]) > 0.2).any())
+    return bool(
+        (np.abs(turn[:, :, None] + turn[None, :, :] + turn.T[:, None, :]) > _UNEVEN_CYCLE).any()
+    )
 
 
 def has_other_explanation(evidence: ProgramEvidence) -> bool:
@@ -101,13 +105,14 @@ def has_other_explanation(evidence: ProgramEvidence) -> bool:
     surveys, both = evidence.measured.surveys[1:], jacobians(evidence)
     # A clipped or normalised step keeps its length.
     if any(
-        np.abs(s.step @ s.jacobian).max() < 1e-4 * np.abs(s.step).max() * np.abs(s.jacobian).max()
+        np.abs(s.step @ s.jacobian).max()
+        < _KEEPS_LENGTH * np.abs(s.step).max() * np.abs(s.jacobian).max()
         for s in surveys
     ):
         return True
-    if np.abs(surveys[1].eigenvalues - 1).max() < 0.2:
+    if np.abs(surveys[1].eigenvalues - 1).max() < _NEWTON_LIKE:
         return True  # Newton's method
-    signs = [np.sign(each) * (np.abs(each) > 1e-7 * np.abs(each).max()) for each in both]
+    signs = [np.sign(each) * (np.abs(each) > _ZERO_ENTRY * np.abs(each).max()) for each in both]
     mirrored = all((each == each.T).all() for each in signs)
-    is_full = np.linalg.matrix_rank(both[0], 1e-7 * np.abs(both[0]).max()) == len(both[0])
+    is_full = np.linalg.matrix_rank(both[0], _ZERO_ENTRY * np.abs(both[0]).max()) == len(both[0])
     return bool(mirrored and is_full and not any(map(breaks_cycles, both)))  # a rate for each

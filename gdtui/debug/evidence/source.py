@@ -34,9 +34,8 @@ class Source:
     def place(self, site: int) -> Place:
         return Place(self.run.sites[site].file, self.run.sites[site].line)
 
-    def words(self, where: int | ast.AST) -> str:
-        place = self.place(where) if isinstance(where, int) else self.flow.place(where)
-        return self.program.words(place)
+    def words(self, site: int) -> str:
+        return self.program.words(self.place(site))
 
     @cached_property
     def _sites(self) -> dict[tuple[ast.AST | None, str], int]:
@@ -69,14 +68,9 @@ class Source:
         match node := self.node(site):
             case ast.AugAssign(target=place, op=op, value=step):
                 return UpdateCode(node, place, step, isinstance(op, ast.Add))
-            case ast.BinOp(op=op, right=step):
-                moved = moved_place(node, self._target(node))
-                decays = moved is not None and moved_place(node, None) is None
-                return (
-                    UpdateCode(node, moved, step, isinstance(op, ast.Add), decays)
-                    if moved
-                    else None
-                )
+            case ast.BinOp(op=op, right=step) if moved := moved_place(node, self._target(node)):
+                decays = moved_place(node, None) is None
+                return UpdateCode(node, moved, step, isinstance(op, ast.Add), decays)
             case ast.Call(func=ast.Attribute(value=owner, attr=name), args=[first, *rest]):
                 if name.endswith("_"):
                     return UpdateCode(node, owner, node, name.startswith("add"))

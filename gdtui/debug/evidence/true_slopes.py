@@ -8,7 +8,6 @@ from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.loss import reading_seconds
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.probe.records import Query
 
 _SECONDS = 0.5
 _LEAST_ROUNDS = 12
@@ -23,17 +22,16 @@ def with_true_slopes(evidence: ProgramEvidence, rate: float) -> Rerun | None:
         return None
     if evidence.uses_batches:
         return None  # Each reading would see only one batch.
-    gauge, nudge = loss.gauge, 1e-3 if evidence.is_single else 1e-7
+    gauge, nudge = loss.gauge, evidence.precision.one_sided_nudge
     # One process can serve every reading only if all its steps see the same rows.
     isolated = loss.after_loop or not evidence.measured.is_steady
     seconds = _SECONDS + min(evidence.run.seconds / 2, 3)
     offset, losses = np.zeros(size), list[float]()
-    with evidence.held(until=-1 if loss.after_loop else None) as held:
+    with evidence.held(after_loop=loss.after_loop, patience=loss.patience) as surveyor:
 
         def read(offsets: list[Array]) -> Array:
-            query = Query([*map(descent.by_slot, offsets)], [gauge], 1, loss.patience, isolated)
-            values = [each.gauges.get(gauge, math.nan) for each in held.read(query)]
-            return np.multiply(evidence.sense, values)
+            readings = surveyor.read(offsets, [gauge], isolated=isolated)
+            return np.multiply(evidence.sense, [r.gauges.get(gauge, math.nan) for r in readings])
 
         step, spent = np.zeros(size), 0.0
         while len(losses) <= descent.count and rate > 1e-30:

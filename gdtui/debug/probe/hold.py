@@ -121,7 +121,7 @@ class Hold:
                 break
             if os.waitpid(child, 0)[1]:
                 channel.send(Reading([], {}))
-        signal.alarm(int(4 * plan.seconds) + 10)
+        signal.alarm(plan.wall_seconds)
         signal.setitimer(signal.ITIMER_PROF, plan.seconds)
         self._began, self._answered = number, False
         self._steps, self._targets, self._gauges = [], {}, {}

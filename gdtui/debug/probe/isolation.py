@@ -123,8 +123,8 @@ def _restrict_in_kernel() -> None:
     version = libc.syscall(create_ruleset, None, ctypes.c_size_t(0), 1)
     if version < 1:
         return
-    writing = write_file | truncate * (version >= 3)
-    handled = struct.pack("QQ", writing | remove_or_make, bind_or_connect * (version >= 4))
+    writing = write_file | truncate if version >= 3 else write_file
+    handled = struct.pack("QQ", writing | remove_or_make, bind_or_connect if version >= 4 else 0)
     ruleset = libc.syscall(create_ruleset, handled, ctypes.c_size_t(len(handled)), 0)
     nowhere = os.open(os.devnull, os.O_RDONLY)
     libc.syscall(add_rule, ruleset, 1, struct.pack("=Qi", writing, nowhere), 0)

@@ -131,13 +131,7 @@ class Recorder:
         if self.replay and self.replay.stays(site, returns):
             return False
         loop, sites = self.top, self.run.sites
-        while loop:
-            around = sites[loop.site]
-            if (
-                around.file != sites[site].file
-                or not around.line <= sites[site].line <= around.span[2]
-            ):
-                break
+        while loop and sites[loop.site].holds(sites[site]):
             loop.exit = site
             self.run.exited.setdefault(loop.site, loop)
             loop = loop.parent if returns else None

@@ -25,6 +25,9 @@ class Site(NamedTuple):
     def line(self) -> int:
         return self.span[0]
 
+    def holds(self, other: Site) -> bool:
+        return self.file == other.file and self.line <= other.line <= self.span[2]
+
 
 class Excerpt(NamedTuple):
     """Up to 64 entries of a number or an array."""
@@ -85,7 +88,6 @@ class RecordedUpdate:
     labels: list[str] = field(default_factory=list)  # the index or name of each call, in order
     grown: tuple[tuple[int, ...], tuple[int, ...]] | None = None  # a shape, and what it became
     single: bool = False  # 32-bit floats
-    abandoned: bool = False  # it started again too often to be followed
 
 
 class Backward(NamedTuple):
@@ -154,6 +156,11 @@ class ReplayPlan:
     force_step: bool = False
     # Pause at this step, and answer queries.
     hold: int | None = None
+
+    @property
+    def wall_seconds(self) -> int:
+        """`seconds` is processor time. This ends a replay that only waits."""
+        return int(4 * self.seconds) + 10
 
 
 @dataclass

@@ -86,10 +86,7 @@ class Replay:
         loop, sites = self.recorder.top, self.recorder.run.sites
         while returns and loop and not self._is_ours(loop):
             loop = loop.parent
-        if loop is None or not self._is_ours(loop):
-            return False
-        around = sites[loop.site]
-        return around.file == sites[site].file and around.line <= sites[site].line <= around.span[2]
+        return loop is not None and self._is_ours(loop) and sites[loop.site].holds(sites[site])
 
     def left(self, loop: Loop, error: object) -> bool:
         if not self._is_ours(loop) or not (error is None or isinstance(error, Leave)):
@@ -118,11 +115,8 @@ class Replay:
         return cures.standardised(value) if site in self.plan.standardise_at else value
 
     def operand(self, site: int, side: int, value: Any) -> Any:
-        return (
-            cures.relabelled(value, self.plan.relabel)
-            if (site, side) in self.plan.relabel_at
-            else value
-        )
+        is_label = (site, side) in self.plan.relabel_at
+        return cures.relabelled(value, self.plan.relabel) if is_label else value
 
     def aligned(self, site: int, left: Any, right: Any) -> Any:
         if site in self.plan.divisors_at:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import copy
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 # Library functions that reorder rows or draw them at random.
@@ -256,19 +257,16 @@ class Rewriter(ast.NodeTransformer):
 
 
 def rewritten(tree: ast.Module, new_site: NewSite, is_main: bool) -> ast.Module:
-    imports = (ast.Import, ast.ImportFrom, ast.Pass)  # A notebook's magics have become `pass`.
-    start = next(
-        (
-            index
-            for index, each in enumerate(tree.body)
-            if not isinstance(each, imports)
-            and not isinstance(getattr(each, "value", 0), ast.Constant)
-        ),
-        len(tree.body),
-    )
-    rewriter = Rewriter(new_site)
-    head, rest = (
-        rewriter.visit(ast.Module(part, [])).body for part in (tree.body[:start], tree.body[start:])
-    )
-    tree.body = head + [ast.Expr(_hook("begin"))] * is_main + rest
+    body, rewriter = tree.body, Rewriter(new_site)
+    imports = list(takewhile(_is_preamble, body))
+    tree.body = rewriter.visit(ast.Module(body[: len(imports)], [])).body
+    if is_main:
+        tree.body.append(ast.Expr(_hook("begin")))
+    tree.body += rewriter.visit(ast.Module(body[len(imports) :], [])).body
     return ast.fix_missing_locations(tree)
+
+
+def _is_preamble(statement: ast.stmt) -> bool:
+    """An import, a docstring, a constant, or the `pass` that a notebook's magic has become."""
+    is_constant = isinstance(getattr(statement, "value", None), ast.Constant)
+    return is_constant or isinstance(statement, (ast.Import, ast.ImportFrom, ast.Pass))

@@ -95,7 +95,7 @@ class Snapshots:
             while plan := channel.receive():
                 child = fork()
                 if not child:
-                    signal.alarm(int(4 * plan.seconds) + 10)
+                    signal.alarm(plan.wall_seconds)
                     isolation.isolate(positions)
                     if "numpy" in sys.modules:
                         sys.modules["numpy"].seterr(all="ignore")

@@ -103,7 +103,8 @@ class Track:
         links: list[tuple[str, Link]] = [("chain", _follows)]
         if last_chance:
             links += [("stuck", _stuck), ("truncated", _truncated)]
-            links += [("chain", _nearly_follows)] * (self.kind not in ("sum", "sums"))
+            if self.kind not in ("sum", "sums"):
+                links.append(("chain", _nearly_follows))
         for name, link in links:
             found = self._period(link, last_chance, ended)
             if found:
@@ -156,7 +157,7 @@ class Track:
         may_restart, self._continues = not (self._moves or self._continues), False
         if may_restart and self._last and self._restarts(chain, self._last.moves[0], move):
             if len(self.update.chains) >= _MOST_RESTARTS:
-                self.alive, self.update.abandoned = False, True
+                self.alive = False
                 return
             chain = Chain(self.site, chain.link, call, chain.period, loop)
             self._open(chain)

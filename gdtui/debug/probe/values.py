@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 import sys
 from functools import lru_cache
@@ -45,9 +46,7 @@ def shape_of(value: Any) -> tuple[int, ...]:
 @lru_cache(maxsize=256)
 def watched(shape: tuple[int, ...]) -> list[int]:
     """Flat indices: all of a small array, and an even grid over a large one."""
-    size = 1
-    for length in shape:
-        size *= length
+    size = math.prod(shape)
     if size <= WATCHED:
         return list(range(size))
     width = shape[-1]

@@ -30,7 +30,7 @@ def gradient_nodes(
     if code is None:
         return []
     places = {flow.variable(n) for c in evidence.codes.values() for n in flow.aliases(c.place)[:1]}
-    updates = {n for each in evidence.codes.values() for n in (each.node, each.step)} - {code.step}
+    updates = evidence.update_nodes - {code.step}
 
     def inputs(node: ast.AST) -> list[ast.AST]:
         return [] if flow.variable(node) in places or node in updates else flow.inputs(node)
@@ -50,7 +50,7 @@ def reading_line(evidence: ProgramEvidence, late: Slot, early: list[Slot]) -> Pl
     moved = {
         flow.variable(evidence.codes[site].place) for site, _ in early if site in evidence.codes
     }
-    for node in flow.slice(code.step) if code else []:
+    for node in evidence.feeding_step(late[0]):
         if code and flow.variable(node) in moved and flow.scope(node) is flow.scope(code.node):
             return flow.place(node)
     return update_line(evidence, [late])
@@ -94,7 +94,7 @@ def forward_pass(evidence: ProgramEvidence) -> set[ast.AST]:
     """What reaches the loss without first changing a parameter."""
     flow, loss = evidence.flow, evidence.measured.loss
     node = loss and evidence.source.node(loss.site)
-    ends = {each for code in evidence.codes.values() for each in (code.node, code.step)}
+    ends = evidence.update_nodes
     return set(reached([node] if node else [], lambda each: set(flow.inputs(each)) - ends))
 
 
@@ -103,9 +103,8 @@ def _is_in_helper(evidence: ProgramEvidence, node: ast.AST, suspects: list[ast.A
     flow = evidence.flow
     products = (each for each in suspects if isinstance(each, ast.BinOp))
     calls = (factor for each in products for factor, _ in factors(each))
-    return any(flow.scope(node) in flow.callees(call) for call in calls) and _is_one_line(
-        flow.scope(node)
-    )
+    function = flow.scope(node)
+    return any(function in flow.callees(call) for call in calls) and _is_one_line(function)
 
 
 def _is_one_line(function: ast.AST) -> bool:
@@ -139,9 +138,10 @@ def _is_data(seen: list[Excerpt]) -> bool:
 def _own_part(evidence: ProgramEvidence, slot: Slot) -> ast.AST | None:
     """Where one update serves several slots: the slope that goes under this one's index or key."""
     flow, code = evidence.flow, evidence.codes.get(slot[0])
-    label = evidence.names[slot].partition("[")[2].strip("]'") or str(slot[1])
     if code is None or (slot[0], 1) not in evidence.descent.shapes:
         return None
+    own_key = evidence.keys.get(slot) if isinstance(code.place, ast.Subscript) else None
+    label = own_key.strip("'") if own_key else str(slot[1])
     for node in gradient_nodes(evidence, slot[0]):
         holder = flow.parents[node]
         parts: list[ast.AST] = getattr(holder, "elts", [])
@@ -184,19 +184,16 @@ def sign_line(evidence: ProgramEvidence, wrong: set[Slot]) -> Place:
 
 
 def _product_parts(node: ast.AST) -> list[ast.AST]:
-    is_product = isinstance(node, ast.BinOp) and isinstance(
-        node.op, ast.Mult | ast.Div | ast.MatMult
-    )
-    if not is_product:
-        return [node]
-    return [part for child in ast.iter_child_nodes(node) for part in _product_parts(child)]
+    match node:
+        case ast.BinOp(op=ast.Mult() | ast.Div() | ast.MatMult()):
+            return _product_parts(node.left) + _product_parts(node.right)
+    return [node]
 
 
 def made_before(evidence: ProgramEvidence, node: ast.AST) -> list[ast.AST]:
     """The expressions that gave `node` its value before the first update, the latest first."""
     source, first = evidence.source, evidence.descent.ticks[0]
-    updates = {each for code in evidence.codes.values() for each in (code.node, code.step)}
-    found = [each for each in evidence.flow.origins(node) if each not in updates]
+    found = [each for each in evidence.flow.origins(node) if each not in evidence.update_nodes]
     timed = [(ran[0], each) for each in found if (ran := source.ran(each)) and ran[0] <= first]
     return [each for _, each in sorted(timed, key=lambda pair: -pair[0])]
 

@@ -11,6 +11,12 @@ from gdtui.debug.rules.outcome import cure, steps_made, tried
 
 _STEPS_TRIED = 2000
 _FEW_STEPS = 30
+_HANDFUL = 10  # steps: too few to have stopped on purpose
+_AT_REST = 0.02  # the most drift of a replay that has found a minimum
+_SLOWED = 0.2  # the most that its last steps may be, as a share of its first
+_MUCH = 0.1  # a share of the loss, of its fall or of the way that is too much to leave
+_MUCH_IF_PLANNED = 0.25  # of the fall, where the learner chose more than a handful of steps
+_MUCH_IF_ENDLESS = 0.45  # of the fall, where the replay finds no minimum either
 
 
 def leaves_early(evidence: ProgramEvidence) -> Conclusion | None:
@@ -19,9 +25,14 @@ def leaves_early(evidence: ProgramEvidence) -> Conclusion | None:
     if loop is None or loop.exit is None:
         return None
     test = exit_test(evidence.source, loop)
-    if test and count > 10 and _watches_held_out(evidence, test):
+    if test and count > _HANDFUL and _watches_held_out(evidence, test):
         return None  # Early stopping, on purpose.
-    if test and count > 10 and _is_target(evidence, test) and evidence.end < 0.1 * evidence.start:
+    if (
+        test
+        and count > _HANDFUL
+        and _is_target(evidence, test)
+        and evidence.end < _MUCH * evidence.start
+    ):
         return None
     planned = loop.planned if loop is evidence.descent.loop else None
     steps = min(planned or max(_STEPS_TRIED, 20 * count), 10**6)
@@ -51,9 +62,9 @@ def too_few_steps(evidence: ProgramEvidence) -> Conclusion | None:
     if _left_early(evidence):
         return None
     trial = evidence.trial(keep_going=True, steps=50 * count)
-    if trial is None or not trial.descent.slowing < 0.2:
+    if trial is None or not trial.descent.slowing < _SLOWED:
         return None
-    if not _leaves_out(evidence, trial, 0.1 if count <= 10 else 0.25):
+    if not _leaves_out(evidence, trial, _MUCH if count <= _HANDFUL else _MUCH_IF_PLANNED):
         return None
     message = (
         f"The loop makes only {steps_made(evidence)}, and the descent is far from finished. "
@@ -97,17 +108,19 @@ def _carried_on(evidence: ProgramEvidence, trial: Rerun) -> str:
 
 def _leaves_out(evidence: ProgramEvidence, trial: Rerun, share: float) -> bool:
     """A loss with no minimum, such as that of separable classes, can always be lowered further."""
-    return evidence.shortfall(trial) > (share if trial.descent.drift < 0.02 else 0.45)
+    return evidence.shortfall(trial) > (
+        share if trial.descent.drift < _AT_REST else _MUCH_IF_ENDLESS
+    )
 
 
 def _is_far_off(evidence: ProgramEvidence, trial: Rerun) -> bool:
-    if _leaves_out(evidence, trial, 0.1):
+    if _leaves_out(evidence, trial, _MUCH):
         return True
     # Otherwise the loss must be several times too high, with a long way still to go.
     start, stop = evidence.descent.points[[0, -1]]
     rest = trial.descent.points[-1]
-    far = trial.descent.drift < 0.02 and math.dist(rest, stop) > 0.1 * math.dist(rest, start)
-    return (far or evidence.descent.count <= 10) and evidence.is_better(trial, 0.1)
+    far = trial.descent.drift < _AT_REST and math.dist(rest, stop) > _MUCH * math.dist(rest, start)
+    return (far or evidence.descent.count <= _HANDFUL) and evidence.is_better(trial, _MUCH)
 
 
 def _left_early(evidence: ProgramEvidence) -> Loop | None:
@@ -124,7 +137,9 @@ def _used_its_steps(evidence: ProgramEvidence, loop: Loop) -> bool:
     if test is None or count <= 2:
         return False
     numbers = [node.value for node in evidence.flow.slice(test) if isinstance(node, ast.Constant)]
-    is_limit = any(isinstance(n, int | float) and n >= 10 and abs(n - count) <= 2 for n in numbers)
+    is_limit = any(
+        isinstance(n, int | float) and n >= _HANDFUL and abs(n - count) <= 2 for n in numbers
+    )
     return is_limit or not evidence.depends(test)
 
 

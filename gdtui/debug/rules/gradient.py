@@ -12,7 +12,7 @@ import numpy as np
 
 from gdtui.debug.evidence import slopes as compare
 from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.measure import asymmetry
+from gdtui.debug.evidence.measure import TINY, asymmetry
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.evidence.true_slopes import with_true_slopes
 from gdtui.debug.finding import Conclusion, short
@@ -21,6 +21,16 @@ from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import cure, ending, first_step_table, names_of, tried
 
 _HEADLINE = "the gradient does not match the loss"
+_ANY_GAIN = 1e-5  # of the fall: enough where the steps are known to be no gradient
+_GAIN_ON_A_FORMULA = 1e-4  # of the fall
+_GAIN_ON_DATA = 0.15, 3.0  # by share or by ratio, since the printed loss may be another
+_GAIN_FROM_FACTORS = 0.05, 1.5  # by share or by ratio
+_NEWTON_LIKE = 0.05  # how near to 1 the pulls of Newton's method are
+_SLOWED = 0.05  # the last steps' size, as a share of the first steps'
+_STOPPED = 1e-3  # the same share, for a run that is at rest
+_LEVEL = 0.1  # the slope at the end, as a share of that at the start
+_WEAKEST_PULL = 1e-3  # as a share of the strongest, at a true minimum
+_LOWEST_FACTOR, _HIGHEST_FACTOR = 0.7, 1.4  # between which two slopes are scaled alike
 
 
 def wrong_gradient(evidence: ProgramEvidence) -> Conclusion | None:
@@ -40,10 +50,10 @@ def wrong_gradient(evidence: ProgramEvidence) -> Conclusion | None:
     if not unsymmetric and _uses_data(evidence) and compare.has_penalty(evidence, slopes):
         return None
     known = np.abs(ratios[right & (ratios != 0)])
-    own = math.hypot(*evidence.measured.steps[1]) / max(math.hypot(*slopes[1]), 1e-300)
+    own = math.hypot(*evidence.measured.steps[1]) / max(math.hypot(*slopes[1]), TINY)
     trial = with_true_slopes(evidence, float(np.median(known) if len(known) else own or 0.01))
     if unsymmetric:
-        is_fault = evidence.shortfall(trial) > 1e-5 or not _has_arrived(evidence, slopes)
+        is_fault = evidence.shortfall(trial) > _ANY_GAIN or not _has_arrived(evidence, slopes)
     else:
         is_fault = _falls_short(evidence, trial) and _points_elsewhere(evidence, slopes)
     return _mismatch(evidence, set(np.flatnonzero(~right).tolist()), trial) if is_fault else None
@@ -51,19 +61,19 @@ def wrong_gradient(evidence: ProgramEvidence) -> Conclusion | None:
 
 def _points_elsewhere(evidence: ProgramEvidence, slopes: Array) -> bool:
     """With one parameter, any step is parallel to the slope. It is wrong if it rests elsewhere."""
-    if np.abs(evidence.measured.surveys[2].eigenvalues - 1).max() < 0.05:
+    if np.abs(evidence.measured.surveys[2].eigenvalues - 1).max() < _NEWTON_LIKE:
         return False  # Newton's method, which may be looking for a root of the number.
     directions = np.sign(evidence.measured.steps[:, 0] * slopes[:, 0])
     disagree = directions.max() > 0 > directions.min()
-    return slopes.shape[1] > 1 or evidence.descent.slowing < 0.05 or disagree
+    return slopes.shape[1] > 1 or evidence.descent.slowing < _SLOWED or disagree
 
 
 def _has_arrived(evidence: ProgramEvidence, slopes: Array) -> bool:
     """Whether it came to rest where the loss is level, as Newton's method and its kin do."""
     lengths = np.linalg.norm(slopes, axis=1)
-    is_level = bool(lengths[2] < 0.1 * lengths[:2].max())
+    is_level = bool(lengths[2] < _LEVEL * lengths[:2].max())
     pulls = evidence.measured.surveys[2].eigenvalues
-    rests = evidence.descent.slowing < 1e-3 and pulls[0] > 1e-3 * pulls[-1]
+    rests = evidence.descent.slowing < _STOPPED and pulls[0] > _WEAKEST_PULL * pulls[-1]
     return is_level and (rests or not evidence.measured.is_steady) and evidence.end < evidence.start
 
 
@@ -81,8 +91,8 @@ def _uses_data(evidence: ProgramEvidence) -> bool:
 
 def _falls_short(evidence: ProgramEvidence, trial: Rerun | None) -> bool:
     if not _uses_data(evidence):  # A formula has no second loss to be confused with.
-        return evidence.shortfall(trial) > 1e-4
-    return evidence.is_better(trial, 0.15, 3.0) and not evidence.reads_held_out(
+        return evidence.shortfall(trial) > _GAIN_ON_A_FORMULA
+    return evidence.is_better(trial, *_GAIN_ON_DATA) and not evidence.reads_held_out(
         blame.forward_pass(evidence)
     )
 
@@ -142,9 +152,13 @@ def _uneven_factors(evidence: ProgramEvidence, ratios: Array) -> Conclusion | No
         return None
     # The factor nearest to the named rate is taken to be the intended one.
     usual = min(factors.values(), key=lambda factor: abs(math.log(factor / rate.value)))
-    wrong = {slot for slot, factor in factors.items() if not 0.7 < factor / usual < 1.4}
+    wrong = {
+        slot
+        for slot, factor in factors.items()
+        if not _LOWEST_FACTOR < factor / usual < _HIGHEST_FACTOR
+    }
     trial = evidence.trial(scale={slot: usual / factors[slot] for slot in wrong}) if wrong else None
-    if not evidence.is_better(trial, 0.05, 1.5):
+    if not evidence.is_better(trial, *_GAIN_FROM_FACTORS):
         return None
     message = (
         f"Beside the other slopes, the slope for {names_of(evidence, wrong)} is "

@@ -14,6 +14,8 @@ from gdtui.debug.rules.outcome import cure, ending, tried
 
 _HEADLINE = "the labels do not suit the loss"
 _MOST_CLASSES = 12
+_OUT_OF_REACH = 0.2  # how far a target must lie beyond the range of the predictions
+_SATURATED = 0.9  # a size that a sigmoid or tanh passes when it is pushed hard
 
 
 class Pairing(NamedTuple):
@@ -30,7 +32,7 @@ def unsuitable_labels(evidence: ProgramEvidence) -> Conclusion | None:
     differences = list(_pairings(evidence, "-"))
     for each in differences:
         low = 0 if min(each.predictions) >= 0 else -1
-        outside = min(each.targets) < low - 0.2 or max(each.targets) > 1.2
+        outside = min(each.targets) < low - _OUT_OF_REACH or max(each.targets) > 1 + _OUT_OF_REACH
         if outside and max(map(abs, each.predictions)) <= 1 and _stays_bounded(evidence, each):
             return _out_of_range(evidence, each, low)
     if any(each.targets <= {0, 1} for each in differences):
@@ -69,7 +71,7 @@ def _stays_bounded(evidence: ProgramEvidence, pairing: Pairing) -> bool:
     """A sigmoid cannot leave its range, whereas a line with a low rate has only not left it yet."""
     run = evidence.replay(jitter=100.0, steps=9)
     seen = _values(run, pairing.site, 1 - pairing.side) if run else set()
-    return bool(seen) and 0.9 < max(map(abs, seen)) <= 1
+    return bool(seen) and _SATURATED < max(map(abs, seen)) <= 1
 
 
 def _relabelled(evidence: ProgramEvidence, labels: dict[float, float]) -> Rerun | None:

@@ -30,6 +30,9 @@ _OVERFLOWS = {
         "with 0 kept out of the divisor",
     ),
 }
+_GAIN_FROM_FLOATS = 0.01  # the share of the fall that whole numbers must have cost
+_GAIN_FROM_DIVISION = 0.05  # the same, for //
+_SAFE_FALL = 0.1  # the share by which a guarded replay must lower the loss
 
 
 def integer(evidence: ProgramEvidence) -> Conclusion | None:
@@ -47,12 +50,9 @@ def integer(evidence: ProgramEvidence) -> Conclusion | None:
     whole = run.events.get("integers", {})
     nodes = [node for each in holders for node in blame.made_before(evidence, each)]
     made = [site for node in nodes if (site := source.site(node, "value")) in whole and site]
-    trial = (
-        evidence.trial(min(map(whole.__getitem__, made)), floats_at=frozenset(made))
-        if made
-        else None
-    )
-    if not cut and not evidence.is_better(trial, 0.01):
+    before = min(map(whole.__getitem__, made), default=math.inf)
+    trial = evidence.trial(before, floats_at=frozenset(made)) if made else None
+    if not cut and not evidence.is_better(trial, _GAIN_FROM_FLOATS):
         return None
     message = (
         f"{ast.unparse(holders[0])} holds only whole numbers, so the fractions of each step are "
@@ -74,7 +74,7 @@ def _floor_division(evidence: ProgramEvidence) -> Conclusion | None:
     source, ticks = evidence.source, evidence.run.events.get("floor", {})
     for site in [site for site in ticks if source.node(site) in evidence.feeding][:3]:
         trial = evidence.trial(ticks[site], floats_at=frozenset([site]))
-        if evidence.is_better(trial, 0.05):
+        if evidence.is_better(trial, _GAIN_FROM_DIVISION):
             message = (
                 "The operator // rounds its result down to a whole number, and that changes each "
                 f"step. {tried(evidence, trial, 'with / in its place')}"
@@ -99,7 +99,7 @@ def overflow(evidence: ProgramEvidence) -> Conclusion | None:
         if trial is None or not any(guarded.values()):
             return None
         start = evidence.start if np.isfinite(evidence.start) else trial.curve.values[0]
-        if trial.curve.is_finite and trial.end < start - 0.1 * abs(start):
+        if trial.curve.is_finite and trial.end < start - _SAFE_FALL * abs(start):
             # A sigmoid survives an overflow of exp. A softmax does not, and spoils the steps.
             order = ("exp", "log") if steps_fail or raised == "OverflowError" else ("log", "exp")
             kind = next(each for each in _in_order(trial, order) if guarded[each])
@@ -150,4 +150,4 @@ def _in_order(trial: Rerun, functions: tuple[str, str]) -> list[str]:
     """A division by 0 is the cause only if no exp overflowed first."""
     first = {kind: min(ticks.values()) for kind, ticks in trial.run.events.items()}
     is_cause = first.get("division", math.inf) < first.get("exp", math.inf)
-    return ["division"] * is_cause + [*functions, "division"]
+    return ["division", *functions] if is_cause else [*functions, "division"]

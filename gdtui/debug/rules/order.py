@@ -11,6 +11,12 @@ from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import cure, entry_table, names_of, tried
 
+_FITTED = 0.02  # how near to 1 each pull of coordinate descent is
+_ELSEWHERE = 0.1  # the share of its way by which an unshuffled replay must end apart
+_SCORE_GAIN = 0.4  # the share by which it must raise a score
+_LAST_LOSS = 0.5  # the most that its last loss may be, as a share of the run's
+_LATE_LOSS = 0.6  # the same, for the mean of the later half
+
 
 def not_simultaneous(evidence: ProgramEvidence) -> Conclusion | None:
     """A later step changes when the earlier parameters of the same pass are kept still."""
@@ -28,9 +34,7 @@ def not_simultaneous(evidence: ProgramEvidence) -> Conclusion | None:
         if held is None:
             return None
         together = held[0, 0]
-        differs = (
-            np.abs(together - taken) > (1e-3 if evidence.is_single else 1e-9) * np.abs(taken).max()
-        )
+        differs = np.abs(together - taken) > evidence.precision.same_step * np.abs(taken).max()
         if differs[descent.masks[descent.owners[0]]].any():
             return None  # The replay does not repeat the run.
         if differs.any():
@@ -59,7 +63,7 @@ def _is_coordinate_descent(evidence: ProgramEvidence) -> bool:
         return rate is None and not any(evidence.descent.shapes.values())
     pulls = -np.diag(surveys[2].jacobian)
     varies = evidence.varies_within_step(rate)
-    return varies or (bool(np.abs(pulls - 1).max() < 0.02) and rate.value != 1)
+    return varies or (bool(np.abs(pulls - 1).max() < _FITTED) and rate.value != 1)
 
 
 def parted_labels(evidence: ProgramEvidence) -> Conclusion | None:
@@ -84,13 +88,15 @@ def parted_labels(evidence: ProgramEvidence) -> Conclusion | None:
 def _fits_far_better(evidence: ProgramEvidence, trial: Rerun) -> bool:
     """A lucky last batch lowers the loss too, but leaves the parameters where they were."""
     own, other = (d.points[-1] - d.points[0] for d in (evidence.descent, trial.descent))
-    moved = math.dist(own, other) > 0.1 * math.hypot(*other)
+    moved = math.dist(own, other) > _ELSEWHERE * math.hypot(*other)
     if evidence.sense < 0:  # a score, such as R² or a likelihood
-        return moved and trial.end < evidence.end - 0.4 * max(abs(evidence.end), abs(trial.end))
+        return moved and trial.end < evidence.end - _SCORE_GAIN * max(
+            abs(evidence.end), abs(trial.end)
+        )
     late, other_late = (
         c.values[len(c.values) // 2 :].mean() for c in (evidence.curve, trial.curve)
     )
-    return moved and 0 <= trial.end < 0.5 * evidence.end and other_late < 0.6 * late
+    return moved and 0 <= trial.end < _LAST_LOSS * evidence.end and other_late < _LATE_LOSS * late
 
 
 def _where_applied(evidence: ProgramEvidence, site: int) -> Place:

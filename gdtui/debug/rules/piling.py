@@ -14,12 +14,13 @@ from gdtui.debug.rules.outcome import cure, entry_table, names_of, tried
 
 _HEADLINE = "the gradient piles up"
 _REPEATS = 5
+_SAME_GROWTH = 1e-4  # as a share of the first step
+_GAIN = 0.05  # the share of the fall that piling must have cost, if no sum shows it
 
 
 def not_reset(evidence: ProgramEvidence) -> Conclusion | None:
     """With the parameters held, the step grows by the same amount each time."""
-    descent, (began, ended) = evidence.descent, evidence.descent.window
-    backwards = [each for each in evidence.run.backwards if began <= each.tick <= ended]
+    descent, backwards = evidence.descent, evidence.backwards
     if len(backwards) >= 3:
         return _in_torch(evidence, backwards[0]) if _never_cleared(backwards[:40]) else None
     if descent.count < 3 or evidence.measured.is_steady:
@@ -28,9 +29,8 @@ def not_reset(evidence: ProgramEvidence) -> Conclusion | None:
     if held is None:
         return None
     steps, first = held[0], held[0, 0]
-    piles = (np.abs(np.diff(steps, axis=0) - first) <= 1e-4 * np.abs(first)).all(axis=0) & (
-        first != 0
-    )
+    grows = np.abs(np.diff(steps, axis=0) - first) <= _SAME_GROWTH * np.abs(first)
+    piles = grows.all(axis=0) & (first != 0)
     sums = [
         site
         for site, divides in descent.memories.items()
@@ -41,7 +41,7 @@ def not_reset(evidence: ProgramEvidence) -> Conclusion | None:
     slots = [slot for slot, own in descent.masks.items() if piles[own].any() or not piles.any()]
     trial = evidence.trial(difference=frozenset(slots))
     # A rate that warms up makes the step grow too, but then no sum does.
-    if not (sums and piles.any()) and not evidence.is_better(trial, 0.05):
+    if not (sums and piles.any()) and not evidence.is_better(trial, _GAIN):
         return None
     message = (
         f"Each step for {names_of(evidence, slots)} also contains the earlier gradients. Set the "
@@ -60,8 +60,7 @@ def not_reset(evidence: ProgramEvidence) -> Conclusion | None:
 def _runs_on(evidence: ProgramEvidence, site: int) -> bool:
     """Whether a plain sum lasts for many steps without starting again."""
     code, update = evidence.source.update(site), evidence.run.updates[site]
-    began, ended = evidence.descent.window
-    within = [c for c in update.chains if c.steps and began <= c.steps[0].tick <= ended]
+    within = [c for c in update.chains if c.steps and evidence.descent.covers(c.steps[0].tick)]
     if code is None or code.decays or any(chain.link != "chain" for chain in within):
         return False
     marks = evidence.descent.ticks[:3]

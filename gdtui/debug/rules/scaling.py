@@ -13,6 +13,10 @@ from gdtui.debug.rules.outcome import cure, entry_table, tried
 
 _UNEVEN = 300  # Curvatures this far apart come from features of very different sizes.
 _HOPELESS = 1e4
+_GAIN = 0.2  # the share of the fall that the best rate must leave out
+_LEAST_GAIN = 1e-3  # the same share, where scaling also halves the loss
+_USUAL_RATE = 0.05  # for features of size 1
+_TINY_RATE = 0.005  # one that was chosen for large features
 
 
 def needs_scaling(evidence: ProgramEvidence, best_rate: Rerun | None) -> Conclusion | None:
@@ -30,15 +34,13 @@ def needs_scaling(evidence: ProgramEvidence, best_rate: Rerun | None) -> Conclus
     if trial is None or not trial.end < rival:
         return None
     left_out = shortfall(evidence.start, rival, trial.end)
-    by_ratio = evidence.has_loss and 0 <= 2 * trial.end < rival and left_out > 1e-3
+    by_ratio = evidence.has_loss and 0 <= 2 * trial.end < rival and left_out > _LEAST_GAIN
     diverges = not evidence.end < evidence.start and spread > _HOPELESS and bool(features)
-    if not (left_out > 0.2 or by_ratio or diverges):
+    if not (left_out > _GAIN or by_ratio or diverges):
         return None
     sizes = [abs(v) for node in features if (a := evidence.source.array(node)) for v in a.values]
-    seen, table = (
-        f"The features hold numbers as large as {short(max(sizes))}. " if sizes else "",
-        None,
-    )
+    seen = f"The features hold numbers as large as {short(max(sizes))}. " if sizes else ""
+    table = None
     if is_bowl:
         steep, flat = (evidence.entry_names[index] for index in (curvatures.argmax(), flattest))
         seen += (
@@ -65,7 +67,7 @@ def _is_bowl(evidence: ProgramEvidence) -> bool:
     if not evidence.is_fully_surveyed or evidence.is_adaptive:
         return False
     survey = evidence.measured.surveys[0]
-    slack = 1e-3 if evidence.is_single else 1e-6
+    slack = evidence.precision.flat
     return bool(
         (np.diag(survey.jacobian) < 0).all()
         and survey.eigenvalues[0] > -slack * survey.eigenvalues[-1]
@@ -90,7 +92,9 @@ def _standardised(evidence: ProgramEvidence, features: list[ast.AST]) -> Rerun |
     before = min(ran[0] for node in features if (ran := source.ran(node)))
     # A rate that was made tiny for the large numbers is too low without them.
     raised = (
-        [0.05 / rate.value] if rate and not evidence.is_adaptive and 0 < rate.value < 0.005 else []
+        [_USUAL_RATE / rate.value]
+        if rate and not evidence.is_adaptive and 0 < rate.value < _TINY_RATE
+        else []
     )
     trials = [
         evidence.trial(

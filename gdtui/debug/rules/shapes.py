@@ -9,6 +9,10 @@ from gdtui.debug.probe.records import Excerpt
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import cure, tried
 
+_OTHER_LOSS = 0.05  # the share by which the loss must change when the shapes are made one
+_GAIN = 0.1, 1.3  # what the crossing must have cost: a share of the fall, or a ratio
+_FEWEST_ROWS = 5  # a shorter length may be that of the features
+
 
 def broadcast(evidence: ProgramEvidence) -> Conclusion | None:
     source, run = evidence.source, evidence.run
@@ -22,9 +26,11 @@ def broadcast(evidence: ProgramEvidence) -> Conclusion | None:
     sums = [site for site in crossings if run.sites[site].kind in "+-"]
     for sites in dict.fromkeys(each for each in (tuple(crossings), tuple(sums)) if each):
         trial = evidence.trial(align=frozenset(sites))
-        differs = trial is not None and abs(trial.end - evidence.end) > 0.05 * abs(evidence.end)
+        differs = trial is not None and abs(trial.end - evidence.end) > _OTHER_LOSS * abs(
+            evidence.end
+        )
         learns = trial is not None and 0 <= trial.end < trial.curve.values[0]
-        if grown or evidence.is_better(trial, 0.1, 1.3) or (differs and learns and sums):
+        if grown or evidence.is_better(trial, *_GAIN) or (differs and learns and sums):
             return _table_made(evidence, _first_cause(evidence, sums or crossings), grown, trial)
     if not grown:
         return None
@@ -66,7 +72,9 @@ def _grew_wrongly(evidence: ProgramEvidence, site: int) -> bool:
     lengths = {n for (s, _), shape in evidence.descent.shapes.items() if s != site for n in shape}
     sampled = [pair for pairs in evidence.run.operands.values() for pair in pairs[0]]
     lengths_of_data = {max(each.shape) for each in sampled if each.shape} | {rows}
-    return math.prod(before) > 1 or max(after) in {n for n in lengths_of_data - lengths if n > 4}
+    return math.prod(before) > 1 or max(after) in {
+        n for n in lengths_of_data - lengths if n >= _FEWEST_ROWS
+    }
 
 
 def _table_made(

@@ -1,5 +1,6 @@
 """Steps that go uphill."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,15 @@ from gdtui.debug.finding import Conclusion, Cure, short
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import first_step_table, names_of
+
+_GAIN = 0.05  # the share of the fall that changing only some signs must add
+_SLOWED = 0.7  # the most that a replay's last steps may be, as a share of its first
+_CLOSING_DRIFT = 0.2  # the most drift of a run that is closing in on a point
+_CLOSING_STEPS = 0.5  # and the most that its last steps may be, as a share of its first
+_CLOSING_PULL = 4  # and the least that the pull towards the point adds up to over its steps
+_AT_REST = 1e-3  # the most drift of a run that has stopped
+_NEGLIGIBLE_PULL = 1e-3  # as a share of the strongest
+_NEGLIGIBLE_RISE = 1e-8  # as a share of the largest
 
 
 def uphill(evidence: ProgramEvidence) -> Conclusion | None:
@@ -30,13 +40,13 @@ def uphill(evidence: ProgramEvidence) -> Conclusion | None:
         )
         cured = Cure("with the other sign", flipped, bool(curve))
         if len(slots) < len(descent.shapes) and curve:
-            falls = falls and shortfall(start, curve.end, flipped.end) > 0.05
+            falls = falls and shortfall(start, curve.end, flipped.end) > _GAIN
         elif _is_below_peak(evidence):
             falls = False
         if falls:
             return _finding(evidence, slots, cured, trial)
         is_lowered = curve is not None and 0 <= curve.end < start
-        if trial.descent.slowing < 0.7 and descent.slowing >= 1 and not is_lowered:
+        if trial.descent.slowing < _SLOWED and descent.slowing >= 1 and not is_lowered:
             return _finding(evidence, slots, cured, trial)
     return None
 
@@ -45,9 +55,13 @@ def _has_settled(evidence: ProgramEvidence) -> bool:
     """A sigmoid that saturates comes to rest too, but only after its steps have first grown."""
     descent = evidence.descent
     pull = evidence.measured.surveys[2].eigenvalues[0]
-    if descent.drift < 0.2 and descent.slowing < 0.5 and pull * descent.count > 4:
+    if (
+        descent.drift < _CLOSING_DRIFT
+        and descent.slowing < _CLOSING_STEPS
+        and pull * descent.count > _CLOSING_PULL
+    ):
         return True  # It is closing in on a peak.
-    return descent.drift < 1e-3 and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
+    return descent.drift < _AT_REST and bool(descent.sizes.max() < 3 * descent.sizes[:5].max())
 
 
 def _only_grows(evidence: ProgramEvidence) -> bool:
@@ -62,7 +76,9 @@ def _only_grows(evidence: ProgramEvidence) -> bool:
 def _is_below_peak(evidence: ProgramEvidence) -> bool:
     """Whether the steps are drawn to one point from all sides."""
     spectra = [survey.eigenvalues for survey in evidence.measured.surveys[:2]]
-    return not evidence.is_adaptive and all(each[0] > -1e-3 * each[-1] < 0 for each in spectra)
+    return not evidence.is_adaptive and all(
+        each[0] > -_NEGLIGIBLE_PULL * each[-1] < 0 for each in spectra
+    )
 
 
 def _rises(evidence: ProgramEvidence) -> Array:
@@ -78,17 +94,19 @@ def _rises(evidence: ProgramEvidence) -> Array:
     else:
         products = (steps[1:] - steps[0]) * (slopes[1:] - slopes[0])
     rises = products.sum(axis=0)
-    return np.where(np.abs(rises) > 1e-8 * np.abs(rises).max(), rises, 0)
+    return np.where(np.abs(rises) > _NEGLIGIBLE_RISE * np.abs(rises).max(), rises, 0)
 
 
-def _suspects(evidence: ProgramEvidence) -> list[set[Slot]]:
+def _suspects(evidence: ProgramEvidence) -> Iterator[set[Slot]]:
     """The slots that go uphill while others go down, and then all of them."""
     owners, rises = evidence.measured_slots, _rises(evidence)
     totals = {slot: rises[[owner == slot for owner in owners]].sum() for slot in owners}
     rising = {slot for slot, total in totals.items() if total > 0}
-    is_mixed = bool(rising and min(totals.values()) < 0 and not evidence.uses_optimiser)
+    if rising and min(totals.values()) < 0 and not evidence.uses_optimiser:
+        yield rising
     runs_away = evidence.measured.surveys[1].eigenvalues.sum() < 0 and evidence.descent.slowing >= 1
-    return [rising] * is_mixed + [set(evidence.descent.shapes)] * bool(rises.sum() > 0 or runs_away)
+    if rises.sum() > 0 or runs_away:
+        yield set(evidence.descent.shapes)
 
 
 def _finding(evidence: ProgramEvidence, slots: set[Slot], cured: Cure, trial: Rerun) -> Conclusion:

@@ -17,16 +17,19 @@ from gdtui.debug.rules.outcome import cure, names_of, tried
 
 # PyTorch's ways to give a whole tensor one value. They only choose the line to show.
 _FILLING = ("zeros_", "ones_", "constant_", "fill_", "zero_")
+_FEWEST_WEIGHTS = 4  # two layers of two units
+_TWINS = 0.5  # the least share of the weights that must have a twin
+_GAIN = 0.15  # the share by which a random start must lower the last loss
 
 
 def symmetric_start(evidence: ProgramEvidence) -> Conclusion | None:
     descent, points = evidence.descent, evidence.descent.points
-    if len(descent.shapes) < 2 or len(descent.owners) < 4:
+    if len(descent.shapes) < 2 or len(descent.owners) < _FEWEST_WEIGHTS:
         return None
     # Rounding errors may part the units late in the run, too late to be of use.
-    has_twin = _twins(points[:12], 4 if evidence.is_single else 7)
+    has_twin = _twins(points[:12], evidence.precision.digits)
     slots = [slot for slot, own in descent.masks.items() if has_twin[own].all()]
-    if len(slots) < 2 or has_twin.mean() < 0.5 or not np.isfinite(points).all():
+    if len(slots) < 2 or has_twin.mean() < _TWINS or not np.isfinite(points).all():
         return None
     trials = (evidence.trial(jitter=size) for size in (0.5, 1.0, 0.1))
     trial = next((each for each in trials if each and _escapes(evidence, each)), None)
@@ -39,10 +42,8 @@ def symmetric_start(evidence: ProgramEvidence) -> Conclusion | None:
         "and the network acts as one unit at most. Start the weights at small random numbers. "
         f"{tried(evidence, trial, 'with a random start')}"
     )
-    place, cured = (
-        _where_set(evidence, slots[0], value),
-        cure(evidence, trial, "from a random start"),
-    )
+    place = _where_set(evidence, slots[0], value)
+    cured = cure(evidence, trial, "from a random start")
     return Conclusion("symmetric-start", "the hidden units are all the same", message, place, cured)
 
 
@@ -56,7 +57,7 @@ def _twins(points: Array, digits: int) -> NDArray[np.bool_]:
 def _escapes(evidence: ProgramEvidence, trial: Rerun) -> bool:
     if not evidence.loss_curve:  # With no loss to judge by, it must at least have two layers.
         return sum(len(shape) == 2 for shape in evidence.descent.shapes.values()) >= 2
-    return trial.end < evidence.end - 0.15 * abs(evidence.end)
+    return trial.end < evidence.end - _GAIN * abs(evidence.end)
 
 
 def _where_set(evidence: ProgramEvidence, slot: Slot, value: float) -> Place:

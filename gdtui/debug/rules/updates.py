@@ -93,7 +93,7 @@ def stale_gradient(evidence: ProgramEvidence) -> Conclusion | None:
         return None
     steps = held[:, 1]
     # A step that is read as a difference of two large numbers loses digits.
-    slack = (1e-3 if evidence.is_single else 1e-9) * (np.abs(steps[0]) + 1e-3 * np.abs(offsets))
+    slack = evidence.precision.same_step * (np.abs(steps[0]) + 1e-3 * np.abs(offsets))
     same = (np.abs(steps - steps[0]) <= slack).all(axis=0)
     slots = [slot for slot, own in descent.masks.items() if same[own].all() and steps[0, own].any()]
     if not slots:
@@ -117,14 +117,12 @@ def stale_gradient(evidence: ProgramEvidence) -> Conclusion | None:
 
 def _first_call(evidence: ProgramEvidence, slot: Slot) -> Place | None:
     """The call that should be given the current parameters."""
-    flow, code = evidence.flow, evidence.codes.get(slot[0])
-    calls = [node for node in flow.slice(code.step) if flow.callees(node)] if code else []
-    return flow.place(calls[0]) if calls else None
+    calls = filter(evidence.flow.callees, evidence.feeding_step(slot[0]))
+    return next(map(evidence.flow.place, calls), None)
 
 
 def _worked_out_once(evidence: ProgramEvidence, slot: Slot) -> Place | None:
-    code = evidence.codes.get(slot[0])
-    for node in evidence.flow.slice(code.step) if code else []:
+    for node in evidence.feeding_step(slot[0]):
         is_computed = isinstance(node, ast.Call | ast.BinOp) and evidence.depends(node)
         if is_computed and evidence.source.ran(node) and not evidence.in_loop(node):
             return evidence.flow.place(node)

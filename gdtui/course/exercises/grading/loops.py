@@ -41,6 +41,7 @@ _ORDERS: Sequence[Order] = (
     lambda n: (0, slice(1, n)),
     lambda n: (slice(1, n), 0),
 )
+_SMALLEST_PART = 0.01  # of a step, for it to count as a mix of two gradients
 
 
 def _path(move: Move, case: Arguments) -> Iterator[Array]:
@@ -111,7 +112,7 @@ def carried_over(move: Move, run: Attempt, trial: Trial) -> Mistake | None:
     old, new = np.linalg.lstsq(both, first - second)[0]
     # With only two weights, any step at all is some mix. Then its own share must be whole.
     mixed = agree(both @ (old, new), first - second) if len(start) > 2 else agree(new, 1)
-    if mixed and min(abs(old), abs(new)) > 0.01:
+    if mixed and min(abs(old), abs(new)) > _SMALLEST_PART:
         return Mistake("not-reset", _NOT_RESET)
     return None
 

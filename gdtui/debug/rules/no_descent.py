@@ -1,17 +1,40 @@
-"""PyTorch programs whose gradients never move anything. There may be no descent to look at."""
+"""Faults that may leave no descent to look at: a loop that ends at once, and idle tensors."""
 
 import ast
 
 import numpy as np
 
 from gdtui.debug.evidence.curves import LossCurve
+from gdtui.debug.evidence.find_descents import find_descents
 from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Conclusion, Cure, short
 from gdtui.debug.probe.records import Recording, ReplayPlan
 from gdtui.debug.program import Place
-from gdtui.debug.session import ProbeSession, snapshot_before
+from gdtui.debug.rules.ending import exit_test
+from gdtui.debug.session import ProbeSession
 
 _HEADLINE = "the parameters never move"
+_SECONDS_FOR_A_LOOP = 0.1
+_MOST_LOOPS = 4
+_SLOWED = 0.5  # the most that a replay's last steps may be, as a share of its first
+_LOWERED = 0.9  # the most that a replay's last loss may be, as a share of its first
+
+
+def no_steps(session: ProbeSession, source: Source) -> Conclusion | None:
+    for loop in list(source.run.exited.values())[-_MOST_LOOPS:]:
+        plan = ReplayPlan(_SECONDS_FOR_A_LOOP, loop=loop.serial, keep_going=True)
+        run = session.replay(loop.entered, plan)
+        descents = find_descents(Source(source.program, run)) if run else []
+        if loop.exit is not None and any(d.count > 3 and d.slowing < _SLOWED for d in descents):
+            message = (
+                "This ends the loop before its first update. In a replay that ignores it, the "
+                "descent runs and its steps shrink. The test should compare the size of a change, "
+                "with abs(), to a small number. Check its direction, and its starting values."
+            )
+            test = exit_test(source, loop)
+            place = source.flow.place(test) if test else source.place(loop.exit)
+            return Conclusion("stops-early", "the loop ends before its first step", message, place)
+    return None
 
 
 def idle_tensors(session: ProbeSession, source: Source) -> Conclusion | None:
@@ -82,11 +105,11 @@ def _cause(source: Source, steps: list[int]) -> tuple[str, Place]:
 
 def _with_steps(session: ProbeSession, run: Recording) -> Cure | None:
     first = run.backwards[0]
-    loop, snapshot = first.loop, snapshot_before(run, first.tick)
+    loop = first.loop
     while loop and loop.parent:
         loop = loop.parent
     plan = ReplayPlan(
         min(0.6 + run.seconds, 3), loop=loop.serial if loop else None, force_step=True
     )
-    curve = backward_losses(None if snapshot is None else session.replay(snapshot, plan))
-    return Cure("with step()", curve) if curve and curve.end < 0.9 * curve.values[0] else None
+    curve = backward_losses(session.replay(first.tick, plan))
+    return Cure("with step()", curve) if curve and curve.end < _LOWERED * curve.values[0] else None
