@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from commands import gdtui
-from debugging import LINE, WRONG_LINE, edited
+from debugging import LINE, WRONG_LINE, diagnose, edited
 
 from benchmarks.debugger import programs
 from gdtui.course.lessons.library import locate
@@ -101,6 +101,18 @@ def test_a_crash_gives_its_line_and_cause(tmp_path, source, line, words):
     found = answer(tmp_path, source)
     assert (found["diagnosis"], found["line"]) == ("error", line)
     assert words in found["message"]
+
+
+def test_a_crash_in_a_local_module_keeps_the_capitals_of_its_name(tmp_path):
+    (tmp_path / "MyModel.py").write_text("rate = 1 / 0\n")
+    message = diagnose(tmp_path, "import MyModel").finding.message
+    assert message.startswith("Line 1 of MyModel.py raised ZeroDivisionError")
+
+
+def test_a_count_from_enumerate_may_reach_the_step(tmp_path):
+    source = WRONG_LINE.replace("step in range(200)", "step, _ in enumerate(range(200))")
+    finding = diagnose(tmp_path, source.replace("rate * d", "rate / (1 + step / 99) * d")).finding
+    assert (finding.code, finding.place.line) == ("wrong-gradient", 9)
 
 
 def test_a_crash_that_a_high_rate_led_to_says_so(tmp_path):

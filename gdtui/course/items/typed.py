@@ -6,11 +6,12 @@ Text that cannot be read, or that can be read in two ways, raises InputError. It
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from gdtui.common.errors import InputError
 from gdtui.course.items.expressions import calculate
-from gdtui.text import exact
+from gdtui.text import exact, read_number
 
 _LONGEST = 200
 _SAME_MEANING = str.maketrans("。、−–—负٫٬’", ".,----.''")
@@ -166,10 +167,10 @@ def _scaled(match: re.Match[str]) -> str:
 
 
 def _arithmetic(text: str) -> float | None:
-    try:
-        return calculate(text)
-    except InputError:
-        return None
+    for read in (read_number, calculate):
+        with suppress(InputError):
+            return read(text)
+    return None
 
 
 def _may_be_a_unit(unit: str, units: Sequence[str]) -> bool:

@@ -116,10 +116,11 @@ class Flow:
                 if isinstance(whole, ast.Call) and called_name(whole) == "zip":
                     parts = whole.args
                 elif isinstance(whole, ast.Call) and called_name(whole) == "enumerate":
-                    parts = [ast.Constant(0), *whole.args]
-                for index, each in enumerate(target.elts):
-                    fits = len(parts) == len(target.elts)
-                    self._assign(each, parts[index] if fits else whole, depth + 1)
+                    parts = [None, *whole.args]  # The count comes from no expression.
+                parts = parts if len(parts) == len(target.elts) else [whole for _ in target.elts]
+                for each, part in zip(target.elts, parts, strict=True):
+                    if part:
+                        self._assign(each, part, depth + 1)
         elif variable := self.variable(target):
             self._given[variable].append(value)
             if isinstance(target, ast.Subscript):

@@ -1,11 +1,15 @@
-"""Compares the surveyed steps with the slopes of the loss, and their Jacobian with a gradient's."""
+"""Compares the program's steps with the true slopes of its loss, and descends on those slopes."""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.evidence.descents import Array
+from gdtui.debug.evidence.loss import reading_seconds
 from gdtui.debug.evidence.measure import TINY, asymmetry
-from gdtui.debug.evidence.observed import ProgramEvidence
+from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 
 UNSYMMETRIC = 0.05
 _UNSYMMETRIC_IN_SINGLE = 0.3  # 32-bit floats blur the Jacobian
@@ -15,6 +19,10 @@ _NEWTON_LIKE = 0.2  # how near to 1 the pulls of Newton's method are
 _KEEPS_LENGTH = 1e-4  # the most that a clipped step's length changes, as a share
 _SMALL_ENTRY = 1e-3  # of a Jacobian, as a share of the largest in its row
 _ZERO_ENTRY = 1e-7  # as a share of the largest of all
+# The limits of a descent on the true slopes.
+_SECONDS = 0.5
+_LEAST_ROUNDS = 12
+_MOST_ENTRIES = 200
 
 
 def _noise(evidence: ProgramEvidence) -> Array:
@@ -116,3 +124,40 @@ def has_other_explanation(evidence: ProgramEvidence) -> bool:
     mirrored = all((each == each.T).all() for each in signs)
     is_full = np.linalg.matrix_rank(both[0], _ZERO_ENTRY * np.abs(both[0]).max()) == len(both[0])
     return bool(mirrored and is_full and not any(map(breaks_cycles, both)))  # a rate for each
+
+
+def with_true_slopes(evidence: ProgramEvidence, rate: float) -> Rerun | None:
+    """Uses `rate`, or half of it whenever a step fails to go down. It stops when time is up."""
+    loss, descent = evidence.measured.loss, evidence.descent
+    size = len(descent.owners)
+    if not loss or not loss.gauge or not descent.is_whole or size > _MOST_ENTRIES:
+        return None
+    if evidence.uses_batches:
+        return None  # Each reading would see only one batch.
+    gauge, nudge = loss.gauge, evidence.precision.one_sided_nudge
+    # One process can serve every reading only if all its steps see the same rows.
+    isolated = loss.after_loop or not evidence.measured.is_steady
+    seconds = _SECONDS + min(evidence.run.seconds / 2, 3)
+    offset, losses = np.zeros(size), list[float]()
+    with evidence.held(after_loop=loss.after_loop, patience=loss.patience) as surveyor:
+
+        def read(offsets: list[Array]) -> Array:
+            readings = surveyor.read(offsets, [gauge], isolated=isolated)
+            return np.multiply(evidence.sense, [r.gauges.get(gauge, math.nan) for r in readings])
+
+        step, spent = np.zeros(size), 0.0
+        while len(losses) <= descent.count and rate > 1e-30:
+            spent += (size + 1) * reading_seconds(evidence, max(loss.waited, 1) if isolated else 0)
+            if spent > seconds * (1 if len(losses) > _LEAST_ROUNDS else 4):
+                break
+            sizes = nudge * np.maximum(1, np.abs(descent.points[0] + offset))
+            values = read([offset + step, *(offset + step + np.diag(sizes))])
+            if not np.isfinite(values).all() or (losses and values[0] > losses[-1]):
+                if not losses or math.isclose(values[0], losses[-1], rel_tol=1e-9):
+                    break
+                rate, step = rate / 2, step / 2
+                continue
+            offset, step = offset + step, -rate * (values[1:] - values[0]) / sizes
+            losses.append(values[0])
+    curve = LossCurve(np.arange(len(losses), dtype=float), np.array(losses))
+    return Rerun(evidence.run, descent, curve) if len(losses) > 1 else None

@@ -14,7 +14,6 @@ from gdtui.debug.evidence import slopes as compare
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.measure import TINY, asymmetry
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.evidence.true_slopes import with_true_slopes
 from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.probe.records import Slot
 from gdtui.debug.rules import blame
@@ -51,7 +50,9 @@ def wrong_gradient(evidence: ProgramEvidence) -> Conclusion | None:
         return None
     known = np.abs(ratios[right & (ratios != 0)])
     own = math.hypot(*evidence.measured.steps[1]) / max(math.hypot(*slopes[1]), TINY)
-    trial = with_true_slopes(evidence, float(np.median(known) if len(known) else own or 0.01))
+    trial = compare.with_true_slopes(
+        evidence, float(np.median(known) if len(known) else own or 0.01)
+    )
     if unsymmetric:
         is_fault = evidence.shortfall(trial) > _ANY_GAIN or not _has_arrived(evidence, slopes)
     else:
