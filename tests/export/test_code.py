@@ -1,6 +1,7 @@
 """The printed script is run, and must take the steps that gdtui took."""
 
 import csv
+import inspect
 import io
 import shlex
 
@@ -8,8 +9,10 @@ import numpy as np
 import pytest
 from commands import gdtui
 
+from gdtui.engine.core.loop import descend
+from gdtui.engine.core.methods.adam import adam
 from gdtui.inputs.formula.values import FUNCTIONS
-from gdtui.settings.parts import LINE_SEARCHES, METHODS, MODELS, SCHEDULES
+from gdtui.settings.parts import LINE_SEARCHES, LOSSES, METHODS, MODELS, SCHEDULES
 
 
 def assert_same_steps(*words):
@@ -92,6 +95,29 @@ def test_every_model(model, target):
 )
 def test_formulas(formula):
     assert_same_steps(formula, *shlex.split("--start .4,.7 --method newton --alpha .01 --steps 2"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(f"wave --loss {name} --method momentum" for name in LOSSES),
+        "wave --loss huber --delta 0.3 --model network --method adamw --batch 4",
+        "wave --model a+b*sin(k*x)/(1+c^2) --method newton --start 1",
+        "wave --degree 12 --method lstsq",
+        "two-wells --alpha 0.3",
+        "moons --alpha 30",
+    ],
+)
+def test_losses_and_runs_that_magnify_any_difference(words):
+    assert_same_steps(*words.split(), "--steps", 300)
+
+
+def test_the_script_holds_the_engines_own_update():
+    code = gdtui("run", "bowl", "--method", "adam", "--code").out
+    for function in (descend, adam):
+        body = inspect.getsource(function).splitlines()[-3:]
+        assert "\n".join(body) in code
+    assert "gdtui" not in code.split("\n", 1)[1]
 
 
 @pytest.mark.parametrize("separator", [",", ";"])

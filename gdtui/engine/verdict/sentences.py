@@ -103,6 +103,20 @@ CAUSES: dict[str, tuple[str, ...]] = {
         "A boundary separates the classes, "
         "so larger weights always lower the loss, which is now {loss:3}.",
     ),
+    "value-has-one-target": (
+        "No minimum",
+        "Every row with {value} ({rows:count row}) has {target}={label}, "
+        "so the loss always falls as the weights grow more sure of that.",
+    ),
+    "value-lacks-a-class": (
+        "No minimum",
+        "No row with {value} ({rows:count row}) has {target}={label}, "
+        "so the loss always falls as the weights grow more sure of that.",
+    ),
+    "some-rows-escape": (
+        "No minimum",
+        "Larger weights always fit some rows better and no row worse. The loss is now {loss:3}.",
+    ),
     "partly-separable": (
         "No minimum",
         "A boundary separates some rows from another class, "
@@ -263,6 +277,7 @@ REMARKS: dict[str, str] = {
     "some-saturated": "Saturated units: {saturated} of {units}.",
     "reaches": "That gave a loss of {result:3}.",
     "tests": "That gave a held-out loss of {result:3}.",
+    "other-values": "Something like that holds for {others:count other value} too.",
     "above-the-start": "It began lower, so the steps are also too long.",
     "fooled": "That was enough to satisfy the stopping rule.",
     "then-overflow": "Step {next_step} overflows.",

@@ -123,4 +123,7 @@ class Encoding:
         y = y.view()
         # The table may serve another choice of columns later.
         x.flags.writeable = y.flags.writeable = False
-        return Data(x, self.feature_names, y, self.target.name, self.target.labels, self.groups)
+        texts = enumerate(self.features, 1)
+        firsts = tuple((at, f"{each.name}={each.labels[0]}") for at, each in texts if each.labels)
+        variable = self.target
+        return Data(x, self.feature_names, y, variable.name, variable.labels, self.groups, firsts)

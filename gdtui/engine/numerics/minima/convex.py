@@ -13,6 +13,7 @@ from gdtui.engine.numerics.linalg.interruptible import interruptible
 from gdtui.engine.numerics.linalg.symmetric import Balanced, without
 from gdtui.engine.numerics.minima.columns import columns_of, row_space
 from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.minima.separation import endless_score
 
 if TYPE_CHECKING:
     from gdtui.engine.numerics.problems.convex_fit import ConvexFit
@@ -31,19 +32,23 @@ def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
     scores = fit.forward(w, x)[0]
     height = _along(fit, w, w, scores, scores, np.zeros(1))[0]
     unit = fit.summary.deviations[-1] if loss.of_residuals else 1.0
-    if fit.intercept and (escape := _endless_intercept(fit)) is not None:
-        return Minimum("endless", w, 0.0, escape=escape)
+    if fit.intercept and endless_score(loss, fit.data.target) is not None:
+        return Minimum("endless", w, 0.0)  # No penalty holds back the intercept of an empty class.
+    harmless_steps = 0
     for _ in range(100 + 10 * len(w)):
         newton, solved = fit.newton_direction(w, on_progress, scores)
         step, change = -newton, -fit.forward(newton, x)[0]
         largest = (np.ptp(change, axis=0) if len(change) > 1 else np.abs(change)).max()
         if largest <= LAST_STEP * min(unit, 1.0) + 1e-13 * np.abs(scores).max():
             return _at_rest(fit, w + step, scores, on_progress)
-        # A direction that harms no row lowers the loss for ever.
-        if not fit.penalties and loss.margins(change, y).min() >= -ROUNDING * largest:
-            return Minimum("endless", w + step, 0.0, escape=step)
-        if not fit.penalties and loss.margins(scores + change, y).min() > 0:
-            return Minimum("endless", w + step, 0.0, escape=w + step)
+        if not fit.penalties:  # A direction that harms no row lowers the loss for ever.
+            least = loss.margins(change, y).min() / largest
+            if least > ROUNDING or loss.margins(scores + change, y).min() > 0:
+                return Minimum("endless", w + step, 0.0, helps_all=True)
+            # Rows that one step leaves alone by chance are moved by the next.
+            harmless_steps = harmless_steps + 1 if least >= -ROUNDING else 0
+            if harmless_steps == 2:
+                return Minimum("endless", w + step, 0.0)
         along = partial(_along, fit, w, step, scores, change)
         share, (lower, _) = 1.0, along(np.ones(1))
         if not (solved and lower <= height + 1e-12 * abs(height) + 1e-15):
@@ -70,18 +75,6 @@ def _along(
     if fit.kinks is not None:
         slope += fit.kinks * np.sign(np.where(w, w, step)) @ step
     return float(fit.weight * total + fit.penalty(w)), slope
-
-
-def _endless_intercept(fit: "ConvexFit") -> Vector | None:
-    """An intercept that lowers the loss for ever, even under a penalty, as for an empty class."""
-    for output in range(fit.model.outputs):
-        for sign in (-1.0, 1.0):
-            change = np.zeros((fit.model.outputs, 1))
-            change[output] = sign
-            y = fit.remember("kinds of target", lambda: np.unique_counts(fit.whole[1]).values)
-            if fit.model.loss.margins(np.repeat(change, len(y), axis=1), y).min() >= 0:
-                return (change * np.eye(1, fit.width)).ravel()
-    return None
 
 
 def whitened_step(
@@ -166,11 +159,11 @@ def _at_rest(fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressC
     hessian = np.zeros((size, size))
     for rows in fit.hessian_slices(size, on_progress):
         hessian += loss.hessians(scores[:, rows], y[rows], x[rows] @ whitener)
-    values, vectors = np.linalg.eigh(_without_shifts(fit, hessian))
-    flat = vectors[:, values <= FLAT * values[-1]]
-    if not flat.size or loss.of_residuals:
-        return Minimum("minimum", w, 0.0, unique=not flat.size)
-    # The steps have gone far along the flat directions, and would go on for ever.
-    white = np.linalg.lstsq(whitener, w.reshape(len(scores), -1).T)[0].T.ravel()
-    escape = whitener @ (flat @ (white @ flat)).reshape(len(scores), -1).T
-    return Minimum("endless", w, 0.0, escape=escape.T.ravel())
+    values = np.linalg.eigvalsh(_without_shifts(fit, hessian))
+    firm = bool(values[0] > FLAT * values[-1])
+    # A loss of the residual rises on both sides, so where it is flat it has many minima.
+    return (
+        Minimum("minimum", w, 0.0, unique=firm)
+        if firm or loss.of_residuals
+        else Minimum("endless", w, 0.0)
+    )

@@ -27,7 +27,7 @@ class Minimum:
     unique: bool = True
     width: float = np.inf  # of its basin
     signs: Vector | None = None  # if given, it is level only while no parameter opposes its sign
-    escape: Vector | None = None  # if a fit's loss falls for ever, a direction in which it does
+    helps_all: bool = False  # a fit's loss falls for ever, and so does that of every row
 
     @property
     def exists(self) -> bool:

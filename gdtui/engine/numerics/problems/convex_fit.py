@@ -116,12 +116,7 @@ class ConvexFit(DataFit):
     def _solve(self, on_progress: ProgressCallback) -> Minimum:
         if self is not (home := self.home):
             best = home._best(on_progress)
-            point, escape = (
-                None if each is None else self.from_units(home.to_units(each))
-                for each in (best.point, best.escape)
-            )
-            assert point is not None
-            moved = replace(best, point=point, escape=escape)
+            moved = replace(best, point=self.from_units(home.to_units(best.point)))
             if best.signs is not None:
                 return self._described(moved, on_progress)
             return replace(

@@ -3,6 +3,7 @@
 import math
 
 from gdtui.engine.core.arrays import length
+from gdtui.engine.numerics.minima.separation import separating_values
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.verdict.advice import remedies, restarts
 from gdtui.engine.verdict.evidence import Evidence
@@ -13,12 +14,12 @@ from gdtui.engine.verdict.rules.level_ground import level_point_beside
 ZERO_FLOOR = 1e-9  # of the drop
 
 
-def _has_classes(seen: Evidence) -> bool:
-    return isinstance(seen.space, DataFit) and seen.space.convex and bool(seen.space.data.labels)
+def _is_convex_fit(seen: Evidence) -> bool:
+    return isinstance(seen.space, DataFit) and seen.space.solvable
 
 
 def separable(seen: Evidence) -> Finding | None:
-    if not _has_classes(seen) or seen.minimum.kind != "endless" or not seen.step:
+    if not _is_convex_fit(seen) or seen.minimum.kind != "endless" or not seen.step:
         return None
     return _separated(seen)
 
@@ -27,10 +28,20 @@ def _separated(seen: Evidence, *remarks: str) -> Finding:
     """One class, or one group of rows, that can be cut off is enough to leave no minimum."""
     fit = seen.space
     assert isinstance(fit, DataFit)
-    wholly = fit.remember("separates wholly", lambda: fit.gets_all_right(seen.minimum.point))
     if above(seen.loss, seen.losses[0]):
         remarks = ("above-the-start", *remarks)
-    facts, wording = {"wholly": wholly}, None if wholly else "partly-separable"
+    wholly = seen.minimum.helps_all and bool(fit.data.labels)
+    facts: dict[str, object] = {"wholly": wholly}
+    if wholly:
+        wording = None
+    elif values := fit.remember("separating values", lambda: separating_values(fit)):
+        first, others = values[0], len(values) - 1
+        facts |= {"value": first.value, "rows": first.rows, "others": others}
+        facts |= {"target": fit.data.target_name, "label": first.target}
+        wording = "value-has-one-target" if first.shared else "value-lacks-a-class"
+        remarks = ("other-values", *remarks) if others else remarks
+    else:
+        wording = "partly-separable" if fit.data.labels else "some-rows-escape"
     fixes = remedies.penalised(seen)
     return Finding("unbounded", "separable", facts, fixes, remarks, wording=wording)
 
@@ -54,7 +65,7 @@ def _goes_on_falling(seen: Evidence) -> bool:
 
 def endless_fall(seen: Evidence, *remarks: str) -> Finding:
     """It may fall without limit, or like e⁻ˣ towards a value that it never reaches."""
-    if _has_classes(seen):
+    if _is_convex_fit(seen):
         return _separated(seen, *remarks)
     far, floor = seen.minimum.point, seen.minimum.loss
     drop = max(seen.losses[0], seen.loss) - floor  # It may have jumped over a pole.

@@ -1,0 +1,149 @@
+"""The losses and models beyond the squared error, against SciPy, scikit-learn and PyTorch."""
+
+import numpy as np
+import pytest
+from commands import gdtui
+from engine.support import descend
+from models.fits import fit_of, noisy, rows_of, somewhere
+from pytest import approx
+from scipy.optimize import curve_fit, minimize
+from scipy.special import huber
+from sklearn.linear_model import PoissonRegressor, QuantileRegressor
+
+from gdtui.engine import judge
+from gdtui.settings.parts import LOSSES, METHODS
+
+
+def table_file(folder, **columns):
+    rows = [",".join(map(str, row)) for row in zip(*columns.values(), strict=True)]
+    (file := folder / "table.csv").write_text("\n".join([",".join(columns), *rows]))
+    return file
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("model", ["linear", "network", "a + b x0 sin(x1) + c^2 x2"])
+def test_every_loss_has_true_derivatives_under_every_model(model, loss):
+    fit = fit_of(noisy(0), model=model, loss=loss).standardised
+    w = somewhere(fit)
+    nudges = 1e-6 * np.eye(len(w))
+    slopes = (fit.losses(w + nudges) - fit.losses(w - nudges)) / 2e-6
+    assert fit.gradient(w) == approx(slopes, rel=1e-4, abs=1e-4)
+    if fit.has_hessian:
+        bends = np.array([fit.gradient(w + d) - fit.gradient(w - d) for d in nudges]) / 2e-6
+        assert fit.hessian(w) == approx(bends, rel=1e-4, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_minimum_of_hubers_loss(seed):
+    data, delta = noisy(0, 15 + 20 * seed, 1 + seed % 5, seed), 10.0 ** (seed % 4 - 2)
+    data = rows_of(data.features, data.target * 10 ** (seed % 3))
+    penalty = {"l2": 0.01 * (seed % 2), "l1": 0.001 * (seed % 3 == 2)}
+    best = fit_of(data, loss="huber", delta=delta, **penalty).known_minimum()
+
+    def loss(w):
+        added = penalty["l2"] * w[1:] @ w[1:] + penalty["l1"] * np.abs(w[1:]).sum()
+        return huber(delta, w[0] + data.features @ w[1:] - data.target).mean() + added
+
+    assert best.exists and best.loss == approx(loss(best.point))
+    assert minimize(loss, best.point, method="Nelder-Mead").fun >= best.loss * (1 - 1e-9)
+
+
+@pytest.mark.parametrize("typical", [0.3, 20, 1e6])
+def test_poisson_regression(typical):
+    x = noisy(0, 200).features
+    y = np.random.default_rng(0).poisson(typical * np.exp(x @ [0.4, -0.2, 0.1]))
+    theirs = PoissonRegressor(alpha=0, solver="newton-cholesky", tol=1e-12).fit(x, y)
+    descent = descend(fit_of(rows_of(x, y), model="poisson"))
+    params = descent.params(descent.steps)
+    assert judge(descent).finding == "global-minimum"
+    assert params == approx([theirs.intercept_, *theirs.coef_], rel=1e-5)
+    assert descent.plan.problem.predict(params, x) == approx(theirs.predict(x), rel=1e-4)
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(1, 0), (1e-4, 0), (1e4, 0), (1, 1e5)])
+def test_the_absolute_error_ends_at_its_least_in_any_units(factor, shift):
+    data = noisy(0, 101)
+    theirs = QuantileRegressor(alpha=0).fit(data.features, data.target).predict(data.features)
+    descent = descend(fit_of(rows_of(data.features, data.target * factor + shift), loss="mae"))
+    assert descent.losses[-1] == approx(factor * np.abs(theirs - data.target).mean(), rel=1e-3)
+
+
+def test_adamw_takes_pytorchs_steps():
+    torch = pytest.importorskip("torch")
+    w = torch.tensor([-1.2, 1.0], dtype=torch.float64, requires_grad=True)
+    optimiser = torch.optim.AdamW([w], lr=0.05)
+    for _ in range(50):
+        optimiser.zero_grad()
+        ((1 - w[0]) ** 2 + 100 * (w[1] - w[0] ** 2) ** 2).backward()
+        optimiser.step()
+    ours = descend("rosenbrock", method="adamw", alpha=0.05, steps=50)
+    assert ours.points[-1] == approx(w.tolist(), rel=1e-10)
+
+
+def test_conjugate_gradient_needs_one_step_for_each_parameter():
+    data = noisy(0, features=5)
+    best = np.linalg.lstsq(np.c_[np.ones(60), data.features], data.target)[0]
+    assert descend(fit_of(data), method="cg", scale=False, steps=6).points[-1] == approx(best)
+
+
+@pytest.mark.parametrize(
+    ("model", "column", "names", "function", "true"),
+    [
+        ("a + b exp(-kt)", "t", "a b k", lambda t, a, b, k: a + b * np.exp(-k * t), (20, 60, 0.05)),
+        ("Vmax S/(Km + S)", "S", "Km Vmax", lambda s, k, v: v * s / (k + s), (12, 300)),
+        ("y = a Time (s)^p", "Time (s)", "a p", lambda t, a, p: a * t**p, (0.002, 1.5)),
+        (
+            "L/(1+exp(-k(DAY-m)))",
+            "day",
+            "k L m",
+            lambda x, k, top, m: top / (1 + np.exp(-k * (x - m))),
+            (0.2, 900, 40),
+        ),
+    ],
+)
+def test_a_formula_is_fitted_with_no_other_flags(tmp_path, model, column, names, function, true):
+    x = np.arange(1.0, 80, 2)
+    y = function(x, *true) * np.random.default_rng(0).normal(1, 0.02, len(x))
+    file = table_file(tmp_path, **{"other": x % 7, column: x, "y": y})
+    result = gdtui("run", file, "--model", model, "--predict", 10, "--json").json
+    theirs = curve_fit(function, x, y, true, xtol=1e-14, ftol=1e-14)[0]
+    assert (result["names"], result["outcome"]) == (names.split(), "converged")
+    assert result["params"] == approx(theirs, rel=1e-4)
+    assert result["prediction"] == approx(function(10, *theirs), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--model logistc", "Did you mean 'logistic'"),
+        ("--model a+b*q", "names a column"),
+        ("--model 2x", "no parameter"),
+        ("--model a+bx+", "^"),
+        ("--model a+b*kind", "holds text"),
+        ("--model a+bx --degree 2", "--degree needs"),
+        ("--model a+bx --scale", "--scale"),
+        ("--model a+bx --x y", "its own columns"),
+        ("--model poisson", "below 0"),
+        ("--model poisson --loss huber --y x", "--loss needs"),
+        ("--delta 1", "--delta needs --loss huber"),
+        ("--hidden 8", "--hidden needs --model network"),
+        ("--weight-decay 0.01", "--method adamw"),
+        ("--loss mae --method newton", "Hessian"),
+        ("--method cg --l1 1", "corners"),
+    ],
+)
+def test_what_cannot_apply_is_refused(tmp_path, flags, cause):
+    file = table_file(tmp_path, kind="ababa", x=[1, 2, 3, 4, 6], y=[-1, 2, 2.5, 7, 8])
+    status, _, error = gdtui("run", file, *flags.split())
+    assert status == 2 and cause in error
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "flags", ["--loss mae", "--loss huber", "--model poisson", "--model a+exp(bx)"]
+)
+def test_every_method_runs_or_says_why_not(tmp_path, flags, method):
+    file = table_file(tmp_path, x=[1, 2, 3, 4, 5, 6], y=[1, 2, 2, 7, 8, 15])
+    words = ["run", file, *flags.split(), "--method", method]
+    status, out, error = gdtui(*words, *(["--steps", 30] if METHODS[method].has_rate else []))
+    assert (status == 0 and "R²" in out) or (status == 2 and "needs" in error)
