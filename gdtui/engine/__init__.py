@@ -9,7 +9,7 @@ from gdtui.engine.core.models.model import Model
 from gdtui.engine.core.trace import Trace
 from gdtui.engine.core.working import Sum, Working, times_alpha
 from gdtui.engine.numerics.minima.find import minimum
-from gdtui.engine.numerics.problems.build_fit import MAX_CLASSES, data_fit
+from gdtui.engine.numerics.problems.build_fit import MAX_CLASSES, data_fit, idle_settings
 from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.numerics.problems.layers import Layer, layers_of
 from gdtui.engine.numerics.problems.problem import Formula, Problem
@@ -48,6 +48,7 @@ __all__ = [
     "data_fit",
     "held_out_axes",
     "held_out_curve",
+    "idle_settings",
     "judge",
     "judge_trace",
     "layers_of",

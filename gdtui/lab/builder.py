@@ -99,7 +99,8 @@ class SceneBuilder:
             problem = loaded.problem
             for_a_hessian = len(problem.names) if problem.has_hessian else 1
             return max(problem.work, problem.rows) * for_a_hessian < _LIGHT_WORK
-        return setup.problem in BUILT_IN and not (setup.settings.degree or setup.settings.hidden)
+        larger = map(setup.settings.was_given, ("degree", "hidden"))
+        return setup.problem in BUILT_IN and not any(larger)
 
     def build_as_asked(
         self, setup: Setup, on_progress: ProgressCallback = ignore_progress

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from gdtui.common.errors import InputError
-from gdtui.engine import DataFit, Vector
+from gdtui.engine import DataFit, Vector, idle_settings
 from gdtui.lab.builder import SceneBuilder, can_scale, with_same_scaling
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END, VIEWS, Setup
@@ -186,6 +186,9 @@ class Lab:
 
     def _apply(self, values: Mapping[str, Any], before: Setup) -> None:
         after = before.changed(values)
+        if values.keys() & {"model", "loss"}:  # The old one's own settings are left behind.
+            left = dict.fromkeys(idle_settings(after.settings).keys() - values.keys())
+            after = replace(after, settings=after.settings.replaced(**left))
         after = replace(after, tries=before.tries + (after.settings != before.settings))
         if not same_parameters(after, before):
             after = started_afresh(after, values.keys())
@@ -250,6 +253,8 @@ class Lab:
     def toggle_scale(self) -> None:
         if not isinstance(self.shown.problem, DataFit):
             raise InputError("Scaling is for data: a formula has no features to standardise.")
+        if not self.shown.problem.can_scale:
+            raise InputError("Scaling would change the meaning of this model's formula.")
         if not can_scale(self.setup.settings, self.shown.problem):
             raise InputError("Least squares gives the same answer with or without scaling.")
         self.change({"scale": not self._steady().settings.scale})

@@ -17,7 +17,7 @@ def nan_remark(scene: Scene) -> str | None:
             f"At step {run.step + 1:,} the numbers overflow. Code that carries on gets inf, and "
             "then NaN from inf − inf."
         )
-    if not isinstance(problem, DataFit) or problem.model.classes != 2 or problem.model.hidden:
+    if not isinstance(problem, DataFit) or problem.model.classes != 2 or not problem.convex:
         return None
     early = np.arange(min(run.step, _STEPS_SEARCHED) + 1)
     features = sample(problem).data.features

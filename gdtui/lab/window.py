@@ -29,11 +29,11 @@ class Home(NamedTuple):
 def find_home(space: Problem, start: Vector, exact: bool, on_progress: ProgressCallback) -> Home:
     """A large fit's minimum is costly, so it is found only if the `exact` least loss is wanted."""
     is_fit, drawable = isinstance(space, DataFit), len(start) <= 2
-    wanted = not is_fit or (space.solvable and (drawable or exact))
+    wanted = not is_fit or ((space.solvable or space.searchable) and (drawable or exact))
     bottom = minimum(space, start, on_progress) if wanted else None
     least = None if bottom is None else space.loss(bottom)
     window = _window(space, start, bottom) if drawable else ()
-    return Home(window, bottom, 0.0 if is_fit else least, least)
+    return Home(window, bottom, space.least_loss if is_fit else least, least)
 
 
 @quiet

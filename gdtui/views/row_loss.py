@@ -1,4 +1,4 @@
-"""The loss of each row, on the curve that gives it: −ln q for a class, a square for a number."""
+"""The loss of each row, on the curve that gives it: −ln q for a class, or the loss of a residual."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ class RowLossView(RunView):
 @quiet
 def _draw(scene: Scene, space: Space) -> Picture:
     few = rows.drawn_rows(scene)
-    chart, losses = (_cross_entropy if few.model.classes else _squares)(scene, few, space)
+    chart, losses = (_cross_entropy if few.model.classes else _by_residual)(scene, few, space)
     mean = float(losses.mean())
     chart.line([chart.x.low, chart.x.high], [mean, mean], _MEAN, behind=True)
     chart.keys.insert(0, _MEAN.key(f"mean {num(mean, 3)}", line=True))
@@ -66,22 +66,25 @@ def _cross_entropy(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vec
     return chart, losses
 
 
-def _squares(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
+def _by_residual(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
     residuals = few.predict(scene.run.params, few.data.features) - few.data.target
     # A power of two, so that the axes move only when the worst residual has halved or doubled.
     worst = np.clip(np.abs(residuals[np.isfinite(residuals)]).max(initial=0), 1e-100, 1e100)
     reach = float(2 ** np.ceil(np.log2(worst)))
-    titles = ["Each row's loss, the residual squared", "Residual squared"]
-    x, y = (
-        axis.linear(-reach, reach, tick_gaps(space)),
-        rows.upwards(np.array([0, reach**2]), space),
-    )
-    chart = Chart(space, titles, y, x, ("residual", ""))
-    along = np.linspace(-reach, reach, 80)
-    chart.line(along, along**2, _CURVE)
-    _draw_rows(chart, residuals, residuals**2, _RIGHT)
+    loss, along = few.model.loss, np.linspace(-reach, reach, 80)
+    scores = few.outputs(scene.run.params, few.data.features)
+    losses = loss.of_rows(scores, loss.targets(few.data.target))[0][0]
+    # Only a loss of the residual alone has one curve for all the rows.
+    curve = loss.of_rows(along[None], np.zeros(80))[0][0] if loss.of_residuals else losses
+    words = "the residual squared" if loss.quadratic else loss.formula
+    titles = [f"Each row's loss, {words}", "Each row's loss"]
+    y = rows.upwards(np.append(curve[np.isfinite(curve)], 0), space)
+    chart = Chart(space, titles, y, axis.linear(-reach, reach, tick_gaps(space)), ("residual", ""))
+    if loss.of_residuals:
+        chart.line(along, curve, _CURVE)
+    _draw_rows(chart, residuals, losses, _RIGHT)
     chart.minor_keys.append(_RIGHT.key("a row"))
-    return chart, residuals**2
+    return chart, losses
 
 
 VIEW = RowLossView()

@@ -13,7 +13,9 @@ from gdtui.settings import Settings
 
 
 def listed(path):
-    return json.loads((SHARED / path).read_text(encoding="utf-8")) if SHARED.is_dir() else {}
+    return (
+        json.loads((SHARED / path).read_text(encoding="utf-8")) if (SHARED / path).is_file() else {}
+    )
 
 
 TRUTH = listed("expected-truth.json")
@@ -21,6 +23,11 @@ CASES = [
     pytest.param(case, id=case["why"])
     for name in ("runs", "truth", "term")
     for case in listed(f"expected-{name}.json").get("cases", [])
+]
+CASES += [
+    pytest.param(case, id=case["why"])
+    for group in ("models", "verdicts")
+    for case in listed("expected-open.json").get(group, [])
 ]
 
 
@@ -34,7 +41,7 @@ def assert_agrees(found, expected, within):
     if isinstance(expected, dict):
         for name, value in expected.items():
             assert_agrees(found[name], value, within)
-    elif np.asarray(expected).dtype.kind in "bU":
+    elif expected is None or np.asarray(expected).dtype.kind in "bU":
         assert found == expected
     else:
         np.testing.assert_allclose(found, expected, rtol=within)
@@ -44,7 +51,9 @@ def assert_agrees(found, expected, within):
 def test_reference_run(case, result):
     expected = dict(case["expect"])
     within = expected.pop("within", 1e-7)
-    assert_agrees(result(case["args"]), expected, within)
+    found = result(case["args"])
+    assert_agrees(found, expected, within)
+    assert found["finding"] not in ["analysis-failed", *case.get("never", [])]
 
 
 @pytest.mark.parametrize("words", TRUTH.get("advice", []), ids=" ".join)

@@ -56,6 +56,7 @@ class Model(Part):
     options: ClassVar[tuple[str, ...]] = ("degree", "cross", "intercept", "scale")
     usual_method: ClassVar[str | None] = None  # if gradient descent would do badly
     usual_rate = 1.0  # on standardised data: a first guess, where no curvature is known
+    weight_size: float | None = None  # if its weights should stay about this size, on any target
     hidden: tuple[int, ...] = ()  # the number of units in each hidden layer
 
     def __init__(self, data: Data, terms: Sequence[str], settings: Settings) -> None:

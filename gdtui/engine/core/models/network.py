@@ -109,6 +109,7 @@ class Network(Model):
     scores_and_backward = staticmethod(network)
     losses = (SquaredError, CrossEntropy, SoftmaxCrossEntropy)
     predicted = "a number or a class"
+    weight_size = 0.3
     declares = (
         Setting(
             "hidden",

@@ -84,7 +84,7 @@ class DataFit(Problem):
 
     @property
     def usual_rate(self) -> float:
-        if not self.smooth and not self.model.hidden:  # The slope says nothing of the distance.
+        if self.convex and not self.smooth:  # The slope says nothing of the distance.
             return self.usual_distance / 10
         # Features that move together add up their curvatures.
         overlap = self.summary.largest_correlation if self.model.classes else 1.0
@@ -92,9 +92,8 @@ class DataFit(Problem):
 
     @property
     def usual_distance(self) -> float:
-        if self.model.hidden:
-            return 0.3  # A network's weights begin at about this size.
-        return float(np.hypot(self.summary.means[-1], self.summary.deviations[-1])) or 1.0
+        target = float(np.hypot(self.summary.means[-1], self.summary.deviations[-1]))
+        return self.model.weight_size or target or 1.0
 
     @property
     def loss_size(self) -> float:
@@ -116,7 +115,7 @@ class DataFit(Problem):
         return self.least_loss_on(self.data)
 
     def least_loss_on(self, data: Data) -> float:
-        if self.model.classes or self.model.loss.quadratic:
+        if self.model.classes or self.model.loss.of_residuals:
             return 0.0
         return self._best_loss(data, one_score=False)
 
@@ -156,7 +155,7 @@ class DataFit(Problem):
         scaled = self._like(self.data, self.summary)
         scaled._unscaled = self
         scaled.scaling = Scaling.standard(means[:-1], deviations[:-1], self.intercept)
-        if self.model.hidden and not self.model.classes:
+        if self.model.weight_size and self.model.loss.of_residuals:
             # Otherwise the last layer's weights would be as large as the target, and no one
             # rate would suit both it and the hidden layers.
             scaled.target_scaling = TargetScaling(float(means[-1]), float(deviations[-1]) or 1.0)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from gdtui.common.errors import InputError
-from gdtui.engine import DataFit
+from gdtui.engine import DataFit, idle_settings
 from gdtui.lab.setup import VIEWS
 from gdtui.settings import DEFINITIONS, shapes_problem, spelled
 from gdtui.settings.parts import METHODS
@@ -102,6 +102,8 @@ def choose_setting(state: State) -> None:
     settings, scene = state.lab.setup.settings, state.lab.scene
     on_a_formula = scene and not isinstance(scene.problem, DataFit)
     unused = {*settings.unchoosable(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
+    if scene and isinstance(scene.problem, DataFit):
+        unused |= idle_settings(scene.problem.settings).keys()
     free = [name for name in task_settings(state) if name not in unused]
     first = free or [name for name in page_settings(state) if name not in unused]
     rest = [name for name in DEFINITIONS if name not in unused and name not in first]
