@@ -21,6 +21,7 @@ NAMES = (
     "ssh",
     "data",
     "models",
+    "python",
     "audit",
     "soak",
 )
@@ -51,7 +52,12 @@ def run(name: str, quick: bool) -> None:
         subprocess.run([sys.executable, "-m", "benchmarks.data", "--rounds", rounds], check=True)
         print()
         return
-    if name in ("keys", "views", "audit"):  # They run gdtui in this process, on its one thread.
+    if name in (
+        "keys",
+        "views",
+        "python",
+        "audit",
+    ):  # They run gdtui in this process, on its one thread.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import_module(f"benchmarks.{name}").main(quick)
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 _OTHER_NAMES = {
     "alpha": "lr rate eta learning-rate learning_rate step-size",
     "steps": "iterations iters max-iter max_iter n-iter",
+    "start": "x0 w0",
+    "gradient": "jac fprime",
     "x": "feature features",
     "y": "target label",
     "scale": "normalize normalise standardize standardise",
