@@ -70,8 +70,8 @@ def fit_caption(scene: Scene, width: int) -> str | None:
     if not (isinstance(problem, DataFit) and scene.shows("model")):
         return None
     model = problem.model
-    if own := model.equation(scene.run.params):
-        return own
+    if own := model.captions(scene.run.params):
+        return next((text for text in own if width_of([(text, "")]) <= width), own[-1])
     features, spelled_out = problem.data.feature_names, problem.term_names[:_TERMS_SPELLED]
     brief = [name.replace(features[0], "x") if len(features) == 1 else name for name in spelled_out]
     left = model.loss.score_name

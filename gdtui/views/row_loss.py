@@ -1,4 +1,4 @@
-"""The loss of each row, on the curve that gives it: −ln q for a class, or the loss of a residual."""
+"""The loss of each row, on the curve that gives it."""
 
 from dataclasses import replace
 

@@ -112,12 +112,13 @@ class FormulaModel(Model):
     def parameters(self) -> list[tuple[str, str]]:
         return [(variable.name, variable.name) for variable in self.variables]
 
-    def equation(self, params: Vector) -> str:
+    def captions(self, params: Vector) -> list[str]:
         from gdtui.inputs.formula.text import written
 
         pairs = zip(self.variables, params.tolist(), strict=True)
         values = ", ".join(f"{variable.name} = {num(value, 4)}" for variable, value in pairs)
-        return f"ŷ = {written([self.tree], True, longest=200)[0]}, where {values}"
+        equation = f"ŷ = {written([self.tree], True, longest=200)[0]}"
+        return [f"{equation}, where {values}", equation]
 
 
 def _read(text: str, headings: Sequence[str]) -> tuple[Any, list[Any], dict[str, Any]]:

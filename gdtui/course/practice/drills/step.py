@@ -145,11 +145,10 @@ def _draw(name: str, random: Random) -> Drill | None:
     earlier = {"w0": tidy(first.w[0]), "g0": tidy(first.gradient[0])}
     rule = "\\\n".join(f"${line}$" for line in method.rule)
     rule = step.words.format(**{key: signed(value) for key, value in earlier.items()}) or rule
+    take = f"Take one step, with {', '.join(stated)}." if stated else "Take one step."
     paragraphs = [
         f"The loss is $J = {numbers['problem']}$. You are at ${_point(descent)} = {_at(here)}$.",
-        f"Take one step of {METHODS.title(name)}, with {', '.join(stated)}."
-        if stated
-        else f"Take one step of {METHODS.title(name)}.",
+        f"The method is {METHODS.title(name)}. {take}",
         f"This is step t = 2, and g is the slope.\n\n{rule}" if memory else rule,
     ]
     return Drill(

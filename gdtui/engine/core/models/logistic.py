@@ -35,7 +35,7 @@ def logistic_curvature(scores: Vector, signs: Vector) -> Vector:
 class CrossEntropy(Loss):
     loss_and_slopes, curvature = staticmethod(cross_entropy), staticmethod(logistic_curvature)
     targets = staticmethod(signs)
-    name, formula, score_name = "cross-entropy", "ln(1 + e^s) − y·s", "score"
+    name, formula, score_name = "cross-entropy", "ln(1 + exp(s)) − y·s", "score"
     convex, most_curvature = True, 0.25
 
     @staticmethod

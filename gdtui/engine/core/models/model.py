@@ -144,12 +144,10 @@ class Model(Part):
                 found += [(source + of, f"w[{source}{to}]") for source in inputs]
         return found
 
-    def equation(self, params: Vector) -> str | None:
-        """The fit in a line, if it is not a weighted sum that can be written term by term."""
-        if self.single_score:
-            return None
+    def captions(self, params: Vector) -> list[str]:
+        """The fit in a line, longest first. One weighted sum is written term by term instead."""
         sizes = " → ".join(map(str, (len(self.terms), *self.hidden, self.outputs)))
-        return f"{sizes} units, {self.size:,} parameters"
+        return [] if self.single_score else [f"{sizes} units, {self.size:,} parameters"]
 
 
 def layers_in(w: Vector, shapes: Sequence[tuple[int, int]]) -> list[Vector]:

@@ -18,7 +18,7 @@ def poisson_curvature(scores: Vector, y: Vector) -> Vector:
 
 class PoissonLoss(Loss):
     loss_and_slopes, curvature = staticmethod(poisson_loss), staticmethod(poisson_curvature)
-    name, formula, score_name = "poisson", "e^s − y·s", "ln ŷ"
+    name, formula, score_name = "poisson", "exp(s) − y·s", "ln ŷ"
     convex = True
 
     def predict(self, scores: Vector) -> Vector:
