@@ -13,9 +13,8 @@ from gdtui.settings import Settings
 
 
 def listed(path):
-    return (
-        json.loads((SHARED / path).read_text(encoding="utf-8")) if (SHARED / path).is_file() else {}
-    )
+    file = SHARED / path
+    return json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
 
 
 TRUTH = listed("expected-truth.json")
