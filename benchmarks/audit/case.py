@@ -118,9 +118,13 @@ class Case:
         if level is None or not self.problem.rises(level, 0.01).min() < -1e-10:
             return False
         # Adam rests with a twitch now and then. A run that is lower than the point is leaving it.
-        away = norm(later - level, axis=1) / min(norm(level - self.path.start) + 1e-9, 1)
+        way = min(norm(level - self.path.start) + 1e-9, 1)
+        lately, away = (
+            norm(each - level, axis=1) / way for each in (self.around(self.span), later)
+        )
         leaves = self.later_losses[-1] < self.problem.loss(level) - 1e-9
-        return np.median(away) <= 1e-4 and away.max() <= 0.1 and not leaves
+        stays = np.median(away) <= 1e-4 and away.max() <= 0.1 and not leaves
+        return stays and np.median(lately) <= 5e-3
 
     @cached_property
     def turns(self):
@@ -142,7 +146,7 @@ class Case:
     def does_better(self, **changes):
         """Whether the run is clearly lower by now with these changes, or gets there sooner."""
         other, span = self.path.varied(**changes), min(self.span, self.step // 4 + 1)
-        for last in (max(self.step, 1), self.horizon):
+        for last in (max(self.step, 1), self.step + 30, self.horizon):
             own, others = self.path.losses(last), other.losses(last)
             if len(others) <= last:
                 continue

@@ -1,11 +1,12 @@
 """All that the audit takes from gdtui: a run's points, and what is said about them."""
 
+import math
 import re
 from dataclasses import replace
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ignore_progress
-from gdtui.engine import Descent, judge, plan, run
+from gdtui.engine import Descent, held_out_axes, held_out_curve, judge, plan, run
 from gdtui.engine.verdict.sentences import REMARKS
 from gdtui.export.result import result
 from gdtui.lab.builder import SceneBuilder
@@ -67,6 +68,12 @@ class Path:
 
     def batch(self):
         return self._plan.batch_at(max(self.step - 1, 0))
+
+    def best_held_out_loss(self, against):
+        """At the point that the holdout view marks."""
+        if against not in held_out_axes(self._plan.space):
+            return math.inf
+        return min((p.test for p in held_out_curve(self._descent, against)), default=math.inf)
 
     def varied(self, **changes):
         """The same run, with gdtui's choices written down, and then these changes."""

@@ -75,3 +75,7 @@ def reaches(case):
 @checks(REMARKS, "tests")
 def gives_that_held_out_loss(case):
     require_number(case.facts["result"], _held_out_loss(followed(case)), "its held-out loss", 0.01)
+    # Each penalty would take a network a whole run.
+    axes = ("steps",) if case.problem.hidden else ("steps", "degree", "penalty")
+    best = min(map(case.path.best_held_out_loss, axes))
+    require(case.facts["result"] <= 1.1 * best, f"the holdout view marks a better one, {best:.3g}")

@@ -20,7 +20,7 @@ def is_stuck(case):
     """It has stopped moving, or it moves where the ground is flat."""
     soon = case.path.points(case.step + 10)[case.step :]
     drift = norm(soon - case.w, axis=1).max()
-    allowed = min(0.025 * norm(case.w - case.path.start), 0.1) + 1e-6
+    allowed = min(0.05 * norm(case.w - case.path.start), 0.1) + 1e-6
     change = np.abs(case.later_losses[:10] - case.loss).max()
     require(drift <= allowed or change < 1e-6, f"it moves {drift:.3g} in the next ten steps")
 

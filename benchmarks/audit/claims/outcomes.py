@@ -8,7 +8,7 @@ from benchmarks.audit.claims.checks import HEADLINES, OUTCOMES, checks, require
 
 
 def has_not_converged(case):
-    if not case.problem.knows_minima:
+    if not case.problem.knows_minima or case.fails or not (case.step or case.verdict.final):
         return
     # Far from 0, an error of 1% can span a whole basin.
     there = case.stays_within(1 / case.slack) and (

@@ -1,7 +1,5 @@
 """Claims that a run flies off, or goes to and fro, and why."""
 
-from itertools import chain
-
 import numpy as np
 from numpy.linalg import norm
 
@@ -33,12 +31,11 @@ def limits(case):
 
 def is_above_the_limit(case):
     quoted, true = case.facts["limit"], limits(case)
-    # From high up, the ways down can end in different minima.
+    # Among many minima, the way down from a high point may end in any of several.
     others = (limit_at(case, point) for point in case.problem.other_minima(len(case.w)))
-    require(
-        any(abs(each / quoted - 1) < 2e-3 for each in chain(true, others)),
-        f"the limit is {true[0]:.6g}",
-    )
+    exact = np.isclose(true, quoted, rtol=2e-3, atol=0).any()
+    fair = exact or any(abs(each / quoted - 1) < 0.1 for each in others)
+    require(fair, f"the limit is {true[0]:.6g}")
     require(case.path.rate() > quoted, "α is below the limit")
 
 

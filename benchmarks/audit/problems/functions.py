@@ -81,6 +81,8 @@ class Function(Surface):
         return self.weight * self.shape.lowest + self.constant
 
     def other_minima(self, size):
+        if self.shape.only is not None:
+            return ()
         ways = compass(size)[:: 1 if size == 1 else 6]
         starts = (self.shift + self.shape.box * share * way for share in (0.3, 1) for way in ways)
         return (bottom.point for bottom in map(self.bottom, starts) if bottom.kind == "minimum")

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lstsq
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 from scipy.special import expit, log_softmax, softmax
 from sklearn.linear_model import Lasso, LogisticRegression
 
-from benchmarks.audit.problems.surface import Bottom, Surface
+from benchmarks.audit.problems.surface import Bottom, Surface, Undecided
 
 
 @dataclass
@@ -98,15 +98,6 @@ class Table(Surface):
         weights = lstsq(stacked, np.append(self.y - self.y.mean(), np.zeros(x.shape[1])))[0]
         return np.array([self.y.mean()]), weights[None]
 
-    def fit_by_newton(self, x):
-        x, w = np.c_[np.ones(self.rows), x], np.zeros(x.shape[1] + 1)
-        ridge = 2 * self.l2 * np.diag(np.arange(len(w)) > 0)
-        for step in range(200):
-            hessian = x.T * self.row_curvatures(x @ w) @ x / self.rows + ridge
-            gradient = x.T @ self.row_slopes(x @ w) / self.rows + ridge @ w
-            w -= np.linalg.solve(hessian, gradient) * (0.3 if step < 100 else 1)
-        return w[:1], w[None, 1:]
-
     def lowest(self):
         return self.bottom(None).loss
 
@@ -114,7 +105,29 @@ class Table(Surface):
         return np.linalg.matrix_rank(self.design) < self.design.shape[1]
 
 
-class TwoClasses(Table):
+class SmoothFit(Table):
+    def fit(self, x):
+        """BFGS comes near, and Newton's method finds the last digits."""
+        if self.l1:
+            raise Undecided("its minimum with an L1 penalty is not known")
+        spreads = x.std(0)
+        x = np.c_[np.ones(self.rows), x / spreads]
+        ridge = 2 * self.l2 * np.append(0, spreads**-2.0)
+
+        def loss(w):
+            return self.row_losses(x @ w).mean() + ridge @ w**2 / 2
+
+        def gradient(w):
+            return x.T @ self.row_slopes(x @ w) / self.rows + ridge * w
+
+        w = minimize(loss, np.zeros(len(ridge)), jac=gradient, tol=1e-10).x
+        for _ in range(8):
+            hessian = x.T * self.row_curvatures(x @ w) @ x / self.rows + np.diag(ridge)
+            w -= np.linalg.lstsq(hessian, gradient(w))[0]
+        return w[:1], w[None, 1:] / spreads
+
+
+class TwoClasses(SmoothFit):
     def row_losses(self, scores):
         return np.logaddexp(0, (1 - 2 * self.y) * scores)
 
@@ -123,9 +136,6 @@ class TwoClasses(Table):
 
     def row_curvatures(self, scores):
         return expit(scores) * expit(-scores)
-
-    def fit(self, x):
-        return self.fit_by_newton(x)
 
     def margins(self, x):
         """A matrix that gives, from the weights, how far each row is on its own side."""

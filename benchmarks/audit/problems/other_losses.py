@@ -1,0 +1,73 @@
+"""Tables with outliers or counts, for the losses that are not squared errors."""
+
+import numpy as np
+from scipy.optimize import linprog
+from scipy.special import huber
+
+from benchmarks.audit.problems.surface import Undecided
+from benchmarks.audit.problems.tables import SmoothFit, Table, draw_rows, saved
+
+
+class AbsoluteError(Table):
+    def row_losses(self, scores):
+        return np.abs(scores - self.y)
+
+    def row_slopes(self, scores):
+        return np.sign(scores - self.y)
+
+    def row_curvatures(self, scores):
+        return np.zeros(self.rows)
+
+    def fit(self, x):
+        """The weights are the multipliers of the dual linear program."""
+        x = np.c_[np.ones(self.rows), x]
+        if self.l1 or self.l2:
+            raise Undecided("its minimum with a penalty is not known")
+        dual = linprog(-self.y, A_eq=x.T, b_eq=np.zeros(x.shape[1]), bounds=(-1, 1))
+        w = -dual.eqlin.marginals
+        return w[:1], w[None, 1:]
+
+
+class Huber(SmoothFit):
+    delta = 1.0
+
+    def as_run(self, path):
+        table = super().as_run(path)
+        table.delta = path.settings.delta or 1.0
+        return table
+
+    def row_losses(self, scores):
+        return huber(self.delta, scores - self.y)
+
+    def row_slopes(self, scores):
+        return np.clip(scores - self.y, -self.delta, self.delta)
+
+    def row_curvatures(self, scores):
+        return (np.abs(scores - self.y) <= self.delta).astype(float)
+
+
+class Counts(SmoothFit):
+    def row_losses(self, scores):
+        return np.exp(scores) - self.y * scores
+
+    def row_slopes(self, scores):
+        return np.exp(scores) - self.y
+
+    def row_curvatures(self, scores):
+        return np.exp(scores)
+
+
+def draw(random, path):
+    x, score = draw_rows(random)
+    kind = random.choice([AbsoluteError, Huber, Counts])
+    if kind is Counts:
+        y = random.poisson(np.exp(1.5 + 0.6 * (score - score.mean()) / score.std())).astype(float)
+        words = ["--model", "poisson"]
+    else:
+        y = (score + random.choice([0.3, 1]) * random.standard_t(2, len(x))).round(5)
+        words = ["--loss", "mae" if kind is AbsoluteError else "huber"]
+    if kind is Huber and random.random() < 0.5:
+        words += ["--delta", str(random.choice([0.3, 3]))]
+    if kind is not AbsoluteError and random.random() < 0.25:
+        words += ["--l2", str(random.choice([0.01, 1]))]
+    return kind([saved(path, x, y), *words], x, y)
