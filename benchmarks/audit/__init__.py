@@ -20,7 +20,7 @@ from gdtui.common.errors import InputError
 
 PROBLEMS = 1_000
 PAUSES = (0, 1, 2, 3, 5, 10, 20, 50, 100, 300, 1_000)  # steps where the app might be stopped
-FAILED_ANALYSIS = "not-analysed"  # the finding that stands in for a crash
+FAILED_ANALYSIS = "analysis-failed"  # the finding that stands in for a crash
 
 
 @dataclass
@@ -34,6 +34,10 @@ class Audited:
     crash: str = ""
 
 
+def _where(error):
+    return "".join(traceback.format_exception(error, limit=-2)[1:]).rstrip()
+
+
 @np.errstate(all="ignore")
 def audit(problem, flags, pauses=()):
     """Raises InputError if gdtui refuses the command."""
@@ -42,12 +46,12 @@ def audit(problem, flags, pauses=()):
         given = list(verdicts(audited.words, pauses))
     except InputError:
         raise
-    except Exception:
-        audited.crash = "".join(traceback.format_exc(limit=-2).splitlines(keepends=True)[1:])
+    except Exception as error:
+        audited.crash = _where(error)
         return audited
     for path, verdict in given:
         if verdict.finding == FAILED_ANALYSIS:
-            audited.crash = verdict.text
+            audited.crash = _where(verdict.facts["fault"])
         else:
             audited.judged.append((path.step, verdict, claims_of(Case(problem, path, verdict))))
     return audited

@@ -5,8 +5,6 @@ from functools import cached_property
 import numpy as np
 from numpy.linalg import norm
 
-from benchmarks.audit.runs import remarks_in
-
 SLACK = 1.2  # A run this near the edge of its tolerance may be judged either way.
 AHEAD = 1_000  # steps: how far a run is carried on, at least, to see what becomes of it
 
@@ -15,7 +13,6 @@ class Case:
     def __init__(self, problem, path, verdict):
         self.problem, self.path, self.verdict = problem.as_run(path), path, verdict
         self.step, self.settings, self.facts = path.step, path.settings, verdict.facts
-        self.remarks = remarks_in(verdict)
         self.points, self.losses = path.points(self.step), path.losses(self.step)
         self.w, self.loss = self.points[-1], self.losses[-1]
         before = max(self.step - 1, 0)
@@ -111,7 +108,7 @@ class Case:
     @cached_property
     def rests_on_a_saddle(self):
         """Or on any other level point that has lower points beside it."""
-        if self.problem.rows or self.fails:
+        if self.problem.convex or not self.problem.knows_minima or self.fails:
             return False
         later = self.path.points(self.horizon)[self.step :]
         level = self.problem.level_point(np.median(later, axis=0), 1e-3)

@@ -13,7 +13,12 @@ KINDS = {
     "advice": "Advice, followed",
     "method": "Advice within the method",
 }
-_OWN_ROWS = {"forecast": "forecast", "keeps the method": "method", "real flags": "remark"}
+_OWN_ROWS = {
+    "forecast": "forecast",
+    "one-more-step": "forecast",
+    "keeps the method": "method",
+    "real flags": "remark",
+}
 
 
 def faults(audited, statuses=("false", "unchecked")):

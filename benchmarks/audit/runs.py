@@ -1,13 +1,11 @@
 """All that the audit takes from gdtui: a run's points, and what is said about them."""
 
 import math
-import re
 from dataclasses import replace
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ignore_progress
 from gdtui.engine import Descent, held_out_axes, held_out_curve, judge, plan, run
-from gdtui.engine.verdict.sentences import REMARKS
 from gdtui.export.result import result
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import END, Setup
@@ -34,12 +32,6 @@ def verdicts(words, pauses=()):
         if scene.run.finished:
             result(scene)  # `run --json` must not crash either.
             return
-
-
-def remarks_in(verdict):
-    """The codes of its further sentences."""
-    patterns = {code: map(re.escape, re.split(r"{.*?}", text)) for code, text in REMARKS.items()}
-    return [code for code, parts in patterns.items() if re.search(".*".join(parts), verdict.text)]
 
 
 class Path:

@@ -41,7 +41,7 @@ def claims_of(case):
         ("outcome", verdict.outcome, OUTCOMES.get(verdict.outcome)),
         ("headline", verdict.headline, HEADLINES.get(verdict.headline)),
         ("finding", cause, CAUSES.get(cause)),
-        *(("remark", code, REMARKS.get(code)) for code in case.remarks),
+        *(("remark", code, REMARKS.get(code)) for code in verdict.remarks),
     ]
     if verdict.fix:
         made += [("advice", code, check) for code, check in advice.CHECKS.items()]

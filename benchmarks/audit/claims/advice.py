@@ -30,7 +30,7 @@ def _succeeds(case, then):
     if case.verdict.overfit:
         before, after = _held_out_loss(case), _held_out_loss(then)
         require(1.49 * after < before, f"the held-out loss only goes to {after:.3g}")
-    elif "reaches" in case.remarks:
+    elif "reaches" in case.verdict.remarks:
         require(then.loss < 0.9 * case.loss, f"the loss only goes to {then.loss:.3g}")
     else:
         require(then.verdict.outcome == "converged", f"it gives: {then.verdict.cause}")
@@ -48,14 +48,14 @@ def keeps_the_method(case):
     if followed(case).settings.method == case.settings.method:
         return
     kept = {name: fix[name] for name in _OF_THE_PROBLEM if name in fix}
-    if "reaches" in case.remarks:  # Losses compare fairly only after equal steps.
+    if "reaches" in case.verdict.remarks:  # Losses compare fairly only after equal steps.
         kept["steps"] = followed(case).settings.steps
     try:
         then = case.following(dict.fromkeys(_LEFT_TO_GDTUI) | kept)
         _succeeds(case, then)
     except (InputError, Untrue):
         return
-    as_good = "reaches" not in case.remarks or then.loss <= case.facts["result"]
+    as_good = "reaches" not in case.verdict.remarks or then.loss <= case.facts["result"]
     require(not as_good, f"the learner's method works with gdtui's own rate, in {then.step} steps")
 
 
@@ -65,6 +65,11 @@ def names_real_flags(case):
 
 
 CHECKS = {"works": works, "keeps the method": keeps_the_method, "real flags": names_real_flags}
+
+
+@checks(REMARKS, "no-advice")
+def no_advice(case):
+    require(not case.verdict.fix, "it has advice")
 
 
 @checks(REMARKS, "reaches")

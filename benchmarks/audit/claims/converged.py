@@ -32,10 +32,19 @@ def names_the_minimum(case):
         return
     quoted = np.array(case.facts["best"])
     require(case.errors(quoted[None], case.best, 1e-4)[0] <= 1, f"the minimum is at {case.best}")
-    require_number(case.facts["lowest"], case.bottom.loss, "its loss", 1e-5, absolute=1e-7)
     require(case.facts["arrived"] in (None, case.step), f"it took {case.step} steps")
     exact = case.errors(case.w[None], case.best, 1e-4)[0] <= 1
-    require(exact or case.facts["roughly"], "it is only roughly there")
+    require(exact or "roughly" in case.verdict.remarks, "it is only roughly there")
+
+
+@checks(REMARKS, "loss-there")
+def loss_there(case):
+    require_number(case.facts["lowest"], case.bottom.loss, "its loss", 1e-5, absolute=1e-7)
+
+
+@checks(REMARKS, "roughly")
+def within_a_hundredth(case):
+    require(case.errors(case.w[None], case.bottom.point, 0.01)[0] <= case.slack, "it is further")
 
 
 def _is_lowest(case):

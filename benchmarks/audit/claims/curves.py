@@ -55,6 +55,13 @@ def no_lower(case):
     require(last >= case.losses[0] * (1 - 1e-3), "the loss is lower than at the start")
 
 
+@checks(CAUSES, "no-longer-falling")
+def no_longer_falling(case):
+    quarters, midway = _quarters(case), case.losses[case.step // 4 : case.step * 3 // 4]
+    require(midway.min() <= case.facts["middle"] <= midway.max(), "it was not that half way")
+    require(quarters[-1] > 0.9 * quarters[1], "it has made progress since")
+
+
 @checks(CAUSES, "falling")
 def falling(case):
     _quarters(case)

@@ -13,6 +13,7 @@ def next_step_fails(case):
     require(case.fails and case.facts["next_step"] == case.step + 1, "that step can be taken")
 
 
+@checks(CAUSES, "over-the-edge")
 def lands_outside(case):
     next_step_fails(case)
     there = np.array(case.facts["there"])
@@ -25,9 +26,8 @@ def jumps_too_far(case):
     require(case.bottom.kind != "edge", "a step of any length would end at that edge")
 
 
-@checks(CAUSES, "over-the-edge")
+@checks(REMARKS, "falls-to-the-edge")
 def falls_to_the_edge(case):
-    lands_outside(case)
     require(case.bottom.kind != "minimum", f"there is a minimum at {case.bottom.point}")
 
 

@@ -10,7 +10,7 @@ MOST_STEPS = 40_000  # that are taken to check a forecast
 QUICK_STEPS = 8_000  # that the forecast comes to at a larger rate
 
 
-@checks(REMARKS, "forecast")
+@checks(REMARKS, "forecast", "one-more-step")
 def arrives(case):
     forecast = case.verdict.steps_to_go
     last = int(case.step + 2.1 * forecast + 2)

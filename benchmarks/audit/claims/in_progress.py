@@ -81,6 +81,11 @@ def rolling_uphill(case):
     require(carried, "it turned back, so its speed did not carry it: the step was too long")
 
 
+@checks(CAUSES, "went-up")
+def went_up(case):
+    require(_change(case) > 0, "the loss did not rise")
+
+
 @checks(CAUSES, "poor-parabola")
 def poor_parabola(case):
     require(_change(case) > 0, "the loss did not rise")

@@ -45,7 +45,7 @@ def fitted(case):
     require(not (case.settings.l1 or case.settings.l2), "the penalty limits the weights")
 
 
-@checks(CAUSES, "at-rest")
+@checks(CAUSES, "at-rest", "at-rest-convex")
 def at_rest(case):
     converged.stays_at_a_minimum(case)
 
@@ -63,7 +63,7 @@ def not_known_lowest(case):
     require(case.problem.hidden or case.problem.knows_minima, "every start ends equally low")
 
 
-@checks(CAUSES, "overfit")
+@checks(CAUSES, "overfit", "converged-overfit", "penalised-overfit")
 def overfitted(case):
     problem = case.problem
     train, test = problem.loss(case.w), problem.loss(case.w, problem.test)
@@ -71,5 +71,3 @@ def overfitted(case):
     require_number(case.facts["test"], test, "the held-out loss", absolute=1e-6)
     require(train < problem.guessing_loss(), "it fits the training rows worse than a guess")
     require(test > 1.25 * train, "it fits the held-out rows about as well")
-    if case.facts["converged"]:
-        converged.stays_at_a_minimum(case)

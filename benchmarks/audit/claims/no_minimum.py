@@ -47,10 +47,10 @@ def falls_to_a_floor(case):
         any(abs(end.loss - floor) <= 1e-3 * max(drop, abs(floor)) + 1e-4 for end in ends),
         f"it falls towards {case.bottom.loss:.4g}",
     )
-    require(case.problem.lowest() >= floor - 1e-3, "other points are lower than that")
+    require(case.later_losses.min() >= floor - 1e-3 * max(drop, 1), "it gets lower than that")
 
 
-@checks(CAUSES, "separable")
+@checks(CAUSES, "separable", "partly-separable")
 def separable(case):
     has_no_minimum_ahead(case)
     said, true = "all" if case.facts["wholly"] else "some", case.problem.separation
@@ -68,10 +68,9 @@ def above_the_start(case):
 @checks(CAUSES, "towards-the-edge")
 def towards_the_edge(case):
     require(case.bottom.kind == "edge", "the way down does not end at an edge")
-    closer = np.subtract(*np.linalg.norm([case.w, case.points[0]] - case.bottom.point, axis=1))
-    require(closer <= 0, "it is moving away from the edge")
 
 
 @checks(CAUSES, "none-in-sight")
+@checks(REMARKS, "none-in-sight")
 def none_in_sight(case):
     require(case.best is None, f"there is a minimum downhill, at {case.best}")

@@ -107,7 +107,7 @@ def levelled_off(case):
     HEADLINES,
     *("At the start", "Very slow", "Standing still", "Overshooting", "Passing through"),
     *("Equal units", "Dead units", "Saturated units", "Fitted", "Overfitted"),
-    *("Too early to tell", "Not changing", "No progress"),
+    *("Too early to tell", "Not changing", "No progress", "Held back"),
 )
 def repeats_the_finding(case):
     """These only shorten the sentence that follows them, whose own check covers both."""

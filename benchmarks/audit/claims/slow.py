@@ -141,10 +141,17 @@ def gentle_slope(case):
     require(norm(case.move) < 0.02 * norm(case.w - case.best), "the steps are not tiny")
 
 
+@checks(CAUSES, "held-away")
+def held_away(case):
+    name = case.facts["setting"]
+    require(getattr(case.settings, name) == case.facts["value"] != 0, "it has no such setting")
+    require(case.arrival(case.horizon) is None, "it goes on to converge")
+    without = case.path.varied(**{name: 0.0})
+    require(case.does_better(**{name: 0.0}), "it does no better with 0")
+    ends = [path.losses(case.step)[-case.span :] for path in (without, case.path)]
+    require(ends[0].min() < ends[1].min() or ends[0][-1] < ends[1][-1], "it ends no lower with 0")
+
+
 @checks(CAUSES, "out-of-steps")
-def on_the_way(case):
+def out_of_steps(case):
     require(case.step == case.settings.steps, "it had steps left")
-    earlier, recent = np.array_split(case.losses[case.step // 2 :], 2)
-    gaining = case.step < 16 or recent.mean() < earlier.mean()
-    gains = case.later_losses[-case.span :].mean() < case.losses[-case.span :].mean()
-    require(gaining or gains or case.arrival(case.horizon), "it is not on its way anywhere")

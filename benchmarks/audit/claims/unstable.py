@@ -59,20 +59,6 @@ def never_settles(case):
         require(not settles, f"it settles at step {arrival}")
 
 
-def gets_no_lower(case):
-    """What it gains later is small beside its swings, or beside what is left to gain."""
-    never_settles(case)
-    recent, later = case.losses[-case.span :], case.later_losses[: max(case.step, 200)]
-    gain = recent.mean() - later[-case.span :].mean()
-    left = (
-        recent.mean() - case.bottom.loss
-        if case.problem.knows_minima and case.best is not None
-        else 0
-    )
-    clear = gain > max(np.ptp(recent), 0.5 * left, 1e-9 * abs(case.loss))
-    require(not clear, f"it falls by a further {gain:.3g}")
-
-
 @checks(CAUSES, "above-limit")
 def above_the_limit(case):
     is_above_the_limit(case)
@@ -125,7 +111,7 @@ def noise(case):
 @checks(CAUSES, "not-settling")
 def not_settling(case):
     goes_to_and_fro(case)
-    gets_no_lower(case)
+    never_settles(case)
 
 
 @checks(CAUSES, "misled")

@@ -1,6 +1,15 @@
 """The families of problems. Each draws a problem, and the flags to run it with."""
 
-from benchmarks.audit.problems import flags, functions, held_out, shapes, tables, wells
+from benchmarks.audit.problems import (
+    flags,
+    functions,
+    held_out,
+    other_losses,
+    shapes,
+    tables,
+    typed_models,
+    wells,
+)
 
 
 def _named(shapes):
@@ -15,6 +24,8 @@ FAMILIES = {
     "wells": (lambda random, path: wells.draw(random), flags.for_a_formula),
     "tables": (tables.draw, flags.for_a_table),
     "separable": (tables.draw_separable, flags.for_a_table),
+    "losses": (other_losses.draw, flags.for_a_table),
+    "models": (typed_models.draw, flags.for_a_table),
     "networks": (held_out.draw, flags.for_a_network),
     "polynomials": (held_out.draw, flags.for_a_polynomial),
 }
@@ -23,5 +34,5 @@ MIXTURE = (
     *("standard", "corners", "saddles", "tables", "wells"),
     *("standard", "runaways", "networks", "tables", "corners"),
     *("standard", "saddles", "separable", "wells", "runaways"),
-    *("standard", "polynomials", "standard"),
+    *("standard", "polynomials", "standard", "losses", "models"),
 )

@@ -3,8 +3,6 @@
 from benchmarks.audit.runs import read_flags
 from gdtui.settings.parts import METHODS
 
-_FOR_NETWORKS = ("gd", "gd", "momentum", "nesterov", "adam", "rmsprop", "adagrad", "bfgs", "sgd")
-
 
 def _sometimes(random):
     def sometimes(chance, flag, *values):
@@ -15,7 +13,7 @@ def _sometimes(random):
 
 def for_a_formula(random, on_data=False):
     sometimes = _sometimes(random)
-    words = sometimes(1, "--method", *METHODS, "gd", "gd", "gd", "newton", "momentum", "adam")
+    words = sometimes(0.9, "--method", *METHODS, "gd", "gd", "gd", "newton", "momentum", "adam")
     words += sometimes(0.6, "--alpha", 1e-4, 0.001, 0.01, 0.01, 0.03, 0.1, 0.1, 0.3, 0.5, 1, 2)
     words += sometimes(0.7, "--steps", 1, 5, 20, 100, 100, 300, 1000, 2000)
     words += sometimes(0.35, "--stop", "none", "loss", "gradient")
@@ -25,6 +23,7 @@ def for_a_formula(random, on_data=False):
     words += sometimes(0.05, "--warmup", 5, 50)
     words += sometimes(0.12, "--line-search", "backtracking", "exact")
     words += sometimes(0.3, "--beta", 0.5, 0.8, 0.99)
+    words += sometimes(0.5, "--weight-decay", 0, 0.1, 2)
     if on_data:
         words += sometimes(0.2, "--batch", 1, 4, 32)
         words += ["--scale"] if random.random() < 0.4 else []
@@ -41,7 +40,7 @@ def _penalties(sometimes):
 
 def for_a_network(random):
     sometimes = _sometimes(random)
-    words = ["--model", "network", *sometimes(1, "--method", *_FOR_NETWORKS)]
+    words = ["--model", "network", *sometimes(1, "--method", *METHODS, "gd")]
     words += _penalties(sometimes) + sometimes(0.5, "--hidden", 1, 3, 16, "4,4")
     words += sometimes(0.5, "--activation", "relu", "sigmoid")
     words += sometimes(0.5, "--alpha", 1e-4, 0.01, 0.3, 3, 50)

@@ -41,6 +41,7 @@ class Surface:
     """A subclass gives `words` (how it is typed), `loss` and `gradient`."""
 
     rows = 0
+    convex = False  # whether it is known to be
     knows_minima = True
     has_valleys = False  # of minima. Otherwise, a level direction is a slope that has faded.
 

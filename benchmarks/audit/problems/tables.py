@@ -23,6 +23,7 @@ class Table(Surface):
     l1: float = 0.0
     l2: float = 0.0
     scaled: bool = False
+    convex = True
     outputs = 1
 
     @property
