@@ -19,9 +19,7 @@ SHAPES = shapes.STANDARD | shapes.CORNERS | shapes.SADDLES | shapes.RUNAWAYS
 
 def test_every_sentence_has_a_check():
     assert set(checks.CAUSES) == set(sentences.CAUSES)
-    assert set(checks.REMARKS) == set(sentences.REMARKS) - {
-        FAILED_ANALYSIS
-    }  # It counts as a crash.
+    assert set(checks.REMARKS) | {FAILED_ANALYSIS} == set(sentences.REMARKS)  # That one is a crash.
     assert set(checks.OUTCOMES) == set(OUTCOMES)
     headlines = {sentences.CAUSES[code][0] for code in checks.CAUSES}
     assert set(checks.HEADLINES) == headlines
@@ -56,7 +54,7 @@ def statuses(name, start, flags, **forged):
     [(path, verdict)] = runs.verdicts([*problem.words, *flags.split()])
     forged["facts"] = {**verdict.facts, **forged.get("facts", {})}
     forged["remarks"] = ("forecast",) if "steps_to_go" in forged else ()
-    case = Case(problem, path, replace(verdict, **forged))
+    case = Case(problem, path, replace(verdict, detail="", **forged))
     return {claim.code: claim.status for claim in claims_of(case)}
 
 

@@ -13,6 +13,7 @@ from benchmarks.audit.claims import (  # noqa: F401 (importing them registers th
     networks,
     no_minimum,
     outcomes,
+    separation,
     slow,
     unstable,
 )
@@ -24,6 +25,7 @@ from benchmarks.audit.claims.checks import (
     Untrue,
 )
 from benchmarks.audit.problems.surface import Undecided
+from benchmarks.audit.runs import sentence_code
 
 
 class Claim(NamedTuple):
@@ -35,8 +37,7 @@ class Claim(NamedTuple):
 
 def claims_of(case):
     verdict = case.verdict
-    # The sentence about overfitting takes the place of the finding's own.
-    cause = "overfit" if verdict.overfit else verdict.finding
+    cause = sentence_code(verdict)
     made = [
         ("outcome", verdict.outcome, OUTCOMES.get(verdict.outcome)),
         ("headline", verdict.headline, HEADLINES.get(verdict.headline)),

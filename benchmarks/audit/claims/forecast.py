@@ -15,9 +15,9 @@ def arrives(case):
     forecast = case.verdict.steps_to_go
     last = int(case.step + 2.1 * forecast + 2)
     if last <= MOST_STEPS:
-        # A run that swings arrives much sooner with a little more slack. And where 1% of a
-        # parameter spans much of a basin, it has to come nearer than that.
-        nearest = 0.1 if case.tolerance * np.abs(case.w).max() > 0.02 else 0.5
+        # A run that swings arrives much sooner with a little more slack. And among narrow basins,
+        # it may have to come nearer than 1%.
+        nearest = 0.1 if case.tolerance == 0.01 and not case.problem.convex else 0.5
         totals = [_by_walking(case, last, multiple) for multiple in (1, case.slack, nearest)]
     else:
         totals = [_by_theory(case, forecast)]

@@ -63,7 +63,7 @@ def not_known_lowest(case):
     require(case.problem.hidden or case.problem.knows_minima, "every start ends equally low")
 
 
-@checks(CAUSES, "overfit", "converged-overfit", "penalised-overfit")
+@checks(CAUSES, "overfit", "converged-overfit")
 def overfitted(case):
     problem = case.problem
     train, test = problem.loss(case.w), problem.loss(case.w, problem.test)
@@ -71,3 +71,8 @@ def overfitted(case):
     require_number(case.facts["test"], test, "the held-out loss", absolute=1e-6)
     require(train < problem.guessing_loss(), "it fits the training rows worse than a guess")
     require(test > 1.25 * train, "it fits the held-out rows about as well")
+
+
+@checks(REMARKS, "less-the-penalty")
+def less_the_penalty(case):
+    require(case.settings.l1 or case.settings.l2, "there is no penalty")

@@ -50,15 +50,6 @@ def falls_to_a_floor(case):
     require(case.later_losses.min() >= floor - 1e-3 * max(drop, 1), "it gets lower than that")
 
 
-@checks(CAUSES, "separable", "partly-separable")
-def separable(case):
-    has_no_minimum_ahead(case)
-    said, true = "all" if case.facts["wholly"] else "some", case.problem.separation
-    require(said == true, f"a boundary separates {true} of the rows")
-    require(not (case.settings.l1 or case.settings.l2), "the penalty gives it a minimum")
-    require_number(case.facts["loss"], case.problem.loss(case.w), "the loss")
-
-
 @checks(REMARKS, "above-the-start")
 def above_the_start(case):
     require(case.loss > case.losses[0], "it did not begin lower")

@@ -5,7 +5,7 @@ from scipy.optimize import linprog
 from scipy.special import huber
 
 from benchmarks.audit.problems.surface import Undecided
-from benchmarks.audit.problems.tables import SmoothFit, Table, draw_rows, saved
+from benchmarks.audit.problems.tables import SmoothFit, Table, draw_rows, saved, with_a_rare_value
 
 
 class AbsoluteError(Table):
@@ -56,6 +56,13 @@ class Counts(SmoothFit):
     def row_curvatures(self, scores):
         return np.exp(scores)
 
+    def margins(self, x):
+        """Only a count of 0 gains from a score that falls for ever. The others must not move."""
+        return np.vstack([-x, x[self.y > 0]])
+
+    def can_cut_off(self, targets):
+        return not targets.any()
+
 
 def draw(random, path):
     x, score = draw_rows(random)
@@ -63,6 +70,9 @@ def draw(random, path):
     if kind is Counts:
         y = random.poisson(np.exp(1.5 + 0.6 * (score - score.mean()) / score.std())).astype(float)
         words = ["--model", "poisson"]
+        if random.random() < 0.2:
+            y[:3] = 0
+            x = with_a_rare_value(random, x, y == 0)
     else:
         y = (score + random.choice([0.3, 1]) * random.standard_t(2, len(x))).round(5)
         words = ["--loss", "mae" if kind is AbsoluteError else "huber"]

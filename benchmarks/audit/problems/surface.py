@@ -133,6 +133,9 @@ class Surface:
         level = self.level_point(end, 0.02)
         if level is None:
             return None
+        curvatures = self.curvatures(level)
+        if curvatures.min() > 1e-6 * curvatures.max() > 0 and not self.rises(level, 0.02).any():
+            return level  # It is a bowl so shallow that rounding hides it.
         gentlest = self.rises(level, 0.02).min()
         return level if gentlest > 0 or (gentlest == 0 and self.has_valleys) else None
 

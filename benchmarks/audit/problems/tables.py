@@ -127,20 +127,9 @@ class SmoothFit(Table):
             w -= np.linalg.lstsq(hessian, gradient(w))[0]
         return w[:1], w[None, 1:] / spreads
 
-
-class TwoClasses(SmoothFit):
-    def row_losses(self, scores):
-        return np.logaddexp(0, (1 - 2 * self.y) * scores)
-
-    def row_slopes(self, scores):
-        return (1 - 2 * self.y) * expit((1 - 2 * self.y) * scores)
-
-    def row_curvatures(self, scores):
-        return expit(scores) * expit(-scores)
-
     def margins(self, x):
-        """A matrix that gives, from the weights, how far each row is on its own side."""
-        return x * (2 * self.y - 1)[:, None]
+        """A matrix that gives, from a change in the weights, how much each row gains for ever."""
+        return np.vstack([x, -x])
 
     @cached_property
     def separation(self):
@@ -155,6 +144,24 @@ class TwoClasses(SmoothFit):
         if self.l1 or self.l2 or self.separation == "none":
             return self._bottom
         return Bottom("endless", w, 0.0 if self.separation == "all" else np.nan)
+
+
+class TwoClasses(SmoothFit):
+    def row_losses(self, scores):
+        return np.logaddexp(0, (1 - 2 * self.y) * scores)
+
+    def row_slopes(self, scores):
+        return (1 - 2 * self.y) * expit((1 - 2 * self.y) * scores)
+
+    def row_curvatures(self, scores):
+        return expit(scores) * expit(-scores)
+
+    def margins(self, x):
+        return x * (2 * self.y - 1)[:, None]
+
+    def can_cut_off(self, targets):
+        """Whether rows with these targets would gain for ever from a weight of their own."""
+        return len(set(targets)) < max(self.outputs, 2)
 
 
 class ThreeClasses(TwoClasses):
@@ -231,6 +238,13 @@ def draw(random, path):
     return kind([*words, f"--{penalty}", str(strength)] if penalty else words, x, y)
 
 
+def with_a_rare_value(random, x, eligible):
+    """A further column, which is 1 in a few of the eligible rows."""
+    column = np.zeros(len(x))
+    column[np.flatnonzero(eligible)[: random.choice([1, 3])]] = 1
+    return np.c_[x, column]
+
+
 def draw_separable(random, path):
     """Classes with a boundary between them, or with a rare value that only one class has."""
     x, score = draw_rows(random)
@@ -238,8 +252,6 @@ def draw_separable(random, path):
     y = in_classes(score, classes)
     if random.random() < 0.5:
         y = in_classes(score + 2 * random.logistic(size=len(x)), classes)
-        rare = np.zeros(len(x))
-        rare[np.flatnonzero(y == 1)[: random.choice([1, 3])]] = 1
-        x = np.c_[x, rare]
+        x = with_a_rare_value(random, x, y == 1 if random.random() < 0.7 else y != 1)
     kind, model = KINDS[classes]
     return kind([saved(path, x, y), "--model", model], x, y)
