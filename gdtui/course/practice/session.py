@@ -21,8 +21,8 @@ def draw_drill(kind: str, random: Random) -> Drill:
     """Draws again if the numbers make a poor question, such as one that a slip would pass."""
     topic, variant = kind.split("/")
     for _ in range(_MOST_DRAWS):
-        if drill := TOPICS[topic][variant].draw(random):
-            with suppress(InputError):
+        with suppress(InputError):
+            if drill := TOPICS[topic][variant].draw(random):
                 drill.item.check(run_of("bowl"))
                 return drill
     raise AssertionError(f"{kind} draws no sound question")

@@ -227,7 +227,7 @@ class DataFit(Problem):
         x, targets = self.whole
         return [(x[rows], targets[rows]) for rows in self.slices(self.rows)]
 
-    def on_rows(
+    def _on_rows(
         self, blocks: list[tuple[Vector, Targets]], weight: float
     ) -> "partial[tuple[float, Vector]]":
         """The function of w that gives the loss and the gradient for these rows."""
@@ -236,7 +236,7 @@ class DataFit(Problem):
 
     @cached_property
     def _on_all_rows(self) -> "partial[tuple[float, Vector]]":
-        return self.on_rows(self._blocks, self.weight)
+        return self._on_rows(self._blocks, self.weight)
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
         return self._on_all_rows(w)
@@ -247,11 +247,8 @@ class DataFit(Problem):
         return absolute if self.l2 is None else absolute + (points * points).dot(self.l2)
 
     def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        return self.on_rows([self._some(rows)], self.weight * self.rows / len(rows))(w)[1]
-
-    def _some(self, rows: NDArray[np.int64]) -> tuple[Vector, Targets]:
-        x, targets = self.whole
-        return x[rows], targets[rows]
+        (x, y), weight = self.whole, self.weight * self.rows / len(rows)
+        return self._on_rows([(x[rows], y[rows])], weight)(w)[1]
 
     @quiet
     def hessian(self, w: Vector, on_progress: ProgressCallback = ignore_progress) -> Vector:

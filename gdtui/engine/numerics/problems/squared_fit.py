@@ -45,10 +45,13 @@ class SquaredFit(ConvexFit):
         totals: Vector = np.einsum("ij,ij->j", errors, errors)
         return totals
 
-    def _some(self, rows: NDArray[np.int64]) -> tuple[Vector, Vector]:
+    def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
         if self.rows * self.width <= MOST_VALUES_COPIED:
-            return super()._some(rows)
-        return self.design(self.data.features[rows]), self.data.target[rows]
+            x, y = self.whole[0][rows], self.whole[1][rows]
+        else:  # The full loss needs only the R factor, so a copy of a large X is not worth keeping.
+            x, y = self.design(self.data.features[rows]), self.data.target[rows]
+        gradient: Vector = 2 * self.weight * self.rows / len(rows) * (x.dot(w) - y).dot(x)
+        return gradient if self.ridge is None else gradient + self.ridge * w
 
     @quiet
     def hessian(self, w: Vector, on_progress: ProgressCallback = ignore_progress) -> Vector:
