@@ -8,33 +8,34 @@ import click
 
 from gdtui.common.errors import InputError
 from gdtui.lab.setup import OWN_VIEWS, VIEWS, Setup
-from gdtui.settings import DEFINITIONS, TABLE_SETTINGS, shapes_problem, spelled
+from gdtui.settings import DEFINITIONS, SHARED, TABLE_SETTINGS, flag, shapes_problem, spelled
+from gdtui.settings.parts import Setting
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-# The headings of the help. A setting that is not listed belongs to the first.
+# The headings of the help. A setting that is not listed belongs to the method or to the model.
 _HEADINGS = {
     "The method and its steps": (),
     "When to stop": ("steps", "epochs", "stop", "tol"),
     "The table": TABLE_SETTINGS,
-    "The model": (
-        "scale",
-        *(name for name in DEFINITIONS if shapes_problem(name) and name not in TABLE_SETTINGS),
-    ),
+    "The model": ("scale",),
     "Charts": ("view", *OWN_VIEWS, "log", "gap", "blocks"),
 }
 
 
 def settings_options(command: Command) -> Command:
-    """One flag for each setting. A flag that is not given arrives as None or ()."""
-    for name, definition in reversed(list(DEFINITIONS.items())):
-        shape, meaning = definition.shape, definition.meaning
-        if definition.default not in (None, ()):
-            meaning += f" Default: {spelled(definition.default)}."
-        flag = f"--{name.replace('_', '-')}" if shape else f"--{name}/--no-{name}"
-        option = click.option(flag, metavar=shape, help=meaning, multiple=name == "x", default=None)
-        command = option(command)
+    """One flag for each shared setting. A flag that is not given arrives as None or ()."""
+    for setting in reversed(SHARED.values()):
+        command = _option(setting)(command)
     return command
+
+
+def _option(setting: Setting) -> Callable[[Command], Command]:
+    name, shape, meaning = setting.name, setting.shape, setting.meaning
+    if setting.default not in (None, ()):
+        meaning += f" Default: {spelled(setting.default)}."
+    flags = flag(name) if shape else f"{flag(name)}/{flag(f'no-{name}')}"
+    return click.option(flags, metavar=shape, help=meaning, multiple=name == "x", default=None)
 
 
 def view_options(command: Command) -> Command:
@@ -87,14 +88,26 @@ class ProblemCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {name: [] for name in (*_HEADINGS, "Output")}
         for option in (each for each in self.get_params(ctx) if isinstance(each, click.Option)):
-            usual = next(iter(_HEADINGS)) if option.name in DEFINITIONS else "Output"
+            usual = "Output"
+            if option.name in DEFINITIONS:
+                usual = "The model" if shapes_problem(option.name) else next(iter(_HEADINGS))
             heading = next((name for name, own in _HEADINGS.items() if option.name in own), usual)
             sections[heading] += filter(None, [option.get_help_record(ctx)])
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records, col_max=18)
 
+    def _add_parts_own_flags(self, args: list[str]) -> None:
+        """Finding these imports every method and model, so it waits for a flag that is unknown."""
+        known = {name for option in self.params for name in (*option.opts, *option.secondary_opts)}
+        typed = {word.partition("=")[0] for word in args if word.startswith("--") or word == "-h"}
+        if typed - known:
+            for name, setting in DEFINITIONS.items():
+                if flag(name) not in known:
+                    _option(setting)(self)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        self._add_parts_own_flags(args)
         options = [option for option in self.params if isinstance(option, click.Option)]
         takes_value = {name for option in options if not option.is_flag for name in option.opts}
         flags: list[str] = []

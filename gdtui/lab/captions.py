@@ -60,7 +60,7 @@ def _own_settings(scene: Scene) -> dict[str, str]:
     if plan.settings.beta2 is None:
         values.pop("beta2", None)
     words = {name: each if isinstance(each, str) else num(each) for name, each in values.items()}
-    order = dict.fromkeys(["alpha", *(own.name for own in plan.method.declares), *DEFINITIONS])
+    order = dict.fromkeys(["alpha", *(own.name for own in plan.method.declares), *values])
     return {name: f"{DEFINITIONS[name].symbol} {words[name]}" for name in order if name in words}
 
 

@@ -10,7 +10,7 @@ from gdtui.common.errors import InputError
 from gdtui.engine import DataFit, Vector, idle_settings
 from gdtui.lab.builder import SceneBuilder, can_scale, with_same_scaling
 from gdtui.lab.scene import Scene
-from gdtui.lab.setup import END, VIEWS, Setup
+from gdtui.lab.setup import END, OPTIONS, VIEWS, Setup
 from gdtui.lab.switching import (
     BASELINE,
     FIRST_METHODS,
@@ -20,7 +20,7 @@ from gdtui.lab.switching import (
 )
 from gdtui.lab.worker import Worker
 from gdtui.plots.losses import spans_decades
-from gdtui.settings import DEFINITIONS, Settings
+from gdtui.settings import Settings
 from gdtui.settings.parts import METHODS
 from gdtui.text import num
 
@@ -195,7 +195,7 @@ class Lab:
             self._left = {}
         elif after.problem_key != before.problem_key:
             after = replace(after, ghost=None)
-        elif after.settings != before.settings and values.keys() & DEFINITIONS.keys():
+        elif after.settings != before.settings and values.keys() - OPTIONS.keys():
             after = self._with_ghost(after, before)
         self.become(after)
 
@@ -228,7 +228,7 @@ class Lab:
 
     def nudge_beta(self, direction: int) -> None:
         settings = self.setup.settings
-        if "beta" in settings.idle():
+        if not METHODS[settings.method].uses("beta"):
             raise InputError("This method has no β. Press M to choose one, such as momentum.")
         self.change({"beta": _next(_BETAS, settings.beta, direction)})
 

@@ -10,7 +10,7 @@ from gdtui.lab.setup import SHOWABLE, VIEWS, Setup
 from gdtui.lab.switching import BASELINE
 from gdtui.lab.view import View
 from gdtui.lab.window import Home, round_stride
-from gdtui.settings import DEFINITIONS
+from gdtui.settings import DEFINITIONS, in_order
 from gdtui.settings.parts import METHODS
 from gdtui.text import num
 
@@ -115,10 +115,10 @@ class Scene:
             return "descent" if method == BASELINE else METHODS.title(method)
         if ghost.scaled != own.scaled:
             return "scaled" if ghost.scaled else "unscaled"
-        for name, setting in DEFINITIONS.items():
+        for name in in_order(ghost.resolved.given() | own.resolved.given()):
             value = getattr(ghost.resolved, name)
             if (
-                (symbol := setting.symbol)
+                (symbol := DEFINITIONS[name].symbol)
                 and value is not None
                 and value != getattr(own.resolved, name)
             ):

@@ -115,7 +115,7 @@ class Setup:
         if "method" in names and self.settings.method not in methods:
             raise InputError("--method does nothing here. Add the method to --race.")
         runs = [self.settings.replaced(method=method) for method in methods]
-        runs[0].refuse_idle(name for name in names if all(name in run.idle() for run in runs))
+        runs[0].refuse_idle(name for name in names if all(name in run.idle([name]) for run in runs))
 
     def changed(self, values: Mapping[str, Any], prefix: str = "") -> "Setup":
         """A copy with `values`, which may be settings or panel options, checked and applied."""
@@ -129,7 +129,7 @@ class Setup:
             elif name not in DEFINITIONS:
                 advice = suggest(name, [*DEFINITIONS, *OPTIONS])
                 raise InputError(f"There is no setting '{name}'.{advice}")
-        run = {name: value for name, value in values.items() if name in DEFINITIONS}
+        run = {name: value for name, value in values.items() if name not in OPTIONS}
         if "guesses" in options:
             run["start"] = options["guesses"][-1]
         if options.get("race"):

@@ -33,9 +33,8 @@ def with_method(settings: Settings, method: str, as_left: Settings | None = None
 
 
 def same_parameters(*setups: Setup) -> bool:
-    dropped = _SAME_PARAMETERS | {
-        own.name: None for loss in LOSSES.values() for own in loss.declares
-    }
+    losses = [LOSSES[setup.settings.loss] for setup in setups if setup.settings.loss]
+    dropped = _SAME_PARAMETERS | {own.name: None for loss in losses for own in loss.declares}
     shapes = {replace(s, settings=s.settings.replaced(**dropped)).problem_key for s in setups}
     return len(shapes) == 1
 

@@ -3,7 +3,7 @@
 Those that belong to one method, model or loss are declared in its own file.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, Literal
 
@@ -197,7 +197,7 @@ class Settings:
         return name in self._given
 
     def given(self) -> dict[str, Any]:
-        return {name: self._given[name] for name in DEFINITIONS if name in self._given}
+        return {name: self._given[name] for name in in_order(self._given)}
 
     def unusual(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""
@@ -240,10 +240,16 @@ class Settings:
             return self
         return self.replaced(method=model_named(self.model).usual_method)
 
-    def idle(self) -> dict[str, str]:
-        """Each setting that this run would not use, and what it needs."""
+    def idle(self, others: Iterable[str] = ()) -> dict[str, str]:
+        """Each setting that this run would not use, and what it needs.
+
+        Of other methods' own settings, it lists only those that are given, or are in `others`.
+        """
         method = METHODS[self.method]
-        idle = {name: "" for name in method_settings() if not method.uses(name)}
+        asked = {*self._given, *others} - SHARED.keys()
+        foreign = [name for name in sorted(asked) if not method.uses(name)]
+        idle = {name: "" for name in _SHARED_BY_METHODS if not method.uses(name)}
+        idle |= {name: "" for name in foreign if name in method_settings()}
         search = self.line_search if "line_search" not in idle else None
         if search := search or method.defaults.get("line_search"):
             sizes = LINE_SEARCHES[search].options
@@ -269,11 +275,12 @@ class Settings:
         """The idle settings that would be idle with any value. Some schedules need no decay."""
         others = [self.replaced(schedule=name).idle() for name in SCHEDULES]
         usable = () if all("schedule" in idle for idle in others) else ("schedule",)
-        return {name: need for name, need in self.idle().items() if name not in usable}
+        return {name: need for name, need in self.idle(DEFINITIONS).items() if name not in usable}
 
     def refuse_idle(self, names: Iterable[str]) -> None:
         """It is bad input to give, by name, a setting that the run would not use."""
-        idle = self.idle()
+        names = list(names)
+        idle = self.idle(names)
         for name in filter(idle.__contains__, names):
             users = [other for other in METHODS if METHODS[other].uses(name)]
             foreign = users and self.method not in users
@@ -297,18 +304,19 @@ class Settings:
         return [word for name, value in given.items() for word in flag_words(name, value)]
 
 
+SHARED = {name: each for name, each in vars(Settings).items() if isinstance(each, Setting)}
+
+
 class _Definitions(Mapping[str, Setting]):
     """Every setting by name. The parts are imported only if the shared settings do not answer."""
-
-    _shared = {name: each for name, each in vars(Settings).items() if isinstance(each, Setting)}  # noqa: RUF012
 
     @cached_property
     def _all(self) -> dict[str, Setting]:
         parts = (part for each in (METHODS, MODELS, LOSSES) for part in each.values())
-        return self._shared | {own.name: own for part in parts for own in part.declares}
+        return SHARED | {own.name: own for part in parts for own in part.declares}
 
     def __getitem__(self, name: str) -> Setting:
-        return self._shared.get(name) or self._all[name]
+        return SHARED.get(name) or self._all[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._all)
@@ -320,6 +328,11 @@ class _Definitions(Mapping[str, Setting]):
 DEFINITIONS = _Definitions()
 
 
+def in_order(names: Collection[str]) -> list[str]:
+    """The shared settings come first, as they are defined."""
+    return [*filter(names.__contains__, SHARED), *sorted(set(names) - SHARED.keys())]
+
+
 @cache
 def method_settings() -> tuple[str, ...]:
     """Those that only some methods use."""
@@ -329,7 +342,7 @@ def method_settings() -> tuple[str, ...]:
 
 def shapes_problem(name: str) -> bool:
     """Whether a setting changes the loss itself, and not only the run."""
-    if hasattr(Settings, name):
+    if name in SHARED:
         return name in (*TABLE_SETTINGS, *_FIT_SETTINGS)
     return name not in method_settings()
 

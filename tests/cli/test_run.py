@@ -217,3 +217,11 @@ def test_a_lone_label_is_predicted_for_whatever_its_spelling(labels, tmp_path):
         typed = label if label.isdigit() else f'"{label}"'
         result = gdtui("run", str(table), "--method", "lstsq", "--predict", typed, "--json").json
         assert result["prediction"] == pytest.approx(expected)
+
+
+def test_a_run_imports_only_its_own_method(tmp_path):
+    code = "import sys, gdtui.cli.main as m; m.gdtui(standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "run", "penguins", "--alpha", "0.1", "--scale"]
+    imported = subprocess.check_output(command, text=True, cwd=tmp_path)
+    assert "methods.gradient_descent" in imported
+    assert "methods.adam" not in imported

@@ -26,9 +26,13 @@ Y = X @ [2, -1, 0.02] + 4 + RANDOM.normal(size=30) / 3
 WITH_RATE = [name for name in METHODS if METHODS[name].has_rate]
 
 
+def unbiased(method):
+    return {"method": method, **dict.fromkeys(METHODS[method].biased_by, 0)}
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_its_default_converges_to_the_least_squares_fit(method):
-    descent = descend(table(X, Y), method=method)
+    descent = descend(table(X, Y), **unbiased(method))
     best = np.linalg.lstsq(np.c_[np.ones(30), X], Y)[0]
     assert judge(descent).finding == "global-minimum"
     assert descent.params(descent.steps) == approx(
@@ -43,7 +47,10 @@ def test_it_reaches_exact_zeros_under_l1_or_refuses(method):
         with pytest.raises(InputError):
             descend(problem, method=method)
         return
-    descent, lasso = descend(problem, method=method, scale=False), Lasso(0.2, tol=1e-14).fit(X, Y)
+    descent, lasso = (
+        descend(problem, scale=False, **unbiased(method)),
+        Lasso(0.2, tol=1e-14).fit(X, Y),
+    )
     assert judge(descent).outcome == "converged"
     assert descent.params(descent.steps) == approx([lasso.intercept_, *lasso.coef_], rel=0.01)
     assert descent.params(descent.steps)[3] == 0
@@ -54,9 +61,9 @@ def test_it_uses_exactly_the_options_that_it_lists(method):
     def end(**given):
         return descend(table(X, Y), method=method, alpha=0.3, steps=6, **given).points[-1].tolist()
 
-    others = dict.fromkeys(method_settings(), 0.3) | {"batch": 7, "line_search": "backtracking"}
-    if METHODS[method].defaults.get("line_search") == "backtracking":
-        others["line_search"] = "exact"
+    others = dict.fromkeys(method_settings(), 0.3) | {"batch": 7, "line_search": "exact"}
+    if METHODS[method].defaults.get("line_search") == "exact":
+        others["line_search"] = "backtracking"
     del others["grow"]
     used = {name for name, value in others.items() if end(**{name: value}) != end()}
     assert used == set(filter(METHODS[method].uses, others))

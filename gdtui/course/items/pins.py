@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gdtui.common.errors import InputError
 from gdtui.lab.setup import Setup
-from gdtui.settings import DEFINITIONS, RATE_SETTINGS, Settings, shapes_problem, spelled
+from gdtui.settings import DEFINITIONS, RATE_SETTINGS, Settings, in_order, shapes_problem, spelled
 
 if TYPE_CHECKING:
     from gdtui.lab.scene import Scene
@@ -14,10 +14,14 @@ _DATA_DEFAULTS = {"loss": "mse", "degree": 1, "cross": False}
 _SAID_AS = {"alpha": "α", "scale": "scaling", "method": "the method", "start": "the start"}
 
 
+def _given(first: Settings, second: Settings) -> list[str]:
+    return in_order(first.given() | second.given())
+
+
 def changes(page: Setup, now: Setup) -> str:
     """One try at a task, as in 'alpha=0.02 start=1,2'. Stepping and looking change nothing."""
     pairs = [(page, now, name) for name in ("problem", "angle", "gradient", "predict")]
-    settings = [(page.settings, now.settings, name) for name in DEFINITIONS]
+    settings = [(page.settings, now.settings, name) for name in _given(page.settings, now.settings)]
     return " ".join(
         f"{name}={spelled(getattr(after, name))}"
         for before, after, name in [*pairs, *settings]
@@ -30,8 +34,8 @@ def changed_pin(free: Collection[str], page: Setup, scene: "Scene") -> str | Non
     if scene.setup.problem != page.problem and "problem" not in free:
         return "the problem"
     fixed, now = page.settings, scene.setup.settings
-    differs = [name for name in DEFINITIONS if getattr(fixed, name) != getattr(now, name)]
-    ignored = {*free, *now.idle()} if differs else set()
+    differs = [name for name in _given(fixed, now) if getattr(fixed, name) != getattr(now, name)]
+    ignored = {*free, *now.idle(differs)} if differs else set()
     if "start" in free and not (scene.run.plan.uses_batches or now.holdout):
         ignored.add("seed")  # Then it only picks a random start.
     for name in differs:

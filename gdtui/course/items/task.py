@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 _STEPS_TRIED = (*range(12), 20, 50, 100, 1000, END)
 
 
+def _as_setting(value: object) -> str:
+    if (name := str(value).lower()) == "problem" or name in DEFINITIONS:
+        return name
+    return str(one_of("problem", *DEFINITIONS)(value))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Task(Item):
     kind: ClassVar[str] = "task"
@@ -36,7 +42,7 @@ class Task(Item):
         read = read_fields(
             values,
             {"id": as_text, "do": as_text, "goal": list_of(as_condition), "solution": as_table},
-            free=list_of(one_of("problem", *DEFINITIONS)),
+            free=list_of(_as_setting),
             why=as_text,
             hints=list_of(as_text),
         )

@@ -60,8 +60,8 @@ class Loss(Part):
         """A target that is a number has 0 classes."""
         self.outputs = 1  # scores for each row
         self.of_rows: RowLoss = bound(self.loss_and_slopes, settings)
-        self.curvatures = bound(self.curvature, settings, self)
-        self.hessians = bound(self.hessian, settings, self)
+        self.curvatures = bound(self.curvature, self, settings)
+        self.hessians = bound(self.hessian, self, settings)
 
     @staticmethod
     def suits(classes: int) -> bool:

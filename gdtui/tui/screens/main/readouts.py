@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from gdtui.lab import captions, tables
 from gdtui.lab.arithmetic import arithmetic
 from gdtui.lab.scene import Scene
+from gdtui.settings.parts import METHODS
 from gdtui.text import num
 from gdtui.text.lines import TIE, Line, joined, spread, width_of, wrap
 from gdtui.text.palette import FAINT, GOOD
@@ -96,7 +97,7 @@ def _sliders(scene: Scene, options: PanelOptions, width: int) -> list[Slider]:
     if alpha and scene.shows("alpha") and "alpha" not in idle:
         limit = scene.rate_limit if options.advice else None
         sliders.append(RateSlider("alpha", alpha, width, options.middle_rate, limit))
-    if "beta" not in idle:
+    if METHODS[settings.method].uses("beta"):
         sliders.append(Slider("beta", settings.beta, width))
     return sliders
 

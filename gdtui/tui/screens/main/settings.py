@@ -16,7 +16,7 @@ from gdtui.tui.screens.main import problem
 from gdtui.tui.screens.main.state import State
 
 _ANSWERS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_FOR_DATA = (*filter(shapes_problem, DEFINITIONS), "scale", "batch", "epochs", "grow")
+_FOR_DATA = ("scale", "batch", "epochs", "grow")
 _SYMBOLS = {"alpha": "α", "beta": "β"}
 
 
@@ -86,7 +86,7 @@ def _take_numbers(typed: str, names: Sequence[str], take: Callable[[str], object
 def task_settings(state: State) -> list[str]:
     """Those that the open task lets the learner change."""
     free = getattr(state.study.active, "free", ()) if state.study else ()
-    return [name for name in free if name in DEFINITIONS]
+    return [name for name in free if name != "problem"]
 
 
 def page_settings(state: State) -> list[str]:
@@ -101,7 +101,9 @@ def page_settings(state: State) -> list[str]:
 def choose_setting(state: State) -> None:
     settings, scene = state.lab.setup.settings, state.lab.scene
     on_a_formula = scene and not isinstance(scene.problem, DataFit)
-    unused = {*settings.unchoosable(), *(_FOR_DATA if on_a_formula else ()), "method", "x", "y"}
+    unused = {*settings.unchoosable(), "method", "x", "y"}
+    if on_a_formula:
+        unused |= {*_FOR_DATA, *filter(shapes_problem, DEFINITIONS)}
     if scene and isinstance(scene.problem, DataFit):
         unused |= idle_settings(scene.problem.settings).keys()
     free = [name for name in task_settings(state) if name not in unused]

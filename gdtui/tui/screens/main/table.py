@@ -6,6 +6,7 @@ from functools import partial
 from gdtui.common.errors import InputError
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import END
+from gdtui.settings.parts import METHODS
 from gdtui.tui.screens.actions import THIS_PAGE, Action
 from gdtui.tui.screens.main import contents, details, exports, problem, settings
 from gdtui.tui.screens.main.answers import Answering
@@ -188,7 +189,7 @@ def lab_features(state: State) -> list[Feature]:
     wanted += [("n", "step", ""), ("space", "pause" if state.lab.playing else "play", "")]
     if scene.shows("alpha") and "alpha" not in idle:
         wanted += [_CHANGED_BY["alpha"], ("-", "", "")]
-    if "beta" not in idle:
+    if METHODS[current.method].uses("beta"):
         wanted += [_CHANGED_BY["beta"], ("(", "", "")]
     if can_fix and not (state.keeps_advice_back or scene.rivals):
         wanted.append(("f", "fix", ""))
