@@ -24,7 +24,7 @@ _FORK_SECONDS, _MESSAGE_SECONDS = 2e-3, 1e-4
 
 
 @dataclass(frozen=True)
-class Loss:
+class WatchedLoss:
     site: int
     after_loop: bool = False  # it is computed only once the descent is over
     gauge: Gauge | None = None
@@ -35,7 +35,7 @@ class Loss:
 
 @dataclass
 class Measurements:
-    loss: Loss | None = None
+    loss: WatchedLoss | None = None
     entries: list[int] = field(default_factory=list)
     # At the starting point, at a point near it, and at a point near the end.
     surveys: list[Survey] = field(default_factory=list)
@@ -111,7 +111,7 @@ def _follows_each_run(evidence: "ProgramEvidence", series: list[tuple[int, float
 
 def _measure(evidence: "ProgramEvidence", sites: list[int], after_loop: bool) -> Measurements:
     descent, run = evidence.descent, evidence.run
-    known = Loss(sites[0]) if sites and run.sites[sites[0]].kind == "backward" else None
+    known = WatchedLoss(sites[0]) if sites and run.sites[sites[0]].kind == "backward" else None
     patience = 1 if after_loop else max((_gap(evidence, site) for site in sites), default=1)
     zero = np.zeros(len(descent.owners))
     visits = [zero, *offsets_to_visit(descent)]
@@ -135,12 +135,12 @@ def _measure(evidence: "ProgramEvidence", sites: list[int], after_loop: bool) ->
     gauge = _best(evidence, found, gauges) if found.surveys else None
     if gauge:
         value = found.surveys[0].values.get(gauge)
-        found.loss = Loss(gauge[0], after_loop, gauge, value, patience, waited)
+        found.loss = WatchedLoss(gauge[0], after_loop, gauge, value, patience, waited)
     elif not found.loss:
         # A loss that is NaN at the surveyed points has no slopes to be known by.
         broken = [site for site in sites if not math.isfinite(sum(v for _, v in run.series[site]))]
         if broken and np.isfinite(descent.points).all():
-            found.loss = Loss(broken[-1], after_loop)
+            found.loss = WatchedLoss(broken[-1], after_loop)
     return found
 
 
