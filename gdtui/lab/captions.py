@@ -6,7 +6,7 @@ from typing import Any
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.scene import Scene
-from gdtui.settings import DEFINITIONS
+from gdtui.settings import DEFINITIONS, SHARED
 from gdtui.settings.parts import METHODS
 from gdtui.text import num
 from gdtui.text.lines import Line, width_of
@@ -57,8 +57,8 @@ def _own_settings(scene: Scene) -> dict[str, str]:
         if own.always_shown:
             values[own.name] = getattr(plan.resolved, own.name)
     values |= {"batch": plan.batch_at(scene.run.step)} if "batch" in values else {}
-    if plan.settings.beta2 is None:
-        values.pop("beta2", None)
+    for name in plan.method.defaults.keys() - plan.settings.given().keys() - SHARED.keys():
+        values.pop(name, None)  # It is only the method's own default.
     words = {name: each if isinstance(each, str) else num(each) for name, each in values.items()}
     order = dict.fromkeys(["alpha", *(own.name for own in plan.method.declares), *values])
     return {name: f"{DEFINITIONS[name].symbol} {words[name]}" for name in order if name in words}

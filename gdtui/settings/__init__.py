@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from gdtui.common.errors import InputError, suggest
 from gdtui.settings.parts import (
+    DECLARED,
     LINE_SEARCHES,
     LOSSES,
     METHODS,
@@ -249,7 +250,7 @@ class Settings:
         asked = {*self._given, *others} - SHARED.keys()
         foreign = [name for name in sorted(asked) if not method.uses(name)]
         idle = {name: "" for name in _SHARED_BY_METHODS if not method.uses(name)}
-        idle |= {name: "" for name in foreign if name in method_settings()}
+        idle |= {name: "" for name in foreign if name in DEFINITIONS and not shapes_problem(name)}
         search = self.line_search if "line_search" not in idle else None
         if search := search or method.defaults.get("line_search"):
             sizes = LINE_SEARCHES[search].options
@@ -308,7 +309,7 @@ SHARED = {name: each for name, each in vars(Settings).items() if isinstance(each
 
 
 class _Definitions(Mapping[str, Setting]):
-    """Every setting by name. The parts are imported only if the shared settings do not answer."""
+    """Every setting by name. All the parts are imported only for a name that is not yet known."""
 
     @cached_property
     def _all(self) -> dict[str, Setting]:
@@ -316,6 +317,8 @@ class _Definitions(Mapping[str, Setting]):
         return SHARED | {own.name: own for part in parts for own in part.declares}
 
     def __getitem__(self, name: str) -> Setting:
+        if name in DECLARED:
+            return DECLARED[name][0]
         return SHARED.get(name) or self._all[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -344,7 +347,7 @@ def shapes_problem(name: str) -> bool:
     """Whether a setting changes the loss itself, and not only the run."""
     if name in SHARED:
         return name in (*TABLE_SETTINGS, *_FIT_SETTINGS)
-    return name not in method_settings()
+    return name in DEFINITIONS and DECLARED[name][1].shapes_problem
 
 
 def spelled(value: object) -> str:

@@ -103,6 +103,10 @@ class Setting:
         return self.default
 
 
+# Each part's own settings, once its file has been imported, and the first part to declare each.
+DECLARED: dict[str, tuple[Setting, "type[Part]"]] = {}
+
+
 class Part:
     """What methods, step sizes, models and losses have in common."""
 
@@ -110,6 +114,13 @@ class Part:
     options: ClassVar[
         tuple[str, ...]
     ] = ()  # the shared ones that it uses, of those that not all do
+
+    shapes_problem: ClassVar[bool] = False  # its settings change the loss, and not only the run
+
+    def __init_subclass__(cls) -> None:
+        for own in cls.declares:
+            if DECLARED.setdefault(own.name, (own, cls))[0] is not own:
+                raise TypeError(f"Another part declares '{own.name}'. Import that, or rename this.")
 
     @classmethod
     def uses(cls, name: str) -> bool:

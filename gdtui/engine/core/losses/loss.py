@@ -55,6 +55,7 @@ class Loss(Part):
     smooth: ClassVar[bool] = True  # if not, its slope jumps somewhere, and it has no Hessian
     quadratic: ClassVar[bool] = False
     most_curvature: ClassVar[float | None] = None  # if a safe α can be worked out from it
+    shapes_problem = True
 
     def __init__(self, classes: int, settings: Settings) -> None:
         """A target that is a number has 0 classes."""

@@ -58,6 +58,7 @@ class Model(Part):
     usual_rate = 1.0  # on standardised data: a first guess, where no curvature is known
     weight_size: float | None = None  # if its weights should stay about this size, on any target
     hidden: tuple[int, ...] = ()  # the number of units in each hidden layer
+    shapes_problem = True
 
     def __init__(self, data: Data, terms: Sequence[str], settings: Settings) -> None:
         """`terms` names the columns of x, less the ones."""
