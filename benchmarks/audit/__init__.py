@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.audit.case import Case
 from benchmarks.audit.claims import claims_of
 from benchmarks.audit.problems import FAMILIES, MIXTURE
-from benchmarks.audit.report import print_report
+from benchmarks.audit.report import print_faults, print_report
 from benchmarks.audit.runs import verdicts
 from gdtui.common.errors import InputError
 
@@ -71,7 +71,14 @@ def audit_seed(seed, folder, family=None):
         return audited
 
 
+def audit_seeds(seeds, family=None):
+    """Prints each fault as it is found. The tables are kept, so that its command works."""
+    folder, results = tempfile.mkdtemp(prefix="gdtui-audit-"), []
+    for seed in seeds:
+        results.append(audit_seed(seed, folder, family))
+        print_faults(results[-1])
+    return results
+
+
 def main(quick):
-    with tempfile.TemporaryDirectory() as folder:
-        seeds = range(PROBLEMS // 10 if quick else PROBLEMS)
-        print_report([audit_seed(seed, folder) for seed in seeds])
+    print_report(audit_seeds(range(PROBLEMS // 10 if quick else PROBLEMS)))

@@ -2,12 +2,11 @@
 
 import argparse
 import sys
-import tempfile
 import time
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.audit import PROBLEMS, audit_seed
+from benchmarks.audit import PROBLEMS, audit_seeds
 from benchmarks.audit.problems import FAMILIES
 from benchmarks.audit.report import faults, print_report
 
@@ -19,10 +18,9 @@ def main():
     parser.add_argument("--family", choices=FAMILIES, help="by default, a mixture of them all")
     parser.add_argument("--codes", action="store_true", help="count the true claims by code too")
     options = parser.parse_args()
-    folder = tempfile.mkdtemp(prefix="gdtui-audit-")  # It is kept, so that the commands work.
     seeds, began = range(options.first, options.first + options.count), time.process_time()
     with threadpool_limits(1):
-        results = [audit_seed(seed, folder, options.family) for seed in seeds]
+        results = audit_seeds(seeds, options.family)
     print_report(results, options.codes)
     print(f"It took {(time.process_time() - began) / len(results):.2f} s of CPU time a problem.")
     sys.exit(any(map(faults, results)))

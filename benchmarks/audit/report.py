@@ -35,6 +35,11 @@ def faults(audited, statuses=("false", "unchecked")):
     return found
 
 
+def print_faults(audited):
+    for fault in faults(audited):
+        print(fault, end="\n\n", flush=True)
+
+
 def _print_table(title, counts):
     print(f"| {title} | {' | '.join(STATUSES)} |\n|---|---|---|---|---|")
     for name, count in counts.items():
@@ -48,9 +53,6 @@ def print_report(results, by_code=False):
     for claim in (claim for _, _, claims in judged for claim in claims):
         kinds[KINDS[_OWN_ROWS.get(claim.code, claim.kind)]][claim.status] += 1
         codes[f"{claim.kind} {claim.code}"][claim.status] += 1
-    for audited in results:
-        for fault in faults(audited):
-            print(fault, end="\n\n")
     _print_table("claims", kinds)
     shown = {name: count for name, count in codes.items() if by_code or count["false"]}
     if shown:

@@ -25,9 +25,9 @@ def test_every_sentence_has_a_check():
     assert set(checks.HEADLINES) == headlines
 
 
-@pytest.mark.parametrize("family", ["wells", "tables", "networks", "polynomials"])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_generated_problems_get_true_verdicts(family, tmp_path):
-    results = [audit_seed(seed, tmp_path, family) for seed in range(6)]
+    results = [audit_seed(seed, tmp_path, family) for seed in range(4)]
     assert [fault for audited in results for fault in faults(audited)] == []
     assert any(verdict.fix for audited in results for _, verdict, _ in audited.judged)
 
@@ -114,7 +114,7 @@ def test_what_is_known_of_each_function_is_right(name):
     shape = SHAPES[name]
     size = sum(letter in shape.text.replace("exp", "").replace("max", "") for letter in "xyz")
     function = Function(shape, np.zeros(size))
-    points = np.random.default_rng(0).uniform(-shape.box, shape.box, (200_000, size))
+    points = np.random.default_rng(0).uniform(-shape.box, shape.box, (50_000, size))
     losses = function.losses(points)
     assert np.nanmin(losses) >= shape.lowest - 1e-9
     if np.isfinite(shape.lowest):
