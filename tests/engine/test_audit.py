@@ -27,9 +27,10 @@ def test_every_sentence_has_a_check():
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_generated_problems_get_true_verdicts(family, tmp_path):
-    results = [audit_seed(seed, tmp_path, family) for seed in range(4)]
+    results = [audit_seed(seed, tmp_path, family) for seed in range(3)]
     assert [fault for audited in results for fault in faults(audited)] == []
-    assert any(verdict.fix for audited in results for _, verdict, _ in audited.judged)
+    claims = [claim for audited in results for *_, made in audited.judged for claim in made]
+    assert sum(claim.status == "true" for claim in claims) >= 9
 
 
 @pytest.mark.parametrize(

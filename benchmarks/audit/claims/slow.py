@@ -11,6 +11,7 @@ from benchmarks.audit.claims.checks import (
     require_number,
 )
 from benchmarks.audit.claims.unstable import limits
+from benchmarks.audit.problems.surface import Undecided
 
 LARGER = (3, 10, 1.5, 100, 1e4, 1e6)
 
@@ -28,6 +29,8 @@ def small_slope(case):
 
 
 def _share_left(case, best):
+    if case.problem.has_valleys:
+        raise Undecided("the way to a curved valley has no one length")
     ends = np.array([case.w, case.path.start])
     return np.divide(*norm(ends - case.problem.nearest(best, ends), axis=1))
 

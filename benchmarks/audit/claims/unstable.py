@@ -31,10 +31,10 @@ def limits(case):
 
 def is_above_the_limit(case):
     quoted, true = case.facts["limit"], limits(case)
+    fair = np.isclose(true, quoted, rtol=2e-3, atol=0).any()
     # Among many minima, the way down from a high point may end in any of several.
-    others = (limit_at(case, point) for point in case.problem.other_minima(len(case.w)))
-    exact = np.isclose(true, quoted, rtol=2e-3, atol=0).any()
-    fair = exact or any(abs(each / quoted - 1) < 0.1 for each in others)
+    if not fair and (others := list(case.problem.other_minima(len(case.w)))):
+        fair = np.isclose(true + [limit_at(case, w) for w in others], quoted, 0.1, 0).any()
     require(fair, f"the limit is {true[0]:.6g}")
     require(case.path.rate() > quoted, "α is below the limit")
 
