@@ -13,6 +13,7 @@ from gdtui.debug.diagnose import Diagnosis
 from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.finding import Conclusion
 from gdtui.engine import Trace, judge_trace
+from gdtui.engine.verdict.observations import EXPLODED
 from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
 from gdtui.inputs.tables.table import read_table
 from gdtui.settings import Settings
@@ -34,6 +35,7 @@ _CAUSES: dict[str, tuple[str | None, str]] = {
     "exploding": ("unknown", "A rate that is too high does this, and so does a wrong sign."),
     "not-finite": ("unknown", "A rate that is too high does this, and so does log(0)."),
     "no-lower": ("unknown", "The gradient may be wrong, or the rate too high."),
+    "no-longer-falling": ("unknown", "A rate that is too high does this."),
     "bouncing": (
         "unknown",
         "A rate that is too high does this, and so does a gradient that is not reset.",
@@ -71,7 +73,7 @@ def diagnose_log(path: Path) -> Diagnosis:
     has_gaps = np.diff(curve.steps).max() > 1
     seen = verdict.detail + (" Each value in the file is counted as one step." if has_gaps else "")
     message = " ".join(
-        filter(None, [seen, cause, "Only the curve was checked.", _SEND_THE_PROGRAM * bool(code)])
+        filter(None, [seen, cause, "Only the curve was checked.", code and _SEND_THE_PROGRAM])
     )
     finding = Conclusion(code, verdict.headline[0].lower() + verdict.headline[1:], message)
     return Diagnosis(finding, steps=int(curve.steps[-1]), losses=curve)
@@ -82,7 +84,7 @@ def _overshoots(curve: LossCurve) -> bool:
     values = np.abs(curve.values)
     doublings = np.diff(np.log2(values + 1e-300)) / np.maximum(np.diff(curve.steps), 1)
     fell_first = values.min() < 0.9 * values[0]
-    return bool(values[-1] > 100 * values[0] and (fell_first or doublings.max() > 1))
+    return bool(values[-1] > EXPLODED * values[0] and (fell_first or doublings.max() > 1))
 
 
 def read_losses(path: Path) -> LossCurve:

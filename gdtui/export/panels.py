@@ -15,7 +15,7 @@ from gdtui.export.fit_panels import draw_fit
 from gdtui.export.steps import has_held_out, run_label
 from gdtui.lab import captions
 from gdtui.lab.scene import Run, Scene
-from gdtui.text import num
+from gdtui.text import count, num
 from gdtui.text.lines import plain
 
 _CURVE_NAMES = {"train": "training", "test": "held out"}
@@ -42,9 +42,18 @@ def panels(scene: Scene) -> list[Panel]:
 
 def title(scene: Scene, width: int) -> str:
     settings = ", ".join(filter(None, plain(captions.settings_caption(scene)).split("  ")))
-    ending = "" if scene.rivals else f": {scene.verdict.outcome} at step {scene.step:,}"
-    lines = text(captions.problem_caption(scene), 2 * width), settings + ending
+    lines = text(captions.problem_caption(scene), 2 * width), settings + _ending(scene)
     return "\n".join(fill(line, width) for line in lines)
+
+
+def _ending(scene: Scene) -> str:
+    """A run that took the steps that were asked for is a result, and not unfinished."""
+    given, outcome = scene.setup.settings, scene.verdict.outcome
+    if scene.rivals:
+        return ""
+    if outcome == "unfinished" and (given.was_given("steps") or given.epochs):
+        return f": after {count(scene.step, 'step')}"
+    return f": {outcome} at step {scene.step:,}"
 
 
 def _steps(run: Run) -> Any:
@@ -69,11 +78,12 @@ def _losses(scene: Scene, axes: Axes) -> None:
     curves = []
     for label, run in _labelled(scene):
         steps, space = _steps(run), run.plan.space
-        penalised = isinstance(space, DataFit) and bool(space.penalties)
+        penalised = captions.is_penalised(scene)
         own = "training, with the penalty" if penalised else "training"
         curves.append((label if scene.rivals else own, steps, run.losses[steps] - (lowest or 0)))
         if isinstance(space, DataFit) and has_held_out(run) and not scene.rivals and lowest is None:
-            curves.append(("held out", steps, space.held_out_losses(run.points[steps])))
+            name = "held out, without it" if penalised else "held out"
+            curves.append((name, steps, space.held_out_losses(run.points[steps])))
     for index, (label, steps, losses) in enumerate(curves):
         marker = "o" if len(steps) <= 30 else None
         axes.plot(steps, drawable(losses), label=label, marker=marker, ms=3, **pen(index))
@@ -123,7 +133,7 @@ def _study(scene: Scene, axes: Axes) -> None:
             log_axis(axis)
     if axes.get_yscale() == "log":  # A loss of almost 0 would flatten all the others.
         axes.set_ylim(bottom=max(axes.get_ylim()[0], float(np.nanmedian(heights)) / 1000))
-    up = others[0] if len(others) == 1 else "loss"
+    up = others[0] if len(others) == 1 else captions.scored_loss(scene)
     label_axes(axes, f"{up.capitalize()} against {across}", across, up)
 
 

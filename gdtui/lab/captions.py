@@ -1,7 +1,6 @@
 """A scene in a line or two of words."""
 
 from itertools import product
-from typing import Any
 
 from gdtui.engine import DataFit, Formula
 from gdtui.inputs.catalogue import BUILT_IN
@@ -95,6 +94,16 @@ def _terms(names: list[str], scene: Scene) -> list[str]:
     return [first[0].strip("+") + first[2:], *rest]
 
 
+def is_penalised(scene: Scene) -> bool:
+    return isinstance(scene.problem, DataFit) and bool(scene.problem.penalties)
+
+
+def scored_loss(scene: Scene) -> str:
+    """What to call a loss that leaves out the penalty. The run's own "loss" includes it."""
+    problem = scene.problem
+    return problem.loss_name if isinstance(problem, DataFit) and problem.penalties else "loss"
+
+
 def scores_caption(scene: Scene, width: int) -> list[Line]:
     """For the panel. A built-in with no held-out rows has them only if the page asks."""
     wanted = "test" in scene.scores or scene.shows("scores") or scene.setup.problem not in BUILT_IN
@@ -107,19 +116,21 @@ def score_lines(scene: Scene, width: int) -> list[Line]:
     if scene.rivals:
         return []
     for brief in (False, True):
-        parts = [_scores(rows, scores, brief) for rows, scores in scene.scores.items()]
+        parts = [_scores(scene, rows, brief) for rows in scene.scores]
         line = [span for part in parts for span in [("   ", ""), *part]][1:]
         if width_of(line) <= width:
             return [line] if line else []
     return parts
 
 
-def _scores(rows: str, scores: dict[str, Any], brief: bool) -> Line:
+def _scores(scene: Scene, rows: str, brief: bool) -> Line:
+    scores = scene.scores[rows]
+
     def said(name: str, value: float | None) -> str:
         return f"{name} {'undefined' if value is None else num(value, 3)}"
 
     if "accuracy" in scores:
-        words = [f"{percent(scores['accuracy'])} right", said("loss", scores["loss"])]
+        words = [f"{percent(scores['accuracy'])} right", said(scored_loss(scene), scores["loss"])]
     else:
         words = [said("RMSE", scores["rmse"]), said("R²", scores["r2"])]
     return [(f"{ROWS[rows]} ", FAINT), (", ".join(words[: 1 if brief else 2]), "")]

@@ -16,6 +16,7 @@ from gdtui.engine import (
     spaced_steps,
 )
 from gdtui.lab.builder import Job
+from gdtui.lab.captions import is_penalised, scored_loss
 from gdtui.lab.lab import Lab
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import Setup
@@ -84,7 +85,8 @@ class HoldoutView(RunView):
             for index, point in enumerate(points)
             if index % every == 0 or point is best or point is points[-1]
         ]
-        return [[[_NAMES[scene.setup.against], "training loss", "held-out loss", ""], *rows]]
+        loss = scored_loss(scene)
+        return [[[_NAMES[scene.setup.against], f"training {loss}", f"held-out {loss}", ""], *rows]]
 
     def results(self, scene: Scene) -> dict[str, Any]:
         def known(loss: float) -> float | None:
@@ -191,7 +193,8 @@ def _draw(scene: Scene, space: Space) -> Picture:
     y = scale_for(
         [framed if len(framed) else np.ones(1)], space.height, scene.setup.log is not False, 0.0
     )
-    x, titles = _across(scene, xs, space), titles_for([f"Loss against {name}"], y)
+    title = f"Unpenalised loss against {name}" if is_penalised(scene) else f"Loss against {name}"
+    x, titles = _across(scene, xs, space), titles_for([title], y)
     chart = Chart(space, titles, y, x, ("log scale" if x.log else "", ""))
     own = np.isclose(xs, _own_place(scene), 1e-6, 0)
     if scene.setup.against != "steps":

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdtui.debug.evidence.descents import Array, WatchedDescent
 from gdtui.debug.probe.records import Recording
+from gdtui.engine.verdict.observations import final_level, is_noisy
 
 
 @dataclass(frozen=True)
@@ -20,19 +21,11 @@ class LossCurve:
 
     @property
     def is_noisy(self) -> bool:
-        """Whether its later half goes up nearly as often as down."""
-        late = self.values[len(self.values) // 2 :]
-        changes = np.diff(late)
-        changes = changes[np.abs(changes) > 1e-6 * np.abs(late[1:])]
-        if len(self.values) <= 12:
-            return len(self.values) > 3 and bool(np.ptp(np.sign(np.diff(self.values[1:]))) == 2)
-        return len(changes) > 3 and bool(0.15 < np.mean(changes > 0) < 0.85)
+        return is_noisy(self.values)
 
     @property
     def end(self) -> float:
-        """The level at which it ends. NaN counts as infinitely bad."""
-        tail = self.values[-max(3, len(self.values) // 4) :] if self.is_noisy else self.values[-1:]
-        return float(tail.mean()) if np.isfinite(tail).all() else math.inf
+        return final_level(self.values)
 
     def times(self, factor: float) -> "LossCurve":
         return LossCurve(self.steps, factor * self.values)

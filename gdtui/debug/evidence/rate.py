@@ -19,7 +19,7 @@ _DEEPEST = 4
 
 @dataclass(frozen=True)
 class Rate:
-    name: str
+    name: str  # empty if it is written as a number
     value: float
     place: Place
     values: tuple[float, ...] = ()
@@ -83,7 +83,7 @@ def _multipliers(
         if not (is_named or isinstance(part, ast.Constant)) or evidence.depends(part):
             continue
         if is_named or value not in (0.5, 1, 2) or len(parts) == 2:
-            name = ast.unparse(part) if is_named else "the rate"
+            name = ast.unparse(part) if is_named else ""
             changes = np.diff([each.values[0] for each in seen[:8]])
             is_data = bool(len(changes) and changes.max() > 0 > changes.min())
             rank = (is_data, not is_named, is_named and value not in literals)

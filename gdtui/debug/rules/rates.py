@@ -10,6 +10,20 @@ from gdtui.debug.finding import Comparison, Conclusion, Row, short
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import cure, steps_made, tried
 from gdtui.debug.rules.scaling import needs_scaling
+from gdtui.engine.verdict.observations import is_unstable, reversals
+
+FIRST_STEPS = 64
+OFTEN, NEARLY_ALWAYS = 0.3, 0.9  # shares of the steps
+# The last steps' length, as a share of the first ones'.
+AT_REST, RESTLESS, STILL_MOVING = 0.02, 0.05, 0.2
+# Shares of the first loss.
+STILL_HIGH, DONE = 0.3, 0.004
+# Shares of the possible fall that a better rate must win. The less is known, the more it takes.
+ANY_GAIN, GAIN_BY_RATIO, GAIN_IN_A_BOWL, GAIN_ELSEWHERE = 0.02, 0.08, 0.3, 0.55
+LESS_NOISE = 0.7  # of the loss; with batches, a lower rate always removes a little noise
+FAR_TOO_LOW = 8  # times
+NEAR_THE_RATE = (0.01, 2)  # factors within which a schedule is not to blame
+SAME_CURVATURE = 0.02  # along the way, if the loss is a bowl
 
 
 def too_high(evidence: ProgramEvidence) -> Conclusion | None:
@@ -23,8 +37,8 @@ def too_high(evidence: ProgramEvidence) -> Conclusion | None:
         evidence.is_better(trial, 0.25, 4.0) or _keeps_bouncing(evidence, trial)
     ):
         return None
-    if evidence.uses_batches and trial.end > 0.7 * evidence.end > 0:
-        return None  # A lower rate always removes a little noise.
+    if evidence.uses_batches and trial.end > LESS_NOISE * evidence.end > 0:
+        return None
     if scaling := needs_scaling(evidence, trial):
         return scaling
     limit, rate = _limit(evidence), evidence.rate
@@ -44,15 +58,16 @@ def too_slow(evidence: ProgramEvidence) -> Conclusion | None:
     limit, rate = _limit(evidence), evidence.rate
     least = max(10.0, min(1e-3 / (_steepest(evidence) or 1), 1e6))
     factors = [limit / 2] if limit and limit > 20 else [least * 10**power for power in range(6)]
-    is_done = 0 <= evidence.end < 0.004 * evidence.start
+    is_done = 0 <= evidence.end < DONE * evidence.start
     factor, trial = _best_scale(evidence, [] if is_done else factors)
     if scaling := needs_scaling(evidence, trial):
         return scaling
-    if trial is None or factor < 8:
+    if trial is None or factor < FAR_TOO_LOW:
         return None
     # Off a bowl the loss may fall for ever, and then any rate can be beaten by a ratio.
     by_ratio = limit is not None and evidence.has_loss and 0 <= 3 * trial.end < evidence.end
-    if evidence.shortfall(trial) < (0.08 if by_ratio else 0.3 if limit else 0.55):
+    enough = GAIN_IN_A_BOWL if limit else GAIN_ELSEWHERE
+    if evidence.shortfall(trial) < (GAIN_BY_RATIO if by_ratio else enough):
         return None
     seen = f"{_rate_is(evidence)}, so {steps_made(evidence)} cover only a part of the way."
     if limit and rate:
@@ -61,26 +76,23 @@ def too_slow(evidence: ProgramEvidence) -> Conclusion | None:
 
 
 def _looks_unstable(evidence: ProgramEvidence) -> bool:
-    curve, fall = evidence.curve, evidence.start - evidence.end
-    restless = evidence.measured.is_steady and evidence.descent.slowing > 0.05
-    if not curve.is_finite or not fall > 0 or _reversals(evidence) > (0.3 if restless else 0.9):
+    is_steady, start, end = evidence.measured.is_steady, evidence.start, evidence.end
+    restless = is_steady and evidence.descent.slowing > RESTLESS
+    if _reversals(evidence) > (OFTEN if restless else NEARLY_ALWAYS):
         return True
-    bounces = curve.is_noisy and np.ptp(curve.values[len(curve.values) // 2 :]) > 0.05 * fall
-    stays_high = not evidence.measured.is_steady and evidence.end > 0.3 * evidence.start > 0
-    return bool(bounces or stays_high or curve.values.max() > evidence.start + 0.5 * fall)
+    stays_high = not is_steady and end > STILL_HIGH * start > 0
+    return stays_high or is_unstable(evidence.curve.values, start, end)
 
 
 def _reversals(evidence: ProgramEvidence) -> float:
-    """The share of the first steps that turn back on the step before."""
-    deltas = evidence.descent.deltas[:64]
-    return float(np.mean((deltas[1:] * deltas[:-1]).sum(axis=1) < 0)) if len(deltas) > 3 else 0.0
+    return reversals(evidence.descent.deltas[:FIRST_STEPS])
 
 
 def _keeps_bouncing(evidence: ProgramEvidence, trial: Rerun) -> bool:
     """At the limit itself the loss stays level, while the steps never shrink."""
-    still_moving = evidence.descent.slowing > 0.2 and trial.descent.slowing < 0.02
-    is_regular = evidence.measured.is_steady and _reversals(evidence) > 0.9
-    return still_moving and is_regular and evidence.shortfall(trial) > 0.02
+    still_moving = evidence.descent.slowing > STILL_MOVING and trial.descent.slowing < AT_REST
+    is_regular = evidence.measured.is_steady and _reversals(evidence) > NEARLY_ALWAYS
+    return still_moving and is_regular and evidence.shortfall(trial) > ANY_GAIN
 
 
 def _limit(evidence: ProgramEvidence) -> float | None:
@@ -88,7 +100,8 @@ def _limit(evidence: ProgramEvidence) -> float | None:
     if not evidence.is_fully_surveyed or not evidence.measured.is_steady:
         return None
     steepest = [survey.eigenvalues[-1] for survey in evidence.measured.surveys]
-    return 2 / steepest[0] if steepest[0] > 0 and np.ptp(steepest) < 0.02 * steepest[0] else None
+    is_bowl = np.ptp(steepest) < SAME_CURVATURE * steepest[0]
+    return 2 / steepest[0] if is_bowl else None
 
 
 def _steepest(evidence: ProgramEvidence) -> float:
@@ -120,7 +133,7 @@ def _best_scale(evidence: ProgramEvidence, factors: list[float]) -> tuple[float,
                 or (trial is None and evidence.end < evidence.start)
             ):
                 break
-        elif known is None or shortfall(evidence.start, known.end, trial.end) > 0.02:
+        elif known is None or shortfall(evidence.start, known.end, trial.end) > ANY_GAIN:
             best = (factor, trial)
         else:
             break
@@ -130,14 +143,14 @@ def _best_scale(evidence: ProgramEvidence, factors: list[float]) -> tuple[float,
 def _rate_is(evidence: ProgramEvidence) -> str:
     if evidence.rate is None:
         return f"The first step has length {short(evidence.descent.sizes[0])}"
-    return f"{evidence.rate.name.replace('the rate', 'The rate')} is {short(evidence.rate.value)}"
+    return f"{evidence.rate.name or 'The rate'} is {short(evidence.rate.value)}"
 
 
 def _finding(
     evidence: ProgramEvidence, code: str, headline: str, seen: str, factor: float, trial: Rerun
 ) -> Conclusion:
     rate = evidence.rate
-    unit, name = (rate.value, rate.name) if rate else (1.0, "a factor on each step")
+    unit, name = (rate.value, rate.name or "the rate") if rate else (1.0, "a factor on each step")
     ends = {each: t.end if t else math.inf for each, t in evidence.scaled_trials.items()}
     rows = [
         Row(
@@ -154,10 +167,10 @@ def _finding(
         and rate.last
         and rate.changed_at
         and math.log(rate.last / unit) * math.log(factor) < 0
+        and not NEAR_THE_RATE[0] < rate.last / unit < NEAR_THE_RATE[1]
     ):
-        is_far = not 0.01 < rate.last / unit < 2
-        seen += f" The loop changes it to {short(rate.last)} or beyond." * is_far
-        place = rate.changed_at if is_far else place
+        seen += f" The loop changes it to {short(rate.last)} or beyond."
+        place = rate.changed_at
     heads = [name, "loss at the end" if evidence.loss_curve else "last step², rescaled"]
     return Conclusion(
         code,

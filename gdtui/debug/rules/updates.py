@@ -43,7 +43,9 @@ def no_update(evidence: ProgramEvidence) -> Conclusion | None:
         place, table = _where_lost(evidence, stuck[0]), second_point_table(evidence)
         return Conclusion("no-update", "the new value is never kept", message, place, None, table)
     if not descent.deltas.any() and rate and rate.value == 0:
-        message = f"{rate.name} is 0, so every step is 0 and the parameters never move."
+        message = (
+            f"{rate.name or 'The rate'} is 0, so every step is 0 and the parameters never move."
+        )
         return Conclusion("no-update", "the learning rate is 0", message, rate.place)
     return None
 

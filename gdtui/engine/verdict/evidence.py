@@ -99,8 +99,11 @@ class Evidence(Observations):
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        """The curvatures at the minimum."""
-        return self.space.spectrum_at(self.minimum.point)
+        """The curvatures at the minimum, without the rounding along its level directions."""
+        whole, level = self.space.spectrum_at(self.minimum.point), self.minimum.level
+        real = len(self.w) - (0 if level is None else level.shape[1])
+        first = max(len(whole.curvatures) - real, 0)
+        return Spectrum(whole.curvatures[first:], whole.directions[:, first:])
 
     @cached_property
     def curved(self) -> bool:
@@ -144,7 +147,8 @@ class Evidence(Observations):
 
     @property
     def later_point(self) -> Vector:
-        point: Vector = self.descent.iterates.points[self.sequel.step]
+        step = self.sequel.step
+        point: Vector = self.descent.iterates.points[step]
         return point
 
     @property

@@ -21,6 +21,7 @@ NOISY = 0.15  # a noisy loss rises in at least this share of its steps, and fall
 HEADWAY = 0.5  # a run goes to and fro if it ends less than this share of its path away
 CLEAR_GAIN = 0.5  # of the way down to the lowest loss
 LEAST_GAIN = 0.01  # of the same way
+WIDE_SWING = 0.05  # of the whole fall
 LONGER_STEPS = 1.01  # times their length in the middle of the run
 NOISE_PEAK = 4  # the noise of batches alone can multiply the loss by this much
 EXPLODED = 100  # times the lowest loss
@@ -53,6 +54,14 @@ def reversals(moves: Vector) -> float:
     """The share of the moves that turn back on the one before."""
     turns = (moves[1:] * moves[:-1]).sum(axis=1) < 0
     return float(turns.mean()) if len(moves) >= FEW_STEPS / 2 else 0.0
+
+
+def is_unstable(losses: Vector, start: float, end: float) -> bool:
+    """Whether a curve fails to fall, climbs far above its start, or ends in wide swings."""
+    fall = start - end
+    if not (np.isfinite(losses).all() and fall > 0) or losses.max() > start + CLEAR_GAIN * fall:
+        return True
+    return is_noisy(losses) and bool(np.ptp(losses[len(losses) // 2 :]) > WIDE_SWING * fall)
 
 
 def got_lower(before: Vector, after: Vector, lowest: float) -> bool:

@@ -35,13 +35,13 @@ CAUSES: dict[str, tuple[str, ...]] = {
     # The next step failed.
     "outside-domain": (
         "Undefined",
-        "Step {next_step} jumps too far. It lands at {there:point}, where the loss is {value}.",
-        "Step {next_step} jumps too far. It lands where the loss is {value}.",
+        "Step {next_step} jumps too far. It lands at {there:point}, where the loss is not finite.",
+        "Step {next_step} jumps too far. It lands where the loss is not finite.",
     ),
     "over-the-edge": (
         "Undefined",
-        "Step {next_step} lands at {there:point}, where the loss is {value}.",
-        "Step {next_step} lands where the loss is {value}.",
+        "Step {next_step} lands at {there:point}, where the loss is not finite.",
+        "Step {next_step} lands where the loss is not finite.",
     ),
     "no-slope": (
         "Undefined",
@@ -125,7 +125,7 @@ CAUSES: dict[str, tuple[str, ...]] = {
     "keeps-falling": ("No minimum this way", "The loss is down to {loss:3}, and it keeps falling."),
     "falls-to-a-floor": (
         "No minimum this way",
-        "The loss is {loss:3}. It falls towards {floor:4}, but no point is that low.",
+        "The loss is {loss:3}. It falls towards {floor:4}, but never gets that low this way.",
     ),
     "towards-the-edge": ("Unfinished", "Downhill from here, the loss falls until it is undefined."),
     "none-in-sight": ("Unfinished", "No minimum was found downhill from here."),
@@ -216,6 +216,11 @@ CAUSES: dict[str, tuple[str, ...]] = {
         "Overfitted",
         "The loss is {train:3} on the training rows and {test:3} on the held-out rows.",
     ),
+    "penalised-overfit": (
+        "Overfitted",
+        "Without the penalty, the loss is {train:3} on the training rows and "
+        "{test:3} on the held-out rows.",
+    ),
     "converged-overfit": (
         "Overfitted",
         "The run converged, but the loss is {train:3} on the training rows and "
@@ -262,7 +267,6 @@ REMARKS: dict[str, str] = {
     "roughly": "The run is within 1% of it.",
     "falls-to-the-edge": "The loss falls all the way to that edge.",
     "none-in-sight": "No minimum was found downhill from here.",
-    "less-the-penalty": "Both leave out the penalty.",
     "analysis-failed": "gdtui cannot say more, because its analysis failed with {error}.",
     "no-advice": "gdtui has no tested advice.",
     "a-lower-one": "Another has the lower loss {lower:4}.",

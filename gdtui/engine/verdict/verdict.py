@@ -116,8 +116,8 @@ def _advised(verdict: Verdict, seen: Evidence, advice: Advice, remark: str) -> V
 def _overfitted(seen: Evidence, finding: Finding, found: Overfit) -> Verdict:
     """It matters more than how the run ended, so its words and remedy replace the finding's."""
     wording = "converged-overfit" if finding.outcome == "converged" else "overfit"
-    remarks = ("less-the-penalty",) if seen.space.scaling_matters else ()
-    said = replace(finding, wording=wording, remarks=remarks)
+    wording = "penalised-overfit" if seen.space.scaling_matters else wording
+    said = replace(finding, wording=wording, remarks=())
     words = _in_words(said, seen, train=found.train, test=found.test)
     return _advised(replace(words, overfit=True), seen, found.advice, "tests")
 

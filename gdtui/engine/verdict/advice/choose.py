@@ -82,11 +82,25 @@ def _first_that_works(seen: Evidence, finding: Finding) -> Advice:
 def _converges(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advice | None:
     given = seen.plan.settings
     changed = given.changed(fix)
-    outlook = _outlook(seen, changed, this.patient)
-    if outlook.enough > min(max(this.most_steps, changed.steps), most_steps(seen.plan.problem)):
-        return None
-    fix = only_changes(given, _completed(seen, fix, outlook.enough))
-    return Advice(fix) if fix and _is_a_gain(seen, finding, fix, outlook) else None
+    most = min(max(this.most_steps, changed.steps), most_steps(seen.plan.problem))
+    # The other rules ask for less accuracy than auto, so under them more steps alone may be enough.
+    for stop in dict.fromkeys(["auto"] if fix else ["auto", given.stop]):
+        trial = _trial(seen, changed.replaced(stop=stop).used())
+        if trial is None or (outlook := _outlook(seen, trial, this.patient)).enough > most:
+            continue
+        whole = _with_steps(seen, fix, trial, outlook.enough)
+        if not _stops_well(seen, given.changed(whole)):
+            if stop != "auto":
+                continue
+            whole = {"stop": "auto", **whole}
+        whole = only_changes(given, whole)
+        return Advice(whole) if whole and _is_a_gain(seen, finding, whole, outlook) else None
+    return None
+
+
+def _trial(seen: Evidence, settings: Settings) -> Descent | None:
+    is_own = seen.final and settings == seen.plan.settings.used()
+    return seen.descent if is_own else tried(seen, settings, 0)
 
 
 def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> bool:
@@ -100,13 +114,8 @@ def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> 
     return QUICKER * outlook.steps < seen.step + seen.steps_to_go
 
 
-def _outlook(seen: Evidence, settings: Settings, patient: bool) -> Outlook:
-    settings = settings.replaced(stop="auto").used()
-    is_own = seen.final and settings == seen.plan.settings.used()
-    descent = seen.descent if is_own else tried(seen, settings, 0)
-    if descent is None:
-        return Outlook()
-    taken = max(trial_length(descent.plan, patient), seen.step if is_own else 0)
+def _outlook(seen: Evidence, descent: Descent, patient: bool) -> Outlook:
+    taken = max(trial_length(descent.plan, patient), seen.step if descent is seen.descent else 0)
 
     def find() -> Outlook:
         if (steps := total_steps(descent, taken, seen.on_progress, patient=False)) is None:
@@ -115,23 +124,22 @@ def _outlook(seen: Evidence, settings: Settings, patient: bool) -> Outlook:
         enough = steps if descent.onward.done else margin * steps
         return Outlook(steps, enough, float(descent.onward.losses[-1]))
 
-    return seen.plan.problem.remember(("outlook", settings, taken), find)
+    return seen.plan.problem.remember(("outlook", descent.plan, taken), find)
 
 
-def _completed(seen: Evidence, fix: Fix, needed: float) -> Fix:
-    """With the steps and the stopping rule that it needs in order to converge."""
+def _with_steps(seen: Evidence, fix: Fix, trial: Descent, needed: float) -> Fix:
     problem, given = seen.plan.problem, seen.plan.settings
-    trial = tried(seen, given.changed(fix).replaced(stop="auto").used(), 0)
-    assert trial
     if needed > trial.plan.resolved.steps:
         unit = 10 ** int(math.log10(needed))
         steps = min(max(math.ceil(needed / unit) * unit, FEWEST_ADVISED), most_steps(problem))
         fix = fix | {"steps": steps, "epochs": None}
         if given.changed(fix).batch is None and trial.plan.settings.epochs:
             fix["batch"] = trial.plan.resolved.batch  # Without epochs, gdtui would let it grow.
-    settings = given.changed(fix)
-    if settings.stop == "auto":
-        return fix
+    return fix
+
+
+def _stops_well(seen: Evidence, settings: Settings) -> bool:
+    """Whether a run that can converge does so under its own stopping rule."""
 
     def works() -> bool:
         if (descent := started(seen, settings)) is None:
@@ -141,7 +149,7 @@ def _completed(seen: Evidence, fix: Fix, needed: float) -> Fix:
         stays = settings.stop == "none" and descent.plan.is_plain and descent.plan.step_size.steady
         return has_converged(descent, seen.on_progress) if descent.done else stays
 
-    return fix if problem.remember(("rule", settings), works) else {"stop": "auto", **fix}
+    return settings.stop == "auto" or seen.plan.problem.remember(("rule", settings), works)
 
 
 def _lowers(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advice | None:

@@ -25,7 +25,7 @@ def not_finite(seen: Evidence) -> Finding | None:
     # A loss that can be solved is defined everywhere, so it can only have overflowed.
     if space.searchable and not raises(space, refused if landed else seen.w, "over"):
         if landed:
-            facts = {"there": seen.place(refused), "value": space.loss(refused)}
+            facts = {"there": seen.place(refused)}
             outside = Finding("undefined", "outside-domain", facts, remedies.calmer(seen))
             if _falls_to_the_edge(seen, refused):
                 return replace(outside, code="over-the-edge", remarks=("falls-to-the-edge",))

@@ -129,7 +129,9 @@ def _narrowness(seen: Evidence) -> float:
 
 def rate_is_off(seen: Evidence) -> Finding | None:
     alpha = seen.plan.alpha or 1
-    if _looks_timid(seen) and _narrowness(seen) < VERY_NARROW:
+    # A run that climbs, or has arrived and bounces, might end lower at another rate only by luck.
+    astray = above(seen.loss, seen.first_loss) or (seen.to_and_fro and seen.stalled(seen.lowest))
+    if _looks_timid(seen) and not astray and _narrowness(seen) < VERY_NARROW:
         larger = (rate for rate in (LARGER * alpha, seen.good_rate) if rate > alpha)
         if better := next((rate for rate in larger if does_better(seen, alpha=rate)), None):
             return _slow(seen, "timid", better=better)
