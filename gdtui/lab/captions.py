@@ -76,10 +76,11 @@ def fit_caption(scene: Scene, width: int) -> str | None:
     left = model.loss.score_name
     # Beside scaled weights, the equation must say which kind its own are.
     units = ("  (the data's units)", " (unscaled)") if scene.run.plan.scaled else ("",)
-    forms = [_terms([""] * problem.intercept + [*names], scene) for names in (spelled_out, brief)]
+    constant = [""] if problem.intercept else []
+    forms = [_terms([*constant, *names], scene) for names in (spelled_out, brief)]
     for shown in range(len(forms[0]), 0, -1):
         for terms, unit in product(forms, units):
-            more = ["+ …"] * (shown < len(problem.names))
+            more = ["+ …"] if shown < len(problem.names) else []
             text = " ".join([left, "=", *terms[:shown], *more]) + unit
             if width_of([(text, "")]) <= width:
                 return text

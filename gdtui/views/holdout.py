@@ -81,7 +81,7 @@ class HoldoutView(RunView):
         points, best = scene.detail, _lowest(scene)
         every = -(-len(points) // 12) if scene.setup.against == "steps" else 1
         rows = [
-            [num(point.x, 3), num(point.train), num(point.test), "lowest" * (point is best)]
+            [num(point.x, 3), num(point.train), num(point.test), "lowest" if point is best else ""]
             for index, point in enumerate(points)
             if index % every == 0 or point is best or point is points[-1]
         ]

@@ -121,6 +121,22 @@ def test_a_figure_shows_names_as_they_are(folder):
     assert "<!-- $\\frac{a$ -->" in (folder / "a.svg").read_text()
 
 
+@pytest.mark.parametrize(
+    ("given", "ending"),
+    [
+        ({"steps": 5}, ": after 5 steps"),
+        ({"steps": 10_000}, ": after 10,000 steps"),
+        ({}, ": unfinished at step 10,000"),
+        ({"steps": 2, "alpha": 1}, ": diverged at step 2"),
+    ],
+)
+def test_a_run_that_took_the_steps_asked_for_is_not_headed_unfinished(given, ending):
+    from gdtui.export.panels import title
+
+    scene = SceneBuilder().build(Setup("bowl", step=END).changed({"alpha": 1e-6} | given))
+    assert title(scene, 200).endswith(ending)
+
+
 def test_a_figure_never_replaces_a_file(folder):
     (folder / "a.svg").write_text("mine")
     assert gdtui("run", "bowl", "--figure", "a.svg")[:2] == (2, "")

@@ -28,8 +28,7 @@ class Evidence(Observations):
         self.space, self.method = self.plan.space, self.plan.method
         self.settings = self.plan.resolved
         self.knows_minima = self.space.solvable or self.space.searchable
-        biased_by = getattr(self.method, "biased_by", ())
-        self.biases = [name for name in biased_by if getattr(self.settings, name)]
+        self.biases = [name for name in self.method.biased_by if getattr(self.settings, name)]
         self.refused = descent.refused if self.final else None
         self.points = descent.points[: self.step + 1]
         self.w: Vector = self.points[-1]

@@ -78,7 +78,7 @@ CAUSES: dict[str, tuple[str, ...]] = {
     "growing": ("Diverging", "With α {alpha:given}, the steps are too long, and the loss grows."),
     "thrown-further": (
         "Diverging",
-        "The fitted parabolas send it further and further away.",
+        "The fitted parabolas send it further away, and the loss grows.",
     ),
     "too-large-for-batches": (
         "Diverging",

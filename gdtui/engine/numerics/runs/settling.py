@@ -3,21 +3,32 @@
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
+from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.engine.numerics.runs.iterates import Iterates
 from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
 
 EVERY = 50  # steps between checks
 STILL = 1e-7  # the most that a parameter at rest may move, as a share of the largest
 PATIENCE = 1_000  # steps: a network can sit on a plateau for hundreds before it learns more
+PENALISED_PATIENCE = 5_000  # a penalty gives the run a minimum, and coming to rest takes longer
+VANISHED = 1e-6  # the slope over the size of the parameters, as a share of the loss
+FEW_STEPS_AHEAD = 3  # for a method whose steps are costly
+BEGUN = 0.9  # of the loss of always guessing the same
 LITTLE_GAIN = 0.01  # of the loss, over the later half of the run
-GOOD_FIT = 0.25  # of the loss of always guessing the same
+GOOD_FIT = 0.25  # of that loss
+
+
+def share_left(space: Problem, loss: float) -> float:
+    """1 for guessing, 0 for perfect predictions, and NaN if the problem predicts nothing."""
+    return float(np.divide(loss - space.least_loss, space.guessing_loss - space.least_loss))
 
 
 def first_settled(
     iterates: Iterates, first: int, last: int, on_progress: ProgressCallback
 ) -> int | None:
     """The first of these steps at which the run is at rest, or has little left to gain."""
-    for step in range(max(first + -first % EVERY, EVERY), last + 1, EVERY):
+    every = 1 if iterates.plan.method.few_steps else EVERY
+    for step in range(max(first + -first % every, every), last + 1, every):
         if is_at_rest(iterates, step, on_progress) or _has_little_to_gain(iterates, step):
             return step
     return None
@@ -25,30 +36,33 @@ def first_settled(
 
 def is_at_rest(iterates: Iterates, step: int, on_progress: ProgressCallback) -> bool:
     """Whether the slope has vanished, and as many steps again would move no parameter."""
-    history, w = iterates.history, iterates.points[step]
+    plan, history, w = iterates.plan, iterates.history, iterates.points[step]
     size, further = max(float(np.abs(w).max()), 1.0), max(step, FEWEST_STEPS)
-    if history["slopes"][step] * size > 1e-6 * history["losses"][0]:
+    first, slope = history["losses"][0], history["slopes"][step]
+    if slope * size > VANISHED * max(abs(first), abs(first - history["losses"][step])):
         return False
     # Looking ahead costs as much as the run itself, so first see how far the last steps went.
-    recent = min(step, EVERY)
+    recent = 0 if plan.method.few_steps or not slope else min(step, EVERY)
     if np.abs(w - iterates.points[step - recent]).max() * further > STILL * size * recent:
         return False
-    iterates.reach(step + further, on_progress)
-    ahead = iterates.points[step : step + further + 1]
-    return iterates.refused is None and bool(np.abs(ahead - w).max() <= STILL * size)
+    # Where each step depends only on the point, a few of them show the pace of the rest.
+    ahead = FEWEST_STEPS if plan.is_plain and plan.step_size.steady else further
+    ahead = FEW_STEPS_AHEAD if plan.method.few_steps else ahead
+    iterates.reach(step + ahead, on_progress)
+    moved = np.abs(iterates.points[step : step + ahead + 1] - w).max()
+    return iterates.refused is None and bool(moved * further / ahead <= STILL * size)
 
 
 def _has_little_to_gain(iterates: Iterates, step: int) -> bool:
     """Only for a run that is left to gdtui: whoever chooses α or the steps gets them all."""
-    plan, given, losses = iterates.plan, iterates.plan.settings, iterates.history["losses"]
-    # A penalty gives the run a minimum, and coming to rest there takes longer.
-    patience = PATIENCE * (5 if plan.space.scaling_matters else 1)
-    if step < patience or given.alpha or given.epochs or given.was_given("steps"):
+    space, given, losses = iterates.plan.space, iterates.plan.settings, iterates.history["losses"]
+    if step % EVERY or step < (PENALISED_PATIENCE if space.scaling_matters else PATIENCE):
+        return False
+    if given.alpha or given.epochs or given.was_given("steps"):
         return False
     earlier, late = (losses[end - EVERY : end + 1].mean() for end in (step // 2, step))
-    guessing = plan.space.guessing_loss
-    if not late < 0.9 * guessing or losses[step] > late:  # It has hardly begun, or has just jumped.
+    left = share_left(space, late)
+    if not left < BEGUN or losses[step] > late:  # It has hardly begun, or has just jumped.
         return False
-    if late < GOOD_FIT * guessing:
-        return bool(earlier - late < plan.space.small_gain)
-    return bool(earlier - late < LITTLE_GAIN * late)
+    little = space.small_gain if left < GOOD_FIT else LITTLE_GAIN * (late - space.least_loss)
+    return bool(earlier - late < little)

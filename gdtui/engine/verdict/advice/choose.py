@@ -26,7 +26,8 @@ FEWEST_ADVISED = 100  # steps: a limit cut to fit exactly would read as part of 
 QUICKER = 1.5  # times, for a change to be worth more than carrying on
 EXACT_MARGIN, ROUGH_MARGIN = 1.1, 2  # times the steps that were forecast
 TRIAL_STEPS = 2_000  # enough to see whether a remedy lowers the loss
-CLEARLY_LOWER = 0.4  # by this share of the loss that the run has reached
+CLEARLY_LOWER = 0.4  # by this share of the loss that remains
+SURELY_LOWER = 0.1  # on a convex loss, where no run ends lower by luck
 LONGER: Fix = {"steps": TRIAL_STEPS, "epochs": None}
 
 
@@ -73,7 +74,7 @@ def _first_that_works(seen: Evidence, finding: Finding) -> Advice:
     test = _converges if seen.knows_minima else _lowers
     for this in _rounds(seen):
         for fix in copy(remedies):
-            keeps_method = fix.get("method", given.method) == given.method
+            keeps_method = given.changed(fix).method == given.method
             if keeps_method == this.keeps_method and (advice := test(seen, finding, fix, this)):
                 return advice
     return Advice({})
@@ -99,7 +100,7 @@ def _converges(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advic
 
 
 def _trial(seen: Evidence, settings: Settings) -> Descent | None:
-    is_own = seen.final and settings == seen.plan.settings.used()
+    is_own = seen.final and settings.unusual() == seen.plan.settings.used().unusual()
     return seen.descent if is_own else tried(seen, settings, 0)
 
 
@@ -155,7 +156,8 @@ def _stops_well(seen: Evidence, settings: Settings) -> bool:
 def _lowers(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advice | None:
     given = seen.plan.settings
     reached = min(seen.loss, seen.first_loss, seen.space.guessing_loss)
-    to_beat = reached - CLEARLY_LOWER * abs(reached)
+    share = SURELY_LOWER if seen.space.convex else CLEARLY_LOWER
+    to_beat = reached - share * abs(reached - seen.space.least_loss)
     # A short run may need more steps too, or only those.
     for change in (fix, LONGER | fix) if seen.settings.steps < TRIAL_STEPS else (fix,):
         change = only_changes(given, change)

@@ -40,7 +40,7 @@ def _keeping_scale(seen: Evidence, fix: Fix) -> Fix:
 
 
 def _scaled(seen: Evidence) -> Iterator[Fix]:
-    if seen.space.standardised is not seen.space:
+    if seen.space.can_scale and not seen.plan.scaled:
         yield rate(seen, scale=True)
 
 
@@ -49,8 +49,9 @@ def _last_resorts(seen: Evidence) -> Iterator[Fix]:
     yield from _scaled(seen)
     if seen.method.adaptive:
         yield from _shrinking_steps(seen)
-    yield dict.fromkeys(seen.method.options) | CHOSEN_RATE | {"scale": None}
-    if "line_search" in seen.method.options and seen.plan.seeks_level_ground:
+    yield CHOSEN_RATE | {"scale": None}
+    yield CHOSEN_RATE | {"scale": None} | dict.fromkeys(seen.method.options)
+    if seen.method.uses("line_search") and seen.plan.seeks_level_ground:
         yield CHOSEN_RATE | {"line_search": "backtracking"}
     # A convex fit curves most at 0, so from there Newton seldom overshoots.
     restarting = seen.space.convex and not seen.space.quadratic and seen.plan.origin.any()
@@ -148,6 +149,7 @@ def left_to_gdtui(seen: Evidence, *, new_start: bool = False) -> Iterator[Fix]:
     chosen = CHOSEN_RATE | {"scale": None}
     has_own_start = seen.space.starts(seen.settings.seed) is not None
     restart: Fix = {"start": None} if has_own_start else {}
+    yield from ({name: 0.0} for name in seen.biases)
     yield restart if new_start else chosen
     yield restart | chosen
     if new_start:

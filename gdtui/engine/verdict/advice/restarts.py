@@ -60,7 +60,7 @@ def _at(seen: Evidence, point: Vector, aim: Minimum) -> Iterator[Fix]:
     """The roundest start near `point` that leads down to `aim`."""
     for digits in DIGITS:
         start = np.array([float(f"{value:.{digits}g}") for value in point])
-        if not math.isfinite(seen.space.loss(start)) or not seen.space.gradient(start).any():
+        if not (math.isfinite(seen.space.loss(start)) and length(seen.space.gradient(start)) > 0):
             continue
         found = seen.downhill(start)
         if found.exists and found.loss <= aim.loss + SAME_LOSS * max(abs(aim.loss), 1):

@@ -26,4 +26,9 @@ def switch(choice: Fix) -> Fix:
 def only_changes(settings: Settings, fix: Fix) -> Fix:
     """Without the parts that `settings` already has."""
     changed = settings.changed(fix)
-    return {name: fix[name] for name in fix if getattr(changed, name) != getattr(settings, name)}
+    return {
+        name: value
+        for name, value in fix.items()
+        if getattr(changed, name) != getattr(settings, name)
+        or (value is None and settings.was_given(name))
+    }

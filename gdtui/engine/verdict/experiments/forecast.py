@@ -48,6 +48,8 @@ def _can_skip_steps(plan: Plan) -> bool:
 @quiet
 def has_converged(descent: Descent, on_progress: ProgressCallback) -> bool:
     """At its latest step."""
+    if descent.ending in ("no-step", "not-finite"):
+        return False
     plan = descent.plan
     below = downhill(plan.space, descent.points[-1], on_progress)
     return below.exists and descent.staying.holds(plan.goal(below), descent.steps, on_progress)

@@ -48,7 +48,8 @@ def find_overfit(seen: Evidence) -> Overfit | None:
     # The sum of squared errors grows with the rows, so compare like with like.
     held_out = len(fit.held_out.target)
     rows_ratio = fit.row_weight(held_out) * held_out / (fit.weight * fit.rows)
-    if not (now.train < fit.guessing_loss and _much_worse(fit, now.test, now.train * rows_ratio)):
+    as_good = fit.least_loss_on(fit.held_out) + (now.train - fit.least_loss) * rows_ratio
+    if not (now.train < fit.guessing_loss and _much_worse(fit, now.test, as_good)):
         return None
     shown = [held_out_curve(seen.descent, axis, seen.on_progress) for axis in held_out_axes(fit)]
     for curves in (shown, [_other_penalty(seen, fit, name) for name in PENALTIES]):
@@ -79,8 +80,13 @@ def _test(point: HeldOutPoint) -> float:
 
 
 def _much_worse(fit: DataFit, loss: float, other: float) -> bool:
-    least = NOTICEABLE_CROSS_ENTROPY if fit.model.classes else NOTICEABLE_ERROR * fit.guessing_loss
-    return loss > max(other + (MUCH_WORSE - 1) * abs(other), other + abs(least))
+    """Of two held-out losses. Each counts from that of perfect predictions, which may not be 0."""
+    held_out = fit.held_out
+    assert held_out
+    perfect = fit.remember("least held-out loss", lambda: fit.least_loss_on(held_out))
+    rounding = NOTICEABLE_ERROR * (fit.guessing_loss - fit.least_loss)
+    noticeable = NOTICEABLE_CROSS_ENTROPY if fit.model.classes else rounding
+    return loss - other > max((MUCH_WORSE - 1) * (other - perfect), noticeable)
 
 
 def _other_penalty(seen: Evidence, fit: DataFit, name: str) -> Iterator[HeldOutPoint]:

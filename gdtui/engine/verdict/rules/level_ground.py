@@ -30,7 +30,8 @@ def _nearby(seen: Evidence, w: Vector) -> float:
 def settled(seen: Evidence) -> Finding | None:
     """It is beside a point of zero slope, and stays there for as many steps again."""
     space, near = seen.space, _nearby(seen, seen.w)
-    drawn_in = seen.plan.seeks_level_ground or not seen.gradient.any()
+    stopped = seen.ending == "rule" and seen.settings.stop == "auto"  # It has tested that itself.
+    drawn_in = stopped or seen.plan.seeks_level_ground or not seen.gradient.any()
     if space.convex or not (drawn_in or length(seen.move) <= near):
         return None
     if seen.minimum.kind == "plateau" or (level := level_point_beside(seen, seen.w)) is None:
@@ -40,7 +41,7 @@ def settled(seen: Evidence) -> Finding | None:
     height = space.loss(level)
     if not seen.downhill(level).loss < height - 4 * loss_noise(space, level, height):
         return None
-    if not _stays(seen, level, near) or seen.recovers:
+    if not (stopped or _stays(seen, level, near)) or seen.recovers:
         return None
     if (shape := _shape(seen, level, height)) == "plateau":
         return _on_a_plateau(seen)

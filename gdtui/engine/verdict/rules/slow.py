@@ -70,7 +70,8 @@ def left_again(seen: Evidence) -> Finding | None:
 def held_away(seen: Evidence) -> Finding | None:
     """A setting such as weight decay pulls the run towards another point than the minimum."""
     for name in seen.biases:
-        if seen.minimum.exists and seen.gets_no_lower and does_better(seen, **{name: 0.0}):
+        short = seen.minimum.exists and (not seen.recovers if seen.final else seen.gets_no_lower)
+        if short and does_better(seen, **{name: 0.0}):
             facts = {"setting": name, "value": getattr(seen.settings, name)}
             fixes = ({**fix, name: 0.0} for fix in chain([{}], remedies.calmer(seen)))
             return Finding("unfinished", "held-away", facts, fixes)

@@ -9,7 +9,7 @@ from gdtui.engine.core.arrays import length, lengths
 from gdtui.engine.numerics.minima.probe import scatter
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.numerics.problems.unit_health import UnitHealth, unit_health
-from gdtui.engine.numerics.runs.settling import GOOD_FIT, is_at_rest
+from gdtui.engine.numerics.runs.settling import GOOD_FIT, is_at_rest, share_left
 from gdtui.engine.verdict.advice.remedies import left_to_gdtui
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
@@ -75,12 +75,12 @@ def _is_fitted(seen: Evidence) -> bool:
     fit = seen.space
     if not (seen.final and isinstance(fit, DataFit) and fit.model.classes) or fit.penalties:
         return False
-    return seen.loss <= SURE_FIT * fit.guessing_loss and fit.gets_all_right(seen.w)
+    return share_left(fit, seen.loss) <= SURE_FIT and fit.gets_all_right(seen.w)
 
 
 def _blocked(seen: Evidence, layers: list[UnitHealth], fitted: bool, at_rest: bool) -> str | None:
     """At least half of a layer passes no slope back, while much of the loss remains."""
-    if fitted or seen.loss < GOOD_FIT * seen.space.guessing_loss:
+    if fitted or share_left(seen.space, seen.loss) < GOOD_FIT:
         return None
     if at_rest and seen.space.scaling_matters:  # The penalty has turned those units off.
         return None
@@ -135,6 +135,6 @@ def _still_moving(seen: Evidence, curve: Finding) -> Finding:
         return Finding("unfinished", "little-gain", remarks=_caveat(seen))
     # A loss that has fallen well needs no advice, and trying some would take a whole run.
     going_well = curve.code in ("falling", "levelled-off", "too-short")
-    if going_well and seen.loss <= GOOD_FIT * seen.space.guessing_loss:
+    if going_well and not share_left(seen.space, seen.loss) > GOOD_FIT:
         return curve
     return replace(curve, remedies=chain([{}] if going_well else [], left_to_gdtui(seen)))
