@@ -54,10 +54,13 @@ def _stays(seen: Evidence, level: Vector, near: float) -> bool:
     points = seen.carried_on(seen.step + max(seen.step, FEWEST_STEPS)).trace.points
     assert points is not None
     distances = lengths(points[seen.step :] - level)
-    if not distances.max() <= near:
+    # An adaptive method at rest jumps away now and then, and comes back.
+    if not np.median(distances[-len(distances) // 4 :]) <= near:
         return False
     # After a long way, `near` may span many level points. The run must keep to this one.
-    other = level_point(seen.space, points[seen.step + distances.argmax()], 2 * near)
+    other = level_point(
+        seen.space, points[seen.step + distances.argmax()], 2 * max(distances.max(), near)
+    )
     return other is not None and length(other - level) <= LOOSE * distances.max() + SLIGHT * near
 
 
