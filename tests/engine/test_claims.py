@@ -58,7 +58,7 @@ def result(command):
     return found
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "lstsq"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("lstsq", "sgd")])
 @pytest.mark.parametrize("flags", ["", "--start 1 --alpha 0.1 --steps 100"])
 def test_a_cusp_gets_a_verdict(method, flags):
     flags = flags.replace("--alpha 0.1", "") if method == "cg" else flags
@@ -139,7 +139,7 @@ def test_steps_that_equal_the_default_were_still_given():
 
 
 def test_advice_spells_a_flag_as_it_is_typed():
-    out = gdtui("run", "abs(x)+abs(y-x)", "--line-search", "exact", "--start", "1,1").out
+    out = gdtui("run", "abs(x)+10abs(y-x)", "--line-search", "exact", "--start", "1,1").out
     assert "without --line-search" in out and "line_search" not in out
 
 

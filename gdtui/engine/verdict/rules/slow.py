@@ -172,4 +172,4 @@ def out_of_steps(seen: Evidence) -> Finding:
     stays_noisy = seen.batched and seen.step >= FEWEST_STEPS and seen.noisy and not seen.steps_to_go
     if stays_noisy and does_better(seen, batch=seen.space.rows):
         return Finding("unfinished", "still-noisy", remedies=remedies.quieter(seen))
-    return _slow(seen, "out-of-steps", {})
+    return _slow(seen, "out-of-steps" if seen.move.any() else "standing-still", {})

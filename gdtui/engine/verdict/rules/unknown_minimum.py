@@ -135,6 +135,8 @@ def _still_moving(seen: Evidence, curve: Finding) -> Finding:
         return Finding("unfinished", "little-gain", remarks=_caveat(seen))
     # A loss that has fallen well needs no advice, and trying some would take a whole run.
     going_well = curve.code in ("falling", "levelled-off", "too-short")
-    if going_well and not share_left(seen.space, seen.loss) > GOOD_FIT:
+    left = share_left(seen.space, seen.loss)  # Where that is unknown, steps asked for are enough.
+    enough = seen.plan.settings.was_given("steps") if np.isnan(left) else left <= GOOD_FIT
+    if going_well and enough:
         return curve
     return replace(curve, remedies=chain([{}] if going_well else [], left_to_gdtui(seen)))
