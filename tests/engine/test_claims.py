@@ -123,6 +123,18 @@ def test_a_rate_is_too_small_only_if_a_larger_one_ends_lower(method):
     assert larger.plan.alpha > 1e-4 and larger.losses[-1] < found.facts["loss"]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "5sqrt(x^2+(y+2)^2) --start 3,-5 --method bfgs --alpha 0.1 --steps 100 --stop gradient",
+        "0.1sqrt((x-10)^2+y^2)+3 --start 12.64,2.35 --method cg --steps 2000 --stop loss",
+        "'-20exp(-0.2sqrt(0.5(x^2+y^2)))-exp(0.5(cos(2pi x)+cos(2pi y)))' --start 2,2 --method cg",
+    ],
+)
+def test_the_tip_of_a_cone_is_one_minimum_and_a_run_stays_on_it(command):
+    assert result(command)["finding"] == "local-minimum"
+
+
 def test_weight_decay_is_named_when_it_holds_a_run_back():
     found = result("(x-3)^2 --start 0 --method adamw --alpha 0.05 --weight-decay 2")
     assert (found["finding"], found["params"]) == ("held-away", approx([0.5], rel=0.01))

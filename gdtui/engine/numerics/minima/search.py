@@ -16,6 +16,7 @@ from gdtui.engine.numerics.minima.probe import (
     classify,
     compass,
     hole_at_zero,
+    is_pointed,
     loss_noise,
     scatter,
 )
@@ -165,6 +166,8 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Minimum:
         unique = unique and not there <= loss + slack + 1e-20 * walls
     kind = classify(problem, w, loss, ways, rays)
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
+    if is_pointed(problem, w):  # No derivative can polish a corner, so a 0 may be left as rounding.
+        blur = np.maximum(blur, 64 * EPSILON * max(length(w), 1.0))
     return Minimum(
         kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, noise, ways)
     )
@@ -183,7 +186,7 @@ def _down_the_line(problem: Problem, w: Vector, rays: Rays, noise: float) -> tup
 
 def _valley_floor(problem: Problem, w: Vector) -> Iterator[Vector]:
     """Points a little way along each direction without curvature, which may bend."""
-    size, hessian = length(w) or 1.0, problem.hessian(w)
+    size, hessian = length(w) if length(w) > EPSILON**0.5 else 1.0, problem.hessian(w)
     if not hessian.any():  # as at the bottom of (x + y)⁴, whose valley shows only from beside it
         hessian = problem.hessian(w + 1e-3 * size * scatter(1, len(w))[0])
     if not np.isfinite(hessian).all():

@@ -15,7 +15,13 @@ from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import most_steps
 from gdtui.engine.verdict.advice.switching import only_changes
 from gdtui.engine.verdict.evidence import Evidence
-from gdtui.engine.verdict.experiments.forecast import has_converged, total_steps, trial_length
+from gdtui.engine.verdict.experiments.forecast import (
+    affordable,
+    arrival,
+    has_converged,
+    total_steps,
+    trial_length,
+)
 from gdtui.engine.verdict.experiments.trials import started, tried
 from gdtui.engine.verdict.finding import Advice, Finding, Fix
 from gdtui.settings import Settings
@@ -119,13 +125,19 @@ def _outlook(seen: Evidence, descent: Descent, patient: bool) -> Outlook:
     taken = max(trial_length(descent.plan, patient), seen.step if descent is seen.descent else 0)
 
     def find() -> Outlook:
-        if (steps := total_steps(descent, taken, seen.on_progress, patient=False)) is None:
+        steps = total_steps(descent, taken, seen.on_progress, patient=False)
+        own_rate = descent.plan.settings.alpha is None and not descent.plan.method.few_steps
+        if steps is None and patient and own_rate:
+            # gdtui's own rate is the likeliest to work, so it is tried even with no forecast.
+            longer = max(taken, affordable(descent.plan, TRIAL_STEPS))
+            steps = arrival(descent, longer, seen.on_progress)
+        if steps is None:
             return Outlook()
         margin = EXACT_MARGIN if descent.plan.space.quadratic else ROUGH_MARGIN
         enough = steps if descent.onward.done else margin * steps
         return Outlook(steps, enough, float(descent.onward.losses[-1]))
 
-    return seen.plan.problem.remember(("outlook", descent.plan, taken), find)
+    return seen.plan.problem.remember(("outlook", descent.plan, taken, patient), find)
 
 
 def _with_steps(seen: Evidence, fix: Fix, trial: Descent, needed: float) -> Fix:

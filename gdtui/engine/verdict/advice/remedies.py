@@ -149,7 +149,8 @@ def left_to_gdtui(seen: Evidence, *, new_start: bool = False) -> Iterator[Fix]:
     chosen = CHOSEN_RATE | {"scale": None}
     has_own_start = seen.space.starts(seen.settings.seed) is not None
     restart: Fix = {"start": None} if has_own_start else {}
-    yield from ({name: 0.0} for name in seen.biases)
+    for name in seen.biases:
+        yield {name: 0.0}
     yield restart if new_start else chosen
     yield restart | chosen
     if new_start:

@@ -32,7 +32,11 @@ def trial_length(plan: Plan, patient: bool = False) -> int:
     most = LONG_TRIAL if patient and not _has_ratios(plan) else SHORT_TRIAL
     if plan.alpha_at(SHORT_TRIAL) < SPENT * plan.alpha_at(plan.resolved.warmup):
         most = SHORT_TRIAL
-    return min(max(LIGHT_STEP * most // plan.space.work, 1), most)
+    return affordable(plan, most)
+
+
+def affordable(plan: Plan, steps: int) -> int:
+    return min(max(LIGHT_STEP * steps // plan.space.work, 1), steps)
 
 
 def _has_ratios(plan: Plan) -> bool:

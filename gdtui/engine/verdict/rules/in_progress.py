@@ -56,6 +56,6 @@ def _is_crawling(seen: Evidence) -> bool:
     if not seen.minimum.exists or seen.batched or (speeds_up and seen.step < GATHERING_SPEED):
         return False
     span = min(seen.step, max(1 if seen.plan.is_plain else seen.step // 2, len(seen.w)))
-    before, floor = seen.losses[-1 - span], seen.minimum.loss
-    left = (before - floor) * (1 - LEAST_GAIN) ** span
+    floor = seen.minimum.loss
+    left = max((seen.losses[-1 - back] - floor) * (1 - LEAST_GAIN) ** back for back in (1, span))
     return above(seen.loss, floor) and bool(seen.loss - floor > left)

@@ -37,7 +37,7 @@ def _up_and_down(seen: Observations) -> Finding | None:
         return None
     if earlier - late > min(spread, SMALL_FALL * abs(earlier)):
         return None
-    beginning = seen.losses[: seen.step // 20 + 1].mean()
+    beginning = min(seen.losses[: seen.step // 20 + 1].mean(), seen.first_loss)
     if beginning - late > max(2 * spread, REAL_FALL * abs(beginning)):
         return Finding("unfinished", "noisy-floor", {"typical": float(late)})
     return Finding("oscillating", "bouncing", {"typical": float(late)})
