@@ -224,3 +224,12 @@ def test_many_parameters_need_no_call_for_each(settings):
     assert run.params == pytest.approx(1, abs=0.02)
     assert run.steps < 2000
     assert f.calls < 3 * run.steps + 1000
+
+
+@pytest.mark.parametrize("method", ["gd", "newton", "bfgs"])
+def test_a_function_that_is_too_large_to_search_still_converges(method):
+    scales = np.linspace(1, 3, 40)
+    f, gradient = (lambda w: scales @ (w - 1) ** 2 - 500), (lambda w: 2 * scales * (w - 1))
+    run = gdtui.descend(f, np.zeros(40), gradient, method=method)
+    assert (run.outcome, run.params) == ("converged", pytest.approx(1, 1e-5))
+    assert run.steps < {"gd": 2000, "newton": 5, "bfgs": 50}[method]
