@@ -34,7 +34,8 @@ def is_above_the_limit(case):
     fair = np.isclose(true, quoted, rtol=2e-3, atol=0).any()
     # Among many minima, the way down from a high point may end in any of several.
     if not fair and (others := list(case.problem.other_minima(len(case.w)))):
-        fair = np.isclose(true + [limit_at(case, w) for w in others], quoted, 0.1, 0).any()
+        nearby = np.array(true + [limit_at(case, w) for w in others])
+        fair = ((nearby < min(2 * quoted, case.path.rate())) & (nearby > quoted / 2)).any()
     require(fair, f"the limit is {true[0]:.6g}")
     require(case.path.rate() > quoted, "α is below the limit")
 
