@@ -63,7 +63,7 @@ def not_known_lowest(case):
     require(case.problem.hidden or case.problem.knows_minima, "every start ends equally low")
 
 
-@checks(CAUSES, "overfit", "converged-overfit")
+@checks(CAUSES, "overfit")
 def overfitted(case):
     problem = case.problem
     train, test = problem.loss(case.w), problem.loss(case.w, problem.test)
@@ -73,6 +73,13 @@ def overfitted(case):
     require(test > 1.25 * train, "it fits the held-out rows about as well")
 
 
-@checks(REMARKS, "less-the-penalty")
-def less_the_penalty(case):
+@checks(CAUSES, "converged-overfit")
+def converged_and_overfitted(case):
+    overfitted(case)
+    converged.stays_at_a_minimum(case)
+
+
+@checks(CAUSES, "penalised-overfit")
+def overfitted_with_a_penalty(case):
+    overfitted(case)
     require(case.settings.l1 or case.settings.l2, "there is no penalty")
