@@ -10,6 +10,7 @@ from pytest import approx
 
 from gdtui.engine import judge, run
 from gdtui.engine.numerics.minima import find
+from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.runs.stopping import AutoRule
 from gdtui.engine.verdict import verdict as judging
 from gdtui.inputs.formula.read import read_formula
@@ -185,3 +186,8 @@ def test_cancelling_is_not_a_fault():
     with pytest.raises(KeyError):
         judge(descent, on_progress=cancel)
     assert judge(descent).finding == "timid"
+
+
+def test_no_points_have_no_nearest_minima():
+    valley = Minimum("minimum", np.ones(2), 0.0, level=np.eye(2)[:, :1], signs=np.ones(2))
+    assert valley.nearest(np.empty((0, 2))).shape == (0, 2)

@@ -41,7 +41,7 @@ class Minimum:
             points = self.point + (points - self.point) @ self.level @ self.level.T
             if (
                 self.signs is None
-                or not (points * self.signs < -1e-13 * np.abs(points).max()).any()
+                or not (points * self.signs < -1e-13 * np.abs(points).max(initial=0)).any()
             ):
                 break
             points = np.where(points * self.signs < 0, 0.0, points)
