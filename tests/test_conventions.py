@@ -3,9 +3,10 @@
 import ast
 import inspect
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from importlib import import_module
+from itertools import chain, permutations
 from pathlib import Path
 
 import gdtui
@@ -51,3 +52,49 @@ def test_no_two_classes_share_a_name():
         n.name for nodes in NODES.values() for n in nodes if isinstance(n, ast.ClassDef)
     )
     assert [name for name, times in names.items() if times > 1] == []
+
+
+def names_typed(pattern):
+    """The variables, fields and functions whose annotation always matches."""
+    matches = defaultdict(set)
+    for node in chain(*NODES.values()):
+        match node:
+            case (
+                ast.arg(name, ast.expr() as kind)
+                | ast.AnnAssign(ast.Name(name), kind)
+                | ast.FunctionDef(name, returns=ast.expr() as kind)
+            ):
+                matches[name].add(bool(re.fullmatch(pattern, ast.unparse(kind))))
+    return {name for name, seen in matches.items() if seen == {True}}
+
+
+def test_no_text_or_list_is_multiplied_by_a_boolean():
+    """Telling the types from the source alone takes a moment, where mypy takes half a minute."""
+    booleans = {
+        "bool",
+        "any",
+        "all",
+        "startswith",
+        "endswith",
+        *names_typed(r"(ClassVar\[)?bool]?"),
+    }
+
+    def is_boolean(node):
+        node = node.func if isinstance(node, ast.Call) else node
+        name = getattr(node, "id", getattr(node, "attr", ""))
+        is_test = isinstance(node, ast.Compare | ast.BoolOp) or ast.unparse(node).startswith("not ")
+        return is_test or name in booleans or name.startswith(("is_", "has_"))
+
+    def is_text_or_list(node):
+        is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+        return is_text or isinstance(node, ast.JoinedStr | ast.List | ast.Tuple | ast.ListComp)
+
+    found = [
+        f"{file}:{node.lineno}"
+        for file, nodes in NODES.items()
+        for node in nodes
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        for a, b in permutations((node.left, node.right))
+        if is_text_or_list(a) and is_boolean(b)
+    ]
+    assert not found, " ".join(found)
