@@ -158,7 +158,7 @@ def _place(problem: DataFit, own: DataSet) -> None:
     own_parameters = shape == (own.x, own.defaults.get("intercept", True))
     if own_parameters and own.parameters:
         problem.rename(own.parameters)
-    if own_parameters or isinstance(own.start, float):
+    if problem.squared and (own_parameters or isinstance(own.start, float)):
         problem.start = np.full(len(problem.names), own.start, dtype=float)
     own_loss = problem.loss_name == own.rate_is_for and not problem.penalties
     if own_parameters and own_loss:

@@ -236,7 +236,7 @@ class Settings:
 
     def _with_models_method(self) -> "Settings":
         """A model may have a usual method, for a run that says nothing about its steps."""
-        about_steps = ("method", "epochs", *RATE_SETTINGS, *_SHARED_BY_METHODS)
+        about_steps = ("method", "epochs", "l1", *RATE_SETTINGS, *_SHARED_BY_METHODS)
         if any(map(self.was_given, about_steps)):
             return self
         return self.replaced(method=model_named(self.model).usual_method)
@@ -257,6 +257,8 @@ class Settings:
             fixed = (*RATE_SETTINGS[:-1], "batch", "grow")
             unused = [name for name in fixed if name not in sizes]
             idle |= dict.fromkeys(unused, f"a run that has no line search, and this has {search}")
+            if "alpha" in unused and "line_search" in method.defaults:
+                idle["alpha"] = "--line-search backtracking"
         elif not method.has_rate:
             need = f"a method with a learning rate, and {METHODS.title(self.method)} has none"
             idle |= dict.fromkeys((*RATE_SETTINGS, "epochs"), need)

@@ -18,6 +18,29 @@ from sklearn.linear_model import GammaRegressor
 
 ROOT = Path(__file__).parents[2]
 CARS = pd.read_csv(ROOT / "assets/data/auto-mpg.csv")
+HINGE = """
+import numpy as np
+from gdtui.engine.core.losses.loss import Loss
+from gdtui.engine.core.models.model import Model
+from gdtui.settings.parts import Setting
+from gdtui.settings.readers import positive
+
+def squared_hinge(scores, y, *, margin):
+    short = np.maximum(margin - (2 * y - 1) * scores, 0)
+    return short**2, -2 * (2 * y - 1) * short
+
+class Hinge(Loss):
+    loss_and_slopes = staticmethod(squared_hinge)
+    name, formula, convex = "hinge", "max(0, M − (2y − 1)s)²", True
+    declares = (Setting("margin", 1.0, positive, "M", "The margin.", "M"),)
+    suits = staticmethod(lambda classes: classes == 2)
+
+    def predict(self, scores):
+        return np.concatenate([scores <= 0, scores > 0]).astype(float)
+
+class Machine(Model):
+    losses, predicted = (Hinge,), "one of two classes"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +52,9 @@ def extended(tmp_path_factory):
         r"This is `(\S+)`:\n\n```python\n(.+?)```\n\nIts line in `(\w+)` is `(.+?)`", page, re.S
     )
     assert len(recipes) == 3
+    recipes.append(
+        ("gdtui/engine/core/models/svm.py", HINGE, "MODELS", '"svm": ("svm:Machine", "SVM"),')
+    )
     for path, source, registry, line in recipes:
         (folder / path).write_text(source)
         parts.write_text(
@@ -88,6 +114,22 @@ def test_the_model(extended):
         np.sqrt(np.mean((theirs.predict(x) - CARS.mpg) ** 2))
     )
     assert "exp" in python("-m", "gdtui", "practice", "gamma", "--worksheet", "1")
+
+
+def test_a_model_of_two_classes_whose_loss_has_a_setting_and_can_reach_zero(extended):
+    def run(*words):
+        return json.loads(extended[1]("-m", "gdtui", "run", *words, "--model", "svm", "--json"))
+
+    rows = pd.read_csv(ROOT / "assets/data/penguins.csv").dropna()
+    x, signs = rows[["bill_depth_mm", "body_mass_g"]], np.where(rows.sex == "male", 1, -1)
+    x = ((x - x.mean()) / x.std()).to_numpy()
+    theirs = minimize(
+        lambda w: np.mean(np.maximum(2 - signs * (w[0] + x @ w[1:]), 0) ** 2), [0, 0, 0]
+    )
+    result = run("penguin-sex", "--margin", "2")
+    assert (result["outcome"], result["loss"]) == ("converged", approx(theirs.fun))
+    separable = run(str(ROOT / "lessons/data/separable.csv"))
+    assert separable["finding"] != "separable" and separable["loss"] < 1e-6
 
 
 def test_the_manual_opens_with_the_loop_itself():

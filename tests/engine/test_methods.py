@@ -61,11 +61,9 @@ def test_it_uses_exactly_the_options_that_it_lists(method):
     def end(**given):
         return descend(table(X, Y), method=method, alpha=0.3, steps=6, **given).points[-1].tolist()
 
-    others = dict.fromkeys(method_settings(), 0.3) | {"batch": 7, "line_search": "exact"}
-    if METHODS[method].defaults.get("line_search") == "exact":
-        others["line_search"] = "backtracking"
-    del others["grow"]
-    used = {name for name, value in others.items() if end(**{name: value}) != end()}
+    others = {name: [0.3] for name in method_settings() if name != "grow"}
+    others |= {"batch": [7], "line_search": LINE_SEARCHES}
+    used = {name for name in others if any(end(**{name: each}) != end() for each in others[name])}
     assert used == set(filter(METHODS[method].uses, others))
     for name in set(others) - used:
         with pytest.raises(InputError, match=name.replace("_", "-")):

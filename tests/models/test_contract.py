@@ -106,7 +106,9 @@ def test_scores_match_scikit_learn(model, classes):
             chances, codes = fit.chances(w, x), range(classes)
             guesses = chances.argmax(axis=1)
             assert scores == {
-                "loss": approx(metrics.log_loss(y, chances, labels=codes)),
+                "loss": approx(metrics.log_loss(y, chances, labels=codes))
+                if fit.loss_name == "cross-entropy"
+                else approx(fit_of(data, model=model).loss(w)),
                 "accuracy": approx(metrics.accuracy_score(y, guesses)),
                 "confusion": metrics.confusion_matrix(y, guesses, labels=codes).tolist(),
             }

@@ -119,6 +119,7 @@ def test_a_formula_is_fitted_with_no_other_flags(tmp_path, model, column, names,
         ("--model a+b*q", "names a column"),
         ("--model 2x", "no parameter"),
         ("--model a+bx+", "^"),
+        ("--model a+b*ln(x-1)", "the row with x = 1"),
         ("--model a+b*kind", "holds text"),
         ("--model a+bx --degree 2", "--degree needs"),
         ("--model a+bx --scale", "--scale"),
@@ -147,3 +148,22 @@ def test_every_method_runs_or_says_why_not(tmp_path, flags, method):
     words = ["run", file, *flags.split(), "--method", method]
     status, out, error = gdtui(*words, *(["--steps", 30] if METHODS[method].has_rate else []))
     assert (status == 0 and "R²" in out) or (status == 2 and "needs" in error)
+
+
+def test_a_power_of_a_column_that_holds_zero(tmp_path):
+    x = np.arange(12.0)
+    file = table_file(tmp_path, t=x, y=3 * x**0.6 + 2 + 0.01 * np.sin(5 * x))
+    result = gdtui("run", file, "--model", "a t^p + c", "--json").json
+    assert (result["outcome"], result["params"]) == ("converged", approx([3, 2, 0.6], rel=0.01))
+
+
+@pytest.mark.parametrize(
+    "flags", ["--model poisson", "--loss mae", "--loss mae --start 1", "--loss huber"]
+)
+def test_new_losses_fit_a_built_in_with_no_other_flags(flags):
+    assert gdtui("run", "cars", *flags.split(), "--json").json["scores"]["train"]["r2"] > 0.78
+
+
+def test_adamw_gets_a_rate_that_its_decay_allows():
+    result = gdtui("run", "penguins", "--method", "adamw", "--json").json
+    assert result["alpha"] * 0.01 < 1 and result["outcome"] != "diverged"

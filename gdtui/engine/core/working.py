@@ -55,7 +55,7 @@ def damped(update: Update, template: str, **values: float | str) -> Sum:
 
 def equations(matrix: Vector, unknowns: Sequence[str], right: Vector) -> list[Sum]:
     """A system of one or two linear equations."""
-    template = "  {a0}·{x0}" + "{a1:term}·{x1}" * (len(right) > 1) + " = {value}"
+    template = "  {a0}·{x0}{a1:term}·{x1} = {value}" if len(right) > 1 else "  {a0}·{x0} = {value}"
     return [
         Sum(template, a0=row[0], a1=row[-1], x0=unknowns[0], x1=unknowns[-1], value=value)
         for row, value in zip(matrix, right, strict=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdtui.common.errors import InputError, suggest
-from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.core.data import Data
 from gdtui.engine.core.fitting import Backward, RowLoss
 from gdtui.engine.core.models.model import Hessian, Model
@@ -24,10 +24,15 @@ def for_each_row(values: Values, w: Vector, x: Vector) -> Vector:
     return np.array([np.broadcast_to(each, len(x)) for each in values([*w, *x.T])], float)
 
 
+def vanishing(derivatives: Vector) -> Vector:
+    """Where the formula has a value, NaN comes from 0 × ∞, as for t^p at t = 0. Its limit is 0."""
+    return np.where(np.isnan(derivatives), 0.0, derivatives)
+
+
 def formula(w: Vector, x: Vector, *, values: Values) -> tuple[Vector, Backward]:
     """`values` gives the prediction, and then its slope against each parameter."""
     rows = for_each_row(values, w, x)
-    return rows[:1], lambda slopes: rows[1:].dot(slopes[0])
+    return rows[:1], lambda slopes: vanishing(rows[1:]).dot(slopes[0])
 
 
 def formula_hessian(
@@ -42,8 +47,8 @@ def formula_hessian(
 ) -> Vector:
     """The loss's own curvature, and then the formula's."""
     rows = for_each_row(values, w, x)
-    own = for_each_row(bends, w, x).dot(loss(rows[:1], y)[1][0])
-    total: Vector = hessians(rows[:1], y, rows[1:].T) + own.reshape(len(w), len(w))
+    own = vanishing(for_each_row(bends, w, x)).dot(loss(rows[:1], y)[1][0])
+    total: Vector = hessians(rows[:1], y, vanishing(rows[1:]).T) + own.reshape(len(w), len(w))
     return total
 
 
@@ -79,6 +84,23 @@ class FormulaModel(Model):
         )
         sizes = np.abs(np.c_[data.features, data.target][:: len(data.target) // 1_000 + 1])
         self._sizes = np.where(sizes.any(axis=0), sizes.mean(axis=0), 1.0)
+        self._refuse_rows_with_no_value(data.features)
+
+    @quiet
+    def _refuse_rows_with_no_value(self, x: Vector) -> None:
+        given = self.settings.start
+        starts = self.starts(0)
+        if isinstance(given, tuple) and len(given) == self.size:
+            starts = np.vstack([given, starts])
+        for start in starts:
+            if not len(x := x[~np.isfinite(self.scores_at(start[None], x)[0])][:1_000]):
+                return
+        row = ", ".join(
+            f"{name} = {num(value)}" for name, value in zip(self.terms, x[0], strict=True)
+        )
+        raise InputError(
+            f"The formula has no value for the row with {row}. Change it, or remove that row."
+        )
 
     @classmethod
     def columns(cls, settings: Settings, headings: Sequence[str]) -> Settings:

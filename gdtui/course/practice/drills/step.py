@@ -82,6 +82,8 @@ def _any_method(name: str, random: Random) -> Numbers:
     chosen = {setting: random.choice((0.5, 0.8)) for setting in own}
     if "line_search" in METHODS[name].defaults:
         return _valley(random) | chosen
+    if METHODS[name].full_steps:
+        return _quartic(random) | chosen
     return _bowl(random, (0.5, 1) if METHODS[name].adaptive else (0.05, 0.1)) | chosen
 
 

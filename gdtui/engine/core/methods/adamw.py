@@ -43,3 +43,8 @@ class AdamW(Adam):
         return Working(
             [rule], times_alpha(update, update.direction), super().explain(update).details
         )
+
+    def suggest(self, distance: float) -> dict[str, float]:
+        """The decay takes α·λ of each parameter, which must be a small share."""
+        decay = self.settings.weight_decay
+        return super().suggest(min(distance, 1 / decay) if decay else distance)

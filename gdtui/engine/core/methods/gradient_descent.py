@@ -13,8 +13,12 @@ def gradient_descent(k: int, w: Vector, gradient: Vector, memory: Memory) -> tup
     return gradient, memory
 
 
+def unit_gain(k: int, memory: Memory) -> float:
+    return 1.0
+
+
 class GradientDescent(Method):
-    direction = staticmethod(gradient_descent)
+    direction, gain = staticmethod(gradient_descent), staticmethod(unit_gain)
     rule = ("w ← w − α·g",)
     options: ClassVar[tuple[str, ...]] = (*BATCHES, "line_search")
     follows_gradient = True

@@ -16,13 +16,9 @@ from gdtui.engine.core.objective import Objective
 from gdtui.engine.core.spectrum import Spectrum
 from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 from gdtui.settings import Settings
-from gdtui.settings.parts import Part, bound
+from gdtui.settings.parts import METHODS, Part, bound
 
 BATCHES = ("batch", "grow")
-
-
-def unit_gain(k: int, memory: Memory) -> float:
-    return 1.0
 
 
 class Method(Part):
@@ -32,7 +28,8 @@ class Method(Part):
     # name, from the settings or else from the objective.
     direction: ClassVar["staticmethod[..., tuple[Vector, Memory]]"]
     # (k, memory) → how much of a steady gradient the direction holds. An L1 penalty pulls as hard.
-    gain: ClassVar["staticmethod[..., Any]"] = staticmethod(unit_gain)
+    # Without it, the method refuses an L1 penalty.
+    gain: ClassVar["staticmethod[..., Any] | None"] = None
     rule: ClassVar[tuple[str, ...]]  # the update, line by line, as a learner would write it
     remembers: ClassVar[tuple[str, ...]] = ()  # the vectors in its memory, which start at zero
 
@@ -55,8 +52,9 @@ class Method(Part):
         return bound(self.direction, self.settings, self.objective), zeros, self.correction()
 
     def correction(self) -> Correction | None:
-        kinks, gain = self.objective.kinks, bound(self.gain, self.settings)
-        return None if kinks is None else partial(shrink, kinks=kinks, gain=gain)
+        if self.objective.kinks is None or self.gain is None:
+            return None
+        return partial(shrink, kinks=self.objective.kinks, gain=bound(self.gain, self.settings))
 
     @property
     def inertia(self) -> float:
@@ -67,19 +65,20 @@ class Method(Part):
     def refusal(cls, objective: Objective) -> str | None:
         """Why the method cannot be used on this objective."""
         if cls.uses_curvature and not objective.has_hessian:
-            return (
-                "This method needs the Hessian, which gdtui does not find for this loss. Try BFGS."
+            why = (
+                "The method ({method}) needs the Hessian, which gdtui does not find for this loss."
             )
-        if "line_search" in cls.defaults and objective.kinks is not None:
-            return (
-                "This method searches along a line, which needs a smooth loss, and --l1 gives it "
-                "corners. Try gradient descent."
-            )
-        return None
+        elif cls.gain is None and objective.kinks is not None:
+            why = "The method ({method}) needs a smooth loss, and --l1 gives it corners."
+        else:
+            return None
+        title = next(METHODS.title(name) for name in METHODS if METHODS[name] is cls)
+        return f"{why.format(method=title)} Gradient descent does not."
 
     def explain(self, update: Update) -> Working:
         """The arithmetic of one step."""
-        return Working([Sum(",  ".join(self.rule))], times_alpha(update, update.direction))
+        *before, last = (Sum(line.replace("{", "{{").replace("}", "}}")) for line in self.rule)
+        return Working([last], times_alpha(update, update.direction), before)
 
     def work(self, rows: int) -> int:
         """Multiply-adds for one step as a textbook would take it, not as gdtui does."""

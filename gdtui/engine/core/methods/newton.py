@@ -22,14 +22,15 @@ def newton(
     return newton_step(w, gradient), memory
 
 
+def no_gain(k: int, memory: Memory) -> float:
+    return 0.0  # Its step already allows for an L1 penalty.
+
+
 class Newton(Method):
-    direction = staticmethod(newton)
+    direction, gain = staticmethod(newton), staticmethod(no_gain)
     rule = ("w ← w − J′(w) / J″(w)",)
     options = ("line_search",)
     full_steps = uses_curvature = few_steps = True
-
-    def correction(self) -> None:
-        """Its step already allows for an L1 penalty."""
 
     def work(self, rows: int) -> int:
         return rows * self.size**2 + self.size**3

@@ -16,7 +16,7 @@ BETA2 = Setting(
     None,
     share,
     "B",
-    "How much of its mean squared gradient it keeps: 0.99 for rmsprop, 0.999 for adam.",
+    "How much of its mean squared gradient it keeps: 0.99 for rmsprop, and otherwise 0.999.",
     "β₂",
     always_shown=False,
 )

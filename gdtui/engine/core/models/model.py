@@ -60,6 +60,11 @@ class Model(Part):
     hidden: tuple[int, ...] = ()  # the number of units in each hidden layer
     shapes_problem = True
 
+    def __init_subclass__(cls) -> None:
+        of_losses = (own for loss in cls.losses for own in loss.declares)
+        cls.declares = tuple(dict.fromkeys([*cls.declares, *of_losses]))
+        super().__init_subclass__()
+
     def __init__(self, data: Data, terms: Sequence[str], settings: Settings) -> None:
         """`terms` names the columns of x, less the ones."""
         self.terms, self.target_name, self.settings = tuple(terms), data.target_name, settings

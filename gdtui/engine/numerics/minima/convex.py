@@ -34,14 +34,14 @@ def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
     unit = fit.summary.deviations[-1] if loss.of_residuals else 1.0
     if fit.intercept and endless_score(loss, fit.data.target) is not None:
         return Minimum("endless", w, 0.0)  # No penalty holds back the intercept of an empty class.
-    harmless_steps = 0
+    harmless_steps, can_escape = 0, _can_escape(fit)
     for _ in range(100 + 10 * len(w)):
         newton, solved = fit.newton_direction(w, on_progress, scores)
         step, change = -newton, -fit.forward(newton, x)[0]
         largest = (np.ptp(change, axis=0) if len(change) > 1 else np.abs(change)).max()
         if largest <= LAST_STEP * min(unit, 1.0) + 1e-13 * np.abs(scores).max():
             return _at_rest(fit, w + step, scores, on_progress)
-        if not fit.penalties:  # A direction that harms no row lowers the loss for ever.
+        if can_escape:  # A direction that harms no row lowers the loss for ever.
             least = loss.margins(change, y).min() / largest
             if least > ROUNDING or loss.margins(scores + change, y).min() > 0:
                 return Minimum("endless", w + step, 0.0, helps_all=True)
@@ -59,6 +59,15 @@ def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
             lower, _ = along(np.array([share]))
         w, scores, height = w + share * step, scores + share * change, lower
     return Minimum("unknown", w, height)
+
+
+def _can_escape(fit: "ConvexFit") -> bool:
+    """Whether any row's loss can fall for ever, with no penalty to stop it."""
+    y = fit.data.target
+    ends = (endless_score(fit.model.loss, np.array([end])) for end in (y.min(), y.max()))
+    return not fit.penalties and fit.remember(
+        "can escape", lambda: any(e is not None for e in ends)
+    )
 
 
 def _along(
@@ -89,7 +98,7 @@ def whitened_step(
     if not (size := model.outputs * whitener.shape[1]):
         return np.zeros(len(w)), True
     precision = _hessian_precision(fit, on_progress)
-    alike = not (w.any() or model.loss.of_residuals) and model.loss.most_curvature is not None
+    alike = not (w.any() or np.ptp(model.loss.curvatures(scores, targets), axis=1).any())
     gradient, hessian = np.zeros(size), np.zeros((size, size))
     for rows in fit.hessian_slices(size, on_progress):
         white, some = (whitener.T @ x[rows].T).T, scores[:, rows]
@@ -115,7 +124,7 @@ def whitened_step(
         balanced = Balanced.of(curved)
         if balanced is None:
             return np.zeros(size), False
-        if balanced.can_solve(slopes) or not model.loss.of_residuals:
+        if balanced.can_solve(slopes) or _can_escape(fit):
             return balanced.shortest_solution(slopes), balanced.can_solve(slopes)
         # Where the loss is straight, go down the slope that no curvature accounts for.
         level = balanced.level
@@ -161,9 +170,8 @@ def _at_rest(fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressC
         hessian += loss.hessians(scores[:, rows], y[rows], x[rows] @ whitener)
     values = np.linalg.eigvalsh(_without_shifts(fit, hessian))
     firm = bool(values[0] > FLAT * values[-1])
-    # A loss of the residual rises on both sides, so where it is flat it has many minima.
     return (
         Minimum("minimum", w, 0.0, unique=firm)
-        if firm or loss.of_residuals
+        if firm or not _can_escape(fit)
         else Minimum("endless", w, 0.0)
     )

@@ -10,6 +10,8 @@ from gdtui.engine.core.losses.loss import Loss
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.text import exact
 
+FAR = 30  # a score at which the slope of a fading loss has not yet rounded to 0
+
 
 class SeparatingValue(NamedTuple):
     value: str  # such as island=Dream
@@ -19,13 +21,17 @@ class SeparatingValue(NamedTuple):
 
 
 def endless_score(loss: Loss, y: Vector) -> int | None:
-    """A score that can rise or fall for ever on rows with these targets, and harm none of them."""
+    """A score that lowers these rows' losses for ever as it rises, or as it falls."""
     targets = loss.targets(np.unique_counts(y).values)  # np.unique is slow to import
     for output in range(loss.outputs):
         for sign in (-1, 1):
             change = np.zeros((loss.outputs, len(targets)))
             change[output] = sign
-            if loss.margins(change, targets).min() >= 0:
+            # A hinge is harmless too, but it reaches its lowest value.
+            if (
+                loss.margins(change, targets).min() >= 0
+                and loss.of_rows(FAR * change, targets)[1].any()
+            ):
                 return output
     return None
 

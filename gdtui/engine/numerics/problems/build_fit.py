@@ -120,7 +120,7 @@ def _model_kind(data: Data, settings: Settings) -> type[Model]:
 def idle_settings(settings: Settings) -> dict[str, str]:
     """Each setting that this model and loss would not use, and what it needs."""
     first = next(iter(MODELS))
-    model, usual = model_named(settings.model or first), f"--model {first}"
+    model, usual = model_named(settings.model or first), f"another --model, such as {first}"
     idle = {name: usual for name in Model.options if shapes_problem(name)}
     idle |= {} if SquaredError in model.losses else {"loss": usual}
     for word, parts in (("model", MODELS), ("loss", LOSSES)):

@@ -84,8 +84,6 @@ class DataFit(Problem):
 
     @property
     def usual_rate(self) -> float:
-        if self.convex and not self.smooth:  # The slope says nothing of the distance.
-            return self.usual_distance / 10
         # Features that move together add up their curvatures.
         overlap = self.summary.largest_correlation if self.model.classes else 1.0
         return self.model.usual_rate / (self.loss_size * max(overlap / 4, 1.0))

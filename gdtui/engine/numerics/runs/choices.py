@@ -141,6 +141,8 @@ def _first_guess(
     method = _method(space, settings)
     batch = method.settings.batch or space.rows
     calm = min(max(batch / 32, 0.05), 1.0) if space.rows else 1.0
+    if space.convex and not space.smooth:  # The slope says nothing of the distance.
+        return (space.usual_distance + length(start)) / 10 * (1 - method.inertia) * calm
     if not space.has_hessian:
         return space.usual_rate * (1 - method.inertia) * calm
     minimum = downhill(space, start, on_progress)

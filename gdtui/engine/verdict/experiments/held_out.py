@@ -32,7 +32,8 @@ def held_out_axes(fit: Problem) -> tuple[str, ...]:
     if not isinstance(fit, DataFit) or not fit.held_out:
         return ()
     has_powers = fit.model.linear and len(degrees(fit)) > 1
-    return ("steps", *["degree"] * has_powers, *["penalty"] * bool(fit.term_names))
+    axes = {"steps": True, "degree": has_powers, "penalty": bool(fit.term_names)}
+    return tuple(axis for axis, applies in axes.items() if applies)
 
 
 def held_out_curve(

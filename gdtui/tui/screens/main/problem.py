@@ -90,7 +90,7 @@ def completed_path(typed: str) -> str:
         entries = list(os.scandir(Path(folder + "/" if "/" in typed else ".").expanduser()))
     except (OSError, RuntimeError, ValueError):
         entries = []
-    names = [entry.name + "/" * entry.is_dir() for entry in entries]
+    names = [f"{entry.name}/" if entry.is_dir() else entry.name for entry in entries]
     names += [] if "/" in typed else BUILT_IN
     matches = [name for name in names if name.startswith(start)]
     common = os.path.commonprefix(matches)  # noqa: RUF071 - letter by letter is wanted

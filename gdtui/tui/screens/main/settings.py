@@ -94,7 +94,9 @@ def page_settings(state: State) -> list[str]:
     lab = state.lab
     given = lab.original.settings.unusual() | lab.setup.settings.unusual()
     if lab.scene and isinstance(fit := lab.scene.problem, DataFit):
-        given |= fit.settings.given()
+        given |= fit.settings.given() | {own.name: None for own in fit.model.loss.declares}
+    method = METHODS[lab.setup.settings.method]
+    given |= {own.name: None for own in method.declares if own.always_shown}
     return list(dict.fromkeys([*task_settings(state), *given]))
 
 
@@ -124,7 +126,8 @@ def choose_setting(state: State) -> None:
     options = []
     lead = "For this task" if free else "In use here"
     for heading, names in ((lead, first), ("Other settings", rest)):
-        options += [Option([(heading, f"bold {BLUE}")])] * bool(first) + [*map(option, names)]
+        options += [Option([(heading, f"bold {BLUE}")])] if first else []
+        options += map(option, names)
     state.dialog = Menu("Settings", options, closers="c")
 
 
@@ -147,7 +150,8 @@ def choose_view(state: State) -> None:
     ]
     for name, typed in _TYPED_OPTIONS.items():
         label = [(f"{name + '…':11}", ""), (f"type {typed.meaning}", FAINT)]
-        options += [Option(label, partial(_ask_option, state, name))] * (typed.view in views)
+        if typed.view in views:
+            options.append(Option(label, partial(_ask_option, state, name)))
     state.dialog = Menu("View", options, views.index(shown) if shown in views else 0, closers="V")
 
 
