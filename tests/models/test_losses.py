@@ -167,3 +167,9 @@ def test_new_losses_fit_a_built_in_with_no_other_flags(flags):
 def test_adamw_gets_a_rate_that_its_decay_allows():
     result = gdtui("run", "penguins", "--method", "adamw", "--json").json
     assert result["alpha"] * 0.01 < 1 and result["outcome"] != "diverged"
+
+
+def test_a_column_of_ones_is_kept_when_there_is_no_intercept(tmp_path):
+    file = table_file(tmp_path, one=[1] * 4, x=[1, 2, 3, 5], y=[5, 7, 9, 13])
+    result = gdtui("run", file, "--no-intercept", "--method", "lstsq", "--json").json
+    assert result["params"] == approx([3, 2]) and "Left out" not in str(result["notes"])

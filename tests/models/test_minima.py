@@ -193,3 +193,9 @@ def test_newton_stops_before_rounding_spoils_classes_that_separate(load, accurac
     descent = run(fit, fit.settings)
     assert judge(descent).finding == "separable" and descent.steps < 100
     assert descent.plan.space.scores(descent.points[-1])["train"]["accuracy"] >= accuracy
+
+
+def test_no_points_have_no_nearest_minima():
+    x = np.arange(8.0)
+    best = fit_of(rows_of(np.c_[x, x], 3 * x), l1=0.1).known_minimum()
+    assert best.nearest(np.empty((0, 3))).shape == (0, 3)

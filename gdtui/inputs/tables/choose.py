@@ -60,7 +60,7 @@ def select(
     _refuse_repeats(features, target)
     features = features or [c for c in map(table.column, usual_x) if c is not target]
     not_named = [] if features else [c for c in table.columns if c is not target]
-    features = features or default_features(table, target)
+    features = features or default_features(table, target, settings.intercept is not False)
 
     for column in features:
         _check_feature(table, column)
@@ -81,7 +81,7 @@ def select(
     said = [
         *notes.on_fit(encoding, training),
         *notes.on_dropped(table, ~complete),
-        *notes.on_left_out(table, not_named),
+        *notes.on_left_out(table, [c for c in not_named if c not in features]),
         *notes.on_slips(table, features),
         *notes.on_target(target, encoding, settings),
         *notes.on_copies(columns, encoding, training),

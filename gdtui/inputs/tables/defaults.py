@@ -53,9 +53,12 @@ def why_left_out(column: Column) -> str:
     return "text that differs in every row" if counts.max() == 1 else ""
 
 
-def default_features(table: Table, target: Column) -> list[Column]:
+def default_features(table: Table, target: Column, intercept: bool) -> list[Column]:
+    """Without an intercept, a constant column is the user's own, such as a column of ones."""
     others = [column for column in table.columns if column is not target]
-    if features := [column for column in others if not why_left_out(column)]:
+    constants = (c for c in others if c.numeric and c.constant and np.nanmax(np.abs(c.values)))
+    own = None if intercept else next(constants, None)
+    if features := [column for column in others if column is own or not why_left_out(column)]:
         return features
     if table.rows == 1:
         raise InputError("There is only one row, so no column varies. Add more rows.")

@@ -77,7 +77,9 @@ class Iterates:
                 gradients = self._shortcut.gradients(points) if self._keeps_slopes else points
                 self._keep({"points": points, "losses": self.plan.space.losses(points)}, gradients)
             else:
-                self._walk(max(min(to_step, worth_walking) - self.steps, 1))
+                # The shortcut always begins at the same step, so that no digit depends on timing.
+                last = min(to_step, worth_walking, LITERAL_STEPS if self._shortcut else to_step)
+                self._walk(max(last - self.steps, 1))
 
     def _walk(self, steps: int) -> None:
         deadline, taken = perf_counter() + LONGEST_WALK, []
