@@ -14,7 +14,6 @@ from gdtui.course.study import Study
 from gdtui.lab.lab import Lab
 from gdtui.lab.setup import Setup
 from gdtui.tui.app import Tutor
-from gdtui.tui.screens.main.screen import MainScreen
 from gdtui.tui.screens.main.session import Session
 from gdtui.tui.terminal.decoder import Decoder
 
@@ -43,16 +42,16 @@ def _text(cells):
 
 
 class Learner:
-    def __init__(self, controller, screen, size=(80, 24)):
+    def __init__(self, controller, size=(80, 24)):
         self.controller, self.now = controller, 1.0
         controller.clock = lambda: self.now
         self._loop = asyncio.new_event_loop()
-        self._loop.run_until_complete(self._start(screen, size))
+        self._loop.run_until_complete(self._start(size))
         RUNNING.append(self)
         self.look()
 
-    async def _start(self, screen, size):
-        self.app = Tutor(screen(self.controller))
+    async def _start(self, size):
+        self.app = Tutor(self.controller)
         self._running = asyncio.create_task(self.app.run_async(headless=True, size=size))
         while not (self.app.painter or self._running.done()):
             await asyncio.sleep(0)
@@ -177,7 +176,7 @@ class InSession(Learner):
 
     def __init__(self, session, size=(80, 24), threads=False):
         self.session, self.lab, self.study = session, session.lab, session.study
-        super().__init__(session, MainScreen, size)
+        super().__init__(session, size)
         if not threads:
             self.lab.worker.wake = None
 

@@ -1,15 +1,10 @@
 """`gdtui class`, and the flag with which a learner joins one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from gdtui.cli.common import json_option, say, say_json
-
-if TYPE_CHECKING:
-    from gdtui.tui.screens.classroom.controller import Classroom
-    from gdtui.tui.screens.classroom.screen import ClassScreen
 
 # Plain text, because click would look at a path, and a folder on a network may hang.
 class_option = click.option(
@@ -44,7 +39,10 @@ def classroom(room: Path, create: bool, hide_names: bool, as_json: bool) -> int:
     if as_json or not (create or has_terminal()):
         _print_snapshot(room, hide_names, as_json)
     elif not create:
-        return take_over(lambda: _controller(room, hide_names), _screen)
+        from gdtui.course.classroom.folder import open_folder
+        from gdtui.tui.screens.classroom.controller import Classroom
+
+        return take_over(lambda: Classroom(open_folder(room), hide_names))
     return 0
 
 
@@ -87,16 +85,3 @@ def _print_snapshot(folder: Path, hide_names: bool, as_json: bool) -> None:
     say("\n\n".join("\n".join(board.as_text(each)) for each in (first, *others)))
     for each in set_aside:
         say(f"Set aside: {each}", err=True)
-
-
-def _controller(folder: Path, hide_names: bool) -> "Classroom":
-    from gdtui.course.classroom.folder import open_folder
-    from gdtui.tui.screens.classroom.controller import Classroom
-
-    return Classroom(open_folder(folder), hide_names)
-
-
-def _screen(controller: "Classroom") -> "ClassScreen":
-    from gdtui.tui.screens.classroom.screen import ClassScreen
-
-    return ClassScreen(controller)

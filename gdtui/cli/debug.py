@@ -20,9 +20,6 @@ from gdtui.common.errors import InputError
 
 if TYPE_CHECKING:
     from gdtui.debug.diagnose import Diagnosis
-    from gdtui.debug.session import Launch
-    from gdtui.tui.screens.debugger.controller import Debugger
-    from gdtui.tui.screens.debugger.screen import DebuggerScreen
 
 _OUTPUT_LINES_PRINTED = 8
 
@@ -69,25 +66,13 @@ def debug(
     in_panel = not as_json and has_terminal()
     launch = Launch(find_python(python), arguments, timeout, reads_input=not os.isatty(0))
     if in_panel:
-        return _open_panel(file, launch, blocks)
+        from gdtui.tui.screens.debugger.controller import Debugger
+
+        return take_over(lambda: Debugger(file, launch), blocks)
     with progress_on_stderr() as on_progress:
         diagnosis = debug_file(file, launch, on_progress)
     (_print_json if as_json else _print)(diagnosis)
     return int(diagnosis.is_fault)
-
-
-def _open_panel(file: Path, launch: "Launch", blocks: bool) -> int:
-    def prepare() -> "Debugger":
-        from gdtui.tui.screens.debugger.controller import Debugger
-
-        return Debugger(file, launch)
-
-    def screen(controller: "Debugger") -> "DebuggerScreen":
-        from gdtui.tui.screens.debugger.screen import DebuggerScreen
-
-        return DebuggerScreen(controller)
-
-    return take_over(prepare, screen, blocks)
 
 
 def _print_json(diagnosis: "Diagnosis") -> None:

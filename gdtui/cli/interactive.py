@@ -14,14 +14,7 @@ from gdtui.common.errors import InputError, suggest
 if TYPE_CHECKING:
     from gdtui.lab.builder import SceneBuilder
     from gdtui.lab.setup import Setup
-    from gdtui.tui.screens.main.screen import MainScreen
     from gdtui.tui.screens.main.session import Session
-
-
-def _main_screen(session: "Session") -> "MainScreen":
-    from gdtui.tui.screens.main.screen import MainScreen
-
-    return MainScreen(session)
 
 
 @click.command()
@@ -63,7 +56,7 @@ def learn(
             session.membership = Membership(class_folder, course, progress)
         return session
 
-    return take_over(prepare, _main_screen, blocks)
+    return take_over(prepare, blocks)
 
 
 @click.command(cls=ProblemCommand)
@@ -98,7 +91,7 @@ def open_panel(setup: "Setup", blocks: bool = False, builder: "SceneBuilder | No
         panel.open(setup)
         return Session(panel)
 
-    return take_over(prepare, _main_screen, blocks, data_on_stdin=setup.problem == "-")
+    return take_over(prepare, blocks, data_on_stdin=setup.problem == "-")
 
 
 @click.command()
@@ -112,7 +105,7 @@ def demo(name: str | None, blocks: bool) -> int:
 
     demos = open_course(DEMOS)
     if name is None:
-        say("\n".join(columns([[lesson.id, lesson.title] for lesson in demos.lessons], left=2)))
+        say("\n".join(columns([[lesson.id, lesson.title] for lesson in demos.outlines], left=2)))
         return 0
     if name in demos.ids:
         path = demos.paths[demos.find(name)]
@@ -130,4 +123,4 @@ def demo(name: str | None, blocks: bool) -> int:
         study.open(0)
         return Session(study.lab, study, is_demo=True)
 
-    return take_over(prepare, _main_screen, blocks)
+    return take_over(prepare, blocks)

@@ -15,8 +15,6 @@ from gdtui.course.practice.drills import TOPICS
 
 if TYPE_CHECKING:
     from gdtui.course.practice.session import Practice
-    from gdtui.tui.screens.practice.controller import PracticeController
-    from gdtui.tui.screens.practice.screen import PracticeScreen
 
 _MOST_ON_A_WORKSHEET = 500
 _TOPICS = "\b\nTopics:\n" + "\n".join(f"  {name:12}{TOPICS.title(name)}" for name in TOPICS)
@@ -75,7 +73,7 @@ def practice(
         from gdtui.tui.screens.practice.controller import PracticeController
 
         controller = PracticeController(session, membership)
-        status = take_over(lambda: controller, _screen, blocks)
+        status = take_over(lambda: controller, blocks)
     if lesson := controller.lesson_wanted:
         options = {"profile": profile, "class_folder": class_folder, "blocks": blocks}
         status = click.get_current_context().invoke(learn, lesson=lesson, **options)
@@ -92,9 +90,3 @@ def _converse(session: "Practice") -> None:
     session.progress.flush()
     while notice := session.progress.take_notice():
         say(notice, err=True)
-
-
-def _screen(controller: "PracticeController") -> "PracticeScreen":
-    from gdtui.tui.screens.practice.screen import PracticeScreen
-
-    return PracticeScreen(controller)

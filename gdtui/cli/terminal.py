@@ -12,7 +12,7 @@ from gdtui.cli.common import say
 from gdtui.common.errors import InputError
 
 if TYPE_CHECKING:
-    from gdtui.tui.launch import MakeScreen, Own
+    from gdtui.tui.screens.controller import Controller
 
 _CANNOT_DRAW = ("", "dumb", "unknown", "vt52")
 _FRAMES_OF_A_CRASH = 5
@@ -47,10 +47,7 @@ def has_terminal(data_on_stdin: bool = False) -> bool:
 
 
 def take_over(
-    prepare: "Callable[[], Own]",
-    screen: "MakeScreen[Own]",
-    blocks: bool = False,
-    data_on_stdin: bool = False,
+    prepare: "Callable[[], Controller]", blocks: bool = False, data_on_stdin: bool = False
 ) -> int:
     """Shows the controller that `prepare` makes. Bad input is reported before the screen is."""
     if not has_terminal(data_on_stdin):
@@ -68,7 +65,7 @@ def take_over(
     if blocks:
         controller.look = Look(dots=BLOCKS)
     try:
-        status = launch(controller, screen)
+        status = launch(controller)
     except (InputError, MemoryError):
         raise
     except Exception as error:

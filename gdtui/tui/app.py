@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Any
 
 from textual import events
@@ -15,6 +16,7 @@ from textual.screen import Screen
 
 from gdtui.text.palette import TRUE_COLOUR, Look
 from gdtui.tui.screens.background import SECONDS_BETWEEN_LOOKS
+from gdtui.tui.screens.controller import Controller
 from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.terminal.decoder import Background, TrueColour
 from gdtui.tui.terminal.pace import Pace
@@ -38,9 +40,10 @@ class Tutor(QuietApp, inherit_bindings=False, inherit_css=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
-    def __init__(self, screen: BaseScreen[Any], driver: type[Driver] | None = None) -> None:
+    def __init__(self, controller: Controller, driver: type[Driver] | None = None) -> None:
         super().__init__(driver)
-        self.main, self.controller = screen, screen.controller
+        self.controller = controller
+        self.main: BaseScreen[Any] = resolve_name(controller.screen)(controller)
         self.painter: Painter | None = None
         self._composer = Composer()
         self.crash: Exception | None = None

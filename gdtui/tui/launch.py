@@ -4,12 +4,11 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from gdtui.tui.screens.controller import Controller
 from gdtui.tui.terminal.device import DISPLAY, GONE, Terminal
@@ -18,11 +17,6 @@ from gdtui.tui.terminal.signals import Signals
 if TYPE_CHECKING:
     from textual.driver import Driver
 
-    from gdtui.tui.screens.screen import BaseScreen
-
-Own = TypeVar("Own", bound=Controller)
-MakeScreen = Callable[[Own], "BaseScreen[Any]"]
-
 # Seconds to wait for a slow link to catch up: when asked to quit, and when told to.
 _AFTER_QUITTING, _AFTER_A_SIGNAL = 10, 1
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000
@@ -30,11 +24,11 @@ _OBJECTS_BETWEEN_COLLECTIONS = 5_000
 _SECONDS_BETWEEN_THREADS = 0.0002
 
 
-def launch(controller: Own, make_screen: MakeScreen[Own]) -> int:
+def launch(controller: Controller) -> int:
     terminal, status = Terminal(), 0
     with Signals() as signals:
         try:
-            status = _run(controller, make_screen, terminal, signals)
+            status = _run(controller, terminal, signals)
         finally:
             try:
                 controller.cancel()
@@ -44,9 +38,7 @@ def launch(controller: Own, make_screen: MakeScreen[Own]) -> int:
     return status
 
 
-def _run(
-    controller: Own, make_screen: MakeScreen[Own], terminal: Terminal, signals: Signals
-) -> int:
+def _run(controller: Controller, terminal: Terminal, signals: Signals) -> int:
     # The terminal answers its first questions while Textual loads. Keys and signals wait.
     try:
         size = terminal.size()
@@ -64,7 +56,7 @@ def _run(
     can = terminal.can
     controller.look = replace(controller.look, colours=can.colours, light=bool(can.is_light))
     driver = partial(TerminalDriver, terminal=terminal, signals=signals)
-    app = Tutor(make_screen(controller), cast("type[Driver]", driver))
+    app = Tutor(controller, cast("type[Driver]", driver))
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

@@ -17,6 +17,7 @@ MARKUP = "[bold red]x[/] $y"
 
 
 class Counter(Controller):
+    screen = f"{__name__}:CounterScreen"
     count = 0
 
     def actions(self):
@@ -57,7 +58,7 @@ class CounterScreen(BaseScreen):
 
 @pytest.fixture
 def me():
-    return Learner(Counter(), CounterScreen)
+    return Learner(Counter())
 
 
 def test_a_prompt_takes_the_very_next_key(me):
@@ -138,7 +139,7 @@ def test_a_save_is_noticed_even_when_the_file_is_replaced(me, tmp_path):
 
 def test_textual_can_pilot_and_draw_the_app_itself():
     async def screenshot():
-        app = Tutor(CounterScreen(Counter()))
+        app = Tutor(Counter())
         async with app.run_test(size=(90, 30)) as pilot:
             await pilot.press("n", "n")
             await pilot.pause()
@@ -148,13 +149,10 @@ def test_textual_can_pilot_and_draw_the_app_itself():
     assert size == (90, 30) and "count&#160;2;" in picture
 
 
-def test_a_bug_in_a_click_or_a_layout_ends_the_app_instead_of_freezing_it(me):
-    class Broken(CounterScreen):
-        def compose_body(self):
-            raise ZeroDivisionError
-
+def test_a_bug_in_a_click_or_a_layout_ends_the_app_instead_of_freezing_it(me, monkeypatch):
     me.app.main.pane.on_press = lambda *given: 1 / 0
     with pytest.raises(ZeroDivisionError):
         me.click(5, 5)
+    monkeypatch.setattr(CounterScreen, "compose_body", lambda self: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        Learner(Counter(), Broken)
+        Learner(Counter())

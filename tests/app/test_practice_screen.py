@@ -10,12 +10,11 @@ from gdtui.course.practice.schedule import kinds_named
 from gdtui.course.practice.session import Practice
 from gdtui.course.progress import Progress
 from gdtui.tui.screens.practice.controller import PracticeController
-from gdtui.tui.screens.practice.screen import PracticeScreen
 
 
 def practising(topic, size=(80, 24)):
     practice = Practice(kinds_named(topic), Progress(None), Random(2))
-    return practice, Learner(PracticeController(practice), PracticeScreen, size)
+    return practice, Learner(PracticeController(practice), size)
 
 
 def right_keys(practice):

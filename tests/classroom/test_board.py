@@ -15,7 +15,6 @@ from gdtui.course.classroom.membership import Membership
 from gdtui.course.lessons.library import open_course
 from gdtui.text import use_ascii
 from gdtui.tui.screens.classroom import controller
-from gdtui.tui.screens.classroom.screen import ClassScreen
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +28,7 @@ def snapshot(room, *flags):
 
 
 def teacher(room, size=(80, 24)):
-    return Learner(controller.Classroom(open_folder(room)), ClassScreen, size)
+    return Learner(controller.Classroom(open_folder(room)), size)
 
 
 def age(room, who, seconds):

@@ -9,12 +9,11 @@ from learner import Learner
 
 from gdtui.debug.session import Launch
 from gdtui.tui.screens.debugger.controller import Debugger
-from gdtui.tui.screens.debugger.screen import DebuggerScreen
 
 
 def opened(folder, source, size=(80, 24), name="prices.py", wait=True):
     (folder / name).write_text(source)
-    me = Learner(Debugger(folder / name, Launch(sys.executable)), DebuggerScreen, size)
+    me = Learner(Debugger(folder / name, Launch(sys.executable)), size)
     if wait:
         me.until(lambda: me.controller.diagnosis)
     return me

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice, takewhile
 from pathlib import Path
+from typing import ClassVar
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback
@@ -21,6 +22,9 @@ _MOST_AT_ONCE = 200
 
 
 class Controller:
+    # The class of its screen. It is named and not imported, since it needs Textual.
+    screen: ClassVar[str]
+
     def __init__(self) -> None:
         self.size = (80, 24)
         self.look = Look()

@@ -20,6 +20,8 @@ _GROUP = "The board"
 
 
 class Classroom(Controller):
+    screen = "gdtui.tui.screens.classroom.screen:ClassScreen"
+
     def __init__(self, reader: FolderReader, hide_names: bool = False) -> None:
         super().__init__()
         self.folder, self.hide_names = reader.folder.absolute(), hide_names

@@ -24,6 +24,8 @@ _MOST_STEPS = 1000  # of a log of losses, that the keys go through
 
 
 class Debugger(Controller):
+    screen = "gdtui.tui.screens.debugger.screen:DebuggerScreen"
+
     def __init__(self, path: Path, launch: Launch) -> None:
         """Raises InputError for a file that cannot be debugged, before any screen is shown."""
         super().__init__()

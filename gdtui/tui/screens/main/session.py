@@ -20,6 +20,8 @@ _SHORTEST_FRAME = 0.03
 
 
 class Session(State):
+    screen = "gdtui.tui.screens.main.screen:MainScreen"
+
     def __init__(self, lab: Lab, study: Study | None = None, is_demo: bool = False) -> None:
         super().__init__(lab, study, is_demo)
         self.membership: Membership | None = None

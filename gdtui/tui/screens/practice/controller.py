@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class PracticeController(Controller):
+    screen = "gdtui.tui.screens.practice.screen:PracticeScreen"
+
     def __init__(self, practice: Practice, membership: "Membership | None" = None) -> None:
         super().__init__()
         self.practice, self.membership = practice, membership
@@ -54,9 +56,8 @@ class PracticeController(Controller):
         """A key that has no action begins a typed answer, and a number gives a choice."""
         card = self.practice.card
         if key == "enter" and self.clock() - self._chosen_at < WHILE_TYPING:
-            self._chosen_at = (
-                -WHILE_TYPING
-            )  # It belongs to the choice, and must not skip the reply.
+            # It belongs to the choice, and must not skip the reply.
+            self._chosen_at = -WHILE_TYPING
         elif card.options and key.isdecimal() and 1 <= int(key) <= len(card.options):
             self._chosen_at = self.clock()
             self.pick(int(key) - 1)
