@@ -75,7 +75,7 @@ def diagnose_log(path: Path) -> Diagnosis:
     message = " ".join(
         filter(None, [seen, cause, "Only the curve was checked.", code and _SEND_THE_PROGRAM])
     )
-    finding = Conclusion(code, verdict.headline[0].lower() + verdict.headline[1:], message)
+    finding = Conclusion(code, verdict.headline, message)
     return Diagnosis(finding, steps=int(curve.steps[-1]), losses=curve)
 
 

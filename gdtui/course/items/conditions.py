@@ -26,6 +26,7 @@ _IN_WORDS |= {"=": "is", "!=": "is not", "~": "near"}
 _NAMES = {
     "alpha": "α",
     "outcome": "the run",
+    "param": "parameter",
     "gap": "loss above the minimum",
     "distance": "distance to the minimum",
     "gradient": "size of the gradient",
@@ -114,15 +115,19 @@ class Condition(NamedTuple):
     def _in_words(self, prompt: str) -> str:
         if str(self) in _PHRASES:
             return _PHRASES[str(self)]
-        bare = self.reading.removeprefix("settings.")
-        numbered = re.sub(r"^(param|start)(\d+)$", r"\1 \2", bare).replace("param ", "parameter ")
-        name = _NAMES.get(bare, numbered.replace("test_", "held-out ").replace("_", " "))
+        name = _name_of(self.reading.removeprefix("settings."))
         is_exact = self.comparison in ("=", "~") and self.reading not in _DESCRIBING
         is_secret = self.comparison != "!=" and (is_exact or _CHOSEN.fullmatch(self.reading))
         said = unicodedata.normalize("NFKC", prompt).replace("−", "-").casefold()
         if is_secret and not re.search(rf"(?<![\d.]){re.escape(self.value)}(?!\.?\d)", said):
             return f"the right {name}"
         return f"{name} {_IN_WORDS[self.comparison]} {' or '.join(self._options)}"
+
+
+def _name_of(reading: str) -> str:
+    if numbered := re.fullmatch(r"(param|start)(\d+)", reading):
+        return f"{_NAMES.get(numbered[1], numbered[1])} {numbered[2]}"
+    return _NAMES.get(reading) or reading.replace("test_", "held-out ").replace("_", " ")
 
 
 def _equal(value: float | str, option: str) -> bool:
