@@ -11,12 +11,12 @@ from gdtui.debug.evidence.descents import WatchedDescent
 from gdtui.debug.evidence.find_descents import find_descents
 from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.evidence.source import Source
-from gdtui.debug.finding import Conclusion, listed, short
+from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.cut_short import with_ending, without_report
 from gdtui.debug.rules.no_descent import backward_losses, idle_tensors, no_steps
-from gdtui.debug.rules.outcome import ending, first_step_table, steps_made
+from gdtui.debug.rules.outcome import ending, first_step_table, names_of, steps_made
 from gdtui.debug.session import ProbeSession
 
 _MOST_DESCENTS = 4
@@ -122,7 +122,7 @@ def _apply_rules(evidence: ProgramEvidence) -> Diagnosis:
 
 def _no_fault(evidence: ProgramEvidence) -> Conclusion:
     """Sound only if the run made progress, and could be checked."""
-    names, curve = listed([*evidence.names.values()]), evidence.loss_curve
+    names, curve = names_of(evidence, evidence.names), evidence.loss_curve
     seen = f"Your program updates {names} in {steps_made(evidence)}."
     table = first_step_table(evidence)
     improves = evidence.end < evidence.start

@@ -53,10 +53,3 @@ def capitalised(words: str) -> str:
 def short(value: float) -> str:
     # Rounding twice keeps a measured 33.2500001 and an exact 33.25 the same.
     return "NaN" if math.isnan(value) else num(float(f"{value:.7g}"), 3)
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    names = list(dict.fromkeys(names))
-    if len(names) > most:
-        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -8,7 +8,7 @@ from gdtui.lab.scene import Scene
 from gdtui.settings import DEFINITIONS, SHARED
 from gdtui.settings.parts import METHODS
 from gdtui.text import num
-from gdtui.text.lines import Line, width_of
+from gdtui.text.lines import Line, joined, width_of
 from gdtui.text.palette import FAINT, RATE
 
 ROWS = {"train": "training", "test": "held-out"}
@@ -44,7 +44,7 @@ def settings_caption(scene: Scene) -> Line:
         f"{settings.stop} tol {num(settings.tol)}": settings.stop in ("loss", "gradient"),
     }
     words += [(text, "") for text, applies in others.items() if applies]
-    return [span for word in words for span in (("  ", ""), word)][1:]
+    return joined(([word] for word in words), "  ")
 
 
 def _own_settings(scene: Scene) -> dict[str, str]:
@@ -118,7 +118,7 @@ def score_lines(scene: Scene, width: int) -> list[Line]:
         return []
     for brief in (False, True):
         parts = [_scores(scene, rows, brief) for rows in scene.scores]
-        line = [span for part in parts for span in [("   ", ""), *part]][1:]
+        line = joined(parts, "   ")
         if width_of(line) <= width:
             return [line] if line else []
     return parts

@@ -46,6 +46,14 @@ def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
+def as_list(names: Iterable[str], most: int = 4) -> str:
+    """As in "a, b and c", or "a, b, c and 5 more"."""
+    *others, last = list(names) or [""]
+    if len(others) >= most:
+        others, last = others[: most - 1], f"{len(others) - most + 2:,} more"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def read_number(typed: str) -> float:
     """A finite number written as 0.05, .05, 5e-2, 1/20 or 5*0.01."""
     match = _TYPED.fullmatch(typed.strip().translate(_AS_TYPED))

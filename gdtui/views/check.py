@@ -16,7 +16,6 @@ from gdtui.text.lines import Line
 from gdtui.views.contours import CONTOURS_PANE
 from gdtui.views.curve import CURVE_PANE
 from gdtui.views.parts.base import RunView
-from gdtui.views.parts.ground import symbols
 
 # A hand-made gradient this close to the measured one is right.
 _AGREES = 1e-4
@@ -38,7 +37,7 @@ class CheckView(RunView):
         check: GradientCheck = scene.detail
         table = [["", "typed", "measured", "ratio"]]
         for name, claimed, measured in zip(
-            symbols(scene), check.claimed, check.measured, strict=True
+            scene.problem.symbols, check.claimed, check.measured, strict=True
         ):
             ratio = num(float(claimed) / float(measured), 4) if measured else ""
             table.append([name, num(claimed), num(measured), ratio])

@@ -17,7 +17,7 @@ from gdtui.text.lines import shortened_name
 from gdtui.text.palette import VIOLET, WEIGHT
 from gdtui.views.parts.backdrop import backdrop
 from gdtui.views.parts.base import RunView
-from gdtui.views.parts.ground import path_of, place_start, symbols, with_units
+from gdtui.views.parts.ground import path_of, place_start, with_units
 
 _CELL_ASPECT = 2
 # Axes whose ranges differ by less than this share one scale, so that right angles look right.
@@ -49,7 +49,7 @@ def _widened(low: float, high: float, span: float) -> tuple[float, float]:
 
 
 def _landscape(scene: Scene, space: Space, window: tuple[float, ...], square: bool) -> Chart:
-    plan, (first, second) = scene.run.plan, symbols(scene)
+    plan, (first, second) = scene.run.plan, scene.problem.symbols
     across, up = window[1] - window[0], window[3] - window[2]
     tall = (space.height - 1) * _CELL_ASPECT
     is_bowl = scene.problem.quadratic or plan.scaled

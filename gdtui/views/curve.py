@@ -14,7 +14,7 @@ from gdtui.plots.picture import Picture, Space
 from gdtui.text.palette import WEIGHT
 from gdtui.views.parts.backdrop import backdrop, kept
 from gdtui.views.parts.base import RunView
-from gdtui.views.parts.ground import landmarks, place_start, symbols, with_units
+from gdtui.views.parts.ground import landmarks, place_start, with_units
 
 _HOPS = 8
 
@@ -30,7 +30,9 @@ class CurveView(RunView):
 
 
 def curve_titles(scene: Scene) -> list[str]:
-    return with_units(scene, f"Loss for each {symbols(scene)[0]}", f"J({symbols(scene)[0]})", "J")
+    return with_units(
+        scene, f"Loss for each {scene.problem.symbols[0]}", f"J({scene.problem.symbols[0]})", "J"
+    )
 
 
 def _sampled(scene: Scene, width: int) -> tuple[Vector, Vector, Vector]:
@@ -56,7 +58,7 @@ def _broken_at_poles(xs: Vector, ys: Vector, y: axis.Axis) -> tuple[Vector, Vect
 
 def _ground(scene: Scene, space: Space, xs: Vector, ys: Vector, y: axis.Axis) -> Chart:
     x = axis.linear(*scene.window, tick_gaps(space))
-    chart = Chart(space, curve_titles(scene), y, x, (symbols(scene)[0], WEIGHT))
+    chart = Chart(space, curve_titles(scene), y, x, (scene.problem.symbols[0], WEIGHT))
     if space.look.fills:
         across, up = pixels(chart)
         under = up[:, None] < surface(scene.run.plan, across[:, None])

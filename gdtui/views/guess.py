@@ -24,7 +24,7 @@ from gdtui.text.lines import Line
 from gdtui.text.palette import FAINT, WEIGHT
 from gdtui.views.curve import CurveView, curve_titles, draw_local_model
 from gdtui.views.parts.base import loss_and_point, point_keys
-from gdtui.views.parts.ground import place_start, symbols
+from gdtui.views.parts.ground import place_start
 
 _LEVEL = 1e-9
 
@@ -117,7 +117,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
         titles = ["Your guesses, the latest on top", "Your guesses"]
         y = axis.upright(0, max(len(tried) - 1, space.height - 1), space.height)
     x = axis.linear(low, high, tick_gaps(space))
-    chart = Chart(space, titles, y, x, (symbols(scene)[0], WEIGHT))
+    chart = Chart(space, titles, y, x, (scene.problem.symbols[0], WEIGHT))
     if scene.shows("slope") and scene.shows("loss"):
         draw_local_model(chart, scene, tried)
     chart.marks(tried, heights, RUN)

@@ -8,7 +8,7 @@ from gdtui.plots.pens import RIVALS
 from gdtui.plots.picture import Picture, Space
 from gdtui.text.lines import shortened_name
 from gdtui.views.parts.base import RunView
-from gdtui.views.parts.ground import symbols, with_units
+from gdtui.views.parts.ground import with_units
 from gdtui.views.parts.history import scrub
 
 
@@ -29,7 +29,8 @@ def _draw(scene: Scene, space: Space) -> Picture:
     names = some if len(series) < len(run.point) else ("Each parameter",)
     chart = against_step(space, with_units(scene, *names), series, max(run.step, scene.setup.reach))
     labels = [
-        shortened_name(name, max(space.width // 3, 6)) for name in symbols(scene)[: len(series)]
+        shortened_name(name, max(space.width // 3, 6))
+        for name in scene.problem.symbols[: len(series)]
     ]
     marked_trails(chart, list(map(Curve, series, labels)))
     return chart.picture()

@@ -12,7 +12,7 @@ from gdtui.plots.picture import Picture, Space
 from gdtui.text import num
 from gdtui.text.palette import WEIGHT
 from gdtui.views.curve import CURVE_PANE, CurveView
-from gdtui.views.parts.ground import symbols, with_units
+from gdtui.views.parts.ground import with_units
 
 _BAR = Pen(STEP.style, "─-", "-", fine=False)
 _HEADS = (Pen(STEP.style, "◀<"), Pen(STEP.style, "▶>"))
@@ -39,7 +39,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
     margin = 0.04 * np.ptp(places)
     x = axis.linear(float(places.min() - margin), float(places.max() + margin), tick_gaps(space))
     titles = with_units(scene, "Each step, and how far it moves", "Each step")
-    chart = Chart(space, titles, y, x, (symbols(scene)[0], WEIGHT))
+    chart = Chart(space, titles, y, x, (scene.problem.symbols[0], WEIGHT))
     if len(bottom):
         chart.line([bottom[0]] * 2, [y.low, y.high], BACKDROP)
         chart.minor_keys.append(BACKDROP.key("minimum", line=True))

@@ -20,7 +20,7 @@ from gdtui.text.palette import FAINT, WEIGHT
 from gdtui.views.contours import BOTTOM, GHOST_PATH, START, ContoursView
 from gdtui.views.parts.backdrop import backdrop, kept
 from gdtui.views.parts.base import ARROWS
-from gdtui.views.parts.ground import path_of, symbols, with_units
+from gdtui.views.parts.ground import path_of, with_units
 
 _GRID = 65
 _TURN_A_KEY, _TILT_A_KEY = 15, 10  # degrees
@@ -103,7 +103,7 @@ def _draped(ground: Vector) -> Vector:
 
 def _name_the_sides(relief: Relief, scene: Scene) -> None:
     """Each parameter's name stands outside the nearer of the two sides that it runs along."""
-    for name, sides in zip(symbols(scene), ([1j, -1j], [1, -1]), strict=True):
+    for name, sides in zip(scene.problem.symbols, ([1j, -1j], [1, -1]), strict=True):
         middles = np.array(sides, complex)
         side = middles[relief.project(middles, np.zeros(2))[:, 1].argmin()]
         place = relief.project(np.array([1.3 * side]), np.nan_to_num(relief.height_at(side[None])))
@@ -134,7 +134,7 @@ def _draw(scene: Scene, space: Space) -> Picture:
         keys.append(BOTTOM.key("minimum"))
     for place, pen in marks:
         relief.stamp(*relief.cells(relief.project(place)), pen)
-    first, second = symbols(scene)
+    first, second = scene.problem.symbols
     scale = ", log heights" if terrain.log else ""
     names = f"Loss as a surface over {first} and {second}", "Loss as a surface", "Loss"
     title = space.title(with_units(scene, *(name + scale for name in names)))

@@ -68,7 +68,8 @@ def test_tally_and_what_to_revisit(folder):
     progress.solve("slopes", "q3")
     progress.solve("slopes", "since-removed")
     assert [progress.tally(lesson) for lesson in course.outlines] == [(3, 3), (0, 1)]
-    assert [(page.title, item.id, why) for _, page, item, why in to_revisit(course, progress)] == [
+    revisits = to_revisit(course.lessons, progress)
+    assert [(page.title, item.id, why) for _, page, item, why in revisits] == [
         ("One", "q1", "wrong at first"),
         ("Two", "q3", "shown"),
         ("Try", "exercise-step", "not done"),

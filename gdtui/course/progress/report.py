@@ -19,11 +19,7 @@ FORMAT = 1
 Revisit = tuple["Lesson", "Page", "Item", str]
 
 
-def to_revisit(course: Course, progress: Progress) -> list[Revisit]:
-    return _to_revisit(course.lessons, progress)
-
-
-def _to_revisit(lessons: Iterable["Lesson"], progress: Progress) -> list[Revisit]:
+def to_revisit(lessons: Iterable["Lesson"], progress: Progress) -> list[Revisit]:
     return [
         (lesson, page, item, why)
         for lesson in lessons
@@ -181,7 +177,7 @@ def describe(course: Course, progress: Progress) -> list[str]:
         lines += ["", *columns([("Practice", "right", "comes back"), *drills], left=1)]
     revisit = [
         (f"{lesson.id}:{lesson.pages.index(page) + 1}", item.id, why)
-        for lesson, page, item, why in _to_revisit(troubled, progress)
+        for lesson, page, item, why in to_revisit(troubled, progress)
         if progress.record(lesson.id, item.id).touched
     ]
     if revisit:

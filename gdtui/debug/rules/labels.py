@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.finding import Conclusion, listed, short
+from gdtui.debug.finding import Conclusion, short
 from gdtui.debug.probe.records import Recording
 from gdtui.debug.program import Place
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import cure, ending, tried
+from gdtui.text import as_list
 
 _HEADLINE = "the labels do not suit the loss"
 _MOST_CLASSES = 12
@@ -85,7 +86,7 @@ def _relabelled(evidence: ProgramEvidence, labels: dict[float, float]) -> Rerun 
 def _out_of_range(evidence: ProgramEvidence, pairing: Pairing, low: int) -> Conclusion:
     targets = sorted(pairing.targets)
     held = f"numbers from {short(targets[0])} to {short(targets[-1])}"
-    held = listed([*map(short, targets)]) if len(targets) <= 4 else held
+    held = as_list(dict.fromkeys(map(short, targets))) if len(targets) <= 4 else held
     message = (
         f"{_name(pairing)} holds {held}, but every prediction lies between {low} and 1, so some "
         f"targets can never be reached. {ending(evidence)}. "

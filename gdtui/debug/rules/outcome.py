@@ -7,9 +7,9 @@ import numpy as np
 
 from gdtui.debug.evidence.descents import Array
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.finding import Comparison, Cure, Row, listed, short
+from gdtui.debug.finding import Comparison, Cure, Row, short
 from gdtui.debug.probe.records import Slot
-from gdtui.text import count
+from gdtui.text import as_list, count
 
 _ROWS_SHOWN = 12
 
@@ -51,7 +51,7 @@ def cure(evidence: ProgramEvidence, trial: Rerun | None, label: str) -> Cure | N
 
 
 def names_of(evidence: ProgramEvidence, slots: Collection[Slot]) -> str:
-    return listed([name for slot, name in evidence.names.items() if slot in slots])
+    return as_list(dict.fromkeys(name for slot, name in evidence.names.items() if slot in slots))
 
 
 def entry_table(

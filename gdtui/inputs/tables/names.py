@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from gdtui.common.errors import InputError, suggest
 from gdtui.inputs.tables.cells import folded, quoted, trimmed
+from gdtui.text import as_list
 
 
 def column_names(header: Sequence[str] | None, width: int) -> tuple[str, ...]:
@@ -52,7 +53,4 @@ def find_column(names: Sequence[str], typed: str) -> int:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
-    shown = [quoted(name) for name in names[: most - 1 if len(names) > most else most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - len(shown):,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return as_list(map(quoted, names), most)

@@ -30,10 +30,6 @@ def path_of(run: Run, scene: Scene) -> Vector:
     return scene.run.plan.from_units(run.plan.to_units(points))
 
 
-def symbols(scene: Scene) -> tuple[str, ...]:
-    return scene.problem.symbols
-
-
 def with_units(scene: Scene, *titles: str) -> list[str]:
     """Each title with the units of the weights, which a fit has two kinds of."""
     if not isinstance(scene.problem, DataFit):

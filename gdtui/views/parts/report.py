@@ -13,7 +13,6 @@ from gdtui.settings.parts import METHODS
 from gdtui.text import num
 from gdtui.text.lines import columns, plain, wrap
 from gdtui.text.palette import Look
-from gdtui.views.parts.ground import symbols
 
 _CHART_ROWS = 10
 
@@ -24,7 +23,7 @@ def report(scene: Scene, width: int, dots: str, predictions: Sequence[str] = ())
     def said(*texts: str | None) -> list[str]:
         return [plain(line) for text in texts if text for line in wrap([(text, "")], width)]
 
-    run, view, names = scene.run, scene.viewer, symbols(scene)
+    run, view, names = scene.run, scene.viewer, scene.problem.symbols
     yield from said(view.caption(scene), *scene.loaded.notes, *run.plan.choices)
     status = f"step {scene.step}" + ("" if scene.rivals else f"  loss {num(run.loss)}")
     yield from said(f"{plain(captions.settings_caption(scene)).strip()}  {status}")
@@ -53,7 +52,7 @@ def _parameters(scene: Scene) -> Table:
     run = scene.run
     kinds = {"the data's units" if isinstance(scene.problem, DataFit) else "value": run.params}
     kinds |= {"scaled": run.point} if run.plan.scaled else {}
-    rows = zip(symbols(scene), *kinds.values(), strict=True)
+    rows = zip(scene.problem.symbols, *kinds.values(), strict=True)
     return [
         ["parameter", *kinds],
         *([name, *(num(v, 10) for v in values)] for name, *values in rows),

@@ -26,6 +26,7 @@ from gdtui.course.exercises.grading.trial import (
     fresh,
     written,
 )
+from gdtui.text import as_list
 
 _MOST_NUMBERS_SHOWN = 16
 
@@ -82,8 +83,7 @@ class Examination:
 
 
 def _are_right(names: list[str]) -> str:
-    *others, last = names
-    return f"Your {', '.join(others)} and {last} are right." if others else f"Your {last} is right."
+    return f"Your {as_list(names)} are right." if names[1:] else f"Your {names[0]} is right."
 
 
 def _run_trial(submission: Submission, trial: Trial) -> float:

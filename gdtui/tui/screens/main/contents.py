@@ -92,7 +92,7 @@ def show_ending(state: State) -> None:
     from gdtui.course.progress.report import to_revisit
 
     study, picks, table = state.in_course, [], []
-    for lesson, page, _, why in to_revisit(study.course, study.progress):
+    for lesson, page, _, why in to_revisit(study.course.lessons, study.progress):
         if study.on_route(lesson.id):
             index = study.course.ids.index(lesson.id)
             table.append([f"{index + 1:2} {lesson.id[:16]}", one_line(page.title)[:30], why])
