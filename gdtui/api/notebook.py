@@ -2,12 +2,11 @@
 
 from html import escape
 from io import BytesIO
-from typing import TYPE_CHECKING
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from gdtui.engine import Vector, quiet
 from gdtui.lab.scene import Scene
+from gdtui.plots.losses import scale_for, thinned, titles_for
 from gdtui.text import num
 from gdtui.text.safe import safe
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 80, 26, 400, 150
+_ROWS = 10  # of text, that fit beside the chart
 _MOST_PARAMETERS = 12
 
 
@@ -37,31 +37,29 @@ def as_png(figure: "Figure") -> bytes:
 
 @quiet
 def _chart(losses: Vector, log: bool | None) -> str:
-    last = len(losses) - 1
-    spans_decades = losses.max() > 100 * np.abs(losses).min() and losses.min() >= 0
-    if log := (spans_decades if log is None else log) and losses.max() > 0:
-        losses = losses.clip(min=losses[losses > 0].min())
-    heights = np.log(losses) if log else losses / 2  # halved, so that no difference overflows
-    ys = _TOP + _HEIGHT * np.nan_to_num((heights.max() - heights) / np.ptp(heights), nan=0.5)
-    # The highest and lowest of the steps in each column of pixels, so that no spike is lost.
-    parts = np.array_split(np.arange(last + 1), min(last + 1, _WIDTH))
-    ends = (part[at] for part in parts for at in (ys[part].argmin(), ys[part].argmax()))
-    steps = sorted({0, last, *ends})
-    line = " ".join(f"{_LEFT + _WIDTH * step / (last or 1):.1f},{ys[step]:.1f}" for step in steps)
+    last, scale = len(losses) - 1, scale_for([losses], _ROWS, log, None)
+    steps, kept = thinned(losses, last, _WIDTH // 4)
+    xs, ys = _LEFT + _WIDTH * steps / (last or 1), _height(scale.share(kept).clip(0, 1))
+    line = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
     right, bottom = _LEFT + _WIDTH, _TOP + _HEIGHT
     labels = [
-        (_LEFT, _TOP - 12, "start", "Loss, log scale" if log else "Loss"),
-        (_LEFT - 6, _TOP + 4, "end", num(losses.max(), 4)),
-        (_LEFT - 6, bottom + 4, "end", num(losses.min(), 4)),
+        (_LEFT, _TOP - 12, "start", titles_for(["Loss"], scale)[0]),
         (_LEFT, bottom + 18, "start", "0"),
         (right, bottom + 18, "end", f"step {last:,}"),
     ]
+    for place, label in scale.ticks:
+        share = (place - scale.low) / (scale.high - scale.low)
+        labels.append((_LEFT - 6, round(_height(share)) + 4, "end", label))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 10}" height="{bottom + 24}" '
         'font-size="12" fill="currentColor" role="img" aria-label="The loss at each step">'
         f'<path d="M{_LEFT} {_TOP}V{bottom}H{right}" fill="none" stroke="#888"/>'
         f'<polyline points="{line}" fill="none" stroke="#2b8cc4" stroke-width="2"/>'
-        f'<circle cx="{right if last else _LEFT}" cy="{ys[-1]:.1f}" r="3" fill="#2b8cc4"/>'
+        f'<circle cx="{xs[-1]:.1f}" cy="{ys[-1]:.1f}" r="3" fill="#2b8cc4"/>'
         + "".join(f'<text x="{x}" y="{y}" text-anchor="{a}">{t}</text>' for x, y, a, t in labels)
         + "</svg>"
     )
+
+
+def _height(share: Any) -> Any:
+    return _TOP + _HEIGHT * (1 - share)
