@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from gdtui.course.lessons.library import open_course
-
 # The ids of a lesson and of its page, which stay the same when pages move.
 TAUGHT_AT = {
     "sign": ("slope", "one-step-by-hand"),
@@ -39,6 +37,8 @@ class LessonPage:
 def page_for(code: str | None) -> LessonPage | None:
     if code not in TAUGHT_AT:
         return None
+    from gdtui.course.lessons.library import open_course
+
     lesson_id, page_id = TAUGHT_AT[code]
     course = open_course()
     index = course.find(lesson_id)
