@@ -7,7 +7,7 @@ from textwrap import fill
 from typing import Any
 
 from gdtui.api.checks import CheckingBuilder
-from gdtui.api.function import in_memory
+from gdtui.api.function import Function
 from gdtui.api.result import Result, value_errors
 from gdtui.cli.problem_options import read_setup
 from gdtui.common.errors import InputError, suggest
@@ -40,8 +40,11 @@ def descend(
             return Result(_setup(f, settings | {"start": start}), SceneBuilder())
 
         setup = _setup("", settings | {"start": start})
-        setup = replace(setup, problem=in_memory(f, gradient, setup.settings))
-        return Result(setup, CheckingBuilder(setup))
+        function = Function(f, gradient, setup.settings)
+        name = f.__name__ if getattr(f, "__name__", "").isidentifier() else "f"
+        notes = [] if gradient else ["No gradient was given, so finite differences were used."]
+        setup = replace(setup, problem=InMemory.of(f"{name}(w)", function, *notes))
+        return Result(setup, CheckingBuilder(function))
 
 
 def fit(X: Any, y: Any = None, **settings: Any) -> Result:

@@ -11,7 +11,6 @@ import numpy as np
 from gdtui.common.errors import InputError
 from gdtui.engine import EPSILON, Problem, Vector, quiet
 from gdtui.engine.core.arrays import length
-from gdtui.inputs.sources import InMemory
 from gdtui.settings import Settings
 from gdtui.settings.parts import METHODS
 
@@ -19,28 +18,16 @@ OfVector = Callable[[Vector], Any]
 
 # Shares of a parameter's size that balance rounding against bending, in each kind of difference.
 _FOR_SLOPES, _FOR_CURVATURES = EPSILON ** (1 / 3), EPSILON ** (1 / 4)
-# Seconds for a call. All quick functions count the same, so timing changes none of their runs.
-_QUICK, _SLOW = 5e-5, 2e-4
-_QUICK_WORK, _WORK_IN_A_SECOND = 5_000, 1e9
-# Parameters. A search takes tens of thousands of calls, and is worth more if α is left to gdtui.
-_ALWAYS_SEARCHED, _MOST_SEARCHED = 4, 20
-_MOST_SURVEYED = 300_000  # points, after which no further search begins
-_MOST_FOR_A_HESSIAN = 4_000_000  # work, unless the method itself needs one
-_MOST_SLOW_POINTS = 64  # more are for a picture or a survey, which a slow function cannot afford
-
-
-def in_memory(f: OfVector, gradient: OfVector | None, settings: Settings) -> InMemory:
-    if not callable(f):
-        raise InputError(f"f must be a function or a formula, not {brief(f)}.")
-    if not (gradient is None or callable(gradient)):
-        raise InputError(f"gradient must be a function like f, not {brief(gradient)}.")
-    if not isinstance(settings.start, tuple):
-        raise InputError("A function needs a start: a number for each parameter, as in [0, 0].")
-    function = Function(f, gradient, np.array(settings.start))
-    function.size_up(settings)
-    notes = [] if gradient else ["No gradient was given, so finite differences were used."]
-    name = getattr(f, "__name__", "")
-    return InMemory.of(f"{name if name.isidentifier() else 'f'}(w)", function, *notes)
+_WORK_OF_A_CALL = 5_000  # the same for every function, so that no run depends on timing
+# A search for the minimum takes 10,000 calls or more: too many beside a short run.
+_MOST_PARAMETERS_SEARCHED, _FEWEST_STEPS_SEARCHED = 4, 100
+_MOST_SURVEYED = 300_000  # calls, after which no further search begins
+_MOST_FOR_A_HESSIAN = 800  # calls, unless the method itself needs one
+_MOST_UNITS_MEASURED = 20  # parameters, if their slopes are given
+_SMALL_START = 0.01
+# Seconds for a call, above which gdtui leaves out pictures of the loss, and then advice too.
+_SLOW_TO_DRAW, _SLOW_TO_ADVISE = 2e-4, 1e-3
+_MOST_SLOW_POINTS = 64  # without a search, only a picture needs more at once
 
 
 class Function(Problem):
@@ -51,39 +38,48 @@ class Function(Problem):
 
     start: Vector
 
-    def __init__(self, f: OfVector, gradient: OfVector | None, start: Vector) -> None:
-        super().__init__([f"w[{axis}]" for axis in range(len(start))], False, _QUICK_WORK)
+    def __init__(self, f: OfVector, gradient: OfVector | None, settings: Settings) -> None:
+        if not callable(f):
+            raise InputError(f"f must be a function or a formula, not {brief(f)}.")
+        if not (gradient is None or callable(gradient)):
+            raise InputError(f"gradient must be a function like f, not {brief(gradient)}.")
+        if not isinstance(settings.start, tuple):
+            raise InputError("A function needs a start: a number for each parameter, as in [0, 0].")
+        start = np.array(settings.start)
+        n = len(start)
+        calls = 1 if gradient else 2 * n + 1  # for one gradient
+        super().__init__([f"w[{axis}]" for axis in range(n)], False, calls * _WORK_OF_A_CALL)
         self.f, self.given_gradient, self.start = f, gradient, start
-        self.units = np.ones(len(start))  # the size of each parameter while it is near 0
-        self.quick, self.slow, self.worth_searching = True, False, False
-        self.surveyed = 0
         self.forgiven: set[type[Exception]] = set()
         self.failure: Exception | None = None  # kept, since the verdict survives any error
 
-    def size_up(self, settings: Settings) -> None:
-        """Finds what the function costs, and so how much gdtui can afford to ask of it."""
-        n, seconds = len(self.names), math.inf
-        for _ in range(3):  # The first call may load or compile something.
-            began = perf_counter()
-            self.call(self.start)
-            seconds = min(seconds, perf_counter() - began)
-        self.quick, self.slow = seconds < _QUICK, seconds > _SLOW
-        self.work = _QUICK_WORK if self.quick else int(seconds * _WORK_IN_A_SECOND)
-        self.work *= 1 if self.given_gradient else 2 * n + 1
-        affordable = 2 * n * self.work <= _MOST_FOR_A_HESSIAN
+        self.surveyed, self._calls_for_a_hessian = 0, 2 * n * calls
+        affordable = self._calls_for_a_hessian <= _MOST_FOR_A_HESSIAN
         self.has_hessian = affordable or METHODS[settings.method].uses_curvature
-        most = _ALWAYS_SEARCHED if settings.alpha else _MOST_SEARCHED
-        self.worth_searching = self.quick and affordable and n <= most
-        # A small start may mean small units. Then finer differences disagree, beyond rounding.
-        small = (self.start != 0) & (np.abs(self.start) < 0.01)
-        for axis in [] if self.given_gradient and n > _MOST_SEARCHED else small.nonzero()[0]:
-            size = abs(self.start[axis])
-            usual, fine, finer = (
-                difference(self.loss, self.start, int(axis), _FOR_SLOPES * each)
-                for each in (1, size, size / 3)
-            )
-            if fine and not abs(usual - fine) <= 100 * abs(finer - fine):
-                self.units[axis] = size
+        is_long = settings.steps >= _FEWEST_STEPS_SEARCHED
+        self.worth_searching = is_long and n <= _MOST_PARAMETERS_SEARCHED
+        # The first call may load or compile something.
+        seconds = min(self._seconds_for_a_call() for _ in range(3))
+        self.slow_to_draw, self.slow_to_advise = seconds > _SLOW_TO_DRAW, seconds > _SLOW_TO_ADVISE
+
+        self.units = np.ones(n)  # the size of each parameter while it is near 0
+        if not gradient or n <= _MOST_UNITS_MEASURED:
+            self.units = np.array([self._unit_of(axis) for axis in range(n)])
+
+    def _seconds_for_a_call(self) -> float:
+        began = perf_counter()
+        self.call(self.start)
+        return perf_counter() - began
+
+    def _unit_of(self, axis: int) -> float:
+        """A small start may mean small units. Then finer differences disagree, beyond rounding."""
+        if not 0 < (size := float(abs(self.start[axis]))) < _SMALL_START:
+            return 1.0
+        usual, fine, finer = (
+            difference(self.loss, self.start, axis, _FOR_SLOPES * each)
+            for each in (1, size, size / 3)
+        )
+        return size if fine and not abs(usual - fine) <= 100 * abs(finer - fine) else 1.0
 
     @property
     def searchable(self) -> bool:
@@ -145,14 +141,14 @@ class Function(Problem):
     def losses(self, points: Vector) -> Vector:
         self.surveyed += len(points)
         losses = np.full(len(points), math.nan)
-        if not (self.slow and len(points) > _MOST_SLOW_POINTS):
+        if self.worth_searching or not self.slow_to_draw or len(points) <= _MOST_SLOW_POINTS:
             finite = np.isfinite(points).all(axis=1)
             losses[finite] = list(map(self.loss, points[finite]))
         return losses
 
     @quiet
     def hessian(self, w: Vector) -> Vector:
-        self.surveyed += 2 * len(w) * self.work // _QUICK_WORK
+        self.surveyed += self._calls_for_a_hessian
         nudge = _FOR_SLOPES if self.given_gradient else _FOR_CURVATURES
         rows = self._differences(self.gradient, w, nudge)
         return (rows + rows.T) / 2

@@ -141,7 +141,7 @@ class Result:
 
     @property
     def _slow(self) -> bool:
-        return isinstance(problem := self._scene.problem, Function) and problem.slow
+        return isinstance(problem := self._scene.problem, Function) and problem.slow_to_draw
 
     def __repr__(self) -> str:
         return safe(self.verdict)

@@ -3,6 +3,7 @@
 import math
 import time
 from fractions import Fraction
+from itertools import count
 
 import numpy as np
 import pytest
@@ -233,3 +234,18 @@ def test_a_function_that_is_too_large_to_search_still_converges(method):
     run = gdtui.descend(f, np.zeros(40), gradient, method=method)
     assert (run.outcome, run.params) == ("converged", pytest.approx(1, 1e-5))
     assert run.steps < {"gd": 2000, "newton": 5, "bfgs": 50}[method]
+
+
+@pytest.mark.parametrize("settings", [{}, {"alpha": 0.11}, {"method": "adam", "steps": 50}])
+@pytest.mark.parametrize("n", [2, 6])
+def test_a_run_does_not_depend_on_how_long_its_function_takes(monkeypatch, n, settings):
+    scales = np.geomspace(1, 10, n)
+    problem = (lambda w: scales @ w**2), np.ones(n), (lambda w: 2 * scales * w)
+    runs = []
+    for seconds in (1e-6, 1):
+        monkeypatch.setattr("gdtui.api.function.perf_counter", count(0, seconds).__next__)
+        runs.append(gdtui.descend(*problem, **settings))
+    quick, slow = runs
+    assert np.array_equal(quick.path, slow.path)
+    assert (quick.alpha, quick.outcome, quick.finding) == (slow.alpha, slow.outcome, slow.finding)
+    assert not slow.remedy
