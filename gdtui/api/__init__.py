@@ -56,10 +56,13 @@ def fit(X: Any, y: Any = None, **settings: Any) -> Result:
     from gdtui.api.tables import table_of
 
     with value_errors():
+        has_pair = isinstance(settings.get("test"), tuple | list)
         if isinstance(X, str | PathLike):
+            if has_pair or not isinstance(y, str | int | None):
+                raise InputError("When X is a name, y must name a column, and test a file.")
             return Result(_setup(str(X), settings | {"y": y}), SceneBuilder())
         table, target = table_of(X, y)
-        test = settings.pop("test") if isinstance(settings.get("test"), tuple | list) else None
+        test = settings.pop("test") if has_pair else None
         setup = _setup(InMemory.of("your table", table), settings | {"y": target})
         if test is not None:
             if len(test) != 2:

@@ -133,6 +133,8 @@ def test_a_million_rows_keep_every_digit():
         (lambda: gdtui.fit([], []), "empty"),
         (lambda: gdtui.fit([[1, 2], [3]], [1, 2]), "differ in length"),
         (lambda: gdtui.fit(X, "price"), "no column 'price'"),
+        (lambda: gdtui.fit("penguins", Y), "y must name a column"),
+        (lambda: gdtui.fit("penguins", test=(X, Y)), "test a file"),
         (lambda: gdtui.fit(X, Y, sheet=1), "--sheet applies to files"),
         (lambda: gdtui.fit(X, Y).predict(X[:, :2]), "2 columns, and the fit was given 3"),
         (lambda: gdtui.fit({"a": X[:, 0]}, Y).predict({"b": [1]}), "no column 'a'"),
