@@ -7,14 +7,13 @@ from gdtui.engine.core.arrays import EPSILON, Vector, quiet
 from gdtui.engine.core.data import Data
 from gdtui.engine.core.models.model import Model
 from gdtui.engine.core.trace import Trace
-from gdtui.engine.core.working import Sum, Working, times_alpha
 from gdtui.engine.numerics.minima.find import minimum
 from gdtui.engine.numerics.problems.build_fit import MAX_CLASSES, data_fit, idle_settings
 from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.numerics.problems.layers import Layer, layers_of
 from gdtui.engine.numerics.problems.problem import Formula, Problem
 from gdtui.engine.numerics.problems.terms import term_count
-from gdtui.engine.numerics.runs.descent import Descent, run
+from gdtui.engine.numerics.runs.descent import Descent, Update, run
 from gdtui.engine.numerics.runs.plan import Plan, plan
 from gdtui.engine.verdict.experiments.held_out import (
     HeldOutPoint,
@@ -40,11 +39,10 @@ __all__ = [
     "Model",
     "Plan",
     "Problem",
-    "Sum",
     "Trace",
+    "Update",
     "Vector",
     "Verdict",
-    "Working",
     "data_fit",
     "held_out_axes",
     "held_out_curve",
@@ -59,5 +57,4 @@ __all__ = [
     "spaced_steps",
     "steps_needed",
     "term_count",
-    "times_alpha",
 ]

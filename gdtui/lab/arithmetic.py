@@ -1,13 +1,14 @@
 """The update that led to this step, with the real numbers in it.
 
-Each method supplies its own sums. At step 0 the result is left open, so nothing is given away.
+At step 0 the result is left open, so nothing is given away.
 """
 
 from dataclasses import replace
 from string import Formatter
 
-from gdtui.engine import Formula, Sum, Working, quiet, times_alpha
+from gdtui.engine import Formula, quiet
 from gdtui.lab.scene import Scene
+from gdtui.lab.workings import Sum, Working, times_alpha, working_of
 from gdtui.text import num
 from gdtui.text.lines import Line, fit, shortened_name, width_of
 from gdtui.text.palette import FAINT, RATE, SLOPE, WEIGHT
@@ -24,7 +25,7 @@ def arithmetic(scene: Scene, width: int, rows: int) -> list[Line]:
     """At most `rows` lines, with as many digits as fit in `width`."""
     run = scene.run
     update = run.descent.update(run.step, max(rows - 1, 1))
-    working = run.plan.method.explain(update)
+    working = working_of(run.plan, update)
     name = max((width - _NUMBERS_WIDTH) * 2 // 3, _USUAL_NAME)
     # In a narrow pane the method's own sum gives way to α × d, so that the result still shows.
     brief = replace(working, amounts=times_alpha(update, update.direction), details=[])

@@ -18,7 +18,6 @@ class Objective(ABC):
     """
 
     names: tuple[str, ...]  # of the parameters
-    symbols: tuple[str, ...]  # the same, written for reading
     rows = 0  # of data
     kinks: Vector | None = None  # each parameter's L1 strength
     quadratic = False
@@ -47,10 +46,6 @@ class Objective(ABC):
     @abstractmethod
     def solution(self) -> Vector:
         """The minimum of a quadratic bowl."""
-
-    def normal_equations(self) -> tuple[Vector, Vector] | None:
-        """XᵀX and Xᵀy, if those give the `solution`."""
-        return None
 
 
 def solve(hessian: Vector, gradient: Vector, w: Vector) -> Vector:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdtui.engine.core.arrays import EPSILON, Vector, quiet
+from gdtui.engine.core.arrays import Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +38,3 @@ class Spectrum:
     @property
     def condition(self) -> float | None:
         return self.steepest / self.gentlest if self.is_bowl else None
-
-
-@quiet
-def spectrum_of(hessian: Vector) -> Spectrum:
-    if not np.isfinite(hessian).all():
-        hessian = np.zeros_like(hessian)
-    values, vectors = np.linalg.eigh(hessian)
-    rounding = 8 * EPSILON * len(values) * (np.abs(vectors) * (np.abs(hessian) @ np.abs(vectors)))
-    kept = np.abs(values) > rounding.sum(axis=0)
-    return Spectrum(values[kept], vectors[:, kept])

@@ -7,7 +7,6 @@ import numpy as np
 from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import BATCHES, Method
-from gdtui.engine.core.working import Sum, Update, Working
 from gdtui.settings.parts import Setting
 from gdtui.settings.readers import positive
 
@@ -41,18 +40,6 @@ class AdaGrad(Method):
     options = BATCHES
     declares: ClassVar[tuple[Setting, ...]] = (EPS,)
     adaptive = True
-
-    def explain(self, update: Update) -> Working:
-        return self.working(update, "s + {G}²", "{old} + {g:factor}²")
-
-    def working(self, update: Update, rule: str, sums: str, **constants: float) -> Working:
-        old, g, s = update.remembered[0], update.gradient, update.memory[0]
-        amount, sums = "{alpha} × {g:factor} / √{s}", f"s{{i:index}} = {sums} = {{s}}"
-        return Working(
-            [Sum(f"s ← {rule},  {{W}} ← {{W}} − {{A}}·{{G}}/√s")],
-            {i: Sum(amount, alpha=update.alpha, g=g[i], s=s[i]) for i in update.axes},
-            [Sum(sums, i=i, old=old[i], g=g[i], s=s[i], **constants) for i in update.axes],
-        )
 
     def suggest(self, distance: float) -> dict[str, float]:
         return {"alpha": 0.8 * distance}

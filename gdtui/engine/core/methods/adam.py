@@ -10,7 +10,6 @@ from gdtui.engine.core.methods.adagrad import EPS
 from gdtui.engine.core.methods.method import BATCHES, Method
 from gdtui.engine.core.methods.momentum import BETA
 from gdtui.engine.core.methods.rmsprop import BETA2
-from gdtui.engine.core.working import Sum, Update, Working
 from gdtui.settings.parts import Setting
 
 
@@ -45,20 +44,5 @@ class Adam(Method):
     remembers = ("m", "s")
     options = BATCHES
     declares: ClassVar[tuple[Setting, ...]] = (BETA, BETA2, EPS)
-    defaults: ClassVar[dict[str, Any]] = {"beta2": 0.999}
+    defaults = {"beta2": 0.999}
     adaptive = True
-
-    def explain(self, update: Update) -> Working:
-        mean, s = update.memory
-        g_hat = corrected(mean, self.settings.beta, update.step)
-        s_hat = corrected(s, self.settings.beta2, update.step)
-        amount = "{alpha} × {g:factor} / √{s}"
-        means = "ḡ{i:index} {mean} → ĝ{i:index} {g},  s{i:index} {s} → ŝ{i:index} {s_hat}"
-        return Working(
-            [Sum("{W} ← {W} − {A}·ĝ/√ŝ,  corrected averages")],
-            {i: Sum(amount, alpha=update.alpha, g=g_hat[i], s=s_hat[i]) for i in update.axes},
-            [
-                Sum(means, i=i, mean=mean[i], g=g_hat[i], s=s[i], s_hat=s_hat[i])
-                for i in update.axes
-            ],
-        )

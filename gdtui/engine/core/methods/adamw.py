@@ -3,7 +3,6 @@
 from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.adam import Adam, adam
-from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 from gdtui.settings.parts import Setting
 from gdtui.settings.readers import not_negative
 
@@ -37,12 +36,6 @@ class AdamW(Adam):
     rule = (*Adam.rule[:-1], "w ← w − α·(M / √S + λw)")
     declares = (*Adam.declares, WEIGHT_DECAY)
     biased_by = ("weight_decay",)
-
-    def explain(self, update: Update) -> Working:
-        rule = Sum("d = ĝ/√ŝ + λ·{W},  {W} ← {W} − {A}·d")
-        return Working(
-            [rule], times_alpha(update, update.direction), super().explain(update).details
-        )
 
     def suggest(self, distance: float) -> dict[str, float]:
         """The decay takes α·λ of each parameter, which must be a small share."""

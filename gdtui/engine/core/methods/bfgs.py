@@ -1,14 +1,12 @@
 """BFGS: w ← w − α·B·g, where B estimates H⁻¹ from how the gradient has changed so far."""
 
 import math
-from typing import Any, ClassVar
 
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import Method
-from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 
 
 def bfgs(k: int, w: Vector, gradient: Vector, memory: Memory) -> tuple[Vector, Memory]:
@@ -31,19 +29,8 @@ class BFGS(Method):
     direction = staticmethod(bfgs)
     rule = ("d = B·g", "w ← w − α·d")
     options = ("line_search",)
-    defaults: ClassVar[dict[str, Any]] = {"line_search": "backtracking"}
+    defaults = {"line_search": "backtracking"}
     full_steps = few_steps = True
 
     def work(self, rows: int) -> int:
         return rows * self.size + 4 * self.size**2
-
-    def explain(self, update: Update) -> Working:
-        g, d = update.gradient, update.direction
-        return Working(
-            [Sum("d = B·{G}, where B ≈ H⁻¹;  {W} ← {W} − {A}·d")],
-            times_alpha(update, d),
-            [
-                Sum("{G}{i:index} {g} gives d{i:index} {d}", i=i, g=g[i], d=d[i])
-                for i in update.axes
-            ],
-        )

@@ -4,12 +4,9 @@ Each direction keeps enough of the last one not to undo its work. With an exact 
 quadratic bowl takes one step for each parameter.
 """
 
-from typing import Any, ClassVar
-
 from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import Method
-from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 
 
 def conjugate_gradient(
@@ -29,14 +26,4 @@ class ConjugateGradient(Method):
     rule = ("β = max(g·(g − p) / (p·p), 0)", "d ← g + βd", "p ← g", "w ← w − α·d")
     remembers = ("d", "p")
     options = ("line_search",)
-    defaults: ClassVar[dict[str, Any]] = {"line_search": "exact"}
-
-    def explain(self, update: Update) -> Working:
-        old, g, new = update.remembered[0], update.gradient, update.memory[0]
-        beta = float((new - g) @ old / (old @ old or 1.0))
-        sums = "d{i:index} = {g} + {beta} × {old:factor} = {new}"
-        return Working(
-            [Sum("d ← {G} + β·d,  {W} ← {W} − {A}·d")],
-            times_alpha(update, new),
-            [Sum(sums, i=i, g=g[i], beta=beta, old=old[i], new=new[i]) for i in update.axes],
-        )
+    defaults = {"line_search": "exact"}

@@ -9,7 +9,6 @@ from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import Method
 from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.core.working import Sum, Update, Working, damped
 
 
 def coordinate_descent(
@@ -39,15 +38,6 @@ class CoordinateDescent(Method):
 
     def work(self, rows: int) -> int:
         return rows
-
-    def explain(self, update: Update) -> Working:
-        i, rate = update.step % self.size, "" if update.alpha == 1 else "{A}·"
-        rule = "only {w} moves, by " + rate + "slope / curvature"
-        g, curvature = update.gradient[i], self.objective.curvature(update.w, i)
-        return Working(
-            [Sum(rule, w=self.objective.symbols[i])],
-            {i: damped(update, "{g:factor} / {h:factor}", g=g, h=curvature)},
-        )
 
     def limit(self, spectrum: Spectrum) -> float:
         return 2.0

@@ -6,7 +6,6 @@ from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import BATCHES, Method
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 
 
 def gradient_descent(k: int, w: Vector, gradient: Vector, memory: Memory) -> tuple[Vector, Memory]:
@@ -22,9 +21,6 @@ class GradientDescent(Method):
     rule = ("w ← w − α·g",)
     options: ClassVar[tuple[str, ...]] = (*BATCHES, "line_search")
     follows_gradient = True
-
-    def explain(self, update: Update) -> Working:
-        return Working([Sum("{W} ← {W} − {A}·{G}")], times_alpha(update, update.gradient, "g"))
 
     def contraction(self, curvatures: Vector, alpha: float) -> Vector:
         return alpha * curvatures

@@ -3,13 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Correction, Memory
 from gdtui.engine.core.methods.method import Method
 from gdtui.engine.core.objective import Objective
-from gdtui.engine.core.working import Sum, Update, Working, equations
 
 
 def least_squares(
@@ -50,13 +47,3 @@ class LeastSquares(Method):
 
     def work(self, rows: int) -> int:
         return rows * self.size**2 + self.size**3
-
-    def explain(self, update: Update) -> Working:
-        objective, details = self.objective, []
-        normal = objective.normal_equations()
-        if self.size <= 2:
-            zero = np.zeros(self.size)
-            matrix, right = normal or (objective.hessian(zero), -objective.evaluate(zero)[1])
-            details = equations(matrix, objective.symbols, right)
-        rule = Sum("solve XᵀX·w = Xᵀy" if normal else "solve {G} = 0")
-        return Working([rule], dict.fromkeys(range(min(2 * len(update.axes), self.size))), details)

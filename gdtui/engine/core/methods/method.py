@@ -14,7 +14,6 @@ from gdtui.engine.core.fitting import shrink
 from gdtui.engine.core.loop import Correction, Direction, Memory
 from gdtui.engine.core.objective import Objective
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 from gdtui.settings import Settings
 from gdtui.settings.parts import METHODS, Part, bound
 
@@ -74,11 +73,6 @@ class Method(Part):
             return None
         title = next(METHODS.title(name) for name in METHODS if METHODS[name] is cls)
         return f"{why.format(method=title)} Gradient descent does not."
-
-    def explain(self, update: Update) -> Working:
-        """The arithmetic of one step."""
-        *before, last = (Sum(line.replace("{", "{{").replace("}", "}}")) for line in self.rule)
-        return Working([last], times_alpha(update, update.direction), before)
 
     def work(self, rows: int) -> int:
         """Multiply-adds for one step as a textbook would take it, not as gdtui does."""

@@ -6,7 +6,6 @@ from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.method import BATCHES, Method
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.core.working import Sum, Update, Working, times_alpha
 from gdtui.settings.parts import Setting
 from gdtui.settings.readers import share
 
@@ -29,18 +28,6 @@ class Momentum(Method):
     rule = ("v ← βv + g", "w ← w − α·v")
     remembers = ("v",)
     options, declares = BATCHES, (BETA,)
-
-    def explain(self, update: Update) -> Working:
-        rule = Sum("v ← β·v + {G},  {W} ← {W} − {A}·v")
-        return Working([rule], times_alpha(update, update.memory[0]), self.velocities(update))
-
-    def velocities(self, update: Update) -> list[Sum]:
-        old, g, new = update.remembered[0], update.gradient, update.memory[0]
-        template = "v{i:index} = {beta} × {old:factor}{g:term} = {new}"
-        return [
-            Sum(template, i=i, beta=self.inertia, old=old[i], g=g[i], new=new[i])
-            for i in update.axes
-        ]
 
     def contraction(self, curvatures: Vector, alpha: float) -> Vector:
         beta, pull = self.inertia, alpha * curvatures

@@ -4,7 +4,6 @@ from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.momentum import Momentum, slowest_root
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.engine.core.working import Sum, Update, Working
 
 
 def nesterov(
@@ -17,18 +16,6 @@ def nesterov(
 class Nesterov(Momentum):
     direction = staticmethod(nesterov)
     rule = ("v ← βv + g", "w ← w − α·(g + βv)")
-
-    def explain(self, update: Update) -> Working:
-        g, v = update.gradient, update.memory[0]
-        template = "{alpha} × ({g} + {beta} × {v:factor})"
-        return Working(
-            [Sum("v ← β·v + {G},  {W} ← {W} − {A}·({G} + β·v)")],
-            {
-                i: Sum(template, alpha=update.alpha, g=g[i], beta=self.inertia, v=v[i])
-                for i in update.axes
-            },
-            self.velocities(update),
-        )
 
     def contraction(self, curvatures: Vector, alpha: float) -> Vector:
         beta, pull = self.inertia, alpha * curvatures

@@ -1,13 +1,10 @@
 """RMSProp: s ← β₂·s + (1 − β₂)·g², then w ← w − α·g / (√s + ε)"""
 
-from typing import Any, ClassVar
-
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.loop import Memory
 from gdtui.engine.core.methods.adagrad import EPS, AdaGrad
-from gdtui.engine.core.working import Update, Working
 from gdtui.settings.parts import Setting
 from gdtui.settings.readers import share
 
@@ -33,12 +30,7 @@ class RMSProp(AdaGrad):
     direction = staticmethod(rmsprop)
     rule = ("s ← β₂s + (1 − β₂)g²", "w ← w − α·g / √s")
     declares = (BETA2, EPS)
-    defaults: ClassVar[dict[str, Any]] = {"beta2": 0.99}
-
-    def explain(self, update: Update) -> Working:
-        rule, sums = "β₂·s + (1−β₂)·{G}²", "{kept} × {old} + {new} × {g:factor}²"
-        beta2 = self.settings.beta2
-        return self.working(update, rule, sums, kept=beta2, new=1 - beta2)
+    defaults = {"beta2": 0.99}
 
     def suggest(self, distance: float) -> dict[str, float]:
         # s shrinks with the gradient, so the steps stay about α long until α itself shrinks.

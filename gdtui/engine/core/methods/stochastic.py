@@ -1,7 +1,5 @@
 """Stochastic descent: gradient descent on one row at a time, unless a batch is given."""
 
-from typing import Any, ClassVar
-
 from gdtui.engine.core.methods.gradient_descent import GradientDescent
 from gdtui.engine.core.methods.method import BATCHES
 from gdtui.engine.core.objective import Objective
@@ -9,7 +7,7 @@ from gdtui.engine.core.objective import Objective
 
 class StochasticDescent(GradientDescent):
     options = BATCHES
-    defaults: ClassVar[dict[str, Any]] = {"batch": 1}
+    defaults = {"batch": 1}
 
     @classmethod
     def refusal(cls, objective: Objective) -> str | None:

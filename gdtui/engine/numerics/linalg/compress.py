@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
-from gdtui.engine.core.arrays import Vector, lengths, quiet, r_factor, row_blocks
+from gdtui.engine.core.arrays import Vector, lengths, quiet
 from gdtui.engine.core.data import Data
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.engine.numerics.problems.terms import Terms
 
 
@@ -58,3 +59,7 @@ def summarise(data: Data, terms: Terms, on_progress: ProgressCallback) -> Summar
     means = typical[1:] + factor[0, 1:] / factor[0, 0]
     centred = factor[1:, 1:]
     return Summary(means, centred, lengths(centred, axis=0) / np.sqrt(rows))
+
+
+def r_factor(matrix: Vector) -> Vector:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))

@@ -6,8 +6,9 @@ A number here is a pair of floats, high + low (Dekker, 1971).
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
-from gdtui.engine.core.arrays import Vector, row_blocks
+from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.data import Data
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.engine.numerics.problems.terms import Terms
 
 Pair = tuple[Vector, Vector]

@@ -1,11 +1,12 @@
-"""Solving Hd = g when H is badly scaled or singular."""
+"""Solving Hd = g, and finding H's curvatures, when H is badly scaled or singular."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gdtui.engine.core.arrays import EPSILON, Mask, Vector, length
+from gdtui.engine.core.arrays import EPSILON, Mask, Vector, length, quiet
+from gdtui.engine.core.spectrum import Spectrum
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,3 +98,13 @@ def _untangle(vectors: Vector, sizes: Vector, noise: float) -> list[int]:
         rest[row, 1:] = 0
         pivots.append(row)
     return pivots + sorted(set(range(len(sizes))) - set(pivots))
+
+
+@quiet
+def spectrum_of(hessian: Vector) -> Spectrum:
+    if not np.isfinite(hessian).all():
+        hessian = np.zeros_like(hessian)
+    values, vectors = np.linalg.eigh(hessian)
+    rounding = 8 * EPSILON * len(values) * (np.abs(vectors) * (np.abs(hessian) @ np.abs(vectors)))
+    kept = np.abs(values) > rounding.sum(axis=0)
+    return Spectrum(values[kept], vectors[:, kept])

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
-from gdtui.engine.core.arrays import Vector, row_blocks
+from gdtui.engine.core.arrays import Vector
 from gdtui.engine.core.line_searches import exact
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.engine.numerics.linalg.interruptible import interruptible
 from gdtui.engine.numerics.linalg.symmetric import Balanced, without
 from gdtui.engine.numerics.minima.columns import columns_of, row_space

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine.core.arrays import Mask, Vector, quiet, row_blocks
+from gdtui.engine.core.arrays import Mask, Vector, quiet
 from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.engine.numerics.linalg.interruptible import interruptible
 from gdtui.engine.numerics.linalg.lasso import lasso_point, tied_directions
 from gdtui.engine.numerics.minima.columns import (

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine.core.arrays import Vector, quiet, row_blocks
+from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.core.data import Data
 from gdtui.engine.core.fitting import Forward, Targets, loss_and_gradient
 from gdtui.engine.core.models.model import Model
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.engine.numerics.linalg.compress import Summary, summarise
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.engine.numerics.problems.scaling import (

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.core.objective import Objective
-from gdtui.engine.core.spectrum import Spectrum, spectrum_of
-from gdtui.engine.numerics.linalg.symmetric import Balanced
+from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.numerics.linalg.symmetric import Balanced, spectrum_of
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.settings import Settings
 
@@ -67,6 +67,10 @@ class Problem(Objective):
         best = self.known_minimum()
         assert best
         return best.point
+
+    def normal_equations(self) -> tuple[Vector, Vector] | None:
+        """XᵀX and Xᵀy, if those give the `solution`."""
+        return None
 
     @property
     def solvable(self) -> bool:

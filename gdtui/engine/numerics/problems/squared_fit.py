@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine.core.arrays import Vector, quiet, r_factor
+from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.core.spectrum import Spectrum
+from gdtui.engine.numerics.linalg.compress import r_factor
 from gdtui.engine.numerics.minima.least_squares import least_squares
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.problems.convex_fit import ConvexFit

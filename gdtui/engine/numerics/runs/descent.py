@@ -1,19 +1,35 @@
 """A run: the iterates, up to the first thing that ends it."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.core.trace import Ending, Trace
-from gdtui.engine.core.working import Update
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.engine.numerics.runs.iterates import AXES_EXPLAINED, Iterates
 from gdtui.engine.numerics.runs.plan import Plan, plan
 from gdtui.engine.numerics.runs.staying import Staying
 from gdtui.engine.numerics.runs.stopping import stopping_rule
 from gdtui.settings import Settings
+
+
+class Update(NamedTuple):
+    """The numbers of the move from `step` to `step + 1`."""
+
+    step: int
+    taken: bool  # if not, whatever would give the result away is left open
+    axes: range  # the parameters that there is room to show
+    w: Vector
+    loss: float
+    gradient: Vector  # on this step's batch, if there are batches
+    alpha: float
+    direction: Vector
+    remembered: Sequence[Vector]  # the method's memory before the step
+    memory: Sequence[Vector]  # and after it
 
 
 def run(
