@@ -111,10 +111,7 @@ class Part:
     """What methods, step sizes, models and losses have in common."""
 
     declares: ClassVar[tuple[Setting, ...]] = ()  # its own settings
-    options: ClassVar[
-        tuple[str, ...]
-    ] = ()  # the shared ones that it uses, of those that not all do
-
+    options: ClassVar[tuple[str, ...]] = ()  # the optional shared settings that it uses
     shapes_problem: ClassVar[bool] = False  # its settings change the loss, and not only the run
 
     def __init_subclass__(cls) -> None:
@@ -127,12 +124,9 @@ class Part:
         return name in cls.options or any(name == own.name for own in cls.declares)
 
 
-def bound(function: Callable[..., Any], *sources: object) -> Callable[..., Any]:
-    """`function`, with each keyword-only argument taken from the first source that has it."""
+def bound(function: Callable[..., Any], settings: object, /, **offered: Any) -> Callable[..., Any]:
+    """`function`, with each keyword-only argument filled in by name: as offered, or as set."""
     code = function.__code__
     names = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
-    values = {
-        name: next(getattr(source, name) for source in sources if hasattr(source, name))
-        for name in names
-    }
+    values = {name: offered[name] if name in offered else getattr(settings, name) for name in names}
     return partial(function, **values) if values else function

@@ -1,9 +1,11 @@
-"""How long a step is: a constant α, or α on a schedule. line_searches.py has the other kind."""
+"""How long a step is: a constant α, or α on a schedule. line_searches.py has the other kind.
+
+A schedule needs only the step number k. `*_` takes the rest of what the loop passes to it.
+"""
 
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
-from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from gdtui.engine.core.loop import Evaluate, Rate
@@ -47,13 +49,13 @@ class StepSize(Part):
     def planned(self) -> Callable[..., float]:
         """The α for the move from each step, as far as it is known in advance."""
         if self.steady or self.searches:
-            return bound(constant, self)
-        schedule, warmup = bound(self.rate, self, self.settings), self.settings.warmup
+            return partial(constant, alpha=self.alpha)
+        schedule, warmup = bound(self.rate, self.settings, alpha=self.alpha), self.settings.warmup
         return partial(warming_up, schedule=schedule, warmup=warmup) if warmup else schedule
 
     def for_loop(self, evaluate: Evaluate) -> Rate:
         if self.searches:
-            return bound(self.rate, SimpleNamespace(evaluate=evaluate), self)
+            return bound(self.rate, self.settings, alpha=self.alpha, evaluate=evaluate)
         return self.planned
 
 

@@ -61,8 +61,8 @@ class Loss(Part):
         """A target that is a number has 0 classes."""
         self.outputs = 1  # scores for each row
         self.of_rows: RowLoss = bound(self.loss_and_slopes, settings)
-        self.curvatures = bound(self.curvature, self, settings)
-        self.hessians = bound(self.hessian, self, settings)
+        self.curvatures = bound(self.curvature, settings, of_rows=self.of_rows)
+        self.hessians = bound(self.hessian, settings, curvatures=self.curvatures)
 
     @staticmethod
     def suits(classes: int) -> bool:

@@ -18,13 +18,14 @@ from gdtui.settings import Settings
 from gdtui.settings.parts import METHODS, Part, bound
 
 BATCHES = ("batch", "grow")
+ASKED_OF_THE_OBJECTIVE = ("hessian", "curvature", "newton_step", "solution")
 
 
 class Method(Part):
     """It holds no state of a run: the loop carries the memory."""
 
     # (k, w, gradient, memory) → (direction, memory). Its keyword-only arguments are filled in by
-    # name, from the settings or else from the objective.
+    # name, from the settings or from ASKED_OF_THE_OBJECTIVE.
     direction: ClassVar["staticmethod[..., tuple[Vector, Memory]]"]
     # (k, memory) → how much of a steady gradient the direction holds. An L1 penalty pulls as hard.
     # Without it, the method refuses an L1 penalty.
@@ -48,7 +49,8 @@ class Method(Part):
     def for_loop(self) -> tuple[Direction, Memory, Correction | None]:
         """Its direction, its first memory, and anything that must be done after each step."""
         zeros = tuple(np.zeros(self.size) for _ in self.remembers)
-        return bound(self.direction, self.settings, self.objective), zeros, self.correction()
+        offered = {name: getattr(self.objective, name) for name in ASKED_OF_THE_OBJECTIVE}
+        return bound(self.direction, self.settings, **offered), zeros, self.correction()
 
     def correction(self) -> Correction | None:
         if self.objective.kinks is None or self.gain is None:

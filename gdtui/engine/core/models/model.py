@@ -79,6 +79,10 @@ class Model(Part):
         self.shapes = list(zip((*self.hidden, self.outputs), inputs, strict=True))
 
     @classmethod
+    def uses(cls, name: str) -> bool:
+        return SquaredError in cls.losses if name == "loss" else super().uses(name)
+
+    @classmethod
     def predicts(cls, classes: int) -> bool:
         """Whether it can predict a target of so many classes. A number has 0."""
         return any(loss.suits(classes) for loss in cls.losses)
@@ -107,7 +111,7 @@ class Model(Part):
         return self.linear and self.outputs == 1
 
     def forward(self) -> Forward:
-        return bound(self.scores_and_backward, self, self.settings)
+        return bound(self.scores_and_backward, self.settings, **vars(self))
 
     def scores_at(self, points: Vector, x: Vector) -> Vector | None:
         """A row of single scores for each of many points, if that can be done all at once."""

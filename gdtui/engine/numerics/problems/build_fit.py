@@ -1,18 +1,17 @@
 """From rows and settings to a fit: choosing the model, and refusing what cannot apply."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
 import numpy as np
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.data import Data
-from gdtui.engine.core.losses.squared import SquaredError
 from gdtui.engine.core.models.model import Model
 from gdtui.engine.numerics.linalg.compress import Summary, summarise
 from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.numerics.problems.terms import Terms, term_count
-from gdtui.settings import MAX_PARAMETERS, Settings, flag, shapes_problem
+from gdtui.settings import DEFINITIONS, MAX_PARAMETERS, SHARED, Settings, flag, shapes_problem
 from gdtui.settings.parts import LOSSES, MODELS, model_named
 
 MAX_CLASSES = 100
@@ -31,8 +30,6 @@ def data_fit(
         raise InputError("There are no rows to fit. Give at least one row of numbers.")
     if settings.cross and settings.degree is None:
         raise InputError("--cross needs --degree, such as --degree 2 for the products of pairs.")
-    if data.labels is None and settings.model and not model_named(settings.model).predicts(0):
-        data = _with_labels(data)
     settings = settings.replaced(model=settings.model or _usual_model(data))
     kind = _model_kind(data, settings)
     columns = term_count(len(data.feature_names), settings, data.groups)
@@ -75,14 +72,6 @@ def refit(old: DataFit, settings: Settings, on_progress: ProgressCallback) -> Da
     return fit
 
 
-def _with_labels(data: Data) -> Data:
-    """A target that already holds the codes 0, 1, 2 … is named by them."""
-    codes, _ = np.unique(data.target, return_counts=True)  # without counts, it imports numpy.ma
-    if not np.isin(codes, np.arange(max(len(codes), 2))).all():
-        return data
-    return replace(data, labels=tuple(map(str, range(max(len(codes), 2)))))
-
-
 def _usual_model(data: Data) -> str:
     classes = len(data.labels or ())
     return next((name for name in MODELS if MODELS[name].predicts(classes)), next(iter(MODELS)))
@@ -111,23 +100,27 @@ def _model_kind(data: Data, settings: Settings) -> type[Model]:
         raise InputError(
             "--loss applies when the target is a number. Classes always use cross-entropy."
         )
-    for name, need in idle_settings(settings).items():
-        if settings.was_given(name):
-            raise InputError(f"{flag(name)} needs {need}. Use that, or leave it out.")
+    for name, need in idle_settings(settings, settings.given()).items():
+        raise InputError(f"{flag(name)} needs {need}. Use that, or leave it out.")
     return kind
 
 
-def idle_settings(settings: Settings) -> dict[str, str]:
-    """Each setting that this model and loss would not use, and what it needs."""
-    first = next(iter(MODELS))
-    model, usual = model_named(settings.model or first), f"another --model, such as {first}"
-    idle = {name: usual for name in Model.options if shapes_problem(name)}
-    idle |= {} if SquaredError in model.losses else {"loss": usual}
-    for word, parts in (("model", MODELS), ("loss", LOSSES)):
-        for name, part in reversed(list(parts.items())):
-            idle |= {own.name: f"--{word} {name}" for own in part.declares}
-    used = (model, LOSSES[settings.loss or next(iter(LOSSES))])
-    return {name: need for name, need in idle.items() if not any(p.uses(name) for p in used)}
+def idle_settings(settings: Settings, names: Iterable[str] = DEFINITIONS) -> dict[str, str]:
+    """Each of these settings that the model and the loss would not use, and what it needs."""
+    model = model_named(settings.model or next(iter(MODELS)))
+    loss = LOSSES[settings.loss or next(iter(LOSSES))]
+    always_used = SHARED.keys() - {"loss", *Model.options}
+    optional = [name for name in names if shapes_problem(name) and name not in always_used]
+    return {
+        name: _needed_by(name) for name in optional if not (model.uses(name) or loss.uses(name))
+    }
+
+
+def _needed_by(name: str) -> str:
+    if name in SHARED:
+        return f"another --model, such as {next(iter(MODELS))}"
+    losses = [f"--loss {each}" for each in LOSSES if LOSSES[each].uses(name)]
+    return (losses or [f"--model {each}" for each in MODELS if MODELS[each].uses(name)])[0]
 
 
 def _check(model: Model, data: Data) -> None:
