@@ -40,6 +40,7 @@ _FIT_SETTINGS = ("model", "loss", "degree", "cross", "intercept", "l1", "l2")
 RATE_SETTINGS = ("alpha", "decay", "schedule", "warmup", "line_search")
 # A method uses only those of these that it lists in its options.
 _SHARED_BY_METHODS = ("batch", "grow", "line_search")
+_ABOUT_STEPS = ("method", "epochs", "l1", *RATE_SETTINGS, *_SHARED_BY_METHODS)
 
 Start = tuple[float, ...] | Literal["random"]
 
@@ -173,7 +174,7 @@ class Settings:
 
     def __init__(self, method: str | None = None, **values: Any) -> None:
         # The default method needs naming only where the model would choose another.
-        model = values.get("model")
+        model, method = values.get("model"), method or Settings.method
         if method != Settings.method or (model and model_named(model).usual_method):
             values["method"] = method
         self._given = {name: value for name, value in values.items() if value not in (None, ())}
@@ -231,15 +232,10 @@ class Settings:
                 raise InputError(
                     f"{flag(name) if prefix == '--' else prefix + typed}: {error}"
                 ) from None
-        changed = self.replaced(**read)
-        return changed._with_models_method() if read.get("model") else changed
-
-    def _with_models_method(self) -> "Settings":
-        """A model may have a usual method, for a run that says nothing about its steps."""
-        about_steps = ("method", "epochs", "l1", *RATE_SETTINGS, *_SHARED_BY_METHODS)
-        if any(map(self.was_given, about_steps)):
-            return self
-        return self.replaced(method=model_named(self.model).usual_method)
+        # A model may have a usual method, for a run that says nothing about its steps.
+        if read.get("model") and all((self._given | read).get(n) is None for n in _ABOUT_STEPS):
+            read["method"] = model_named(read["model"]).usual_method
+        return self.replaced(**read)
 
     def idle(self, others: Iterable[str] = ()) -> dict[str, str]:
         """Each setting that this run would not use, and what it needs.
