@@ -1,13 +1,15 @@
 """The minimum of any smooth convex loss of weighted sums, or proof that it has none."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.fitting import Targets
 from gdtui.engine.core.line_searches import exact
 from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.engine.numerics.linalg.interruptible import interruptible
@@ -19,6 +21,7 @@ from gdtui.engine.numerics.minima.separation import endless_score
 if TYPE_CHECKING:
     from gdtui.engine.numerics.problems.convex_fit import ConvexFit
 
+Result = TypeVar("Result")
 DOING = "Finding the best fit"
 LARGE_HESSIAN = 100_000_000  # multiply-adds
 LAST_STEP = 1e-6  # of a score; the error after a Newton step this short is about its square
@@ -30,61 +33,70 @@ def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
     """Newton's method, with a search along each step that does not simply lower the loss."""
     loss, (x, y), w = fit.model.loss, fit.whole, np.zeros(fit.model.size)
     # The scores are updated, not recomputed, since x·w loses digits when columns are alike.
-    scores = fit.forward(w, x)[0]
-    height = _along(fit, w, w, scores, scores, np.zeros(1))[0]
-    unit = fit.summary.deviations[-1] if loss.of_residuals else 1.0
-    if fit.intercept and endless_score(loss, fit.data.target) is not None:
+    scores = np.zeros((loss.outputs, fit.rows))
+    if fit.intercept and endless_score(loss, fit.distinct_targets) is not None:
         return Minimum("endless", w, 0.0)  # No penalty holds back the intercept of an empty class.
+    # A loss whose slopes are all small may turn within as short a distance, as Huber's does.
+    unit = min(np.abs(_at_zero(fit, loss.of_rows)[1]).max(), 1.0)
+    height = _height(fit, w, scores)
     harmless_steps, can_escape = 0, _can_escape(fit)
     for _ in range(100 + 10 * len(w)):
         newton, solved = fit.newton_direction(w, on_progress, scores)
         step, change = -newton, -fit.forward(newton, x)[0]
         largest = (np.ptp(change, axis=0) if len(change) > 1 else np.abs(change)).max()
-        if largest <= LAST_STEP * min(unit, 1.0) + 1e-13 * np.abs(scores).max():
+        if largest <= LAST_STEP * unit:
             return _at_rest(fit, w + step, scores, on_progress)
+        moved = scores + change
         if can_escape:  # A direction that harms no row lowers the loss for ever.
             least = loss.margins(change, y).min() / largest
-            if least > ROUNDING or loss.margins(scores + change, y).min() > 0:
+            if least > ROUNDING or loss.margins(moved, y).min() > 0:
                 return Minimum("endless", w + step, 0.0, helps_all=True)
             # Rows that one step leaves alone by chance are moved by the next.
             harmless_steps = harmless_steps + 1 if least >= -ROUNDING else 0
             if harmless_steps == 2:
                 return Minimum("endless", w + step, 0.0)
-        along = partial(_along, fit, w, step, scores, change)
-        share, (lower, _) = 1.0, along(np.ones(1))
-        if not (solved and lower <= height + 1e-12 * abs(height) + 1e-15):
-            zero = np.zeros(1)
+        lower = _height(fit, w + step, moved)
+        if not (solved and lower <= height + 1e-12 * abs(height)):
+            along, zero = partial(_along, fit, w, step, scores, change), np.zeros(1)
             share = exact(0, zero, *along(zero), -np.ones(1), evaluate=along)
-            if not share:
-                return _at_rest(fit, w, scores, on_progress)
-            lower, _ = along(np.array([share]))
-        w, scores, height = w + share * step, scores + share * change, lower
+            step, moved = share * step, scores + share * change
+            lower = _height(fit, w + step, moved)
+        if lower >= height and np.abs(moved - scores).max() <= 1e-13 * np.abs(scores).max():
+            return _at_rest(fit, w, scores, on_progress)  # Only rounding is left.
+        w, scores, height = w + step, moved, lower
     return Minimum("unknown", w, height)
+
+
+def _at_zero(fit: "ConvexFit", function: Callable[[Vector, Targets], Result]) -> Result:
+    """What a function of the loss gives for each different target, where every score is 0."""
+    y = fit.distinct_targets
+    return function(np.zeros((fit.model.outputs, len(y))), fit.model.loss.targets(y))
 
 
 def _can_escape(fit: "ConvexFit") -> bool:
     """Whether any row's loss can fall for ever, with no penalty to stop it."""
-    y = fit.data.target
-    ends = (endless_score(fit.model.loss, np.array([end])) for end in (y.min(), y.max()))
-    return not fit.penalties and fit.remember(
-        "can escape", lambda: any(e is not None for e in ends)
-    )
+    ends = fit.distinct_targets[[0, -1], None]
+    return not fit.penalties and any(endless_score(fit.model.loss, y) is not None for y in ends)
+
+
+def _height(fit: "ConvexFit", w: Vector, scores: Vector) -> float:
+    loss, y, blocks = fit.model.loss.of_rows, fit.whole[1], row_blocks(fit.rows, len(scores))
+    total = sum(loss(scores[:, rows], y[rows])[0].sum() for rows in blocks)
+    return float(fit.weight * total + fit.penalty(w))
 
 
 def _along(
     fit: "ConvexFit", w: Vector, step: Vector, scores: Vector, change: Vector, shares: Vector
 ) -> tuple[float, Vector]:
     """The loss at this share of the step, and its slope against the share."""
-    total, slope, share, y = 0.0, np.zeros(1), shares[0], fit.whole[1]
-    for rows in row_blocks(fit.rows, len(scores)):
-        losses, slopes = fit.model.loss.of_rows(scores[:, rows] + share * change[:, rows], y[rows])
-        total, slope = total + losses.sum(), slope + np.einsum("ij,ij", slopes, change[:, rows])
-    w, slope = w + share * step, fit.weight * slope
+    w, scores = w + shares * step, scores + shares * change
+    losses, slopes = fit.model.loss.of_rows(scores, fit.whole[1])
+    slope = fit.weight * np.vdot(slopes, change)
     if fit.ridge is not None:
         slope += fit.ridge * w @ step
     if fit.kinks is not None:
         slope += fit.kinks * np.sign(np.where(w, w, step)) @ step
-    return float(fit.weight * total + fit.penalty(w)), slope
+    return float(fit.weight * losses.sum() + fit.penalty(w)), np.array([slope])
 
 
 def whitened_step(
@@ -99,7 +111,7 @@ def whitened_step(
     if not (size := model.outputs * whitener.shape[1]):
         return np.zeros(len(w)), True
     precision = _hessian_precision(fit, on_progress)
-    alike = not (w.any() or np.ptp(model.loss.curvatures(scores, targets), axis=1).any())
+    alike = not (w.any() or np.ptp(_at_zero(fit, model.loss.curvatures), axis=1).any())
     gradient, hessian = np.zeros(size), np.zeros((size, size))
     for rows in fit.hessian_slices(size, on_progress):
         white, some = (whitener.T @ x[rows].T).T, scores[:, rows]
@@ -119,8 +131,8 @@ def whitened_step(
             slopes = gradient + (w.reshape(model.outputs, -1) @ pull.T).ravel()
             curved = hessian + np.kron(np.eye(model.outputs), pull @ whitener)
         curved = _without_shifts(fit, curved)
-        if fit.ridge is not None:
-            with suppress(np.linalg.LinAlgError):  # No row may give the intercept any curvature.
+        if fit.ridge is not None and hessian.any():  # Only the rows give the intercept a curvature.
+            with suppress(np.linalg.LinAlgError):
                 return np.asarray(np.linalg.solve(curved, slopes), dtype=float), True
         balanced = Balanced.of(curved)
         if balanced is None:
@@ -162,8 +174,9 @@ def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:
 def _at_rest(fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressCallback) -> Minimum:
     """Newton's steps end at a minimum, and also where some rows' losses are lost in rounding."""
     loss, (x, y), whitener = fit.model.loss, fit.whole, columns_of(fit).whitener
-    bends = loss.curvatures(scores, y)
-    if fit.penalties or not whitener.size or bends.min() > FLAT * bends.max():
+    if fit.penalties or not whitener.size:
+        return Minimum("minimum", w, 0.0)
+    if (bends := loss.curvatures(scores, y)).min() > FLAT * bends.max():
         return Minimum("minimum", w, 0.0)
     size = len(scores) * whitener.shape[1]
     hessian = np.zeros((size, size))
@@ -171,8 +184,5 @@ def _at_rest(fit: "ConvexFit", w: Vector, scores: Vector, on_progress: ProgressC
         hessian += loss.hessians(scores[:, rows], y[rows], x[rows] @ whitener)
     values = np.linalg.eigvalsh(_without_shifts(fit, hessian))
     firm = bool(values[0] > FLAT * values[-1])
-    return (
-        Minimum("minimum", w, 0.0, unique=firm)
-        if firm or not _can_escape(fit)
-        else Minimum("endless", w, 0.0)
-    )
+    is_endless = not firm and _can_escape(fit)
+    return Minimum("endless" if is_endless else "minimum", w, 0.0, unique=firm)

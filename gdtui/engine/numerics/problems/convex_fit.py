@@ -58,6 +58,10 @@ class ConvexFit(DataFit):
         return self.model.loss.most_curvature or 1.0
 
     @cached_property
+    def distinct_targets(self) -> Vector:
+        return np.sort(np.unique_counts(self.data.target).values)  # np.unique is slow to import
+
+    @cached_property
     def contrasts(self) -> Vector:
         """Orthonormal columns that span the changes of a row's scores that alter its loss."""
         shifts = self.model.loss.shifts
@@ -148,7 +152,8 @@ class ConvexFit(DataFit):
     @property
     def negligible(self) -> Vector:
         """Parameters this small, in the data's units, have no effect on any prediction."""
-        score = self.summary.deviations[-1] if self.model.loss.of_residuals else 1.0
+        spread = self.summary.deviations[-1] or abs(self.summary.means[-1])
+        score = spread if self.model.loss.of_residuals else 1.0
         sizes = column_sizes(self.original.compressed[0])
         return np.tile(1e-9 * score * np.sqrt(self.rows) / sizes, self.model.outputs)
 
