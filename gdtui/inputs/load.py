@@ -1,7 +1,7 @@
 """From what the user typed to a problem: a built-in's name, a data file, `-` or a formula."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,10 +12,11 @@ import numpy as np
 from gdtui.common.errors import InputError
 from gdtui.common.files import ASSETS
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine import DataFit, Formula, Problem, data_fit
+from gdtui.engine import DataFit, Formula, Problem, data_fit, idle_settings
 from gdtui.inputs.catalogue import PROBLEMS, BuiltInFormula, DataSet
 from gdtui.inputs.sources import InMemory, path_from, refuse_if_mistyped, source_path
 from gdtui.settings import Settings, flag_words, shapes_problem
+from gdtui.settings.parts import PENALTIES
 from gdtui.text import count
 
 if TYPE_CHECKING:
@@ -99,15 +100,15 @@ def reading(path: Path | None) -> Iterator[str]:
         ) from None
 
 
-def _first_given(settings: Settings, names: tuple[str, ...]) -> str | None:
-    given = (
-        flag_words(name, value)[0] for name, value in settings.unusual().items() if name in names
-    )
-    return next(given, None)
+def _first_given(settings: Settings, names: Collection[str]) -> str | None:
+    given = settings.given().items()
+    return next((flag_words(name, value)[0] for name, value in given if name in names), None)
 
 
 def _refuse_data_settings(settings: Settings) -> None:
-    if flag := _first_given(settings, tuple(filter(shapes_problem, settings.given()))):
+    harmless = [name for name in PENALTIES if not getattr(settings, name)]
+    names = [name for name in settings.given() if shapes_problem(name) and name not in harmless]
+    if flag := _first_given(settings, names):
         raise InputError(
             f"{flag} applies to data, and this problem is a formula. Leave it out, "
             "or use a data file or a data set such as penguins."
@@ -131,9 +132,10 @@ def _data_set(
 
     if settings.test is None and (flag := _first_given(settings, _FILE_SETTINGS)):
         raise InputError(f"{flag} applies to your own files, and {name} is built in.")
-    defaults = {key: value for key, value in own.defaults.items() if not settings.was_given(key)}
+    unwanted = {*settings.given(), *idle_settings(settings, own.defaults)}
     if settings.holdout is not None or settings.test is not None:
-        defaults = {key: value for key, value in defaults.items() if key not in ("holdout", "test")}
+        unwanted |= {"holdout", "test"}
+    defaults = {key: value for key, value in own.defaults.items() if key not in unwanted}
     if "test" in defaults:
         base = _SHIPPED
     settings = settings.replaced(**defaults)

@@ -18,6 +18,8 @@ from gdtui.text import num
 
 Values = Callable[[list[Any]], list[Any]]  # of the parameters, and then the columns
 STARTS = 400
+_LABEL = re.compile(r"\s*([^=]+?)\s*:?=(?!=)")
+_ANY_TARGET = re.compile(r"\w\s*(\(.*\))?")  # such as y or f(x), which need not be a column
 
 
 def for_each_row(values: Values, w: Vector, x: Vector) -> Vector:
@@ -90,8 +92,8 @@ class FormulaModel(Model):
     def _refuse_rows_with_no_value(self, x: Vector) -> None:
         given = self.settings.start
         starts = self.starts(0)
-        if isinstance(given, tuple) and len(given) == self.size:
-            starts = np.vstack([given, starts])
+        if isinstance(given, tuple) and len(given) in (1, self.size):
+            starts = np.vstack([np.full(self.size, given), starts])
         for start in starts:
             if not len(x := x[~np.isfinite(self.scores_at(start[None], x)[0])][:1_000]):
                 return
@@ -105,11 +107,12 @@ class FormulaModel(Model):
     @classmethod
     def columns(cls, settings: Settings, headings: Sequence[str]) -> Settings:
         text = settings.model or ""
-        label = re.match(r"\s*([^=]*?)\s*=", text)
         named = tuple(_read(text, headings)[2])
         if settings.x and {name.casefold() for name in settings.x} != {n.casefold() for n in named}:
             raise InputError("A formula names its own columns. Leave out --x.")
-        target = label[1] if label and label[1] in headings else None
+        target = label[1] if (label := _LABEL.match(text)) else None
+        if target and _ANY_TARGET.fullmatch(target) and target not in headings:
+            target = None
         return settings.replaced(x=named, y=settings.y or target)
 
     def scores_at(self, points: Vector, x: Vector) -> Vector:
@@ -149,6 +152,8 @@ def _read(text: str, headings: Sequence[str]) -> tuple[Any, list[Any], dict[str,
     from gdtui.inputs.formula.tokens import plainly, whole_names
 
     spelled = {plainly(heading): heading for heading in headings}
+    if label := _LABEL.match(text):  # It may be any heading, which the parser could not read.
+        text = text[label.end() :].strip()
     tree, variables = read_tree(text, whole_names(plainly(text), spelled))
     columns = {spelled[each.name]: each for each in variables if each.name in spelled}
     # A parameter a may stand beside a column A, so one letter must match exactly if any name does.
