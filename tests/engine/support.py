@@ -26,4 +26,6 @@ def verdict(problem, **given):
 def table(x, y, **options):
     x = np.asarray(x, dtype=float).reshape(len(y), -1)
     names = tuple(f"x{i}" for i in range(x.shape[1]))
-    return data_fit(Data(x, names, np.asarray(y, dtype=float), "y"), Settings().changed(options))
+    labels = ("0", "1") if options.get("model") == "logistic" else None
+    data = Data(x, names, np.asarray(y, dtype=float), "y", labels)
+    return data_fit(data, Settings().changed(options))

@@ -72,7 +72,7 @@ def test_features_of_very_different_sizes(words):
 
 
 @pytest.mark.parametrize("target", ["bill_length_mm", "sex", "species"])
-@pytest.mark.parametrize("model", filter(str.islower, MODELS))
+@pytest.mark.parametrize("model", [name for name in MODELS if name.islower()])
 def test_every_model(model, target):
     words = ["penguins", "--x", 4, "--x", 5, "--y", target, "--model", model, "--steps", 6]
     classes = {"bill_length_mm": 0, "sex": 2, "species": 3}[target]

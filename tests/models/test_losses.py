@@ -11,6 +11,7 @@ from scipy.special import huber
 from sklearn.linear_model import PoissonRegressor, QuantileRegressor
 
 from gdtui.engine import judge
+from gdtui.settings import Settings
 from gdtui.settings.parts import LOSSES, METHODS
 
 
@@ -46,6 +47,21 @@ def test_the_minimum_of_hubers_loss(seed):
 
     assert best.exists and best.loss == approx(loss(best.point))
     assert minimize(loss, best.point, method="Nelder-Mead").fun >= best.loss * (1 - 1e-9)
+
+
+@pytest.mark.parametrize("l2", [0, 1e-6])
+@pytest.mark.parametrize("delta", [1e-9, 1e-6, 1])
+@pytest.mark.parametrize("rows", [3, 8, 30])
+def test_hubers_minimum_with_dependent_columns_and_few_rows_that_curve(rows, delta, l2):
+    data = noisy(0, rows, 1)
+    rows = rows_of(data.features * [1, 2], data.target)
+    fit = fit_of(rows, loss="huber", delta=delta, l2=l2 * delta).standardised
+    assert fit.gradient(fit.known_minimum().point) == approx(0, abs=1e-4 * delta)
+
+
+def test_a_constant_target_is_fitted_under_hubers_loss():
+    fit = fit_of(rows_of(np.arange(24), np.full(24, 7)), loss="huber")
+    assert judge(descend(fit)).outcome == "converged"
 
 
 @pytest.mark.parametrize("typical", [0.3, 20, 1e6])
@@ -124,6 +140,8 @@ def test_a_formula_is_fitted_with_no_other_flags(tmp_path, model, column, names,
         ("--model a+bx --degree 2", "--degree needs"),
         ("--model a+bx --scale", "--scale"),
         ("--model a+bx --x y", "its own columns"),
+        ("--model knd=a+bx", "no column 'knd'"),
+        ("--model a+bx --l1 1 --method newton", "known to be convex"),
         ("--model poisson", "below 0"),
         ("--model poisson --loss huber --y x", "--loss needs"),
         ("--delta 1", "--delta needs --loss huber"),
@@ -148,6 +166,37 @@ def test_every_method_runs_or_says_why_not(tmp_path, flags, method):
     words = ["run", file, *flags.split(), "--method", method]
     status, out, error = gdtui(*words, *(["--steps", 30] if METHODS[method].has_rate else []))
     assert (status == 0 and "R²" in out) or (status == 2 and "needs" in error)
+
+
+@pytest.mark.parametrize(("label", "slope"), [("Body Mass", 2), ("f(x)", 3), ("y", 3)])
+def test_a_formula_may_name_any_column_as_its_target(tmp_path, label, slope):
+    file = table_file(tmp_path, x=[1, 2, 4], **{"body mass": [2, 4, 8], "last": [3, 6, 12]})
+    assert gdtui("run", file, "--model", f"{label} = a x", "--json").json["params"] == [
+        approx(slope)
+    ]
+
+
+def test_a_formula_needs_none_of_a_built_ins_own_settings():
+    line = gdtui("run", "two-weights", "--method", "lstsq", "--json").json
+    typed = gdtui("run", "two-weights", "--model", "a x1 + b x2", "--json").json
+    assert typed["params"] == approx(line["params"], rel=1e-5)
+
+
+def test_a_formula_does_not_stop_at_the_first_corner_of_the_absolute_error():
+    words = ["run", "cars", "--loss", "mae", "--json"]
+    typed = gdtui(*words, "--model", "a + b weight").json
+    assert typed["loss"] == approx(gdtui(*words, "--x", "weight").json["loss"], rel=0.02)
+
+
+def test_a_command_keeps_the_method_when_a_formula_loses_its_rate():
+    settings = Settings().changed({"model": "a x", "alpha": 0.1}).changed({"alpha": None})
+    assert settings.flags() == ["--method", "gd", "--model", "a x"]
+
+
+@pytest.mark.parametrize("flags", ["--hidden 8", "--activation tanh", "--delta 1"])
+def test_a_models_setting_is_refused_without_data_even_at_its_default(flags):
+    status, _, error = gdtui("run", "bowl", *flags.split())
+    assert status == 2 and "applies to data" in error
 
 
 def test_a_power_of_a_column_that_holds_zero(tmp_path):

@@ -69,8 +69,10 @@ class Method(Part):
             why = (
                 "The method ({method}) needs the Hessian, which gdtui does not find for this loss."
             )
-        elif cls.gain is None and objective.kinks is not None:
+        elif objective.kinks is not None and cls.gain is None:
             why = "The method ({method}) needs a smooth loss, and --l1 gives it corners."
+        elif objective.kinks is not None and cls.uses_curvature and not objective.convex:
+            why = "With --l1, the method ({method}) needs a loss that is known to be convex."
         else:
             return None
         title = next(METHODS.title(name) for name in METHODS if METHODS[name] is cls)

@@ -2,14 +2,14 @@
 
 import math
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 
 import numpy as np
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector
-from gdtui.engine.core.line_searches import Backtracking, downhill
+from gdtui.engine.core.line_searches import backtracking, downhill
 from gdtui.engine.core.loop import descend
 from gdtui.engine.core.methods.bfgs import bfgs
 from gdtui.engine.numerics.problems.problem import Problem
@@ -18,6 +18,7 @@ from gdtui.text import count, vector
 
 PROMISING = 12  # starts that get a trial
 TRIAL_STEPS = 150
+_NOWHERE_DEFINED = "No point was found where this loss is defined. Give one with --start."
 
 
 def find_start(
@@ -45,18 +46,31 @@ def _most_promising(space: Problem, starts: Vector, on_progress: ProgressCallbac
     if len(starts) == 1:
         return best
     few, lowest = space.sample(500), math.inf
+    if not space.smooth:  # BFGS can stop at any corner, so the least-squares fit is tried too.
+        squared = few.refit(Settings())
+        starts = np.vstack([starts, _trial(squared, _most_promising(squared, starts, on_progress))])
     heights = np.nan_to_num(few.losses(starts), nan=np.inf, posinf=np.inf)
-    method, search = partial(downhill, method=bfgs), Backtracking(Settings()).for_loop(few.evaluate)
     for tried, index in enumerate([0, *np.argsort(heights)[:PROMISING]]):
         on_progress("Choosing a start", tried / PROMISING)
-        steps = islice(descend(starts[index], few.evaluate, method, search), 1, TRIAL_STEPS)
-        losses = [loss for _, loss, *_ in takewhile(lambda step: step[3], steps)]
-        if heights[index] < np.inf and (end := min([heights[index], *losses])) < lowest:
-            clearly = lowest == math.inf or end < lowest - 1e-4 * abs(lowest)
-            best, lowest = (starts[index], end) if clearly else (best, lowest)
+        end = few.loss(_trial(few, starts[index]))
+        if end + 1e-4 * abs(end) < lowest:
+            best, lowest = starts[index], end
     if lowest == math.inf:
-        raise InputError("No point was found where this loss is defined. Give one with --start.")
+        raise InputError(_NOWHERE_DEFINED)
     return best
+
+
+def _trial(space: Problem, w: Vector) -> Vector:
+    """Where a short run of BFGS ends."""
+    if not math.isfinite(space.loss(w)):
+        return w
+    search = partial(backtracking, evaluate=space.evaluate, alpha=1.0)
+    steps = descend(w, space.evaluate, partial(downhill, method=bfgs), search)
+    for point, _, _, alpha, _ in islice(steps, 1, TRIAL_STEPS):
+        if not alpha:
+            break
+        w = point
+    return w
 
 
 def _origin(problem: Problem, settings: Settings) -> Vector:
@@ -87,4 +101,4 @@ def _random(problem: Problem, seed: int) -> Vector:
                 loss, gradient = problem.evaluate(point)
                 if math.isfinite(loss) and np.isfinite(gradient).all():
                     return point
-    raise InputError("No point was found where this loss is defined. Give one with --start.")
+    raise InputError(_NOWHERE_DEFINED)
