@@ -287,7 +287,8 @@ class DataFit(Problem):
         points = np.asarray(points, dtype=float)
         totals = np.zeros(len(points))
         for x, targets in blocks:
-            for some in row_blocks(len(points), len(x) * self.model.outputs, at_least=8):
+            # A loss makes several arrays as large as the scores, and all must fit in a block.
+            for some in row_blocks(len(points), 4 * len(x) * self.model.outputs, at_least=8):
                 totals[some] += self._totals(points[some], x, targets)
         return totals
 
