@@ -59,6 +59,12 @@ def test_hubers_minimum_with_dependent_columns_and_few_rows_that_curve(rows, del
     assert fit.gradient(fit.known_minimum().point) == approx(0, abs=1e-4 * delta)
 
 
+@pytest.mark.parametrize("penalty", ["--l1", "--l2"])
+def test_newton_has_no_step_where_hubers_loss_is_straight_for_every_row(penalty):
+    words = ["cars", "--loss", "huber", "--method", "newton", penalty, 0.1, "--json"]
+    assert gdtui("run", *words).json["finding"] == "zero-curvature"
+
+
 def test_a_constant_target_is_fitted_under_hubers_loss():
     fit = fit_of(rows_of(np.arange(24), np.full(24, 7)), loss="huber")
     assert judge(descend(fit)).outcome == "converged"

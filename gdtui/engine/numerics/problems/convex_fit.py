@@ -19,11 +19,7 @@ from gdtui.engine.numerics.minima.columns import (
     columns_of,
     level_directions,
 )
-from gdtui.engine.numerics.minima.convex import (
-    DOING,
-    convex_minimum,
-    whitened_step,
-)
+from gdtui.engine.numerics.minima.convex import DOING, convex_minimum, whitened_step
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.problems.data_fit import DataFit
 
@@ -88,10 +84,12 @@ class ConvexFit(DataFit):
         """
 
         def find() -> tuple[Vector, bool]:
-            if self.kinks is not None:
-                return w - self.proximal_point(w, on_progress), True
-            at_w = self.forward(w, self.whole[0])[0] if scores is None else scores
-            return whitened_step(self, w, at_w, on_progress)
+            x, y = self.whole
+            at_w = self.forward(w, x)[0] if scores is None else scores
+            if self.kinks is None:
+                return whitened_step(self, w, at_w, on_progress)
+            curves = bool(self.model.loss.curvatures(at_w, y).any())
+            return w - self.proximal_point(w, on_progress), curves
 
         return self.remember(("newton", w.tobytes()), find)
 
