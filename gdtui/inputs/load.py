@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from gdtui.inputs.tables.encoding import Encoding
     from gdtui.inputs.tables.table import Table
 
-__all__ = ["Loaded", "load", "reading", "source_path"]
-
 _SHIPPED = ASSETS / "data"
 _FILE_SETTINGS = ("encoding", "header", "sheet")
 _PROGRAMS = (".py", ".ipynb")

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from gdtui.common.errors import InputError
-from gdtui.inputs.load import load, source_path
+from gdtui.inputs.load import load
+from gdtui.inputs.sources import source_path
 from gdtui.inputs.tables import table, table_cache
 from gdtui.settings import Settings
 

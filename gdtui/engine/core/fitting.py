@@ -26,7 +26,7 @@ def loss_and_gradient(
 ) -> tuple[float, Vector]:
     """`weight` times the sum of the rows' losses, plus the penalties; and its gradient."""
     total, gradient = 0.0, None
-    for x, y in blocks:
+    for x, y in blocks:  # A long table comes in blocks of rows, which is quicker.
         scores, backward = model(w, x)
         losses, slopes = loss(scores, y)
         total += float(np.add.reduce(losses, axis=None))
