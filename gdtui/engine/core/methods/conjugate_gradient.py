@@ -23,7 +23,7 @@ def conjugate_gradient(
 
 class ConjugateGradient(Method):
     direction = staticmethod(conjugate_gradient)
-    rule = ("β = max(g·(g − p) / (p·p), 0)", "d ← g + βd", "p ← g", "w ← w − α·d")
+    rule = ("β = max(g·(g − p) / (p·p), 0)", "p ← g", "d ← g + βd,  w ← w − α·d")
     remembers = ("d", "p")
     options = ("line_search",)
     defaults = {"line_search": "exact"}
