@@ -228,3 +228,16 @@ def test_a_column_of_ones_is_kept_when_there_is_no_intercept(tmp_path):
     file = table_file(tmp_path, one=[1] * 4, x=[1, 2, 3, 5], y=[5, 7, 9, 13])
     result = gdtui("run", file, "--no-intercept", "--method", "lstsq", "--json").json
     assert result["params"] == approx([3, 2]) and "Left out" not in str(result["notes"])
+
+
+@pytest.mark.parametrize("names", [("Temp", "TEMP"), ("x1", "x01"), ("__debug__", "np")])
+def test_columns_with_like_or_odd_names_stay_apart(tmp_path, names):
+    first, second = np.arange(1.0, 9), np.arange(8.0) ** 2 % 5
+    file = table_file(
+        tmp_path, **dict(zip(names, (first, second), strict=True)), y=2 * first - second
+    )
+    words = ["run", file, "--model", "a*{} + b*{}".format(*names)]
+    script = {"print": lambda *_: None}
+    exec(gdtui(*words, "--code").out, script)
+    assert gdtui(*words, "--json").json["params"] == approx([2, -1], rel=1e-5)
+    assert script["params"] == approx([2, -1], rel=1e-5)

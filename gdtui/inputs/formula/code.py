@@ -25,7 +25,9 @@ from gdtui.text.safe import GREEK
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LONGEST = 70  # a longer part gets a line of its own
 _OPERATIONS = dict(inspect.getmembers(operations, inspect.isfunction))
-_TAKEN = re.compile("|".join([*keyword.kwlist, *_OPERATIONS, r"np|abs|float|(part|variable)\d+"]))
+_TAKEN = re.compile(
+    "|".join([*keyword.kwlist, *_OPERATIONS, r"np|abs|float|(part|variable)\d+|__\w+"])
+)
 
 _GUARDS = '''\
 def without_overflow(function):

@@ -97,7 +97,8 @@ class Scanner:
         """Each of `names` is one variable, however it is spelled."""
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         self._names = re.compile(rf"({longest_first})(?!\w|\.[a-z])") if names else None
-        self.variables: dict[tuple[str, bool, int], Node] = {}
+        self._whole = names
+        self.variables: dict[tuple[str, bool, int, str], Node] = {}
 
     def tokens(self, text: str, at: int = 0) -> Iterator[Token]:
         while at < len(text):
@@ -144,7 +145,8 @@ class Scanner:
         return Token("operand", at, name + after[:used], self._variable(spelled)), used
 
     def _variable(self, name: str) -> Node:
-        return self.variables.setdefault(natural_order(name), node("variable", name=name))
+        key = (*natural_order(name), name if name in self._whole else "")
+        return self.variables.setdefault(key, node("variable", name=name))
 
 
 def whole_names(text: str, columns: Collection[str]) -> list[str]:
