@@ -241,3 +241,14 @@ def test_columns_with_like_or_odd_names_stay_apart(tmp_path, names):
     exec(gdtui(*words, "--code").out, script)
     assert gdtui(*words, "--json").json["params"] == approx([2, -1], rel=1e-5)
     assert script["params"] == approx([2, -1], rel=1e-5)
+
+
+@pytest.mark.parametrize("method", ["gd", "momentum"])
+@pytest.mark.parametrize("factor", [1e3, 1e5])
+def test_hubers_loss_on_a_target_far_larger_than_delta(factor, method):
+    data = noisy(0)
+    theirs = QuantileRegressor(alpha=0).fit(data.features, data.target).predict(data.features)
+    descent = descend(
+        fit_of(rows_of(data.features, data.target * factor), loss="huber"), method=method
+    )
+    assert descent.losses[-1] == approx(factor * np.abs(theirs - data.target).mean(), rel=1e-3)

@@ -48,6 +48,9 @@ def choose_settings(
         return chosen | {"schedule": "exponential", "decay": FADING_NOISE}
     if not space.has_hessian:
         return chosen
+    follows_slope = not (method.adaptive or method.full_steps)
+    if follows_slope and (far := _long_strides(space, start, alpha, on_progress)):
+        return far
     decay = method.suggest(1.0).get("decay")
     # The noise of batches must fade, or the run can never stay at the minimum.
     if batch and batch < space.rows and not given.was_given("grow"):
@@ -55,6 +58,27 @@ def choose_settings(
             return chosen | {"grow": steps_at_each_batch(space)}
         decay = decay or decay_for_noise(space, given, alpha, start, on_progress)
     return chosen | ({"schedule": "exponential", "decay": decay} if decay else {})
+
+
+def _long_strides(
+    space: Problem, start: Vector, alpha: float, on_progress: ProgressCallback
+) -> dict[str, object]:
+    """Where the slope is bounded, as Huber's is, the α that suits the minimum may never get there.
+
+    Then α begins large, and decays to that value over half of the steps.
+    """
+    if space.steepest_spectrum(on_progress) or not (best := space.known_minimum(on_progress)):
+        return {}
+    way, slope = best.point - start, length(space.gradient(start))
+    steps = length(way) / (alpha * slope or math.inf)
+    if not (best.exists and steps > Settings.steps / 4):
+        return {}
+    # Long steps are safe only if the slope is no steeper far beyond the minimum.
+    if not length(space.gradient(best.point + 10 * way)) < 3 * slope:
+        return {}
+    first = round_down(alpha * steps / 10)
+    decay = round_down(math.log(first / alpha) / (Settings.steps / 2))
+    return {"alpha": first, "schedule": "exponential", "decay": decay}
 
 
 def steps_at_each_batch(space: Problem) -> int:
