@@ -116,9 +116,8 @@ class Case:
             return False
         # Adam rests with a twitch now and then. A run that is lower than the point is leaving it.
         way = min(norm(level - self.path.start) + 1e-9, 1)
-        lately, away = (
-            norm(each - level, axis=1) / way for each in (self.around(self.span), later)
-        )
+        recent = self.points[-min(self.span, self.step // 4 + 1) :]
+        lately, away = (norm(each - level, axis=1) / way for each in (recent, later))
         leaves = self.later_losses[-1] < self.problem.loss(level) - 1e-9
         stays = np.median(away) <= 1e-4 and away.max() <= 0.1 and not leaves
         return stays and np.median(lately) <= 5e-3

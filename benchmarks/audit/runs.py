@@ -1,15 +1,11 @@
 """All that the audit takes from gdtui: a run's points, and what is said about them."""
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ignore_progress
 from gdtui.engine import Descent, held_out_axes, held_out_curve, judge, plan, run
-from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.sentences import CAUSES
-from gdtui.engine.verdict.wording import cause_in_words
 from gdtui.export.result import result
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.setup import END, Setup
@@ -36,16 +32,6 @@ def verdicts(words, pauses=()):
         if scene.run.finished:
             result(scene)  # `run --json` must not crash either.
             return
-
-
-def sentence_code(verdict):
-    """One finding can have several sentences. This is the code of the one that was used."""
-    for code in (verdict.finding, *CAUSES):
-        finding = Finding(verdict.outcome, code)
-        with suppress(LookupError, StopIteration):  # It quotes facts that this verdict lacks.
-            if verdict.text.startswith(". ".join(cause_in_words(finding, verdict.facts))):
-                return code
-    return verdict.finding
 
 
 class Path:

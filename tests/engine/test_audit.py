@@ -55,7 +55,7 @@ def statuses(name, start, flags, **forged):
     [(path, verdict)] = runs.verdicts([*problem.words, *flags.split()])
     forged["facts"] = {**verdict.facts, **forged.get("facts", {})}
     forged["remarks"] = ("forecast",) if "steps_to_go" in forged else ()
-    case = Case(problem, path, replace(verdict, detail="", **forged))
+    case = Case(problem, path, replace(verdict, **forged))
     return {claim.code: claim.status for claim in claims_of(case)}
 
 
@@ -71,7 +71,7 @@ def statuses(name, start, flags, **forged):
     ],
 )
 def test_a_false_finding_is_caught(name, start, flags, finding):
-    assert statuses(name, start, flags, finding=finding)[finding] == "false"
+    assert statuses(name, start, flags, wording=finding)[finding] == "false"
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_false_finding_is_caught(name, start, flags, finding):
     ],
 )
 def test_settled_means_that_it_has_stopped_there(name, start, flags, status):
-    found = statuses(name, start, flags, finding="saddle", facts={"there": (0, 0)})
+    found = statuses(name, start, flags, wording="saddle", facts={"there": (0, 0)})
     assert found["saddle"] == status
 
 
@@ -101,7 +101,7 @@ def test_advice_must_work_and_keep_a_method_that_would():
 
 
 def test_a_code_with_no_check_is_not_passed():
-    assert statuses("Booth", (0, 0), "--steps 3", finding="new")["new"] == "unchecked"
+    assert statuses("Booth", (0, 0), "--steps 3", wording="new")["new"] == "unchecked"
 
 
 def test_a_crash_is_counted(monkeypatch):

@@ -25,7 +25,6 @@ from benchmarks.audit.claims.checks import (
     Untrue,
 )
 from benchmarks.audit.problems.surface import Undecided
-from benchmarks.audit.runs import sentence_code
 
 
 class Claim(NamedTuple):
@@ -37,11 +36,10 @@ class Claim(NamedTuple):
 
 def claims_of(case):
     verdict = case.verdict
-    cause = sentence_code(verdict)
     made = [
         ("outcome", verdict.outcome, OUTCOMES.get(verdict.outcome)),
         ("headline", verdict.headline, HEADLINES.get(verdict.headline)),
-        ("finding", cause, CAUSES.get(cause)),
+        ("finding", verdict.wording, CAUSES.get(verdict.wording)),
         *(("remark", code, REMARKS.get(code)) for code in verdict.remarks),
     ]
     if verdict.fix:

@@ -55,8 +55,11 @@ def keeps_the_method(case):
         _succeeds(case, then)
     except (InputError, Untrue):
         return
-    as_good = "reaches" not in case.verdict.remarks or then.loss <= case.facts["result"]
-    require(not as_good, f"the learner's method works with gdtui's own rate, in {then.step} steps")
+    if "reaches" in case.verdict.remarks:
+        overfits = hasattr(case.problem, "test") and _held_out_loss(then) > _held_out_loss(case)
+        if overfits or then.loss > case.facts["result"]:
+            return
+    raise Untrue(f"the learner's method works with gdtui's own rate, in {then.step} steps")
 
 
 def names_real_flags(case):

@@ -19,6 +19,7 @@ from gdtui.engine.verdict.observations import SLIGHT, Observations, above, got_l
 # Another minimum may be beside the run if Newton's step is shorter than these shares of:
 BESIDE_DISTANCE = 0.2  # the distance to the minimum that it set out for
 BESIDE_SIZE = 0.03  # the size of the parameters and of the way so far
+NEAR_THE_LIMIT = 0.9
 
 
 class Evidence(Observations):
@@ -67,11 +68,13 @@ class Evidence(Observations):
 
     @cached_property
     def minimum(self) -> Minimum:
-        if not self.final and self.space.searchable:
-            first = self.downhill(self.plan.start)
-            if first.exists and first.unique and self._still_bound_for(first):
-                return first
+        if not self.final and self.space.searchable and self._still_bound_for(self.first_minimum):
+            return self.first_minimum
         return self.downhill(self.w)
+
+    @cached_property
+    def first_minimum(self) -> Minimum:
+        return self.downhill(self.plan.start)
 
     def downhill(self, point: Vector) -> Minimum:
         return downhill(self.space, point, self.on_progress)
@@ -79,7 +82,8 @@ class Evidence(Observations):
     def _still_bound_for(self, first: Minimum) -> bool:
         """Nearer than it began, and plainly beside no other minimum. It saves a search a step."""
         distance, start = length(self.w - first.point), self.plan.start
-        if distance > length(start - first.point) or self.loss < first.loss:
+        nearer = distance <= length(start - first.point) and self.loss >= first.loss
+        if not (first.exists and first.unique and nearer):
             return False
         reach, size = length(newton_way(self.space, self.w)), length(self.w)
         return reach > min(
@@ -118,6 +122,12 @@ class Evidence(Observations):
     @cached_property
     def good_rate(self) -> float:
         return good_rate(self.space, self.settings, self.plan.start, self.on_progress)
+
+    @property
+    def near_the_limit(self) -> bool:
+        """Or above it."""
+        limit = self.limit if self.plan.step_size.steady else None
+        return bool(limit and self.alpha > max(NEAR_THE_LIMIT * limit, self.good_rate))
 
     # What the run does if it is carried on
 

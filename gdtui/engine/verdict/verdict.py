@@ -31,6 +31,7 @@ class Verdict:
     overfit: bool | None = None
     # What its sentences may quote, by the names in sentences.py. Points are in the data's units.
     facts: Mapping[str, object] = field(default_factory=dict)
+    wording: str = ""  # the code of its first sentence; one finding may have several
     remarks: tuple[str, ...] = ()  # the codes of its further sentences
 
     @property
@@ -131,5 +132,6 @@ def _in_words(finding: Finding, seen: Observations, **more: object) -> Verdict:
         *words,
         final=seen.final,
         facts=facts,
+        wording=finding.wording or finding.code,
         remarks=finding.remarks,
     )

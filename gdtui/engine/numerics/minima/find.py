@@ -7,6 +7,7 @@ import numpy as np
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, length, quiet
 from gdtui.engine.numerics.faults import guarded
+from gdtui.engine.numerics.minima.ellipsoid import among_corners
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.minima.probe import scatter
 from gdtui.engine.numerics.minima.search import search
@@ -22,7 +23,8 @@ def downhill(
 
     def searched(watch: ProgressCallback) -> Minimum:
         key = ("minimum", near.tobytes())
-        return space.remember(key, lambda: search(space, near.copy(), watch))
+        find = among_corners if space.convex and not space.smooth else search
+        return space.remember(key, lambda: find(space, near.copy(), watch))
 
     found = guarded(space, searched, on_progress) if space.searchable else None
     return found or Minimum("unknown", near, -np.inf)
@@ -43,7 +45,7 @@ def elsewhere(problem: Problem, near: Vector, on_progress: ProgressCallback) -> 
 
     def look() -> list[Minimum]:
         found = []
-        for reach in (1, 3, 12):
+        for reach in (1,) if problem.rows else (1, 3, 12):
             points = near + scatter(128, len(near)) * reach * max(length(near), 1.0)
             losses = np.nan_to_num(problem.losses(points), nan=np.inf, posinf=np.inf)
             # High ground too: beside a pole, all the lowest places may fall for ever.
@@ -54,7 +56,8 @@ def elsewhere(problem: Problem, near: Vector, on_progress: ProgressCallback) -> 
         found = [end for end in found if not end.exists or length(end.point) < nearby]
         return sorted(found, key=lambda found: found.loss)
 
-    return problem.remember(("elsewhere", near.tobytes()), look) if problem.searchable else []
+    has_others = problem.searchable and not problem.convex
+    return problem.remember(("elsewhere", near.tobytes()), look) if has_others else []
 
 
 def rival(problem: Problem, minimum: Minimum, on_progress: ProgressCallback) -> Minimum | None:

@@ -47,8 +47,16 @@ class Rays:
     rungs: Vector  # how many rungs each direction went before it rose; len(RUNGS) if never
 
     @classmethod
-    def cast(cls, problem: Problem, w: Vector, loss: float, noise: float, ways: Vector) -> "Rays":
-        points = w + RUNGS[:, None] * ways[:, None, :]
+    def cast(
+        cls,
+        problem: Problem,
+        w: Vector,
+        loss: float,
+        noise: float,
+        ways: Vector,
+        ladder: Vector = RUNGS,
+    ) -> "Rays":
+        points = w + ladder[:, None] * ways[:, None, :]
         losses = problem.losses(points.reshape(-1, len(w))).reshape(len(ways), -1)
         floor = np.minimum.accumulate(np.minimum(losses, loss), axis=1)
         open_so_far = np.logical_and.accumulate(losses <= floor + noise, axis=1)
@@ -122,7 +130,10 @@ def classify(problem: Problem, w: Vector, loss: float, ways: Vector, rays: Rays)
     for way, rung in zip(ways[lopsided], opposite[lopsided], strict=True):
         if not _meets_a_wall(problem, w, loss, -way * RUNGS[int(rung)]):
             return "endless"
-    return "plateau" if never_rises.any() and raises(problem, w, "under") else "minimum"
+    # Along an axis, a slope that is too slight to change the loss has faded, and is not 0.
+    axes = ways[never_rises & (np.count_nonzero(ways, axis=1) == 1)]
+    faded = any(problem.gradient(w + 1e-3 * way) @ way for way in axes)
+    return "plateau" if faded or (never_rises.any() and raises(problem, w, "under")) else "minimum"
 
 
 def _fades_into_rounding(problem: Problem, w: Vector, loss: float, ways: Vector) -> bool:

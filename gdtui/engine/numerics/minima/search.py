@@ -24,6 +24,7 @@ from gdtui.engine.numerics.problems.problem import Problem
 
 FAR_AWAY = 1e100
 MOST_REMEMBERED = 16
+FEW_RUNGS = 2.0 ** np.arange(-8, 4)
 
 
 def search(
@@ -45,8 +46,14 @@ def search(
         for axis, value in enumerate(w.tolist()):
             if 0 < abs(value) <= 1e-6 * length(start) and (hole := hole_at_zero(problem, w, axis)):
                 return Minimum(hole, w, loss if hole == "edge" else -math.inf)
+        way = newton_way(problem, w)[None]
+        if problem.rows:  # Each loss is costly, and a few rungs are usually enough.
+            rays = Rays.cast(problem, w, loss, 1e-9 * abs(loss), way, FEW_RUNGS)
+            if rays.loss < loss and rays.rungs[0] < len(FEW_RUNGS):
+                w, loss = rays.lowest, rays.loss
+                continue
         noise = loss_noise(problem, w, loss)
-        rays = Rays.cast(problem, w, loss, noise, newton_way(problem, w)[None])
+        rays = Rays.cast(problem, w, loss, noise, way)
         # Short moves that go on and on may be a zigzag across a crease, which _examine follows.
         zigzag = move > 16 and move % 8 == 0 and length(rays.lowest - w) < 1e-3 * size
         if rays.loss < loss and not zigzag:
@@ -162,7 +169,7 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Minimum:
         slack = noise + loss_noise(problem, point, there)
         if there < loss - slack:
             return Minimum("unknown", point, there)
-        walls = problem.losses(w + length(point - w) * np.eye(len(w))).max() - loss
+        walls = problem.losses(w + length(point - w) * np.eye(len(w))).min() - loss
         unique = unique and not there <= loss + slack + 1e-20 * walls
     kind = classify(problem, w, loss, ways, rays)
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0

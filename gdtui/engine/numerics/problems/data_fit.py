@@ -28,6 +28,7 @@ from gdtui.settings.parts import PENALTIES
 
 MAX_FEATURE_VALUES = 100_000_000
 MOST_SEARCHED = 30_000  # multiply-adds for one gradient; a search takes thousands
+MOST_AMONG_CORNERS = 10  # parameters; that search takes about 100 gradients for each pair
 
 
 class DataFit(Problem):
@@ -76,7 +77,9 @@ class DataFit(Problem):
 
     @property
     def searchable(self) -> bool:
-        return super().searchable and self.kinks is None and self.work <= MOST_SEARCHED
+        few_corners = self.convex and not self.smooth and len(self.names) <= MOST_AMONG_CORNERS
+        small = self.kinks is None and self.work <= MOST_SEARCHED
+        return small and (super().searchable or few_corners)
 
     @property
     def original(self) -> Self:

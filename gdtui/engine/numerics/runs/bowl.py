@@ -29,9 +29,9 @@ def is_curved(space: Problem, minimum: Minimum, start: Vector) -> bool:
     beside = space.spectrum_at(minimum.point + offset)
     if length(space.gradient(minimum.point + offset)) > 10 * beside.steepest * length(offset):
         return False
-    if not minimum.unique:
-        return there.steepest > 0.1 * beside.steepest
-    return len(there.curvatures) == len(start) and there.gentlest > 0.1 * beside.gentlest
+    whole = len(there.curvatures) == len(start) and there.gentlest > 0.1 * beside.gentlest
+    alike = 0.1 * beside.steepest < there.steepest < 10 * beside.steepest
+    return alike and (whole or not minimum.unique)
 
 
 def shares_left(contraction: Vector, counts: Vector) -> Vector:

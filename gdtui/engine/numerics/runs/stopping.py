@@ -19,6 +19,7 @@ StoppingRule = Callable[[int, int, ProgressCallback], int | None]
 
 FADED = 1e-12  # of the first slope
 SEEMS_CLOSE = 1e-4  # the distance that remains, as a share of the size of the parameters
+LOOK_AGAIN, AFTER_A_FAILURE = 9 / 8, 3  # times the steps so far; a search that fails is a long one
 
 
 def stopping_rule(name: str, staying: Staying) -> StoppingRule:
@@ -94,8 +95,8 @@ class AutoRule:
                 return min(found)
             if due is None:
                 return None
-            self._aim(points[look])
-            self._next_look, begin = (first + look) * 9 // 8 + 1, look
+            spacing = LOOK_AGAIN if self._aim(points[look]).kind != "unknown" else AFTER_A_FAILURE
+            self._next_look, begin = int((first + look) * spacing) + 1, look
 
     def _arrival(self, first: int, end: int, on_progress: ProgressCallback) -> int | None:
         """The first of these steps that is at the goal and stays there."""
@@ -121,16 +122,17 @@ class AutoRule:
         self._goal = self.plan.goal(below) if below.exists else None
         return bool(self._goal and self._goal.reached(w))
 
-    def _aim(self, w: Vector) -> None:
+    def _aim(self, w: Vector) -> Minimum:
         """Aim at the minimum downhill, or at a nearer level point that the run cannot leave."""
         plan = self.plan
         below, near = downhill(plan.space, w), LOOSE * length(w - plan.start)
         self._goal = plan.goal(below) if below.exists else None
         if plan.method.inertia or (below.exists and length(below.point - w) <= near):
-            return
+            return below
         level = level_point(plan.space, w, near)
         if level is not None and (plan.seeks_level_ground or self._held(w)):
             self._goal = plan.goal(Minimum("unknown", level, plan.space.loss(level)))
+        return below
 
     def _held(self, w: Vector) -> bool:
         """Whether the slope has no part at all along the directions that curve downwards."""

@@ -32,6 +32,7 @@ FEWEST_ADVISED = 100  # steps: a limit cut to fit exactly would read as part of 
 QUICKER = 1.5  # times, for a change to be worth more than carrying on
 EXACT_MARGIN, ROUGH_MARGIN = 1.1, 2  # times the steps that were forecast
 TRIAL_STEPS = 2_000  # enough to see whether a remedy lowers the loss
+SETTLING_STEPS = 3_000  # enough for a decay to end a bounce
 CLEARLY_LOWER = 0.4  # by this share of the loss that remains
 SURELY_LOWER = 0.1  # on a convex loss, where no run ends lower by luck
 LONGER: Fix = {"steps": TRIAL_STEPS, "epochs": None}
@@ -63,16 +64,17 @@ def advise(seen: Evidence, finding: Finding) -> Advice:
 
 
 def _rounds(seen: Evidence) -> Iterator[Round]:
-    """A method that the learner chose is left only once nothing within it has worked."""
+    """The method is left only once the run has ended, and nothing within it has worked."""
     chosen = seen.plan.settings.was_given("method")
     yield Round(True, False, PATIENCE)
     if seen.final and seen.knows_minima:
         yield Round(True, True, LAST_RESORT if chosen else PATIENCE)
-    if seen.final or not chosen:
-        yield Round(False, seen.final, PATIENCE)
-        if seen.knows_minima:
-            yield Round(True, seen.final, LAST_RESORT)
-            yield Round(False, seen.final, LAST_RESORT)
+    if seen.final:
+        yield Round(False, True, PATIENCE)
+    if seen.knows_minima:
+        yield Round(True, seen.final, LAST_RESORT)
+    if seen.final and seen.knows_minima:
+        yield Round(False, True, LAST_RESORT)
 
 
 def _first_that_works(seen: Evidence, finding: Finding) -> Advice:
@@ -122,22 +124,25 @@ def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> 
 
 
 def _outlook(seen: Evidence, descent: Descent, patient: bool) -> Outlook:
-    taken = max(trial_length(descent.plan, patient), seen.step if descent is seen.descent else 0)
+    plan, taken = descent.plan, trial_length(descent.plan, patient)
+    if descent is seen.descent:
+        taken = max(taken, seen.step)
+    elif not plan.uses_batches:  # Only noise takes longer than this to fade.
+        taken = min(taken, SETTLING_STEPS)
 
     def find() -> Outlook:
         steps = total_steps(descent, taken, seen.on_progress, patient=False)
-        own_rate = descent.plan.settings.alpha is None and not descent.plan.method.few_steps
-        if steps is None and patient and own_rate:
-            # gdtui's own rate is the likeliest to work, so it is tried even with no forecast.
-            longer = max(taken, affordable(descent.plan, TRIAL_STEPS))
-            steps = arrival(descent, longer, seen.on_progress)
+        margin = EXACT_MARGIN if plan.space.quadratic else ROUGH_MARGIN
+        in_doubt = steps is None or 1 / margin < steps / PATIENCE < margin
+        if in_doubt and patient and plan.settings.alpha is None and not plan.method.few_steps:
+            # gdtui's own rate is the likeliest to work, so it is given all the steps of a run.
+            steps = arrival(descent, affordable(plan, PATIENCE), seen.on_progress) or steps
         if steps is None:
             return Outlook()
-        margin = EXACT_MARGIN if descent.plan.space.quadratic else ROUGH_MARGIN
         enough = steps if descent.onward.done else margin * steps
         return Outlook(steps, enough, float(descent.onward.losses[-1]))
 
-    return seen.plan.problem.remember(("outlook", descent.plan, taken, patient), find)
+    return plan.problem.remember(("outlook", plan, taken, patient), find)
 
 
 def _with_steps(seen: Evidence, fix: Fix, trial: Descent, needed: float) -> Fix:

@@ -19,7 +19,6 @@ from gdtui.engine.verdict.advice.switching import CHOSEN_RATE, FINISHERS, STEADY
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Fix
 
-NEAR_THE_LIMIT = 0.9
 CAUTION = 3  # a rate that passed its short trial may fail later, so one this much lower is next
 DECAYS = (0.05, 0.005)
 SPARE_WAY = 6  # shrinking steps must add up to this many times the way to the minimum
@@ -63,7 +62,7 @@ def _last_resorts(seen: Evidence) -> Iterator[Fix]:
 
 def _shrinking_steps(seen: Evidence) -> Iterator[Fix]:
     """Only these settle into a corner, such as that of |x|, or end an adaptive method's bounce."""
-    minimum, start = seen.downhill(seen.plan.start), seen.plan.start
+    minimum, start = seen.first_minimum, seen.plan.start
     way = length(minimum.nearest(start) - start)
     if not (minimum.exists and way):
         return
@@ -72,7 +71,8 @@ def _shrinking_steps(seen: Evidence) -> Iterator[Fix]:
         shrinking: Fix = {"line_search": None, "schedule": "exponential", "decay": decay}
         stride = SPARE_WAY * decay * way
         own = stride if seen.method.adaptive else stride * (1 - seen.method.inertia) / slope
-        yield _keeping_scale(seen, STEADY | shrinking | {"alpha": round_down(own)})
+        if "line_search" not in seen.method.defaults:
+            yield _keeping_scale(seen, STEADY | shrinking | {"alpha": round_down(own)})
         if seen.space.searchable:
             yield switch({"method": "gd"}) | shrinking | {"alpha": round_down(stride / slope)}
     if seen.space.searchable:
@@ -80,12 +80,12 @@ def _shrinking_steps(seen: Evidence) -> Iterator[Fix]:
 
 
 def _has_a_corner(seen: Evidence) -> bool:
-    return seen.space.searchable and is_pointed(seen.space, seen.downhill(seen.plan.start).point)
+    return seen.space.searchable and is_pointed(seen.space, seen.first_minimum.point)
 
 
 def calmer(seen: Evidence) -> Iterator[Fix]:
     """For a run that flew off or cannot settle."""
-    if not seen.downhill(seen.plan.start).exists:
+    if not seen.first_minimum.exists:
         yield from penalised(seen) if seen.space.convex else restarts.afresh(seen)
         return
     if seen.plan.uses_batches:
@@ -106,12 +106,11 @@ def quicker(seen: Evidence) -> Iterator[Fix]:
     """For a run that is on its way."""
     if seen.plan.uses_batches:
         yield from quieter(seen)
-    elif not seen.downhill(seen.plan.start).exists:
+    elif not seen.first_minimum.exists:
         yield from calmer(seen)
     else:
-        alpha, good = seen.plan.alpha, seen.good_rate
-        near_limit = alpha and seen.limit and alpha > max(NEAR_THE_LIMIT * seen.limit, good)
-        if alpha and (2 * alpha < good or near_limit or not seen.plan.step_size.steady):
+        alpha, steady = seen.plan.alpha, seen.plan.step_size.steady
+        if alpha and (2 * alpha < seen.good_rate or seen.near_the_limit or not steady):
             yield rate(seen)
         yield from _scaled(seen)
         yield {}

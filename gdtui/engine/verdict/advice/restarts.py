@@ -19,7 +19,7 @@ SAME_LOSS = 1e-9
 
 def off_level_ground(seen: Evidence, here: Vector) -> Iterator[Fix]:
     """Leave a point of zero slope for the minimum below it."""
-    if seen.step and seen.downhill(seen.plan.start).exists:
+    if seen.step and seen.first_minimum.exists:
         yield CHOSEN_RATE
         if seen.plan.seeks_level_ground:
             yield CHOSEN_RATE | {"line_search": "backtracking"}
@@ -35,7 +35,7 @@ def off_level_ground(seen: Evidence, here: Vector) -> Iterator[Fix]:
 
 def afresh(seen: Evidence) -> Iterator[Fix]:
     """For a run with no minimum ahead: its own start if that leads to one, or else another."""
-    if seen.downhill(seen.plan.start).exists:
+    if seen.first_minimum.exists:
         yield CHOSEN_RATE
         yield from map(switch, DESCENDERS)
     yield from _near(seen, seen.plan.start)

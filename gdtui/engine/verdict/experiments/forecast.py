@@ -19,6 +19,7 @@ from gdtui.engine.verdict.experiments.long_strides import MOST_STEPS, steps_by_s
 SHORT_TRIAL = 500  # steps
 LONG_TRIAL = 10_000
 LIGHT_STEP = 10_000  # multiply-adds; a trial of heavier steps is shorter in proportion
+SEARCHED_STEP = 25  # times as heavy, if the auto rule must search a fit for its minimum
 SPENT = 1e-9  # of α; a schedule that has shrunk it so far leaves nothing more to see
 STEADY_PACE = 0.1  # the most that the pace may change between two quarters of the run
 TELLING_GAIN = 0.1  # in the log of the distance; a quarter that gains less shows little of the way
@@ -36,7 +37,10 @@ def trial_length(plan: Plan, patient: bool = False) -> int:
 
 
 def affordable(plan: Plan, steps: int) -> int:
-    return min(max(LIGHT_STEP * steps // plan.space.work, 1), steps)
+    space = plan.space
+    searches_rows = space.rows and space.searchable and not space.convex
+    work = space.work * (SEARCHED_STEP if searches_rows else 1)
+    return min(max(LIGHT_STEP * steps // work, 1), steps)
 
 
 def _has_ratios(plan: Plan) -> bool:

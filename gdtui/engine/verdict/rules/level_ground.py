@@ -1,18 +1,22 @@
 """Runs that rest where the slope is zero, or nearly so, but there is no minimum."""
 
 import math
+from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector, length, lengths
+from gdtui.engine.numerics.minima.find import rival
 from gdtui.engine.numerics.minima.goal import LOOSE
+from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.minima.probe import loss_noise, raises
 from gdtui.engine.numerics.minima.search import level_point
 from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
 from gdtui.engine.verdict.advice import restarts
 from gdtui.engine.verdict.advice.choose import PATIENCE
 from gdtui.engine.verdict.evidence import Evidence
-from gdtui.engine.verdict.finding import Finding
+from gdtui.engine.verdict.finding import Finding, Fix
 from gdtui.engine.verdict.observations import ROUNDING, SLIGHT, above
 
 SLIGHT_SLOPE = 1e-4  # of the mean slope from here down to the minimum
@@ -80,7 +84,11 @@ def _shape(seen: Evidence, level: Vector, height: float) -> str:
 
 def plateau(seen: Evidence) -> Finding | None:
     """The ground is level here, and the run is still on it after it has been carried on."""
-    if seen.space.convex or not (seen.minimum.kind == "plateau" or _is_slight(seen, seen.w)):
+    if seen.space.convex:
+        return None
+    if well := _well_beyond_ripples(seen):
+        return _on_a_plateau(seen, restarts.beside(seen, well))
+    if not (seen.minimum.kind == "plateau" or _is_slight(seen, seen.w)):
         return None
     if seen.recovers or (seen.steps_to_go or math.inf) < PATIENCE:
         return None
@@ -88,9 +96,21 @@ def plateau(seen: Evidence) -> Finding | None:
     return _on_a_plateau(seen) if stays else None
 
 
-def _on_a_plateau(seen: Evidence) -> Finding:
-    facts = {"slope": length(seen.gradient)}
-    return Finding("saddle-or-maximum", "plateau", facts, restarts.off_level_ground(seen, seen.w))
+def _on_a_plateau(seen: Evidence, starts: Iterable[Fix] = ()) -> Finding:
+    fixes = chain(starts, restarts.off_level_ground(seen, seen.w))
+    return Finding("saddle-or-maximum", "plateau", {"slope": length(seen.gradient)}, fixes)
+
+
+def _well_beyond_ripples(seen: Evidence) -> Minimum | None:
+    """A run hardly moves, and its own minimum is a mere ripple beside this one."""
+    own = seen.minimum
+    if not (seen.step and own.exists and length(seen.move) < SLIGHT * length(seen.w - own.point)):
+        return None
+    if not ((well := rival(seen.space, own, seen.on_progress)) and well.exists):
+        return None
+    rise = seen.space.spectrum_at(own.point).steepest * length(seen.w - well.point) ** 2
+    is_ripple = seen.curved and max(rise, seen.loss - own.loss) < SLIGHT * (own.loss - well.loss)
+    return well if is_ripple else None
 
 
 def _is_slight(seen: Evidence, w: Vector) -> bool:

@@ -3,6 +3,8 @@
 import math
 from itertools import chain
 
+import numpy as np
+
 from gdtui.engine.core.arrays import length
 from gdtui.engine.numerics.minima.goal import LOOSE
 from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
@@ -60,11 +62,11 @@ def left_again(seen: Evidence) -> Finding | None:
     if not (seen.method.adaptive and seen.settings.stop != "auto" and seen.step > FEWEST_STEPS):
         return None
     arrived = arrival(seen.descent, seen.step, seen.on_progress)
-    if arrived is None or (seen.minimum.exists and seen.goal.reached(seen.w)):
+    if arrived is None:
         return None
     auto: Fix = {"stop": "auto"}
     fixes = chain([auto], remedies.calmer(seen))
-    return Finding("unfinished", "left-again", {"arrived": arrived}, fixes)
+    return passing_through(seen) or Finding("unfinished", "left-again", {"arrived": arrived}, fixes)
 
 
 def held_away(seen: Evidence) -> Finding | None:
@@ -79,7 +81,9 @@ def held_away(seen: Evidence) -> Finding | None:
 
 
 def over_the_limit(seen: Evidence) -> Finding | None:
-    if not (seen.plan.step_size.steady and seen.alpha > (seen.limit or math.inf)) or seen.recovers:
+    """Where there may be several minima, the limit of one says nothing of the others."""
+    steady = seen.space.solvable and seen.plan.step_size.steady
+    if not (steady and seen.alpha > (seen.limit or math.inf)) or seen.recovers:
         return None
     return Finding("unfinished", "over-limit", {"limit": seen.limit}, remedies.calmer(seen))
 
@@ -118,6 +122,9 @@ def _nearly_there(seen: Evidence) -> bool:
 def _looks_timid(seen: Evidence) -> bool:
     if seen.plan.alpha is None or seen.plan.step_size.searches or not seen.minimum.exists:
         return False
+    way = np.abs(seen.w - seen.minimum.nearest(seen.w)).max()
+    if seen.method.adaptive and way < LARGER * seen.alpha:
+        return False  # Its α is a distance, and a larger one would jump over the minimum.
     usual = max(seen.good_rate, (seen.limit or 0) / NARROW)
     return seen.plan.alpha * (1 if seen.method.full_steps else LARGER) < usual
 
@@ -136,8 +143,7 @@ def rate_is_off(seen: Evidence) -> Finding | None:
         larger = (rate for rate in (LARGER * alpha, seen.good_rate) if rate > alpha)
         if better := next((rate for rate in larger if does_better(seen, alpha=rate)), None):
             return _slow(seen, "timid", better=better)
-    near_limit = seen.limit and alpha > max(remedies.NEAR_THE_LIMIT * seen.limit, seen.good_rate)
-    bold = near_limit and seen.crossed and seen.plan.step_size.steady
+    bold = seen.near_the_limit and alpha < (seen.limit or 0) and seen.crossed
     if bold and _narrowness(seen) <= NARROW and does_better(seen, alpha=seen.good_rate):
         return _slow(seen, "bold", better=seen.good_rate)
     return None
@@ -172,4 +178,4 @@ def out_of_steps(seen: Evidence) -> Finding:
     stays_noisy = seen.batched and seen.step >= FEWEST_STEPS and seen.noisy and not seen.steps_to_go
     if stays_noisy and does_better(seen, batch=seen.space.rows):
         return Finding("unfinished", "still-noisy", remedies=remedies.quieter(seen))
-    return _slow(seen, "out-of-steps" if seen.move.any() else "standing-still", {})
+    return _slow(seen, "out-of-steps" if seen.move.any() or seen.batched else "standing-still", {})
