@@ -55,7 +55,7 @@ class Case:
         best = self.problem.nearest(best, points)
         sizes = np.where(best == 0, max(np.abs(best).max(), way), np.abs(best))
         errors = np.abs(points - best)
-        in_each = errors / ((tolerance or self.tolerance) * sizes + 1e-15)
+        in_each = errors / ((tolerance or self.tolerance) * sizes + 1e-13)
         return np.maximum(in_each.max(axis=1), norm(errors, axis=1) / (0.01 * way + 1e-13))
 
     def is_within(self, multiple):
@@ -78,6 +78,12 @@ class Case:
         first = outside[inside >= np.maximum(outside + 1, 100)][0] + 1
         return int(first) if first < len(points) else None
 
+    @cached_property
+    def settles_at(self):
+        """The step at which it converges, if it does so before the horizon and then stays."""
+        first = self.arrival(self.horizon)
+        return first if first is not None and self.arrival(2 * first + 100) == first else None
+
     # The motion
 
     @cached_property
@@ -88,6 +94,10 @@ class Case:
     @cached_property
     def later_losses(self):
         return self.path.losses(self.horizon)[self.step :]
+
+    def moves_at(self, step):
+        """Whether it is then anywhere else than here, apart from the rounding in its units."""
+        return np.abs(self.path.points(step)[-1] - self.w).max() > 1e-15 * np.abs(self.w).max()
 
     def around(self, steps):
         """The points from this many steps ago to this many steps on."""

@@ -5,10 +5,11 @@ import shlex
 import numpy as np
 import pytest
 from commands import gdtui
-from engine.support import descend, verdict
+from engine.support import descend, table, verdict
 from pytest import approx
+from scipy.optimize import linprog
 
-from gdtui.engine import judge, run
+from gdtui.engine import judge, minimum, run
 from gdtui.engine.numerics.minima import find
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.runs.stopping import AutoRule
@@ -140,6 +141,63 @@ def test_weight_decay_is_named_when_it_holds_a_run_back():
     found = result("(x-3)^2 --start 0 --method adamw --alpha 0.05 --weight-decay 2")
     assert (found["finding"], found["params"]) == ("held-away", approx([0.5], rel=0.01))
     assert gdtui("run", *found["fix"], "--json").json["params"] == approx([3])
+
+
+EASOM = "-cos(x)cos(y)exp(-((x-pi)^2+(y-pi)^2))"
+ACKLEY = "-20exp(-0.2sqrt(0.5((x-1)^2+(y-1)^2)))-exp(0.5(cos(2pi x)+cos(2pi y)))"
+LEVI = "sin(3pi x)^2+(x-1)^2(1+sin(3pi y)^2)+(y-1)^2(1+sin(2pi y)^2)"
+RASTRIGIN = "5(20+(x+2)^2-10cos(2pi x)+y^2-10cos(2pi y))"
+GRIEWANK = "1+(x^2+y^2)/4000-cos(x)cos(y/sqrt(2))"
+
+
+@pytest.mark.parametrize(
+    ("formula", "flags", "untrue"),
+    [
+        (EASOM, "--start -5,5.9 --alpha 0.1", "timid"),
+        (ACKLEY, "--start 1.3,1.2 --steps 100 --stop gradient", "valley"),
+        (LEVI, "--start 2.5,-2.1 --alpha 0.15 --steps 1", "over-limit"),
+        (RASTRIGIN, "--start -6,-1 --method momentum --alpha 0.3 --steps 5", "gentle-slope"),
+        (GRIEWANK, "--start 2.34,-4.2 --method adam --alpha 0.1 --stop none", "not-settling"),
+        ("abs(x)", "--start 1.03 --alpha 0.1 --schedule exponential --decay 0.001", "not-settling"),
+        ("-log(1+x^2)", "--start 1.1 --method cg --steps 20", "falls-to-a-floor"),
+    ],
+)
+def test_a_cause_that_does_not_hold_is_not_named(formula, flags, untrue):
+    assert result(f"'{formula}' {flags}")["finding"] != untrue
+
+
+@pytest.mark.parametrize("features", [1, 3])
+@pytest.mark.parametrize("given", [{}, {"alpha": 50}, {"alpha": 1e-6}, {"method": "cg"}])
+def test_an_absolute_error_is_judged_against_its_minimum(features, given):
+    random = np.random.default_rng(1)
+    x = random.normal(size=(41, features))
+    y = 2 + x.sum(axis=1) + random.standard_t(2, len(x))
+    ones = np.c_[np.ones(len(x)), x]
+    best = -linprog(-y, A_eq=ones.T, b_eq=0 * ones[0], bounds=(-1, 1)).eqlin.marginals
+    problem = table(x, y, loss="mae")
+    assert minimum(problem, 0 * best) == approx(best)
+    descent = descend(problem, **given | dict(verdict(problem, **given).fix))
+    assert judge(descent).finding == "global-minimum"
+    assert descent.params(descent.steps) == approx(best, rel=1e-5)
+
+
+def test_the_nearest_of_many_medians_is_found():
+    problem = table([1, 1, 1, 1], [1, 2, 6, 9], loss="mae", intercept=False)
+    assert [minimum(problem, [start])[0] for start in (0, 3, 20)] == approx([2, 3, 6])
+
+
+def test_a_line_search_that_cannot_move_ends_the_run():
+    found = result("abs(x-y)+0.1(x+y)^2+abs(x+2) --start 3,1 --line-search exact")
+    assert found["steps"] < 1_000
+
+
+def test_a_badly_scaled_minimum_is_unique():
+    assert result("cars --model 'mpg = a weight^p'")["finding"] == "local-minimum"
+
+
+def test_an_exponential_that_has_vanished_is_no_minimum():
+    found = result("cars --model 'a + b exp(-k horsepower)' --start 20,60,3 --steps 100")
+    assert found["finding"] == "plateau"
 
 
 def test_a_rate_that_is_far_too_large_is_not_overfitting(tmp_path):

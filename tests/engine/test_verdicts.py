@@ -388,7 +388,7 @@ def test_a_line_search_at_the_edge_of_the_domain_does_little_work(search, monkey
     problem, calls = read_formula("sqrt(x)"), []
     evaluate = problem.evaluate
     monkeypatch.setattr(problem, "evaluate", lambda w: calls.append(1) or evaluate(w))
-    assert descend(problem, start=2, line_search=search, steps=3_000).steps == 3_000
+    assert descend(problem, start=2, line_search=search, steps=3_000, stop="none").steps == 3_000
     assert len(calls) < 30_000
 
 

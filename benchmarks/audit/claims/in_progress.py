@@ -32,7 +32,7 @@ def creeping(case):
 
 @checks(CAUSES, "standing-still")
 def standing_still(case):
-    require(not case.move.any(), "the parameters moved")
+    require(not case.moves_at(case.step - 1), "the parameters moved")
 
 
 @checks(CAUSES, "crossing", "crossing-slowly")

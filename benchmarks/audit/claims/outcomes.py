@@ -32,7 +32,8 @@ checks(HEADLINES, "Converged")(converged.stays_at_a_minimum)
 def unfinished(case):
     has_not_converged(case)
     if case.verdict.final and case.problem.knows_minima:
-        require(case.step == case.settings.steps, "it stopped for no stated reason")
+        stuck = case.settings.stop == "auto" and not case.moves_at(case.horizon)
+        require(case.step == case.settings.steps or stuck, "it stopped for no stated reason")
 
 
 @checks(OUTCOMES, "stopped-early")

@@ -148,7 +148,7 @@ def gentle_slope(case):
 def held_away(case):
     name = case.facts["setting"]
     require(getattr(case.settings, name) == case.facts["value"] != 0, "it has no such setting")
-    require(case.arrival(case.horizon) is None, "it goes on to converge")
+    require(case.settles_at is None, "it goes on to converge")
     without = case.path.varied(**{name: 0.0})
     require(case.does_better(**{name: 0.0}), "it does no better with 0")
     ends = [path.losses(case.step)[-case.span :] for path in (without, case.path)]

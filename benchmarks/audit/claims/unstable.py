@@ -55,9 +55,7 @@ def goes_to_and_fro(case):
 
 def never_settles(case):
     if case.problem.knows_minima:
-        arrival = case.arrival(case.horizon)
-        settles = arrival is not None and arrival < case.horizon - 100
-        require(not settles, f"it settles at step {arrival}")
+        require(case.settles_at is None, f"it settles at step {case.settles_at}")
 
 
 @checks(CAUSES, "above-limit")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdtui.common.curves import final_level, is_noisy
 from gdtui.debug.evidence.descents import Array, WatchedDescent
 from gdtui.debug.probe.records import Recording
-from gdtui.engine.verdict.observations import final_level, is_noisy
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from gdtui.common.curves import is_unstable, reversals
 from gdtui.debug.evidence.curves import shortfall
 from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
 from gdtui.debug.finding import Comparison, Conclusion, Row, short
 from gdtui.debug.rules import blame
 from gdtui.debug.rules.outcome import cure, steps_made, tried
 from gdtui.debug.rules.scaling import needs_scaling
-from gdtui.engine.verdict.observations import is_unstable, reversals
 
 FIRST_STEPS = 64
 OFTEN, NEARLY_ALWAYS = 0.3, 0.9  # shares of the steps

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from gdtui.common.curves import SLIGHT
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, length
 from gdtui.engine.core.spectrum import Spectrum
@@ -14,7 +15,7 @@ from gdtui.engine.numerics.runs.bowl import is_curved
 from gdtui.engine.numerics.runs.choices import good_rate
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.verdict.experiments.forecast import arrival, total_steps, trial_length
-from gdtui.engine.verdict.observations import SLIGHT, Observations, above, got_lower
+from gdtui.engine.verdict.observations import Observations, above, got_lower
 
 # Another minimum may be beside the run if Newton's step is shorter than these shares of:
 BESIDE_DISTANCE = 0.2  # the distance to the minimum that it set out for
@@ -31,6 +32,7 @@ class Evidence(Observations):
         self.knows_minima = self.space.solvable or self.space.searchable
         self.biases = [name for name in self.method.biased_by if getattr(self.settings, name)]
         self.refused = descent.refused if self.final else None
+        self.met_tolerance = self.ending == "rule" and self.settings.stop in ("loss", "gradient")
         self.points = descent.points[: self.step + 1]
         self.w: Vector = self.points[-1]
         before = max(self.step - 1, 0)
@@ -136,11 +138,15 @@ class Evidence(Observations):
         return self.step + trial_length(self.plan, patient=self.final)
 
     @cached_property
+    def arrives_at(self) -> int | None:
+        """The step, past or soon to come, at which it converges."""
+        failed = self.ending in ("no-step", "not-finite")
+        return None if failed else arrival(self.descent, self._horizon, self.on_progress)
+
+    @property
     def recovers(self) -> bool:
-        """Whether it soon converges, however bad it looks now."""
-        if self.ending not in (None, "steps", "rule"):
-            return False
-        return (arrival(self.descent, self._horizon, self.on_progress) or 0) > self.step
+        """Whether it is yet to converge, however bad it looks now."""
+        return (self.arrives_at or 0) > self.step
 
     def carried_on(self, to_step: int) -> Observations:
         """The same run with no stopping rule. It has an ending only if a step fails."""

@@ -1,27 +1,20 @@
-"""What a trace shows by itself: at rest, travelling, bouncing or rising. It names no cause.
-
-The verdict and the debugger both take the meaning of these words from here.
-"""
+"""What a trace shows by itself: at rest, travelling, bouncing or rising. It names no cause."""
 
 import math
 from functools import cached_property
 
 import numpy as np
 
+from gdtui.common.curves import CLEAR_GAIN, FEW_STEPS, SLIGHT, is_noisy
 from gdtui.engine.core.arrays import Vector, first_true, length, lengths
 from gdtui.engine.core.trace import Trace
 
 ROUNDING = 1e-12  # a relative change that may be only rounding
-SLIGHT = 1e-6  # a relative change that no chart would show
-FEW_STEPS = 8  # too few to show a pattern
 ENOUGH_STEPS = 16  # to compare one part of a run with another
 SAMPLES = 128  # from a stretch of any length, so that a long run takes no longer to observe
 LONGEST_CYCLE = 32
-NOISY = 0.15  # a noisy loss rises in at least this share of its steps, and falls in as many
 HEADWAY = 0.5  # a run goes to and fro if it ends less than this share of its path away
-CLEAR_GAIN = 0.5  # of the way down to the lowest loss
-LEAST_GAIN = 0.01  # of the same way
-WIDE_SWING = 0.05  # of the whole fall
+LEAST_GAIN = 0.01  # of the way down to the lowest loss
 LONGER_STEPS = 1.01  # times their length in the middle of the run
 NOISE_PEAK = 4  # the noise of batches alone can multiply the loss by this much
 EXPLODED = 100  # times the lowest loss
@@ -31,37 +24,6 @@ LOST = 1e12  # times the first loss; so far out, rounding can halt the growth
 def above(higher: float, lower: float) -> bool:
     """By more than rounding."""
     return bool(higher - lower > ROUNDING * abs(lower))
-
-
-def is_noisy(losses: Vector) -> bool:
-    """Whether the later half goes both up and down. A short curve is taken whole."""
-    if len(losses) <= 1.5 * FEW_STEPS:
-        changes = np.diff(losses[1:])
-        return bool((changes > 0).any() and (changes < 0).any())
-    late = losses[len(losses) // 2 :]
-    changes = np.diff(late)
-    changes = changes[np.abs(changes) > SLIGHT * np.abs(late[1:])]
-    return len(changes) >= FEW_STEPS / 2 and bool(NOISY < np.mean(changes > 0) < 1 - NOISY)
-
-
-def final_level(losses: Vector) -> float:
-    """The last loss, or the mean of the last quarter if they are noisy. NaN is infinitely bad."""
-    tail = losses[-max(3, len(losses) // 4) :] if is_noisy(losses) else losses[-1:]
-    return float(tail.mean()) if np.isfinite(tail).all() else math.inf
-
-
-def reversals(moves: Vector) -> float:
-    """The share of the moves that turn back on the one before."""
-    turns = (moves[1:] * moves[:-1]).sum(axis=1) < 0
-    return float(turns.mean()) if len(moves) >= FEW_STEPS / 2 else 0.0
-
-
-def is_unstable(losses: Vector, start: float, end: float) -> bool:
-    """Whether a curve fails to fall, climbs far above its start, or ends in wide swings."""
-    fall = start - end
-    if not (np.isfinite(losses).all() and fall > 0) or losses.max() > start + CLEAR_GAIN * fall:
-        return True
-    return is_noisy(losses) and bool(np.ptp(losses[len(losses) // 2 :]) > WIDE_SWING * fall)
 
 
 def got_lower(before: Vector, after: Vector, lowest: float) -> bool:

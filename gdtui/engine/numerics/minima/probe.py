@@ -133,7 +133,10 @@ def classify(problem: Problem, w: Vector, loss: float, ways: Vector, rays: Rays)
     # Along an axis, a slope that is too slight to change the loss has faded, and is not 0.
     axes = ways[never_rises & (np.count_nonzero(ways, axis=1) == 1)]
     faded = any(problem.gradient(w + 1e-3 * way) @ way for way in axes)
-    return "plateau" if faded or (never_rises.any() and raises(problem, w, "under")) else "minimum"
+    if faded or (never_rises.any() and raises(problem, w, "under")):
+        return "plateau"
+    # Beside a huge parameter, these probes are too coarse for a small one.
+    return "minimum" if EPSILON * length(w) < max(np.abs(w).min(), 1.0) else "unknown"
 
 
 def _fades_into_rounding(problem: Problem, w: Vector, loss: float, ways: Vector) -> bool:

@@ -10,6 +10,7 @@ from gdtui.engine.core.arrays import EPSILON, Vector, length
 from gdtui.engine.numerics.linalg.symmetric import Balanced
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.minima.probe import (
+    RUNGS,
     Rays,
     along_crease,
     basin_width,
@@ -24,7 +25,7 @@ from gdtui.engine.numerics.problems.problem import Problem
 
 FAR_AWAY = 1e100
 MOST_REMEMBERED = 16
-FEW_RUNGS = 2.0 ** np.arange(-8, 4)
+FEW_RUNGS = RUNGS[(RUNGS > 0.002) & (RUNGS <= 8)]
 
 
 def search(

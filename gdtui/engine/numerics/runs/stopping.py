@@ -73,6 +73,10 @@ class AutoRule:
             level = np.diff(losses[new], prepend=losses[earlier]) >= 0
             stuck |= level & (slopes < FADED * self.history["slopes"][0])
             return _counted_from(first, first_true(stuck))
+        if self.plan.step_size.searches:  # A second search that fails was straight downhill.
+            steps = np.arange(first, last + 1)
+            unmoved = (points == self.history["points"][(steps - 2).clip(0)]).all(axis=1)
+            stuck |= unmoved & (moves == 0) & (steps > 1)
         if not (space.solvable or space.searchable):
             end = _counted_from(first, first_true(stuck))
             until = last if end is None else end

@@ -4,7 +4,6 @@ Where minima can be found, a remedy works if it converges. Elsewhere it must end
 """
 
 import math
-from collections.abc import Iterator
 from copy import copy
 from itertools import tee
 from typing import NamedTuple
@@ -63,18 +62,16 @@ def advise(seen: Evidence, finding: Finding) -> Advice:
     return seen.space.remember(key, lambda: _first_that_works(seen, finding))
 
 
-def _rounds(seen: Evidence) -> Iterator[Round]:
+def _rounds(seen: Evidence) -> list[Round]:
     """The method is left only once the run has ended, and nothing within it has worked."""
-    chosen = seen.plan.settings.was_given("method")
-    yield Round(True, False, PATIENCE)
-    if seen.final and seen.knows_minima:
-        yield Round(True, True, LAST_RESORT if chosen else PATIENCE)
-    if seen.final:
-        yield Round(False, True, PATIENCE)
-    if seen.knows_minima:
-        yield Round(True, seen.final, LAST_RESORT)
-    if seen.final and seen.knows_minima:
-        yield Round(False, True, LAST_RESORT)
+    if not seen.final:
+        return [Round(True, False, LAST_RESORT)]
+    quick, other_method = Round(True, False, PATIENCE), Round(False, True, PATIENCE)
+    if not seen.knows_minima:
+        return [quick, other_method]
+    within = LAST_RESORT if seen.plan.settings.was_given("method") else PATIENCE
+    last_resorts = Round(True, True, LAST_RESORT), Round(False, True, LAST_RESORT)
+    return [quick, Round(True, True, within), other_method, *last_resorts]
 
 
 def _first_that_works(seen: Evidence, finding: Finding) -> Advice:
@@ -108,7 +105,7 @@ def _converges(seen: Evidence, finding: Finding, fix: Fix, this: Round) -> Advic
 
 
 def _trial(seen: Evidence, settings: Settings) -> Descent | None:
-    is_own = seen.final and settings.unusual() == seen.plan.settings.used().unusual()
+    is_own = settings.unusual() == seen.plan.settings.used().unusual()
     return seen.descent if is_own else tried(seen, settings, 0)
 
 
@@ -120,7 +117,8 @@ def _is_a_gain(seen: Evidence, finding: Finding, fix: Fix, outlook: Outlook) -> 
         return not only_longer
     if only_longer or not finding.forecasts or seen.steps_to_go is None:
         return True
-    return QUICKER * outlook.steps < seen.step + seen.steps_to_go
+    carried_on = _trial(seen, seen.plan.settings.replaced(stop="auto").used())
+    return not carried_on or QUICKER * outlook.steps < _outlook(seen, carried_on, True).steps
 
 
 def _outlook(seen: Evidence, descent: Descent, patient: bool) -> Outlook:

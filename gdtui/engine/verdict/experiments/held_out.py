@@ -15,7 +15,7 @@ from gdtui.engine.numerics.problems.terms import term_count
 if TYPE_CHECKING:
     from gdtui.engine.numerics.runs.descent import Descent
 
-_STEPS = np.unique(np.r_[0, 1.03 ** np.arange(470)].astype(int))
+_STEPS = sorted({0, *(int(1.03**power) for power in range(470))})
 USUAL_DEGREE = 10  # the curve goes at least this far, if the terms stay few
 USUAL_TERMS = 150
 
@@ -55,7 +55,7 @@ def held_out_curve(
 
 def spaced_steps(last: int) -> list[int]:
     """Every step at first, and then about 3% apart. A longer run has the same ones, and more."""
-    return [*_STEPS[last > _STEPS].tolist(), last]
+    return [*(step for step in _STEPS if step < last), last]
 
 
 def degrees(fit: DataFit) -> list[int]:

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from gdtui.common.curves import CLEAR_GAIN, final_level
 from gdtui.common.errors import InputError
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import plan
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.experiments.forecast import LONG_TRIAL
-from gdtui.engine.verdict.observations import CLEAR_GAIN, ENOUGH_STEPS, above, final_level
+from gdtui.engine.verdict.observations import ENOUGH_STEPS, above
 from gdtui.settings import Settings
 
 TRIAL_WORK = 400_000_000  # multiply-adds: about half a second

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from gdtui.common.curves import SLIGHT
 from gdtui.engine.core.arrays import Vector, length, lengths
 from gdtui.engine.numerics.minima.find import rival
 from gdtui.engine.numerics.minima.goal import LOOSE
@@ -17,7 +18,7 @@ from gdtui.engine.verdict.advice import restarts
 from gdtui.engine.verdict.advice.choose import PATIENCE
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding, Fix
-from gdtui.engine.verdict.observations import ROUNDING, SLIGHT, above
+from gdtui.engine.verdict.observations import ROUNDING, above
 
 SLIGHT_SLOPE = 1e-4  # of the mean slope from here down to the minimum
 NO_CURVATURE = 1e-100
@@ -59,7 +60,7 @@ def _stays(seen: Evidence, level: Vector, near: float) -> bool:
     assert points is not None
     distances = lengths(points[seen.step :] - level)
     # An adaptive method at rest jumps away now and then, and comes back.
-    if not np.median(distances[-len(distances) // 4 :]) <= near:
+    if np.mean(distances[-len(distances) // 4 :] <= near) < 0.5:
         return False
     # After a long way, `near` may span many level points. The run must keep to this one.
     other = level_point(
@@ -92,7 +93,11 @@ def plateau(seen: Evidence) -> Finding | None:
         return None
     if seen.recovers or (seen.steps_to_go or math.inf) < PATIENCE:
         return None
-    stays = seen.sequel.loss == seen.loss or _is_slight(seen, seen.later_point)
+    if seen.sequel.loss == seen.loss:
+        return _on_a_plateau(seen)
+    next_point = seen.descent.iterates.points[min(seen.step + 1, seen.sequel.step)]
+    creeps = length(next_point - seen.w) <= max(_nearby(seen, seen.w), SLIGHT * length(seen.w))
+    stays = creeps and _is_slight(seen, seen.later_point)
     return _on_a_plateau(seen) if stays else None
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from gdtui.common.curves import FEW_STEPS
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.observations import ENOUGH_STEPS, FEW_STEPS, SAMPLES, Observations, above
+from gdtui.engine.verdict.observations import ENOUGH_STEPS, SAMPLES, Observations, above
 
 FEWEST_STEPS = 3
 UNCHANGED = 1e-9  # of the loss
@@ -52,7 +53,7 @@ def _falling(seen: Observations) -> Finding:
         return Finding("unfinished", "falling")
     if abs(middle - end) < LEVELLED * (first - end):
         return Finding("unfinished", "levelled-off")
-    if not above(middle, end):
+    if not (above(middle, end) or above(seen.earlier_losses.mean(), seen.late_losses.mean())):
         return Finding("unfinished", "no-longer-falling", {"middle": float(middle)})
     # A sound descent gains most at the start. A nearly straight line has hardly begun.
     straight = middle - end > STRAIGHT * (first - end) and first - end < abs(first) / 2

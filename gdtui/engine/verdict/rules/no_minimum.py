@@ -2,16 +2,18 @@
 
 import math
 
+from gdtui.common.curves import SLIGHT
 from gdtui.engine.core.arrays import length
 from gdtui.engine.numerics.minima.separation import separating_values
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.verdict.advice import remedies, restarts
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.observations import ROUNDING, SLIGHT, above
+from gdtui.engine.verdict.observations import ROUNDING, above
 from gdtui.engine.verdict.rules.level_ground import level_point_beside
 
 ZERO_FLOOR = 1e-9  # of the drop
+HUGE = 1e150  # beyond it, squares overflow, and a slope may be 0 only for that reason
 
 
 def _is_convex_fit(seen: Evidence) -> bool:
@@ -71,14 +73,16 @@ def endless_fall(seen: Evidence, *remarks: str) -> Finding:
     drop = max(seen.losses[0], seen.loss) - floor  # It may have jumped over a pole.
     still_to_fall = length(seen.space.gradient(far)) * length(far - seen.plan.start)
     fixes = remedies.penalised(seen) if seen.space.convex else restarts.afresh(seen)
-    if math.isfinite(floor) and still_to_fall <= SLIGHT * drop + ROUNDING * abs(floor):
+    levels_off = length(far) < HUGE and still_to_fall <= SLIGHT * drop + ROUNDING * abs(floor)
+    if math.isfinite(floor) and levels_off:
         facts = {"floor": 0.0 if abs(floor) < ZERO_FLOOR * drop else floor}
         return Finding("unbounded", "falls-to-a-floor", facts, fixes, remarks)
     return Finding("unbounded", "keeps-falling", {}, fixes, remarks)
 
 
 def none_ahead(seen: Evidence) -> Finding | None:
-    if seen.minimum.exists or seen.recovers:
+    """A search that did not finish shows nothing, and nor does one from where a run was thrown."""
+    if seen.minimum.kind in ("minimum", "unknown") or seen.first_minimum.exists or seen.recovers:
         return None
     code = "towards-the-edge" if seen.minimum.kind == "edge" else "none-in-sight"
     return Finding("unfinished", code, remedies=remedies.calmer(seen))

@@ -5,14 +5,14 @@ from itertools import chain
 
 import numpy as np
 
-from gdtui.engine.core.arrays import length
+from gdtui.engine.core.arrays import first_true, length
 from gdtui.engine.numerics.minima.goal import LOOSE
 from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
 from gdtui.engine.verdict.advice import remedies
 from gdtui.engine.verdict.evidence import Evidence
-from gdtui.engine.verdict.experiments.forecast import arrival, held_back_by_rounding
+from gdtui.engine.verdict.experiments.forecast import LONG_TRIAL, held_back_by_rounding
 from gdtui.engine.verdict.experiments.trials import does_better
-from gdtui.engine.verdict.finding import Finding, Fix
+from gdtui.engine.verdict.finding import Finding, Fix, Outcome
 from gdtui.engine.verdict.observations import above
 
 NARROW = 30  # a bowl this many times steeper across than along is a valley
@@ -26,7 +26,7 @@ FLAT = 0.005  # of the height above a minimum, a tenth as far from it; a bowl ha
 
 
 def stopped_early(seen: Evidence) -> Finding | None:
-    if seen.ending != "rule" or seen.settings.stop not in ("loss", "gradient"):
+    if not seen.met_tolerance:
         return None
     remaining = seen.goal.remaining(seen.w) if seen.minimum.exists else None
     if remaining is None:
@@ -59,11 +59,13 @@ def passing_through(seen: Evidence) -> Finding | None:
 
 def left_again(seen: Evidence) -> Finding | None:
     """An adaptive method can rest at a minimum for a long time, and then jump out of it."""
-    if not (seen.method.adaptive and seen.settings.stop != "auto" and seen.step > FEWEST_STEPS):
+    if not (seen.method.adaptive and seen.step > FEWEST_STEPS and seen.minimum.exists):
         return None
-    arrived = arrival(seen.descent, seen.step, seen.on_progress)
-    if arrived is None:
+    outside = np.flatnonzero(np.r_[True, ~seen.goal.reached(seen.points[:LONG_TRIAL]), True])
+    stays = first_true(np.diff(outside) - 1 > np.maximum(outside[:-1], FEWEST_STEPS))
+    if stays is None:
         return None
+    arrived = int(outside[stays])
     auto: Fix = {"stop": "auto"}
     fixes = chain([auto], remedies.calmer(seen))
     return passing_through(seen) or Finding("unfinished", "left-again", {"arrived": arrived}, fixes)
@@ -71,12 +73,13 @@ def left_again(seen: Evidence) -> Finding | None:
 
 def held_away(seen: Evidence) -> Finding | None:
     """A setting such as weight decay pulls the run towards another point than the minimum."""
+    outcome: Outcome = "stopped-early" if seen.met_tolerance else "unfinished"
     for name in seen.biases:
         short = seen.minimum.exists and (not seen.recovers if seen.final else seen.gets_no_lower)
         if short and does_better(seen, **{name: 0.0}):
             facts = {"setting": name, "value": getattr(seen.settings, name)}
             fixes = ({**fix, name: 0.0} for fix in chain([{}], remedies.calmer(seen)))
-            return Finding("unfinished", "held-away", facts, fixes)
+            return Finding(outcome, "held-away", facts, fixes)
     return None
 
 
@@ -151,27 +154,22 @@ def rate_is_off(seen: Evidence) -> Finding | None:
 
 def shape_is_hard(seen: Evidence) -> Finding | None:
     """The shape of a minimum explains only the pace of a run that is bound for it."""
-    if seen.batched or _nearly_there(seen) or not (seen.steps_to_go or _nears_the_minimum(seen)):
+    best, lowest, slope = seen.minimum.point, seen.minimum.loss, length(seen.gradient)
+    if seen.batched or not seen.minimum.exists or _nearly_there(seen):
+        return None
+    if not (seen.steps_to_go or length(seen.later_point - best) < length(seen.w - best)):
         return None
     if _narrowness(seen) > NARROW:
         return _slow(seen, "valley", times=seen.spectrum.condition)
     if seen.space.solvable or not seen.plan.has_theory or seen.method.adaptive:
         return None
-    best, lowest, slope = seen.minimum.point, seen.minimum.loss, length(seen.gradient)
     if not seen.curved:
         nearer, nearest = (seen.space.loss(best + (seen.w - best) / by) for by in (10, 100))
         flat = nearer - lowest < FLAT * (seen.loss - lowest)
         flat = flat and nearest - lowest <= FLAT * (nearer - lowest)
         return _slow(seen, "flat-minimum") if flat else None
-    gentle = slope < GENTLE * seen.spectrum.gentlest * length(seen.w - best)
-    return (
-        _slow(seen, "gentle-slope", slope=slope) if gentle and not seen.method.full_steps else None
-    )
-
-
-def _nears_the_minimum(seen: Evidence) -> bool:
-    best = seen.minimum.point
-    return seen.minimum.exists and length(seen.later_point - best) < length(seen.w - best)
+    gentle = max(slope / seen.spectrum.gentlest, length(seen.move)) < GENTLE * length(seen.w - best)
+    return _slow(seen, "gentle-slope", slope=slope) if gentle else None
 
 
 def out_of_steps(seen: Evidence) -> Finding:

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from gdtui.common.curves import SLIGHT
 from gdtui.engine.core.arrays import length, lengths
 from gdtui.engine.numerics.minima.probe import scatter
 from gdtui.engine.numerics.problems.data_fit import DataFit
@@ -13,7 +14,7 @@ from gdtui.engine.numerics.runs.settling import GOOD_FIT, is_at_rest, share_left
 from gdtui.engine.verdict.advice.remedies import left_to_gdtui
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
-from gdtui.engine.verdict.observations import ROUNDING, SLIGHT
+from gdtui.engine.verdict.observations import ROUNDING
 from gdtui.engine.verdict.rules.loss_curve import described
 
 MOST_ROWS_WHILE_PLAYING = 20_000  # looking at every unit on more rows would slow each frame
@@ -128,9 +129,11 @@ def _is_lower_nearby(seen: Evidence) -> bool:
 
 
 def _still_moving(seen: Evidence, curve: Finding) -> Finding:
-    if seen.ending == "rule" and seen.settings.stop != "auto":
+    if seen.met_tolerance:
         code, facts = f"small-{seen.settings.stop}", {"tol": seen.settings.tol}
         return Finding("stopped-early", code, facts, [{"stop": "auto"}], _caveat(seen))
+    if seen.ending == "rule" and seen.gradient.any() and not seen.move.any():
+        return Finding("unfinished", "standing-still", remedies=left_to_gdtui(seen))
     if seen.ending == "rule" and curve.code not in ("bouncing", "flat", "no-lower", "too-short"):
         return Finding("unfinished", "little-gain", remarks=_caveat(seen))
     # A loss that has fallen well needs no advice, and trying some would take a whole run.

@@ -2,11 +2,13 @@
 
 from gdtui.engine.verdict.advice import remedies
 from gdtui.engine.verdict.evidence import Evidence
+from gdtui.engine.verdict.experiments.forecast import LONG_TRIAL
 from gdtui.engine.verdict.experiments.trials import does_better, varied
 from gdtui.engine.verdict.finding import Finding
 from gdtui.engine.verdict.observations import ENOUGH_STEPS, above
 
 AT_THE_LIMIT = 1e-10
+FADING = 0.01  # of α
 
 
 def _has_exact_limit(seen: Evidence) -> bool:
@@ -24,7 +26,7 @@ def flying_off(seen: Evidence) -> Finding | None:
         grows = _is_above_the_limit(seen) and (seen.rose or swelling)
         grows = grows and (seen.plan.step_size.steady or not seen.recovers)
     else:
-        grows = seen.rising and not seen.recovers and (seen.sequel.rising or seen.sequel.final)
+        grows = seen.rising and not seen.arrives_at and (seen.sequel.rising or seen.sequel.final)
     return divergence(seen) if grows else None
 
 
@@ -37,8 +39,10 @@ def divergence(seen: Evidence, *remarks: str) -> Finding:
         code = "thrown-further"
     elif _a_smaller_rate_descends(seen):
         code = "too-large-for-batches" if seen.batched else "growing"
-    else:
+    elif above(seen.loss, seen.first_loss):
         code = "exploding"
+    else:
+        return Finding("undefined", "not-finite", remedies=remedies.calmer(seen))
     return Finding("diverged", code, facts, remedies.calmer(seen), remarks)
 
 
@@ -59,6 +63,8 @@ def at_the_limit(seen: Evidence) -> Finding | None:
 def bouncing(seen: Evidence) -> Finding | None:
     if _has_exact_limit(seen) and seen.minimum.exists:
         return None  # Below the limit, every bounce dies away.
+    if seen.plan.alpha_at(seen.step + LONG_TRIAL) < FADING * seen.plan.alpha_at(seen.step):
+        return None  # The schedule may yet end it.
     if seen.batched:
         return _noise(seen)
     if not seen.bouncing:
@@ -85,5 +91,5 @@ def _noise(seen: Evidence) -> Finding | None:
 
 
 def _oscillating(seen: Evidence, code: str, **facts: object) -> Finding:
-    fooled = seen.ending == "rule" and seen.settings.stop != "auto"
-    return Finding("oscillating", code, facts, remedies.calmer(seen), ("fooled",) if fooled else ())
+    remarks = ("fooled",) if seen.met_tolerance else ()
+    return Finding("oscillating", code, facts, remedies.calmer(seen), remarks)
