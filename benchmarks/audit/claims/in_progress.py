@@ -35,6 +35,12 @@ def standing_still(case):
     require(not case.moves_at(case.step - 1), "the parameters moved")
 
 
+@checks(CAUSES, "dead-end")
+def dead_end(case):
+    standing_still(case)
+    require(case.settings.line_search, "it has no line search")
+
+
 @checks(CAUSES, "crossing", "crossing-slowly")
 def crossing(case):
     require(case.problem.gradient(case.w) @ case.move > 0, "the step did not cross")

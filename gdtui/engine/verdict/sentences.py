@@ -151,6 +151,7 @@ CAUSES: dict[str, tuple[str, ...]] = {
     "flat-minimum": ("Unfinished", "The minimum is flat, so the slope fades as it gets near."),
     "gentle-slope": ("Unfinished", "The slope here is only {slope:2}, so the steps are tiny."),
     "still-noisy": ("Unfinished", "The noise of the batches keeps it from staying within 1%."),
+    "dead-end": ("Standing still", "The line search finds no lower point in its direction."),
     "out-of-steps": ("Unfinished", "The steps ran out before it converged."),
     # It is still going.
     "ready": ("At the start", "No step has been taken yet."),

@@ -66,6 +66,7 @@ class AutoRule:
         points, slopes = self.history["points"][new], self.history["slopes"][new]
         moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
         stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
+        stuck[0] &= first > 0 or not self.plan.method.biased_by  # A decay needs no slope to move.
         space = self.plan.space
         if space.solvable and space.convex:
             # It has no minimum. Once rounding hides the fall, further steps are only noise.

@@ -9,12 +9,11 @@ from gdtui.common.errors import InputError
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import plan
 from gdtui.engine.verdict.evidence import Evidence
-from gdtui.engine.verdict.experiments.forecast import LONG_TRIAL
+from gdtui.engine.verdict.experiments.forecast import LONG_TRIAL, affordable
 from gdtui.engine.verdict.observations import ENOUGH_STEPS, above
 from gdtui.settings import Settings
 
 TRIAL_WORK = 400_000_000  # multiply-adds: about half a second
-CAUSE_WORK = TRIAL_WORK // 4
 
 
 def started(seen: Evidence, settings: Settings) -> Descent | None:
@@ -44,7 +43,7 @@ def varied(seen: Evidence, **change: object) -> Descent:
 
 def does_better(seen: Evidence, **change: object) -> bool:
     """Whether, in as many steps, the run ends clearly lower with this change."""
-    steps = min(seen.step, LONG_TRIAL, CAUSE_WORK // seen.space.work + 1)
+    steps = min(seen.step, affordable(seen.plan, LONG_TRIAL))
     own = seen.losses[: steps + 1]
     level = final_level(own)
     gain = CLEAR_GAIN * min(level - seen.lowest, abs(seen.first_loss - level))

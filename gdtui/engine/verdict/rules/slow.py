@@ -141,7 +141,8 @@ def _narrowness(seen: Evidence) -> float:
 def rate_is_off(seen: Evidence) -> Finding | None:
     alpha = seen.plan.alpha or 1
     # A run that climbs, or has arrived and bounces, might end lower at another rate only by luck.
-    astray = above(seen.loss, seen.first_loss) or (seen.to_and_fro and seen.stalled(seen.lowest))
+    lowest = seen.first_loss if seen.batched else min(seen.first_loss, seen.recent_losses.min())
+    astray = above(seen.loss, lowest) or (seen.to_and_fro and seen.stalled(seen.lowest))
     if _looks_timid(seen) and not astray and _narrowness(seen) < VERY_NARROW:
         larger = (rate for rate in (LARGER * alpha, seen.good_rate) if rate > alpha)
         if better := next((rate for rate in larger if does_better(seen, alpha=rate)), None):
@@ -176,4 +177,7 @@ def out_of_steps(seen: Evidence) -> Finding:
     stays_noisy = seen.batched and seen.step >= FEWEST_STEPS and seen.noisy and not seen.steps_to_go
     if stays_noisy and does_better(seen, batch=seen.space.rows):
         return Finding("unfinished", "still-noisy", remedies=remedies.quieter(seen))
-    return _slow(seen, "out-of-steps" if seen.move.any() or seen.batched else "standing-still", {})
+    if seen.move.any() or seen.batched:
+        return _slow(seen, "out-of-steps", {})
+    wording = "dead-end" if seen.plan.step_size.searches else None
+    return Finding("unfinished", "standing-still", {}, remedies.quicker(seen), wording=wording)
