@@ -1,6 +1,7 @@
 """A slice of the audit in benchmarks/audit, and proof that it can tell a false claim."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,6 +24,11 @@ def test_every_sentence_has_a_check():
     assert set(checks.OUTCOMES) == set(OUTCOMES)
     headlines = {sentences.CAUSES[code][0] for code in checks.CAUSES}
     assert set(checks.HEADLINES) == headlines
+
+
+def test_the_manual_names_every_finding():
+    manual = (Path(__file__).parents[2] / "docs/mathematics.md").read_text()
+    assert [code for code in sentences.CAUSES if f"`{code}`" not in manual] == []
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -11,12 +11,13 @@ def _separates(case, said):
 
 def _separating_values(case):
     """The targets of the rows that have each value, if those rows can be cut off."""
-    table, found = case.problem, {}
-    for index, column in enumerate(table.x.T):
-        for value in values if len(values := set(column)) == 2 else ():
-            if table.can_cut_off(targets := table.y[column == value]):
-                found[f"f{index}={value:g}"] = targets
-    return found
+    table, numbers, rows = case.problem, case.problem.x, {}
+    if table.towns is not None:
+        numbers, rows = numbers[:, :-2], {f"town={t}": table.towns == t for t in set(table.towns)}
+    for index, column in enumerate(numbers.T):
+        if len(values := set(column)) == 2:
+            rows |= {f"f{index}={value:g}": column == value for value in values}
+    return {name: table.y[each] for name, each in rows.items() if table.can_cut_off(table.y[each])}
 
 
 @checks(CAUSES, "separable")

@@ -23,6 +23,7 @@ class Table(Surface):
     l1: float = 0.0
     l2: float = 0.0
     scaled: bool = False
+    towns: np.ndarray | None = None  # a column of text; x ends with its two 0/1 columns
     convex = True
     outputs = 1
 
@@ -211,9 +212,12 @@ def draw_rows(random):
     return x, z @ random.normal(0, 2, n) + random.normal()
 
 
-def saved(path, x, y):
-    header = ",".join([*(f"f{i}" for i in range(x.shape[1])), "y"])
-    np.savetxt(path, np.c_[x, y], "%.5f", ",", header=header, comments="")
+def saved(path, x, y, towns=None):
+    names, cells = [*(f"f{i}" for i in range(x.shape[1])), "y"], np.char.mod("%.5f", np.c_[x, y])
+    if towns is not None:
+        names.insert(-1, "town")
+        cells = np.c_[cells[:, :-1], towns, cells[:, -1]]
+    np.savetxt(path, cells, "%s", ",", header=",".join(names), comments="")
     return str(path)
 
 
@@ -221,6 +225,7 @@ def in_classes(score, classes):
     return (np.argsort(np.argsort(score)) * classes // len(score)).astype(float)
 
 
+TOWNS = np.array(["Aarau", "Bern", "Zug"])
 KINDS = {0: (Table, "linear"), 2: (TwoClasses, "logistic"), 3: (ThreeClasses, "softmax")}
 
 
@@ -250,8 +255,14 @@ def draw_separable(random, path):
     x, score = draw_rows(random)
     classes = random.choice([2, 2, 3])
     y = in_classes(score, classes)
+    kind, model = KINDS[classes]
     if random.random() < 0.5:
         y = in_classes(score + 2 * random.logistic(size=len(x)), classes)
         x = with_a_rare_value(random, x, y == 1 if random.random() < 0.7 else y != 1)
-    kind, model = KINDS[classes]
+        if random.random() < 0.5:  # The rare value is a word, which may come first or last.
+            rare, *usual = random.permutation(TOWNS)
+            x, towns = x[:, :-1], np.where(x[:, -1], rare, np.resize(usual, len(x)))
+            features = ",".join([*(f"f{i}" for i in range(x.shape[1])), "town"])
+            words = [saved(path, x, y, towns), "--model", model, "--x", features]
+            return kind(words, np.c_[x, towns[:, None] == TOWNS[1:]], y, towns=towns)
     return kind([saved(path, x, y), "--model", model], x, y)

@@ -176,6 +176,8 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Minimum:
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
     if is_pointed(problem, w):  # No derivative can polish a corner, so a 0 may be left as rounding.
         blur = np.maximum(blur, 64 * EPSILON * max(length(w), 1.0))
+        tip = np.array([float(f"{value:.12g}") for value in w])
+        w, loss = (tip, lower) if (lower := problem.loss(tip)) < loss else (w, loss)
     return Minimum(
         kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, noise, ways)
     )

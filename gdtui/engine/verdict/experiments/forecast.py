@@ -15,6 +15,7 @@ from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import Plan
 from gdtui.engine.numerics.runs.staying import FEWEST_STEPS
 from gdtui.engine.verdict.experiments.long_strides import MOST_STEPS, steps_by_strides
+from gdtui.engine.verdict.observations import ROUNDING
 
 SHORT_TRIAL = 500  # steps
 LONG_TRIAL = 10_000
@@ -100,9 +101,17 @@ def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
         return steps_in_bowl(plan, below, w, plan.alpha_at(0))
     if plan.space.searchable and not _is_bound_for(onward, below, on_progress):
         return None
+    if not (is_falling(onward) or _is_in_bowl(onward, below)):  # A wide swing may never die away.
+        return None
     if _has_ratios(plan):
         return steps_by_strides(onward, below, on_progress)
     return _at_steady_pace(onward, below)
+
+
+def is_falling(descent: Descent) -> bool:
+    """Whether no step of its later half raised the loss."""
+    late = descent.losses[descent.steps // 2 :]
+    return bool((np.diff(late) <= ROUNDING * np.abs(late[1:])).all())
 
 
 def _is_bound_for(onward: Descent, minimum: Minimum, on_progress: ProgressCallback) -> bool:

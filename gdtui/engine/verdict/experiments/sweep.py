@@ -11,7 +11,7 @@ from gdtui.engine.numerics.minima.find import downhill
 from gdtui.engine.numerics.runs.bowl import steps_in_bowl
 from gdtui.engine.numerics.runs.descent import Descent
 from gdtui.engine.numerics.runs.plan import Plan
-from gdtui.engine.verdict.experiments.forecast import arrival, total_steps
+from gdtui.engine.verdict.experiments.forecast import arrival, is_falling, total_steps
 from gdtui.engine.verdict.observations import Observations
 
 FEWEST_STEPS = 2_000  # that a rate is allowed, however few the run itself is
@@ -52,8 +52,7 @@ def _tried(plan: Plan, on_progress: ProgressCallback) -> float:
         onward = descent.onward
         if onward.done or _is_hopeless(onward, on_progress):
             return math.inf
-        falling = (np.diff(onward.losses[steps // 2 :]) <= 0).all()
-        total = total_steps(descent, steps, on_progress, False) if falling else None
+        total = total_steps(descent, steps, on_progress, False) if is_falling(onward) else None
         if total and total > 2 * steps:  # If the end is nearer than that, real steps are quick.
             return total
         if steps >= most:
@@ -72,5 +71,4 @@ def _is_hopeless(onward: Descent, on_progress: ProgressCallback) -> bool:
         return False
     if space.solvable and below.exists:
         return plan.alpha_at(0) > (plan.method.limit(space.spectrum_at(below.point)) or math.inf)
-    falling = (np.diff(onward.losses[onward.steps // 2 :]) <= 0).all()
-    return bool(below.kind == "endless" and falling) or Observations(onward.trace).period > 0
+    return (below.kind == "endless" and is_falling(onward)) or Observations(onward.trace).period > 0

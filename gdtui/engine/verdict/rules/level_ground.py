@@ -75,7 +75,8 @@ def _shape(seen: Evidence, level: Vector, height: float) -> str:
         return "saddle"
     probes = level + LOOSE * (length(level) or 1.0) * np.array([[1.0], [-1.0]])
     changes = seen.space.losses(probes) - height
-    faded = raises(seen.space, level, "under") and not (np.abs(curvatures) > NO_CURVATURE).any()
+    out_of_range = raises(seen.space, level, "under") or raises(seen.space, level, "over")
+    faded = out_of_range and not (np.abs(curvatures) > NO_CURVATURE).any()
     if faded or not changes.any():
         return "plateau"
     if len(level) == 1:
