@@ -17,7 +17,8 @@ def read_flags(words):
     while words:
         name = words.pop(0).removeprefix("--").replace("-", "_")
         switch = name.removeprefix("no_")
-        given[switch] = words.pop(0) if DEFINITIONS[switch].shape else switch == name
+        value = words.pop(0) if DEFINITIONS[switch].shape else switch == name
+        given[switch] = (*given.get("x", ()), value) if switch == "x" else value
     return Settings().changed(given)
 
 

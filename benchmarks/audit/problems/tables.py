@@ -262,7 +262,7 @@ def draw_separable(random, path):
         if random.random() < 0.5:  # The rare value is a word, which may come first or last.
             rare, *usual = random.permutation(TOWNS)
             x, towns = x[:, :-1], np.where(x[:, -1], rare, np.resize(usual, len(x)))
-            features = ",".join([*(f"f{i}" for i in range(x.shape[1])), "town"])
-            words = [saved(path, x, y, towns), "--model", model, "--x", features]
+            features = [word for i in range(x.shape[1]) for word in ("--x", f"f{i}")]
+            words = [saved(path, x, y, towns), "--model", model, *features, "--x", "town"]
             return kind(words, np.c_[x, towns[:, None] == TOWNS[1:]], y, towns=towns)
     return kind([saved(path, x, y), "--model", model], x, y)

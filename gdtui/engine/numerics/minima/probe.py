@@ -135,8 +135,9 @@ def classify(problem: Problem, w: Vector, loss: float, ways: Vector, rays: Rays)
     faded = any(problem.gradient(w + 1e-3 * way) @ way for way in axes)
     if faded or (never_rises.any() and raises(problem, w, "under")):
         return "plateau"
-    # Beside a huge parameter, these probes are too coarse for a small one.
-    return "minimum" if EPSILON * length(w) < max(np.abs(w).min(), 1.0) else "unknown"
+    # Far enough out, rounding is coarser than a formula's detail, or than a fit's other parameters.
+    detail = max(np.abs(w).min(), 1.0) if problem.rows else 1.0
+    return "minimum" if EPSILON * length(w) < detail else "unknown"
 
 
 def _fades_into_rounding(problem: Problem, w: Vector, loss: float, ways: Vector) -> bool:

@@ -34,6 +34,8 @@ def not_finite(seen: Evidence) -> Finding | None:
             starts = restarts.off_level_ground(seen, seen.w)
             return Finding("undefined", "no-slope", remedies=starts)
     if (landed and space.loss(refused) == -math.inf) or _falling_freely(seen):
+        if seen.minimum.exists:  # It has jumped over that.
+            return Finding("undefined", "not-finite", remedies=remedies.calmer(seen))
         return endless_fall(seen, "then-overflow")
     if not (landed or seen.rose) and above(seen.first_loss, seen.loss):
         # The run itself was behaving. A part of the formula overflowed, as eˣ does in eˣ/(1 + eˣ).

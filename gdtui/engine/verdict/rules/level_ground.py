@@ -49,7 +49,7 @@ def settled(seen: Evidence) -> Finding | None:
     if not (stopped or _stays(seen, level, near)) or seen.recovers:
         return None
     if (shape := _shape(seen, level, height)) == "plateau":
-        return _on_a_plateau(seen)
+        return on_a_plateau(seen)
     remark = "seeks-zero-slope" if seen.plan.seeks_level_ground and seen.step else "no-minimum"
     facts, starts = {"there": seen.place(level)}, restarts.off_level_ground(seen, level)
     return Finding("saddle-or-maximum", shape, facts, starts, (remark,))
@@ -89,20 +89,20 @@ def plateau(seen: Evidence) -> Finding | None:
     if seen.space.convex:
         return None
     if well := _well_beyond_ripples(seen):
-        return _on_a_plateau(seen, restarts.beside(seen, well))
+        return on_a_plateau(seen, restarts.beside(seen, well))
     if not (seen.minimum.kind == "plateau" or _is_slight(seen, seen.w)):
         return None
     if seen.recovers or (seen.steps_to_go or math.inf) < PATIENCE:
         return None
     if seen.sequel.loss == seen.loss:
-        return _on_a_plateau(seen)
+        return on_a_plateau(seen)
     next_point = seen.descent.iterates.points[min(seen.step + 1, seen.sequel.step)]
     creeps = length(next_point - seen.w) <= max(_nearby(seen, seen.w), SLIGHT * length(seen.w))
     stays = creeps and _is_slight(seen, seen.later_point)
-    return _on_a_plateau(seen) if stays else None
+    return on_a_plateau(seen) if stays else None
 
 
-def _on_a_plateau(seen: Evidence, starts: Iterable[Fix] = ()) -> Finding:
+def on_a_plateau(seen: Evidence, starts: Iterable[Fix] = ()) -> Finding:
     fixes = chain(starts, restarts.off_level_ground(seen, seen.w))
     return Finding("saddle-or-maximum", "plateau", {"slope": length(seen.gradient)}, fixes)
 

@@ -10,7 +10,7 @@ from gdtui.engine.verdict.advice import remedies, restarts
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
 from gdtui.engine.verdict.observations import ROUNDING, above
-from gdtui.engine.verdict.rules.level_ground import level_point_beside
+from gdtui.engine.verdict.rules.level_ground import level_point_beside, on_a_plateau
 
 ZERO_FLOOR = 1e-9  # of the drop
 HUGE = 1e150  # beyond it, squares overflow, and a slope may be 0 only for that reason
@@ -81,7 +81,9 @@ def endless_fall(seen: Evidence, *remarks: str) -> Finding:
 
 
 def none_ahead(seen: Evidence) -> Finding | None:
-    """A search that did not finish shows nothing, and nor does one from where a run was thrown."""
+    if seen.ending == "rule" and not (seen.minimum.exists or seen.gradient.any()):
+        return on_a_plateau(seen)
+    # A search that did not finish shows nothing, and nor does one from where a run was thrown.
     if seen.minimum.kind in ("minimum", "unknown") or seen.first_minimum.exists or seen.recovers:
         return None
     code = "towards-the-edge" if seen.minimum.kind == "edge" else "none-in-sight"

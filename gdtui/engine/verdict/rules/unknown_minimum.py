@@ -40,7 +40,8 @@ def only_what_was_seen(seen: Evidence) -> Finding | None:
     at_rest = seen.final and is_at_rest(seen.descent.iterates, seen.step, seen.on_progress)
     fitted = _is_fitted(seen)
     if code := "equal-units" if counts["equal"] else _blocked(seen, layers, fitted, at_rest):
-        outcome = "saddle-or-maximum" if at_rest or not seen.gradient.any() else curve.outcome
+        stuck = not seen.gradient.any() and not seen.batched
+        outcome = "saddle-or-maximum" if at_rest or stuck else curve.outcome
         return Finding(outcome, code, counts, left_to_gdtui(seen, new_start=True))
     # A saturated unit's weights may only have grown until rounding hid their slopes.
     rests = at_rest and (seen.space.scaling_matters or not counts["saturated"])

@@ -1,5 +1,6 @@
 """Runs that fly off, or go to and fro without getting closer."""
 
+from gdtui.engine.core.arrays import lengths
 from gdtui.engine.verdict.advice import remedies
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.experiments.forecast import LONG_TRIAL
@@ -8,6 +9,7 @@ from gdtui.engine.verdict.finding import Finding
 from gdtui.engine.verdict.observations import ENOUGH_STEPS, above
 
 AT_THE_LIMIT = 1e-10
+SAME_POINT = 1e-3  # of the size of a cycle
 FADING = 0.01  # of α
 
 
@@ -63,13 +65,14 @@ def at_the_limit(seen: Evidence) -> Finding | None:
 def bouncing(seen: Evidence) -> Finding | None:
     if _has_exact_limit(seen) and seen.minimum.exists:
         return None  # Below the limit, every bounce dies away.
-    if seen.plan.alpha_at(seen.step + LONG_TRIAL) < FADING * seen.plan.alpha_at(seen.step):
-        return None  # The schedule may yet end it.
+    fades = seen.plan.alpha_at(seen.step + LONG_TRIAL) < FADING * seen.plan.alpha_at(seen.step)
+    if fades or seen.plan.step_size.searches:
+        return None  # The schedule may yet end it, and a line search gains at every step.
     if seen.batched:
         return _noise(seen)
     if not seen.bouncing:
         return None
-    if seen.period and seen.period == seen.sequel.period:
+    if seen.period and _keeps_returning(seen):
         if seen.period == 2 and len(seen.w) == 1 and seen.plan.seeks_level_ground:
             low, high = sorted(seen.place(point)[0] for point in seen.points[-2:])
             return _oscillating(seen, "hopping", low=low, high=high)
@@ -80,6 +83,11 @@ def bouncing(seen: Evidence) -> Finding | None:
     if seen.final and seen.steps_to_go:
         return None
     return _oscillating(seen, "misled" if seen.follows_parabolas and seen.noisy else "not-settling")
+
+
+def _keeps_returning(seen: Evidence) -> bool:
+    gaps = lengths(seen.descent.iterates.points[seen.step : seen.sequel.step + 1] - seen.w)
+    return bool(gaps[:: seen.period].max() < SAME_POINT * gaps.max())
 
 
 def _noise(seen: Evidence) -> Finding | None:
