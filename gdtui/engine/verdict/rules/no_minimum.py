@@ -86,5 +86,7 @@ def none_ahead(seen: Evidence) -> Finding | None:
     # A search that did not finish shows nothing, and nor does one from where a run was thrown.
     if seen.minimum.kind in ("minimum", "unknown") or seen.first_minimum.exists or seen.recovers:
         return None
+    if seen.minimum.kind != "edge" and not seen.move.any():
+        return None
     code = "towards-the-edge" if seen.minimum.kind == "edge" else "none-in-sight"
     return Finding("unfinished", code, remedies=remedies.calmer(seen))

@@ -22,11 +22,12 @@ def _is_above_the_limit(seen: Evidence) -> bool:
 
 
 def flying_off(seen: Evidence) -> Finding | None:
-    """On a quadratic, theory decides. Elsewhere the loss must go on growing if the run goes on."""
+    """In a bowl, theory decides. Elsewhere the loss must go on growing if the run goes on."""
     if _has_exact_limit(seen):
         swelling = not seen.plan.is_plain and above(seen.loss, seen.first_loss)
         grows = _is_above_the_limit(seen) and (seen.rose or swelling)
-        grows = grows and (seen.plan.step_size.steady or not seen.recovers)
+        if grows and not (seen.plan.step_size.steady and seen.space.convex):
+            grows = not seen.recovers and above(seen.sequel.loss, float(seen.losses.min()))
     else:
         grows = seen.rising and not seen.arrives_at and (seen.sequel.rising or seen.sequel.final)
     return divergence(seen) if grows else None
