@@ -159,6 +159,9 @@ GRIEWANK = "1+(x^2+y^2)/4000-cos(x)cos(y/sqrt(2))"
         (RASTRIGIN, "--start -6,-1 --method momentum --alpha 0.3 --steps 5", "gentle-slope"),
         (GRIEWANK, "--start 2.34,-4.2 --method adam --alpha 0.1 --stop none", "not-settling"),
         ("abs(x)", "--start 1.03 --alpha 0.1 --schedule exponential --decay 0.001", "not-settling"),
+        ("sin(x)+0.5x", "--start 1.62 --alpha 0.001 --steps 3", "keeps-falling"),
+        ("x^3+y^3-3x*y", "--start 2,2 --method cg", "falls-to-a-floor"),
+        ("x^2+2y^2-z^2", "--start 2,-1,-1 --alpha 1 --steps 9 --decay 1", "above-limit"),
         ("-log(1+x^2)", "--start 1.1 --method cg --steps 20", "falls-to-a-floor"),
     ],
 )

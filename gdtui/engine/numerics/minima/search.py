@@ -25,6 +25,7 @@ from gdtui.engine.numerics.problems.problem import Problem
 
 FAR_AWAY = 1e100
 MOST_REMEMBERED = 16
+CLOSE_RUNGS = np.sort(np.append(RUNGS, np.arange(6.5, 40)))  # Doubling could miss a small rise.
 FEW_RUNGS = RUNGS[(RUNGS > 0.002) & (RUNGS <= 8)]
 
 
@@ -54,7 +55,7 @@ def search(
                 w, loss = rays.lowest, rays.loss
                 continue
         noise = loss_noise(problem, w, loss)
-        rays = Rays.cast(problem, w, loss, noise, way)
+        rays = Rays.cast(problem, w, loss, noise, way, CLOSE_RUNGS)
         # Short moves that go on and on may be a zigzag across a crease, which _examine follows.
         zigzag = move > 16 and move % 8 == 0 and length(rays.lowest - w) < 1e-3 * size
         if rays.loss < loss and not zigzag:
@@ -176,7 +177,7 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Minimum:
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
     if is_pointed(problem, w):  # No derivative can polish a corner, so a 0 may be left as rounding.
         blur = np.maximum(blur, 64 * EPSILON * max(length(w), 1.0))
-        tip = np.array([float(f"{value:.12g}") for value in w])
+        tip = w.round(7 - len(f"{length(w):.0f}")) + 0.0  # Typed formulas have round answers.
         w, loss = (tip, lower) if (lower := problem.loss(tip)) < loss else (w, loss)
     return Minimum(
         kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, noise, ways)

@@ -146,8 +146,8 @@ def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
     earlier, later = -np.diff(logs)
     if not (later > 0 and abs(earlier / later - 1) < STEADY_PACE):
         return None
-    # So slow a run has shown too little of its way, unless it is already in the bowl.
-    if later < TELLING_GAIN and not _is_in_bowl(onward, minimum):
+    # So slow a run has shown too little of its way, unless the pace cannot change.
+    if later < TELLING_GAIN and not plan.space.quadratic:
         return None
     errors = np.abs(plan.to_units(points[-1]) - plan.to_units(minimum.nearest(points[-1])))
     too_far = max((errors / goal.allowed).max(), goal.remaining(points[-1]) / LOOSE, 1)
