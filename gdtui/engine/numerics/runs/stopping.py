@@ -132,7 +132,11 @@ class AutoRule:
         plan = self.plan
         below, near = downhill(plan.space, w), LOOSE * length(w - plan.start)
         self._goal = plan.goal(below) if below.exists else None
-        if plan.method.inertia or (below.exists and length(below.point - w) <= near):
+        if (
+            plan.method.inertia
+            or plan.uses_batches
+            or (below.exists and length(below.point - w) <= near)
+        ):
             return below
         level = level_point(plan.space, w, near)
         if level is not None and (plan.seeks_level_ground or self._held(w)):

@@ -44,7 +44,10 @@ def settled(seen: Evidence) -> Finding | None:
     if seen.minimum.exists and length(level - seen.minimum.point) <= SLIGHT * near:
         return None
     height = space.loss(level)
-    if not seen.downhill(level).loss < height - 4 * loss_noise(space, level, height):
+    noise = 4 * loss_noise(space, level, height)
+    rises = np.abs(space.losses(np.linspace(level, seen.w, 16)) - height)
+    ripples_between = (np.diff(rises) < -noise - LOOSE * rises.max()).any()
+    if ripples_between or not seen.downhill(level).loss < height - noise:
         return None
     if not (stopped or _stays(seen, level, near)) or seen.recovers:
         return None

@@ -30,7 +30,7 @@ def _separated(seen: Evidence, *remarks: str) -> Finding:
     """One class, or one group of rows, that can be cut off is enough to leave no minimum."""
     fit = seen.space
     assert isinstance(fit, DataFit)
-    if above(seen.loss, seen.losses[0]):
+    if above(seen.loss, seen.first_loss) and not seen.batched:
         remarks = ("above-the-start", *remarks)
     wholly = seen.minimum.helps_all and bool(fit.data.labels)
     facts: dict[str, object] = {"wholly": wholly}
