@@ -252,3 +252,27 @@ def test_cancelling_is_not_a_fault():
 def test_no_points_have_no_nearest_minima():
     valley = Minimum("minimum", np.ones(2), 0.0, level=np.eye(2)[:, :1], signs=np.ones(2))
     assert valley.nearest(np.empty((0, 2))).shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("formula", "flags"),
+    [
+        ("0.1(x + y^2)", "--start 2.5,-2.7 --method cg --steps 1000"),
+        ("2sqrt(1+(x-2)^2) + log(1+(y+3)^2)", "--start 4.5,-4.9 --method newton --decay 0.001"),
+        ("-log(1+x^2)", "--start -4 --method bfgs --stop loss --tol 0.0001"),
+    ],
+)
+def test_a_run_that_was_thrown_far_away_is_not_said_to_rest_on_level_ground(formula, flags):
+    found = gdtui("run", formula, *flags.split(), "--json").json
+    assert abs(found["params"][0]) > 1e20 and found["outcome"] != "saddle-or-maximum"
+
+
+def test_a_loss_that_has_risen_is_not_said_to_keep_falling():
+    flags = "--start 0.1,-2 --method momentum --alpha 0.1 --beta 0.5 --json"
+    found = gdtui("run", "x^3-3x*y^2", *flags.split()).json
+    assert found["loss"] > 1e200 and found["outcome"] != "unbounded"
+
+
+def test_a_run_at_the_tip_of_a_cone_has_converged():
+    flags = "--start 0.7,2.8 --method bfgs --alpha 2 --steps 100 --stop gradient --tol 0.01 --json"
+    assert gdtui("run", "sqrt(x^2+9y^2)", *flags.split()).json["outcome"] == "converged"

@@ -41,7 +41,7 @@ CASES = [
     ("-exp(-x^2)", "--start 5 --steps 99", "saddle-or-maximum", "plateau", True),
     ("-exp(-x^2)", "--start 1 --alpha 1000", "saddle-or-maximum", "plateau", True),
     ("-exp(-x^2)", "--start 1 --method newton", "saddle-or-maximum", "plateau", True),
-    ("y^2 - exp(-x^2)", "--start 50", "saddle-or-maximum", "level-point", True),
+    ("y^2 - exp(-x^2)", "--start 50", "saddle-or-maximum", "plateau", True),
     ("bowl", "--alpha 0.1000001", "diverged", "above-limit", True),
     ("bowl", "--alpha 1e12", "diverged", "above-limit", True),
     ("bowl", "--alpha 0.2 --method momentum", "diverged", "above-limit", True),

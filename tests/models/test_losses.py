@@ -243,7 +243,7 @@ def test_columns_with_like_or_odd_names_stay_apart(tmp_path, names):
     assert script["params"] == approx([2, -1], rel=1e-5)
 
 
-@pytest.mark.parametrize("method", ["gd", "momentum"])
+@pytest.mark.parametrize("method", ["gd", "momentum", "sgd"])
 @pytest.mark.parametrize("factor", [1e3, 1e5])
 def test_hubers_loss_on_a_target_far_larger_than_delta(factor, method):
     data = noisy(0)

@@ -21,7 +21,9 @@ def is_not_about_to_converge(case):
     has_not_converged(case)
     if case.problem.knows_minima and case.step == case.settings.steps:
         soon = case.arrival(case.step + 100, 1 / case.slack)
-        require(not soon or not case.step < soon < case.step + 50, "it was about to converge")
+        if soon and case.step < soon < case.step + 50:  # To converge, it must also stay.
+            stays = case.arrival(2 * soon + 100, 1 / case.slack) == soon
+            require(not stays, "it was about to converge")
 
 
 checks(OUTCOMES, "converged")(converged.stays_at_a_minimum)
@@ -32,7 +34,8 @@ checks(HEADLINES, "Converged")(converged.stays_at_a_minimum)
 def unfinished(case):
     has_not_converged(case)
     if case.verdict.final and case.problem.knows_minima:
-        stuck = case.settings.stop == "auto" and not case.moves_at(case.horizon)
+        searches = case.settings.stop == "auto" and case.settings.line_search
+        stuck = searches and not case.moves_at(case.horizon)
         require(case.step == case.settings.steps or stuck, "it stopped for no stated reason")
 
 

@@ -10,6 +10,7 @@ from gdtui.engine.verdict.sentences import ADVICE, CAUSES, DROPPED, REMARKS, SET
 from gdtui.settings import flag, flag_words
 from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.text import count, num, vector
+from gdtui.text.numbers import as_list
 
 MOST_SHOWN = 3  # parameters of a point
 
@@ -97,12 +98,12 @@ def advice_in_words(seen: Evidence, fix: Fix) -> str:
     names = [name for name in dict.fromkeys([*SET, *fix]) if name in fix and name not in unsaid]
     if "alpha" in names and after.alpha == seen.plan.alpha and len(names) > 1:
         names.remove("alpha")  # It only writes down what gdtui had chosen.
-    *others, last = [_change(name, fix[name], after.schedule) for name in names] or [""]
+    changes = as_list((_change(name, fix[name], after.schedule) for name in names), len(names) + 1)
     facts = {
-        "changes": f"{', '.join(others)} and {last}" if others else last or None,
+        "changes": changes or None,
         "steps": after.steps if "steps" in fix else None,
     }
-    if not last and after.steps < seen.step:
+    if not changes and after.steps < seen.step:
         return _Facts(facts).say(*ADVICE["stop-earlier"])
     kind = "without-epochs" if before.epochs and not after.epochs and "steps" not in fix else "try"
     return _Facts(facts).say(*ADVICE[kind])

@@ -39,6 +39,8 @@ def _shrunk(
             if length(lengths(axes)) <= NARROWEST * length(w):
                 break
         slopes = problem.evaluate(w)[1]
+        if not slopes.any():  # Exactly on a corner, the slope is 0. Beside it, it may not be.
+            slopes = problem.evaluate(w + NARROWEST * axes.sum(axis=1))[1]
         way = (slopes + pull * (w - near) / (length(w - near) or 1.0) if pull else slopes) @ axes
         if not (size := length(way)):
             break

@@ -44,7 +44,7 @@ class Rays:
 
     lowest: Vector
     loss: float
-    rungs: Vector  # how many rungs each direction went before it rose; len(RUNGS) if never
+    rungs: Vector  # how many rungs each direction went before it rose; all of them if it never did
 
     @classmethod
     def cast(

@@ -157,6 +157,9 @@ def _with_exact_zeros(problem: Problem, w: Vector, ceiling: float) -> tuple[Vect
 
 def _examine(problem: Problem, w: Vector, loss: float) -> Minimum:
     """What w is; or, as "unknown", a lower point from which to go on."""
+    if pointed := is_pointed(problem, w):
+        tip = w.round(7 - len(f"{length(w):.0f}")) + 0.0  # Typed formulas have round answers.
+        w, loss = (tip, lower) if (lower := problem.loss(tip)) < loss else (w, loss)
     hessian = Balanced.of(problem.hessian(w))
     special = hessian.vectors.T / hessian.sizes if hessian else np.empty((0, len(w)))
     if len(w) > 1:
@@ -175,10 +178,8 @@ def _examine(problem: Problem, w: Vector, loss: float) -> Minimum:
         unique = unique and not there <= loss + slack + 1e-20 * walls
     kind = classify(problem, w, loss, ways, rays)
     blur = np.minimum(hessian.blur(w), 1e-12 * length(w)) if hessian else 0.0
-    if is_pointed(problem, w):  # No derivative can polish a corner, so a 0 may be left as rounding.
+    if pointed:  # No derivative can polish a corner, so a 0 may be left as rounding.
         blur = np.maximum(blur, 64 * EPSILON * max(length(w), 1.0))
-        tip = w.round(7 - len(f"{length(w):.0f}")) + 0.0  # Typed formulas have round answers.
-        w, loss = (tip, lower) if (lower := problem.loss(tip)) < loss else (w, loss)
     return Minimum(
         kind, w, loss, blur, unique=unique, width=basin_width(problem, w, loss, noise, ways)
     )

@@ -48,24 +48,25 @@ def choose_settings(
         return chosen | {"schedule": "exponential", "decay": FADING_NOISE}
     if not space.has_hessian:
         return chosen
-    follows_slope = not (method.adaptive or method.full_steps)
-    if follows_slope and (far := _long_strides(space, start, alpha, on_progress)):
-        return far
+    if not (method.adaptive or method.full_steps):
+        chosen |= _large_first_rate(space, start, alpha, on_progress)
     decay = method.suggest(1.0).get("decay")
     # The noise of batches must fade, or the run can never stay at the minimum.
     if batch and batch < space.rows and not given.was_given("grow"):
         if given.batch is None and not given.epochs:
             return chosen | {"grow": steps_at_each_batch(space)}
+        if "decay" in chosen:
+            return chosen
         decay = decay or decay_for_noise(space, given, alpha, start, on_progress)
     return chosen | ({"schedule": "exponential", "decay": decay} if decay else {})
 
 
-def _long_strides(
+def _large_first_rate(
     space: Problem, start: Vector, alpha: float, on_progress: ProgressCallback
 ) -> dict[str, object]:
     """Where the slope is bounded, as Huber's is, the α that suits the minimum may never get there.
 
-    Then α begins large, and decays to that value over half of the steps.
+    Then α begins large, and decays to that value over half of the usual steps.
     """
     if space.steepest_spectrum(on_progress) or not (best := space.known_minimum(on_progress)):
         return {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine.core.arrays import Vector, quiet
+from gdtui.engine.core.arrays import Vector, length, quiet
 from gdtui.engine.core.batches import Batches, on_batches
 from gdtui.engine.core.line_searches import downhill
 from gdtui.engine.core.loop import Evaluate
@@ -25,6 +25,7 @@ from gdtui.settings import MAX_STEPS, Settings
 from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
 from gdtui.text import count, num, vector
 
+FAR_OUT = 1e12  # times the size of the start
 MAX_HISTORY = 50_000_000
 
 
@@ -132,6 +133,10 @@ class Plan:
     def condition(self) -> float | None:
         """The steepest curvature over the gentlest, leaving out perfectly level directions."""
         return self._bowl.condition if self._bowl else None
+
+    def is_far_out(self, w: Vector) -> bool:
+        """So far away that ground may look level only because of rounding or overflow."""
+        return length(w) > FAR_OUT * max(length(self.start), 1.0)
 
     def to_units(self, points: Vector) -> Vector:
         return self.space.to_units(np.asarray(points, dtype=float))

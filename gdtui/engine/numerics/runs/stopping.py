@@ -138,7 +138,7 @@ class AutoRule:
             or (below.exists and length(below.point - w) <= near)
         ):
             return below
-        level = level_point(plan.space, w, near)
+        level = None if plan.is_far_out(w) else level_point(plan.space, w, near)
         if level is not None and (plan.seeks_level_ground or self._held(w)):
             self._goal = plan.goal(Minimum("unknown", level, plan.space.loss(level)))
         return below

@@ -17,6 +17,7 @@ from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.experiments.forecast import (
     affordable,
     arrival,
+    can_skip_steps,
     has_converged,
     total_steps,
     trial_length,
@@ -130,7 +131,7 @@ def _outlook(seen: Evidence, descent: Descent, patient: bool) -> Outlook:
 
     def find() -> Outlook:
         steps = total_steps(descent, taken, seen.on_progress, patient=False)
-        margin = EXACT_MARGIN if plan.space.quadratic else ROUGH_MARGIN
+        margin = EXACT_MARGIN if plan.space.quadratic and can_skip_steps(plan) else ROUGH_MARGIN
         in_doubt = steps is None or 1 / margin < steps / PATIENCE < margin
         if in_doubt and patient and plan.settings.alpha is None and not plan.method.few_steps:
             # gdtui's own rate is the likeliest to work, so it is given all the steps of a run.

@@ -50,7 +50,7 @@ def _has_ratios(plan: Plan) -> bool:
     return smooth and plan.method.contraction(np.ones(1), 1.0) is not None
 
 
-def _can_skip_steps(plan: Plan) -> bool:
+def can_skip_steps(plan: Plan) -> bool:
     return _has_ratios(plan) and plan.step_size.steady
 
 
@@ -95,7 +95,7 @@ def _rest(onward: Descent, on_progress: ProgressCallback) -> float | None:
     below = downhill(plan.space, w, on_progress)
     if not below.exists or plan.batch_at(onward.steps) < plan.space.rows:
         return None
-    if plan.space.quadratic and _can_skip_steps(plan):
+    if plan.space.quadratic and can_skip_steps(plan):
         if held_back_by_rounding(plan, below, onward.steps):
             return None
         return steps_in_bowl(plan, below, w, plan.alpha_at(0))
@@ -127,7 +127,7 @@ def _is_bound_for(onward: Descent, minimum: Minimum, on_progress: ProgressCallba
 
 def held_back_by_rounding(plan: Plan, minimum: Minimum, steps: int) -> bool:
     """Whether, in exact arithmetic, a run that is still going would have long since arrived."""
-    if not (plan.space.quadratic and _can_skip_steps(plan)) or steps < FEWEST_STEPS:
+    if not (plan.space.quadratic and can_skip_steps(plan)) or steps < FEWEST_STEPS:
         return False
     return 2 * (steps_in_bowl(plan, minimum, plan.start, plan.alpha_at(0)) or math.inf) < steps
 

@@ -34,7 +34,7 @@ def not_finite(seen: Evidence) -> Finding | None:
             starts = restarts.off_level_ground(seen, seen.w)
             return Finding("undefined", "no-slope", remedies=starts)
     if (landed and space.loss(refused) == -math.inf) or _falling_freely(seen):
-        if seen.minimum.exists:  # It has jumped over that.
+        if seen.minimum.exists or above(seen.loss, seen.first_loss):  # It only jumped there.
             return Finding("undefined", "not-finite", remedies=remedies.calmer(seen))
         return endless_fall(seen, "then-overflow")
     if not (landed or seen.rose) and above(seen.first_loss, seen.loss):

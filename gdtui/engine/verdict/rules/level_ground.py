@@ -25,7 +25,10 @@ NO_CURVATURE = 1e-100
 
 
 def level_point_beside(seen: Evidence, w: Vector) -> Vector | None:
-    return level_point(seen.space, w, _nearby(seen, w))
+    """It is tested again from the point itself, where no steep slope hides a gentle one."""
+    near = _nearby(seen, w)
+    level = level_point(seen.space, w, near)
+    return None if level is None or level_point(seen.space, level, near) is None else level
 
 
 def _nearby(seen: Evidence, w: Vector) -> float:
@@ -37,7 +40,7 @@ def settled(seen: Evidence) -> Finding | None:
     space, near = seen.space, _nearby(seen, seen.w)
     stopped = seen.ending == "rule" and seen.settings.stop == "auto"  # It has tested that itself.
     drawn_in = stopped or seen.plan.seeks_level_ground or not seen.gradient.any()
-    if space.convex or not (drawn_in or length(seen.move) <= near):
+    if space.convex or seen.plan.is_far_out(seen.w) or not (drawn_in or length(seen.move) <= near):
         return None
     if seen.minimum.kind == "plateau" or (level := level_point_beside(seen, seen.w)) is None:
         return None
@@ -79,7 +82,7 @@ def _shape(seen: Evidence, level: Vector, height: float) -> str:
     probes = level + LOOSE * (length(level) or 1.0) * np.array([[1.0], [-1.0]])
     changes = seen.space.losses(probes) - height
     out_of_range = raises(seen.space, level, "under") or raises(seen.space, level, "over")
-    faded = out_of_range and not (np.abs(curvatures) > NO_CURVATURE).any()
+    faded = out_of_range and (np.abs(curvatures) > NO_CURVATURE).sum() < len(level)
     if faded or not changes.any():
         return "plateau"
     if len(level) == 1:
@@ -89,7 +92,7 @@ def _shape(seen: Evidence, level: Vector, height: float) -> str:
 
 def plateau(seen: Evidence) -> Finding | None:
     """The ground is level here, and the run is still on it after it has been carried on."""
-    if seen.space.convex:
+    if seen.space.convex or seen.plan.is_far_out(seen.w):
         return None
     if well := _well_beyond_ripples(seen):
         return on_a_plateau(seen, restarts.beside(seen, well))

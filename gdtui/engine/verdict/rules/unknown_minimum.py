@@ -133,7 +133,8 @@ def _still_moving(seen: Evidence, curve: Finding) -> Finding:
     if seen.met_tolerance:
         code, facts = f"small-{seen.settings.stop}", {"tol": seen.settings.tol}
         return Finding("stopped-early", code, facts, [{"stop": "auto"}], _caveat(seen))
-    if seen.ending == "rule" and seen.gradient.any() and not seen.move.any():
+    stands = seen.ending == "rule" and seen.gradient.any() and not seen.move.any()
+    if stands and seen.plan.step_size.searches:
         return Finding("unfinished", "standing-still", {}, left_to_gdtui(seen), wording="dead-end")
     if seen.ending == "rule" and curve.code not in ("bouncing", "flat", "no-lower", "too-short"):
         return Finding("unfinished", "little-gain", remarks=_caveat(seen))
