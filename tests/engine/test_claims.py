@@ -276,3 +276,8 @@ def test_a_loss_that_has_risen_is_not_said_to_keep_falling():
 def test_a_run_at_the_tip_of_a_cone_has_converged():
     flags = "--start 0.7,2.8 --method bfgs --alpha 2 --steps 100 --stop gradient --tol 0.01 --json"
     assert gdtui("run", "sqrt(x^2+9y^2)", *flags.split()).json["outcome"] == "converged"
+
+
+def test_momentum_that_passes_exactly_over_a_saddle_has_not_settled():
+    descent = descend("x^2 - y^2", start=(1, 0), method="momentum", alpha=0.5, steps=100)
+    assert not descent.points[1].any() and judge(descent, 1).outcome == "unfinished"

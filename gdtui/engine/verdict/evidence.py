@@ -1,5 +1,6 @@
 """What is known about one of gdtui's own runs: what was seen, what lies downhill, what follows."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from gdtui.common.curves import SLIGHT
@@ -72,7 +73,10 @@ class Evidence(Observations):
     def minimum(self) -> Minimum:
         if not self.final and self.space.searchable and self._still_bound_for(self.first_minimum):
             return self.first_minimum
-        return self.downhill(self.w)
+        found = self.downhill(self.w)
+        in_a_valley = self.space.searchable and found.exists and not found.unique
+        only_looks_level = in_a_valley and self.plan.is_far_out(found.point)
+        return replace(found, kind="unknown") if only_looks_level else found
 
     @cached_property
     def first_minimum(self) -> Minimum:

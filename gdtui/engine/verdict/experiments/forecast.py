@@ -137,6 +137,7 @@ def _at_steady_pace(onward: Descent, minimum: Minimum) -> float | None:
     plan, steps = onward.plan, onward.steps
     span = steps // 4 // len(plan.start) * len(plan.start)  # whole turns of every parameter
     steady = (plan.step_size.steady or plan.step_size.searches) and not plan.method.adaptive
+    steady = steady and not plan.method.few_steps  # BFGS speeds up as it learns the curvature.
     # At a corner a line search is erratic, and a valley of minima may be only rounding.
     regular = not plan.step_size.searches or is_curved(plan.space, minimum, plan.start)
     if not (span and steady and regular and (minimum.unique or plan.space.solvable)):

@@ -39,7 +39,8 @@ def settled(seen: Evidence) -> Finding | None:
     """It is beside a point of zero slope, and stays there for as many steps again."""
     space, near = seen.space, _nearby(seen, seen.w)
     stopped = seen.ending == "rule" and seen.settings.stop == "auto"  # It has tested that itself.
-    drawn_in = stopped or seen.plan.seeks_level_ground or not seen.gradient.any()
+    held = not (seen.gradient.any() or seen.method.inertia)  # Momentum would carry it on.
+    drawn_in = stopped or seen.plan.seeks_level_ground or held
     if space.convex or seen.plan.is_far_out(seen.w) or not (drawn_in or length(seen.move) <= near):
         return None
     if seen.minimum.kind == "plateau" or (level := level_point_beside(seen, seen.w)) is None:
