@@ -239,6 +239,12 @@ def test_a_fault_in_the_analysis_leaves_the_run_and_what_was_seen(owner, name, m
     assert isinstance(found.facts["fault"], ZeroDivisionError)
 
 
+def test_a_fault_in_the_search_of_a_scaled_fit_is_reported(monkeypatch):
+    monkeypatch.setattr(find, "among_corners", lambda *_: 1 / 0)
+    found = gdtui("run", "cars", "--loss", "mae", "--scale", "--steps", "5", "--json").json
+    assert found["finding"] == "analysis-failed"
+
+
 def test_cancelling_is_not_a_fault():
     def cancel(doing, fraction):
         raise KeyError(doing)
@@ -263,19 +269,19 @@ def test_no_points_have_no_nearest_minima():
     ],
 )
 def test_a_run_that_was_thrown_far_away_is_not_said_to_rest_on_level_ground(formula, flags):
-    found = gdtui("run", formula, *flags.split(), "--json").json
+    found = result(f"'{formula}' {flags}")
     assert abs(found["params"][0]) > 1e20 and found["outcome"] != "saddle-or-maximum"
 
 
 def test_a_loss_that_has_risen_is_not_said_to_keep_falling():
-    flags = "--start 0.1,-2 --method momentum --alpha 0.1 --beta 0.5 --json"
-    found = gdtui("run", "x^3-3x*y^2", *flags.split()).json
+    flags = "--start 0.1,-2 --method momentum --alpha 0.1 --beta 0.5"
+    found = result(f"x^3-3x*y^2 {flags}")
     assert found["loss"] > 1e200 and found["outcome"] != "unbounded"
 
 
 def test_a_run_at_the_tip_of_a_cone_has_converged():
-    flags = "--start 0.7,2.8 --method bfgs --alpha 2 --steps 100 --stop gradient --tol 0.01 --json"
-    assert gdtui("run", "sqrt(x^2+9y^2)", *flags.split()).json["outcome"] == "converged"
+    flags = "--start 0.7,2.8 --method bfgs --alpha 2 --steps 100 --stop gradient --tol 0.01"
+    assert result(f"sqrt(x^2+9y^2) {flags}")["outcome"] == "converged"
 
 
 def test_momentum_that_passes_exactly_over_a_saddle_has_not_settled():

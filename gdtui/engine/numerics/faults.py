@@ -10,8 +10,8 @@ Result = TypeVar("Result")
 
 
 def faults_of(problem: Problem) -> list[Exception]:
-    """Those that no verdict has reported yet."""
-    return problem.remember("faults", list)
+    """Those that no verdict has reported yet. A problem shares them with its scaled form."""
+    return problem.standardised.remember("faults", list)
 
 
 def guarded(
