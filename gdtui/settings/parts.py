@@ -58,6 +58,7 @@ MODELS: "Registry[type[Model]]" = Registry(
         "FORMULA": ("gdtui.inputs.formula.model:FormulaModel", "a formula"),
     },
 )
+NAMED_MODELS = tuple(name for name in MODELS if name != "FORMULA")
 # These can be chosen for a model that predicts a number.
 LOSSES: "Registry[type[Loss]]" = Registry(
     "gdtui.engine.core.losses",

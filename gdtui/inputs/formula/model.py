@@ -13,7 +13,7 @@ from gdtui.engine.core.data import Data
 from gdtui.engine.core.fitting import Backward, RowLoss
 from gdtui.engine.core.models.model import Hessian, Model
 from gdtui.settings import Settings
-from gdtui.settings.parts import MODELS
+from gdtui.settings.parts import MODELS, NAMED_MODELS
 from gdtui.text import num
 
 Values = Callable[[list[Any]], list[Any]]  # of the parameters, and then the columns
@@ -164,7 +164,7 @@ def _read(text: str, headings: Sequence[str]) -> tuple[Any, list[Any], dict[str,
             columns.setdefault(heading, each)
     if not columns:
         raise InputError(
-            f"--model: '{text}' is not one of {', '.join(list(MODELS)[:-1])}, or a formula that "
+            f"--model: '{text}' is not one of {', '.join(NAMED_MODELS)}, or a formula that "
             f"names a column.{suggest(text, MODELS)} The columns are {', '.join(headings[:12])}."
         )
     return tree, variables, columns

@@ -53,8 +53,9 @@ def _kinds() -> dict[str, dict[str, str]]:
     """Conventions that differ only in a constant factor count as one loss."""
     losses = {LOSSES[name].formula: name for name in reversed(list(LOSSES))}
     kinds = {name: {"loss": name} for name in LOSSES if name in losses.values()}
-    for name, model in list(MODELS.items())[1:]:
-        if model.scores_and_backward is weighted_sums and not model.predicts(3):
+    for name, model in MODELS.items():
+        has_one_sum = model.scores_and_backward is weighted_sums and not model.predicts(3)
+        if has_one_sum and name != "linear":  # The losses above are asked of the linear model.
             kinds[name] = {"model": name}
     return kinds | {"formula": {"model": _FORMULA}}
 

@@ -12,7 +12,7 @@ from gdtui.engine import DataFit
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.lab.setup import Setup
 from gdtui.settings import spelled
-from gdtui.settings.parts import MODELS
+from gdtui.settings.parts import NAMED_MODELS
 from gdtui.settings.readers import as_numbers
 from gdtui.text import exact
 from gdtui.text.palette import FAINT, KEY
@@ -139,7 +139,7 @@ class _Columns:
         self.menu.options = self._options()
 
     def _next(self) -> None:
-        names = list(dict.fromkeys([*filter(str.islower, MODELS), self._first_model]))
+        names = list(dict.fromkeys([*NAMED_MODELS, self._first_model]))
         self._model = names[(names.index(self._model) + 1) % len(names)]
         self.menu.options = self._options()
 
