@@ -48,7 +48,7 @@ def result(
         "rows": fit and fit.rows,
         "model": fit and fit.settings.model,
         "labels": fit and fit.data.labels,
-        "scores": fit and fit.scores(run.point),
+        "scores": fit and scene.scores,
         "overfit": verdict.overfit,
         "notes": [*scene.loaded.notes, *plan.choices, *(predictions.notes if predictions else ())],
     }

@@ -187,7 +187,8 @@ class Lab:
     def _apply(self, values: Mapping[str, Any], before: Setup) -> None:
         after = before.changed(values)
         if values.keys() & {"model", "loss"}:  # The old one's own settings are left behind.
-            left = dict.fromkeys(idle_settings(after.settings).keys() - values.keys())
+            idle = idle_settings(after.settings, after.settings.given())
+            left = dict.fromkeys(idle.keys() - values.keys())
             after = replace(after, settings=after.settings.replaced(**left))
         after = replace(after, tries=before.tries + (after.settings != before.settings))
         if not same_parameters(after, before):

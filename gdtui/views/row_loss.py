@@ -67,12 +67,12 @@ def _cross_entropy(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vec
 
 
 def _by_residual(scene: Scene, few: DataFit, space: Space) -> tuple[Chart, Vector]:
-    residuals = few.predict(scene.run.params, few.data.features) - few.data.target
+    scores = few.outputs(scene.run.params, few.data.features)
+    residuals = few.model.loss.predict(scores)[-1] - few.data.target
     # A power of two, so that the axes move only when the worst residual has halved or doubled.
     worst = np.clip(np.abs(residuals[np.isfinite(residuals)]).max(initial=0), 1e-100, 1e100)
     reach = float(2 ** np.ceil(np.log2(worst)))
     loss, along = few.model.loss, np.linspace(-reach, reach, 80)
-    scores = few.outputs(scene.run.params, few.data.features)
     losses = loss.of_rows(scores, loss.targets(few.data.target))[0][0]
     # Only a loss of the residual alone has one curve for all the rows.
     curve = loss.of_rows(along[None], np.zeros(80))[0][0] if loss.of_residuals else losses

@@ -25,10 +25,13 @@ def find_start(
     problem: Problem, space: Problem, settings: Settings, on_progress: ProgressCallback
 ) -> tuple[Vector, Vector]:
     """In the data's units, and in the coordinates that are descended."""
+
+    def draw() -> Vector | None:
+        starts = space.starts(settings.seed)
+        return None if starts is None else _most_promising(space, starts, on_progress)
+
     given = isinstance(settings.start, tuple)
-    if not given and (starts := space.starts(settings.seed)) is not None:
-        key = ("start", settings.seed)
-        drawn = space.remember(key, lambda: _most_promising(space, starts, on_progress))
+    if not given and (drawn := space.remember(("start", settings.seed), draw)) is not None:
         return space.to_units(drawn), drawn
     origin = _origin(problem, settings)
     start = space.from_units(origin)
@@ -50,7 +53,7 @@ def _most_promising(space: Problem, starts: Vector, on_progress: ProgressCallbac
         squared = few.refit(Settings())
         starts = np.vstack([starts, _trial(squared, _most_promising(squared, starts, on_progress))])
     heights = np.nan_to_num(few.losses(starts), nan=np.inf, posinf=np.inf)
-    for tried, index in enumerate([0, *np.argsort(heights)[:PROMISING]]):
+    for tried, index in enumerate(dict.fromkeys([0, *np.argsort(heights)[:PROMISING]])):
         on_progress("Choosing a start", tried / PROMISING)
         end = few.loss(_trial(few, starts[index]))
         if end + 1e-4 * abs(end) < lowest:

@@ -1,7 +1,7 @@
 """Training and held-out loss against the steps taken, the degree or the penalty's strength."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from gdtui.engine.core.arrays import Vector, quiet
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.numerics.problems.problem import Problem
 from gdtui.engine.numerics.problems.terms import term_count
-
-if TYPE_CHECKING:
-    from gdtui.engine.numerics.runs.descent import Descent
+from gdtui.engine.numerics.runs.descent import Descent, run
 
 _STEPS = sorted({0, *(int(1.03**power) for power in range(470))})
 USUAL_DEGREE = 10  # the curve goes at least this far, if the terms stay few
@@ -37,7 +35,7 @@ def held_out_axes(fit: Problem) -> tuple[str, ...]:
 
 
 def held_out_curve(
-    descent: "Descent", against: str, on_progress: ProgressCallback = ignore_progress
+    descent: Descent, against: str, on_progress: ProgressCallback = ignore_progress
 ) -> Iterator[HeldOutPoint]:
     """One point at a time, with x ascending."""
     fit = descent.plan.space
@@ -92,11 +90,9 @@ def strengths(fit: DataFit, name: str) -> list[float]:
 
 @quiet
 def refitted(
-    descent: "Descent", change: dict[str, object], x: float, on_progress: ProgressCallback
+    descent: Descent, change: dict[str, object], x: float, on_progress: ProgressCallback
 ) -> HeldOutPoint | None:
     """Where the run would end with this change to its model; None if that is refused."""
-    from gdtui.engine.numerics.runs.descent import run
-
     plan = descent.plan
     try:
         settings = plan.settings.changed(change)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gdtui.engine.numerics.problems.data_fit import DataFit
+from gdtui.engine.verdict.advice.choose import PATIENCE
 from gdtui.engine.verdict.advice.switching import CHOSEN_RATE, FINISHERS, only_changes, switch
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.experiments.forecast import has_converged
@@ -19,7 +20,6 @@ from gdtui.engine.verdict.experiments.held_out import (
 )
 from gdtui.engine.verdict.experiments.trials import tried
 from gdtui.engine.verdict.finding import Advice, Fix
-from gdtui.settings import Settings
 from gdtui.settings.parts import PENALTIES
 
 MUCH_WORSE = 1.5  # times the held-out loss
@@ -48,7 +48,7 @@ def find_overfit(seen: Evidence) -> Overfit | None:
     # The sum of squared errors grows with the rows, so compare like with like.
     held_out = len(fit.held_out.target)
     rows_ratio = fit.row_weight(held_out) * held_out / (fit.weight * fit.rows)
-    as_good = fit.least_loss_on(fit.held_out) + (now.train - fit.least_loss) * rows_ratio
+    as_good = _perfect_held_out_loss(fit) + (now.train - fit.least_loss) * rows_ratio
     if not (now.train < fit.guessing_loss and _much_worse(fit, now.test, as_good)):
         return None
     shown = [held_out_curve(seen.descent, axis, seen.on_progress) for axis in held_out_axes(fit)]
@@ -79,11 +79,15 @@ def _test(point: HeldOutPoint) -> float:
     return point.test
 
 
-def _much_worse(fit: DataFit, loss: float, other: float) -> bool:
-    """Of two held-out losses. Each counts from that of perfect predictions, which may not be 0."""
+def _perfect_held_out_loss(fit: DataFit) -> float:
     held_out = fit.held_out
     assert held_out
-    perfect = fit.remember("least held-out loss", lambda: fit.least_loss_on(held_out))
+    return fit.remember("least held-out loss", lambda: fit.least_loss_on(held_out))
+
+
+def _much_worse(fit: DataFit, loss: float, other: float) -> bool:
+    """Of two held-out losses. Each counts from that of perfect predictions, which may not be 0."""
+    perfect = _perfect_held_out_loss(fit)
     rounding = NOTICEABLE_ERROR * (fit.guessing_loss - fit.least_loss)
     noticeable = NOTICEABLE_CROSS_ENTROPY if fit.model.classes else rounding
     return loss - other > max((MUCH_WORSE - 1) * (other - perfect), noticeable)
@@ -117,7 +121,7 @@ def _ways_to_run(seen: Evidence, fit: DataFit, change: Fix) -> Iterator[Fix]:
 
 def _held_out_loss_with(seen: Evidence, fix: Fix) -> float | None:
     """None unless the run ends in time, and converges if it has a minimum to converge to."""
-    trial = tried(seen, seen.plan.settings.changed(fix), max(seen.step, Settings().steps))
+    trial = tried(seen, seen.plan.settings.changed(fix), max(seen.step, PATIENCE))
     if trial is None or not trial.done or not isinstance(fit := trial.plan.space, DataFit):
         return None
     stops_early = fix.keys() <= {"steps", "epochs"}
