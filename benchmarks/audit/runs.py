@@ -42,7 +42,6 @@ class Path:
         self._descent, self._plan, self.step = descent, descent.plan, step
         self.given, self.settings = self._plan.settings, self._plan.resolved
         self.scaled, self.start = self._plan.scaled, self._plan.origin
-        self.names = self._plan.problem.names
 
     def _reach(self, last):
         self._descent.iterates.reach(last, ignore_progress)

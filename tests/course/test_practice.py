@@ -83,7 +83,6 @@ def test_one_step_of_every_method(method):
         g = np.array([loss.diff(name).subs(at) for name in names], float)
         hessian = np.array(sympy.hessian(loss, names).subs(at), float)
         wanted = textbook_step(method, drill.facts, w, g, hessian)
-        wanted = drill.item.answer if wanted is None else wanted  # a method that is new
         wanted = np.atleast_1d(wanted)
         assert np.allclose(drill.item.answer, wanted, 1e-5, 1e-5), drill.item.prompt
         assert drill.item.judge(", ".join(f"{value:.2f}" for value in wanted)).right

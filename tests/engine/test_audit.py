@@ -33,10 +33,27 @@ def test_the_manual_names_every_finding():
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_generated_problems_get_true_verdicts(family, tmp_path):
-    results = [audit_seed(seed, tmp_path, family) for seed in range(3)]
+    seeds = range(16 if family == "networks" else 5)
+    results = [audit_seed(seed, tmp_path, family) for seed in seeds]
     assert [fault for audited in results for fault in faults(audited)] == []
     claims = [claim for audited in results for *_, made in audited.judged for claim in made]
     assert sum(claim.status == "true" for claim in claims) >= 9
+
+
+LEVEL_HUBER = 38  # the seed of a Huber fit that has a whole interval of best intercepts
+
+
+@pytest.mark.xfail(strict=True, reason="Only one point of a level Huber minimum is recognised.")
+def test_a_huber_fit_with_many_minima(tmp_path):
+    assert faults(audit_seed(LEVEL_HUBER, tmp_path)) == []
+
+
+def test_advice_and_forecasts_are_checked(tmp_path):
+    results = [audit_seed(seed, tmp_path) for seed in range(49) if seed != LEVEL_HUBER]
+    assert [fault for audited in results for fault in faults(audited)] == []
+    claims = [claim for audited in results for *_, made in audited.judged for claim in made]
+    confirmed = [claim.code for claim in claims if claim.status == "true"]
+    assert confirmed.count("works") >= 16 and confirmed.count("forecast") >= 4
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from gdtui.settings import Settings
 
 def listed(path):
     file = SHARED / path
-    return json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+    return json.loads(file.read_text(encoding="utf-8")) if SHARED.is_dir() else {}
 
 
 TRUTH = listed("expected-truth.json")

@@ -229,7 +229,7 @@ def test_the_advice_for_sgd_converges(given):
 
 def test_advised_steps_are_a_roomy_limit():
     found = verdict("sqrt(1 + x^2)", method="newton", start=50, alpha=0.01, steps=3)
-    assert found.fix["steps"] == 100
+    assert found.fix == {"alpha": None, "line_search": "backtracking", "steps": 100}
     assert verdict("parabola", alpha=0.3, steps=3).fix == {"steps": 100}
 
 

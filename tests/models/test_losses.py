@@ -28,7 +28,7 @@ def test_every_loss_has_true_derivatives_under_every_model(model, loss):
     w = somewhere(fit)
     nudges = 1e-6 * np.eye(len(w))
     slopes = (fit.losses(w + nudges) - fit.losses(w - nudges)) / 2e-6
-    assert fit.gradient(w) == approx(slopes, rel=1e-4, abs=1e-4)
+    assert fit.gradient(w) == approx(slopes, rel=1e-5, abs=1e-6)
     if fit.has_hessian:
         bends = np.array([fit.gradient(w + d) - fit.gradient(w - d) for d in nudges]) / 2e-6
         assert fit.hessian(w) == approx(bends, rel=1e-4, abs=1e-3)

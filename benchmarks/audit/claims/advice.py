@@ -31,7 +31,8 @@ def _succeeds(case, then):
         before, after = _held_out_loss(case), _held_out_loss(then)
         require(1.49 * after < before, f"the held-out loss only goes to {after:.3g}")
     elif "reaches" in case.verdict.remarks:
-        require(then.loss < 0.9 * case.loss, f"the loss only goes to {then.loss:.3g}")
+        share = 0.61 if getattr(case.problem, "hidden", ()) else 0.9
+        require(then.loss < share * case.loss, f"the loss only goes to {then.loss:.3g}")
     else:
         require(then.verdict.outcome == "converged", f"it gives: {then.verdict.cause}")
         converged.stays_at_a_minimum(then)

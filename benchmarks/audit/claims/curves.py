@@ -16,7 +16,7 @@ def _quarters(case):
 
 @checks(CAUSES, "too-short")
 def too_short(case):
-    require(case.step < 8, f"there are {case.step} steps")
+    require(case.step < 3, f"there are {case.step} steps")
 
 
 @checks(CAUSES, "exploding", "rising")

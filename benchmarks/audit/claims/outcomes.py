@@ -4,7 +4,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from benchmarks.audit.claims import converged, level, no_minimum, unstable
-from benchmarks.audit.claims.checks import HEADLINES, OUTCOMES, checks, require
+from benchmarks.audit.claims.checks import CAUSES, HEADLINES, OUTCOMES, checks, require
 
 
 def has_not_converged(case):
@@ -115,3 +115,4 @@ def levelled_off(case):
 )
 def repeats_the_finding(case):
     """These only shorten the sentence that follows them, whose own check covers both."""
+    CAUSES[case.verdict.wording](case)

@@ -95,11 +95,13 @@ def decayed(case):
     require(factor < 0.8, "the schedule has hardly shrunk α")
     factor *= min(1, (k + 1) / (settings.warmup or 1))
     require_number(case.facts["alpha"], factor * settings.alpha, "α", 0.01, absolute=1e-300)
+    require(case.does_better(decay=0.0, schedule="inverse"), "no decay does no better")
 
 
 @checks(CAUSES, "ringing")
 def ringing(case):
     require(case.settings.method in ("momentum", "nesterov", "adam", "adamw"), "it has no β")
+    require(case.does_better(beta=0.5), "a smaller β does no better")
     points = case.around(max(case.span, round(10 / (1 - case.settings.beta))))
     for best in case.minima():
         sides = np.sign(points - case.problem.nearest(best, points))
@@ -119,6 +121,7 @@ def near_the_limit(case):
     shares = case.path.rate() / np.array(limits(case))
     require(((shares > 0.7) & (shares < 1.01)).any(), f"α is {shares[0]:.2g} of the limit")
     require(case.problem.gradient(case.w) @ case.move > 0, "the step did not cross")
+    require(case.a_rate_does_better(0.5, 0.3), "a smaller α does no better")
 
 
 @checks(CAUSES, "valley")
