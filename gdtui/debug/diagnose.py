@@ -12,6 +12,7 @@ from gdtui.debug.evidence.find_descents import find_descents
 from gdtui.debug.evidence.observed import ProgramEvidence
 from gdtui.debug.evidence.source import Source
 from gdtui.debug.finding import Conclusion, short
+from gdtui.debug.probe.records import Edit
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
 from gdtui.debug.rules.cut_short import with_ending, without_report
@@ -39,6 +40,7 @@ class Diagnosis:
     update: Place | None = None
     modules: list[str] = field(default_factory=list)  # the learner's other files that ran
     output_lines: list[str] = field(default_factory=list)
+    fix: tuple[Edit, ...] = ()  # It was run, and the program with it was found sound.
 
     def with_output(self, output: str) -> "Diagnosis":
         # A progress bar redraws its line, so only what follows the last return is kept.

@@ -1,5 +1,6 @@
 """The way in: from a path to a diagnosis."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,12 @@ if TYPE_CHECKING:
 
 
 def debug_file(
-    path: Path, launch: Launch, on_progress: ProgressCallback = ignore_progress
+    path: Path,
+    launch: Launch,
+    on_progress: ProgressCallback = ignore_progress,
+    on_diagnosis: Callable[["Diagnosis"], None] = lambda diagnosis: None,
 ) -> "Diagnosis":
+    """`on_diagnosis` gets the first answer if a search for a fix follows, which may refine it."""
     if not is_program(path):
         from gdtui.debug.logs import diagnose_log
 

@@ -29,6 +29,15 @@ class Site(NamedTuple):
         return self.file == other.file and self.line <= other.line <= self.span[2]
 
 
+class Edit(NamedTuple):
+    """New lines for the lines `first` to `last` of a file. With last = first - 1, it inserts."""
+
+    file: str
+    first: int
+    last: int
+    lines: tuple[str, ...]
+
+
 class Excerpt(NamedTuple):
     """Up to 64 entries of a number or an array."""
 
