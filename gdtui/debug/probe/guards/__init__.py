@@ -1,0 +1,36 @@
+"""Lets a replay get through the program without any effect outside it.
+
+Writes go to a private copy of the files (overlay, descriptors), work that needs other processes or
+a screen is done in place or left out (libraries), and the rest is refused (barriers).
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import barriers, descriptors, libraries, overlay
+from .barriers import Refused, refusals
+from .descriptors import OpenFiles, let_go, open_files
+
+__all__ = ["OpenFiles", "Refused", "enter", "let_go", "open_files", "prepare", "refusals"]
+
+
+def prepare(scratch: str) -> None:
+    """Called once in a snapshot. From then on, only the folder `scratch` can be written."""
+    scratch = os.path.realpath(scratch)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        os.environ.pop(name, None)
+    os.environ.update(MPLBACKEND="agg", NUMBA_DISABLE_JIT="1")
+    sys.dont_write_bytecode = True
+    overlay.use(scratch)
+    descriptors.survey()
+    libraries.adapt()
+    barriers.erect(scratch)
+
+
+def enter(files: OpenFiles) -> None:
+    """Called in each replay. A fork of one may call it too, with the files open at that fork."""
+    refusals.clear()
+    overlay.begin(files.folder, files.names)
+    descriptors.restore(files)
