@@ -178,6 +178,16 @@ def test_a_fork_of_a_replay_can_have_its_own_view(replay):
     replay("import os", after)
 
 
+def test_a_log_from_before_the_snapshot_rolls_over(replay):
+    before = """
+        import logging.handlers
+        handler = logging.handlers.RotatingFileHandler("log", backupCount=2)
+        logging.root.addHandler(handler)
+        """
+    after = "handler.doRollover(); logging.error(replay); assert str(replay) in open('log').read()"
+    replay(before, after)
+
+
 def test_temporary_files(replay):
     before = """
         import os, tempfile

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from fnmatch import filter as matching
 from functools import partial
-from types import ModuleType, SimpleNamespace
+from types import BuiltinFunctionType, ModuleType, SimpleNamespace
 from typing import Any, Callable
 
 from . import overlay, pools
@@ -118,6 +118,9 @@ _CHANGES: dict[str, dict[str, Change]] = {
         "system": _returns(0),
     },
     "shutil": {"rmtree": _by(overlay.remove)},
+    "logging": {"FileHandler._open": _with(_builtin_open=overlay.open_file)},
+    # Importing h5py would run `uname`, and that refusal would be blamed for a later failure.
+    "platform": {"_Processor.get": _returns("")},
     "time": {"sleep": _NOTHING},
     "webbrowser": {"open": _NOTHING},
     "sqlite3.dbapi2": {"connect": _through(_database, keyword="database")},
@@ -190,9 +193,11 @@ def _adapt(name: str, module: ModuleType) -> None:
             for attribute in matching(dir(owner), pattern):
                 original = getattr(owner, attribute)
                 replacement = change(original)
-                setattr(owner, attribute, replacement)
                 if not kind:
+                    if isinstance(original, BuiltinFunctionType):
+                        replacement = partial(replacement)  # Kept in a class, it must not bind.
                     _replaced[id(original)] = original, replacement
+                setattr(owner, attribute, replacement)
     if name in _SETTINGS:
         with suppress(AttributeError):  # An older version does not have the setting.
             _SETTINGS[name](module)
