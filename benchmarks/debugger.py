@@ -23,6 +23,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tokenize
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -229,7 +230,11 @@ def apply(diff: str, folder: Path) -> bool:
 
     def patch(part: str, *file: str) -> bool:
         command = ["patch", "-p0", "--force", "--fuzz=0", *file]
-        given = part.encode(errors="surrogateescape")
+        old, new, hunks = part.split("\n", 2)
+        encoding = "utf-8"
+        with suppress(OSError, SyntaxError), tokenize.open(folder / old[4:].rstrip("\t")) as text:
+            encoding = text.encoding.removesuffix("-sig")
+        given = os.fsencode(f"{old}\n{new}\n") + hunks.encode(encoding)
         return not subprocess.run(command, cwd=folder, input=given, capture_output=True).returncode
 
     for part in filter(None, re.split(r"(?m)^(?=--- .*\n\+\+\+ )", diff)):
@@ -240,7 +245,8 @@ def apply(diff: str, folder: Path) -> bool:
         path, scratch = folder / named[1], folder.with_name("cell")
         notebook = json.loads(path.read_bytes())
         cell = [c for c in notebook["cells"] if c["cell_type"] == "code"][int(named[2]) - 1]
-        scratch.write_text("".join(cell["source"]).replace("\r\n", "\n") + "\n", "utf-8")
+        source = "".join(cell["source"]).replace("\r\n", "\n")
+        scratch.write_text(source.rstrip("\n") + "\n", "utf-8")
         if not patch(part, str(scratch)):
             return False
         cell["source"] = scratch.read_text("utf-8")

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from gdtui.common.errors import InputError
 
 if TYPE_CHECKING:
     from gdtui.debug.diagnose import Diagnosis
+    from gdtui.debug.repair.diff import Diff
 
 _OUTPUT_LINES_PRINTED = 8
 
@@ -35,6 +37,7 @@ _OUTPUT_LINES_PRINTED = 8
     metavar="S",
     help="Stop the program after this many seconds (60).",
 )
+@click.option("--diff", "only_diff", is_flag=True, help="Print only the fix, for 'patch -p0'.")
 @json_option
 @blocks_option
 def debug(
@@ -42,19 +45,24 @@ def debug(
     arguments: tuple[str, ...],
     python: str | None,
     timeout: float,
+    only_diff: bool,
     as_json: bool,
     blocks: bool,
 ) -> int:
-    """Run your own program, and name the bug in its descent.
+    """Run your own program, name the bug in its descent, and look for a fix.
 
     This runs FILE, a script or a notebook, just as Python would, so it can write files and do all
     that it usually does. Only debug programs that you trust. gdtui then replays the loop with small
     changes, and the replays write nothing. FILE may also be a CSV of losses or a training log.
 
+    A fix is shown as a diff, and only if the program was run with it and proved sound. gdtui never
+    changes your files.
+
     \b
     Examples:
       gdtui debug train.py
       gdtui debug train.py -- --epochs 200
+      gdtui debug train.py --diff | patch -p0
       gdtui debug homework.ipynb --python .venv/bin/python
       gdtui debug losses.csv
     """
@@ -63,7 +71,9 @@ def debug(
 
     if not 0 < timeout < math.inf:
         raise InputError("--timeout needs a number of seconds above 0.")
-    in_panel = not as_json and has_terminal()
+    if only_diff and as_json:
+        raise InputError("Use --diff or --json, not both. The JSON holds the diff too.")
+    in_panel = not (as_json or only_diff) and has_terminal()
     launch = Launch(find_python(python), arguments, timeout, reads_input=not os.isatty(0))
     if in_panel:
         from gdtui.tui.screens.debugger.controller import Debugger
@@ -71,11 +81,14 @@ def debug(
         return take_over(lambda: Debugger(file, launch), blocks)
     with progress_on_stderr() as on_progress:
         diagnosis = debug_file(file, launch, on_progress)
-    (_print_json if as_json else _print)(diagnosis)
+    from gdtui.debug.repair.diff import diff_of
+
+    show = _print_json if as_json else _print_diff if only_diff else _print
+    show(diagnosis, diff_of(diagnosis.program, diagnosis.fix))
     return int(diagnosis.is_fault)
 
 
-def _print_json(diagnosis: "Diagnosis") -> None:
+def _print_json(diagnosis: "Diagnosis", diff: "Diff | None") -> None:
     from gdtui.debug.lessons import page_for
 
     finding, program = diagnosis.finding, diagnosis.program
@@ -90,11 +103,38 @@ def _print_json(diagnosis: "Diagnosis") -> None:
             "parameters": diagnosis.parameters,
             "steps": diagnosis.steps,
             "losses": diagnosis.thinned_losses(),
+            "diff": diff and diff.text,
         }
     )
 
 
-def _print(diagnosis: "Diagnosis") -> None:
+def _print_diff(diagnosis: "Diagnosis", diff: "Diff | None") -> None:
+    from gdtui.debug.display import NO_FIX, could_have_fix, diff_lines
+    from gdtui.text.lines import plain
+
+    if diff is None:
+        say(NO_FIX if could_have_fix(diagnosis) else _why_no_diff(diagnosis), err=True)
+        return
+    if sys.stdout.isatty():
+        for line in diff_lines(diff):
+            say(plain(line))
+    else:
+        click.echo(diff.as_bytes if hasattr(sys.stdout, "buffer") else diff.text, nl=False)
+    if diff.command not in (None, "patch -p0"):
+        say(f"The fix is outside this folder, so apply it with: {diff.command}", err=True)
+
+
+def _why_no_diff(diagnosis: "Diagnosis") -> str:
+    if diagnosis.program is None:
+        return "There is no diff, because a file of losses has no code to change."
+    if diagnosis.finding.code is None:
+        return "There is no diff, because no fault was found."
+    if diagnosis.finding.code == "error":
+        return "There is no diff for your program's error, which gdtui shows without --diff."
+    return "There is no diff, because gdtui could not tell whether there is a fault."
+
+
+def _print(diagnosis: "Diagnosis", diff: "Diff | None") -> None:
     from gdtui.debug.display import printed
     from gdtui.debug.lessons import page_for
 
@@ -104,5 +144,5 @@ def _print(diagnosis: "Diagnosis") -> None:
         for line in output[-_OUTPUT_LINES_PRINTED:]:
             say(f"  {line[:200]}")
         say()
-    for line in printed(diagnosis, page_for(diagnosis.finding.code), output_width()):
+    for line in printed(diagnosis, page_for(diagnosis.finding.code), output_width(), diff):
         say(line)

@@ -8,12 +8,13 @@ from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.finding import Comparison, capitalised
 from gdtui.debug.lessons import LessonPage
 from gdtui.debug.program import LearnerProgram, Place
+from gdtui.debug.repair.diff import Diff
 from gdtui.plots.losses import Curve, loss_picture
 from gdtui.plots.pens import BETTER, RUN, Pen
 from gdtui.plots.picture import Picture, Space
 from gdtui.plots.printed import as_text
 from gdtui.text import safe, shown
-from gdtui.text.lines import Line, columns, fit, plain, width_of, wrap
+from gdtui.text.lines import TIE, Line, columns, fit, plain, width_of, wrap
 from gdtui.text.palette import BAD, FAINT, GOOD, PLAIN_LOOK, WEIGHT
 from gdtui.text.python_code import highlights
 
@@ -21,6 +22,9 @@ _LINES_AROUND = 3
 _INDENT, _MOST_EXTRA_ROWS = 8, 4
 _CHART_ROWS = 10
 _MARKS = {True: [("  ✓", GOOD)], False: [("  ✗", BAD)], None: []}
+_DIFF_STYLES = {"-": BAD, "+": GOOD, " ": ""}
+TESTED = "gdtui ran your program with this change, and found no fault in it."
+NO_FIX = "No small change that gdtui tried mends this fault."
 
 
 def title(diagnosis: Diagnosis) -> str:
@@ -96,7 +100,44 @@ def lesson_words(page: LessonPage) -> str:
     return f"Lesson {page.number}, page {page.page} explains the idea."
 
 
-def printed(diagnosis: Diagnosis, page: LessonPage | None, width: int) -> list[str]:
+def could_have_fix(diagnosis: Diagnosis) -> bool:
+    return bool(diagnosis.program) and diagnosis.is_fault and diagnosis.finding.code != "error"
+
+
+def diff_lines(diff: Diff) -> list[Line]:
+    """The diff to read, and not to apply: it holds nothing that a terminal would obey."""
+    rows = [
+        (text, _DIFF_STYLES.get(text[0], FAINT) if is_hunk else FAINT)
+        for part in diff.parts
+        for block, is_hunk in ((part.header, False), (part.hunks, True))
+        for text in block.replace("\ufeff", "").split("\n")[:-1]
+    ]
+    return [[(safe(text[0] + text[1:].rstrip().expandtabs(4)), style)] for text, style in rows]
+
+
+def folded(rows: list[Line], width: int) -> list[Line]:
+    """A row of a diff goes on below itself, since its end may be the change."""
+    lines: list[Line] = []
+    for ((text, style),) in rows:
+        first, *rest = chop_cells(shown(text), width) or [""]
+        more = chop_cells("".join(rest), width - _INDENT) if rest else []
+        lines += [[(first, style)], *([(" " * _INDENT + part, style)] for part in more)]
+    return lines
+
+
+def applying_words(diff: Diff) -> str:
+    if diff.command is None:
+        return "Your notebook has not been changed, so make the change in the cell that is named."
+    command = diff.command.replace(" ", TIE)
+    return (
+        "Your files have not been changed. Make the change yourself, or run gdtui debug with "
+        f"--diff and pipe it to: {command}"
+    )
+
+
+def printed(
+    diagnosis: Diagnosis, page: LessonPage | None, width: int, diff: Diff | None = None
+) -> list[str]:
     finding, program = diagnosis.finding, diagnosis.program
     code = f" ({finding.code})" if finding.code else ""
     parts = [wrap([(title(diagnosis) + code, "")], width)]
@@ -114,4 +155,9 @@ def printed(diagnosis: Diagnosis, page: LessonPage | None, width: int) -> list[s
         parts.append(
             wrap([(f"{lesson_words(page)} Open it with: gdtui learn {page.target}", "")], width)
         )
+    if diff:
+        parts += [wrap([(TESTED, "")], width), diff_lines(diff)]
+        parts.append(wrap([(applying_words(diff), "")], width))
+    elif could_have_fix(diagnosis):
+        parts.append(wrap([(NO_FIX, "")], width))
     return [plain(line).rstrip() for part in parts if part for line in (*part, [])][:-1]

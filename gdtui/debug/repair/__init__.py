@@ -1,0 +1,1 @@
+"""Mends a fault with a small change that has been run."""
