@@ -19,6 +19,8 @@ TAUGHT_AT = {
     "rate-too-low": ("learning-rate", "too-small"),
     "needs-scaling": ("scaling", "a-very-narrow-valley"),
     "labels": ("logistic", "a-loss-for-chances"),
+    "model": ("network", "a-hidden-layer"),
+    "wrong-loss": ("fit-a-line", "one-score-for-all-four"),
 }
 
 
