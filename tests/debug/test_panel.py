@@ -1,13 +1,17 @@
 """The debugger's panel, through real keys."""
 
 import sys
+import threading
+from dataclasses import replace
 
 import psutil
 import pytest
 from debugging import LINE, WRONG_LINE
 from learner import Learner
 
+from gdtui.debug.probe.records import Edit
 from gdtui.debug.session import Launch
+from gdtui.debug.start import debug_file
 from gdtui.tui.screens.debugger.controller import Debugger
 
 
@@ -91,3 +95,74 @@ def test_a_log_has_a_chart_and_no_code(tmp_path):
     me = opened(tmp_path, "\n".join(str(9.0**k) for k in range(12)), name="losses.csv")
     assert "Your loss" in me.look()
     assert "Step 1" in me.press("nn")
+
+
+def test_the_fix_of_a_real_search_waits_for_its_key(tmp_path):
+    me = opened(tmp_path, WRONG_LINE, (120, 36))
+    assert "A tested fix is ready" in me.until(lambda: me.controller.job is None)
+    assert "+    dm = " not in me.look()
+    assert "-    dm = 2 * sum(errors) / 6" in me.press("d")
+    assert "+    dm = " in me.look()
+    assert (tmp_path / "prices.py").read_text() == WRONG_LINE
+
+
+class SlowSearch(threading.Event):
+    """The real diagnosis, and then a search that lasts until this is set."""
+
+    lines = (LINE.split("\n")[8],)
+
+    def debug_file(self, path, launch, on_progress, on_diagnosis):
+        first = replace(debug_file(path, launch, on_progress), fix=())
+        on_diagnosis(first)
+        while not self.wait(0.01):
+            on_progress("Looking for a fix", 0.5)
+        fix = (Edit(first.program.file, 9, 9, self.lines),) if self.lines else ()
+        return replace(first, fix=fix)
+
+
+@pytest.fixture
+def search(monkeypatch):
+    search = SlowSearch()
+    monkeypatch.setattr("gdtui.tui.screens.debugger.controller.debug_file", search.debug_file)
+    return search
+
+
+@pytest.mark.parametrize("size", [(60, 18), (80, 24), (120, 36)])
+def test_keys_work_during_the_search_and_the_fix_is_shown_only_when_asked(tmp_path, search, size):
+    me = opened(tmp_path, WRONG_LINE, size)
+    me.until(lambda: "Looking for a fix  ━━━━━━──────" in me.pane("diagnosis"))
+    assert "dm = 2 * sum(" in marked(me)
+    me.press("dnn")
+    search.set()
+    me.until(lambda: "A tested fix is ready" in me.pane("diagnosis"))
+    assert me.controller.playhead == 1
+    assert "e * x" not in me.look()
+    assert "+    dm = 2 * sum(e * x" in me.press("d")
+    assert "e * x" not in me.press("<escape>")
+
+
+def test_escape_stops_the_search_and_keeps_the_diagnosis(tmp_path, search):
+    me = opened(tmp_path, WRONG_LINE)
+    assert "The search for a fix was stopped." in me.press("<escape>")
+    assert "dm = 2 * sum(" in marked(me)
+    assert (me.controller.job, me.controller.status) == (None, 1)
+    search.set()
+    me.press("r")
+    me.until(lambda: "A tested fix is ready" in me.look())
+
+
+def test_a_search_that_finds_nothing_says_so(tmp_path, search):
+    search.lines = ()
+    search.set()
+    me = opened(tmp_path, WRONG_LINE, (60, 18))
+    me.until(lambda: "No small change that gdtui tried mends this fault." in me.look())
+
+
+def test_a_save_takes_the_old_fix_away(tmp_path, search):
+    search.set()
+    me = opened(tmp_path, WRONG_LINE)
+    me.until(lambda: me.controller.diff)
+    search.clear()
+    (tmp_path / "prices.py").write_text(WRONG_LINE + "# Saved.\n")
+    me.until(lambda: "Looking for a fix" in me.look())
+    assert "tested fix" not in me.press("d")

@@ -2,18 +2,21 @@
 
 import subprocess
 import sys
+from enum import Enum, auto
 from pathlib import Path
 
 from gdtui.common.progress import ProgressCallback
+from gdtui.debug import display
 from gdtui.debug.diagnose import Diagnosis
-from gdtui.debug.display import table_lines, title
 from gdtui.debug.lessons import LessonPage, page_for
 from gdtui.debug.logs import read_losses
 from gdtui.debug.program import LearnerProgram, is_program, open_program
+from gdtui.debug.repair.diff import Diff, diff_of
 from gdtui.debug.session import Launch
 from gdtui.debug.start import debug_file
 from gdtui.text import ascii_only
 from gdtui.text.lines import Line, wrap
+from gdtui.text.palette import FAINT
 from gdtui.tui.screens.actions import Action
 from gdtui.tui.screens.background import Finish
 from gdtui.tui.screens.controller import Controller
@@ -21,6 +24,12 @@ from gdtui.tui.screens.dialogs import Sheet
 
 _SECONDS_A_STEP = 0.08
 _MOST_STEPS = 1000  # of a log of losses, that the keys go through
+
+
+class FixSearch(Enum):
+    NOT_BEGUN = auto()
+    BEGUN = auto()  # With no job, it was stopped.
+    FINISHED = auto()
 
 
 class Debugger(Controller):
@@ -35,6 +44,10 @@ class Debugger(Controller):
             read_losses(path)
         self.diagnosis: Diagnosis | None = None
         self.page: LessonPage | None = None
+        self.diff: Diff | None = None
+        self.search = FixSearch.NOT_BEGUN
+        # The job's thread leaves its first diagnosis here. Each job has a list of its own.
+        self._early: list[Finish] = []
         # An index among the steps that were kept. None shows the whole run and the evidence.
         self.playhead: int | None = None
         self._next_step_at: float | None = None
@@ -44,21 +57,49 @@ class Debugger(Controller):
         self.run_again()
 
     def run_again(self) -> None:
+        early: list[Finish] = []
+
+        def on_diagnosis(first: Diagnosis) -> None:
+            page = page_for(first.finding.code)
+            early.append(lambda: self._show(first, page, FixSearch.BEGUN))
+            self.wake()
+
         def work(on_progress: ProgressCallback) -> Finish:
-            diagnosis = debug_file(self.path, self.launch, on_progress)
+            diagnosis = debug_file(self.path, self.launch, on_progress, on_diagnosis)
             page = page_for(diagnosis.finding.code)
-            return lambda: self._show(diagnosis, page)
+            diff = diff_of(diagnosis.program, diagnosis.fix)
+            return lambda: self._show(diagnosis, page, FixSearch.FINISHED, diff)
 
         self.cancel()
+        self._early, self.search, self.diff = early, FixSearch.NOT_BEGUN, None
         self.start_job("Running your program", work)
 
-    def _show(self, diagnosis: Diagnosis, page: LessonPage | None) -> None:
+    def _show(
+        self,
+        diagnosis: Diagnosis,
+        page: LessonPage | None,
+        search: FixSearch,
+        diff: Diff | None = None,
+    ) -> None:
+        self._early.clear()
         self.diagnosis, self.page, self.program = diagnosis, page, diagnosis.program
         self.status = int(diagnosis.is_fault)
-        self.show_whole_run()
+        # The end of the search must not take the learner away from the step that they are at.
+        if self.search is not FixSearch.BEGUN or (self.playhead or 0) >= len(self.step_numbers):
+            self.show_whole_run()
+        self.search, self.diff = search, diff
         files = [self.path, *map(Path, diagnosis.modules)]
         if self.watched is None or self.watched.paths != files:
             self.watch(files, self.run_again)
+
+    @property
+    def is_searching(self) -> bool:
+        return self.search is FixSearch.BEGUN and self.job is not None
+
+    @property
+    def progress(self) -> tuple[str, float] | None:
+        """The search has its bar beside the diagnosis, so that the footer can show the keys."""
+        return None if self.is_searching else super().progress
 
     @property
     def step_numbers(self) -> list[int]:
@@ -72,6 +113,8 @@ class Debugger(Controller):
 
     def actions(self) -> list[Action]:
         found, run = [], "Your run"
+        if self.diff:
+            found.append(Action("d", "Show the tested fix", self._show_diff, "fix"))
         if self.step_numbers:
             play = "pause" if self._next_step_at is not None else "play"
             whole = "" if self.playhead is None else "whole run"
@@ -117,6 +160,8 @@ class Debugger(Controller):
         return None if self._next_step_at is None else max(self._next_step_at - self.clock(), 0)
 
     def tick(self) -> None:
+        if self._early:
+            self._early.pop()()
         if self._next_step_at is None or self.playhead is None or self.clock() < self._next_step_at:
             return
         self._next_step_at = self.clock() + _SECONDS_A_STEP
@@ -140,8 +185,20 @@ class Debugger(Controller):
 
         self.dialog = Sheet("Your program's output", content)
 
+    def _show_diff(self) -> None:
+        if diff := self.diff:
+
+            def content(width: int) -> list[Line]:
+                words = f"{display.TESTED} {display.applying_words(diff)}"
+                rows = display.folded(display.diff_lines(diff), width)
+                return [*rows, [], *wrap([(words, FAINT)], width)]
+
+            self.dialog = Sheet("A tested fix", content)
+
     def _show_message(self) -> None:
         if diagnosis := self.diagnosis:
             message, table = diagnosis.finding.message, diagnosis.finding.table
-            evidence = [[], [(table.title, "bold")], *table_lines(table)] if table else []
-            self.dialog = Sheet(title(diagnosis), lambda w: [*wrap([(message, "")], w), *evidence])
+            evidence = [[], [(table.title, "bold")], *display.table_lines(table)] if table else []
+            self.dialog = Sheet(
+                display.title(diagnosis), lambda w: [*wrap([(message, "")], w), *evidence]
+            )

@@ -10,12 +10,15 @@ from gdtui.debug.finding import Comparison, Row, short
 from gdtui.debug.program import Place
 from gdtui.text import num
 from gdtui.text.lines import Line, joined, wrap
-from gdtui.text.palette import BAD, FAINT, KEY
-from gdtui.tui.screens.debugger.controller import Debugger
+from gdtui.text.palette import BAD, FAINT, GOOD, KEY
+from gdtui.tui.screens.debugger.controller import Debugger, FixSearch
 from gdtui.tui.screens.screen import BaseScreen
 from gdtui.tui.widgets.pane import PicturePane, TextPane
 
 _LEAST_CHART_ROWS = 7
+_BAR_CELLS = 12
+_SEARCHING = "Looking for a fix"
+_WIDE = 70
 _TONES = {None: "good", "unknown": "accent"}
 
 
@@ -43,6 +46,8 @@ class DebuggerScreen(BaseScreen[Debugger]):
         width, height = self.controller.size
         self._table = self._shown_table()
         self._message = self._message_lines(width - 4, most=max(height - 14, 3))
+        if fix := self._fix_line():
+            self._message.append(fix)
         self._diagnosis.styles.height = len(self._message) + 2
         room = height - 4 - len(self._message) - _LEAST_CHART_ROWS
         self._code.display = self.controller.program is not None
@@ -83,6 +88,30 @@ class DebuggerScreen(BaseScreen[Debugger]):
         gap: list[Line] = [[]] if len(lines) + 4 < most else []
         return [*lines, *gap, last] if last else lines
 
+    def _fix_line(self) -> Line:
+        """How the search for a fix stands. It never gives the fix away."""
+        controller = self.controller
+        if controller.is_searching and controller.job:
+            doing, fraction = controller.job.progress
+            filled = round(min(max(fraction, 0), 1) * _BAR_CELLS) if doing == _SEARCHING else 0
+            bar: Line = [("━" * filled, KEY), ("─" * (_BAR_CELLS - filled), FAINT)]
+            return [(f"{_SEARCHING}  ", ""), *bar, ("  Esc", KEY), (" stops", FAINT)]
+        if controller.diff:
+            ready = "A tested fix is ready. Try to find it yourself first.  "
+            if controller.size[0] < _WIDE:
+                ready = "A tested fix is ready.  "
+            return [(ready, GOOD), ("d", KEY), (" shows it", FAINT)]
+        if controller.search is FixSearch.BEGUN:
+            return [
+                ("The search for a fix was stopped.  ", FAINT),
+                ("r", KEY),
+                (" runs again", FAINT),
+            ]
+        has_ended = controller.search is FixSearch.FINISHED
+        if has_ended and controller.diagnosis and display.could_have_fix(controller.diagnosis):
+            return [(display.NO_FIX, FAINT)]
+        return []
+
     def _shown_table(self) -> Comparison | None:
         diagnosis, index = self.controller.diagnosis, self.controller.playhead
         if diagnosis is None or index is None:
@@ -110,7 +139,7 @@ class DebuggerScreen(BaseScreen[Debugger]):
         place = diagnosis and (diagnosis.update if stepping else diagnosis.finding.place)
         # With no line to blame, the update is still the part worth seeing.
         centre = place or (diagnosis and diagnosis.update) or Place(program.file, 1)
-        if (drawn := (id(diagnosis), place, stepping, pane.room)) != self._drawn_code:
+        if (drawn := (program, centre, place, stepping, pane.room)) != self._drawn_code:
             self._drawn_code = drawn
             style = KEY if stepping else f"reverse {BAD}"
             self._rows = display.code_lines(
