@@ -71,10 +71,10 @@ def explain_error(who: str, kind: str, text: str) -> ExplainedError:
     return ExplainedError(happened)
 
 
-def traced_calls(output: str, file: str) -> list[tuple[int, str]]:
-    """The lines and functions of `file` in a traceback from faulthandler, innermost first."""
+def traced_calls(output: str) -> list[tuple[str, int, str]]:
+    """The files, lines and functions in a traceback from faulthandler, innermost first."""
     calls = re.findall(r'File "(.+)", line (\d+) in (\S+)', output)
-    return [(int(line), function) for path, line, function in calls if path == file]
+    return [(file, int(line), function) for file, line, function in calls]
 
 
 def end_with_children(process: "subprocess.Popen[bytes]") -> None:

@@ -2,29 +2,29 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gdtui.debug.evidence.curves import LossCurve, curve_of_steps
-from gdtui.debug.evidence.descents import WatchedDescent
-from gdtui.debug.evidence.find_descents import find_descents
-from gdtui.debug.evidence.observed import ProgramEvidence
-from gdtui.debug.evidence.source import Source
-from gdtui.debug.finding import Conclusion, short
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.curves import LossCurve
+from gdtui.debug.evidence.runs import Run, entry_name
+from gdtui.debug.evidence.version import Version
+from gdtui.debug.examine import examine
+from gdtui.debug.finding import Conclusion
 from gdtui.debug.probe.records import Edit
 from gdtui.debug.program import LearnerProgram, Place
-from gdtui.debug.rules import RULES, SHOWN_ON_PURPOSE
-from gdtui.debug.rules.cut_short import with_ending, without_report
-from gdtui.debug.rules.no_descent import backward_losses, idle_tensors, no_steps
-from gdtui.debug.rules.outcome import ending, first_step_table, names_of, steps_made
+from gdtui.debug.repair.search import find_fix
+from gdtui.debug.rules.ending import why_not_replayed, with_ending
 from gdtui.debug.session import ProbeSession
 
-_MOST_DESCENTS = 4
 _LOSSES_IN_JSON = 200
-# The factors by which noise alone can make the end of a run look worse than its start.
-_NOISE_IN_A_STEP, _NOISE_IN_A_LOSS = 3, 1.3
-_EARLY_BATCHES = 20
+_THEIR_LOSS = "Your loss"
+_NO_DESCENT = (
+    "gdtui looks for a loop that moves some values again and again, by steps that depend on "
+    "those values. It saw none. Check that the program calls its training code."
+)
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
@@ -34,8 +34,9 @@ class Diagnosis:
     program: LearnerProgram | None = None  # None for a log of losses
     parameters: list[str] = field(default_factory=list)
     steps: int = 0
-    losses: LossCurve | None = None
-    descent: WatchedDescent | None = None
+    curve: LossCurve | None = None
+    curve_title: str = _THEIR_LOSS
+    descent: Run | None = None
     entry_names: list[str] = field(default_factory=list)
     update: Place | None = None
     modules: list[str] = field(default_factory=list)  # the learner's other files that ran
@@ -52,9 +53,9 @@ class Diagnosis:
         return self.finding.is_fault
 
     @property
-    def curve(self) -> LossCurve | None:
-        """The losses or, if the program has none, its squared steps."""
-        return self.losses or (curve_of_steps(self.descent) if self.descent else None)
+    def losses(self) -> LossCurve | None:
+        """The curve, if it is of a loss that the program itself computes."""
+        return self.curve if self.curve_title == _THEIR_LOSS else None
 
     @property
     def line(self) -> int | str | None:
@@ -72,86 +73,45 @@ class Diagnosis:
 
 
 @np.errstate(all="ignore")
-def diagnose(session: ProbeSession) -> Diagnosis:
-    program, run = session.program, session.wait()
-    if run is None:
-        return Diagnosis(without_report(session), program)
-    source = Source(program, run)
-    found = _judge(session, source)
-    finding = with_ending(session, run, found.finding)
-    return replace(found, finding=finding, program=program, modules=source.files[1:])
-
-
-def _judge(session: ProbeSession, source: Source) -> Diagnosis:
-    if idle := idle_tensors(session, source):
-        return Diagnosis(idle, losses=backward_losses(source.run))
-    descents = find_descents(source)[:_MOST_DESCENTS]
-    if not descents and (unstarted := no_steps(session, source)):
-        return Diagnosis(unstarted)
-    judged = [_apply_rules(ProgramEvidence(session, source, descent)) for descent in descents]
-    sound = [each for each in judged if each.finding.code is None]
-    faults = [
-        each
-        for each in judged
-        if each.is_fault and not (sound and each.finding.code in SHOWN_ON_PURPOSE)
-    ]
-    message = (
-        "gdtui looks for a value that a loop updates again and again, as in w = w - rate * slope, "
-        "or for a PyTorch optimiser. It saw neither. Check that the program calls its training "
-        "code."
+def diagnose(session: ProbeSession, on_diagnosis: Callable[[Diagnosis], None]) -> Diagnosis:
+    session.wait()
+    version, ending = Version.of(session), session.report.ending
+    verdict = examine(version) if session.snapshots and not session.killed_by else None
+    finding = (
+        verdict.conclusion
+        if verdict
+        else Conclusion("unknown", "no descent was found", _NO_DESCENT)
     )
-    return next(
-        iter(faults + sound + judged),
-        Diagnosis(Conclusion("unknown", "no descent was found", message)),
+    if not verdict and session.snapshots and not session.killed_by and version.failures:
+        reason = why_not_replayed(session, version.failures[0])
+        finding = Conclusion("unknown", "the program could not be replayed", reason)
+    found = Diagnosis(
+        with_ending(session, finding), session.program, modules=session.report.modules
     )
+    found = _with_run(found, verdict.case) if verdict and verdict.case else found
+    if verdict is None or verdict.changes is None or ending.crash:
+        return found
+    on_diagnosis(found.with_output(session.output))
+    finding, fix = find_fix(verdict)
+    return replace(found, finding=with_ending(session, finding), fix=fix)
 
 
-def _apply_rules(evidence: ProgramEvidence) -> Diagnosis:
-    found = (rule(evidence) for rule in RULES)
-    finding = next(filter(None, found), None) or _no_fault(evidence)
-    descent = evidence.descent
-    curve = evidence.drawn(evidence.loss_curve, descent) if evidence.loss_curve else None
-    return Diagnosis(
-        finding,
-        parameters=list(dict.fromkeys(evidence.names.values())),
-        steps=descent.count,
-        losses=curve if curve and len(curve.values) > 1 else None,
-        descent=descent,
-        entry_names=evidence.entry_names,
-        update=evidence.source.place(descent.sites[0]),
+def _with_run(found: Diagnosis, case: Case) -> Diagnosis:
+    run, meter, variables = case.outcome.run, case.meter, case.descent.target.variables
+    is_read = meter.loss is None or meter.loss.is_after or meter.loss.gauge.function
+    return replace(
+        found,
+        parameters=case.descent.names,
+        steps=run.steps,
+        curve=case.outcome.curve.times(case.sense)
+        if is_read
+        else meter.curve(case.loop.version, run, averaged=case.outcome.curve.is_noisy),
+        curve_title=_THEIR_LOSS
+        if meter.is_theirs
+        else "Measured loss"
+        if meter.loss
+        else "Step size²",
+        descent=run,
+        entry_names=[entry_name(variables[n], index) for n, index in run.entries],
+        update=case.source.place(case.step_statement),
     )
-
-
-def _no_fault(evidence: ProgramEvidence) -> Conclusion:
-    """Sound only if the run made progress, and could be checked."""
-    names, curve = names_of(evidence, evidence.names), evidence.loss_curve
-    seen = f"Your program updates {names} in {steps_made(evidence)}."
-    table = first_step_table(evidence)
-    improves = evidence.end < evidence.start
-    progress = evidence.curve.is_finite and improves
-    if not curve and not evidence.measured.is_steady:  # The size of a noisy step says little.
-        progress = evidence.descent.slowing < _NOISE_IN_A_STEP
-    elif evidence.uses_batches:  # The loss of one batch says little too.
-        early = max(evidence.start, np.median(evidence.curve.values[:_EARLY_BATCHES]))
-        progress = evidence.end < _NOISE_IN_A_LOSS * early
-    if not progress or evidence.descent.count < 2:
-        message = (
-            f"{seen} {ending(evidence)}, which shows no progress. No change that gdtui tried "
-            "explains it."
-        )
-        return Conclusion("unknown", "the cause was not found", message, table=table)
-    if curve:
-        start, end = (short(evidence.sense * each) for each in (evidence.start, evidence.end))
-        if evidence.sense < 0 and improves:
-            seen += f" The number that it maximises rises from {start} to {end}."
-        elif evidence.sense < 0:
-            seen += f" The number that it maximises goes from {start} to {end}."
-        elif improves:
-            seen += f" Its loss falls from {start} to {end}."
-        else:
-            seen += f" Its loss goes from {start} to {end}."
-    else:
-        seen += f" It never computes a loss, so gdtui checked the steps alone. {ending(evidence)}."
-    if not evidence.measured.surveys:
-        seen += " Its steps could not be repeated in a replay, so its gradient was not checked."
-    return Conclusion(None, "no fault was found", seen, table=table)

@@ -80,13 +80,10 @@ def table_lines(table: Comparison) -> list[Line]:
 def chart(diagnosis: Diagnosis, space: Space, until: float | None = None) -> Picture | None:
     """Their curve, up to a step if one is given, beside that of the cure."""
     own, cure = diagnosis.curve, diagnosis.finding.cure
-    if own is None:
-        return None
-    curves = [_curve(own, "your run", RUN, until)]
-    # A loss that is computed only once has no curve, and must not be drawn beside step sizes.
-    if cure and len(cure.curve.values) > 1 and cure.is_loss == bool(diagnosis.losses):
+    curves = [_curve(own, "your run", RUN, until)] if own else []
+    if cure and len(cure.curve.values) > 1:
         curves.insert(0, _curve(cure.curve, cure.label, BETTER, until))
-    return loss_picture(curves, space, "Your loss" if diagnosis.losses else "Step size²")
+    return loss_picture(curves, space, diagnosis.curve_title) if curves else None
 
 
 def _curve(curve: LossCurve, label: str, pen: Pen, until: float | None) -> Curve:

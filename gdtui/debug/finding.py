@@ -15,7 +15,6 @@ class Cure:
 
     label: str
     curve: LossCurve
-    is_loss: bool = True  # False if the program has none, and the curve is of its squared steps
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def diagnose_log(path: Path) -> Diagnosis:
         filter(None, [seen, cause, "Only the curve was checked.", code and _SEND_THE_PROGRAM])
     )
     finding = Conclusion(code, verdict.headline, message)
-    return Diagnosis(finding, steps=int(curve.steps[-1]), losses=curve)
+    return Diagnosis(finding, steps=int(curve.steps[-1]), curve=curve)
 
 
 def _overshoots(curve: LossCurve) -> bool:

@@ -1,8 +1,6 @@
 """A learner's script or notebook, and the names of its lines."""
 
-import ast
 import json
-import re
 import tokenize
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,10 +11,6 @@ from gdtui.common.files import read_start
 
 _LARGEST_SCRIPT = 2**20
 _LARGEST_NOTEBOOK = 100 * 2**20  # Pictures in its outputs make a notebook large.
-# Magics that run the Python after them, and so are dropped alone.
-_TIMING = re.compile(r"^(\s*)%(?:time|timeit|prun)\s+(?:-\w\s*\d*\s+)*")
-_CELLS_OF_PYTHON = ("%%time", "%%capture", "%%prun")
-_NOT_PYTHON = re.compile(r"^(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) install )")
 
 
 class Place(NamedTuple):
@@ -27,17 +21,14 @@ class Place(NamedTuple):
 @dataclass
 class LearnerProgram:
     path: Path
-    # A notebook's code cells as one script, and the cell and line that each line comes from.
-    cells: str | None = None
+    cells: list[str] | None = None  # a notebook's code
+    # The cell and the line that each of a notebook's lines comes from.
     origins: list[tuple[int, int]] = field(default_factory=list)
     _shown: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def file(self) -> str:
         return str(self.path.absolute())
-
-    def source(self, file: str) -> str:
-        return self.cells if self.cells and file == self.file else "\n".join(self.lines(file))
 
     def lines(self, file: str) -> list[str]:
         """The lines as the learner wrote them, read once so that a later save moves nothing."""
@@ -84,13 +75,12 @@ def open_program(path: Path) -> LearnerProgram:
             raise InputError(f"Python cannot read {path}. Save it as plain text, in UTF-8.")
         program.lines(program.file)
         return program
-    written, runnable = [], []
-    for number, cell in enumerate(_code_cells(path, content), 1):
-        lines = cell.rstrip("\n").split("\n")
+    program.cells = [cell.rstrip("\n") for cell in _code_cells(path, content)]
+    written = program._shown[program.file] = []
+    for number, cell in enumerate(program.cells, 1):
+        lines = cell.split("\n")
         written += lines
-        runnable += _without_magics(lines)
         program.origins += [(number, line) for line in range(1, len(lines) + 1)]
-    program.cells, program._shown[program.file] = "\n".join(runnable) + "\n", written
     return program
 
 
@@ -104,24 +94,3 @@ def _code_cells(path: Path, content: bytes) -> list[str]:
     if not str(language).lower().startswith("python"):
         raise InputError(f"{path} is a notebook in {language}. gdtui can debug only Python.")
     return [cell.replace("\r\n", "\n") for cell in cells]
-
-
-def _without_magics(lines: list[str]) -> list[str]:
-    first = next((line for line in lines if line.strip()), "")
-    if first.startswith("%%") and not first.startswith(_CELLS_OF_PYTHON):
-        return [""] * len(lines)
-    lines = list(lines)
-    # Only lines that Python refuses are changed: a line of a long formula may begin with % too.
-    for _ in lines[:]:
-        try:
-            ast.parse("\n".join(lines))
-            break
-        except (SyntaxError, ValueError) as error:
-            index = min(getattr(error, "lineno", None) or 1, len(lines)) - 1
-            if _TIMING.match(lines[index]):
-                lines[index] = _TIMING.sub(r"\1", lines[index])
-            elif magic := _NOT_PYTHON.match(lines[index]):
-                lines[index] = f"{magic[1]}pass"
-            else:
-                break
-    return lines

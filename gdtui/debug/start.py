@@ -28,7 +28,7 @@ def debug_file(
         # numpy loads while the program runs.
         from gdtui.debug.diagnose import diagnose
 
-        found = diagnose(session)
+        found = diagnose(session, on_diagnosis)
     finally:
         session.close()
     return found.with_output(session.output)

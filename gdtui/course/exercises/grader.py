@@ -123,7 +123,7 @@ def _run(name: str, path: Path, on_progress: ProgressCallback) -> tuple[str, int
 
 def _cut_short(output: str, status: int) -> Grade:
     """The child gave no verdict. It may have left a traceback, innermost call first."""
-    frames = traced_calls(output, THEIR_FILE)
+    frames = [(line, name) for file, line, name in traced_calls(output) if file == THEIR_FILE]
     lines = list(dict.fromkeys(str(line) for line, _ in frames))[:_CALLS_SHOWN]
     where = " at line " + ", called from line ".join(lines) if lines else ""
     if -status in (signal.SIGPROF, signal.SIGXCPU):

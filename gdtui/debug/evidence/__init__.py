@@ -1,1 +1,1 @@
-"""What is measured about a descent in a learner's program."""
+"""What replays show about a program. Nothing here names a fault."""

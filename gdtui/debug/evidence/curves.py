@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdtui.common.curves import final_level, is_noisy
-from gdtui.debug.evidence.descents import Array, WatchedDescent
-from gdtui.debug.probe.records import Recording
+from gdtui.common.curves import is_noisy
+from gdtui.debug.evidence.held import Array
+
+_LATE_SHARE = 0.15  # of the steps, over which a noisy loss is averaged
+_EARLY_VALUES = 10
 
 
 @dataclass(frozen=True)
@@ -24,32 +26,21 @@ class LossCurve:
         return is_noisy(self.values)
 
     @property
+    def start(self) -> float:
+        """The loss of one batch says little, so the first few are looked at."""
+        early = self.values[:_EARLY_VALUES]
+        is_batches = self.is_finite and self.is_noisy and is_noisy(early)
+        return float(max(early[0], np.mean(early)) if is_batches else early[0])
+
+    @property
     def end(self) -> float:
-        return final_level(self.values)
+        """NaN is infinitely bad."""
+        is_late = self.steps >= (1 - _LATE_SHARE) * self.steps[-1]
+        tail = self.values[-max(is_late.sum(), 3) if self.is_noisy else -1 :]
+        return float(tail.mean()) if np.isfinite(tail).all() else math.inf
 
     def times(self, factor: float) -> "LossCurve":
         return LossCurve(self.steps, factor * self.values)
-
-
-def curve_of(
-    run: Recording, descent: WatchedDescent, site: int, after_loop: bool
-) -> LossCurve | None:
-    began, ended = descent.window
-    series = run.series.get(site, [])
-    if after_loop:
-        later = [value for tick, value in series if tick > ended][:1]
-        return LossCurve(np.array([float(descent.count)]), np.array(later)) if later else None
-    kept = np.array([each for each in series if began <= each[0] <= ended])
-    if not len(kept):
-        return None
-    # The number of updates made before each value. Between kept steps it is an estimate.
-    steps = np.floor(np.interp(kept[:, 0], descent.ticks, descent.numbers + 1, left=0))
-    return LossCurve(steps, kept[:, 1])
-
-
-def curve_of_steps(descent: WatchedDescent, rate_factor: float = 1.0) -> LossCurve:
-    """Stands in for a loss that is never computed. In a bowl it falls as the loss does."""
-    return LossCurve(descent.numbers, (descent.sizes / rate_factor) ** 2)
 
 
 def shortfall(start: float, end: float, best: float) -> float:
@@ -58,4 +49,4 @@ def shortfall(start: float, end: float, best: float) -> float:
         return 0.0
     if not math.isfinite(end):
         return 1.0
-    return min((end - best) / (max(start, end) - best), 1.0)
+    return min((end - best) / (max(end, start if math.isfinite(start) else end) - best), 1.0)

@@ -1,111 +1,244 @@
-"""One descent that the probe saw: its parameters and its steps, as arrays."""
+"""Tells which of the values that a loop carries are parameters, by moving each and watching."""
 
-import math
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gdtui.debug.probe.records import Chain, Loop, Recording, Slot
-from gdtui.debug.probe.values import watched
+from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
+from gdtui.debug.evidence.loops import Loop, last_word
+from gdtui.debug.evidence.losses import Candidate, candidates
+from gdtui.debug.probe.records import Gauge, Site, Target, Variable
 
-Array = NDArray[np.float64]
+_MOST_VARIABLES = 48
+_NUDGES = (0.01, 1.0)  # of a variable's size; the second is for outputs that move only in jumps
+_ROUNDING = 1e-3  # of a nudge
+_MOST_LATE = 3
 
 
-@dataclass
-class WatchedDescent:
-    """Chains that step together. Its vectors hold the watched entries of each slot in turn."""
-
-    chains: list[Chain]
-    # Sums that carry something from step to step, such as a velocity, and whether each divides.
-    memories: dict[int, bool] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        kept = [{step.number: step for step in chain.steps} for chain in self.chains]
-        numbers = sorted(set.intersection(*map(set, kept)))
-        rows = [[move for steps in kept for move in steps[n].moves] for n in numbers]
-        # For each step that was kept: its number, its tick, the parameters before it, and itself.
-        self.numbers: Array = np.array(numbers)
-        self.ticks: Array = np.array([kept[-1][n].tick for n in numbers])
-        self.points: Array = np.array([[v for move in row for v in move.old] for row in rows])
-        self.deltas: Array = np.array([[v for move in row for v in move.delta] for row in rows])
+@dataclass(eq=False)
+class Descent:
+    loop: Loop
+    target: Target  # Its variables are the parameters, and its gauges depend on them.
+    losses: dict[Candidate, Span]  # with the least that must run to compute each
+    has_feedback: bool  # whether the steps depend on the parameters
+    accumulators: list[Variable]  # They join the steps, and keep all that is added to them.
+    idle: list[Variable]  # arrays that never change
 
     @property
-    def count(self) -> int:
-        return min(chain.count for chain in self.chains)
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.target.variables]
 
     @property
-    def sites(self) -> list[int]:
-        return [chain.site for chain in self.chains]
+    def is_sure(self) -> bool:
+        """Otherwise it may be a mere running total."""
+        return self.has_feedback or any(each.is_implied for each in self.losses)
 
-    @cached_property
-    def loop(self) -> Loop | None:
-        """The innermost loop round all of it."""
-        loops = [chain.loop for chain in self.chains]
-        return None if None in loops else min(filter(None, loops), key=lambda loop: loop.serial)
 
-    @cached_property
-    def shapes(self) -> dict[Slot, tuple[int, ...]]:
-        return {
-            (chain.site, index): move.shape
-            for chain in self.chains
-            for index, move in enumerate(chain.steps[0].moves)
+def identify(loop: Loop) -> Descent | None:
+    execution = loop.execution
+    variables = [each for each in execution.variables if each.changes]
+    variables.sort(key=lambda each: not each.has_autograd)
+    del variables[_MOST_VARIABLES:]
+    if not variables or not loop.may_step:
+        return None
+    losses = candidates(loop)
+    inner = _inner_loops(loop, variables, losses)
+    gauges = [each.gauge for each in losses]
+    target = Target(execution.name, execution.first_pass, inner, variables, gauges)
+    with hold(loop.version, target) as held:
+        if not held.start:
+            return None
+        for size in _NUDGES:
+            found = _Experiment(loop, target, held, losses, size).descent()
+            if found is None or found.is_sure:
+                break
+        return found
+
+
+def _inner_loops(loop: Loop, variables: list[Variable], losses: list[Candidate]) -> list[Site]:
+    """Those that both compute a loss and change the outer loop's own variables."""
+
+    def is_shared(variable: Variable) -> bool:
+        return variable.changes and any(
+            (each.start, each.shape) == (variable.start, variable.shape)
+            and (each.start or last_word(each.name) == last_word(variable.name))
+            for each in variables
+        )
+
+    measuring = {loop.source.statement(each.node) for each in losses if not each.gauge.function}
+    for child in loop.children:
+        if any(map(is_shared, child.execution.variables)) and measuring & set(child.statements):
+            return [child.execution.name.site, *_inner_loops(child, variables, losses)]
+    return []
+
+
+def spread(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+def _differ(first: float | None, second: float | None) -> bool:
+    return first is not None and second is not None and abs(first - second) > 0
+
+
+class _Experiment:
+    def __init__(
+        self, loop: Loop, target: Target, held: Held, losses: list[Candidate], size: float
+    ) -> None:
+        self.loop, self.target, self.held, self.losses = loop, target, held, losses
+        noise = np.random.default_rng(0)
+
+        def nudge(values: Array) -> Array:
+            return (
+                size
+                * (spread(values) or 0.1)
+                * noise.uniform(0.5, 1, len(values))
+                * noise.choice([-1, 1], len(values))
+            )
+
+        start = {n: np.nan_to_num(values) for n, values in held.start.items()}
+        # Away from the start, where zeros can hide one layer from the loss. Averages of squares
+        # must stay positive.
+        self.base = {
+            n: each + (np.abs(nudge(each)) if each.min() >= 0 else nudge(each))
+            for n, each in start.items()
+        }
+        self.nudges = {
+            n: np.abs(nudge(each)) if each.min() >= 0 else nudge(each) for n, each in start.items()
         }
 
-    @cached_property
-    def owners(self) -> list[Slot]:
-        """The slot of each entry of a vector."""
-        return [slot for slot, shape in self.shapes.items() for _ in watched(shape)]
+    def _moved(self, numbers: list[int]) -> Point:
+        return self.base | {n: self.base[n] + self.nudges[n] for n in numbers}
 
-    @cached_property
-    def masks(self) -> dict[Slot, NDArray[np.bool_]]:
-        return {slot: np.array([owner == slot for owner in self.owners]) for slot in self.shapes}
+    def _read(self, moves: list[list[int]], held: list[int], span: Span) -> list[Read]:
+        entries = [(0, 0)] if held else None
+        return self.held.read([self.held.query(self._moved(m), held, span, entries) for m in moves])
 
-    def by_slot(self, vector: Array) -> dict[Slot, list[float]]:
-        return {slot: vector[own].tolist() for slot, own in self.masks.items()}
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether every entry of every parameter is watched."""
-        return len(self.owners) == sum(math.prod(shape) for shape in self.shapes.values())
-
-    @cached_property
-    def sizes(self) -> Array:
-        sizes: Array = np.nan_to_num(np.linalg.norm(self.deltas, axis=1), nan=np.inf, posinf=np.inf)
-        return sizes
-
-    @property
-    def window(self) -> tuple[float, float]:
-        """The ticks at which it began and ended."""
-        if self.loop is None:
-            return 0, self.ticks[-1]
-        return self.loop.entered, self.loop.left or math.inf
-
-    def covers(self, tick: float) -> bool:
-        return self.window[0] <= tick <= self.window[1]
-
-    @property
-    def slowing(self) -> float:
-        """The last steps' size, as a share of the first steps'."""
-        few = max(1, len(self.sizes) // 10)
-        first, last = self.sizes[: min(few, 3)].mean(), np.median(self.sizes[-few:])
-        return float(last / first) if 0 < first < math.inf else math.inf
-
-    @property
-    def drift(self) -> float:
-        """How far it moved in the second half of its steps, as a share of its whole way."""
-        first, last = self.points[[0, -1]]
-        middle = self.points[np.searchsorted(self.numbers, self.numbers[-1] / 2)]
-        whole = math.dist(first, last)
-        return math.dist(middle, last) / whole if 0 < whole < math.inf and self.count > 3 else 1.0
-
-    def in_replay(self, run: Recording) -> "WatchedDescent | None":
-        """The same descent, as a replay ran it."""
-        chains = [
-            each
-            for chain in self.chains
-            for each in getattr(run.updates.get(chain.site), "chains", [])
-            if each.first_call == chain.first_call and each.steps
+    def descent(self) -> Descent | None:
+        variables = self.target.variables
+        # PyTorch's own records say which tensors are parameters.
+        chosen = [n for n, each in enumerate(variables) if each.has_autograd]
+        effects: dict[int, dict[int, Array]] = {}
+        if not chosen:
+            effects = self._effects()
+            chosen = self._parameters(effects)
+        if not chosen:
+            return None
+        losses = self._dependent(chosen)
+        feeding = {n for n in effects if any(effects[n][p].any() for p in chosen)}
+        accumulators = [
+            variables[n] for n in sorted(feeding) if n not in chosen and not effects[n][n].any()
         ]
-        return WatchedDescent(chains) if len(chains) == len(self.chains) else None
+        gauges = [each.gauge for each in losses]
+        return Descent(
+            self.loop,
+            replace(self.target, variables=[variables[n] for n in chosen], gauges=gauges),
+            losses,
+            not effects or not feeding.isdisjoint(chosen),
+            accumulators,
+            [each for each in self.loop.execution.variables if not each.changes],
+        )
+
+    def _effects(self) -> dict[int, dict[int, Array]]:
+        """For each variable whose value lasts to the next pass: how a nudge changes each step."""
+        base, *moved = self._read([[], *([n] for n in self.base)], [], Span())
+        before, found = self.held.split(base.steps), {}
+        for number, reading in enumerate(moved):
+            effects = {n: steps - before[n] for n, steps in self.held.split(reading.steps).items()}
+            for n, effect in effects.items():
+                precision = 1e-6 if self.target.variables[n].is_single else 1e-14
+                effect[
+                    ~(np.abs(effect) > precision * (np.abs(self.base[n]) + np.abs(before[n])))
+                ] = 0
+            nudge = self.nudges[number]
+            if spread(effects[number] + nudge) > _ROUNDING * spread(nudge):
+                found[number] = effects
+        return found
+
+    def _parameters(self, effects: dict[int, dict[int, Array]]) -> list[int]:
+        lasting = [n for n in effects if not self._is_velocity(n, effects)]
+        feeding = [n for n in lasting if any(effects[n][other].any() for other in lasting)]
+        if not lasting:
+            return []
+        base, *moved = self._read([[], *([n] for n in lasting)], lasting, Span())
+        changed = {
+            n: {
+                gauge
+                for gauge in base.gauges
+                if _differ(base.gauges[gauge], reading.gauges.get(gauge))
+            }
+            for n, reading in zip(lasting, moved, strict=True)
+        }
+        residuals = _residuals(set().union(*changed.values()))
+        named = {each.gauge for each in self.losses if each.is_named}
+        found = [
+            n
+            for n in lasting
+            if any(gauge.site in residuals for gauge in changed[n])
+            or (n in feeding and changed[n] & named)
+        ]
+        # With no loss in sight, a parameter is what its own step depends on.
+        own = [n for n in feeding if effects[n][n].any() and self._keeps_most(n, effects)]
+        return found or own or feeding or [n for n in lasting if changed[n]]
+
+    def _keeps_most(self, number: int, effects: dict[int, dict[int, Array]]) -> bool:
+        """False for a running average, which starts at 0 and loses a round share of itself."""
+        shares = effects[number][number] / self.nudges[number]
+        is_round = (
+            np.allclose(shares, np.round(shares[0], 4), rtol=1e-7, atol=0) and -1 < shares[0] < 0
+        )
+        return not (is_round and not self.held.start[number].any() and len(effects) > 1)
+
+    def _is_velocity(self, number: int, effects: dict[int, dict[int, Array]]) -> bool:
+        """Nesterov's method computes the loss with the velocity added to the parameters."""
+        nudge = self.nudges[number]
+        return (
+            len(nudge) > 1
+            and not self.held.start[number].any()
+            and any(
+                len(effect) == len(nudge)
+                and spread(np.abs(effect) - np.abs(nudge)) < 0.4 * spread(nudge)
+                and spread(effects[other][number]) < 0.5 * spread(self.nudges[other])
+                for other, effect in effects[number].items()
+                if other != number and other in effects
+            )
+        )
+
+    def _dependent(self, parameters: list[int]) -> dict[Candidate, Span]:
+        found: dict[Candidate, Span] = {}
+        seen: set[Gauge] = set()
+
+        def read(span: Span) -> None:
+            base, moved = (each.gauges for each in self._read([[], parameters], parameters, span))
+            changed = {gauge for gauge in base if _differ(base[gauge], moved.get(gauge))}
+            residuals = _residuals(changed)
+            for each in self.losses:
+                side, _, kind = each.gauge.measure.partition(" ")
+                is_its_side = side not in ("left", "right") or (
+                    kind and side == residuals.get(each.gauge.site)
+                )
+                is_loss = not each.is_implied or (each.gauge.site in residuals and is_its_side)
+                if is_loss and each.gauge in changed and each.is_after == span.after_loop:
+                    found.setdefault(each, span)
+            seen.update(base)
+
+        def has_loss() -> bool:
+            return any(each.is_reported and each.is_named for each in found)
+
+        read(Span())
+        if self.target.inner and not has_loss():
+            read(Span(short=False))
+        late = [e for e in self.losses if e.is_reported and e.gauge not in seen]
+        for each in sorted(late, key=lambda each: each.rank)[:_MOST_LATE]:
+            if not has_loss() and each.gauge not in seen and (each.is_named or not found):
+                read(Span(each.is_after, each.gauge.site, each.is_after))
+        return found
+
+
+def _residuals(changed: set[Gauge]) -> dict[Site, str]:
+    """The differences in which one side alone depends on the parameters, and that side."""
+    sides = [gauge for gauge in changed if gauge.measure in ("left", "right")]
+    return {
+        gauge.site: gauge.measure
+        for gauge in sides
+        if sum(each.site == gauge.site for each in sides) == 1
+    }

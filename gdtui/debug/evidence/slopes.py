@@ -1,163 +1,283 @@
-"""Compares the program's steps with the true slopes of its loss, and descends on those slopes."""
+"""Measures the true slopes of each possible loss, and compares the program's steps with them."""
 
-import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gdtui.debug.evidence.curves import LossCurve
-from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.loss import reading_seconds
-from gdtui.debug.evidence.measure import TINY, asymmetry
-from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
+from gdtui.debug.evidence.descents import spread
+from gdtui.debug.evidence.held import Array, Entry, Held, Point, Read, Span
+from gdtui.debug.probe.records import Gauge, Target
 
-UNSYMMETRIC = 0.05
-_UNSYMMETRIC_IN_SINGLE = 0.3  # 32-bit floats blur the Jacobian
-_UNSYMMETRIC_AT_START = UNSYMMETRIC / 20  # beside UNSYMMETRIC at the end
-_UNEVEN_CYCLE = 0.2  # in the logarithms of the entries round a cycle of three
-_NEWTON_LIKE = 0.2  # how near to 1 the pulls of Newton's method are
-_KEEPS_LENGTH = 1e-4  # the most that a clipped step's length changes, as a share
-_SMALL_ENTRY = 1e-3  # of a Jacobian, as a share of the largest in its row
-_ZERO_ENTRY = 1e-7  # as a share of the largest of all
-# The limits of a descent on the true slopes.
-_SECONDS = 0.5
-_LEAST_ROUNDS = 12
-_MOST_ENTRIES = 200
+_SECONDS = 0.6  # for the readings of one measurement, where they are slow
+_MOST_ENTRIES, _LEAST_ENTRIES = 16, 4
+_MOST_VARIABLES = 10
+_ENOUGH_FOR_A_DIRECTION = 3  # entries
 
 
-def _noise(evidence: ProgramEvidence) -> Array:
-    loss = evidence.measured.loss
-    assert loss and loss.gauge
-    return np.array([survey.noise[loss.gauge] for survey in evidence.measured.surveys])
+class Precision(NamedTuple):
+    rounding: float
+    nudge: float  # as a share of the variable's size
+    tolerance: float  # the relative error that still counts as agreement
 
 
-def proportional(evidence: ProgramEvidence, slopes: Array) -> tuple[NDArray[np.bool_], Array]:
-    """For each entry: whether its step is one multiple of its slope everywhere, and that multiple.
-
-    A positive multiple goes downhill. Momentum adds a constant, which differences remove.
-    """
-    steps, noise = evidence.measured.steps, 4 * _noise(evidence).max(axis=0)
-    forms = [(steps[1:], slopes[1:]), (steps[1:] - steps[0], slopes[1:] - slopes[0])]
-    fits = []
-    for step, slope in forms[: 1 if evidence.measured.is_steady else 2]:
-        ratios = -(step * slope).sum(axis=0) / np.maximum((slope**2).sum(axis=0), TINY)
-        allowed = evidence.precision.same_slope * np.abs(step)
-        allowed += np.maximum(np.abs(ratios), np.median(np.abs(ratios))) * noise
-        if evidence.is_single:
-            allowed += evidence.precision.same_step * np.abs(step).max(axis=1, keepdims=True)
-        right = (np.abs(step + ratios * slope) <= allowed).all(axis=0)
-        # A step that is always 0 is a multiple of anything.
-        right &= step.any(axis=0) | (np.abs(slope) <= noise).all(axis=0)
-        fits.append((right, np.where((np.abs(slope) > 10 * noise).any(axis=0), ratios, 0)))
-    return max(fits, key=lambda fit: int(fit[0].sum()))
+DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.003), Precision(1.2e-7, 4e-3, 0.08)
 
 
-def is_parallel(evidence: ProgramEvidence, slopes: Array) -> bool:
-    """One factor for all entries, though it may differ between points, as with clipping."""
-    steps, noises = evidence.measured.steps, _noise(evidence)
-    for step, slope, noise in zip(steps[1:], slopes[1:], noises[1:], strict=True):
-        ratio = step @ slope / max(slope @ slope, TINY)
-        allowed = evidence.precision.same_slope * (np.abs(step) + 0.01 * np.abs(step).max())
-        allowed += 4 * abs(ratio) * noise
-        if (np.abs(step - ratio * slope) > allowed).any() or not step.any():
-            return False
-    return True
+class Fit(NamedTuple):
+    """How one variable's steps compare with its slopes."""
+
+    ratio: float  # the step for a slope of 1: negative if it descends, and 0 if it is idle
+    error: float  # in tolerances, so that below 1 they agree
+    is_adaptive: bool = False  # Only the signs can agree, as in Adam's first step.
+
+    @property
+    def agrees(self) -> bool:
+        return self.error < 1
 
 
-def has_penalty(evidence: ProgramEvidence, slopes: Array) -> bool:
-    """Whether the step is the slope of the loss plus an L2 or L1 penalty that the loss omits."""
-    points = np.array([survey.point for survey in evidence.measured.surveys])
-    for shrinking in (points, np.sign(points)):
-        parts = [evidence.measured.steps, slopes, shrinking]
-        steps, slope, penalty = (p if evidence.measured.is_steady else p - p[0] for p in parts)
-        rows, entries = steps.shape
-        design = np.zeros((rows, entries, 1 + entries))
-        design[:, :, 0] = slope
-        design[:, range(entries), range(1, 1 + entries)] = penalty
-        flat = design.reshape(rows * entries, -1)
-        fit = np.linalg.lstsq(flat, -steps.ravel(), rcond=None)[0]
-        left_over = np.abs(flat @ fit + steps.ravel()).max()
-        is_exact = left_over < evidence.precision.same_slope * np.abs(steps).max()
-        if is_exact and fit[1:].min() > -0.01 * fit[1:].max():
-            return True
-    return False
+@dataclass
+class Measurement:
+    """Each array has a row for each point, and a column for each entry."""
+
+    span: Span
+    points: list[Point]
+    entries: list[Entry]
+    precision: Precision
+    steps: Array
+    readings: list[Read]
+    slopes: dict[Gauge, Array]
+    noise: dict[Gauge, Array]  # of the slopes
+    jacobians: Array  # of the steps; the last axis is the entry that was moved
+    has_data: bool
+
+    @cached_property
+    def owners(self) -> Array:
+        return np.array([number for number, _ in self.entries])
+
+    @cached_property
+    def weights(self) -> Array:
+        return np.array([[point[n][i] for n, i in self.entries] for point in self.points])
+
+    def fits(self, gauge: Gauge, steps: Array | None = None) -> dict[int, Fit]:
+        """For each variable that showed a slope or a step. `steps` stand in for the program's."""
+        is_own = steps is None
+        steps = self.steps if steps is None else steps
+        slopes, noise = self.slopes[gauge], self.noise[gauge]
+        usable = np.isfinite(slopes).all(axis=1) & np.isfinite(
+            self.steps if is_own else 0 * slopes
+        ).all(axis=1)
+        if usable.sum() < 2:
+            return {}
+        # A projection or a threshold that puts a weight at 0 is no step along its slope.
+        is_free = self.weights + steps != 0
+        steps, slopes = steps * is_free, slopes * is_free
+        rounding = 2 * self.precision.rounding * np.abs(self.weights)
+        tables = [each[usable] for each in (steps, slopes, noise, rounding, self.weights)]
+        parts = {
+            number: _Part(*(table[:, self.owners == number] for table in tables))
+            for number in dict(self.entries)
+        }
+        parts = {number: part for number, part in parts.items() if part.is_informative}
+        # A line search, clipping or a root of the loss gives each point a factor of its own.
+        whole = _Part(*tables)
+        shared = [whole.factors] if len(parts) > 1 and whole.is_parallel(self.precision) else []
+        return {
+            number: part.fit(
+                [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
+                self.precision.tolerance,
+                self.has_data or part.has_direction,
+            )
+            for number, part in parts.items()
+        }
 
 
-def jacobians(evidence: ProgramEvidence) -> list[Array]:
-    """Near the start and near the end, with each update's own named rate divided out."""
-    rates = [evidence.rates[site] for site, _ in evidence.measured_slots]
-    scale = np.array([(rate.value or 1) if rate and all(rates) else 1 for rate in rates])
-    return [survey.jacobian / scale[:, None] for survey in evidence.measured.surveys[1:]]
+@dataclass
+class _Part:
+    """The columns of one variable."""
+
+    steps: Array
+    slopes: Array
+    noise: Array
+    rounding: Array
+    weights: Array
+
+    @property
+    def is_clear(self) -> Array:
+        return np.abs(self.slopes) > 5 * self.noise
+
+    @property
+    def is_informative(self) -> bool:
+        return bool(self.is_clear.any())
+
+    @property
+    def has_direction(self) -> bool:
+        return bool(self.is_clear.sum(axis=1).max() >= _ENOUGH_FOR_A_DIRECTION)
+
+    @property
+    def factors(self) -> Array:
+        sizes = np.linalg.norm(self.steps, axis=1) / np.linalg.norm(self.slopes, axis=1)
+        return np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1.0)
+
+    def is_parallel(self, precision: Precision) -> bool:
+        return self._line(
+            self.factors, None, precision.tolerance, self.slopes == self.slopes
+        ).agrees
+
+    def fit(self, factors: list[Array], tolerance: float, may_have_penalty: bool) -> Fit:
+        if not np.isfinite(self.steps).all():
+            return Fit(np.nan, np.inf)
+        if not self.steps.any():
+            return Fit(0.0, 1 / tolerance)
+        # Adam's first step and a clipped one have the same size everywhere.
+        sizes = np.abs(self.steps)
+        is_capped = sizes > 0.98 * sizes.max()
+        is_capped &= is_capped.any(axis=1).sum() > 1
+        products = (self.steps * self.slopes)[is_capped & self.is_clear]
+        free = ~is_capped
+        penalties: list[Array | None] = [None]
+        penalties += [self.weights, np.sign(self.weights)] if may_have_penalty else []
+        best = min(
+            (
+                self._line(factor, penalty, tolerance, np.ones_like(free))
+                for factor in factors
+                for penalty in penalties
+            ),
+            key=lambda fit: max(fit.error, 1),
+        )
+        if best.agrees or not len(products) or abs(np.sign(products).mean()) < 0.8:
+            return best
+        is_all = (
+            not (free & self.is_clear & (sizes > 0)).any()
+            or is_capped.sum() > 0.6 * (sizes > 0).sum()
+        )
+        rest = Fit(0, 0) if is_all else self._line(factors[0], None, tolerance, free)
+        return (
+            Fit(float(np.sign(products.sum()) * sizes.max()), rest.error, True)
+            if rest.agrees
+            else best
+        )
+
+    def _line(self, factor: Array, penalty: Array | None, tolerance: float, chosen: Array) -> Fit:
+        """Least squares, with the same weight for each point."""
+        sizes = np.linalg.norm(self.steps, axis=1) / factor
+        if not (sizes.any() and np.isfinite(sizes).all()):
+            return Fit(0.0, np.inf)
+        scale = 1 / np.maximum(sizes, 1e-3 * sizes.max())[:, None]
+        steps = (self.steps / factor[:, None] * scale)[chosen]
+        terms = [self.slopes] if penalty is None else [self.slopes, penalty]
+        columns = np.column_stack([(term * scale)[chosen] for term in terms])
+        norms = np.linalg.norm(columns, axis=0)
+        if len(steps) <= len(terms) or not norms.all():
+            return Fit(0.0, np.inf)
+        ratios = np.linalg.lstsq(columns / norms, steps)[0] / norms
+        if penalty is not None and (
+            ratios[1] > 0 or abs(ratios[0]) * norms[0] < 0.05 * np.linalg.norm(steps)
+        ):
+            return Fit(0.0, np.inf)  # A penalty shrinks the weights, and is not the whole step.
+        doubt = ((abs(ratios[0]) * self.noise + self.rounding / factor[:, None]) * scale)[chosen]
+        misses = np.maximum(np.abs(steps - columns @ ratios) - doubt, 0)
+        # Two terms fit more by chance, so they must fit more closely.
+        error = np.linalg.norm(misses) / np.linalg.norm(steps) / tolerance * len(terms) ** 2
+        return Fit(float(ratios[0] * factor[0]), float(error))
 
 
-def is_unsymmetric(evidence: ProgramEvidence) -> bool:
-    """At both points, and clearly at one. Clipping and Newton's method are so only at the start."""
-    measured = [asymmetry(jacobian) for jacobian in jacobians(evidence) if jacobian.any()]
-    if evidence.is_single:
-        return bool(measured) and min(measured) > _UNSYMMETRIC_IN_SINGLE
-    return bool(measured) and measured[0] > _UNSYMMETRIC_AT_START and measured[-1] > UNSYMMETRIC
+def points_near(held: Held, gauge: Gauge | None, span: Span) -> list[Point]:
+    """Points around the start, as far out as the loss stays of its first size."""
+    noise = np.random.default_rng(1)
+    count = 3 if min(map(len, held.start.values())) < _ENOUGH_FOR_A_DIRECTION else 2
+
+    def size_at(point: Point) -> float:
+        (reading,) = held.read_at([point], span)
+        return abs(reading.gauges.get(gauge, np.nan) if gauge else reading.steps[0])
+
+    limit, found = 3 * size_at(held.start), []
+    for _ in range(count):
+        offsets = {
+            n: max(spread(values), 1) * noise.normal(0, 0.5, len(values))
+            for n, values in held.start.items()
+        }
+        for size in 3.0 ** -np.arange(12):
+            point: Point = {n: held.start[n] + size * offsets[n] for n in offsets}
+            if not limit > 0 or size_at(point) <= limit:
+                break
+        found.append(point)
+    return found
 
 
-def breaks_cycles(jacobian: Array) -> bool:
-    """Whether no choice of a rate for each entry could make it symmetric in size."""
-    size = np.abs(jacobian)
-    size = np.where(size > _SMALL_ENTRY * size.max(axis=1, keepdims=True), size, np.nan)
-    turn = np.log(size) - np.log(size.T)
-    return bool(
-        (np.abs(turn[:, :, None] + turn[None, :, :] + turn.T[:, None, :]) > _UNEVEN_CYCLE).any()
+def measure(
+    held: Held,
+    target: Target,
+    points: list[Point],
+    span: Span,
+    entries: Sequence[Entry] | None = None,
+    has_data: bool = True,
+) -> Measurement:
+    everything = list(held.start)
+    began = time.monotonic()
+    bases = held.read_at(points, span, entries)
+    numbers = [value for base in bases for value in base.gauges.values() if value % 1]
+    is_single = any(each.is_single for each in target.variables) or any(
+        np.float32(value) == np.float64(value) != np.float16(value) for value in numbers
+    )
+    precision, sides = (SINGLE, (1, -1)) if is_single else (DOUBLE, (1,))
+    if entries is None:
+        affordable = _SECONDS / (len(sides) * max(time.monotonic() - began, 1e-3))
+        entries = _chosen(held, bases[0], int(np.clip(affordable, _LEAST_ENTRIES, _MOST_ENTRIES)))
+        whole = [held.split(base.steps) for base in bases]
+        steps = np.array([[each[n][i] for n, i in entries] for each in whole])
+    else:
+        steps = np.array([base.steps for base in bases])
+    shape = (len(points), len(entries))
+    nudges = np.zeros(shape)
+    queries = []
+    for row, point in enumerate(points):
+        query = held.query(point, everything, span, entries)
+        for column, (n, index) in enumerate(entries):
+            size = max(abs(point[n][index]), spread(point[n])) or 1e-2
+            nudges[row, column] = precision.nudge * size
+            queries += [
+                replace(query, nudge=(n, index, float(side * nudges[row, column])))
+                for side in sides
+            ]
+    readings = held.read(queries)
+
+    def differences(moved: Array, base: Array) -> Array:
+        """`moved` has the axes point, entry, side and any more."""
+        low = moved[:, :, 1] if is_single else base[:, None]
+        return np.asarray(((moved[:, :, 0] - low).T / (len(sides) * nudges).T).T)
+
+    slopes, noise = {}, {}
+    for gauge in bases[0].gauges:
+        base = np.array([each.gauges.get(gauge, np.nan) for each in bases])
+        moved = np.reshape([each.gauges.get(gauge, np.nan) for each in readings], (*shape, -1))
+        slopes[gauge] = differences(moved, base)
+        noise[gauge] = 2 * precision.rounding * np.abs(base)[:, None] / nudges
+        if is_single:  # A kink between the two sides shows as a difference of their slopes.
+            noise[gauge] += np.abs(moved.sum(axis=2) - 2 * base[:, None]) / (4 * nudges)
+    moved = np.reshape([each.steps for each in readings], (*shape, len(sides), -1))
+    jacobians = differences(moved, steps).transpose(0, 2, 1)
+    return Measurement(
+        span, points, list(entries), precision, steps, bases, slopes, noise, jacobians, has_data
     )
 
 
-def has_other_explanation(evidence: ProgramEvidence) -> bool:
-    """Whether a known method, and not a mistake, makes the Jacobian unsymmetric."""
-    surveys, both = evidence.measured.surveys[1:], jacobians(evidence)
-    # A clipped or normalised step keeps its length.
-    if any(
-        np.abs(s.step @ s.jacobian).max()
-        < _KEEPS_LENGTH * np.abs(s.step).max() * np.abs(s.jacobian).max()
-        for s in surveys
-    ):
-        return True
-    if np.abs(surveys[1].eigenvalues - 1).max() < _NEWTON_LIKE:
-        return True  # Newton's method
-    signs = [np.sign(each) * (np.abs(each) > _ZERO_ENTRY * np.abs(each).max()) for each in both]
-    mirrored = all((each == each.T).all() for each in signs)
-    is_full = np.linalg.matrix_rank(both[0], _ZERO_ENTRY * np.abs(both[0]).max()) == len(both[0])
-    return bool(mirrored and is_full and not any(map(breaks_cycles, both)))  # a rate for each
-
-
-def with_true_slopes(evidence: ProgramEvidence, rate: float) -> Rerun | None:
-    """Uses `rate`, or half of it whenever a step fails to go down. It stops when time is up."""
-    loss, descent = evidence.measured.loss, evidence.descent
-    size = len(descent.owners)
-    if not loss or not loss.gauge or not descent.is_whole or size > _MOST_ENTRIES:
-        return None
-    if evidence.uses_batches:
-        return None  # Each reading would see only one batch.
-    gauge, nudge = loss.gauge, evidence.precision.one_sided_nudge
-    # One process can serve every reading only if all its steps see the same rows.
-    isolated = loss.after_loop or not evidence.measured.is_steady
-    seconds = _SECONDS + min(evidence.run.seconds / 2, 3)
-    offset, losses = np.zeros(size), list[float]()
-    with evidence.held(after_loop=loss.after_loop, patience=loss.patience) as surveyor:
-
-        def read(offsets: list[Array]) -> Array:
-            readings = surveyor.read(offsets, [gauge], isolated=isolated)
-            return np.multiply(evidence.sense, [r.gauges.get(gauge, math.nan) for r in readings])
-
-        step, spent = np.zeros(size), 0.0
-        while len(losses) <= descent.count and rate > 1e-30:
-            spent += (size + 1) * reading_seconds(evidence, max(loss.waited, 1) if isolated else 0)
-            if spent > seconds * (1 if len(losses) > _LEAST_ROUNDS else 4):
-                break
-            sizes = nudge * np.maximum(1, np.abs(descent.points[0] + offset))
-            values = read([offset + step, *(offset + step + np.diag(sizes))])
-            if not np.isfinite(values).all() or (losses and values[0] > losses[-1]):
-                if not losses or math.isclose(values[0], losses[-1], rel_tol=1e-9):
-                    break
-                rate, step = rate / 2, step / 2
-                continue
-            offset, step = offset + step, -rate * (values[1:] - values[0]) / sizes
-            losses.append(values[0])
-    curve = LossCurve(np.arange(len(losses), dtype=float), np.array(losses))
-    return Rerun(evidence.run, descent, curve) if len(losses) > 1 else None
+def _chosen(held: Held, reading: Read, count: int) -> list[Entry]:
+    """All entries of a small model. Otherwise, each variable's largest steps and some others."""
+    steps = held.split(np.nan_to_num(reading.steps))
+    if len(reading.steps) <= count:
+        return [(n, index) for n in steps for index in range(len(steps[n]))]
+    numbers = np.unique(
+        np.linspace(0, len(steps) - 1, min(len(steps), _MOST_VARIABLES)).astype(int)
+    )
+    share = max(count // len(numbers), 1 if count == _LEAST_ENTRIES else _ENOUGH_FOR_A_DIRECTION)
+    noise, found = np.random.default_rng(2), []
+    for number in numbers.tolist():
+        order = np.argsort(-np.abs(steps[number]), kind="stable")
+        moving = max(np.count_nonzero(steps[number]), min(share, len(order)))
+        picks = [order[0], *noise.permutation(order[1:moving])[: share - 1]]
+        found += [(number, int(index)) for index in sorted(picks)]
+    return found

@@ -1,131 +1,224 @@
-"""Joins the record of a run to the program's source: what ran when, and what each update reads."""
+"""A program's syntax trees, as its own interpreter parsed them, and edits to its text."""
 
 import ast
-from collections.abc import Iterator, Set
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
 
-from gdtui.debug.evidence.flow import Flow, called_name, reached
-from gdtui.debug.probe.records import Excerpt, Recording
-from gdtui.debug.probe.rewrite import moved_place
-from gdtui.debug.program import LearnerProgram, Place
+from gdtui.debug.probe.records import Edit, Text
+from gdtui.debug.program import Place
+
+Edits = tuple[Edit, ...]
+Span = tuple[int, int, int, int]
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+LOOPS = (ast.For, ast.While)
+PLACES = (ast.Name, ast.Attribute, ast.Subscript)
 
 
-@dataclass(frozen=True)
-class UpdateCode:
-    """The parts of `place ± step`."""
+@cache
+def _node_class(name: str) -> type[ast.AST]:
+    """A newer Python has kinds of node that this one lacks."""
+    found: type[ast.AST] = getattr(ast, name, None) or type(name, (ast.AST,), {"_fields": ()})
+    return found
 
-    node: ast.AST
-    place: ast.expr
-    step: ast.expr
-    adds: bool
-    decays: bool = False  # it has the form `c * place ± step`
+
+def _imported(data: Any) -> Any:
+    if isinstance(data, list):
+        return [*map(_imported, data)]
+    if not isinstance(data, tuple):
+        return data
+    kind = _node_class(data[0])
+    node = kind.__new__(kind)
+    vars(node).update({name: _imported(part) for name, part in data[1].items()})
+    return node
+
+
+def span(node: Any) -> Span:
+    return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+
+
+def last_name(node: ast.AST | None) -> str:
+    """The `c` of `a.c`, `a.c[i]`, `a["c"]` or `a.c(x)`."""
+    while isinstance(node, ast.Subscript | ast.Call):
+        key = getattr(getattr(node, "slice", None), "value", None)
+        if isinstance(key, str):
+            return key
+        node = node.value if isinstance(node, ast.Subscript) else node.func
+    return str(getattr(node, "id", None) or getattr(node, "attr", ""))
+
+
+def targets(statement: ast.AST) -> list[ast.expr]:
+    """Each place that a statement assigns to."""
+    found = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    return [part for each in found if each for part in getattr(each, "elts", [each])]
+
+
+def names_read(node: ast.AST) -> set[str]:
+    places = (each for each in ast.walk(node) if isinstance(each, PLACES))
+    return {last_name(each) for each in places if isinstance(each.ctx, ast.Load)}
+
+
+def module_of(call: ast.Call) -> str:
+    """The "np." of np.log(x), or nothing for log(x)."""
+    return f"{last_name(call.func.value)}." if isinstance(call.func, ast.Attribute) else ""
+
+
+def number_in(node: ast.AST) -> float | None:
+    is_number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
+    return float(node.value) if is_number else None  # type: ignore[attr-defined]
+
+
+def is_operation(node: ast.AST | None, *operators: type[ast.AST]) -> bool:
+    return isinstance(getattr(node, "op", None), operators)
 
 
 class Source:
-    def __init__(self, program: LearnerProgram, run: Recording) -> None:
-        self.program, self.run = program, run
-        self.files = list(dict.fromkeys([program.file, *(s.file for s in run.sites if s.span[2])]))
-        self.flow = Flow({file: program.source(file) for file in self.files})
+    def __init__(self, texts: Mapping[str, Text], trees: Mapping[str, Any]) -> None:
+        self.texts = texts
+        self.trees: dict[str, ast.Module] = {file: _imported(tree) for file, tree in trees.items()}
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.files: dict[ast.AST, str] = {}
+        self.nodes: dict[tuple[str, Span], ast.AST] = {}
+        for file, tree in self.trees.items():
+            for node in ast.walk(tree):
+                self.parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
+                self.files[node] = file
+                if isinstance(node, ast.expr | ast.stmt):  # The inner of two with one span wins.
+                    self.nodes[file, span(node)] = node
 
-    def node(self, site: int) -> ast.AST | None:
-        return self.flow.node(self.run.sites[site])
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
 
-    def place(self, site: int) -> Place:
-        return Place(self.run.sites[site].file, self.run.sites[site].line)
+    def statement(self, node: ast.AST) -> ast.stmt:
+        return next(each for each in (node, *self.ancestors(node)) if isinstance(each, ast.stmt))
 
-    def words(self, site: int) -> str:
-        return self.program.words(self.place(site))
+    def scope(self, node: ast.AST) -> ast.AST:
+        """The function or the module that holds a node."""
+        return next(e for e in self.ancestors(node) if isinstance(e, (*FUNCTIONS, ast.Module)))
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        fields = vars(self.parents[statement]).values()
+        return next(each for each in fields if isinstance(each, list) and statement in each)
+
+    def loops_around(self, node: ast.AST) -> list[ast.For | ast.While]:
+        """Innermost first."""
+        return [each for each in self.ancestors(node) if isinstance(each, LOOPS)]
 
     @cached_property
-    def _sites(self) -> dict[tuple[ast.AST | None, str], int]:
-        sites = enumerate(self.run.sites)
-        return {(self.node(n), site.kind): n for n, site in sites if site.span[2]}
+    def functions(self) -> dict[str, ast.FunctionDef]:
+        return {node.name: node for node in self.files if isinstance(node, ast.FunctionDef)}
 
-    def site(self, node: ast.AST, *kinds: str) -> int | None:
-        return next(
-            (self._sites[node, kind] for kind in kinds if (node, kind) in self._sites), None
-        )
+    def place(self, node: Any) -> Place:
+        return Place(self.files[node], node.lineno)
 
-    def ran(self, node: ast.AST) -> tuple[int, int] | None:
-        """The first and last ticks of the statement that holds `node`, if it is a simple one."""
-        site = self.site(self.flow.statement(node), "statement")
-        return None if site is None else self.run.ran.get(site)
+    def _around(self, node: ast.AST) -> tuple[str, str, str]:
+        """The text of its lines before the node, in it and after it. Columns count bytes."""
+        first, start, last, end = span(node)
+        lines = self.texts[self.files[node]].lines[first - 1 : last]
+        whole = "\n".join(lines).encode()
+        end += len(whole) - len(lines[-1].encode())
+        return whole[:start].decode(), whole[start:end].decode(), whole[end:].decode()
 
-    def array(self, node: ast.AST) -> Excerpt | None:
-        site = self.site(node, "value")
-        return None if site is None else self.run.arrays.get(site)
+    def text(self, node: ast.AST) -> str:
+        if isinstance(node, ast.Module):
+            return "\n".join(self.texts[self.files[node]].lines)
+        return self._around(node)[1]
 
-    def operand(self, node: ast.AST) -> list[Excerpt]:
-        """The values that `node` had as one side of +, -, * or /."""
-        parent = self.flow.parents.get(node)
-        site = self.site(parent, "*", "/", "+", "-") if parent else None
-        if site is None or not isinstance(parent, ast.BinOp):
-            return []
-        return [pair[node is parent.right] for pair in self.run.operands.get(site, [])]
+    def enclosed(self, node: ast.AST) -> str:
+        """Its text, in brackets unless it is one term."""
+        is_whole = isinstance(node, (*PLACES, ast.Call, ast.Constant, ast.List))
+        return self.text(node) if is_whole else f"({self.text(node)})"
 
-    def update(self, site: int) -> UpdateCode | None:
-        match node := self.node(site):
-            case ast.AugAssign(target=place, op=op, value=step):
-                return UpdateCode(node, place, step, isinstance(op, ast.Add))
-            case ast.BinOp(op=op, right=step) if moved := moved_place(node, self._target(node)):
-                decays = moved_place(node, None) is None
-                return UpdateCode(node, moved, step, isinstance(op, ast.Add), decays)
-            case ast.Call(func=ast.Attribute(value=owner, attr=name), args=[first, *rest]):
-                if name.endswith("_"):
-                    return UpdateCode(node, owner, node, name.startswith("add"))
-                return UpdateCode(node, first, rest[0], name == "add")
-        return None
+    def is_bracketed(self, node: ast.AST) -> bool:
+        before, _, after = self._around(node)
+        return before.rstrip().endswith("(") and after.lstrip().startswith(")")
 
-    def _target(self, node: ast.expr) -> ast.expr | None:
-        statement = self.flow.statement(node)
-        if not isinstance(statement, ast.Assign):
-            return None
-        target, value = statement.targets[0], statement.value
-        pairs = zip(
-            getattr(value, "elts", [value]), getattr(target, "elts", [target]), strict=False
-        )
-        return next((each for part, each in pairs if part is node), None)
+    def shifted(self, node: ast.AST, move: int) -> str:
+        """The text of an index, moved by a whole number."""
+        if (number := number_in(node)) is not None:
+            return str(int(number) + move)
+        undone = ast.Sub if move > 0 else ast.Add
+        if (
+            isinstance(node, ast.BinOp)
+            and is_operation(node, undone)
+            and number_in(node.right) == abs(move)
+        ):
+            return self.text(node.left)
+        return f"{self.text(node)} {'+' if move > 0 else '-'} {abs(move)}"
 
-    def reads(
-        self, node: ast.AST, update: UpdateCode, avoiding: Set[ast.AST] = frozenset()
-    ) -> bool:
-        """Whether `node` may depend on the value that `update` moves."""
-        flow = self.flow
-        own = {flow.variable(each) for each in flow.aliases(update.place)} - {None}
-        own -= {flow.variable(each) for each in flow.aliases(update.step)[1:]}
-        own.add(flow.variable(update.place))
-        nodes = (
-            reached([node], lambda n: set(flow.inputs(n)) - avoiding)
-            if avoiding
-            else flow.slice(node)
-        )
-        stored = (each for each in nodes if isinstance(each, ast.Subscript))
-        return any(each is update.node or flow.variable(each) in own for each in nodes) or any(
-            update.step in flow.inputs(each) for each in stored
-        )
+    def indent(self, statement: ast.stmt) -> str:
+        before = self._around(statement)[0]
+        return before[: len(before) - len(before.lstrip())]
+
+    # Edits
+
+    def replace(self, changes: Mapping[Any, str]) -> Edits:
+        """New text for nodes that do not hold one another."""
+        groups: list[list[ast.AST]] = []  # of nodes that share lines
+        for node in sorted(changes, key=lambda each: (self.files[each], span(each))):
+            earlier = groups[-1][-1] if groups else node
+            shares = self.files[earlier] == self.files[node] and span(earlier)[2] >= span(node)[0]
+            groups += [] if groups and shares else [[]]
+            groups[-1].append(node)
+        edits = []
+        for group in groups:
+            file, first, last = self.files[group[0]], span(group[0])[0], span(group[-1])[2]
+            lines = [line.encode() for line in self.texts[file].lines[first - 1 : last]]
+            for node in reversed(group):
+                top, start, bottom, end = span(node)
+                new = (
+                    lines[top - first][:start]
+                    + changes[node].encode()
+                    + lines[bottom - first][end:]
+                )
+                lines[top - first : bottom - first + 1] = [new]
+            edits.append(Edit(file, first, last, (*b"\n".join(lines).decode().split("\n"),)))
+        return (*edits,)
+
+    def with_operator(self, node: ast.AST, left: ast.AST, old: str, new: str) -> str:
+        """The node's text, with another operator after its part `left`."""
+        text = self.text(node)
+        at = text.index(self.text(left)) + len(self.text(left))
+        return text[:at] + text[at:].replace(old, new, 1)
+
+    def insert(self, statement: ast.stmt, lines: Sequence[str], after: bool = False) -> Edits:
+        at = span(statement)[2] + 1 if after else statement.lineno
+        indented = (self.indent(statement) + line for line in lines)
+        return (Edit(self.files[statement], at, at - 1, (*indented,)),)
+
+    def lines(self, statement: ast.stmt) -> list[str]:
+        """Its whole lines, without its own indentation."""
+        lines = self.texts[self.files[statement]].lines[statement.lineno - 1 : statement.end_lineno]
+        return [line.removeprefix(self.indent(statement)) for line in lines]
+
+    def delete(self, *statements: ast.stmt) -> Edits:
+        edits = []
+        for each in statements:
+            is_last = each is statements[-1] and set(self.block(each)) <= set(statements)
+            left = (self.indent(each) + "pass",) if is_last else ()
+            edits.append(Edit(self.files[each], each.lineno, span(each)[2], left))
+        return (*edits,)
+
+    def move(self, statements: Sequence[ast.stmt], to: ast.stmt, after: bool = False) -> Edits:
+        lines = [line for each in statements for line in self.lines(each)]
+        return self.delete(*statements) + self.insert(to, lines, after)
 
 
-def factors(node: ast.AST, below: bool = False) -> Iterator[tuple[ast.AST, bool]]:
-    """The factors of a product, each with whether it divides."""
-    match node:
-        case ast.BinOp(op=ast.Mult() | ast.MatMult() | ast.Div() | ast.FloorDiv() as op):
-            yield from factors(node.left, below)
-            yield from factors(node.right, below != isinstance(op, ast.Div | ast.FloorDiv))
-        case ast.UnaryOp(operand=inner):
-            yield from factors(inner, below)
-        case ast.BinOp(op=ast.Add() | ast.Pow()) if below:
-            yield from factors(node.left, below)
-            yield from factors(node.right, below)
-        case ast.Call(args=[inner]) if below and called_name(node) == "sqrt":
-            yield from factors(inner, below)
-        case _:
-            yield node, below
-
-
-def terms(node: ast.AST) -> Iterator[ast.AST]:
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-        yield from terms(node.left)
-        yield from terms(node.right)
-    else:
-        yield node
+def applied(text: Text, edits: Sequence[Edit]) -> Text:
+    """A line that only moves keeps its origin, and so does one that is rewritten in place."""
+    lines, origins = list(text.lines), list(text.origins)
+    removed = {
+        text.lines[n].strip(): text.origins[n]
+        for edit in edits
+        if not edit.lines
+        for n in range(edit.first - 1, edit.last)
+    }
+    for edit in sorted(edits, key=lambda each: (each.first, each.last), reverse=True):
+        kept = text.origins[edit.first - 1 : edit.last]
+        following = text.origins[edit.last] if edit.last < len(text.origins) else edit.last + 1
+        new = [removed.get(line.strip(), -abs(following)) for line in edit.lines]
+        lines[edit.first - 1 : edit.last] = edit.lines
+        origins[edit.first - 1 : edit.last] = [*kept, *new[len(kept) :]][: len(new)]
+    return Text((*lines,), (*origins,), edited=True)

@@ -11,6 +11,7 @@ from typing import Any
 from . import records
 
 _LENGTH = struct.Struct("!Q")
+POSITION = struct.Struct("!I")  # It travels with the socket of a snapshot.
 
 
 class _Records(pickle.Unpickler):

@@ -1,138 +1,178 @@
-"""Freeze and nudge: reads the program's step and its losses as functions of its parameters."""
+"""A replay that pauses at the start of a descent, and reads one pass of it from any point.
+
+Each query is answered by a fork, so all have the same batch, random numbers and optimiser state.
+"""
 
 from __future__ import annotations
 
 import os
-import random
 import signal
-import warnings
-from typing import TYPE_CHECKING, Any, NoReturn
+from contextlib import suppress
+from typing import Any, NoReturn
 
-from . import values
-from .records import Gauge, Query, Reading, Slot
+from . import state, values
+from .channel import Channel
+from .forks import fork
+from .records import Ending, Gauge, Hold, Query, Reading
+from .watcher import Entered, Leave, TargetWatcher
 
-if TYPE_CHECKING:
-    from .replay import Replay
+_MOST_PASSES = 2000  # to wait for a number that is computed only now and then
 
 
-class Hold:
-    """The update at the pause puts the parameters at an offset, and later ones keep them there."""
+class Holder(TargetWatcher):
+    holds = True
 
-    def __init__(self, replay: Replay) -> None:
-        self.replay = replay
-        self.query: Query | None = None
-        self._base: dict[Slot, Any] = {}
-        self._waiting: list[dict[Slot, list[float]]] = []
-        self._offset: dict[Slot, list[float]] = {}
-        self._began = 0
-        self._steps: list[dict[Slot, list[float]]] = []
-        self._targets: dict[Slot, Any] = {}
-        self._point: dict[Slot, list[float]] = {}
-        self._gauges: dict[Gauge, float] = {}
-        self._answered = True
-        self._seen: set[int] = set()
-        self._held = 0
+    def __init__(self, channel: Channel, task: Hold) -> None:
+        super().__init__(channel, task.target)
+        self.seconds = task.seconds
+        self.query = Query({}, [])
+        self._loop: Entered | None = None
+        self._inner: list[Entered] = []
+        self._passes = 0
+        self._point: dict[int, list[Any]] = {}
+        self._steps: dict[int, list[Any]] = {}
+        self._reading = Reading([], {})
+        self._stepped_inside = self._is_over = False
 
-    def steer(self, slot: Slot, number: int, before: Any, delta: Any, shape: Any) -> Any:
-        if number < (self.replay.plan.hold or 0):
+    def enter(self, site: int, number: int, targets: tuple[str, ...]) -> Entered | None:
+        wanted = self.target.loop
+        if self.is_on and self.sites[site] in self.target.inner:
+            self._inner.append(self.entered(site, number))
+            return self._inner[-1]
+        is_due = self.position >= wanted.position and number == wanted.number
+        if self._loop or self.sites[site] != wanted.site or not is_due:
             return None
-        if self.query and not self._answered and slot == self.replay.slots[0]:
-            self._check_patience(self.query, number - self._began)
-        if self._answered and slot == self.replay.slots[0]:
-            self._next(number)
-        if self.query is None:
-            return None
-        if slot not in self._targets:
-            base = self._base.setdefault(slot, values.duplicate(before))
-            self._targets[slot] = base + values.spread(self._offset[slot], shape)
-        if number - self._began <= self.query.repeats:
-            if slot == self.replay.slots[0]:
-                self._steps.append({})
-            self._point[slot] = values.entries(before, shape)
-            self._steps[-1][slot] = values.entries(delta, shape)
-            self._answer_if_complete()
-        return self._targets[slot] - before
+        self._loop = self.entered(site, number)
+        self.state = state.State(self._loop.frame)
+        return self._loop
 
-    def _check_patience(self, query: Query, held: int) -> None:
-        self._held = held
-        if held > max(query.repeats, query.patience):
-            if self.replay.plan.until is not None:
-                self.replay.leave_loop()
-            self._answer()
-
-    def saw_every_gauge(self) -> bool:
-        """Since this was last asked."""
-        seen, self._seen = self._seen, set()
-        wanted = {site for site, _ in self.query.gauges} if self.query else set()
-        return bool(wanted) and wanted <= seen
-
-    def noted(self, site: int, number: float) -> None:
-        self._seen.add(site)
-        if self.query is None or self._answered or len(self._steps[-1]) < len(self.replay.slots):
+    def top(self, site: int) -> None:
+        if not self._loop or self._is_over:
             return
-        after = len(self._steps) > 1
-        if (site, after) in self.query.gauges and not (after and (site, True) in self._gauges):
-            self._gauges[site, after] = number
-            self._answer_if_complete()
+        if self.sites[site] == self.target.loop.site:
+            self._passes += 1
+            if self.is_on:
+                self._end_pass()
+            elif self._passes > self.target.first_pass:
+                self._serve()
+        elif self.is_on and self._stepped_inside and self.query.short:
+            if self._has_moved():
+                self._end_pass()
+            else:  # The inner loop has its own copy of the parameters, and must hand it back.
+                raise Leave(self._inner[0])
 
-    def _answer_if_complete(self) -> None:
-        query, steps = self.query, self._steps
-        if not query or self._answered or len(steps) <= query.repeats:
+    def left(self, loop: Entered, is_whole: bool) -> None:
+        if loop in self._inner:
+            self._inner.remove(loop)
+        elif self.is_on and self.query.after_loop:
+            self.settle()
+            self._is_over = True
+        elif self.is_on and is_whole:
+            self._end_pass(is_last=True)
+
+    def add(self, gauge: Gauge, number: float) -> None:
+        if self.query.after_loop and not self._is_over:
             return
-        wanted = [gauge for gauge in query.gauges if gauge[1]]
-        if len(steps[-1]) == len(self.replay.slots) and all(g in self._gauges for g in wanted):
+        gauges = self._reading.gauges
+        gauges[gauge] = gauges.get(gauge, 0.0) + number
+        self._reading.counts[gauge] = self._reading.counts.get(gauge, 0) + 1
+        self._stepped_inside |= bool(self._inner)
+        if self._is_over and gauge.site == self.query.until:
             self._answer()
 
-    def _answer(self) -> None:
-        slots = self.replay.slots
-        whole = [step for step in self._steps if len(step) == len(slots)]
-        steps = [[entry for slot in slots for entry in step[slot]] for step in whole]
-        point = tuple(entry for slot in slots for entry in self._point.get(slot, ()))
-        self._answered = True
-        self.replay.channel.send(Reading(steps, self._gauges, point, self._held))
-        if self.query and self.query.isolated:
-            os._exit(0)
+    def settle(self) -> None:
+        """Puts the held variables back, and keeps their steps."""
+        if self.is_on and not self._is_over:
+            for number in self.query.held:
+                self._collect(number, put_back=True)
 
-    def give_up(self) -> NoReturn:
-        """The program ended, raised or ran out of time while it was held."""
-        if self.query and self.query.isolated and not self._answered:
+    def _collect(self, number: int, put_back: bool) -> None:
+        variable, point = self.target.variables[number], self._point[number]
+        changes = [now - old for now, old in zip(self.state.read(variable), point)]
+        if any(map(values.fingerprint, changes)):
+            self._steps[number] = [a + b for a, b in zip(self._steps[number], changes)]
+            if put_back:
+                self.state.write(variable, point)
+
+    def _has_moved(self) -> bool:
+        self.settle()
+        for number, point in self._point.items():
+            now = self.state.read(self.target.variables[number])
+            changes = [*self._steps[number], *(new - old for new, old in zip(now, point))]
+            if any(map(values.fingerprint, changes)):
+                return True
+        return False
+
+    def _place(self, nudge: tuple[int, int, float] | None) -> None:
+        for number, variable in enumerate(self.target.variables):
+            point = self.state.read(variable)
+            if number in self.query.point:
+                point = values.unpacked(self.query.point[number], point)
+                if nudge and nudge[0] == number and type(point[0]) is float:
+                    point[nudge[1]] += nudge[2]
+                elif nudge and nudge[0] == number:
+                    point[0].flat[nudge[1]] += nudge[2]
+                self.state.write(variable, point)
+                point = self.state.read(variable)  # as it was rounded
+            self._point[number] = point
+        self._begin_pass()
+
+    def _begin_pass(self) -> None:
+        self._steps = {n: [0.0 * each for each in point] for n, point in self._point.items()}
+        self._reading.gauges, self._reading.counts, self._stepped_inside = {}, {}, False
+        for gauge in self.target.gauges:
+            if gauge.function:
+                self._call(gauge)
+
+    def _call(self, gauge: Gauge) -> None:
+        names = self.state.names()
+        roots = dict.fromkeys(self.target.variables[n].routes[0][:1] for n in self.query.held)
+        function = self.state.get((gauge.function,), names)
+        with suppress(Exception):
+            number = values.number(function(*(self.state.get(root, names) for root in roots)))
+            if number is not None:
+                self._reading.gauges[gauge] = number
+
+    def _end_pass(self, is_last: bool = False) -> None:
+        query, steps = self.query, self._reading.steps
+        for number in self._point:
+            self._collect(number, put_back=number in query.held)
+        if query.entries is None:
+            steps.append(b"".join(map(values.packed, self._steps.values())))
+        else:
+            steps.append(values.packed([state.entry(self._steps[n], i) for n, i in query.entries]))
+        if query.after_loop:
+            raise Leave(self._loop)
+        is_waiting = query.until and all(g.site != query.until for g in self._reading.gauges)
+        if is_last or len(steps) >= (_MOST_PASSES if is_waiting else query.passes):
             self._answer()
+        if query.until:
+            self._begin_pass()
+        else:
+            self._place(None)
+
+    def _answer(self) -> NoReturn:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        if self.query.until:
+            del self._reading.steps[:-1]
+        self.channel.send(self._reading)
+        os._exit(0)
+
+    def _serve(self) -> None:
+        """Returns only in a fork, which answers one query."""
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        self.channel.send([values.packed(self.state.read(each)) for each in self.target.variables])
+        while queries := self.channel.receive():
+            for self.query in queries:
+                child = fork()
+                if not child:
+                    signal.setitimer(signal.ITIMER_PROF, self.seconds)
+                    self.is_on = True
+                    return self._place(self.query.nudge)
+                if os.waitpid(child, 0)[1]:
+                    self.channel.send(Reading([], {}))
+        os._exit(0)
+
+    def finish(self, ending: Ending) -> NoReturn:
+        """The program ended, raised or ran out of time before it could answer."""
         os._exit(1)
-
-    def _next(self, number: int) -> None:
-        """Waits for an offset. An isolated one is served by a child, which returns from here."""
-        plan, channel = self.replay.plan, self.replay.channel
-        if self.query is None:
-            channel.send(True)  # The pause has been reached.
-        while True:
-            if not self._waiting:
-                signal.alarm(0)
-                signal.setitimer(signal.ITIMER_PROF, 0)
-                self.query = channel.receive()
-                if self.query is None:
-                    os._exit(0)
-                self._waiting = self.query.offsets[::-1]
-                self.replay.watch(site for site, _ in self.query.gauges)
-            self._offset = self._waiting.pop()
-            if not (self.query and self.query.isolated):
-                break
-            child = fork()
-            if not child:
-                break
-            if os.waitpid(child, 0)[1]:
-                channel.send(Reading([], {}))
-        signal.alarm(plan.wall_seconds)
-        signal.setitimer(signal.ITIMER_PROF, plan.seconds)
-        self._began, self._answered = number, False
-        self._steps, self._targets, self._gauges = [], {}, {}
-
-
-def fork() -> int:
-    """Python would give the child new random numbers."""
-    state = random.getstate()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about threads, which the child does not use
-        child = os.fork()
-    if not child:
-        random.setstate(state)
-    return child

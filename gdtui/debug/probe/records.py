@@ -1,32 +1,16 @@
 """The plain data that passes between gdtui and the probe.
 
-A tick is the probe's own clock: it orders events, and is the same in a run and its replay.
+A position is the first line of a top-level statement of the main file. Numbers travel as bytes, in
+double precision.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-# A site of an update, and which of the values that pass through it in each step.
-Slot = tuple[int, int]
-# A site that computes a number, and whether it is read after the update or before it.
-Gauge = tuple[int, bool]
-
-
-class Site(NamedTuple):
-    """A place in the source. Sites inside PyTorch have only the line that called them."""
-
-    kind: str
-    file: str
-    span: tuple[int, int, int, int]  # first line and column, last line and column
-
-    @property
-    def line(self) -> int:
-        return self.span[0]
-
-    def holds(self, other: Site) -> bool:
-        return self.file == other.file and self.line <= other.line <= self.span[2]
+# From a frame to a number or an array: a name, and then (is_attribute, key) for each step.
+Route = tuple[Any, ...]
 
 
 class Edit(NamedTuple):
@@ -38,161 +22,210 @@ class Edit(NamedTuple):
     lines: tuple[str, ...]
 
 
-class Excerpt(NamedTuple):
-    """Up to 64 entries of a number or an array."""
+class Text(NamedTuple):
+    """A file, perhaps edited. Each line has its number in the real file, negated if it is new."""
 
+    lines: tuple[str, ...]
+    origins: tuple[int, ...]
+    edited: bool = False
+
+
+class Site(NamedTuple):
+    """A piece of the source, named so that an edit elsewhere does not rename it."""
+
+    file: str
+    origin: int
+    role: str  # "loop", "exit", "value" (of a statement), "difference" or "part"
+    ordinal: int
+
+
+class Gauge(NamedTuple):
+    """A number that may be the loss: one that the program computes, or a sum over a difference."""
+
+    site: Site
+    measure: str = "itself"  # or a key of gauges.MEASURES, or "called"
+    function: str = ""  # the learner's function to call with the parameters
+
+
+class Summary(NamedTuple):
+    """What an expression first gave."""
+
+    kind: str  # "number", "list", "array", "frame", "tensor" or "object"
     shape: tuple[int, ...]
-    values: list[float]
+    low: float
+    high: float
+    is_integer: bool  # by its type
+    is_whole: bool  # by its values
+    has_nan: bool
+    sizes: tuple[float, float]  # the least spread and the greatest size of a column that varies
 
 
-class Move(NamedTuple):
-    """One value passing through one update."""
+class Variable(NamedTuple):
+    """An array, or like-named numbers such as each `.data` in a list of objects."""
 
+    name: str
+    routes: tuple[Route, ...]
     shape: tuple[int, ...]
-    old: list[float]
-    delta: list[float]
+    start: float  # a fingerprint of its first value
+    changes: bool
+    is_single: bool  # 32-bit floats
+    has_autograd: bool
 
 
-class RecordedStep(NamedTuple):
+class LoopRun(NamedTuple):
+    """Names one execution of a loop: the how-manieth within a top-level statement."""
+
+    site: Site
+    position: int
     number: int
-    tick: int
-    moves: list[Move]
 
 
 @dataclass
-class Loop:
-    """One execution of a loop statement."""
+class Execution:
+    """What a survey saw of one execution of a loop."""
 
-    site: int
-    serial: int
-    parent: Loop | None
-    entered: int
+    name: LoopRun
+    parent: Execution | None
+    entered: int  # on the survey's clock
     left: int | None = None
-    planned: int | None = None  # the length of what a `for` goes through
-    exit: int | None = None  # the break, return or `while` test that ended it
-
-
-@dataclass
-class Chain:
-    """Calls of one update in which each result comes back as the next old value.
-
-    `link` is "chain"; "truncated" if fractions are lost on the way back; "stuck" if the same old
-    value comes every time; or "once" if the update was not repeated.
-    """
-
-    site: int
-    link: str
-    first_call: int
-    period: int
-    loop: Loop | None  # the innermost loop that holds all of it
-    count: int = 0
-    steps: list[RecordedStep] = field(default_factory=list)  # thinned, but with the last
-
-
-@dataclass
-class RecordedUpdate:
-    """All that was seen at one site of the form `p ± step`."""
-
-    chains: list[Chain] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)  # the index or name of each call, in order
-    grown: tuple[tuple[int, ...], tuple[int, ...]] | None = None  # a shape, and what it became
-    single: bool = False  # 32-bit floats
-
-
-class Backward(NamedTuple):
-    """One call of PyTorch's backward(), with an entry for each tensor that it reached."""
-
-    site: int
-    tick: int
-    loop: Loop | None
-    values: list[list[float]]
-    leftover: list[bool]  # whether its .grad was already non-zero
-    reached: list[bool]  # whether it is non-zero afterwards
+    passes: int = 0  # at most as many as are watched
+    first_pass: int = 0  # from which the variables keep their shapes
+    variables: list[Variable] = field(default_factory=list)
+    ran: dict[Site, int] = field(default_factory=dict)  # when each first ran in it
+    summaries: dict[Site, Summary] = field(default_factory=dict)  # in an outermost one
+    graph: set[str] = field(default_factory=set)  # what pytorch.py saw in a loss's graph
 
 
 @dataclass
 class Crash:
     kind: str
     text: str
-    file: str | None
-    line: int | None
     module: str | None = None  # the one that is missing
 
 
 @dataclass
-class Recording:
-    sites: list[Site] = field(default_factory=list)
-    updates: dict[int, RecordedUpdate] = field(default_factory=dict)
-    series: dict[int, list[tuple[int, float]]] = field(default_factory=dict)  # (tick, number)
-    arrays: dict[int, Excerpt] = field(default_factory=dict)  # the first that a site computed
-    operands: dict[int, list[tuple[Excerpt, Excerpt]]] = field(default_factory=dict)
-    ran: dict[int, tuple[int, int]] = field(default_factory=dict)  # first and last tick
-    events: dict[str, dict[int, int]] = field(default_factory=dict)  # kind: site: first tick
-    exited: dict[int, Loop] = field(default_factory=dict)  # the first of each that was cut short
-    backwards: list[Backward] = field(default_factory=list)
-    snapshots: dict[int, int] = field(default_factory=dict)  # channel: tick
+class Ending:
+    """How the real run or a replay ended."""
+
+    position: int = 0
     crash: Crash | None = None
-    stopped_at: tuple[str, int] | None = None
     timed_out: bool = False
-    seconds: float = 0.0  # processor time inside loops
+    stack: list[tuple[str, int]] = field(default_factory=list)  # then, outermost first
+    refusals: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+# The real run
 
 
 @dataclass
-class ReplayPlan:
-    """What a replay does differently. With the defaults, it repeats the run."""
+class Job:
+    path: str
+    arguments: list[str]  # with the program's name as it was typed
+    cells: list[str] | None
+    snapshots: int  # the socket through which they are handed over
+    tracebacks: int  # a pipe for those of faulthandler
+    scratch: str
 
-    seconds: float
-    chains: dict[int, tuple[int, int]] = field(default_factory=dict)  # site: first call, period
-    loop: int | None = None  # the replay ends with the loop of this serial number…
-    until: int | None = None  # …or later, when this site has given a number
-    steps: int | None = None
-    # Changes to the updates.
-    scale: dict[Slot, float] = field(default_factory=dict)
-    matrix: list[list[float]] | None = None  # multiplies the whole step
-    difference: frozenset[Slot] = frozenset()  # these steps lose what the step before had
-    jitter: float = 0.0  # random numbers of this size join the first step
-    # Changes to the rest of the program.
-    keep_going: bool = False
-    align: frozenset[int] = frozenset()
-    relabel: dict[float, float] = field(default_factory=dict)
-    relabel_at: frozenset[tuple[int, int]] = frozenset()  # an operator, and 0 or 1 for its side
-    guard: str | None = None  # "clip" or "shift"
-    divisors_at: frozenset[int] = frozenset()  # these divisions are kept from dividing by 0
-    unshuffle: bool = False
-    floats_at: frozenset[int] = frozenset()
-    standardise_at: frozenset[int] = frozenset()
-    clear_gradients: bool = False
-    force_step: bool = False
-    # Pause at this step, and answer queries.
-    hold: int | None = None
 
-    @property
-    def wall_seconds(self) -> int:
-        """`seconds` is processor time. This ends a replay that only waits."""
-        return int(4 * self.seconds) + 10
+@dataclass
+class Started:
+    python: list[str] | None  # a notebook's lines as Python
+    skipped: list[int]  # the magics that nothing could run
+    is_real: bool = False  # whether it comes from the probe
+
+
+@dataclass
+class Report:
+    ending: Ending
+    modules: list[str]  # the learner's own files that were imported
+    libraries: list[str]
+    answers: list[str]  # to input()
+
+
+# Replays
+
+
+@dataclass
+class Parse:
+    """Asks for the syntax tree of each text. The program does not run."""
+
+
+@dataclass
+class Survey:
+    """Asks for the loops, and for what each expression first gives."""
+
+
+@dataclass
+class Surveyed:
+    executions: list[Execution] = field(default_factory=list)
+    spans: dict[Site, tuple[int, int, int, int]] = field(default_factory=dict)
+    ran: dict[Site, tuple[int, int]] = field(default_factory=dict)  # first: clock and position
+    summaries: dict[Site, Summary] = field(default_factory=dict)
+
+
+@dataclass
+class Target:
+    """A descent, as a replay finds it again."""
+
+    loop: LoopRun
+    first_pass: int
+    inner: list[Site]  # the loops within it that each make whole steps
+    variables: list[Variable]
+    gauges: list[Gauge]
+
+
+@dataclass
+class Follow:
+    """Asks for the course of each execution of the target's loop."""
+
+    target: Target
+    entries: list[tuple[int, int]]  # a variable and an index in it
+
+
+@dataclass
+class Followed:
+    number: int
+    steps: int = 0
+    is_whole: bool = False  # whether the loop came to its own end
+    moves: list[tuple[int, bytes, bytes]] = field(default_factory=list)  # step, before, after
+    # The step, the mean since the sample before, and the last value.
+    series: dict[Gauge, list[tuple[int, float, float]]] = field(default_factory=dict)
+    end: list[bytes] = field(default_factory=list)
 
 
 @dataclass
 class Query:
-    """Hold the parameters at each offset from where the replay paused, and read the program."""
+    """Sets the variables at the start of the loop, and reads one pass of it."""
 
-    offsets: list[dict[Slot, list[float]]]
-    gauges: list[Gauge]
-    repeats: int = 1
-    patience: int = 1  # the most steps to wait for the gauges
-    isolated: bool = True  # each in a process of its own, from the very same state
-
-
-class Reading(NamedTuple):
-    steps: list[list[float]]  # the one at the pause, then each repeat
-    gauges: dict[Gauge, float]
-    point: tuple[float, ...] = ()  # where they really stayed, since clipping can move them
-    waited: int = 0  # steps
+    point: dict[int, bytes]
+    held: list[int]  # These are put back after each statement, and their steps are added up.
+    entries: list[tuple[int, int]] | None = None  # the steps that are wanted, if not all
+    nudge: tuple[int, int, float] | None = None  # a variable, an index and an amount
+    short: bool = True  # It ends after one step of an inner loop.
+    passes: int = 1  # The nudge is in the first alone.
+    until: Site | None = None  # It goes on, or leaves the loop, until this has given a number.
+    after_loop: bool = False
 
 
 @dataclass
-class ProbeJob:
-    path: str
-    source: str | None  # a notebook's cells; a script is read from its file
-    arguments: list[str]
-    channels: list[int]  # a descriptor for each snapshot
+class Reading:
+    steps: list[bytes]  # for each pass
+    gauges: dict[Gauge, float]  # summed over the last pass
+    counts: dict[Gauge, int] = field(default_factory=dict)  # of the terms in each sum
+
+
+@dataclass
+class Hold:
+    """Pauses at the start of the target's loop, sends its variables, and answers queries."""
+
+    target: Target
+    seconds: float  # for each query
+
+
+@dataclass
+class Plan:
+    task: Parse | Survey | Follow | Hold
+    texts: dict[str, Text]
+    seconds: float  # of processor time
+    report: Report

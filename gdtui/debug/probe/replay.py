@@ -1,168 +1,179 @@
-"""Carries out one plan, in a process forked from a snapshot."""
+"""Runs the rest of the program from a snapshot, with a plan's edits and under its watcher."""
 
 from __future__ import annotations
 
+import ast
+import builtins
+import gc
+import importlib
 import os
-import random
+import re
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from types import CodeType, FunctionType
 from typing import Any, NoReturn
 
-from . import cures, values
+from . import guards, parts
 from .channel import Channel
-from .hold import Hold
-from .recorder import Leave, Recorder
-from .records import Loop, ReplayPlan, Slot
-from .tracks import Track
+from .follow import Follower
+from .forks import share_entropy
+from .hold import Holder
+from .instrument import Instrumenter
+from .records import Ending, Follow, Hold, Job, Parse, Plan, Text
+from .survey import Surveyor
+from .watcher import Watcher
 
 
-class Replay:
-    def __init__(self, recorder: Recorder, plan: ReplayPlan, channel: Channel) -> None:
-        self.recorder, self.plan, self.channel = recorder, plan, channel
-        self.slots = [(site, i) for site, (_, n) in plan.chains.items() for i in range(n)]
-        self.hold = None if plan.hold is None else Hold(self)
-        self.loop_is_over = False
-        self._earlier: dict[Slot, Any] = {}
-        self._noise = random.Random(0)
-        self._reorderings = cures.Reorderings(recorder)
-        if plan.guard:
-            cures.guard_log_and_exp(recorder, plan.guard)
-        self._watch_changed_sites()
-        # Processor time, so that a busy machine changes no diagnosis.
-        signal.signal(signal.SIGPROF, lambda *_: self.finish(timed_out=True))
-        signal.setitimer(signal.ITIMER_PROF, plan.seconds)
+def exported(node: Any) -> Any:
+    """A syntax tree as plain data, since gdtui's own Python may be too old to parse it."""
+    if isinstance(node, list):
+        return [*map(exported, node)]
+    if isinstance(node, ast.AST):
+        return type(node).__name__, {name: exported(part) for name, part in vars(node).items()}
+    return node if isinstance(node, (str, int, float, bytes)) else None
 
-    def _watch_changed_sites(self) -> None:
-        plan, sites = self.plan, self.recorder.run.sites
-        self.watch(plan.align | plan.floats_at | plan.standardise_at | plan.divisors_at)
-        self.watch(site for site, _ in plan.relabel_at)
-        if plan.unshuffle:
-            self.watch(number for number, site in enumerate(sites) if site.kind == "reorder")
 
-    def watch(self, sites: Iterable[int]) -> None:
-        """Keeps the statements of these sites in their watched form."""
-        known = self.recorder.run.sites
-        for site in sites:
-            if site < len(known) and known[site].span[2]:
-                gate = next(n for n in range(site, -1, -1) if known[n].kind == "statement")
-                self.recorder.gates.hold_open(gate)
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    for each in code.co_consts:
+        if isinstance(each, CodeType):
+            yield each
+            yield from _codes(each)
 
-    def finish(self, timed_out: bool = False) -> NoReturn:
+
+class Replayer:
+    """Made once in a snapshot. `run` is called in a fork of it."""
+
+    def __init__(self, job: Job, position: int, plan: Plan, answered: int) -> None:
+        self.path, self.position, self.answered = job.path, position, answered
+        guards.prepare(job.scratch)
+        self._import_ahead(plan)
+        self.functions = [
+            each
+            for each in gc.get_objects()
+            if type(each) is FunctionType and each.__code__.co_filename in plan.texts
+        ]
+        gc.freeze()  # A collection in a fork would copy every page.
+
+    @staticmethod
+    def _import_ahead(plan: Plan) -> None:
+        """The libraries that the program will import, so that each replay need not."""
+        words = set(
+            re.findall(r"\w+", "\n".join(map("\n".join, (t.lines for t in plan.texts.values()))))
+        )
+        is_lazy = "optim" in words  # PyTorch's optimisers load this at their first use.
+        for name in plan.report.libraries:
+            if words.issuperset(name.split(".")) or (is_lazy and name == "torch._dynamo"):
+                with suppress(Exception):
+                    importlib.import_module(name)
+
+    def run(self, plan: Plan, channel: Channel, files: guards.OpenFiles) -> NoReturn:
+        os.setpgid(0, 0)
+        channel.send(os.getpid())
+        task = plan.task
+        if isinstance(task, Parse):
+            trees = {file: ast.parse("\n".join(text.lines)) for file, text in plan.texts.items()}
+            channel.send((Ending(), {file: exported(tree) for file, tree in trees.items()}))
+            os._exit(0)
+        self.plan = plan
+        self.watcher: Watcher
+        if isinstance(task, Follow):
+            self.watcher = Follower(channel, task)
+        elif isinstance(task, Hold):
+            self.watcher = Holder(channel, task)
+        else:
+            self.watcher = Surveyor(channel, plan.texts)
+        try:
+            guards.enter(files)
+            self._stand_in()
+            self._resume()
+            ending = Ending(self.watcher.position)
+        except BaseException as error:
+            ending = parts.ended_by(error, self.watcher.position)
+        self._finish(ending)
+
+    def _finish(self, ending: Ending) -> NoReturn:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        if self.hold:
-            self.hold.give_up()
-        self.recorder.run.timed_out = timed_out
-        run = self.recorder.report()
-        run.seconds = time.process_time()  # A fork starts this clock again.
-        self.channel.send(run)
-        os._exit(0)
+        ending.refusals, ending.seconds = guards.refusals, time.process_time()
+        self.watcher.finish(ending)
 
-    # Loops
+    def _stand_in(self) -> None:
+        """For the user, the clock and the loader of the learner's modules."""
+        answers, plan, watcher = (
+            iter(self.plan.report.answers[self.answered :]),
+            self.plan,
+            self.watcher,
+        )
+        vars(builtins).update(_gd=watcher, _gd_open=watcher.open, input=lambda *_: next(answers))
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        # Processor time, so that a busy machine changes no diagnosis.
+        signal.signal(signal.SIGPROF, lambda *_: self._finish(Ending(watcher.position, None, True)))
+        signal.setitimer(signal.ITIMER_PROF, plan.seconds)
+        get_code, leave = SourceFileLoader.get_code, os._exit
 
-    def _is_ours(self, loop: Loop | None) -> bool:
-        return loop is not None and loop.serial == self.plan.loop
+        def edited_code(loader: Any, name: str) -> Any:
+            if loader.path not in plan.texts:
+                return get_code(loader, name)
+            tree, instrumenter = self._parsed(loader.path)
+            tree.body = [*map(instrumenter.statement, tree.body)]
+            return compile(ast.fix_missing_locations(tree), loader.path, "exec", dont_inherit=True)
 
-    def items(self, iterable: Any) -> Any:
-        endless = self.plan.keep_going or self.hold
-        return self._endless(iterable) if endless and self._is_ours(self.recorder.top) else iterable
+        def exit_now(status: int) -> NoReturn:
+            if sys._getframe(1).f_code.co_filename in plan.texts:
+                self._finish(Ending(watcher.position))
+            leave(status)
 
-    def _endless(self, iterable: Iterable[Any]) -> Iterator[Any]:
-        seen = []
-        for item in iterable:
-            seen = [item]
-            yield item
-            # Staying at this item makes a loss that is printed now and then come every time.
-            while self.hold and self.hold.saw_every_gauge():
-                yield item
-        while seen:
-            yield seen[0]
+        SourceFileLoader.get_code, os._exit = edited_code, exit_now  # type: ignore[method-assign, assignment]
 
-    def stays(self, site: int, returns: bool) -> bool:
-        """Whether to ignore a break, a return or a failed `while` test."""
-        if not (self.plan.keep_going or self.hold):
-            return False
-        loop, sites = self.recorder.top, self.recorder.run.sites
-        while returns and loop and not self._is_ours(loop):
-            loop = loop.parent
-        return loop is not None and self._is_ours(loop) and sites[loop.site].holds(sites[site])
+    def _parsed(self, file: str) -> tuple[ast.Module, Instrumenter]:
+        text = self.plan.texts[file]
+        tree = ast.parse("\n".join(text.lines), file)
+        return tree, Instrumenter(self.watcher, file, text.origins)
 
-    def left(self, loop: Loop, error: object) -> bool:
-        if not self._is_ours(loop) or not (error is None or isinstance(error, Leave)):
-            return False
-        self.loop_is_over = True
-        if self.plan.until is None:
-            self.finish()
-        return True
+    def _resume(self) -> None:
+        for file in {function.__code__.co_filename for function in self.functions} - {self.path}:
+            wanted = self.watcher.wanted
+            if (
+                wanted is None
+                or self.plan.texts[file].edited
+                or any(s.file == file for s in wanted)
+            ):
+                tree, instrumenter = self._parsed(file)
+                self._replace_functions(file, tree.body, instrumenter, parts.future_flags(tree))
+        text = self.plan.texts[self.path]
+        tree, instrumenter = self._parsed(self.path)
+        flags = parts.future_flags(tree)
+        nodes = [(abs(text.origins[parts.first_line(n) - 1]), n) for n in parts.parts(tree)]
+        done = next((i for i, (at, _) in enumerate(nodes) if at >= self.position), len(nodes))
+        self._replace_functions(self.path, [node for _, node in nodes[:done]], instrumenter, flags)
+        for position, node in nodes[done:]:
+            self.watcher.begin(position)
+            share_entropy()
+            code = parts.compiled([instrumenter.statement(node)], self.path, flags)
+            exec(code, vars(sys.modules["__main__"]))
 
-    def leave_loop(self) -> NoReturn:
-        if self.plan.until is None or self.plan.loop is None or self.loop_is_over:
-            self.finish()
-        raise Leave
-
-    # Values
-
-    def noted(self, site: int, number: float) -> None:
-        if self.hold:
-            self.hold.noted(site, number)
-        if self.loop_is_over and site == self.plan.until:
-            self.finish()
-
-    def changed(self, site: int, value: Any) -> Any:
-        if site in self.plan.floats_at:
-            return cures.as_floats(value)
-        return cures.standardised(value) if site in self.plan.standardise_at else value
-
-    def operand(self, site: int, side: int, value: Any) -> Any:
-        is_label = (site, side) in self.plan.relabel_at
-        return cures.relabelled(value, self.plan.relabel) if is_label else value
-
-    def aligned(self, site: int, left: Any, right: Any) -> Any:
-        if site in self.plan.divisors_at:
-            return cures.without_zeros(right, lambda: self.recorder.event("division", site))
-        return cures.aligned(left, right) if site in self.plan.align else right
-
-    def reordering(self, site: int, function: Any) -> Any:
-        return self._reorderings.undone(site, function) if self.plan.unshuffle else function
-
-    # Updates
-
-    def steer(self, track: Track, before: Any, parts: list[tuple[int, Any]]) -> Any:
-        """The step to take in place of the program's own, or None."""
-        plan = self.plan
-        first, period = plan.chains.get(track.site, (sys.maxsize, 1))
-        if track.calls < first or self.loop_is_over:
-            return None
-        number, index = divmod(track.calls - first, period)
-        slot = (track.site, index)
-        if plan.steps is not None and number >= plan.steps:
-            self.leave_loop()
-        if not (self.hold or plan.scale or plan.matrix or plan.difference or plan.jitter):
-            return None
-        delta = sum(sign * part for sign, part in parts) + 0.0
-        shape = values.shape_after(before, parts)
-        if self.hold:
-            return self.hold.steer(slot, number, before, delta, shape)
-        if slot in plan.difference:
-            delta, self._earlier[slot] = delta - self._earlier.get(slot, 0.0), delta
-        if plan.matrix:
-            delta = self._preconditioned(
-                plan.matrix, slot, number, values.entries(delta, shape), shape
-            )
-        delta = delta * plan.scale.get(slot, 1.0)
-        if plan.jitter and not number:
-            delta = delta + plan.jitter * cures.noise(self._noise, shape)
-        return delta
-
-    def _preconditioned(
-        self, matrix: list[list[float]], slot: Slot, number: int, step: list[float], shape: Any
-    ) -> Any:
-        """Each new step needs all of the old one, so even passes only collect it."""
-        if not number % 2:
-            self._earlier[slot] = step
-            return values.spread([0.0] * len(step), shape)
-        whole = [entry for each in self.slots for entry in self._earlier[each]]
-        start = sum(len(self._earlier[each]) for each in self.slots[: self.slots.index(slot)])
-        rows = matrix[start : start + len(step)]
-        return values.spread([sum(a * b for a, b in zip(row, whole)) for row in rows], shape)
+    def _replace_functions(
+        self, file: str, nodes: list[ast.stmt], instrumenter: Instrumenter, flags: int
+    ) -> None:
+        """Gives the functions that these statements have already made their new code."""
+        text: Text = self.plan.texts[file]
+        made = [each for each in self.functions if each.__code__.co_filename == file]
+        starts = {function.__code__.co_firstlineno for function in made}
+        new: dict[tuple[int, str], CodeType] = {}
+        for node in nodes:
+            first, last = parts.first_line(node), node.end_lineno or 0
+            is_changed = text.edited or instrumenter.is_wanted(first, last)
+            if is_changed and not starts.isdisjoint(text.origins[first - 1 : last]):
+                for code in _codes(parts.compiled([instrumenter.statement(node)], file, flags)):
+                    new.setdefault((text.origins[code.co_firstlineno - 1], code.co_name), code)
+        for function in made:
+            old = function.__code__
+            code = new.get((old.co_firstlineno, old.co_name), old)
+            if (code.co_freevars, code.co_varnames[: old.co_argcount]) == (
+                old.co_freevars,
+                old.co_varnames[: old.co_argcount],
+            ):
+                function.__code__ = code

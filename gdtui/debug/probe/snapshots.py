@@ -1,108 +1,106 @@
-"""Forked copies of the program, asleep just before its loops, from which replays start.
+"""Forked copies of the program, asleep between its top-level statements, from which replays start.
 
-A replay therefore has the very same data, random numbers and answers to input() as the run, and
-loads nothing again.
+A replay therefore has the very same data and random numbers as the run, and loads little again.
 """
 
 from __future__ import annotations
 
+import ast
 import os
 import signal
+import socket
 import sys
-import threading
 import time
-from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
 
-from . import isolation
-from .channel import Channel
-from .hold import fork
-from .recorder import Recorder, is_first_process
-from .replay import Replay
+from . import guards, parts
+from .channel import POSITION, Channel
+from .forks import fork, is_first_process, share_entropy
+from .records import Job
 
-_MOST_FOR_ONE_LOOP = 4
-# An inner loop gets a snapshot too if this much work came before the first update.
-_WORTH_SKIPPING = 0.2
+_MOST = 24
+_WORTH_SKIPPING = 0.004  # seconds; it grows with each snapshot, so that they last
+_GROWTH = 1.3
+_ONLY_DEFINING = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+
+
+def _apart(work: Callable[[], None]) -> None:
+    """In a grandchild, so that the program never finds it among its own children."""
+    child = fork()
+    if not child:
+        try:
+            if not fork():
+                work()
+        finally:
+            os._exit(0)
+    with suppress(ChildProcessError):
+        os.waitpid(child, 0)
+
+
+def end_with_gdtui(job: Job) -> None:
+    """If gdtui is killed, nobody is left to stop an endless loop. Its sockets close then."""
+
+    def watch() -> None:
+        os.closerange(0, job.snapshots)
+        os.closerange(job.snapshots + 1, 1024)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if not os.read(job.snapshots, 1):
+            os.killpg(0, signal.SIGKILL)
+
+    _apart(watch)
 
 
 class Snapshots:
-    def __init__(self, recorder: Recorder, channels: list[int]) -> None:
-        self.recorder, self.channels = recorder, channels
-        self.processes: dict[int, int] = {}  # channel: process, oldest first
-        self._taken: Counter[int] = Counter()
-        self._calls = 0
+    def __init__(self, job: Job, answers: list[str]) -> None:
+        self.job, self.answers = job, answers
+        self._taken = 0
         self._time = 0.0
-        self._inner_tries = 0
 
-    def before_loop(self, site: int, outermost: bool) -> None:
-        if outermost:
-            self._inner_tries = 4
-        elif self._inner_tries:
-            self._inner_tries -= 1
-            if time.process_time() - self._time < _WORTH_SKIPPING or self._updated():
-                return
-        else:
+    def before(self, node: ast.stmt) -> None:
+        share_entropy()
+        is_due = time.monotonic() - self._time > _WORTH_SKIPPING * _GROWTH**self._taken
+        if is_due and self._taken < _MOST and not isinstance(node, _ONLY_DEFINING):
+            self.take(parts.first_line(node))
+
+    def take(self, position: int) -> None:
+        # Once JAX has computed something it needs its threads, which a fork does not have.
+        has_threads = getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", None)
+        if has_threads or not is_first_process():
             return
-        self._taken[site] += 1
-        if self._taken[site] <= _MOST_FOR_ONE_LOOP:
-            self.take()
+        with suppress(OSError):
+            files = guards.open_files()
+            ours, theirs = socket.socketpair()
+            with ours, theirs, socket.socket(fileno=os.dup(self.job.snapshots)) as gdtui:
+                socket.send_fds(gdtui, [POSITION.pack(position)], [theirs.fileno()])
+                _apart(lambda: self._serve(ours, (theirs, gdtui), position, files))
+        self._taken += 1
+        self._time = time.monotonic()
 
-    def _updates(self) -> int:
-        return sum(track.calls for track in self.recorder.tracks.values())
+    def _serve(
+        self,
+        requests: socket.socket,
+        unused: tuple[socket.socket, ...],
+        position: int,
+        files: guards.OpenFiles,
+    ) -> NoReturn:
+        """Each request is a socket, which a new replay reads its plan from and answers through."""
+        os.setpgid(0, 0)
+        for each in unused:
+            each.close()
+        guards.let_go(files, keep={requests.fileno()})
+        requests.setblocking(True)
+        from .replay import Replayer
 
-    def _updated(self) -> bool:
-        return self._updates() != self._calls
-
-    def take(self) -> None:
-        """Returns at once in the program, and in each replay when gdtui asks for one."""
-        if not is_first_process() or threading.current_thread() is not threading.main_thread():
-            return
-        held = list(self.processes)
-        if len(held) > 1 and not self._updated():
-            self._drop(held[-1])
-        elif len(held) == len(self.channels):
-            self._drop(held[len(held) // 2])
-        index = next(i for i in range(len(self.channels)) if i not in self.processes)
-        self._calls, self._time = self._updates(), time.process_time()
-        self.recorder.tick += 1
-        positions = isolation.open_files()
-        try:
-            child = fork()
-        except OSError:
-            return
-        if child:
-            self.processes[index] = child
-            self.recorder.run.snapshots[index] = self.recorder.tick
-        else:
-            self._serve(Channel(self.channels[index]), positions)
-
-    def _drop(self, index: int) -> None:
-        child = self.processes.pop(index)
-        del self.recorder.run.snapshots[index]
-        try:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-        except OSError:
-            pass  # The program has collected it.
-
-    def _serve(self, channel: Channel, positions: isolation.Positions) -> None:
-        """Answers each plan with what its replay sends, and then with None."""
-        try:
-            os.setpgid(0, 0)
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            isolation.detach(positions, keep=channel.descriptor)
-            self.recorder.snapshots = None
-            while plan := channel.receive():
-                child = fork()
-                if not child:
-                    signal.alarm(plan.wall_seconds)
-                    isolation.isolate(positions)
-                    if "numpy" in sys.modules:
-                        sys.modules["numpy"].seterr(all="ignore")
-                    self.recorder.replay = Replay(self.recorder, plan, channel)
-                    return
-                os.waitpid(child, 0)
-                channel.send(None)
-        except BaseException:
-            os._exit(1)
+        replayer = None
+        while descriptors := socket.recv_fds(requests, 1, 1)[1]:
+            channel = Channel(descriptors[0])
+            if plan := channel.receive():
+                replayer = replayer or Replayer(self.job, position, plan, len(self.answers))
+                signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+                if not fork():
+                    requests.close()
+                    replayer.run(plan, channel, files)
+            os.close(channel.descriptor)
         os._exit(0)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 import numbers
+import struct
 import sys
-from functools import lru_cache
 from typing import Any
 
-from .records import Excerpt
+from .records import Summary
 
-WATCHED = 64
+_ROWS_SUMMARISED = 256
+_WRAPPED = ("data", "value", "val")  # where a home-made autograd keeps its number
 
 
 def is_tensor(value: Any) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, getattr(torch, "Tensor", ()))
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def plain(value: Any) -> Any:
@@ -24,14 +24,15 @@ def plain(value: Any) -> Any:
     if kind is float:
         return value
     try:
-        if isinstance(value, numbers.Number):
-            return None if kind is bool or isinstance(value, complex) else float(value)  # type: ignore[arg-type]
         if is_tensor(value):
-            array = value.detach().cpu().numpy()
+            array = value.detach().numpy()
         elif hasattr(kind, "__array__"):
             array = sys.modules["numpy"].asarray(value)
         else:
-            return None
+            is_real = isinstance(value, numbers.Number) and kind is not bool
+            return float(value) if is_real else None
+        if array.dtype.kind == "O" and array.size and isinstance(array.flat[0], float):
+            array = array.astype(float)
         if array.dtype.kind not in "fiub" or not array.size:
             return None
         return array if array.ndim else float(array)
@@ -39,109 +40,139 @@ def plain(value: Any) -> Any:
         return None
 
 
+def unwrapped(value: Any) -> Any:
+    """As `plain`, but also for an object that wraps a value."""
+    found = plain(value)
+    if found is None:
+        fields = getattr(value, "__dict__", None) or getattr(type(value), "__slots__", ())
+        name = next((name for name in _WRAPPED if name in fields), None)
+        return name and plain(getattr(value, name, None))
+    return found
+
+
+def number(value: Any) -> float | None:
+    found = unwrapped(value)
+    if found is None or type(found) is float:
+        return found
+    return float(found.flat[0]) if found.size == 1 else None
+
+
 def shape_of(value: Any) -> tuple[int, ...]:
     return () if type(value) is float else tuple(value.shape)
 
 
-@lru_cache(maxsize=256)
-def watched(shape: tuple[int, ...]) -> list[int]:
-    """Flat indices: all of a small array, and an even grid over a large one."""
-    size = math.prod(shape)
-    if size <= WATCHED:
-        return list(range(size))
-    width = shape[-1]
-    height = size // width
-    columns = min(width, max(8, WATCHED // height))
-    rows = min(height, WATCHED // columns)
-    return [
-        row * height // rows * width + column * width // columns
-        for row in range(rows)
-        for column in range(columns)
-    ]
+def copied(value: Any) -> Any:
+    """A plain value in double precision that later changes to the original do not reach."""
+    value = plain(value)
+    return value if value is None or type(value) is float else value.astype(float)
 
 
-def entries(value: Any, shape: tuple[int, ...]) -> list[float]:
-    """The watched entries of a plain value, broadcast to `shape`."""
+def fingerprint(value: Any) -> float:
+    """Of a plain value. It is never NaN, so that it can be compared."""
+    if type(value) is not float:
+        flat = value.ravel()
+        value = float(abs(flat[::2]).sum(dtype=float) + 2 * flat[1::2].sum(dtype=float))
+    return math.inf if value != value else value  # type: ignore[no-any-return]
+
+
+def packed(values: list[Any]) -> bytes:
+    return b"".join(
+        struct.pack("d", each) if type(each) is float else each.astype(float).tobytes()
+        for each in values
+    )
+
+
+def unpacked(data: bytes, models: list[Any]) -> list[Any]:
+    """The values of one variable: one array, or numbers."""
+    if type(models[0]) is float:
+        return list(struct.unpack(f"{len(models)}d", data))
+    return [sys.modules["numpy"].frombuffer(data).reshape(models[0].shape).copy()]
+
+
+def overwritten(old: Any, value: Any) -> Any:
+    """`old` holding a plain value: itself if it can be changed in place, or else its like."""
+    if is_tensor(old):
+        tensor = sys.modules["torch"].as_tensor(value)
+        if not old.is_floating_point():
+            return tensor.float()
+        old.data.copy_(tensor)
+        return old
+    module = type(old).__module__.partition(".")[0]
+    if module in ("jax", "jaxlib"):
+        return sys.modules["jax"].numpy.asarray(value, dtype=old.dtype)
     if type(value) is float:
-        return [value] * len(watched(shape))
-    if value.shape != shape:
-        value = sys.modules["numpy"].broadcast_to(value, shape)
-    chosen = value.ravel() if value.size <= WATCHED else value.flat[watched(shape)]
-    found: list[float] = (chosen if chosen.dtype.kind == "f" else chosen.astype(float)).tolist()
-    return found
+        return type(old)(value) if module == "numpy" and isinstance(old, float) else value
+    if module == "pandas":
+        return type(old)(value.copy(), *old.axes)
+    if old.dtype.kind != "f" or not old.flags.writeable or old.shape != value.shape:
+        return value.copy().view(type(old))
+    old[...] = value
+    return old
 
 
-def sample(value: Any) -> Excerpt | None:
-    value = plain(value)
-    return None if value is None else Excerpt(shape_of(value), entries(value, shape_of(value)))
+def standardised(data: Any) -> Any:
+    """A copy in which each feature that varies has a mean of 0 and a spread of 1."""
+    if isinstance(data, (list, tuple)):
+        if isinstance(data[0], (list, tuple)):
+            return [list(row) for row in zip(*map(standardised, zip(*data)))]
+        mean = sum(data) / len(data)
+        spread = math.sqrt(sum((each - mean) ** 2 for each in data) / len(data))
+        return [(each - mean) / spread for each in data] if spread else list(data)
+    table = copied(data)
+    axis = int(_has_samples_in_columns(table))
+    spreads = table.std(axis=axis, keepdims=True)
+    is_constant = spreads == 0
+    table = (table - table.mean(axis=axis, keepdims=True) * ~is_constant) / (spreads + is_constant)
+    return overwritten(data.float().clone() if is_tensor(data) else data.copy(), table)
 
 
-def sample_of_list(items: list[Any]) -> Excerpt | None:
-    """A list of numbers, or of equal rows of them, read as an array."""
-    rows = items[:: len(items) // WATCHED + 1]
-    if rows and all(type(row) in (int, float) and abs(row) < 1e300 for row in rows):
-        return Excerpt((len(items),), [float(row) for row in rows])
-    found = [sample_of_list(list(row)) for row in rows[:8] if type(row) in (list, tuple)]
-    if found and all(row and len(row.shape) == 1 for row in found) and found[0]:
-        return Excerpt(
-            (len(items), *found[0].shape), [v for row in found if row for v in row.values]
-        )
-    return None
-
-
-def shape_after(before: Any, parts: list[tuple[int, Any]]) -> tuple[int, ...]:
-    shape = shape_of(before)
-    for _, part in parts:
-        if type(part) is not float and part.shape != shape:
-            shape = sys.modules["numpy"].broadcast_shapes(shape, part.shape)
-    return shape
-
-
-def total(parts: list[tuple[int, Any]], shape: tuple[int, ...]) -> list[float]:
-    """The watched entries of a signed sum. Python's own floats overflow without a warning."""
-    columns = [[sign * entry for entry in entries(part, shape)] for sign, part in parts]
-    return columns[0] if len(columns) == 1 else [sum(row) for row in zip(*columns)]
-
-
-def label_text(index: Any) -> str:
-    if type(index) is tuple:
-        return ", ".join(map(label_text, index))
-    if isinstance(index, str):
-        return repr(str(index))
-    return str(index) if isinstance(index, numbers.Integral) else ""
-
-
-def spread(values: list[float], shape: tuple[int, ...]) -> Any:
-    """A plain value with these watched entries, and zeros elsewhere."""
-    if not shape:
-        return values[0]
-    array = sys.modules["numpy"].zeros(shape)
-    array.flat[watched(shape)] = values
-    return array
-
-
-def duplicate(value: Any) -> Any:
-    """A plain value that later changes to the original do not reach."""
-    value = plain(value)
-    return value if value is None or type(value) is float else value.copy()
-
-
-def like(model: Any, value: Any) -> Any:
-    """A plain value in a form that combines with `model` as the program's own would."""
-    if is_tensor(model):
-        dtype = model.dtype if model.is_floating_point() else None
-        return sys.modules["torch"].as_tensor(value, dtype=dtype, device=model.device)
-    return value
+def _has_samples_in_columns(table: Any) -> bool:
+    return bool(table.ndim == 2 and 4 * len(table) < table.shape[1])
 
 
 def is_single(value: Any) -> bool:
     return str(getattr(value, "dtype", "")).endswith(("float32", "float16"))
 
 
-def has_nan(value: Any) -> bool:
-    array = plain(value)
-    return array is not None and bool((array != array).any())
+def summary(value: Any) -> Summary | None:
+    if type(value) in (list, tuple):
+        return _summary_of_list(value)
+    found = unwrapped(value)
+    if found is None:
+        return None
+    kind = "tensor" if is_tensor(value) else "frame" if hasattr(value, "iloc") else "array"
+    if plain(value) is None:
+        kind = "object"
+    is_integer = type(value) is int or "int" in str(getattr(value, "dtype", ""))
+    if type(found) is float:
+        kind = "number" if kind == "array" else kind
+        return Summary(kind, (), found, found, is_integer, found % 1 == 0, found != found, (0, 0))
+    rows = found.T if _has_samples_in_columns(found) else found
+    rows = rows[:: len(rows) // _ROWS_SUMMARISED + 1].astype(float)
+    spreads = rows.std(axis=0)
+    varying = spreads > 0
+    sizes = (0.0, 0.0)
+    if varying.any():
+        squares = (rows * rows).mean(axis=0)
+        sizes = (float(spreads[varying].min()), float(squares[varying].max() ** 0.5))
+    low, high = float(found.min()), float(found.max())
+    is_whole = bool((rows == rows.round()).all())
+    return Summary(kind, found.shape, low, high, is_integer, is_whole, low != low, sizes)
 
 
-def holds_integers(value: Any) -> bool:
-    return "int" in str(getattr(value, "dtype", ""))
+def _summary_of_list(items: Any) -> Summary | None:
+    """A list of numbers, or of equal rows of them, read as an array."""
+    rows = items[:: len(items) // 16 + 1]
+    is_table = bool(rows) and all(type(row) in (list, tuple) and len(row) <= 32 for row in rows)
+    if not rows or (not is_table and any(type(row) in (list, tuple) for row in rows)):
+        return None
+    columns = [[*map(plain, each)] for each in (zip(*rows) if is_table else [rows])]
+    flat = [entry for column in columns for entry in column]
+    if not flat or any(type(entry) is not float for entry in flat):
+        return None
+    varying = [column for column in columns if max(column) > min(column)]
+    spread = min(((max(column) - min(column)) / 3 for column in varying), default=0.0)
+    size = max((sum(map(abs, column)) / len(column) for column in varying), default=0.0)
+    shape = (len(items), len(columns)) if is_table else (len(items),)
+    is_whole, has_nan = all(entry % 1 == 0 for entry in flat), any(map(math.isnan, flat))
+    return Summary("list", shape, min(flat), max(flat), False, is_whole, has_nan, (spread, size))

@@ -1,54 +1,45 @@
-"""The rules, in order. The first that finds a fault speaks.
+"""Each rule proposes changes for one kind of fault. A replay decides whether a change helps."""
 
-A fault comes before those that it can imitate: a wrong gradient also makes a rate look wrong.
-"""
+from collections.abc import Callable, Iterator
 
-from collections.abc import Callable
-
-from gdtui.debug.evidence.observed import ProgramEvidence
-from gdtui.debug.finding import Conclusion
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop
 from gdtui.debug.rules import (
-    ending,
-    gradient,
+    exits,
+    integers,
     labels,
-    numbers,
+    model,
     order,
+    overflow,
     piling,
     rates,
+    scaling,
     shapes,
-    sign,
+    stale,
     start,
     updates,
 )
+from gdtui.debug.rules.change import Change
 
-Rule = Callable[[ProgramEvidence], Conclusion | None]
+# The case is None for a loop that is stuck, so that no descent could be found in it.
+Rule = Callable[[Loop, Case | None], Iterator[Change]]
 
-RULES: tuple[Rule, ...] = (
-    updates.not_a_descent,
-    numbers.integer,
-    shapes.broadcast,
-    updates.no_update,
-    updates.outside_loop,
-    updates.stale_gradient,
-    piling.not_reset,
-    labels.unsuitable_labels,
-    gradient.wrong_gradient,
-    sign.uphill,
-    ending.leaves_early,
-    start.symmetric_start,
-    numbers.overflow,
-    numbers.missing_data,
-    rates.too_high,
-    order.parted_labels,
-    order.not_simultaneous,
-    ending.too_few_steps,
-    rates.too_slow,
+# Mistakes in the code. The first change that helps is the diagnosis, even if the gradient is wrong.
+MISTAKES: tuple[Rule, ...] = (
+    integers.changes,
+    shapes.changes,
+    piling.changes,
+    updates.changes,
+    stale.changes,
+    order.changes,
+    model.changes,
+    labels.changes,
+    start.changes,
 )
-# A program may show these on purpose, beside a descent that works.
-SHOWN_ON_PURPOSE = {
-    "rate-too-high",
-    "rate-too-low",
-    "needs-scaling",
-    "symmetric-start",
-    "stops-early",
-}
+# Once the gradient is right, these compete. The first that does about as well as the best wins.
+SETTINGS: tuple[Rule, ...] = (
+    exits.changes,
+    overflow.changes,
+    scaling.changes,
+    rates.changes,
+)

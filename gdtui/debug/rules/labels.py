@@ -1,133 +1,158 @@
-"""Targets that do not suit the loss."""
+"""Targets that are parted from their rows, or that do not suit the loss."""
 
 import ast
-import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.probe.records import Recording
-from gdtui.debug.program import Place
-from gdtui.debug.rules import blame
-from gdtui.debug.rules.outcome import cure, ending, tried
-from gdtui.text import as_list
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, calls, expressions
+from gdtui.debug.evidence.source import PLACES, last_name, targets
+from gdtui.debug.rules.change import Change
 
-_HEADLINE = "the labels do not suit the loss"
-_MOST_CLASSES = 12
-_OUT_OF_REACH = 0.2  # how far a target must lie beyond the range of the predictions
-_SATURATED = 0.9  # a size that a sigmoid or tanh passes when it is pushed hard
-
-
-class Pairing(NamedTuple):
-    """An operation in the loop between data and a prediction."""
-
-    site: int
-    side: int  # that of the data
-    node: ast.AST | None
-    targets: set[float]
-    predictions: set[float]
+_LEAST_GAIN = 0.3
+_MOST_OF_A_KIND = 3
+_TOGETHER = "gdtui replayed your program with the rows and their targets kept together."
+# For the least and the greatest of two labels, the other ways to write them.
+_RECODINGS = {
+    (-1, 1): "({} + 1) / 2",
+    (1, 2): "{} - 1",
+    (0, 1): "2 * {} - 1",
+}
 
 
-def unsuitable_labels(evidence: ProgramEvidence) -> Conclusion | None:
-    differences = list(_pairings(evidence, "-"))
-    for each in differences:
-        low = 0 if min(each.predictions) >= 0 else -1
-        outside = min(each.targets) < low - _OUT_OF_REACH or max(each.targets) > 1 + _OUT_OF_REACH
-        if outside and max(map(abs, each.predictions)) <= 1 and _stays_bounded(evidence, each):
-            return _out_of_range(evidence, each, low)
-    if any(each.targets <= {0, 1} for each in differences):
-        return None
-    return _zero_label_in_margin(evidence)
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    if case and case.has_room(_LEAST_GAIN):
+        for kind in (_indexed_apart, _shuffled):
+            yield from list(kind(loop))[:_MOST_OF_A_KIND]
+    if case and case.has_room(0.1):
+        yield from list(_recoded(loop, case))[:_MOST_OF_A_KIND]
 
 
-def _values(run: Recording, site: int, side: int) -> set[float]:
-    return {
-        v for pair in run.operands.get(site, []) for v in pair[side].values if not math.isnan(v)
-    }
+def _rows(node: ast.Subscript) -> ast.expr:
+    return getattr(node.slice, "elts", [node.slice])[0]  # type: ignore[no-any-return]
 
 
-def _pairings(evidence: ProgramEvidence, kind: str) -> Iterator[Pairing]:
-    run = evidence.run
-    for site in run.operands:
-        node = evidence.source.node(site) if run.sites[site].kind == kind else None
-        sides = [_values(run, site, side) for side in (0, 1)] if node else [set()]
-        if node is None or not evidence.in_loop(node) or min(map(len, sides)) < 2:
-            continue
-        if not isinstance(node, ast.BinOp):  # inside one of PyTorch's losses
-            calls = [n for n in ast.walk(node) if isinstance(n, ast.Call) and len(n.args) > 1]
-            yield Pairing(site, 1, calls[0].args[1] if calls else None, sides[1], sides[0])
-        elif node in evidence.feeding or kind == "*":
-            for side, (data, other) in enumerate(
-                [(node.left, node.right), (node.right, node.left)]
-            ):
-                is_data = evidence.depends(other) and not evidence.depends(data)
-                if evidence.uses_optimiser:
-                    is_data = len(sides[side]) <= _MOST_CLASSES
-                if is_data:
-                    yield Pairing(site, side, data, sides[side], sides[1 - side])
-
-
-def _stays_bounded(evidence: ProgramEvidence, pairing: Pairing) -> bool:
-    """A sigmoid cannot leave its range, whereas a line with a low rate has only not left it yet."""
-    run = evidence.replay(jitter=100.0, steps=9)
-    seen = _values(run, pairing.site, 1 - pairing.side) if run else set()
-    return bool(seen) and _SATURATED < max(map(abs, seen)) <= 1
-
-
-def _relabelled(evidence: ProgramEvidence, labels: dict[float, float]) -> Rerun | None:
-    run = evidence.run
-    sides = [
-        (s, side) for s in run.operands for side in (0, 1) if _values(run, s, side) == set(labels)
+def _indexed_apart(loop: Loop) -> Iterator[Change]:
+    source, statements = loop.source, [*loop.statements, *loop.before[::-1]]
+    seen = (
+        "The rows are taken in one order here and their targets in another, so they do not match."
+    )
+    picks = [
+        e
+        for s in statements
+        for e in expressions(s)
+        if isinstance(e, ast.Subscript) and loop.summary(e) and loop.shape(e.value)
     ]
-    return evidence.trial(relabel=labels, relabel_at=frozenset(sides))
-
-
-def _out_of_range(evidence: ProgramEvidence, pairing: Pairing, low: int) -> Conclusion:
-    targets = sorted(pairing.targets)
-    held = f"numbers from {short(targets[0])} to {short(targets[-1])}"
-    held = as_list(dict.fromkeys(map(short, targets))) if len(targets) <= 4 else held
-    message = (
-        f"{_name(pairing)} holds {held}, but every prediction lies between {low} and 1, so some "
-        f"targets can never be reached. {ending(evidence)}. "
-    )
-    place = _where_made(evidence, pairing)
-    if len(targets) > 2:
-        message += (
-            "For classes, give each its own column of 0s and 1s. For amounts, scale the targets or "
-            "remove the last activation."
+    for pick in picks:
+        index, count = loop.summary(_rows(pick)), (loop.shape(pick.value) or (0,))[0]
+        statement, scope, rows = (
+            source.statement(pick),
+            source.scope(pick),
+            source.text(_rows(pick)),
         )
-        return Conclusion("labels", _HEADLINE, message, place)
-    trial = _relabelled(evidence, {targets[0]: float(low), targets[1]: 1.0})
-    message += f"Use the labels {low} and 1."
-    if trial and evidence.loss_curve and math.isfinite(trial.end):
-        message += f" In a replay with those, the loss ends at {short(evidence.sense * trial.end)}."
-    return Conclusion(
-        "labels", _HEADLINE, message, place, cure(evidence, trial, f"with {low} and 1")
-    )
-
-
-def _zero_label_in_margin(evidence: ProgramEvidence) -> Conclusion | None:
-    """A loss of y × score needs labels of -1 and 1. With 0, half of the rows have no say."""
-    for each in _pairings(evidence, "*"):
-        if each.targets != {0, 1} or max(each.predictions) <= 0 or not evidence.has_loss:
+        alike = [
+            e
+            for e in picks
+            if source.scope(e) is scope
+            and (loop.shape(e.value) or (0,))[0] == count
+            and source.text(e.value) != source.text(pick.value)
+        ]
+        if count < 4 or rows == ":" or any(source.text(_rows(e)) == rows for e in alike):
             continue
-        trial = _relabelled(evidence, {0.0: -1.0, 1.0: 1.0})
-        if trial and trial.curve.values.min() >= 0 and evidence.is_better(trial):
-            message = (
-                f"{_name(each)} holds 0 and 1, and it multiplies the score on "
-                f"{evidence.source.words(each.site)}. So the rows labelled 0 cannot move the "
-                f"parameters. Use the labels -1 and 1. {tried(evidence, trial, 'with those')}"
+        for other in alike:
+            if (
+                abs(other.lineno - pick.lineno) < 4
+                and source.text(_rows(other)) != ":"
+                and other.lineno >= pick.lineno
+            ):
+                yield Change(
+                    "labels",
+                    other,
+                    source.replace({_rows(other): rows}),
+                    seen,
+                    _TOGETHER,
+                    _LEAST_GAIN,
+                )
+        if index and index.shape == (count,) and index.is_integer and not alike:
+            near = [
+                e
+                for s in source.block(statement)
+                if 0 <= s.lineno - statement.lineno < 3
+                for e in getattr(getattr(s, "value", None), "elts", [getattr(s, "value", None)])
+            ]
+            for other in near:
+                if (
+                    isinstance(other, PLACES)
+                    and other is not pick
+                    and (loop.shape(other) or (0,))[0] == count
+                ):
+                    yield Change(
+                        "labels",
+                        other,
+                        source.replace({other: f"{source.text(other)}[{rows}]"}),
+                        seen,
+                        _TOGETHER,
+                        _LEAST_GAIN,
+                    )
+            yield Change(
+                "labels",
+                pick,
+                source.replace({pick: source.text(pick.value)}),
+                seen,
+                _TOGETHER,
+                _LEAST_GAIN,
             )
-            cured = cure(evidence, trial, "with -1 and 1")
-            return Conclusion("labels", _HEADLINE, message, _where_made(evidence, each), cured)
-    return None
 
 
-def _name(pairing: Pairing) -> str:
-    return ast.unparse(pairing.node) if pairing.node else "The target"
+def _shuffled(loop: Loop) -> Iterator[Change]:
+    source, edits, found = loop.source, (), []
+    for call in calls(
+        [*loop.before, *loop.statements], "shuffle", "permutation", "sample", "sort", "sorted"
+    ):
+        given = call.args[0] if call.args else getattr(call.func, "value", call)
+        summary, statement = loop.summary(given), source.statement(call)
+        is_order = (
+            summary
+            and summary.is_integer
+            and (summary.low, summary.high + 1) == (0, *summary.shape)
+        )
+        if summary and summary.shape and not is_order and len(targets(statement)) < 2:
+            found.append(call)
+            is_alone = getattr(statement, "value", None) is call and isinstance(statement, ast.Expr)
+            edits += (
+                source.delete(statement) if is_alone else source.replace({call: source.text(given)})
+            )
+    if found:
+        seen = "This line puts one array in a new order, so the rows no longer match their targets."
+        yield Change("labels", found[0], edits, seen, _TOGETHER, _LEAST_GAIN)
 
 
-def _where_made(evidence: ProgramEvidence, pairing: Pairing) -> Place:
-    made = blame.stored_data(evidence, pairing.node, lambda array: True) if pairing.node else None
-    return evidence.flow.place(made) if made else evidence.source.place(pairing.site)
+def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
+    source = loop.source
+    used = {summary for node in loop.sites if (summary := loop.summary(node))}
+    words = set(map(last_name, loop.expressions))
+    has_chances = bool(words & {"exp", "expit", "sigmoid"}) or bool(loop.execution.graph)
+    for statement in loop.before[::-1]:
+        value = getattr(statement, "value", None)
+        summary = loop.summary(value) if isinstance(statement, ast.Assign) else None
+        if (
+            not value
+            or not summary
+            or not summary.is_whole
+            or summary.kind == "list"
+            or not summary.shape
+        ):
+            continue
+        recoding = _RECODINGS.get((summary.low, summary.high))  # type: ignore[arg-type]
+        if summary.low == 1 and summary.high > 2 and case.outcome.end < 0:
+            recoding = _RECODINGS[1, 2]
+        is_alone = sorted(summary.shape)[:-1] in ([], [1])
+        if recoding and is_alone and (summary.low != 0) == has_chances and used:
+            yield Change(
+                "labels",
+                value,
+                source.replace({value: recoding.format(source.enclosed(value))}),
+                f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit this loss.",
+                f"gdtui replayed your program with the targets {recoding.format(source.text(targets(statement)[0]))}.",
+                0.2 if has_chances else _LEAST_GAIN,
+                redefines_loss=True,
+            )

@@ -1,105 +1,125 @@
-"""Gradients that are never set back to zero."""
+"""A gradient that is added to in each step, and is never set back to 0."""
 
 import ast
-from itertools import pairwise
+from collections.abc import Iterator
 
-import numpy as np
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, calls, expressions, last_word
+from gdtui.debug.evidence.source import PLACES, Edits, is_operation, last_name, names_read, targets
+from gdtui.debug.rules.change import Change
 
-from gdtui.debug.evidence.observed import ProgramEvidence
-from gdtui.debug.finding import Conclusion
-from gdtui.debug.probe.records import Backward
-from gdtui.debug.program import Place
-from gdtui.debug.rules import blame
-from gdtui.debug.rules.outcome import cure, entry_table, names_of, tried
-
-_HEADLINE = "the gradient piles up"
-_REPEATS = 5
-_SAME_GROWTH = 1e-4  # as a share of the first step
-_GAIN = 0.05  # the share of the fall that piling must have cost, if no sum shows it
+_TRIED = "gdtui replayed your program with it set to 0 in each step."
+_LEAST_GAIN = 0.02
 
 
-def not_reset(evidence: ProgramEvidence) -> Conclusion | None:
-    """With the parameters held, the step grows by the same amount each time."""
-    descent, backwards = evidence.descent, evidence.backwards
-    if len(backwards) >= 3:
-        return _in_torch(evidence, backwards[0]) if _never_cleared(backwards[:40]) else None
-    if descent.count < 3 or evidence.measured.is_steady:
-        return None
-    held = evidence.steps_when_held([0 * descent.points[0]], _REPEATS)
-    if held is None:
-        return None
-    steps, first = held[0], held[0, 0]
-    grows = np.abs(np.diff(steps, axis=0) - first) <= _SAME_GROWTH * np.abs(first)
-    piles = grows.all(axis=0) & (first != 0)
-    sums = [
-        site
-        for site, divides in descent.memories.items()
-        if not divides and _runs_on(evidence, site)
-    ]
-    if not piles.any() and not sums:
-        return None
-    slots = [slot for slot, own in descent.masks.items() if piles[own].any() or not piles.any()]
-    trial = evidence.trial(difference=frozenset(slots))
-    # A rate that warms up makes the step grow too, but then no sum does.
-    if not (sums and piles.any()) and not evidence.is_better(trial, _GAIN):
-        return None
-    message = (
-        f"Each step for {names_of(evidence, slots)} also contains the earlier gradients. Set the "
-        f"gradient to zero at the start of every step. "
-        f"{tried(evidence, trial, 'with only the newest gradient')}"
-    )
-    columns = dict(zip(("first", "second", "third"), steps, strict=False))
-    right = [owner not in slots for owner in descent.owners]
-    table = entry_table(evidence, "Three steps from the same point", columns, right)
-    place = _where_summed(evidence, sums) or blame.update_line(evidence, slots)
-    return Conclusion(
-        "not-reset", _HEADLINE, message, place, cure(evidence, trial, "with a reset"), table
-    )
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    if case and any(each.has_autograd for each in case.descent.target.variables):
+        yield from _in_pytorch(loop)
+    elif case and case.descent.accumulators:
+        yield from _accumulators(loop, case)
 
 
-def _runs_on(evidence: ProgramEvidence, site: int) -> bool:
-    """Whether a plain sum lasts for many steps without starting again."""
-    code, update = evidence.source.update(site), evidence.run.updates[site]
-    within = [c for c in update.chains if c.steps and evidence.descent.covers(c.steps[0].tick)]
-    if code is None or code.decays or any(chain.link != "chain" for chain in within):
-        return False
-    marks = evidence.descent.ticks[:3]
-    return any(c.steps[0].tick <= marks[0] and marks[-2] < c.steps[-1].tick for c in within[:1])
-
-
-def _where_summed(evidence: ProgramEvidence, sums: list[int]) -> Place | None:
-    """Where the sum is set to zero, which is too far out, or else where it is added to."""
-    flow = evidence.flow
-    if not sums:
-        steps = {code.step for code in evidence.codes.values()}
-        added = [n for n in evidence.feeding if isinstance(flow.parents[n], ast.AugAssign)]
-        return next((flow.place(node) for node in added if node not in steps), None)
-    code = evidence.source.update(sums[0])
-    starts = [node for node in flow.given(code.place) if not evidence.depends(node)] if code else []
-    starts = [node for node in starts if code and flow.scope(node) is flow.scope(code.node)]
-    return flow.place(starts[0]) if starts else evidence.source.place(sums[0])
-
-
-def _never_cleared(calls: list[Backward]) -> bool:
-    """Some tensor usually still has its gradient at a backward() that follows a move."""
-    calls = [c for c in calls if c.site == calls[0].site and len(c.values) == len(calls[0].values)]
-    for index in range(len(calls[0].values)):
-        after_move = [
-            later.leftover[index]
-            for earlier, later in pairwise(calls)
-            if repr(earlier.values[index]) != repr(later.values[index])
+def _in_pytorch(loop: Loop) -> Iterator[Change]:
+    source = loop.source
+    seen = "backward() adds to .grad, and .grad is not cleared after each step, so it piles up."
+    for backward in calls(loop.statements, "backward")[:1]:
+        clearing = calls(loop.statements, "zero_grad")
+        for step in calls(loop.statements, "step")[:1]:
+            around = source.loops_around(step)[:1]
+            outside = [
+                e
+                for e in clearing
+                if source.scope(e) is source.scope(step) and source.loops_around(e)[:1] != around
+            ]
+            if len(outside) == len(clearing) and isinstance(step.func, ast.Attribute):
+                line = f"{source.text(step.func.value)}.zero_grad()"
+                edits = source.insert(source.statement(backward), [line])
+                blamed = outside[0] if outside else backward
+                yield Change("not-reset", blamed, edits, seen, _TRIED, _LEAST_GAIN)
+        cleared = [
+            source.text(node)
+            for node in (
+                *calls(loop.statements, "zero_", "fill_"),
+                *(t for e in loop.statements for t in targets(e)),
+            )
         ]
-        if len(after_move) >= 2 and np.mean(after_move) >= 0.5:
-            return True
-    return False
+        edits = ()
+        for node in loop.expressions:
+            is_read = isinstance(node, ast.Attribute) and node.attr == "grad" and loop.summary(node)
+            if (
+                is_read
+                and not clearing
+                and not any(e.startswith(source.text(node)) for e in cleared)
+            ):
+                cleared.append(source.text(node))
+                edits += source.insert(source.statement(node), [f"{cleared[-1]}.zero_()"], True)
+        if edits:
+            yield Change("not-reset", backward, edits, seen, _TRIED, _LEAST_GAIN)
 
 
-def _in_torch(evidence: ProgramEvidence, backward: Backward) -> Conclusion:
-    trial = evidence.trial(clear_gradients=True)
-    call = "optimizer.zero_grad()" if evidence.uses_optimiser else ".grad.zero_() on each parameter"
-    message = (
-        "backward() adds to .grad, and .grad still holds the gradient of the step before. Call "
-        f"{call} before each backward(). {tried(evidence, trial, 'with the gradients cleared')}"
+def _accumulators(loop: Loop, case: Case) -> Iterator[Change]:
+    source = loop.source
+    words = {last_word(each.name) for each in case.descent.accumulators}
+    adding = [
+        each
+        for each in loop.statements
+        if last_name(next(iter(targets(each)), None)) in words and _adds(each)
+    ]
+    if any(map(_squares, adding)):  # AdaGrad's sum is meant to grow.
+        adding = [each for each in adding if not _squares(each)]
+        words = {last_name(targets(each)[0]) for each in adding}
+    if not adding:
+        return
+    name = next(e.name for e in case.descent.accumulators if last_word(e.name) in words)
+    seen = f"{name} is added to in each step, and is never set back to 0, so it piles up."
+    blamed = next(iter(calls(loop.statements, "backward")), None) if "grad" in words else None
+    options: list[tuple[ast.AST, Edits]] = []
+    for around in dict.fromkeys([*source.loops_around(case.step_statement)[::-1], loop.node]):
+        starts = [
+            e
+            for e in source.block(around)
+            if e.lineno < around.lineno and words & set(map(last_name, targets(e)))
+        ]
+        if starts:
+            options.insert(0, (starts[0], source.move(starts, around.body[0])))
+    resets: Edits = ()
+    for statement in loop.statements:
+        if statement not in adding and (
+            statement in map(source.statement, (e.node for e in loop.updates))
+        ):
+            used = {
+                source.text(e): e
+                for e in expressions(statement)
+                if isinstance(e, PLACES)
+                and last_name(e) in words
+                and not isinstance(source.parents[e], ast.Subscript)
+            }
+            lines = [
+                f"{text} = 0" if loop.shape(node) == () else f"{text} *= 0"
+                for text, node in used.items()
+            ]
+            resets += source.insert(statement, lines, after=True) if lines else ()
+    plain = {
+        e: source.with_operator(e, e.target, "+=", "=")
+        for e in adding
+        if isinstance(e, ast.AugAssign)
+    }
+    options += [(blamed or adding[0], source.replace(plain))] * (not blamed)
+    options += [(blamed or adding[0], resets)]
+    for node, edits in options:
+        if edits:
+            yield Change("not-reset", node, edits, seen, _TRIED, _LEAST_GAIN)
+
+
+def _adds(statement: ast.stmt) -> bool:
+    own = last_name(targets(statement)[0])
+    return isinstance(statement, ast.AugAssign) or own in names_read(statement)
+
+
+def _squares(statement: ast.stmt) -> bool:
+    return any(
+        is_operation(node, ast.Pow)
+        or last_name(node) in ("square", "power")
+        or (isinstance(node, ast.BinOp) and ast.dump(node.left) == ast.dump(node.right))
+        for node in expressions(statement)
     )
-    place = evidence.source.place(backward.site)
-    return Conclusion("not-reset", _HEADLINE, message, place, cure(evidence, trial, "with a reset"))

@@ -1,105 +1,111 @@
-"""Features whose sizes leave no good rate. The rules about rates ask this before they speak."""
+"""Features that differ so much in size that no rate suits them all."""
 
 import ast
 import math
+from collections.abc import Iterator
 
-import numpy as np
+from gdtui.debug.evidence.case import Case, Outcome
+from gdtui.debug.evidence.held import hold
+from gdtui.debug.evidence.loops import Loop
+from gdtui.debug.evidence.source import Edits, targets
+from gdtui.debug.evidence.version import Version
+from gdtui.debug.finding import short
+from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.rates import best_factor, ladder
 
-from gdtui.debug.evidence.curves import shortfall
-from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.rules import blame
-from gdtui.debug.rules.outcome import cure, entry_table, tried
-
-_UNEVEN = 300  # Curvatures this far apart come from features of very different sizes.
-_HOPELESS = 1e4
-_GAIN = 0.2  # the share of the fall that the best rate must leave out
-_LEAST_GAIN = 1e-3  # the same share, where scaling also halves the loss
-_USUAL_RATE = 0.05  # for features of size 1
-_TINY_RATE = 0.005  # one that was chosen for large features
+_LARGE = 6  # times the spread of the narrowest feature, or the 1 of an intercept
+_LEAST_GAIN = 0.3
+_MOST_TRIED = 4
+_CLEARLY_LOWER = 0.75  # as a share of the loss at the best rate without scaling
 
 
-def needs_scaling(evidence: ProgramEvidence, best_rate: Rerun | None) -> Conclusion | None:
-    """Features of a common size do clearly better than the best rate does without them."""
-    surveys = evidence.measured.surveys
-    curvatures = np.abs(np.diag(surveys[0].jacobian)) if surveys else np.zeros(1)
-    flattest = int(np.where(curvatures > 0, curvatures, math.inf).argmin())
-    spread = curvatures.max() / (curvatures[flattest] or math.inf)
-    features, is_bowl = blame.large_features(evidence), _is_bowl(evidence)
-    if is_bowl:
-        trial = _evened(evidence) if spread > _UNEVEN else None
-    else:
-        trial = _standardised(evidence, features)
-    rival = min(evidence.end, best_rate.end if best_rate else math.inf)
-    if trial is None or not trial.end < rival:
-        return None
-    left_out = shortfall(evidence.start, rival, trial.end)
-    by_ratio = evidence.has_loss and 0 <= 2 * trial.end < rival and left_out > _LEAST_GAIN
-    diverges = not evidence.end < evidence.start and spread > _HOPELESS and bool(features)
-    if not (left_out > _GAIN or by_ratio or diverges):
-        return None
-    sizes = [abs(v) for node in features if (a := evidence.source.array(node)) for v in a.values]
-    seen = f"The features hold numbers as large as {short(max(sizes))}. " if sizes else ""
-    table = None
-    if is_bowl:
-        steep, flat = (evidence.entry_names[index] for index in (curvatures.argmax(), flattest))
-        seen += (
-            f"The loss curves {short(spread)} times more sharply along {steep} than along {flat}, "
-            "so no one rate suits both. "
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    if not case or not case.meter.loss or not case.has_room(_LEAST_GAIN**2):
+        return
+    found = [e for e in _large_arrays(loop) if e[1] not in case.descent.names][:_MOST_TRIED]
+    if not found or not (knob := case.knob):
+        return
+    source, unscaled = loop.source, _loss_at_zero(case, loop.version)
+    for statement, target, node in found:
+        edits: Edits = source.insert(
+            statement, [f"{target} = _gd.standardised({target})"], after=statement is not loop.node
         )
-        unit = evidence.rate.value if evidence.rate and evidence.rate.value else 1.0
-        table = entry_table(
-            evidence, "How sharply the loss curves", {"curvature": curvatures / unit}
+        # Smaller targets would lower any loss. With every weight at 0, only they count.
+        if not math.isclose(_loss_at_zero(case, loop.edited(edits)), unscaled, rel_tol=1e-4):
+            continue
+        scaled, plain = ladder(case, knob, edits), ladder(case, knob)
+        factor = best_factor(case.outcome, scaled)
+        best, rival = scaled[factor], plain[best_factor(case.outcome, plain)]
+        if best is None or best.start == case.outcome.start == best.end:
+            continue
+        if _beats(best, rival):
+            summary = loop.summary(node)
+            assert summary
+            yield Change(
+                "needs-scaling",
+                node,
+                edits + (knob.times(factor) if factor != 1 else ()),
+                f"{target} holds values of a size near {short(summary.sizes[1])}, so the loss is a narrow valley, and no rate that was tried suits it.",
+                f"gdtui replayed your program with each feature standardised, at a rate of {short(factor * (knob.value or 1))}.",
+                _LEAST_GAIN,
+                "scaled",
+                is_fix=False,  # Later predictions would need the same scaling.
+            )
+            return
+
+
+def _beats(scaled: Outcome, rival: Outcome | None) -> bool:
+    return (
+        rival is None or 0 <= scaled.end < _CLEARLY_LOWER * rival.end or rival.gain(scaled) > 0.15
+    )
+
+
+def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
+    """The statement after which to scale, the name to scale, and where it got its value."""
+
+    def is_large(node: ast.AST | None) -> bool:
+        summary = loop.summary(node)
+        return bool(
+            summary
+            and summary.shape
+            and summary.sizes[1] > _LARGE * min(summary.sizes[0], 1)
+            and summary.sizes[1] > 1
         )
-    message = (
-        f"{seen}{tried(evidence, trial, 'with the scales made equal and a rate to suit')} "
-        "Standardise each feature: subtract its mean, and divide by its standard deviation. "
-        "Then choose the rate again."
-    )
-    place = evidence.rate.place if evidence.rate else blame.update_line(evidence)
-    place = evidence.flow.place(features[0]) if features else place
-    cured = cure(evidence, trial, "with scaling")
-    return Conclusion("needs-scaling", "the features need scaling", message, place, cured, table)
 
-
-def _is_bowl(evidence: ProgramEvidence) -> bool:
-    """Whether the whole Jacobian is known, and pulls towards one point."""
-    if not evidence.is_fully_surveyed or evidence.is_adaptive:
-        return False
-    survey = evidence.measured.surveys[0]
-    slack = evidence.precision.flat
-    return bool(
-        (np.diag(survey.jacobian) < 0).all()
-        and survey.eigenvalues[0] > -slack * survey.eigenvalues[-1]
-    )
-
-
-def _evened(evidence: ProgramEvidence) -> Rerun | None:
-    """Rescales the steps so that the loss is equally steep in every direction."""
-    jacobian = evidence.measured.surveys[0].jacobian
-    sizes = np.sqrt(np.outer(np.diag(jacobian), np.diag(jacobian)))
-    inverse = np.linalg.pinv(-jacobian / sizes, rcond=1e-9) / sizes
-    return evidence.trial(
-        matrix=((0.3 if evidence.measured.is_steady else 0.02) * inverse).tolist()
-    )
-
-
-def _standardised(evidence: ProgramEvidence, features: list[ast.AST]) -> Rerun | None:
-    source, rate = evidence.source, evidence.rate
-    sites = frozenset(site for node in features if (site := source.site(node, "value")) is not None)
-    if not sites or not evidence.loss_curve:
-        return None
-    before = min(ran[0] for node in features if (ran := source.ran(node)))
-    # A rate that was made tiny for the large numbers is too low without them.
-    raised = (
-        [_USUAL_RATE / rate.value]
-        if rate and not evidence.is_adaptive and 0 < rate.value < _TINY_RATE
-        else []
-    )
-    trials = [
-        evidence.trial(
-            before, standardise_at=sites, scale=dict.fromkeys(evidence.descent.shapes, f)
-        )
-        for f in (1.0, *raised)
+    source, found = loop.source, []
+    made = [
+        e
+        for e in loop.before
+        if isinstance(e, ast.Assign) and len(targets(e)) == 1 and is_large(e.value)
     ]
-    return min(filter(None, trials), key=lambda trial: trial.end, default=None)
+    assigned = {
+        source.text(target)
+        for each in loop.statements
+        for target in targets(each)
+        if source.scope(each) is source.scope(loop.node)
+    }
+    for node in loop.sites:
+        is_outer = isinstance(node, ast.Name | ast.Attribute) and source.scope(
+            node
+        ) is source.scope(loop.node)
+        if (
+            is_outer
+            and is_large(node)
+            and source.text(node) not in assigned
+            and not source.text(node).endswith(".T")
+        ):
+            origins = [e for e in made if loop.summary(e.value).sizes == loop.summary(node).sizes]  # type: ignore[union-attr]
+            found.append((loop.node, source.text(node), origins[0].value if origins else node))
+    found += [(each, source.text(each.targets[0]), each.value) for each in made[::-1]]
+    return list(
+        {(statement, text): (statement, text, node) for statement, text, node in found}.values()
+    )
+
+
+def _loss_at_zero(case: Case, version: Version) -> float:
+    assert case.meter.loss
+    with hold(version, case.descent.target) as held:
+        (reading,) = held.read_at(
+            [{n: 0 * each for n, each in held.start.items()}], case.meter.span
+        )
+    return reading.mean(case.meter.loss.gauge)

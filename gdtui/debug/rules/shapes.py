@@ -1,110 +1,85 @@
-"""Shapes that combine into a table."""
+"""A column and a row that are broadcast into a table."""
 
+import ast
 import math
+from collections.abc import Iterator
 
-from gdtui.common.learner_code import COLUMN_AND_ROW
-from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.finding import Comparison, Conclusion, Row
-from gdtui.debug.probe.records import Excerpt
-from gdtui.debug.rules import blame
-from gdtui.debug.rules.outcome import cure, tried
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop
+from gdtui.debug.evidence.source import is_operation, last_name
+from gdtui.debug.rules.change import Change
 
-_OTHER_LOSS = 0.05  # the share by which the loss must change when the shapes are made one
-_GAIN = 0.1, 1.3  # what the crossing must have cost: a share of the fall, or a ratio
-_FEWEST_ROWS = 5  # a shorter length may be that of the features
+_MOST_ORIGINS = 3
 
 
-def broadcast(evidence: ProgramEvidence) -> Conclusion | None:
-    source, run = evidence.source, evidence.run
-    crossings = [
-        site
-        for site, pairs in run.operands.items()
-        if _crossed(*pairs[0]) and (node := source.node(site)) and evidence.in_loop(node)
-    ]
-    grown = [site for site in evidence.descent.sites if _grew_wrongly(evidence, site)]
-    # A product of a column and a row is also how an outer product is written on purpose.
-    sums = [site for site in crossings if run.sites[site].kind in "+-"]
-    for sites in dict.fromkeys(each for each in (tuple(crossings), tuple(sums)) if each):
-        trial = evidence.trial(align=frozenset(sites))
-        differs = trial is not None and abs(trial.end - evidence.end) > _OTHER_LOSS * abs(
-            evidence.end
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    source = loop.source
+    pairs = [(node, sides) for node in loop.sites if (sides := _clashing(loop, node))]
+    if not pairs:
+        return
+    node, (left, right) = pairs[0]
+    size = math.prod(loop.shape(left) or ())
+    seen = (
+        f"{source.text(left)} has the shape {loop.shape(left)}, and {source.text(right)} has the "
+        f"shape {loop.shape(right)}. Together they give a table of {size} × {size} numbers, and "
+        "not one number for each row."
+    )
+    tried = "gdtui replayed your program with one shape for both."
+    # Parameters that grow into a table can fit any targets, so their low loss proves nothing.
+    gain = -1.0 if loop.execution.first_pass else 0.05
+    here, earlier = [], []
+    for changed, kept in ((right, left), (left, right)):
+        here.append((node, {changed: _reshaped(loop, changed, kept)}))
+        earlier += [(e, {e: _reshaped(loop, e, kept)}) for e in _origins(loop, changed)]
+    is_repeated = len(pairs) > 1 and any(
+        loop.summary(right) in map(loop.summary, e) for _, e in pairs[1:]
+    )
+    everywhere = {second: _reshaped(loop, second, first) for _, (first, second) in pairs}
+    ordered = [*earlier, *here] if is_repeated else [*here, *earlier]
+    for blamed, texts in (*ordered, *[(node, everywhere)] * (len(pairs) > 1)):
+        yield Change(
+            "broadcast", blamed, source.replace(texts), seen, tried, gain, redefines_loss=True
         )
-        learns = trial is not None and 0 <= trial.end < trial.curve.values[0]
-        if grown or evidence.is_better(trial, *_GAIN) or (differs and learns and sums):
-            return _table_made(evidence, _first_cause(evidence, sums or crossings), grown, trial)
-    if not grown:
+
+
+def _clashing(loop: Loop, node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    if isinstance(node, ast.BinOp) and is_operation(node, ast.Add, ast.Sub, ast.Mult, ast.Div):
+        left, right = node.left, node.right
+    elif isinstance(node, ast.Call) and len(node.args) == 2 and _is_elementwise(loop, node):
+        left, right = node.args
+    else:
         return None
-    message = (
-        f"{_growth(evidence, grown)}Its gradient must have the same shape as it has. "
-        "Check the axis of each sum, and each transpose."
+    first, second = loop.shape(left), loop.shape(right)
+    if not first or not second or first == second:
+        return None
+    size = math.prod(first)
+    is_table = {first, second} in ({(size, 1), (size,)}, {(size, 1), (1, size)})
+    return (
+        (left, right)
+        if size > 1
+        and is_table
+        and not loop.is_scalar(node if isinstance(node, ast.BinOp) else None)
+        else None
     )
-    place = blame.gradient_line(evidence, {(grown[0], 0)})
-    return Conclusion("broadcast", "the update changes a parameter's shape", message, place)
 
 
-def _first_cause(evidence: ProgramEvidence, sites: list[int]) -> int:
-    """One that feeds the steps, if any does."""
-    return next((s for s in sites if evidence.source.node(s) in evidence.feeding), sites[0])
+def _is_elementwise(loop: Loop, call: ast.Call) -> bool:
+    """As are numpy's functions for arithmetic, and PyTorch's losses."""
+    summary, name = loop.summary(call), last_name(call.func)
+    is_loss = summary is not None and summary.kind == "tensor" and name not in loop.source.functions
+    return name in ("subtract", "multiply", "add") or (is_loss and loop.is_scalar(call))
 
 
-def _crossed(left: Excerpt, right: Excerpt) -> bool:
-    """Two different lists of k numbers, laid out so that they give k × k."""
-    size = math.prod(left.shape)
-    if (
-        size < 2
-        or size != math.prod(right.shape)
-        or (left.values == right.values and any(left.values))
-    ):
-        return False
-    if size not in left.shape or size not in right.shape:
-        return False
-    return left.shape[::-1].index(size) != right.shape[::-1].index(size)
+def _reshaped(loop: Loop, node: ast.expr, like: ast.expr) -> str:
+    summary, shape = loop.summary(node), loop.shape(like) or ()
+    text = loop.source.enclosed(node) + (".values" if summary and summary.kind == "frame" else "")
+    return f"{text}.reshape({', '.join('1' if each == 1 else '-1' for each in shape)})"
 
 
-def _grew_wrongly(evidence: ProgramEvidence, site: int) -> bool:
-    """A plain 0 may be the start of a whole vector, but not of one with an entry for each row."""
-    before, after = evidence.run.updates[site].grown or ((), ())
-    if math.prod(after) == math.prod(before):
-        return False
-    rows = max(
-        (max(array.shape) for array in evidence.run.arrays.values() if array.shape), default=0
-    )
-    lengths = {n for (s, _), shape in evidence.descent.shapes.items() if s != site for n in shape}
-    sampled = [pair for pairs in evidence.run.operands.values() for pair in pairs[0]]
-    lengths_of_data = {max(each.shape) for each in sampled if each.shape} | {rows}
-    return math.prod(before) > 1 or max(after) in {
-        n for n in lengths_of_data - lengths if n >= _FEWEST_ROWS
-    }
-
-
-def _table_made(
-    evidence: ProgramEvidence, site: int, grown: list[int], trial: Rerun | None
-) -> Conclusion:
-    left, right = evidence.run.operands[site][0]
-    size = math.prod(left.shape)
-    message = (
-        f"Here an array of shape {left.shape} meets one of shape {right.shape}, which gives "
-        f"{size}×{size} numbers instead of {size}. {_growth(evidence, grown)}"
-        f"{tried(evidence, trial, 'with one shape for both')} {COLUMN_AND_ROW}"
-    )
-    rows = [
-        Row(["left side", str(left.shape)]),
-        Row(["right side", str(right.shape)]),
-        Row(["result", str((size, size))], is_right=False),
+def _origins(loop: Loop, operand: ast.expr) -> list[ast.expr]:
+    """The values, latest first, that were assigned before the loop and hold the same numbers."""
+    values = [each.value for each in loop.before if isinstance(each, ast.Assign)]
+    parts = [part for value in values for part in getattr(value, "elts", [value])]
+    return [each for each in parts[::-1] if loop.summary(each) == loop.summary(operand)][
+        :_MOST_ORIGINS
     ]
-    return Conclusion(
-        "broadcast",
-        "two shapes combine into a table",
-        message,
-        evidence.source.place(site),
-        cure(evidence, trial, "with one shape"),
-        Comparison("The shapes on this line", ["", "shape"], rows),
-    )
-
-
-def _growth(evidence: ProgramEvidence, grown: list[int]) -> str:
-    change = evidence.run.updates[grown[0]].grown if grown else None
-    if not change:
-        return ""
-    name = evidence.names[grown[0], 0]
-    return f"The first update changes the shape of {name} from {change[0]} to {change[1]}. "

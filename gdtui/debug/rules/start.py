@@ -1,75 +1,116 @@
-"""Hidden units that start equal and stay equal."""
+"""Hidden units that start equal, and so stay equal."""
 
 import ast
-from collections import Counter
+import re
+from collections.abc import Iterator
 
-import numpy as np
-from numpy.typing import NDArray
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, calls, expressions
+from gdtui.debug.evidence.source import Edits, is_operation, last_name, module_of, targets
+from gdtui.debug.rules.change import Change
 
-from gdtui.debug.evidence.descents import Array
-from gdtui.debug.evidence.flow import called_name
-from gdtui.debug.evidence.observed import ProgramEvidence, Rerun
-from gdtui.debug.finding import Conclusion, short
-from gdtui.debug.probe.records import Slot
-from gdtui.debug.program import Place
-from gdtui.debug.rules import blame
-from gdtui.debug.rules.outcome import cure, names_of, tried
-
-# PyTorch's ways to give a whole tensor one value. They only choose the line to show.
-_FILLING = ("zeros_", "ones_", "constant_", "fill_", "zero_")
-_FEWEST_WEIGHTS = 4  # two layers of two units
-_TWINS = 0.5  # the least share of the weights that must have a twin
-_GAIN = 0.15  # the share by which a random start must lower the last loss
+_LEAST_GAIN = 0.2
+_NO_WEIGHT = re.compile(
+    r"(?i)^_*(b(\d|_|$|[a-z]$)|d[a-z]\d*$|[mv](_|[wd]))|bias|grad|nabla|delta|mom|vel|cache"
+)
+_SEEN = (
+    "These weights all start with one value, so the hidden units get the same steps and stay alike."
+)
+_TRIED = "gdtui replayed your program with random first weights."
 
 
-def symmetric_start(evidence: ProgramEvidence) -> Conclusion | None:
-    descent, points = evidence.descent, evidence.descent.points
-    if len(descent.shapes) < 2 or len(descent.owners) < _FEWEST_WEIGHTS:
-        return None
-    # Rounding errors may part the units late in the run, too late to be of use.
-    has_twin = _twins(points[:12], evidence.precision.digits)
-    slots = [slot for slot, own in descent.masks.items() if has_twin[own].all()]
-    if len(slots) < 2 or has_twin.mean() < _TWINS or not np.isfinite(points).all():
-        return None
-    trials = (evidence.trial(jitter=size) for size in (0.5, 1.0, 0.1))
-    trial = next((each for each in trials if each and _escapes(evidence, each)), None)
-    if trial is None:
-        return None
-    value = points[0][descent.masks[slots[0]]][0]
-    message = (
-        f"The hidden units start equal: {evidence.names[slots[0]]} starts at {short(value)}. Equal "
-        f"units get equal gradients, so in {names_of(evidence, slots)} they stay equal, "
-        "and the network acts as one unit at most. Start the weights at small random numbers. "
-        f"{tried(evidence, trial, 'with a random start')}"
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    source = loop.source
+    setters = calls(loop.before, "constant_", "zeros_", "ones_", "fill_", "zero_")
+    if setters := [
+        each
+        for each in setters
+        if "bias" not in source.text(each) and "grad" not in source.text(each)
+    ]:
+        edits = source.delete(*map(source.statement, setters))
+        yield Change("symmetric-start", setters[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
+    constant = [node for statement in loop.before for node in _constant_weights(loop, statement)]
+    has_layers = sum(len(e.shape) > 1 or len(e.routes) > 1 for e in loop.execution.variables) > 1
+    if not has_layers or not any(
+        min(loop.shape(e) or (2,)) > 1 or len(constant) > 1 for e in constant
+    ):
+        return
+    for scale in (0.5, 0.1):
+        edits: Edits = source.replace({each: _random(loop, each, scale) for each in constant})
+        if any(isinstance(each, ast.Constant) for each in constant):
+            edits += source.insert(source.statement(constant[0]), ["import random"])
+        yield Change("symmetric-start", constant[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
+
+
+def _constant_weights(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
+    source = loop.source
+    for node in expressions(statement):
+        parent = source.parents[node]
+        names = [source.text(each).rpartition(".")[2] for each in targets(statement)[:1]]
+        if isinstance(parent, ast.Dict) and node in parent.values:
+            names = [str(getattr(parent.keys[parent.values.index(node)], "value", ""))]
+        elif isinstance(parent, ast.Tuple) and len(parent.elts) == len(targets(statement)):
+            names = [last_name(targets(statement)[parent.elts.index(node)])]
+        keys = [
+            e.value
+            for t in targets(statement)
+            for e in ast.walk(t)
+            if isinstance(e, ast.Constant) and isinstance(e.value, str)
+        ]
+        if any(
+            map(
+                _NO_WEIGHT.search,
+                [*keys, *names]
+                or [
+                    source.text(statement)
+                    .rpartition("append")[0]
+                    .rpartition(".")[0]
+                    .rpartition(".")[2]
+                ],
+            )
+        ):
+            continue
+        summary = loop.summary(node)
+        is_made = isinstance(node, ast.Call) and last_name(node.func) in ("zeros", "ones", "full")
+        if (
+            is_made
+            and summary
+            and len(summary.shape) == 2
+            and not isinstance(parent, ast.Tuple | ast.List)
+        ) or (
+            is_made
+            and summary
+            and len(summary.shape) == 2
+            and names
+            and len(targets(statement)) > 1
+        ):
+            if not re.match(r"(?i)[xy]|ones", "".join(names)):
+                yield (
+                    parent
+                    if is_operation(parent, ast.Mult) and isinstance(parent, ast.BinOp)
+                    else node
+                )
+        elif (
+            isinstance(parent, ast.ListComp)
+            and isinstance(node, ast.Constant)
+            and parent.elt is node
+        ):
+            yield node
+
+
+def _random(loop: Loop, node: ast.expr, scale: float) -> str:
+    source = loop.source
+    call = next(
+        (
+            each
+            for each in ast.walk(node)
+            if isinstance(each, ast.Call) and last_name(each.func) in ("zeros", "ones", "full")
+        ),
+        None,
     )
-    place = _where_set(evidence, slots[0], value)
-    cured = cure(evidence, trial, "from a random start")
-    return Conclusion("symmetric-start", "the hidden units are all the same", message, place, cured)
-
-
-def _twins(points: Array, digits: int) -> NDArray[np.bool_]:
-    """For each entry: whether another takes the same path."""
-    paths = [tuple(f"{value:.{digits}g}" for value in path) for path in points.T]
-    counts = Counter(paths)
-    return np.array([counts[path] > 1 for path in paths])
-
-
-def _escapes(evidence: ProgramEvidence, trial: Rerun) -> bool:
-    if not evidence.loss_curve:  # With no loss to judge by, it must at least have two layers.
-        return sum(len(shape) == 2 for shape in evidence.descent.shapes.values()) >= 2
-    return trial.end < evidence.end - _GAIN * abs(evidence.end)
-
-
-def _where_set(evidence: ProgramEvidence, slot: Slot, value: float) -> Place:
-    flow, source, code = evidence.flow, evidence.source, evidence.codes.get(slot[0])
-    for node in flow.parents:
-        is_fill = isinstance(node, ast.Call) and called_name(node) in _FILLING
-        if is_fill and source.ran(node) and not evidence.in_loop(node):
-            return flow.place(node)
-    for site, array in evidence.run.arrays.items():
-        maker = source.node(site)
-        is_same = array.shape == evidence.descent.shapes[slot] and set(array.values) == {value}
-        if is_same and maker and not evidence.in_loop(maker):
-            return source.place(site)
-    made = blame.made_before(evidence, code.place) if code else []
-    return flow.place(made[-1]) if made else blame.update_line(evidence, [slot])
+    if call is None:
+        return f"random.gauss(0, {scale})"
+    if module_of(call) == "torch.":
+        return source.text(call).replace(last_name(call.func), "randn", 1)
+    shape = call.args[0] if call.args else call.keywords[0].value
+    return f"{module_of(call)}random.normal(0, {scale}, {source.text(shape)})"

@@ -1,131 +1,246 @@
-"""Updates that are lost, and gradients that do not follow the parameters."""
+"""Updates that never reach the parameters."""
 
 import ast
+import re
+from collections.abc import Iterator
 
-import numpy as np
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product, last_word
+from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_read, targets
+from gdtui.debug.rules import pytorch_steps
+from gdtui.debug.rules.change import Change
 
-from gdtui.debug.evidence.find_descents import is_after_loop
-from gdtui.debug.evidence.observed import ProgramEvidence
-from gdtui.debug.finding import Conclusion
-from gdtui.debug.probe.records import Chain, Slot
-from gdtui.debug.program import Place
-from gdtui.debug.rules import blame
-from gdtui.debug.rules.outcome import entry_table, names_of, second_point_table, steps_made
-
-
-def not_a_descent(evidence: ProgramEvidence) -> Conclusion | None:
-    """Values that drive one another, and not themselves, as a position and a speed do."""
-    surveys = evidence.measured.surveys
-    if not surveys or evidence.descent.memories or evidence.uses_optimiser:
-        return None
-    if any(np.diag(s.jacobian).any() or not (s.jacobian * s.jacobian.T < 0).any() for s in surveys):
-        return None
-    names = names_of(evidence, evidence.descent.shapes)
-    message = f"Your loop changes {names}, but as a simulation does, and not as a descent does."
-    return Conclusion("unknown", "no descent was found", message)
+Proposal = tuple[ast.AST, Edits, str]  # what is blamed, the edits, and what was seen
+_MOST_OF_A_KIND = 4
 
 
-def no_update(evidence: ProgramEvidence) -> Conclusion | None:
-    descent, rate = evidence.descent, evidence.rate
-    stuck = [
-        chain
-        for chain in descent.chains
-        if chain.link == "stuck" and any(any(move.delta) for move in chain.steps[0].moves)
-    ]
-    if stuck and descent.count >= 3:
-        slots = [slot for slot in descent.shapes if slot[0] in {chain.site for chain in stuck}]
-        message = (
-            f"A new value is worked out for {names_of(evidence, slots)} on "
-            f"{evidence.source.words(stuck[0].site)}, but each of the {steps_made(evidence)} "
-            "starts from the old value again. Store the result where the next step reads it, and "
-            "do not set the value again inside the loop."
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    kinds = (_lost, _discarded, _outside, _started_again, _left_out, pytorch_steps.proposals)
+    for kind in kinds:
+        for _, (blamed, edits, seen) in zip(range(_MOST_OF_A_KIND), kind(loop, case), strict=False):
+            tried = "gdtui replayed your program with that mended."
+            yield Change(
+                "no-update", blamed, edits, seen, tried, 0.25 if kind is _started_again else 0.03
+            )
+
+
+def _lost(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """A step whose result is thrown away, or is given to another variable."""
+    source, assigned, in_place = loop.source, {}, {}
+    for statement in loop.statements:
+        value = getattr(statement, "value", None)
+        value = value.comparators[0] if isinstance(value, ast.Compare) else value
+        update = (
+            as_update(value) if value and isinstance(statement, ast.Assign | ast.Expr) else None
         )
-        place, table = _where_lost(evidence, stuck[0]), second_point_table(evidence)
-        return Conclusion("no-update", "the new value is never kept", message, place, None, table)
-    if not descent.deltas.any() and rate and rate.value == 0:
-        message = (
-            f"{rate.name or 'The rate'} is 0, so every step is 0 and the parameters never move."
+        if not update or not is_product(update.step):
+            continue
+        place, target = source.text(update.place), next(iter(targets(statement)), None)
+        is_same = target is not None and source.text(target) == place
+        is_used = target is not None and any(
+            last_name(target) in names_read(each)
+            for each in loop.statements
+            if each is not statement
         )
-        return Conclusion("no-update", "the learning rate is 0", message, rate.place)
-    return None
+        if is_same and isinstance(target, ast.Name) and _is_borrowed(loop, target):
+            summary, sign = (
+                loop.summary(update.place),
+                "-" if isinstance(update.node.op, ast.Sub) else "+",
+            )
+            field = ".data" if summary and summary.kind in ("tensor", "object") else ""
+            in_place[statement] = f"{place}{field} {sign}= {source.text(update.step)}"
+        elif (
+            not is_same
+            and (not is_used or not case)
+            and (not case or last_name(update.place) not in loop.moving or not target)
+        ):
+            also = f"{source.text(target)} = " if target and is_used else ""
+            assigned[statement] = f"{also}{place} = {source.text(update.node)}"
+    for texts, seen in (
+        (
+            in_place,
+            "This line gives the name a new value, so the parameter itself does not change.",
+        ),
+        (assigned, "This line works out a new value, but does not store it in the parameter."),
+    ):
+        if texts:
+            yield next(iter(texts)), source.replace(texts), seen
+        if len(texts) > 1:
+            yield from ((each, source.replace({each: text}), seen) for each, text in texts.items())
 
 
-def outside_loop(evidence: ProgramEvidence) -> Conclusion | None:
-    """The slopes are worked out many times, and the update runs once, after the loop."""
-    descent = evidence.descent
-    if descent.count > 1 or descent.loop or not is_after_loop(evidence.source, descent.sites[0]):
-        return None
-    message = (
-        f"The update of {names_of(evidence, descent.shapes)} runs only once, after the loop that "
-        "works out the slopes. Indent the update, so that it is inside that loop."
+def _is_borrowed(loop: Loop, name: ast.Name) -> bool:
+    """Whether it names an item of a list, or an argument that is not returned."""
+    source = loop.source
+    items = {
+        e.id
+        for around in source.loops_around(name)
+        if isinstance(around, ast.For)
+        for e in ast.walk(around.target)
+        if isinstance(e, ast.Name)
+    }
+    scope = source.scope(name)
+    is_handed_on = any(
+        name.id in names_read(each)
+        and each.lineno > name.lineno
+        and isinstance(each, ast.Return | ast.Assign | ast.Expr)
+        for each in ast.walk(scope)
+        if isinstance(each, ast.stmt)
     )
-    return Conclusion(
-        "no-update", "the update is outside the loop", message, blame.update_line(evidence)
-    )
+    return name.id in items or (scope is not source.scope(loop.node) and not is_handed_on)
 
 
-def _where_lost(evidence: ProgramEvidence, chain: Chain) -> Place:
-    """Where the loop sets the value again, or else the call whose result is dropped."""
-    flow, code = evidence.flow, evidence.codes.get(chain.site)
-    loop = evidence.source.node(chain.loop.site) if chain.loop else None
-    if code is None or loop is None:
-        return evidence.source.place(chain.site)
-    in_loop = set(ast.walk(loop))
-    resets = [
-        node
-        for node in flow.origins(code.place)
-        if node in in_loop and node not in (code.node, code.step) and not evidence.depends(node)
+def _discarded(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """A function returns the new parameters, and its caller does not keep them."""
+    source = loop.source
+    for statement in loop.statements:
+        call = getattr(statement, "value", None)
+        kept = [last_name(each) for each in targets(statement)]
+        if not isinstance(call, ast.Call) or (kept and case) or isinstance(statement, ast.Return):
+            continue
+        function = source.functions.get(last_name(call.func))
+        returns = (
+            [e.value for e in ast.walk(function) if isinstance(e, ast.Return) and e.value]
+            if function
+            else []
+        )
+        given = [each for each in call.args if isinstance(each, PLACES)]
+        if not returns or any(
+            set(kept) & names_read(e)
+            for e in loop.statements
+            if e is not statement
+            and last_name(getattr(e, "value", None)) != "print"
+            and len(kept) == 1
+        ):
+            continue
+        results = getattr(returns[-1], "elts", returns[-1:])
+        alike = [
+            next((e for e in given if last_name(e) and last_name(e) in source.text(r)), None)
+            for r in results
+        ]
+        for places in dict.fromkeys(
+            [(*alike,), (*given[: len(results)],), (*given[1 : len(results) + 1],)]
+        ):
+            names = [
+                source.text(each) if each else kept[n] if n < len(kept) else "_"
+                for n, each in enumerate(places)
+            ]
+            if len(places) == len(results) and any(places) and names != kept:
+                text = f"{', '.join(names)} = {source.text(call)}"
+                seen = f"{last_name(call.func)} returns the new values, and this line does not keep them as the parameters."
+                yield statement, source.replace({statement: text}), seen
+
+
+def _outside(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """The update is indented too little."""
+    source, block = loop.source, loop.source.block(loop.node)
+    following = []
+    for statement in block[block.index(loop.node) + 1 :]:
+        update = as_update(statement) or as_update(getattr(statement, "value", statement))
+        if not (update and is_product(update.step)) and not calls([statement], "step", "backward"):
+            break
+        following.append(statement)
+    if following and not (case and not calls(following, "step")):
+        edits = source.move(following, loop.node.body[-1], after=True)
+        yield following[0], edits, "This line is outside the loop, so it runs only once."
+
+
+def _started_again(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """The parameters get their first values inside a loop."""
+    source = loop.source
+    around = loop.parent.node if case and loop.parent else None if case else loop.node
+    header = source.text(around).partition("\n")[0] if around else ""
+    if not around or (case and not re.search("epoch|iter", header, re.I)):
+        return
+    words = {last_name(each.place) for each in loop.updates}
+    words |= {
+        str(e.routes[0][0])
+        for e in (case.descent.target if case else loop.execution).variables
+        if e.has_autograd or case
+    }
+    words |= {last_name(getattr(e.func, "value", None)) for e in calls(loop.statements, "step")}
+    made: set[str] = set()
+    starts = []
+    for statement in around.body:
+        names = set(map(last_name, targets(statement)))
+        is_start = isinstance(statement, ast.Assign) and not names_read(statement) & (made | names)
+        value = getattr(statement, "value", None)
+        is_built = isinstance(value, ast.Call) and re.search(
+            "^[A-Z]|init|reset|build", last_name(value.func)
+        )
+        if (is_start and (names & words or is_built)) or (
+            isinstance(statement, ast.Expr) and is_built
+        ):
+            starts.append(statement)
+        else:
+            made |= names
+    if starts:
+        seen = "This line starts the model afresh in each pass of the loop, so nothing is kept."
+        yield starts[0], source.move(starts, around), seen
+
+
+def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """One parameter has no update, though its like has."""
+    if not case:
+        return
+    source = loop.source
+    updated = {last_name(each.place) for each in loop.updates}
+    assigned = {last_name(target) for each in loop.statements for target in targets(each)}
+    read = set().union(*map(names_read, loop.statements))
+    known = assigned | {e.value for e in loop.expressions if isinstance(e, ast.Constant)} | read
+    for update in case.updates:
+        statement, word = source.statement(update.node), last_name(update.place)
+        slopes = names_read(update.step) & known - {word}
+        for idle in sorted(read - updated - loop.moving):
+            swaps = [(slope, slope.replace(word, idle)) for slope in slopes if word in slope]
+            swaps += [
+                (s, new)
+                for s in slopes & assigned
+                for new in assigned - read - updated
+                if idle.lower() in new.lower()
+            ]
+            for slope, new in swaps:
+                if new in known and new not in updated and idle in map(last_name, loop.expressions):
+                    lines = [
+                        re.sub(
+                            rf"\b{re.escape(word)}\b",
+                            idle,
+                            re.sub(rf"\b{re.escape(slope)}\b", new, e),
+                        )
+                        for e in source.lines(statement)
+                    ]
+                    updated.add(idle)
+                    yield (
+                        statement,
+                        source.insert(statement, lines, after=True),
+                        f"Nothing updates {idle}, so it keeps its first value.",
+                    )
+                    break
+    yield from _short_ranges(loop, case)
+
+
+def _short_ranges(loop: Loop, case: Case) -> Iterator[Proposal]:
+    """The loop that updates the layers leaves one out."""
+    source = loop.source
+    families = {re.sub(r"\d+", "", name) for name in case.descent.names}
+    idle = [e.name for e in case.descent.idle if re.sub(r"\d+", "", e.name) in families]
+    idle = [name for name in idle if re.sub(r"\d", "", last_word(name)) != name]
+    steppers = [e.node for e in case.updates] + [
+        e
+        for e in loop.expressions
+        if isinstance(e, ast.Call) and re.search("update|backward|step", last_name(e.func))
     ]
-    calls = [call for call in flow.calls_of(flow.scope(code.node)) if call in in_loop]
-    return flow.place(next(iter([*resets, *calls]), code.node))
-
-
-def stale_gradient(evidence: ProgramEvidence) -> Conclusion | None:
-    """The step is the same however far the parameters are moved."""
-    descent, surveys = evidence.descent, evidence.measured.surveys
-    if descent.count < 3 or not descent.deltas.any():
-        return None
-    if surveys and np.any([survey.jacobian for survey in surveys], axis=(0, 2)).all():
-        return None
-    reach = 1 + np.abs(descent.points[0]) + np.abs(descent.deltas[0])
-    away = np.random.default_rng(0).normal(size=(3, len(reach))) * reach * [[0.1], [3], [1e4]]
-    offsets = np.vstack([0 * reach, away, -away])
-    held = evidence.steps_when_held([*offsets])
-    if held is None:
-        return None
-    steps = held[:, 1]
-    # A step that is read as a difference of two large numbers loses digits.
-    slack = evidence.precision.same_step * (np.abs(steps[0]) + 1e-3 * np.abs(offsets))
-    same = (np.abs(steps - steps[0]) <= slack).all(axis=0)
-    slots = [slot for slot, own in descent.masks.items() if same[own].all() and steps[0, own].any()]
-    if not slots:
-        return None
-    once = _worked_out_once(evidence, slots[0])
-    if not once and len(slots) < len(descent.shapes):
-        return None  # One slope that ignores the parameters is a wrong formula.
-    message = (
-        f"The step for {names_of(evidence, slots)} stays the same wherever the parameters are, so "
-        "it comes from a gradient that was worked out once, or from old values. Work the gradient "
-        "out inside the loop, from the current parameters, before each step."
-    )
-    columns = {"at the start": steps[0], "far away": steps[2]}
-    right = [owner not in slots for owner in descent.owners]
-    table = entry_table(evidence, "The step, checked at two points", columns, right)
-    place = once or _first_call(evidence, slots[0]) or blame.gradient_line(evidence, set(slots))
-    return Conclusion(
-        "stale-gradient", "the gradient is not worked out again", message, place, None, table
-    )
-
-
-def _first_call(evidence: ProgramEvidence, slot: Slot) -> Place | None:
-    """The call that should be given the current parameters."""
-    calls = filter(evidence.flow.callees, evidence.feeding_step(slot[0]))
-    return next(map(evidence.flow.place, calls), None)
-
-
-def _worked_out_once(evidence: ProgramEvidence, slot: Slot) -> Place | None:
-    for node in evidence.feeding_step(slot[0]):
-        is_computed = isinstance(node, ast.Call | ast.BinOp) and evidence.depends(node)
-        if is_computed and evidence.source.ran(node) and not evidence.in_loop(node):
-            return evidence.flow.place(node)
-    return evidence.source.place(evidence.run.backwards[0].site) if evidence.run.backwards else None
+    headers = {
+        e.iter
+        for node in steppers
+        for e in source.loops_around(node)[:1]
+        if isinstance(e, ast.For) and e is not loop.node
+    }
+    for header in sorted(headers, key=source.place) if idle else ():
+        seen = f"This loop leaves out {idle[0]}, so it keeps its first value."
+        for node in ast.walk(header):
+            if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+                yield header, source.replace({node: source.text(node.value)}), seen
+            if isinstance(node, ast.Call) and last_name(node.func) == "range":
+                for bound, move in ((e, m) for e in node.args[:2] for m in (1, -1)):
+                    yield header, source.replace({bound: source.shifted(bound, move)}), seen

@@ -1,0 +1,157 @@
+"""All that is known of one descent, and replays of it with a change."""
+
+import ast
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gdtui.common.curves import is_unstable, reversals
+from gdtui.debug.evidence.check import Check, Match
+from gdtui.debug.evidence.curves import LossCurve, shortfall
+from gdtui.debug.evidence.descents import Descent
+from gdtui.debug.evidence.knobs import Knob, find_knob
+from gdtui.debug.evidence.loops import Update, calls, last_word
+from gdtui.debug.evidence.meter import Meter, choose_meter
+from gdtui.debug.evidence.runs import Run, follow
+from gdtui.debug.evidence.source import Edits, last_name
+from gdtui.debug.evidence.version import Version
+
+_SETTLING = 0.5  # the most that the last steps of a climb may be, as a share of its longest
+_FIRST_STEPS = 64
+_SMALL_RATE = 1e-3  # a factor that makes the order of the updates too small to see
+
+
+@dataclass(eq=False)
+class Outcome:
+    """How a run ended. Lower is better, also for a number that the program maximises."""
+
+    run: Run
+    curve: LossCurve
+    start: float
+
+    @property
+    def end(self) -> float:
+        return self.curve.end
+
+    @property
+    def share_left(self) -> float:
+        """Of a loss that cannot be negative, and otherwise 1."""
+        return self.end / self.start if self.start > 0 and self.end >= 0 else 1.0
+
+    @property
+    def is_unstable(self) -> bool:
+        bounces = reversals(self.run.deltas[:_FIRST_STEPS]) > 0.9 and self.run.slowing > 0.05
+        return bounces or is_unstable(self.curve.values, self.start, self.end)
+
+    @property
+    def may_overshoot(self) -> bool:
+        """Whether it ever rises, or ends high after steps that have died away."""
+        rises = bool((np.diff(self.curve.values) > 1e-3 * abs(self.start)).any())
+        return self.share_left > 0.25 and (rises or self.run.slowing < 1e-3)
+
+    def gain(self, other: "Outcome") -> float:
+        """The share of the other's fall that this run leaves out."""
+        return shortfall(min(self.start, other.start), self.end, other.end)
+
+
+class Case:
+    def __init__(self, descent: Descent, runs: list[Run], check: Check) -> None:
+        self.descent, self.loop, self.source = descent, descent.loop, descent.loop.source
+        self.runs, self.check = runs, check
+        self.is_sequential = False  # whether the order of the updates hid a right gradient
+        self._trials: dict[Edits, Outcome | None] = {}
+        if check.nearest and not check.agreeing and not self.has_optimiser and self.knob:
+            slow = Check.of(descent, self.loop.edited(self.knob.times(_SMALL_RATE)))
+            if slow.agreeing:
+                self.check, self.is_sequential = slow, True
+
+    @classmethod
+    def of(cls, descent: Descent) -> "Case | None":
+        version = descent.loop.version
+        tasks: list[Callable[[], Any]] = [
+            lambda: follow(version, descent.target),
+            lambda: Check.of(descent),
+        ]
+        runs, check = version.session.each(lambda task: task(), tasks)
+        return cls(descent, runs, check) if runs and len(runs[0].numbers) else None
+
+    @cached_property
+    def knob(self) -> Knob | None:
+        return find_knob(self.descent, self.updates)
+
+    @cached_property
+    def updates(self) -> list[Update]:
+        """Those that change a parameter, as far as their names tell."""
+        words = set(map(last_word, self.descent.names))
+        named = [each for each in self.loop.updates if last_name(each.place) in words]
+        return named or self.loop.updates
+
+    @property
+    def has_optimiser(self) -> bool:
+        """Whether PyTorch both computes the gradient and takes the step."""
+        is_torch = all(each.has_autograd for each in self.descent.target.variables)
+        return is_torch and not any("grad" in self.source.text(e.node) for e in self.loop.updates)
+
+    @property
+    def step_statement(self) -> ast.AST:
+        steps = calls(self.loop.statements, "step") if self.has_optimiser else []
+        return next(iter([*steps, *(each.node for each in self.updates)]), self.loop.node)
+
+    @cached_property
+    def meter(self) -> Meter:
+        return choose_meter(self.check, self.runs[0])
+
+    @cached_property
+    def sense(self) -> int:
+        """-1 if the program climbs on purpose: its number is no loss, and the climb settles."""
+        match = self.check.agreeing
+        is_climb = match is not None and match.sense < 0 and not match.loss.is_sure
+        return -1 if is_climb and self.runs[0].slowing < _SETTLING else 1
+
+    @property
+    def mismatch(self) -> Match | None:
+        """The loss whose slopes the steps should follow, if they do not."""
+        match = self.check.agreeing
+        if match and match.sense != self.sense:
+            descending = (e for e in self.check.matches if e.loss.is_implied and e.sense > 0)
+            return None if any(descending) else match
+        return None if match else self.check.nearest
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        best = self._best(self.loop.version, self.runs)
+        first = self.meter.start(best.curve.times(self.sense)) * self.sense
+        return replace(best, start=first) if best.run is self.runs[0] else best
+
+    def _best(self, version: Version, runs: list[Run]) -> Outcome:
+        """A sweep over settings is as good as its best run."""
+        curves = [self.meter.curve(version, run).times(self.sense) for run in runs]
+        outcomes = (Outcome(run, each, each.start) for run, each in zip(runs, curves, strict=True))
+        return min(outcomes, key=lambda each: each.end)
+
+    def trial(self, edits: Edits, rate_factor: float = 1.0) -> Outcome | None:
+        """The descent in a replay with edits. None if that failed."""
+        if edits not in self._trials:
+            version = self.loop.edited(edits)
+            runs = [each for each in follow(version, self.descent.target) if len(each.numbers)]
+            found = self._best(version, runs) if runs and not runs[-1].has_crashed else None
+            if found and self.meter.loss is None:
+                found.curve = found.curve.times(rate_factor**-2)
+            if found and not math.isclose(found.start, self.outcome.start, rel_tol=1e-9):
+                found.start = self._start_of(version, found)
+            self._trials[edits] = found
+        return self._trials[edits]
+
+    def _start_of(self, version: Version, trial: Outcome) -> float:
+        if self.meter.loss is None:
+            return trial.curve.start
+        fresh = replace(self.meter, check=Check(self.descent, version))
+        return self.sense * fresh.start(trial.curve.times(self.sense))
+
+    def has_room(self, gain: float) -> bool:
+        """Whether any change could win this share of the fall."""
+        return not np.isfinite(self.outcome.end) or self.outcome.share_left >= gain

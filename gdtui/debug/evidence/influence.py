@@ -1,0 +1,65 @@
+"""Which steps, and whether the loss, each statement of a loop feeds. Scaling its value shows it."""
+
+import ast
+from typing import NamedTuple
+
+import numpy as np
+
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.check import Match
+from gdtui.debug.evidence.held import Read, hold
+from gdtui.debug.evidence.source import Edits
+
+_MOST_STATEMENTS = 120
+
+
+class Influence(NamedTuple):
+    steps: set[int] | None  # the variables; None if it could not be told
+    feeds_loss: bool
+
+
+def read_edited(case: Case, match: Match, edits: Edits, count: int | None = None) -> list[Read]:
+    """The measurement's points, or the first few, in the program with edits."""
+    measurement = match.measurement
+    with hold(case.loop.edited(edits), case.descent.target, is_brief=True) as held:
+        return held.read_at(measurement.points[:count], measurement.span, measurement.entries)
+
+
+def influences(case: Case, match: Match) -> dict[ast.stmt, Influence]:
+    loop, measurement, gauge = case.loop, match.measurement, match.loss.gauge
+    statements = [
+        each
+        for each in dict.fromkeys(
+            loop.statements + (loop.after[:20] if match.loss.is_after else [])
+        )
+        if getattr(each, "value", None) and _computes(case, each)
+    ][-_MOST_STATEMENTS:]
+    (base,) = read_edited(case, match, (), 1)
+
+    def influence(statement: ast.stmt) -> Influence:
+        scaled = {each: f"{case.source.enclosed(each)} * 1.37" for each in _numbers(statement)}
+        if not scaled:
+            return Influence(None, False)
+        (reading,) = read_edited(case, match, case.source.replace(scaled), 1)
+        if not np.isfinite(reading.steps).any():
+            return Influence(None, False)
+        moved = measurement.owners[~np.isclose(reading.steps, base.steps, rtol=1e-6, atol=0)]
+        return Influence(set(moved.tolist()), reading.mean(gauge) != base.mean(gauge))
+
+    return dict(zip(statements, loop.version.session.each(influence, statements), strict=True))
+
+
+def _computes(case: Case, statement: ast.stmt) -> bool:
+    text = case.source.text(statement)
+    return not text.startswith(("print", "plt.", "assert"))
+
+
+def _numbers(statement: ast.stmt) -> list[ast.expr]:
+    """The parts of its value that may be multiplied."""
+    value = statement.value  # type: ignore[attr-defined]
+    if isinstance(statement, ast.Expr):
+        is_collecting = getattr(getattr(value, "func", None), "attr", "") in ("append", "insert")
+        return value.args[-1:] if is_collecting else []  # type: ignore[no-any-return]
+    while isinstance(value, ast.ListComp):
+        value = value.elt
+    return list(getattr(value, "elts", None) or getattr(value, "values", None) or [value])

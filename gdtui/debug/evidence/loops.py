@@ -1,0 +1,232 @@
+"""One execution of a loop: the statements that ran in it and before it, and what they gave."""
+
+import ast
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from gdtui.debug.evidence.source import (
+    FUNCTIONS,
+    PLACES,
+    Edits,
+    Source,
+    is_operation,
+    last_name,
+    span,
+    targets,
+)
+from gdtui.debug.evidence.version import Version
+from gdtui.debug.probe.records import Execution, Site, Summary
+
+_STEP_METHODS = ("step", "sub_", "add_", "apply_updates", "addcdiv_")
+
+
+class Update(NamedTuple):
+    """An expression of the form `place ± step`, or such an augmented assignment."""
+
+    node: ast.BinOp | ast.AugAssign
+    place: ast.expr
+    step: ast.expr
+
+
+def as_update(node: ast.AST) -> Update | None:
+    if not is_operation(node, ast.Add, ast.Sub):
+        return None
+    if isinstance(node, ast.AugAssign):
+        return Update(node, node.target, node.value)
+    if isinstance(node, ast.BinOp) and isinstance(node.left, PLACES):
+        return Update(node, node.left, node.right)
+    return None
+
+
+def is_product(node: ast.AST) -> bool:
+    return any(is_operation(each, ast.Mult, ast.Div) for each in ast.walk(node))
+
+
+def expressions(statement: ast.stmt) -> Iterator[ast.expr]:
+    """Those of the statement itself, and not of the statements that it holds."""
+    for child in ast.iter_child_nodes(statement):
+        if isinstance(child, ast.expr):
+            yield from (each for each in ast.walk(child) if isinstance(each, ast.expr))
+
+
+def calls(statements: list[ast.stmt], *names: str) -> list[ast.Call]:
+    """The calls of functions or methods with these names."""
+    found = (node for statement in statements for node in expressions(statement))
+    return [node for node in found if isinstance(node, ast.Call) and last_name(node.func) in names]
+
+
+@dataclass(eq=False)
+class Loop:
+    version: Version
+    execution: Execution
+
+    @property
+    def source(self) -> Source:
+        return self.version.source
+
+    @property
+    def position(self) -> int:
+        return self.execution.name.position
+
+    @cached_property
+    def node(self) -> ast.For | ast.While:
+        node: ast.For | ast.While = self.version.node(self.execution.name.site)
+        return node
+
+    @cached_property
+    def children(self) -> list["Loop"]:
+        executions = self.version.survey.executions
+        return [Loop(self.version, each) for each in executions if each.parent is self.execution]
+
+    @cached_property
+    def parent(self) -> "Loop | None":
+        return Loop(self.version, self.execution.parent) if self.execution.parent else None
+
+    def edited(self, edits: Edits) -> Version:
+        """Edits to what the loop itself runs need not take effect in earlier statements."""
+        functions = {self.source.scope(each) for each in self.statements}
+        spans = [(self.source.files[e], span(e)) for e in functions if isinstance(e, FUNCTIONS)]
+        is_inside = all(
+            any(edit.file == file and at[0] < edit.first <= at[2] + 1 for file, at in spans)
+            for edit in edits
+        )
+        return self.version.edited(edits, self.position if is_inside else 0)
+
+    @cached_property
+    def expressions(self) -> list[ast.expr]:
+        return [node for statement in self.statements for node in expressions(statement)]
+
+    @cached_property
+    def moving(self) -> set[str]:
+        """The last words of the names of the variables that change."""
+        return {last_word(each.name) for each in self.execution.variables if each.changes}
+
+    def descendants(self) -> Iterator["Loop"]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
+
+    @cached_property
+    def sites(self) -> dict[ast.AST, Site]:
+        """Of the expressions that ran in it, in the order in which they first gave a value."""
+        ran = (site for site in self.execution.ran if site.role in ("value", "part"))
+        return {self.version.node(site): site for site in ran}
+
+    def _statements(self, sites: list[Site]) -> list[ast.stmt]:
+        nodes = (self.version.node(site) for site in sites if site.role in ("value", "exit"))
+        return list(dict.fromkeys(map(self.source.statement, nodes)))
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        """In the order in which they first began."""
+        return self._statements(list(self.execution.ran))
+
+    @cached_property
+    def before(self) -> list[ast.stmt]:
+        """The statements that first ran before it, in that order."""
+        ran, began = self.version.survey.ran, (self.position, self.execution.entered)
+        earlier = [site for site in ran if ran[site][::-1] < began]
+        return self._statements(sorted(earlier, key=lambda site: ran[site][::-1]))
+
+    @cached_property
+    def after(self) -> list[ast.stmt]:
+        ran, ended = self.version.survey.ran, (self.position, self.execution.left or math.inf)
+        later = [site for site in ran if ran[site][::-1] > ended]
+        return self._statements(sorted(later, key=lambda site: ran[site][::-1]))
+
+    @cached_property
+    def _summaries(self) -> dict[ast.AST, Summary]:
+        chain: list[dict[Site, Summary]] = []
+        execution: Execution | None = self.execution
+        while execution:
+            chain, execution = [execution.summaries, *chain], execution.parent
+        known = (
+            each for found in (self.version.survey.summaries, *chain) for each in found.items()
+        )
+        return {self.version.node(site): summary for site, summary in known}
+
+    def summary(self, node: ast.AST | None) -> Summary | None:
+        return self._summaries.get(node) if node else None
+
+    def shape(self, node: ast.AST | None) -> tuple[int, ...] | None:
+        summary = self.summary(node)
+        return summary.shape if summary else None
+
+    def is_scalar(self, node: ast.AST | None) -> bool:
+        summary = self.summary(node)
+        return summary is not None and math.prod(summary.shape) == 1 and summary.kind != "list"
+
+    def known(self, scope: ast.AST) -> dict[str, Summary]:
+        """What the variables, fields and items of a function or a module held, by their text."""
+        return self._known.get(scope, {})
+
+    @cached_property
+    def _known(self) -> dict[ast.AST, dict[str, Summary]]:
+        found: dict[ast.AST, dict[str, Summary]] = {}
+        for statement in (*self.before, *self.statements):
+            known = found.setdefault(self.source.scope(statement), {})
+            pairs = [(node, node) for node in expressions(statement) if isinstance(node, PLACES)]
+            if isinstance(statement, ast.Assign) and len(targets(statement)) == 1:
+                pairs.append((statement.targets[0], statement.value))  # type: ignore[arg-type]
+            for place, value in pairs:
+                if summary := self.summary(value):
+                    known[self.source.text(place)] = summary
+        return found
+
+    def summary_of_place(self, node: ast.AST) -> Summary | None:
+        """Also for a place that is only assigned to here."""
+        return self.summary(node) or self.known(self.source.scope(node)).get(self.source.text(node))
+
+    @cached_property
+    def updates(self) -> list[Update]:
+        """Whatever looks like a step: a value changed by a product, or one named like a variable."""
+        found = []
+        for statement in self.statements:
+            value = getattr(statement, "value", None)
+            for node in (statement, *getattr(value, "elts", [getattr(value, "elt", value)])):
+                update = as_update(node) if node else None
+                if update and (is_product(update.step) or last_name(update.place) in self.moving):
+                    found.append(update)
+        return found
+
+    @cached_property
+    def built(self) -> list[ast.Call]:
+        """The calls before it that look as if they build an object, such as a layer."""
+        found = (node for statement in self.before for node in expressions(statement))
+        return sorted(
+            (e for e in found if isinstance(e, ast.Call) and last_name(e.func)[:1].isupper()),
+            key=span,
+        )
+
+    @property
+    def has_nan(self) -> bool:
+        found = filter(None, map(self.summary, self.sites))
+        return any(each.has_nan or math.isinf(each.high - each.low) for each in found)
+
+    @property
+    def has_unreachable_targets(self) -> bool:
+        """Whether values from 0 to 1 are compared with values far outside that range."""
+        for node in self.sites:
+            if isinstance(node, ast.BinOp) and is_operation(node, ast.Sub):
+                sides = [each for each in map(self.summary, (node.left, node.right)) if each]
+                within = [each.low >= 0 and each.high <= 1 for each in sides if each.shape]
+                if sorted(within) == [False, True] and sides[0].shape == sides[1].shape:
+                    return True
+        return False
+
+    @property
+    def may_step(self) -> bool:
+        nodes = (*self.statements, *self.expressions)
+        has_sum = any(is_operation(node, ast.Add, ast.Sub) for node in nodes)
+        return has_sum or bool(calls(self.statements, "subtract", "backward", *_STEP_METHODS))
+
+
+def last_word(name: str) -> str:
+    """Of a variable's name, as `last_name` gives it for a node."""
+    try:
+        return last_name(ast.parse(name.replace("…", "0"), mode="eval").body)
+    except SyntaxError:
+        return name

@@ -1,0 +1,169 @@
+"""The numbers in a loop that may be its loss. The loss is, first of all, what the learner reports."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gdtui.debug.evidence.loops import Loop, expressions, is_product
+from gdtui.debug.evidence.source import (
+    FUNCTIONS,
+    LOOPS,
+    is_operation,
+    last_name,
+    names_read,
+    span,
+    targets,
+)
+from gdtui.debug.probe.gauges import MEASURES
+from gdtui.debug.probe.records import Gauge, Site
+
+_LOSS_WORD = re.compile(
+    r"loss|cost|err|mse|mae|nll|objective|entropy|criterion|损失|误差|(?<![a-z])(j|sse|rss)(?![a-z])",
+    re.I,
+)
+_HELD_OUT = re.compile(r"(?<![a-z])(val(?!ue)|test|dev(?![a-z]))", re.I)
+_REPORTING = re.compile(r"print|append|log$|info|debug|write|add_scalar|plot|format|^set_|display")
+_MOST_NUMBERS, _MOST_DIFFERENCES, _MOST_LATER = 14, 10, 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    gauge: Gauge
+    node: ast.AST
+    is_reported: bool = False
+    is_named: bool = False  # like a loss
+    is_held_out: bool = False
+    is_after: bool = False  # the loop
+    name: str = ""  # of the variable that it is given to
+
+    @property
+    def is_implied(self) -> bool:
+        return self.gauge.measure in MEASURES
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is known to be a loss, and so is meant to fall."""
+        return self.is_named or self.is_implied
+
+    @property
+    def rank(self) -> tuple[bool, ...]:
+        """The lowest is the likeliest."""
+        return self.is_held_out, not self.is_named, not self.is_reported, self.is_after
+
+
+def candidates(loop: Loop) -> list[Candidate]:
+    reported = {
+        last_name(node)
+        for statement in (*loop.statements, *loop.after)
+        for argument in _reported(loop, statement)
+        for node in ast.walk(argument)
+    }
+    inside = sorted(_numbers(loop, loop.statements, reported, False), key=lambda each: each.rank)
+    later = sorted(_numbers(loop, loop.after[:60], reported, True), key=lambda each: each.rank)
+    return [*inside[:_MOST_NUMBERS], *_differences(loop), *later[:_MOST_LATER], *_functions(loop)]
+
+
+def _reported(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
+    """The whole numbers that a statement prints, collects or plots."""
+    roots = [
+        part
+        for node in expressions(statement)
+        if isinstance(node, ast.Call) and _REPORTING.search(last_name(node.func))
+        if not loop.summary(node)  # np.log and np.append give a number or an array.
+        for part in (*node.args, *(keyword.value for keyword in node.keywords))
+    ]
+    value = getattr(statement, "value", None)
+    is_stored = any(isinstance(each, ast.Subscript) for each in targets(statement))
+    if isinstance(value, ast.JoinedStr | ast.List) or (is_stored and loop.is_scalar(value)):
+        roots.append(value)  # type: ignore[arg-type]
+    while roots:
+        node = roots.pop(0)
+        if loop.is_scalar(node) and last_name(node) not in ("round", "around", "int"):
+            yield node
+        elif not loop.summary(node) or loop.is_scalar(node):
+            roots += [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+
+
+def _numbers(
+    loop: Loop, statements: list[ast.stmt], reported: set[str], is_after: bool
+) -> Iterator[Candidate]:
+    source, survey = loop.source, loop.version.survey
+    sites = {loop.version.node(s): s for s in survey.ran if s.role in ("value", "part")}
+    for statement in statements:
+        shown = list(_reported(loop, statement))
+        names = [last_name(each) for each in targets(statement)]
+        if isinstance(statement, ast.Return):
+            names = [getattr(source.scope(statement), "name", "")]
+        found = {node: (source.text(node) + " " + "".join(names), True) for node in shown}
+        value = getattr(statement, "value", None)
+        if value and len(names) == 1 and _LOSS_WORD.search(names[0]):
+            is_whole = names[0] in reported and not isinstance(statement, ast.AugAssign)
+            found.setdefault(value, (names[0], is_whole))
+        if isinstance(value, ast.Call) and last_name(value.func) == "backward":
+            found.setdefault(getattr(value.func, "value", value), ("loss", False))
+        for node, (words, is_reported) in found.items():
+            summary = loop.summary(node)
+            if node in sites and summary and loop.is_scalar(node) and not summary.is_integer:
+                label = _label(loop, statement, node) if node in shown else ""
+                is_named = bool(_LOSS_WORD.search(f"{words} {label}"))
+                is_held_out = bool(_HELD_OUT.search(f"{words} {label}"))
+                yield Candidate(
+                    Gauge(sites[node]),
+                    node,
+                    is_reported,
+                    is_named,
+                    is_held_out,
+                    is_after,
+                    "".join(names),
+                )
+
+
+def _label(loop: Loop, statement: ast.stmt, node: ast.AST) -> str:
+    """The text that is printed just before a number, or the name of the list that it joins."""
+    texts = [
+        each
+        for each in expressions(statement)
+        if isinstance(each, ast.Constant) and isinstance(each.value, str)
+        if not isinstance(loop.source.parents.get(loop.source.parents[each]), ast.FormattedValue)
+    ]
+    holder = next((e for e in loop.source.ancestors(node) if isinstance(e, ast.JoinedStr)), None)
+    if holder:  # Before Python 3.12, the parts of an f-string have no positions of their own.
+        at = next(n for n, part in enumerate(holder.values) if node in ast.walk(part))
+        return str(getattr(holder.values[at - 1], "value", "")) if at else ""
+    earlier = sorted((each for each in texts if span(each) < span(node)), key=span)
+    receiver = getattr(getattr(getattr(statement, "value", None), "func", None), "value", None)
+    return str(earlier[-1].value) if earlier else last_name(receiver)
+
+
+def _differences(loop: Loop) -> Iterator[Candidate]:
+    """A prediction minus its target implies a loss. Which differences those are is measured."""
+    statements = {statement: order for order, statement in enumerate(loop.statements)}
+    found: list[tuple[int, Site, ast.AST]] = []
+    for site in loop.version.survey.spans:
+        node = loop.version.node(site) if site.role == "difference" else None
+        if node and (statement := loop.source.statement(node)) in statements:
+            minuend = getattr(node, "left", None) or getattr(node, "target", node)
+            subtrahend = getattr(node, "right", None) or getattr(node, "value", node)
+            renewed = set(map(last_name, targets(statement))) | {last_name(minuend)}
+            is_step = is_product(subtrahend) and (
+                isinstance(node, ast.AugAssign) or bool(renewed & loop.moving & names_read(minuend))
+            )
+            sides = [getattr(node, "left", None), getattr(node, "right", None)]
+            if not is_step and not any(isinstance(side, ast.Constant) for side in sides):
+                found.append((statements[statement], site, node))
+    for _, site, node in sorted(found, key=lambda each: each[0])[:_MOST_DIFFERENCES]:
+        is_held_out = bool(_HELD_OUT.search(loop.source.text(node)))
+        for measure in MEASURES:
+            yield Candidate(Gauge(site, measure), node, is_held_out=is_held_out)
+
+
+def _functions(loop: Loop) -> Iterator[Candidate]:
+    """A formula that is minimised is often defined, and called only to draw it."""
+    for node in loop.source.trees[loop.execution.name.site.file].body:
+        if isinstance(node, ast.FunctionDef) and 1 <= len(node.args.args) <= 3:
+            inner = list(ast.walk(node))
+            is_formula = any(is_operation(each, ast.Pow, ast.Mult) for each in inner)
+            if is_formula and not any(isinstance(e, (*LOOPS, *FUNCTIONS)) for e in inner[1:]):
+                gauge = Gauge(Site("", node.lineno, "function", 0), "called", node.name)
+                yield Candidate(gauge, node, is_named=bool(_LOSS_WORD.search(node.name)))

@@ -1,0 +1,142 @@
+"""Goes through the loops of one version of a program, and judges each descent."""
+
+import ast
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from gdtui.debug import words
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.descents import identify
+from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
+from gdtui.debug.evidence.losses import candidates
+from gdtui.debug.evidence.source import span
+from gdtui.debug.evidence.version import Version
+from gdtui.debug.finding import Conclusion, Cure
+from gdtui.debug.judge import Verdict, judge
+from gdtui.debug.rules import MISTAKES, SETTINGS
+from gdtui.debug.rules.change import Change
+
+_MOST_DESCENTS = 8
+_MOST_OF_ONE_LOOP = 4
+_MOST_REVIVALS = 8
+# A program may show these on purpose, beside a run of the same code that works.
+_SHOWN_ON_PURPOSE = (
+    "rate-too-high",
+    "rate-too-low",
+    "needs-scaling",
+    "stops-early",
+    "symmetric-start",
+    "overflow",
+    "unknown",
+)
+
+
+def examine(version: Version) -> Verdict | None:
+    """The verdict that matters most. None if there is no descent."""
+    verdicts: list[Verdict] = []
+    for verdict in islice(_verdicts(_outermost(version), Counter()), _MOST_DESCENTS):
+        if verdict.conclusion.is_fault and verdict.conclusion.code not in _SHOWN_ON_PURPOSE:
+            return verdict
+        verdicts.append(verdict)
+    sound = [each for each in verdicts if each.conclusion.code is None]
+    working = {_method(each) for each in sound}
+    others = [each for each in verdicts if each not in sound and _method(each) not in working]
+    faults = [each for each in others if each.conclusion.is_fault]
+    doubts = [each for each in others if each.case and each.case.meter.is_theirs]
+    return next(chain(faults, doubts, sound, verdicts), None)
+
+
+def _method(verdict: Verdict) -> frozenset[str]:
+    loop = verdict.loop
+    steps = [each.node for each in loop.updates] + [*calls(loop.statements, "step")]
+    return frozenset("".join(loop.source.text(each).split()) for each in steps)
+
+
+def _outermost(version: Version) -> list[Loop]:
+    loops = [Loop(version, each) for each in version.survey.executions if each.parent is None]
+    ending = version.session.report.ending
+    if not (ending.timed_out or ending.crash) or any(e.edited for e in version.texts.values()):
+        return loops
+    # Only what was running can have led to the end.
+    return [
+        loop
+        for loop in loops
+        if loop.position >= ending.position
+        and any(
+            file == loop.source.files[loop.node] and loop.node.lineno <= line <= span(loop.node)[2]
+            for file, line in ending.stack
+        )
+    ]
+
+
+def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
+    for loop in loops:
+        if loop.execution.name.number and (loop.node, loop.position) in seen:
+            continue
+        seen.update([loop.node, (loop.node, loop.position)])
+        if seen[loop.node] > _MOST_OF_ONE_LOOP or not loop.may_step:
+            continue
+        if _starts_at_nan(loop) and (revived := _revived(loop)):
+            yield revived
+            continue
+        descent = identify(loop)
+        case = Case.of(descent) if descent and descent.is_sure else None
+        if case:
+            yield judge(case)
+            continue
+        inner = list(_verdicts(loop.children, seen))
+        yield from inner
+        if not inner and (revived := _revived(loop)):
+            yield revived
+
+
+def _starts_at_nan(loop: Loop) -> bool:
+    named = (each for each in candidates(loop) if each.is_named and not each.is_after)
+    return any((first := loop.summary(e.node)) and not math.isfinite(first.low) for e in named)
+
+
+def _revived(loop: Loop) -> Verdict | None:
+    """A loop that looks like training holds no descent. A change that makes one is the cure."""
+    source = loop.source
+    following = source.block(loop.node)[source.block(loop.node).index(loop.node) + 1 :]
+    written = (as_update(node) for each in (loop.node, *following[:1]) for node in ast.walk(each))
+    has_steps = any(each and is_product(each.step) for each in written) or loop.updates
+    is_training = calls(loop.statements, "step", "backward") or any(
+        e.is_named for e in candidates(loop)
+    )
+    if not has_steps and not is_training:
+        return None
+    proposed = (each for rule in (*MISTAKES, *SETTINGS) for each in rule(loop, None))
+    cures = (
+        (e, case) for e in islice(proposed, _MOST_REVIVALS) if (case := _descent_with(loop, e))
+    )
+    change, case = next(cures, (None, None))
+    if change is None or case is None:
+        return None
+    message = f"{change.seen} {change.tried} {words.course(case)}"
+    place, cure = loop.source.place(change.blamed), Cure(change.label, case.outcome.curve)
+    conclusion = Conclusion(change.code, words.HEADLINES[change.code], message, place, cure)
+    return Verdict(conclusion, loop, None, lambda _: chain([change], (each for each, _ in cures)))
+
+
+def _descent_with(loop: Loop, change: Change) -> Case | None:
+    version = loop.edited(change.edits)
+    version.may_run_longer = True
+    name = loop.execution.name
+    for execution in version.survey.executions:
+        if execution.name[:2] == name[:2] and (descent := identify(Loop(version, execution))):
+            case = Case.of(descent)
+            is_descent = case and (
+                case.check.agreeing or case.has_optimiser or case.check.has_potential
+            )
+            return (
+                case
+                if case
+                and is_descent
+                and case.outcome.share_left
+                < 0.9 + 0.2 * (case.outcome.end < min(case.outcome.start, 0))
+                else None
+            )
+    return None

@@ -1,0 +1,140 @@
+"""From the evidence on one descent to a verdict. A fault is named only if its cure helped."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from gdtui.debug import words
+from gdtui.debug.evidence.case import Case, Outcome
+from gdtui.debug.evidence.curves import LossCurve, shortfall
+from gdtui.debug.evidence.loops import Loop
+from gdtui.debug.evidence.true_descent import descend_truly
+from gdtui.debug.finding import Conclusion, Cure, short
+from gdtui.debug.rules import MISTAKES, SETTINGS, reporting
+from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.gradient import Mismatch
+
+GoesOn = Callable[[float], bool]  # It is told the share of a search that is done.
+_NEARLY_AS_GOOD = 0.1  # the share of the best change's fall that another may leave out
+_LEAST_PROGRESS = 0.02  # of the first loss
+_UNEVEN = 2.5  # times
+
+
+@dataclass
+class Verdict:
+    conclusion: Conclusion
+    loop: Loop
+    case: Case | None
+    # The changes that may be its fix, the likeliest first.
+    changes: Callable[[GoesOn], Iterator[Change]] | None = field(default=None)
+
+
+def helping(case: Case, changes: Iterator[Change]) -> Iterator[tuple[Change, Outcome]]:
+    for change in changes:
+        trial = case.trial(change.edits)
+        if trial and change.helps(case.outcome, trial):
+            yield change, trial
+
+
+def judge(case: Case) -> Verdict:
+    mistakes = helping(case, (each for rule in MISTAKES for each in rule(case.loop, case)))
+    if first := next(mistakes, None):
+        return _accused(case, *first, (change for change, _ in mistakes))
+    if (match := case.mismatch) and (verdict := _mismatched(case, Mismatch(case, match))):
+        return verdict
+    if (own := reporting.disputed(case)) and not match:
+        found = reporting.changes(case, own)
+        if change := next(found, None):
+            conclusion = words.concluded(case, change, None)
+            return Verdict(conclusion, case.loop, case, lambda _: chain([change], found))
+    proposed = (each for rule in SETTINGS for each in rule(case.loop, case))
+    rivals = list(helping(case, chain(_evened(case), proposed)))
+    if rivals:
+        best = min((trial for _, trial in rivals), key=lambda trial: trial.end)
+        rivals.sort(key=lambda each: each[1].gain(best) > _NEARLY_AS_GOOD)
+        return _accused(case, *rivals[0], (change for change, _ in rivals[1:]))
+    return _unaccused(case)
+
+
+def _accused(case: Case, change: Change, trial: Outcome, others: Iterator[Change]) -> Verdict:
+    conclusion = words.concluded(case, change, trial)
+    return Verdict(conclusion, case.loop, case, lambda _: chain([change], others))
+
+
+def _evened(case: Case) -> Iterator[Change]:
+    """One slope may be a sum while the others are means."""
+    match = case.check.agreeing
+    if match and match.unevenness > _UNEVEN and not case.has_optimiser:
+        sizes = {size for node in case.loop.sites for size in case.loop.shape(node) or ()}
+        is_count = any(np.isclose(match.unevenness, size, rtol=1e-3) for size in sizes)
+        if is_count or case.outcome.is_unstable:
+            found = Mismatch(case, match, is_uneven=True).changes(("call", "scaling", "drop"))
+            yield from (each for _, each in zip(range(3), found, strict=False))
+
+
+def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
+    """None if the steps differ from the slopes, and yet lead to the minimum."""
+    match = mismatch.match
+    if case.has_optimiser and mismatch.code != "sign":
+        return None
+    cure = descend_truly(case, match)
+    gain = shortfall(cure.start, cure.end if np.isfinite(cure.end) else np.inf, cure.values[-1])
+    is_sure = len(mismatch.wrong) < len(match.fits) or mismatch.code == "sign"
+    is_far = gain > (0.001 if is_sure else 0.01 if match.loss.is_named else 0.1)
+    is_far |= is_sure and cure.values[-1] < 0.9 * cure.end
+    if not is_far and cure.end < cure.start and cure.is_at_rest:
+        return None
+    table = words.slopes_table(case, match, mismatch.wrong)
+    if is_far and (match.loss.is_sure or cure.is_at_rest):
+        reached = f"Steps along the true slopes lower it from {short(cure.values[0])} to {short(cure.values[-1])}, where your own steps reach {short(cure.end)}."
+        curve = LossCurve(
+            np.arange(len(cure.values)) + (not cure.is_from_start) * case.runs[0].steps, cure.values
+        )
+        scale = case.meter.scale if case.meter.loss == match.loss else 1.0
+        conclusion = Conclusion(
+            mismatch.code,
+            words.HEADLINES[mismatch.code],
+            f"{mismatch.seen} {words.course(case)} {reached}",
+            case.source.place(mismatch.blamed),
+            Cure("true slopes", curve.times(scale)),
+            table,
+        )
+    else:
+        message = f"{mismatch.seen} {words.course(case)} gdtui could not show that this does harm."
+        conclusion = Conclusion(
+            "unknown", "the gradient could not be confirmed", message, table=table
+        )
+    return Verdict(conclusion, case.loop, case, lambda goes_on: mismatch.changes(goes_on=goes_on))
+
+
+def _unaccused(case: Case) -> Verdict:
+    """Sound only if the gradient was checked, and the run made real progress."""
+    outcome, check = case.outcome, case.check
+    match = check.agreeing
+    if match:
+        checked = "Its steps agree with the measured slopes."
+    elif case.has_optimiser:
+        checked = "PyTorch computes its gradient."
+    elif check.nearest:
+        checked = "Its steps are not plain gradient steps, but they end where the slopes are 0."
+    elif check.has_potential and outcome.run.slowing < 0.5:
+        checked = "Its steps could be the slopes of a loss, and they shrink."
+    else:
+        checked = ""
+    fall = outcome.start - outcome.end
+    has_progress = fall > _LEAST_PROGRESS * abs(outcome.start) or (
+        fall > 0 and outcome.run.slowing < 0.1 and case.check.stiffness
+    )
+    seen = f"{words.updates(case)} {words.course(case)}"
+    table = words.slopes_table(case, match) if match else None
+    if not has_progress or not outcome.curve.is_finite:
+        message = f"{seen} That is no real progress, and no change that gdtui tried explains it."
+        conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
+    elif not checked:
+        message = f"{seen} gdtui found no loss whose slopes it could compare with the steps."
+        conclusion = Conclusion("unknown", "the gradient was not checked", message)
+    else:
+        conclusion = Conclusion(None, "no fault was found", f"{seen} {checked}", table=table)
+    return Verdict(conclusion, case.loop, case)

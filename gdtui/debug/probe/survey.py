@@ -1,0 +1,177 @@
+"""A replay that looks at the start of every loop, to find the state that each one carries."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from . import pytorch, state, values
+from .channel import Channel
+from .records import Execution, Route, Site, Surveyed, Variable
+from .watcher import Entered, Watcher
+
+_EXECUTIONS_WATCHED = 2  # of each loop, in each top-level statement
+_PASSES_WATCHED = 4
+
+
+class _Changes:
+    """Compares what a frame can reach at the start of a loop with what is there later."""
+
+    def __init__(self, loop: Entered, files: Collection[str], skipped: Collection[str]) -> None:
+        self.state = state.State(loop.frame)
+        self.first: dict[Route, tuple[Any, tuple[int, ...], float]] = {}
+        self.lengths: dict[Route, int] = {}
+        self.changed: dict[Route, Any] = {}
+        for route, value in state.reachable(loop.frame, files, skipped):
+            if type(value) is list:
+                self.lengths[route] = len(value)
+                route, value = (*route, (False, -1)), value[-1] if value else None
+            found = values.plain(value)
+            if found is not None:
+                self.first[route] = (value, values.shape_of(found), values.fingerprint(found))
+
+    def compare(self) -> None:
+        names = self.state.names()
+        for route, (first, _, fingerprint) in self.first.items():
+            value = self.state.get(route, names)
+            if route in self.changed or (value is first and type(value) in (int, float)):
+                continue
+            found = values.plain(value)
+            if found is not None and values.fingerprint(found) != fingerprint:
+                self.changed[route] = value
+
+    def _is_repeat(self, route: Route) -> bool:
+        """The last item of a list is a variable of its own only if the list grows."""
+        if route[-1] != (False, -1):
+            return False
+        now = self.state.get(route[:-1], self.state.names())
+        return type(now) is not list or len(now) <= self.lengths[route[:-1]]
+
+    def variables(self) -> tuple[list[Variable], bool]:
+        """Those that changed and the other arrays, and whether any changed its shape."""
+        groups: dict[str, list[Route]] = {}
+        seen, is_reshaped = set(), False
+        for route, (first, shape, _) in self.first.items():
+            if self._is_repeat(route):
+                continue
+            later = self.changed.get(route, first)
+            is_alone = bool(shape) or values.is_tensor(first) or not _is_number(later)
+            if is_alone and (id(first), id(later)) in seen:
+                continue
+            seen.add((id(first), id(later)))
+            groups.setdefault(state.name_of(route, with_indices=is_alone), []).append(route)
+        found = []
+        for name, routes in groups.items():
+            later = [self.changed[route] for route in routes if route in self.changed]
+            first, shape, start = self.first[routes[0]]
+            if later and not any(map(_holds_fractions, later)) and not shape:
+                continue  # a counter
+            if later and len(routes) == 1 and values.shape_of(values.plain(later[0])) != shape:
+                shape, is_reshaped = values.shape_of(values.plain(later[0])), True
+            has_autograd = pytorch.is_parameter(first)
+            if later or has_autograd or (shape and _holds_fractions(first)):
+                shape = shape if len(routes) == 1 else (len(routes),)
+                is_single = values.is_single(later[0] if later else first)
+                found.append(
+                    Variable(name, (*routes,), shape, start, bool(later), is_single, has_autograd)
+                )
+        return found, is_reshaped
+
+
+def _is_number(value: Any) -> bool:
+    return type(values.plain(value)) is float
+
+
+def _holds_fractions(value: Any) -> bool:
+    kind = str(getattr(value, "dtype", type(value).__name__))
+    return "int" not in kind and "bool" not in kind
+
+
+class Surveyor(Watcher):
+    def __init__(self, channel: Channel, files: Collection[str]) -> None:
+        super().__init__(channel)
+        self.files, self.found = files, Surveyed()
+        self._clock = 0
+        self._closed: list[int] = []
+        self._noted: set[int] = set()
+        self._running: dict[Entered, Execution] = {}
+        self._innermost: dict[int, tuple[Entered, tuple[str, ...]]] = {}
+        self._changes: dict[Entered, _Changes] = {}
+
+    def numbered(self, site: Site, span: tuple[int, int, int, int]) -> int:
+        self.found.spans[site] = span
+        return super().numbered(site, span)
+
+    def _open_all(self) -> None:
+        """Each statement is watched once more."""
+        while self._closed:
+            self.open[self._closed.pop()] = True
+
+    def _record(self, site: Site) -> None:
+        self._clock += 1
+        self.found.ran.setdefault(site, (self._clock, self.position))
+        for execution in self._running.values():
+            execution.ran.setdefault(site, self._clock)
+
+    def ran(self, site: int) -> None:
+        self.open[site] = False
+        self._closed.append(site)
+        self._record(self.sites[site])
+
+    def note(self, site: int, value: Any) -> Any:
+        if site not in self._noted:
+            self._noted.add(site)
+            self._record(self.sites[site])
+            if summary := values.summary(value):
+                self.found.summaries.setdefault(self.sites[site], summary)
+                for execution in self._running.values():
+                    execution.summaries[self.sites[site]] = summary
+                    if summary.kind == "tensor" and math.prod(summary.shape) == 1:
+                        execution.graph |= pytorch.patterns(value)
+        return value
+
+    def enter(self, site: int, number: int, targets: tuple[str, ...]) -> Entered | None:
+        self.open[site] = number < _EXECUTIONS_WATCHED
+        if not self.open[site]:
+            return None
+        self._record(self.sites[site])
+        loop = self.entered(site, number)
+        execution = Execution(loop.name, next(reversed(self._running.values()), None), self._clock)
+        self.found.executions.append(execution)
+        if not self._running:
+            self._noted.clear()
+        self._running[loop], self._innermost[site] = execution, (loop, targets)
+        self._open_all()
+        return loop
+
+    def top(self, site: int) -> None:
+        loop, targets = self._innermost[site]
+        execution = self._running.get(loop)
+        if execution:
+            if loop in self._changes:
+                self._changes[loop].compare()
+            else:
+                self._changes[loop] = _Changes(loop, self.files, targets)
+            execution.passes += 1
+        self.open[site] = execution is not None and execution.passes < _PASSES_WATCHED
+
+    def left(self, loop: Entered, is_whole: bool) -> None:
+        execution = self._conclude(loop)
+        execution.left = self._clock
+        self._open_all()
+        if not self._running:
+            self._noted.clear()
+
+    def _conclude(self, loop: Entered) -> Execution:
+        execution = self._running.pop(loop)
+        if changes := self._changes.pop(loop, None):
+            changes.compare()
+            execution.variables, is_reshaped = changes.variables()
+            execution.first_pass = int(is_reshaped)
+        return execution
+
+    def result(self) -> Surveyed:
+        for loop in list(self._running):
+            self._conclude(loop)
+        return self.found

@@ -1,0 +1,83 @@
+"""Looks for a change under which the whole program is sound, and its loss ends lower."""
+
+import time
+from itertools import islice
+
+from gdtui.debug import words
+from gdtui.debug.evidence.source import Edits
+from gdtui.debug.examine import examine
+from gdtui.debug.finding import Conclusion
+from gdtui.debug.judge import Verdict
+from gdtui.debug.rules.change import Change
+
+SEARCHING = "Looking for a fix"
+_LEAST_SECONDS, _TIMES_THE_RUN = 25.0, 10
+_KEPT_FOR_THE_PROOF = 0.4  # of the time that is left
+_MOST_PROOFS = 4
+
+
+def find_fix(verdict: Verdict) -> tuple[Conclusion, Edits]:
+    """The fix, if there is one, and the conclusion as the search has refined it."""
+    session, case = verdict.loop.version.session, verdict.case
+    seconds = _LEAST_SECONDS + _TIMES_THE_RUN * session.report.ending.seconds
+    seconds, began = (
+        min(seconds, (1 - _KEPT_FOR_THE_PROOF) * session.seconds_left),
+        time.monotonic(),
+    )
+    session.doing, session.fraction = SEARCHING, 0.0
+
+    def goes_on(share: float) -> bool:
+        used = (time.monotonic() - began) / seconds
+        session.fraction = min(max(session.fraction, share, used), 1.0)
+        return used < 1
+
+    def helps(change: Change) -> bool:
+        return (
+            not case
+            or change.code == "wrong-loss"
+            or change.helps(case.outcome, case.trial(change.edits))
+        )
+
+    assert verdict.changes
+    usable = (
+        each for each in verdict.changes(goes_on) if each.is_fix and _is_written(verdict, each)
+    )
+    conclusion = None
+    for change in islice(filter(helps, usable), _MOST_PROOFS):
+        refined = _refined(verdict, change)
+        if _is_sound_with(verdict, change):
+            return refined, change.edits
+        conclusion = conclusion or refined
+    return conclusion or verdict.conclusion, ()
+
+
+def _is_written(verdict: Verdict, change: Change) -> bool:
+    """False if it changes a line of a notebook that IPython rewrote."""
+    version = verdict.loop.version
+    return all(
+        list(version.texts[e.file].lines[e.first - 1 : e.last])
+        == version.session.program.lines(e.file)[e.first - 1 : e.last]
+        for e in change.edits
+    )
+
+
+def _is_sound_with(verdict: Verdict, change: Change) -> bool:
+    original = verdict.loop.version
+    version = original.edited(change.edits)
+    version.may_run_longer = True
+    found = examine(version)
+    return bool(
+        found
+        and found.conclusion.code is None
+        and len(version.failures) <= len(original.failures)
+        and original.session.seconds_left > 0
+    )
+
+
+def _refined(verdict: Verdict, change: Change) -> Conclusion:
+    case, first = verdict.case, verdict.conclusion
+    place = verdict.loop.source.place(change.blamed)
+    if case is None or (change.code, place) == (first.code, first.place):
+        return first
+    trial = None if change.code == "wrong-loss" else case.trial(change.edits)
+    return words.concluded(case, change, trial, first.table if change.code != "model" else None)

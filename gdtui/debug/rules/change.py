@@ -1,0 +1,40 @@
+"""A change to the program that would cure one fault, if the fault is there."""
+
+import ast
+from dataclasses import dataclass
+
+from gdtui.debug.evidence.case import Outcome
+from gdtui.debug.evidence.source import Edits
+from gdtui.debug.finding import Comparison
+
+_CLEAR_RATIO = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    code: str
+    blamed: ast.AST
+    edits: Edits
+    seen: str  # a sentence that says what is wrong
+    tried: str  # and one that says what the replay did
+    least_gain: float = 0.05  # the share of the possible fall that it must win
+    label: str = "with the change"  # of its curve
+    redefines_loss: bool = False  # so that only the shares of the losses that fall can be compared
+    is_fix: bool = True  # False if it only tests the cause, and must not be offered
+    is_forward: bool = False  # It counts only if the first loss changes.
+    table: Comparison | None = None
+
+    def helps(self, before: Outcome, after: Outcome | None) -> bool:
+        if after is None or not after.end < after.start:
+            return False
+        if self.is_forward and after.start == before.start:
+            return False
+        if self.redefines_loss:
+            left = after.share_left
+            return (
+                before.share_left - left > self.least_gain
+                or before.share_left > _CLEAR_RATIO * left
+            )
+        gain = before.gain(after)
+        is_far_lower = 0 <= _CLEAR_RATIO * after.end < before.end
+        return gain >= self.least_gain or (is_far_lower and gain >= self.least_gain**2)

@@ -1,0 +1,104 @@
+"""Loops that end before their work is done."""
+
+import ast
+from collections.abc import Iterator
+
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, expressions
+from gdtui.debug.evidence.source import Edits, is_operation, number_in
+from gdtui.debug.rules.change import Change
+from gdtui.text import count
+
+_HANDFUL, _FEW = 10, 30  # steps
+_OPPOSITES = {
+    ast.Lt: ("<", ">"),
+    ast.LtE: ("<", ">"),
+    ast.Gt: (">", "<"),
+    ast.GtE: (">", "<"),
+    ast.NotEq: ("!=", "=="),
+}
+_TRIED = "gdtui replayed your program with the loop carrying on."
+
+
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    steps = case.outcome.run.steps if case else loop.execution.passes
+    least_gain = 0.1 if steps <= _HANDFUL or loop.execution.passes <= 2 else 0.25
+    if (case and not case.has_room(least_gain**2)) or (not case and steps > 2):
+        return
+    seen = f"The loop ends after {count(steps, 'step')}, while it could still make progress."
+    for each in filter(None, (loop, loop.parent)):
+        for blamed, edits in _exits(each):
+            yield Change("stops-early", blamed, edits, seen, _TRIED, least_gain, "carried on")
+    header = getattr(loop.node, "iter", None)
+    if case and header and loop.execution.passes and (steps <= _FEW or loop.execution.passes < 3):
+        limits = [summary.low for e in getattr(header, "args", []) if (summary := loop.summary(e))]
+        for node in (*ast.walk(header), *(e for s in loop.before[::-1] for e in expressions(s))):
+            limit = number_in(node)
+            is_its_own = limit in limits or loop.source.parents[node] is header
+            if limit and is_its_own and isinstance(node.value, int):  # type: ignore[attr-defined]
+                edits = loop.source.replace({node: str(100 * int(limit))})
+                if (trial := case.trial(edits)) and trial.run.steps > steps:
+                    yield Change("stops-early", node, edits, seen, _TRIED, least_gain, "carried on")
+                    break
+
+
+def _exits(loop: Loop) -> Iterator[tuple[ast.AST, Edits]]:
+    source = loop.source
+    tests = [loop.node.test] if isinstance(loop.node, ast.While) else []
+    for statement in loop.statements:
+        around = source.loops_around(statement)
+        is_exit = isinstance(statement, ast.Return) or (
+            isinstance(statement, ast.Break) and around[0] is loop.node
+        )
+        if not is_exit or loop.node not in around:
+            continue
+        guard = source.parents[statement]
+        if isinstance(guard, ast.If):
+            tests.append(guard.test)
+        elif isinstance(statement, ast.Return):
+            yield statement, source.move([statement], loop.node, after=True)
+        if not isinstance(guard, ast.If) or any(
+            is_operation(e, ast.Mod) for e in ast.walk(guard.test)
+        ):
+            yield statement, source.delete(statement)
+    for test in tests:
+        for edits in _other_tests(loop, test):
+            yield test, edits
+        yield from _tolerances(loop, test)
+
+
+def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:
+    source = loop.source
+    for node in ast.walk(test):
+        if isinstance(node, ast.BoolOp):
+            words = ("or", "and") if is_operation(node, ast.Or) else ("and", "or")
+            yield source.replace({node: source.with_operator(node, node.values[0], *words)})
+        if isinstance(node, ast.Compare) and type(node.ops[0]) in _OPPOSITES:
+            changes = [
+                each
+                for each in ast.walk(node.left)
+                if is_operation(each, ast.Sub, ast.Mult, ast.USub)
+            ]
+            if "abs" not in source.text(node.left):
+                sized = changes[0] if changes else node.left
+                yield source.replace({sized: f"abs({source.text(sized)})"})
+            opposite = source.with_operator(node, node.left, *_OPPOSITES[type(node.ops[0])])
+            yield source.replace({node: opposite})
+
+
+def _tolerances(loop: Loop, test: ast.expr) -> Iterator[tuple[ast.AST, Edits]]:
+    bounds = [each.comparators[0] for each in ast.walk(test) if isinstance(each, ast.Compare)]
+    values = [summary.low for each in bounds if (summary := loop.summary(each))]
+    scopes = (loop.source.scope(each) for each in (test, *loop.before))
+    defaults = [
+        node
+        for e in dict.fromkeys(scopes)
+        if isinstance(e, ast.FunctionDef)
+        for node in e.args.defaults
+    ]
+    earlier = [node for statement in loop.before[::-1] for node in expressions(statement)]
+    written = [e for e in bounds if number_in(e)] + [
+        e for e in (*earlier, *defaults) if number_in(e) in values
+    ]
+    for node in [each for each in written if isinstance(each.value, float)][:2]:  # type: ignore[attr-defined]
+        yield node, loop.source.replace({node: f"{1e-5 * (number_in(node) or 0):.0e}"})

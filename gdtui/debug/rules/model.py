@@ -1,0 +1,140 @@
+"""A model that cannot fit: a squashing function too many or too few, or over the wrong axis."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, calls, expressions
+from gdtui.debug.evidence.source import Edits, is_operation, last_name, module_of, number_in
+from gdtui.debug.rules.change import Change
+
+ACTIVATION = re.compile(
+    r"(?i)^_*(?!.*(deriv|prime|grad|back|_d$))(sig|soft_?max|relu|tanh|logistic)"
+)
+Proposal = tuple[ast.AST, Edits, str]
+
+
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    if case and not case.has_room(0.05):
+        return
+    for kind in (_wrong_axis, _applied_twice, _squashed_output, _no_activation):
+        for blamed, edits, seen in kind(loop):
+            tried = "gdtui replayed your program with that mended."
+            yield Change("model", blamed, edits, seen, tried, 0.15, is_forward=True)
+
+
+def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
+    source = loop.source
+    seen = (
+        "This softmax is taken over the wrong axis, so the chances of one row do not add up to 1."
+    )
+    found = [
+        each
+        for each in calls(loop.statements, "sum")
+        if any(is_operation(e, ast.Div) for e in source.ancestors(each))
+        and "exp" in source.text(source.scope(each))
+    ]
+    if "softmax down the rows" in loop.execution.graph:
+        found += calls(
+            [*loop.statements, *loop.before], "softmax", "log_softmax", "Softmax", "LogSoftmax"
+        )
+    for call in found:
+        given = [*(each.value for each in call.keywords if each.arg in ("axis", "dim")), *call.args]
+        axis = next((each for each in given if source.text(each) in ("0", "1", "-1")), None)
+        shape = loop.shape(call.args[0] if call.args else getattr(call.func, "value", None)) or ()
+        rows = int(len(shape) == 2 and shape[1] > shape[0])  # A table has more rows than classes.
+        if axis and (
+            abs(number_in(axis) if number_in(axis) is not None else 1) == rows
+            or last_name(call.func) != "sum"
+        ):
+            yield call, source.replace({axis: str(1 - rows)}), seen
+        elif not axis and len(shape) == 2 and min(shape) > 1 and _divides_array(loop, call):
+            text = (
+                f"{source.text(call)[:-1]}{', ' * bool(call.args)}axis={1 - rows}, keepdims=True)"
+            )
+            yield call, source.replace({call: text}), seen
+
+
+def _divides_array(loop: Loop, call: ast.Call) -> bool:
+    return getattr(loop.source.parents[call], "right", None) is call
+
+
+def _activations(loop: Loop) -> list[ast.Call]:
+    found = (each for each in loop.sites if isinstance(each, ast.Call) and each.args)
+    return [each for each in found if ACTIVATION.search(last_name(each.func))]
+
+
+def _unwrapped(loop: Loop, call: ast.Call) -> Edits:
+    return loop.source.replace({call: loop.source.text(call.args[0])})
+
+
+def _applied_twice(loop: Loop) -> Iterator[Proposal]:
+    found = _activations(loop)
+    for call in found:
+        given = loop.summary(call.args[0])
+        if given and any(e is not call and loop.summary(e) == given for e in found):
+            seen = f"{last_name(call.func)} is given values that have already been squashed."
+            yield call, _unwrapped(loop, call), seen
+
+
+def _squashed_output(loop: Loop) -> Iterator[Proposal]:
+    source, graph = loop.source, loop.execution.graph
+    layers = [e for e in loop.built if ACTIVATION.search(last_name(e.func))]
+    if "no logarithm" in graph:
+        for call in (*_activations(loop)[-1:], *layers[-1:]):
+            name = re.sub("^Softmax", "LogSoftmax", last_name(call.func)).replace(
+                "softmax", "log_softmax"
+            )
+            seen = "This loss needs the logarithms of the chances, and it is given the chances."
+            yield (
+                call,
+                source.replace(
+                    {call.func: source.text(call.func).replace(last_name(call.func), name)}
+                ),
+                seen,
+            )
+    if "squashed scores" in graph:
+        seen = "The scores are squashed here, and are then squashed again, so they cannot grow."
+    elif any(each.startswith("ends in") for each in graph) or not graph:
+        seen = "This function limits the output, so it cannot reach the targets."
+    else:
+        return
+    if graph or loop.has_unreachable_targets:
+        outer = [
+            e
+            for e in _activations(loop)
+            if source.scope(e) is not source.functions.get(last_name(e.func))
+        ]
+        yield from ((call, _unwrapped(loop, call), seen) for call in outer[:-3:-1])
+        for layer in layers[-1:]:
+            yield layer, source.replace({layer: f"{module_of(layer)}Identity()"}), seen
+
+
+def _no_activation(loop: Loop) -> Iterator[Proposal]:
+    if "linear twice" not in loop.execution.graph:
+        return
+    source = loop.source
+    seen = "Two linear layers follow each other with no activation, so together they cannot bend."
+    for stack in (each for each in loop.built if last_name(each.func) == "Sequential"):
+        pairs = zip(stack.args, stack.args[1:], strict=False)
+        bare = [a for a, b in pairs if last_name(a) == last_name(b) == "Linear"]
+        for name in ("ReLU", "Tanh") if bare else ():
+            texts = {e: f"{source.text(e)}, {module_of(e)}{name}()" for e in bare}  # type: ignore[arg-type]
+            yield bare[0], source.replace(texts), seen
+    forward = [
+        e
+        for e in loop.statements
+        if getattr(source.scope(e), "name", "") in ("forward", "__call__")
+    ]
+    layers = [
+        e
+        for e in loop.sites
+        if isinstance(e, ast.Call)
+        and any(e in expressions(s) for s in forward)
+        and source.text(e).startswith("self.")
+    ]
+    layers = [e for e in layers if not ACTIVATION.search(last_name(e.func))]
+    for layer in layers[:-1][:3]:
+        for name in ("relu", "tanh"):
+            yield layer, source.replace({layer: f"{source.text(layer)}.{name}()"}), seen

@@ -1,0 +1,70 @@
+"""The ways in which the three calls of a PyTorch step fail to reach the parameters."""
+
+import ast
+from collections.abc import Iterator
+
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, calls
+from gdtui.debug.evidence.source import Edits, last_name, targets
+
+
+def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, str]]:
+    source = loop.source
+    for statement in loop.statements:
+        value = getattr(statement, "value", None)
+        if (
+            isinstance(statement, ast.Expr)
+            and isinstance(value, ast.Attribute)
+            and value.attr != "zero_grad"
+        ):
+            seen = f"{source.text(value)} has no brackets, so it is never called."
+            yield statement, source.replace({value: f"{source.text(value)}()"}), seen
+    idle = [e for e in loop.execution.variables if e.has_autograd and not e.changes]
+    if not idle:
+        return
+    backwards, steps, clearings = (
+        [source.statement(call) for call in calls(loop.statements, name)]
+        for name in ("backward", "step", "zero_grad")
+    )
+    builders = [
+        each
+        for each in calls([*loop.before, *loop.statements], "parameters")[::-1]
+        if isinstance(source.statement(each), ast.Assign)
+    ]
+    if not case and backwards:
+        owners = [getattr(each.func, "value", each) for each in calls(clearings, "zero_grad")]
+        owners += [target for each in builders for target in targets(source.statement(each))]
+        for line in dict.fromkeys(f"{source.text(each)}.step()" for each in owners):
+            if line not in map(source.text, steps):
+                seen = f"The gradient is computed, but {line} is never called after it."
+                yield backwards[0], source.insert(backwards[0], [line], after=True), seen
+        order = [each for each in loop.statements if each in (*backwards, *steps, *clearings)]
+        for clearing in clearings[:1]:
+            if steps and order.index(backwards[0]) < order.index(clearing) < order.index(steps[0]):
+                seen = "This line clears the gradient before the step can use it."
+                yield clearing, source.move([clearing], backwards[0]), seen
+        if steps and order.index(steps[0]) < order.index(backwards[0]):
+            seen = "The step comes before backward(), so it has no gradient to use."
+            yield steps[0], source.move(steps[:1], backwards[0], after=True), seen
+    if not case and steps and not backwards:
+        for each in loop.statements:
+            if len(targets(each)) == 1 and loop.is_scalar(getattr(each, "value", None)):
+                line = f"{source.text(targets(each)[0])}.backward()"
+                yield steps[0], source.insert(steps[0], [line]), f"{line} is never called."
+    called = set(map(last_name, (e.func for e in loop.expressions if isinstance(e, ast.Call))))
+    models = sorted({str(e.routes[0][0]) for e in idle} & called)
+    for builder in builders[:2]:
+        owner = getattr(builder.func, "value", builder)
+        for model in models:
+            if source.text(owner) != model:
+                seen = f"The optimiser is not given all the parameters of {model}."
+                yield builder, source.replace({owner: model}), seen
+    for node in loop.expressions if models or not case else ():
+        is_cut = isinstance(node, ast.Call) and last_name(node.func) == "detach"
+        if (
+            is_cut
+            and not loop.is_scalar(node)
+            and isinstance(source.statement(node), ast.Assign | ast.Return)
+        ):
+            seen = "detach() stops the gradient here, so the earlier layers are never updated."
+            yield node, source.replace({node: source.text(node.func.value)}), seen  # type: ignore[attr-defined]

@@ -1,0 +1,101 @@
+"""A right descent whose reported loss is miscalculated."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.check import Match
+from gdtui.debug.evidence.held import hold
+from gdtui.debug.evidence.influence import influences
+from gdtui.debug.evidence.slopes import measure
+from gdtui.debug.repair.mutations import Mutation, mutations
+from gdtui.debug.rules.change import Change
+
+_QUICK_PASS = 0.01  # seconds
+_MOST_TRIED = 60
+_KINDS = (
+    "sign",
+    "negation",
+    "operator",
+    "call",
+    "brackets",
+    "variable",
+    "renaming",
+    "wrapping",
+    "number",
+)
+
+
+def disputed(case: Case) -> Match | None:
+    """The reported loss, if it is neither what the steps descend nor a usual measure of that."""
+    check, agreeing = case.check, case.check.agreeing
+    named = [e for e in case.descent.losses if e.is_named and e.is_reported and not e.is_held_out]
+    if not agreeing or not named or case.sense < 0:
+        return None
+    loss, run = min(named, key=lambda each: each.rank), case.runs[0]
+    if not any(each.loss == loss for each in check.matches):
+        curve = run.curve(loss.gauge)
+        if curve and run.seconds > _QUICK_PASS * len(curve.values) and 0 <= curve.end < curve.start:
+            return None
+        check.cover(case.descent.losses[loss])
+    theirs = [each for each in check.matches if each.loss.is_named and each.loss.is_reported]
+    if not theirs or any(each.sense > 0 for each in theirs):
+        return None
+    own = min(theirs, key=lambda each: each.loss.rank)
+    is_noisy = bool(case.descent.target.inner) or case.outcome.curve.is_noisy or not run.is_smooth
+    descending = {e.loss.gauge.site for e in check.matches if e.sense > 0}
+    usual = [
+        e
+        for e in check.matches
+        if e.loss.is_implied and (is_noisy or e.loss.gauge.site in descending)
+    ]
+    return None if any(map(own.is_parallel_to, usual)) else own
+
+
+def changes(case: Case, own: Match) -> Iterator[Change]:
+    """Edits, to what feeds the loss alone, under which the steps descend it."""
+    loop, measurement = case.loop, own.measurement
+    feeding = [
+        e for e, found in influences(case, own).items() if found.feeds_loss and not found.steps
+    ]
+    feeding.append(case.source.statement(own.loss.node))
+    found = [
+        e
+        for statement in dict.fromkeys(feeding)
+        for e in mutations(loop, statement)
+        if e.kind in _KINDS
+    ]
+    found = sorted(found, key=lambda each: each.cost)[:_MOST_TRIED]
+    agreeing = [e for e in case.check.matches if e.sense > 0 and e.measurement is measurement]
+    usual = [
+        e
+        for e in case.check.matches
+        if e.measurement is measurement
+        and e.loss.is_implied
+        and e.loss.gauge.site in {a.loss.gauge.site for a in agreeing}
+    ]
+
+    def mends(mutation: Mutation) -> bool:
+        version = loop.edited(case.source.replace({mutation.node: mutation.text}))
+        with hold(version, case.descent.target, is_brief=True) as held:
+            readings = held.read_at(measurement.points, measurement.span, measurement.entries)
+            values = np.array([each.mean(own.loss.gauge) for each in readings])
+            is_same = np.array_equal([each.steps for each in readings], measurement.steps)
+            if not is_same or not (values > 0).all() or np.allclose(values, own.values):
+                return False
+            again = measure(
+                held, case.descent.target, measurement.points, measurement.span, measurement.entries
+            )
+        match = Match(own.loss, again, again.fits(own.loss.gauge))
+        return bool(match.fits) and (match.sense > 0 or any(map(match.is_parallel_to, usual)))
+
+    for mutation, is_mended in zip(found, loop.version.session.each(mends, found), strict=True):
+        if is_mended:
+            yield Change(
+                "wrong-loss",
+                mutation.node,
+                case.source.replace({mutation.node: mutation.text}),
+                "The steps are right, but the loss that your program reports is not the one that they descend.",
+                "gdtui replayed your program with this line changed, and the reported loss then agrees with the steps.",
+            )

@@ -1,0 +1,56 @@
+"""A gradient that is worked out once, and used for every step."""
+
+import ast
+from collections.abc import Iterator
+
+from gdtui.debug.evidence.case import Case
+from gdtui.debug.evidence.loops import Loop, last_word
+from gdtui.debug.evidence.source import last_name, names_read, targets
+from gdtui.debug.rules.change import Change
+
+_TRIED = "gdtui replayed your program with it worked out again in each step."
+
+
+def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    if case and case.check.agreeing and case.descent.has_feedback and case.runs[0].has_turned:
+        return
+    source = loop.source
+    variables = case.descent.target.variables if case else loop.execution.variables
+    names = {
+        word for e in variables if e.changes for word in (last_word(e.name), str(e.routes[0][0]))
+    }
+    used = set().union(*map(names_read, loop.statements))
+    block = source.block(loop.node)
+    early: list[ast.stmt] = []
+    for statement in block[: block.index(loop.node)]:
+        made = set(map(last_name, targets(statement)))
+        if not isinstance(statement, ast.Assign):
+            continue
+        if made & names and not any(made & set(map(last_name, targets(each))) for each in early):
+            early = []  # The parameters get their first values here.
+        elif names_read(statement) & names and not names_read(statement) & {
+            "shape",
+            "parameters",
+            "zeros_like",
+        }:
+            early.append(statement)
+            names |= made
+    needed = [each for each in early if used & set(map(last_name, targets(each)))]
+    for moved in dict.fromkeys([(*early,), (*needed,)]) if needed else ():
+        name = source.text(targets(needed[-1])[0])
+        seen = f"{name} is worked out once, before the loop, so every step uses the same value."
+        yield Change(
+            "stale-gradient", needed[-1], source.move(moved, loop.node.body[0]), seen, _TRIED
+        )
+    for statement in loop.statements if case and not case.runs[0].has_turned else ():
+        if (
+            isinstance(statement, ast.If)
+            and not statement.orelse
+            and all(map(targets, statement.body))
+        ):
+            first, *rest = (line for each in statement.body for line in source.lines(each))
+            text = "\n".join([first, *(source.indent(statement) + line for line in rest)])
+            seen = "This test lets the gradient be worked out only once."
+            yield Change(
+                "stale-gradient", statement, source.replace({statement: text}), seen, _TRIED
+            )
