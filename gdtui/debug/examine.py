@@ -44,7 +44,13 @@ def examine(version: Version) -> Verdict | None:
     working = {_method(each) for each in sound}
     others = [each for each in verdicts if each not in sound and _method(each) not in working]
     faults = [each for each in others if each.conclusion.is_fault]
-    doubts = [each for each in others if each.case and each.case.meter.is_theirs]
+    doubts = [
+        each
+        for each in others
+        if each.case
+        and each.case.descent.has_feedback
+        and (each.case.meter.is_theirs or each.changes)
+    ]
     return next(chain(faults, doubts, sound, verdicts), None)
 
 
@@ -82,14 +88,14 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
             continue
         descent = identify(loop)
-        case = Case.of(descent) if descent and descent.is_sure else None
+        is_seen = descent and descent.is_sure and (descent.losses or loop.execution.passes > 3)
+        case = Case.of(descent) if descent and is_seen else None
         if case:
             yield judge(case)
             continue
         inner = list(_verdicts(loop.children, seen))
-        yield from inner
-        if not inner and (revived := _revived(loop)):
-            yield revived
+        is_stuck = not any(each.case for each in inner)
+        yield from [revived] if is_stuck and (revived := _revived(loop)) else inner
 
 
 def _starts_at_nan(loop: Loop) -> bool:

@@ -19,6 +19,7 @@ from gdtui.debug.rules.gradient import Mismatch
 GoesOn = Callable[[float], bool]  # It is told the share of a search that is done.
 _NEARLY_AS_GOOD = 0.1  # the share of the best change's fall that another may leave out
 _LEAST_PROGRESS = 0.02  # of the first loss
+_WELL_DONE = 0.1  # of the first loss
 _UNEVEN = 2.5  # times
 
 
@@ -79,15 +80,25 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     match = mismatch.match
     if case.has_optimiser and mismatch.code != "sign":
         return None
+    is_downhill = all(fit.ratio < 0 and not fit.agrees for fit in match.fits.values())
+    has_root = abs(case.outcome.end) < 1e-9 * abs(case.outcome.start) and not match.loss.is_sure
+    if (case.has_transform and is_downhill) or has_root:
+        return None
     cure = descend_truly(case, match)
     gain = shortfall(cure.start, cure.end if np.isfinite(cure.end) else np.inf, cure.values[-1])
     is_sure = len(mismatch.wrong) < len(match.fits) or mismatch.code == "sign"
-    is_far = gain > (0.001 if is_sure else 0.01 if match.loss.is_named else 0.1)
+    is_far = gain > (0.001 if is_sure else 0.1 if match.loss.is_implied else 0.01)
     is_far |= is_sure and cure.values[-1] < 0.9 * cure.end
-    if not is_far and cure.end < cure.start and cure.is_at_rest:
+    is_done = gain < 0.001 and cure.end < cure.start and case.outcome.end < case.outcome.start
+    if is_done and not is_far and cure.is_at_rest:
         return None
+    # If no step at all agrees, this may be the wrong loss, so the run itself must have done badly.
+    is_plain = (
+        is_sure or case.outcome.share_left > _WELL_DONE or (case.meter.is_theirs and cure.is_whole)
+    )
+    is_bounded = cure.values[-1] >= 0 if match.loss.is_sure else cure.is_at_rest
     table = words.slopes_table(case, match, mismatch.wrong)
-    if is_far and (match.loss.is_sure or cure.is_at_rest):
+    if is_far and is_plain and (is_bounded or cure.is_at_rest) and case.descent.has_feedback:
         reached = f"Steps along the true slopes lower it from {short(cure.values[0])} to {short(cure.values[-1])}, where your own steps reach {short(cure.end)}."
         curve = LossCurve(
             np.arange(len(cure.values)) + (not cure.is_from_start) * case.runs[0].steps, cure.values
@@ -115,8 +126,8 @@ def _unaccused(case: Case) -> Verdict:
     match = check.agreeing
     if match:
         checked = "Its steps agree with the measured slopes."
-    elif case.has_optimiser:
-        checked = "PyTorch computes its gradient."
+    elif case.has_optimiser or case.has_transform:
+        checked = "A library computes its gradient from its loss."
     elif check.nearest:
         checked = "Its steps are not plain gradient steps, but they end where the slopes are 0."
     elif check.has_potential and outcome.run.slowing < 0.5:

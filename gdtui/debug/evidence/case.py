@@ -35,7 +35,8 @@ class Outcome:
 
     @property
     def end(self) -> float:
-        return self.curve.end
+        is_finite = all(np.isfinite(each).all() for each in self.run.end.values())
+        return self.curve.end if is_finite else math.inf
 
     @property
     def share_left(self) -> float:
@@ -97,6 +98,12 @@ class Case:
         return is_torch and not any("grad" in self.source.text(e.node) for e in self.loop.updates)
 
     @property
+    def has_transform(self) -> bool:
+        """Whether the gradient comes from the `grad` of JAX or of the autograd package."""
+        made = calls([*self.loop.before, *self.loop.statements], "grad", "value_and_grad")
+        return any(last_name(each.func) not in self.source.functions for each in made)
+
+    @property
     def step_statement(self) -> ast.AST:
         steps = calls(self.loop.statements, "step") if self.has_optimiser else []
         return next(iter([*steps, *(each.node for each in self.updates)]), self.loop.node)
@@ -137,7 +144,7 @@ class Case:
         """The descent in a replay with edits. None if that failed."""
         if edits not in self._trials:
             version = self.loop.edited(edits)
-            runs = [each for each in follow(version, self.descent.target) if len(each.numbers)]
+            runs = [each for each in follow(version, self.descent.target) if each.steps]
             found = self._best(version, runs) if runs and not runs[-1].has_crashed else None
             if found and self.meter.loss is None:
                 found.curve = found.curve.times(rate_factor**-2)

@@ -103,7 +103,8 @@ class Check:
             (self.at_start[span],) = held.read_at([held.start], span, found.entries)
         measured = (each for each in losses if each.gauge in found.slopes)
         matches = (Match(each, found, found.fits(each.gauge)) for each in measured)
-        self.matches += [each for each in matches if each.fits and _may_be_loss(each)]
+        kept = [each for each in matches if each.fits and _may_be_loss(each)]
+        self.matches += [each for each in kept if not _is_penalty(each)] or kept
 
     @property
     def agreeing(self) -> Match | None:
@@ -160,11 +161,19 @@ class Check:
         return float(steepest[0]) if np.ptp(steepest) < 0.02 * steepest[0] else None
 
 
+def _is_penalty(match: Match) -> bool:
+    slopes, weights = (
+        match.slopes.ravel(),
+        match.measurement.weights.ravel() * (match.slopes.ravel() != 0),
+    )
+    return bool(slopes @ weights > 0.999 * np.linalg.norm(slopes) * np.linalg.norm(weights))
+
+
 def _may_be_loss(match: Match) -> bool:
     """A program prints its parameters and its slopes too."""
+    is_linear = np.allclose(match.slopes, match.slopes[0], rtol=_SAME)
     if match.loss.is_sure:
-        return True
+        return match.loss.is_named or not is_linear
     steps, sizes = match.measurement.steps, np.abs(match.values)
     is_step = any(is_multiple(sizes, np.abs(e)) for e in (*steps.T, np.linalg.norm(steps, axis=1)))
-    is_linear = np.allclose(np.abs(match.slopes), np.abs(match.slopes[0]), rtol=_SAME)
     return not (is_step or is_linear)

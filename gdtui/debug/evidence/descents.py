@@ -23,6 +23,7 @@ class Descent:
     has_feedback: bool  # whether the steps depend on the parameters
     accumulators: list[Variable]  # They join the steps, and keep all that is added to them.
     idle: list[Variable]  # arrays that never change
+    predictions: dict[Site, str]  # the side, "left" or "right", of each difference from a target
 
     @property
     def names(self) -> list[str]:
@@ -42,17 +43,26 @@ def identify(loop: Loop) -> Descent | None:
     if not variables or not loop.may_step:
         return None
     losses = candidates(loop)
-    inner = _inner_loops(loop, variables, losses)
     gauges = [each.gauge for each in losses]
-    target = Target(execution.name, execution.first_pass, inner, variables, gauges)
+    target = Target(execution.name, _inner_loops(loop, variables, losses), variables, gauges)
+    found = _experimented(loop, target, losses)
+    # An inner loop that only adds up the gradient makes no steps of its own.
+    inner = _inner_loops(loop, found.target.variables, losses) if found else []
+    return (
+        found
+        if inner == target.inner
+        else _experimented(loop, replace(target, inner=inner), losses)
+    )
+
+
+def _experimented(loop: Loop, target: Target, losses: list[Candidate]) -> Descent | None:
+    found = None
     with hold(loop.version, target) as held:
-        if not held.start:
-            return None
-        for size in _NUDGES:
+        for size in _NUDGES if held.start else ():
             found = _Experiment(loop, target, held, losses, size).descent()
             if found is None or found.is_sure:
                 break
-        return found
+    return found
 
 
 def _inner_loops(loop: Loop, variables: list[Variable], losses: list[Candidate]) -> list[Site]:
@@ -65,9 +75,14 @@ def _inner_loops(loop: Loop, variables: list[Variable], losses: list[Candidate])
             for each in variables
         )
 
-    measuring = {loop.source.statement(each.node) for each in losses if not each.gauge.function}
+    measuring = {
+        loop.source.statement(e.node) for e in losses if e.is_sure and not e.gauge.function
+    }
     for child in loop.children:
-        if any(map(is_shared, child.execution.variables)) and measuring & set(child.statements):
+        is_measuring = (
+            not measuring.isdisjoint(child.statements) and not child.goes_through_parameters
+        )
+        if is_measuring and any(map(is_shared, child.execution.variables)):
             return [child.execution.name.site, *_inner_loops(child, variables, losses)]
     return []
 
@@ -85,6 +100,7 @@ class _Experiment:
         self, loop: Loop, target: Target, held: Held, losses: list[Candidate], size: float
     ) -> None:
         self.loop, self.target, self.held, self.losses = loop, target, held, losses
+        self.predictions: dict[Site, str] = {}
         noise = np.random.default_rng(0)
 
         def nudge(values: Array) -> Array:
@@ -136,6 +152,7 @@ class _Experiment:
             not effects or not feeding.isdisjoint(chosen),
             accumulators,
             [each for each in self.loop.execution.variables if not each.changes],
+            self.predictions,
         )
 
     def _effects(self) -> dict[int, dict[int, Array]]:
@@ -186,14 +203,14 @@ class _Experiment:
         is_round = (
             np.allclose(shares, np.round(shares[0], 4), rtol=1e-7, atol=0) and -1 < shares[0] < 0
         )
-        return not (is_round and not self.held.start[number].any() and len(effects) > 1)
+        return not (is_round and not self.target.variables[number].start and len(effects) > 1)
 
     def _is_velocity(self, number: int, effects: dict[int, dict[int, Array]]) -> bool:
         """Nesterov's method computes the loss with the velocity added to the parameters."""
         nudge = self.nudges[number]
         return (
             len(nudge) > 1
-            and not self.held.start[number].any()
+            and not self.target.variables[number].start
             and any(
                 len(effect) == len(nudge)
                 and spread(np.abs(effect) - np.abs(nudge)) < 0.4 * spread(nudge)
@@ -220,6 +237,7 @@ class _Experiment:
                 if is_loss and each.gauge in changed and each.is_after == span.after_loop:
                     found.setdefault(each, span)
             seen.update(base)
+            self.predictions |= residuals
 
         def has_loss() -> bool:
             return any(each.is_reported and each.is_named for each in found)

@@ -14,7 +14,7 @@ _MOST_STATEMENTS = 120
 
 
 class Influence(NamedTuple):
-    steps: set[int] | None  # the variables; None if it could not be told
+    steps: dict[int, float] | None  # how much each variable's step changes, if that could be told
     feeds_loss: bool
 
 
@@ -36,15 +36,22 @@ def influences(case: Case, match: Match) -> dict[ast.stmt, Influence]:
     ][-_MOST_STATEMENTS:]
     (base,) = read_edited(case, match, (), 1)
 
+    # An adaptive step does not change with the size of the gradient.
+    factor = -1.37 if any(fit.is_adaptive for fit in match.fits.values()) else 1.37
+
     def influence(statement: ast.stmt) -> Influence:
-        scaled = {each: f"{case.source.enclosed(each)} * 1.37" for each in _numbers(statement)}
+        scaled = {each: f"{case.source.enclosed(each)} * {factor}" for each in _numbers(statement)}
         if not scaled:
             return Influence(None, False)
         (reading,) = read_edited(case, match, case.source.replace(scaled), 1)
         if not np.isfinite(reading.steps).any():
             return Influence(None, False)
-        moved = measurement.owners[~np.isclose(reading.steps, base.steps, rtol=1e-6, atol=0)]
-        return Influence(set(moved.tolist()), reading.mean(gauge) != base.mean(gauge))
+        changes = {}
+        for number in dict(measurement.entries):
+            old, new = (each.steps[measurement.owners == number] for each in (base, reading))
+            if not np.allclose(new, old, rtol=1e-6, atol=0):
+                changes[number] = float(np.linalg.norm(new - old) / np.linalg.norm([old, new]))
+        return Influence(changes, reading.mean(gauge) != base.mean(gauge))
 
     return dict(zip(statements, loop.version.session.each(influence, statements), strict=True))
 

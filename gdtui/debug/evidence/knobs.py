@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdtui.debug.evidence.descents import Descent
-from gdtui.debug.evidence.held import Array, Span, hold
+from gdtui.debug.evidence.held import Read, Span, hold
 from gdtui.debug.evidence.loops import Loop, Update, expressions
-from gdtui.debug.evidence.source import Edits, Source, last_name, number_in, targets
+from gdtui.debug.evidence.source import Edits, Source, is_operation, last_name, number_in, targets
 from gdtui.debug.evidence.version import Version
 
 RATE_WORD = re.compile(r"rate|alpha|step_?size|learn|(?<![a-z])(lr|eta|step|gamma)(?![a-z])", re.I)
@@ -28,10 +28,11 @@ class Knob:
     @property
     def is_written(self) -> bool:
         """False if the rate comes from outside, so that a diff cannot set it."""
-        return number_in(self.nodes[0]) is not None
+        parts = (part for node in self.nodes for part in ast.walk(node))
+        return bool(self.value) and not any(isinstance(e, ast.Call | ast.Subscript) for e in parts)
 
     def times(self, factor: float) -> Edits:
-        if self.is_written and self.value:
+        if number_in(self.nodes[0]) and self.value:
             return self.source.replace(
                 dict.fromkeys(self.nodes, repr(float(f"{factor * self.value:.6g}")))
             )
@@ -49,21 +50,31 @@ class Knob:
 def find_knob(descent: Descent, updates: list[Update]) -> Knob | None:
     loop = descent.loop
 
-    def step_size(version: Version) -> float:
+    def read(version: Version) -> Read:
         with hold(version, descent.target) as held:
             point = {
                 n: each + 0.01 * np.cos(np.arange(len(each))) for n, each in held.start.items()
             }
             for span in (Span(), Span(short=False)):
-                steps: Array = held.read_at([point], span, None)[0].steps
-                if steps.any():
+                (reading,) = held.read_at([point], span, None)
+                if reading.steps.any():
                     break
-        return float(np.linalg.norm(steps))
+        return reading
 
-    size = step_size(loop.version)
+    whole = read(loop.version)
+
+    def is_rate(knob: Knob) -> bool:
+        """A factor in the loss halves the steps too."""
+        half = read(loop.edited(knob.times(0.5)))
+        share = np.linalg.norm(half.steps) / np.linalg.norm(whole.steps)
+        ratios = (half.gauges.get(gauge, 0) / (value or 1) for gauge, value in whole.gauges.items())
+        return 0.2 < share < 0.8 and not any(
+            math.isclose(each, 0.5, rel_tol=1e-4) for each in ratios
+        )
+
     knobs = list(_candidates(loop, updates))
-    halved = loop.version.session.each(lambda knob: step_size(loop.edited(knob.times(0.5))), knobs)
-    return next((k for k, half in zip(knobs, halved) if 0.2 * size < half < 0.8 * size), None)  # noqa: B905
+    found = zip(knobs, loop.version.session.each(is_rate, knobs), strict=True)
+    return next((knob for knob, is_found in found if is_found), None)
 
 
 def _candidates(loop: Loop, updates: list[Update]) -> Iterator[Knob]:
@@ -80,7 +91,11 @@ def _candidates(loop: Loop, updates: list[Update]) -> Iterator[Knob]:
     scopes = dict.fromkeys(map(source.scope, statements))
     defaults = [node for e in scopes if isinstance(e, ast.FunctionDef) for node in e.args.defaults]
     nodes = [*(node for each in statements for node in expressions(each)), *defaults]
-    literals = [node for node in nodes if number_in(node)]
+    literals = [
+        e
+        for e in nodes
+        if number_in(e) and not is_operation(source.parents[e], ast.Add, ast.Sub, ast.Pow)
+    ]
 
     def is_named(node: ast.AST) -> bool:
         return bool(RATE_WORD.search(_name(source, node)))

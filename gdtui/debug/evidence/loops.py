@@ -14,6 +14,7 @@ from gdtui.debug.evidence.source import (
     Source,
     is_operation,
     last_name,
+    names_read,
     span,
     targets,
 )
@@ -216,6 +217,20 @@ class Loop:
                 if sorted(within) == [False, True] and sides[0].shape == sides[1].shape:
                     return True
         return False
+
+    @property
+    def goes_through_parameters(self) -> bool:
+        """Whether each pass moves another entry, so that all of them together are one step."""
+        counter = getattr(getattr(self.node, "target", None), "id", None)
+        own = (e.place for e in self.updates if self.source.loops_around(e.node)[:1] == [self.node])
+        return (
+            any(counter in names_read(e) for e in own if isinstance(e, ast.Subscript))
+            and self.is_scalar_update
+        )
+
+    @property
+    def is_scalar_update(self) -> bool:
+        return all(self.shape(each.step) in ((), (1,), (1, 1)) for each in self.updates)
 
     @property
     def may_step(self) -> bool:

@@ -75,7 +75,8 @@ def _reported(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
     ]
     value = getattr(statement, "value", None)
     is_stored = any(isinstance(each, ast.Subscript) for each in targets(statement))
-    if isinstance(value, ast.JoinedStr | ast.List) or (is_stored and loop.is_scalar(value)):
+    is_added = isinstance(statement, ast.AugAssign) and isinstance(value, ast.List)
+    if isinstance(value, ast.JoinedStr) or is_added or (is_stored and loop.is_scalar(value)):
         roots.append(value)  # type: ignore[arg-type]
     while roots:
         node = roots.pop(0)

@@ -188,24 +188,37 @@ class _Part:
 def points_near(held: Held, gauge: Gauge | None, span: Span) -> list[Point]:
     """Points around the start, as far out as the loss stays of its first size."""
     noise = np.random.default_rng(1)
-    count = 3 if min(map(len, held.start.values())) < _ENOUGH_FOR_A_DIRECTION else 2
+    is_small = sum(map(len, held.start.values())) <= _MOST_ENTRIES
 
     def size_at(point: Point) -> float:
         (reading,) = held.read_at([point], span)
         return abs(reading.gauges.get(gauge, np.nan) if gauge else reading.steps[0])
 
-    limit, found = 3 * size_at(held.start), []
-    for _ in range(count):
-        offsets = {
-            n: max(spread(values), 1) * noise.normal(0, 0.5, len(values))
-            for n, values in held.start.items()
-        }
+    found = []
+    for centre in [held.start, held.start, *[_downhill(held, gauge, span)] * is_small]:
+        limit = 3 * size_at(centre)
+        offsets = {n: max(spread(e), 1) * noise.normal(0, 0.5, len(e)) for n, e in centre.items()}
         for size in 3.0 ** -np.arange(12):
-            point: Point = {n: held.start[n] + size * offsets[n] for n in offsets}
+            point: Point = {n: centre[n] + size * offsets[n] for n in offsets}
             if not limit > 0 or size_at(point) <= limit:
                 break
         found.append(point)
     return found
+
+
+def _downhill(held: Held, gauge: Gauge | None, span: Span) -> Point:
+    """Far along the first step. Near the start of a narrow valley, all slopes point one way."""
+    (first,) = held.read_at([held.start], span, None)
+    steps = held.split(first.steps)
+    best, least = held.start, first.mean(gauge) if gauge else np.nan
+    floor = 1e-3 * abs(least)
+    for length in 2.0 ** np.arange(12) if np.isfinite(least) else ():
+        point = {n: held.start[n] + length * steps[n] for n in steps}
+        value = held.read_at([point], span)[0].mean(gauge)  # type: ignore[arg-type]
+        if not floor < value < least:
+            break
+        best, least = point, value
+    return best
 
 
 def measure(

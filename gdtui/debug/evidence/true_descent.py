@@ -19,6 +19,7 @@ class TrueDescent(NamedTuple):
     end: float  # and where it ended
     is_from_start: bool  # or it went on from where the program ended
     is_at_rest: bool
+    is_whole: bool  # whether it moved every parameter, on all the rows
 
 
 def descend_truly(case: Case, match: Match) -> TrueDescent:
@@ -32,7 +33,7 @@ def descend_truly(case: Case, match: Match) -> TrueDescent:
         is_from_start = not end < start or (is_whole and len(entries) <= 4)
         origin = ends[not is_from_start]
         if not origin:
-            return TrueDescent(np.full(1, np.nan), start, end, True, False)
+            return TrueDescent(np.full(1, np.nan), start, end, True, False, False)
         readings = 0
 
         def losses(positions: list[Array]) -> Array:
@@ -63,7 +64,9 @@ def descend_truly(case: Case, match: Match) -> TrueDescent:
                     here, values = here + move, [*values, value]
                     break
                 move = move / 3
-    return TrueDescent(np.array(values), start, end, is_from_start, is_at_rest)
+    return TrueDescent(
+        np.array(values), start, end, is_from_start, is_at_rest, is_whole and case.runs[0].is_smooth
+    )
 
 
 def _updated(inverse: Array, move: Array, change: Array, is_first: bool) -> Array:

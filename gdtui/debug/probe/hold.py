@@ -167,6 +167,7 @@ class Holder(TargetWatcher):
                 child = fork()
                 if not child:
                     signal.setitimer(signal.ITIMER_PROF, self.seconds)
+                    signal.alarm(int(3 * self.seconds))  # It may wait for a thread that it lacks.
                     self.is_on = True
                     return self._place(self.query.nudge)
                 if os.waitpid(child, 0)[1]:

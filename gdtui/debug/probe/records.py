@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 # From a frame to a number or an array: a name, and then (is_attribute, key) for each step.
+# The keys LATEST stand for the last row or column that has been filled in a table of past values.
 Route = tuple[Any, ...]
+LATEST = (("latest", 0), ("latest", -1))
 
 
 class Edit(NamedTuple):
@@ -70,6 +72,8 @@ class Variable(NamedTuple):
     changes: bool
     is_single: bool  # 32-bit floats
     has_autograd: bool
+    # The pass from which it can be held: it may first change its shape, or need compiled code.
+    first_pass: int
 
 
 class LoopRun(NamedTuple):
@@ -89,7 +93,6 @@ class Execution:
     entered: int  # on the survey's clock
     left: int | None = None
     passes: int = 0  # at most as many as are watched
-    first_pass: int = 0  # from which the variables keep their shapes
     variables: list[Variable] = field(default_factory=list)
     ran: dict[Site, int] = field(default_factory=dict)  # when each first ran in it
     summaries: dict[Site, Summary] = field(default_factory=dict)  # in an outermost one
@@ -169,10 +172,13 @@ class Target:
     """A descent, as a replay finds it again."""
 
     loop: LoopRun
-    first_pass: int
     inner: list[Site]  # the loops within it that each make whole steps
     variables: list[Variable]
     gauges: list[Gauge]
+
+    @property
+    def first_pass(self) -> int:
+        return max(each.first_pass for each in self.variables)
 
 
 @dataclass

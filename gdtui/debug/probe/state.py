@@ -9,7 +9,7 @@ from types import FrameType, SimpleNamespace
 from typing import Any
 
 from . import values
-from .records import Route, Variable
+from .records import LATEST, Route, Variable
 
 _LONGEST_CONTAINER = 400
 _MOST_VISITS = 6000
@@ -64,6 +64,19 @@ def _parts(value: Any, files: Collection[str]) -> Iterable[tuple[tuple[bool, Any
     ]
 
 
+def filled(table: Any, axis: int) -> int:
+    """The number of rows, or of columns, up to the last one that is not all 0."""
+    used = table.swapaxes(0, axis).reshape(table.shape[axis], -1).any(axis=1).nonzero()[0]
+    return int(used[-1]) + 1 if len(used) else 1
+
+
+def _index(owner: Any, key: Any) -> Any:
+    if type(key) is not tuple:
+        return key
+    last = filled(owner, key[1]) - 1
+    return (..., last) if key[1] else last
+
+
 def name_of(route: Route, with_indices: bool = True) -> str:
     """As the learner would write it."""
     name, in_module = route[0], False
@@ -72,7 +85,7 @@ def name_of(route: Route, with_indices: bool = True) -> str:
             name += f"[{key}]" if key.isdigit() else f".{key}"
         elif is_attribute and key not in _MODULE_FIELDS:
             name += f".{key}"
-        elif not is_attribute:
+        elif not is_attribute and key not in LATEST:
             name += f"[{key!r}]" if with_indices or type(key) is str else "[…]"
         in_module = is_attribute and key in _MODULE_FIELDS
     while name.endswith("[…]"):
@@ -92,7 +105,7 @@ class State:
         try:
             value = names[route[0]] if route[0] in names else self.frame.f_globals[route[0]]
             for is_attribute, key in route[1:]:
-                value = getattr(value, key) if is_attribute else value[key]
+                value = getattr(value, key) if is_attribute else value[_index(value, key)]
         except (LookupError, AttributeError, TypeError):
             return None
         return value
@@ -123,7 +136,7 @@ class State:
             items[key] = value
             self._set(route[:-1], getattr(owner, "_make", tuple)(items))
         else:
-            owner[key] = value
+            owner[_index(owner, key)] = value
         return None
 
     def _set_name(self, name: str, value: Any) -> None:

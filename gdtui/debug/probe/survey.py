@@ -4,15 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from . import pytorch, state, values
 from .channel import Channel
-from .records import Execution, Route, Site, Surveyed, Variable
+from .records import LATEST, Execution, Route, Site, Surveyed, Variable
 from .watcher import Entered, Watcher
 
 _EXECUTIONS_WATCHED = 2  # of each loop, in each top-level statement
 _PASSES_WATCHED = 4
+_SHORTEST_HISTORY = 15
+_SAME_TOTAL = partial(math.isclose, rel_tol=1e-12, abs_tol=1e-12)
+
+
+class _First(NamedTuple):
+    value: Any
+    shape: tuple[int, ...]
+    fingerprint: float
+    totals: tuple[float, ...]  # which a new order of its rows leaves as they are
 
 
 class _Changes:
@@ -20,26 +30,46 @@ class _Changes:
 
     def __init__(self, loop: Entered, files: Collection[str], skipped: Collection[str]) -> None:
         self.state = state.State(loop.frame)
-        self.first: dict[Route, tuple[Any, tuple[int, ...], float]] = {}
+        self.first: dict[Route, _First] = {}
+        self._latest: dict[Route, _First] = {}
         self.lengths: dict[Route, int] = {}
         self.changed: dict[Route, Any] = {}
         for route, value in state.reachable(loop.frame, files, skipped):
             if type(value) is list:
                 self.lengths[route] = len(value)
                 route, value = (*route, (False, -1)), value[-1] if value else None
-            found = values.plain(value)
-            if found is not None:
-                self.first[route] = (value, values.shape_of(found), values.fingerprint(found))
+            self._keep(self.first, route, value)
+            for key in LATEST[: getattr(value, "ndim", 0)] if _is_array(value) else ():
+                if value.shape[key[1]] >= _SHORTEST_HISTORY and state.filled(value, key[1]) == 1:
+                    latest = (*route, (False, key))
+                    self._keep(self._latest, latest, self.state.get(latest, self.state.names()))
+
+    @staticmethod
+    def _keep(kept: dict[Route, _First], route: Route, value: Any) -> None:
+        found = values.plain(value)
+        if found is not None:
+            shape, fingerprint = values.shape_of(found), values.fingerprint(found)
+            kept[route] = _First(value, shape, fingerprint, _totals(found))
+
+    def find_histories(self, passes: int) -> None:
+        """A table of past values gains one row in each pass, and then stands for its last row."""
+        for route in self._latest:
+            table = self.state.get(route[:-1], self.state.names())
+            if _is_array(table) and state.filled(table, route[-1][1][1]) - passes in (0, 1):
+                self.first.pop(route[:-1], None)
+                self.first[route] = self._latest[route]
 
     def compare(self) -> None:
         names = self.state.names()
-        for route, (first, _, fingerprint) in self.first.items():
+        for route, first in self.first.items():
             value = self.state.get(route, names)
-            if route in self.changed or (value is first and type(value) in (int, float)):
+            if route in self.changed or (value is first.value and type(value) in (int, float)):
                 continue
             found = values.plain(value)
-            if found is not None and values.fingerprint(found) != fingerprint:
-                self.changed[route] = value
+            if found is not None and values.fingerprint(found) != first.fingerprint:
+                is_shuffled = all(map(_SAME_TOTAL, _totals(found), first.totals))
+                if not (is_shuffled and first.shape):
+                    self.changed[route] = value
 
     def _is_repeat(self, route: Route) -> bool:
         """The last item of a list is a variable of its own only if the list grows."""
@@ -48,11 +78,11 @@ class _Changes:
         now = self.state.get(route[:-1], self.state.names())
         return type(now) is not list or len(now) <= self.lengths[route[:-1]]
 
-    def variables(self) -> tuple[list[Variable], bool]:
-        """Those that changed and the other arrays, and whether any changed its shape."""
+    def variables(self) -> list[Variable]:
+        """Those that changed, and the other arrays."""
         groups: dict[str, list[Route]] = {}
-        seen, is_reshaped = set(), False
-        for route, (first, shape, _) in self.first.items():
+        seen = set()
+        for route, (first, shape, _, _) in self.first.items():
             if self._is_repeat(route):
                 continue
             later = self.changed.get(route, first)
@@ -61,22 +91,29 @@ class _Changes:
                 continue
             seen.add((id(first), id(later)))
             groups.setdefault(state.name_of(route, with_indices=is_alone), []).append(route)
-        found = []
-        for name, routes in groups.items():
-            later = [self.changed[route] for route in routes if route in self.changed]
-            first, shape, start = self.first[routes[0]]
-            if later and not any(map(_holds_fractions, later)) and not shape:
-                continue  # a counter
-            if later and len(routes) == 1 and values.shape_of(values.plain(later[0])) != shape:
-                shape, is_reshaped = values.shape_of(values.plain(later[0])), True
-            has_autograd = pytorch.is_parameter(first)
-            if later or has_autograd or (shape and _holds_fractions(first)):
-                shape = shape if len(routes) == 1 else (len(routes),)
-                is_single = values.is_single(later[0] if later else first)
-                found.append(
-                    Variable(name, (*routes,), shape, start, bool(later), is_single, has_autograd)
-                )
-        return found, is_reshaped
+        return [*filter(None, map(self._variable, groups, groups.values()))]
+
+    def _variable(self, name: str, routes: list[Route]) -> Variable | None:
+        later = [self.changed[route] for route in routes if route in self.changed]
+        first, shape, start, _ = self.first[routes[0]]
+        has_autograd, latest = pytorch.is_parameter(first), later[0] if later else first
+        if not any(map(_holds_fractions, later or [first])) or not (later or has_autograd or shape):
+            return None  # a counter, a list of rows or a constant
+        last_shape = values.shape_of(values.plain(latest))
+        first_pass = int(last_shape != shape or values.is_jax(latest))
+        shape = last_shape if len(routes) == 1 else (len(routes),)
+        is_single = values.is_single(latest)
+        return Variable(
+            name, (*routes,), shape, start, bool(later), is_single, has_autograd, first_pass
+        )
+
+
+def _totals(found: Any) -> tuple[float, ...]:
+    return (found,) if type(found) is float else (found.min(), found.max(), found.sum(dtype=float))
+
+
+def _is_array(value: Any) -> bool:
+    return type(value).__name__ == "ndarray"
 
 
 def _is_number(value: Any) -> bool:
@@ -150,6 +187,8 @@ class Surveyor(Watcher):
         execution = self._running.get(loop)
         if execution:
             if loop in self._changes:
+                if execution.passes == _PASSES_WATCHED - 1:
+                    self._changes[loop].find_histories(execution.passes)
                 self._changes[loop].compare()
             else:
                 self._changes[loop] = _Changes(loop, self.files, targets)
@@ -167,8 +206,7 @@ class Surveyor(Watcher):
         execution = self._running.pop(loop)
         if changes := self._changes.pop(loop, None):
             changes.compare()
-            execution.variables, is_reshaped = changes.variables()
-            execution.first_pass = int(is_reshaped)
+            execution.variables = changes.variables()
         return execution
 
     def result(self) -> Surveyed:

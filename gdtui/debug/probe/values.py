@@ -18,6 +18,10 @@ def is_tensor(value: Any) -> bool:
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def is_jax(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("jax"), "Array", ()))
+
+
 def plain(value: Any) -> Any:
     """A float or a numpy array, which may share the value's memory. None for anything else."""
     kind = type(value)
@@ -98,8 +102,10 @@ def overwritten(old: Any, value: Any) -> Any:
         old.data.copy_(tensor)
         return old
     module = type(old).__module__.partition(".")[0]
-    if module in ("jax", "jaxlib"):
-        return sys.modules["jax"].numpy.asarray(value, dtype=old.dtype)
+    if is_jax(old):  # Unlike asarray, this compiles nothing, which a fork could not do.
+        is_weak = type(value) is float and old.weak_type
+        array = value if is_weak else sys.modules["numpy"].asarray(value, old.dtype)
+        return sys.modules["jax"].device_put(array)
     if type(value) is float:
         return type(old)(value) if module == "numpy" and isinstance(old, float) else value
     if module == "pandas":

@@ -11,7 +11,7 @@ from gdtui.debug.judge import Verdict
 from gdtui.debug.rules.change import Change
 
 SEARCHING = "Looking for a fix"
-_LEAST_SECONDS, _TIMES_THE_RUN = 25.0, 10
+_LEAST_SECONDS, _TIMES_THE_RUN = 15.0, 10
 _KEPT_FOR_THE_PROOF = 0.4  # of the time that is left
 _MOST_PROOFS = 4
 
@@ -45,8 +45,8 @@ def find_fix(verdict: Verdict) -> tuple[Conclusion, Edits]:
     conclusion = None
     for change in islice(filter(helps, usable), _MOST_PROOFS):
         refined = _refined(verdict, change)
-        if _is_sound_with(verdict, change):
-            return refined, change.edits
+        if edits := _proved(verdict, change):
+            return refined, edits
         conclusion = conclusion or refined
     return conclusion or verdict.conclusion, ()
 
@@ -61,17 +61,25 @@ def _is_written(verdict: Verdict, change: Change) -> bool:
     )
 
 
-def _is_sound_with(verdict: Verdict, change: Change) -> bool:
-    original = verdict.loop.version
-    version = original.edited(change.edits)
-    version.may_run_longer = True
-    found = examine(version)
-    return bool(
-        found
-        and found.conclusion.code is None
-        and len(version.failures) <= len(original.failures)
-        and original.session.seconds_left > 0
-    )
+def _proved(verdict: Verdict, change: Change) -> Edits:
+    """The edits, if the program is sound with them. The same slip may need mending elsewhere too."""
+    original, edits = verdict.loop.version, change.edits
+    for _ in range(_MOST_PROOFS):
+        version = original.edited(edits)
+        version.may_run_longer = True
+        found = examine(version)
+        if not found or len(version.failures) > len(original.failures):
+            break
+        if found.conclusion.code is None:
+            return edits if original.session.seconds_left > 0 else ()
+        keeps_lines = all(len(each.lines) == each.last - each.first + 1 for each in edits)
+        if found.conclusion.code != change.code or not found.changes or not keeps_lines:
+            break
+        more = next(found.changes(lambda share: False), None)
+        if not more or not {e[:2] for e in edits}.isdisjoint(e[:2] for e in more.edits):
+            break
+        edits += more.edits
+    return ()
 
 
 def _refined(verdict: Verdict, change: Change) -> Conclusion:

@@ -9,13 +9,16 @@ import numpy as np
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Check, Match
+from gdtui.debug.evidence.held import Read
 from gdtui.debug.evidence.influence import Influence, influences, read_edited
-from gdtui.debug.evidence.source import Edits, is_operation
+from gdtui.debug.evidence.knobs import RATE_WORD
+from gdtui.debug.evidence.source import Edits, is_operation, names_read
+from gdtui.debug.probe.records import Gauge
 from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules.change import Change
 from gdtui.text import as_list
 
-_MOST_STATEMENTS = 14
+_MOST_STATEMENTS = 20
 _MOST_EDITS = 4
 
 
@@ -30,7 +33,7 @@ class Mismatch:
         rates = {n: abs(match.fits[n].ratio) for n in right}
         if self.is_uneven and rates:
             usual = min(rates.values())
-            return {n for n in right if rates[n] < 1.1 * usual or rates[n] < 2.1 * usual < 0}
+            return {n for n in right if rates[n] < 1.1 * usual}
         return right
 
     @cached_property
@@ -60,21 +63,50 @@ class Mismatch:
         case, measured = self.case, set(self.match.fits)
         updates = {case.source.statement(each.node): each for each in case.updates}
 
+        reversed_errors = {
+            case.source.statement(each.node)
+            for each in case.descent.losses
+            if case.descent.predictions.get(each.gauge.site) == "right"
+        }
+
+        tolerance = self.match.measurement.precision.tolerance
+        errors = {
+            n: (n in self.wrong) * (1 if fit.agrees else min(fit.error * tolerance, 1))
+            for n, fit in self.match.fits.items()
+        }
+
         def cost(statement: ast.stmt, influence: Influence) -> int | None:
             if influence.steps is None:
                 return 4
-            steps = influence.steps & measured
+            steps = measured & set(influence.steps)
             if not steps & self.wrong:
                 return None if steps or not self.is_cut_off else 3
-            total = 0 if steps == self.wrong else 1 if steps < self.wrong else 3
-            if self.code == "sign":
-                climbs = statement in updates and is_operation(updates[statement].node, ast.Add)
-                return 0 if climbs and steps <= self.wrong else total + 1 + (statement in updates)
-            return (
-                total
-                + 2 * influence.feeds_loss
-                + 2 * (statement in updates and _is_bare(statement))
+            felt = np.nan_to_num([influence.steps.get(n, 0) for n in errors], nan=1)
+            likeness = (
+                felt
+                @ [*errors.values()]
+                / np.linalg.norm(felt)
+                / np.linalg.norm([*errors.values()])
             )
+            is_alike = likeness > 0.9 or (steps == self.wrong and likeness > 0.75)
+            total = (
+                0
+                if is_alike and len(steps - self.wrong) <= len(steps) // 4
+                else 1
+                if steps <= self.wrong
+                else 3
+            )
+            if self.code != "sign":
+                return total + 2 * influence.feeds_loss + 2 * _only_steps(statement)
+            if statement in updates and is_operation(updates[statement].node, ast.Add):
+                return total if len(updates) > 1 and steps > self.wrong else 0
+            has_minus = any(is_operation(each, ast.USub) for each in ast.walk(statement))
+            return total + (1 if statement in reversed_errors else 2 if has_minus else 3)
+
+        def _only_steps(statement: ast.stmt) -> bool:
+            has_rate = any(map(RATE_WORD.search, names_read(statement)))
+            is_short = sum(isinstance(e, ast.BinOp | ast.Call) for e in ast.walk(statement)) < 4
+            return is_short and (has_rate or statement in updates)
 
         found = influences(case, self.match)
         costs = [
@@ -92,7 +124,7 @@ class Mismatch:
         costs.sort(
             key=lambda each: (
                 each[0],
-                not _has_difference(each[1]) if is_sign else _is_bare(each[1]),
+                not _has_difference(each[1]) if is_sign else _is_copy(each[1]),
                 order[each[1]] * (1 if is_sign else -1),
             )
         )
@@ -158,8 +190,7 @@ class Mismatch:
         steps = np.array([each.steps for each in readings])
         if steps.shape != match.measurement.steps.shape or not np.isfinite(steps).any():
             return set()
-        values = np.array([each.mean(match.loss.gauge) for each in readings])
-        if not np.allclose(values, match.values, equal_nan=True) and not match.loss.is_implied:
+        if not self._keeps_loss(readings):
             if chosen[-1].kind != "wrapping" or np.allclose(steps, match.measurement.steps):
                 return set()
             found = Check.of(case.descent, case.loop.edited(edits)).agreeing  # The model changed.
@@ -176,12 +207,17 @@ class Mismatch:
                 return True
         return self._right(match.with_steps(steps))
 
+    def _keeps_loss(self, readings: list[Read]) -> bool:
+        loss = self.match.loss
+        gauge = Gauge(loss.gauge.site, "squares") if loss.is_implied else loss.gauge
+        pairs = zip(readings, self.match.measurement.readings, strict=False)
+        return all(
+            np.isclose(new.mean(gauge), old.mean(gauge), equal_nan=True) for new, old in pairs
+        )
+
     def _change(self, chosen: list[Mutation]) -> Change:
         edits, code, seen = self._edits(chosen), self.code, self.seen
-        (reading,) = read_edited(self.case, self.match, edits, 1)
-        if chosen[-1].kind == "wrapping" and not np.isclose(
-            reading.mean(self.match.loss.gauge), self.match.values[0]
-        ):
+        if not self._keeps_loss(read_edited(self.case, self.match, edits, 1)):
             code, seen = (
                 "model",
                 "The gradient is that of a model with an activation here, and this line has none.",
@@ -190,17 +226,8 @@ class Mismatch:
         return Change(code, chosen[0].node, edits, seen, tried, 1e-4)
 
 
-def _is_bare(statement: ast.stmt) -> bool:
-    """It has too few operations to be a formula."""
-    return sum(
-        isinstance(each, ast.BinOp | ast.Call) for each in ast.walk(statement)
-    ) < 1 + 2 * _is_step(statement)
-
-
-def _is_step(statement: ast.stmt) -> bool:
-    return is_operation(statement, ast.Sub) or is_operation(
-        getattr(statement, "value", None), ast.Sub
-    )
+def _is_copy(statement: ast.stmt) -> bool:
+    return not any(isinstance(each, ast.BinOp | ast.Compare) for each in ast.walk(statement))
 
 
 def _has_difference(statement: ast.stmt) -> bool:

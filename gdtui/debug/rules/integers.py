@@ -53,11 +53,11 @@ def _arrays(loop: Loop) -> Iterator[Change]:
     """An array of integers that is given fractions, entry by entry."""
     source = loop.source
     stored = [
-        (target.value, summary)
+        (_whole(target), summary)
         for statement in loop.statements
         for target in targets(statement)
         if isinstance(target, ast.Subscript)
-        if (summary := loop.summary_of_place(target.value)) and summary.is_integer
+        if (summary := loop.summary_of_place(_whole(target))) and summary.is_integer
         if not ((given := loop.summary(getattr(statement, "value", None))) and given.is_integer)
     ]
     shapes = {summary.shape for _, summary in stored}
@@ -78,8 +78,18 @@ def _arrays(loop: Loop) -> Iterator[Change]:
         )
 
 
+def _whole(item: ast.expr) -> ast.expr:
+    return (
+        _whole(item.value)
+        if isinstance(item, ast.Subscript) and not isinstance(getattr(item.slice, "value", 0), str)
+        else item
+    )
+
+
 def _as_floats(loop: Loop, call: ast.Call) -> tuple[ast.AST, str]:
     given = (*call.args, *(each.value for each in call.keywords))
     if kind := next((each for each in given if last_name(each).startswith("int")), None):
         return kind, "float"
+    if len(given) == 1 and last_name(call.func) in ("array", "zeros_like", "matrix"):
+        return call, f"{loop.source.text(call)[:-1].rstrip().rstrip(',')}, dtype=float)"
     return call, f"{loop.source.text(call)}.astype(float)"

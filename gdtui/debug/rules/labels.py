@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
-from gdtui.debug.evidence.source import PLACES, last_name, targets
+from gdtui.debug.evidence.source import PLACES, last_name, names_read, targets
 from gdtui.debug.rules.change import Change
 
 _LEAST_GAIN = 0.3
@@ -21,7 +21,7 @@ _RECODINGS = {
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if case and case.has_room(_LEAST_GAIN):
-        for kind in (_indexed_apart, _shuffled):
+        for kind in (_indexed_apart, _in_old_order, _shuffled):
             yield from list(kind(loop))[:_MOST_OF_A_KIND]
     if case and case.has_room(0.1):
         yield from list(_recoded(loop, case))[:_MOST_OF_A_KIND]
@@ -101,6 +101,32 @@ def _indexed_apart(loop: Loop) -> Iterator[Change]:
                 _TOGETHER,
                 _LEAST_GAIN,
             )
+
+
+def _in_old_order(loop: Loop) -> Iterator[Change]:
+    """A shuffled copy of an array is made, and the array itself is used."""
+    source, seen = loop.source, "This array is in its old order, and its partner is in a new one."
+    read = set().union(*map(names_read, loop.statements))
+    for statement in (*loop.statements, *loop.before[::-1]):
+        value = getattr(statement, "value", None)
+        for target, copy in zip(targets(statement), getattr(value, "elts", [value]), strict=False):
+            is_unused = isinstance(target, ast.Name) and target.id not in read
+            if (
+                is_unused
+                and isinstance(copy, ast.Subscript)
+                and loop.shape(copy) == loop.shape(copy.value)
+            ):
+                old = source.text(copy.value)
+                uses = [
+                    e
+                    for e in loop.expressions
+                    if isinstance(e, PLACES)
+                    and source.text(e) == old
+                    and source.statement(e) is not statement
+                ]
+                if uses and source.scope(uses[0]) is source.scope(statement):
+                    edits = source.replace(dict.fromkeys(uses, source.text(target)))
+                    yield Change("labels", uses[0], edits, seen, _TOGETHER, _LEAST_GAIN)
 
 
 def _shuffled(loop: Loop) -> Iterator[Change]:

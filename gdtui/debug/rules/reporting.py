@@ -30,7 +30,11 @@ _KINDS = (
 def disputed(case: Case) -> Match | None:
     """The reported loss, if it is neither what the steps descend nor a usual measure of that."""
     check, agreeing = case.check, case.check.agreeing
-    named = [e for e in case.descent.losses if e.is_named and e.is_reported and not e.is_held_out]
+    reported = [e for e in case.descent.losses if e.is_reported and not e.is_held_out]
+    implied = [each for each in check.matches if each.loss.is_implied]
+    named = [e for e in reported if e.is_named] or [
+        e.loss for e in check.matches if e.loss in reported and any(map(e.is_parallel_to, implied))
+    ]
     if not agreeing or not named or case.sense < 0:
         return None
     loss, run = min(named, key=lambda each: each.rank), case.runs[0]
@@ -39,7 +43,7 @@ def disputed(case: Case) -> Match | None:
         if curve and run.seconds > _QUICK_PASS * len(curve.values) and 0 <= curve.end < curve.start:
             return None
         check.cover(case.descent.losses[loss])
-    theirs = [each for each in check.matches if each.loss.is_named and each.loss.is_reported]
+    theirs = [each for each in check.matches if each.loss in named]
     if not theirs or any(each.sense > 0 for each in theirs):
         return None
     own = min(theirs, key=lambda each: each.loss.rank)

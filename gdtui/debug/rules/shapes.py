@@ -26,7 +26,9 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     )
     tried = "gdtui replayed your program with one shape for both."
     # Parameters that grow into a table can fit any targets, so their low loss proves nothing.
-    gain = -1.0 if loop.execution.first_pass else 0.05
+    gain = (
+        -1.0 if any(e.first_pass and len(e.shape) > 1 for e in loop.execution.variables) else 0.05
+    )
     here, earlier = [], []
     for changed, kept in ((right, left), (left, right)):
         here.append((node, {changed: _reshaped(loop, changed, kept)}))

@@ -11,7 +11,7 @@ from gdtui.debug.rules.change import Change
 
 _LEAST_GAIN = 0.2
 _NO_WEIGHT = re.compile(
-    r"(?i)^_*(b(\d|_|$|[a-z]$)|d[a-z]\d*$|[mv](_|[wd]))|bias|grad|nabla|delta|mom|vel|cache"
+    r"(?i)^_*(b(\d|_|$|[a-z]$)|d[a-z]\d*$|[mv](_|[wd]))|bias|grad|diff|nabla|delta|mom|vel|cache"
 )
 _SEEN = (
     "These weights all start with one value, so the hidden units get the same steps and stay alike."

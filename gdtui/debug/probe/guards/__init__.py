@@ -22,6 +22,10 @@ def prepare(scratch: str) -> None:
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         os.environ.pop(name, None)
     os.environ.update(MPLBACKEND="agg", NUMBA_DISABLE_JIT="1")
+    # JAX must compute in the calling thread, since a fork has no others.
+    os.environ.update(JAX_CPU_ENABLE_ASYNC_DISPATCH="0", PJRT_NPROC="1")
+    if jax := sys.modules.get("jax"):
+        jax.config.update("jax_cpu_enable_async_dispatch", False)
     sys.dont_write_bytecode = True
     overlay.use(scratch)
     descriptors.survey()
