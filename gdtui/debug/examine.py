@@ -88,7 +88,11 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
             continue
         descent = identify(loop)
-        is_seen = descent and descent.is_sure and (descent.losses or loop.execution.passes > 3)
+        is_seen = (
+            descent
+            and descent.is_sure
+            and (descent.losses or (loop.updates and loop.execution.passes > 3))
+        )
         case = Case.of(descent) if descent and is_seen else None
         if case:
             yield judge(case)

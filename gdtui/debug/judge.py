@@ -18,7 +18,7 @@ from gdtui.debug.rules.gradient import Mismatch
 
 GoesOn = Callable[[float], bool]  # It is told the share of a search that is done.
 _NEARLY_AS_GOOD = 0.1  # the share of the best change's fall that another may leave out
-_LEAST_PROGRESS = 0.02  # of the first loss
+_OF_ANY_GRADIENT = ("integer", "broadcast", "not-reset", "no-update", "stale-gradient")
 _WELL_DONE = 0.1  # of the first loss
 _UNEVEN = 2.5  # times
 
@@ -41,15 +41,20 @@ def helping(case: Case, changes: Iterator[Change]) -> Iterator[tuple[Change, Out
 
 def judge(case: Case) -> Verdict:
     mistakes = helping(case, (each for rule in MISTAKES for each in rule(case.loop, case)))
+    if case.mismatch and not (case.has_optimiser or case.has_transform):
+        # A change that leaves the gradient wrong has helped by chance.
+        mistakes = (
+            e for e in mistakes if e[0].code in _OF_ANY_GRADIENT or case.is_right_with(e[0].edits)
+        )
     if first := next(mistakes, None):
         return _accused(case, *first, (change for change, _ in mistakes))
     if (match := case.mismatch) and (verdict := _mismatched(case, Mismatch(case, match))):
         return verdict
-    if (own := reporting.disputed(case)) and not match:
-        found = reporting.changes(case, own)
-        if change := next(found, None):
-            conclusion = words.concluded(case, change, None)
-            return Verdict(conclusion, case.loop, case, lambda _: chain([change], found))
+    own = None if match else reporting.disputed(case)
+    found = chain(reporting.running_totals(case), reporting.changes(case, own) if own else ())
+    if change := next(found, None):
+        conclusion = words.concluded(case, change, None)
+        return Verdict(conclusion, case.loop, case, lambda _: chain([change], found))
     proposed = (each for rule in SETTINGS for each in rule(case.loop, case))
     rivals = list(helping(case, chain(_evened(case), proposed)))
     if rivals:
@@ -117,7 +122,13 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
         conclusion = Conclusion(
             "unknown", "the gradient could not be confirmed", message, table=table
         )
-    return Verdict(conclusion, case.loop, case, lambda goes_on: mismatch.changes(goes_on=goes_on))
+
+    def changes(goes_on: GoesOn) -> Iterator[Change]:
+        yield from mismatch.changes(goes_on=goes_on)
+        if not is_sure and match.loss.is_reported and goes_on(1):
+            yield from reporting.changes(case, match)
+
+    return Verdict(conclusion, case.loop, case, changes)
 
 
 def _unaccused(case: Case) -> Verdict:
@@ -134,13 +145,9 @@ def _unaccused(case: Case) -> Verdict:
         checked = "Its steps could be the slopes of a loss, and they shrink."
     else:
         checked = ""
-    fall = outcome.start - outcome.end
-    has_progress = fall > _LEAST_PROGRESS * abs(outcome.start) or (
-        fall > 0 and outcome.run.slowing < 0.1 and case.check.stiffness
-    )
     seen = f"{words.updates(case)} {words.course(case)}"
     table = words.slopes_table(case, match) if match else None
-    if not has_progress or not outcome.curve.is_finite:
+    if not outcome.has_progress or not outcome.curve.is_finite:
         message = f"{seen} That is no real progress, and no change that gdtui tried explains it."
         conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
     elif not checked:

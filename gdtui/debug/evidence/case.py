@@ -21,6 +21,7 @@ from gdtui.debug.evidence.source import Edits, last_name
 from gdtui.debug.evidence.version import Version
 
 _SETTLING = 0.5  # the most that the last steps of a climb may be, as a share of its longest
+_LEAST_PROGRESS = 0.08  # of the first loss
 _FIRST_STEPS = 64
 _SMALL_RATE = 1e-3  # a factor that makes the order of the updates too small to see
 
@@ -42,6 +43,15 @@ class Outcome:
     def share_left(self) -> float:
         """Of a loss that cannot be negative, and otherwise 1."""
         return self.end / self.start if self.start > 0 and self.end >= 0 else 1.0
+
+    @property
+    def has_progress(self) -> bool:
+        """A small fall is real only if the run then comes to rest at a loss far from 0."""
+        fall = self.start - self.end
+        is_small_model = len(self.run.entries) <= 3 and self.run.slowing < 0.01
+        return fall > _LEAST_PROGRESS * abs(self.start) or (
+            fall > 0 and is_small_model and self.run.is_smooth
+        )
 
     @property
     def is_unstable(self) -> bool:
@@ -95,7 +105,8 @@ class Case:
     def has_optimiser(self) -> bool:
         """Whether PyTorch both computes the gradient and takes the step."""
         is_torch = all(each.has_autograd for each in self.descent.target.variables)
-        return is_torch and not any("grad" in self.source.text(e.node) for e in self.loop.updates)
+        is_manual = any(getattr(each, "attr", "") == "grad" for each in self.loop.expressions)
+        return is_torch and not is_manual
 
     @property
     def has_transform(self) -> bool:
@@ -158,6 +169,11 @@ class Case:
             return trial.curve.start
         fresh = replace(self.meter, check=Check(self.descent, version))
         return self.sense * fresh.start(trial.curve.times(self.sense))
+
+    def is_right_with(self, edits: Edits) -> bool:
+        """Whether the steps then descend a loss."""
+        match = Check.of(self.descent, self.loop.edited(edits)).agreeing
+        return match is not None and match.sense > 0
 
     def has_room(self, gain: float) -> bool:
         """Whether any change could win this share of the fall."""

@@ -228,12 +228,19 @@ class _Experiment:
             base, moved = (each.gauges for each in self._read([[], parameters], parameters, span))
             changed = {gauge for gauge in base if _differ(base[gauge], moved.get(gauge))}
             residuals = _residuals(changed)
+            signed = {
+                e.node for e in self.losses if e.gauge.site in residuals
+            }  # the errors themselves
             for each in self.losses:
                 side, _, kind = each.gauge.measure.partition(" ")
                 is_its_side = side not in ("left", "right") or (
                     kind and side == residuals.get(each.gauge.site)
                 )
-                is_loss = not each.is_implied or (each.gauge.site in residuals and is_its_side)
+                is_loss = (
+                    each.gauge.site in residuals and is_its_side
+                    if each.is_implied
+                    else each.node not in signed
+                )
                 if is_loss and each.gauge in changed and each.is_after == span.after_loop:
                     found.setdefault(each, span)
             seen.update(base)

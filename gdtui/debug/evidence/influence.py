@@ -40,7 +40,12 @@ def influences(case: Case, match: Match) -> dict[ast.stmt, Influence]:
     factor = -1.37 if any(fit.is_adaptive for fit in match.fits.values()) else 1.37
 
     def influence(statement: ast.stmt) -> Influence:
-        scaled = {each: f"{case.source.enclosed(each)} * {factor}" for each in _numbers(statement)}
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+            scaled: dict[ast.expr, str] = {statement.value: repr(factor)}  # Any multiple of 0 would be the same.
+        else:
+            scaled = {
+                each: f"{case.source.enclosed(each)} * {factor}" for each in _numbers(statement)
+            }
         if not scaled:
             return Influence(None, False)
         (reading,) = read_edited(case, match, case.source.replace(scaled), 1)

@@ -133,6 +133,12 @@ class Loop:
         return self._statements(sorted(earlier, key=lambda site: ran[site][::-1]))
 
     @cached_property
+    def assigned_before(self) -> list[ast.Assign]:
+        """Without those that are still waiting for the loop's own function to return."""
+        own = getattr(self.source.scope(self.node), "name", "")
+        return [e for e in self.before if isinstance(e, ast.Assign) and not calls([e], own or "?")]
+
+    @cached_property
     def after(self) -> list[ast.stmt]:
         ran, ended = self.version.survey.ran, (self.position, self.execution.left or math.inf)
         later = [site for site in ran if ran[site][::-1] > ended]

@@ -75,6 +75,7 @@ def _reported(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
     ]
     value = getattr(statement, "value", None)
     is_stored = any(isinstance(each, ast.Subscript) for each in targets(statement))
+    is_stored &= statement not in (loop.source.statement(each.node) for each in loop.updates)
     is_added = isinstance(statement, ast.AugAssign) and isinstance(value, ast.List)
     if isinstance(value, ast.JoinedStr) or is_added or (is_stored and loop.is_scalar(value)):
         roots.append(value)  # type: ignore[arg-type]
@@ -150,8 +151,7 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
             is_step = is_product(subtrahend) and (
                 isinstance(node, ast.AugAssign) or bool(renewed & loop.moving & names_read(minuend))
             )
-            sides = [getattr(node, "left", None), getattr(node, "right", None)]
-            if not is_step and not any(isinstance(side, ast.Constant) for side in sides):
+            if not is_step and not any(isinstance(e, ast.Constant) for e in (minuend, subtrahend)):
                 found.append((statements[statement], site, node))
     for _, site, node in sorted(found, key=lambda each: each[0])[:_MOST_DIFFERENCES]:
         is_held_out = bool(_HELD_OUT.search(loop.source.text(node)))

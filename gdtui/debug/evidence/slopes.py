@@ -24,7 +24,7 @@ class Precision(NamedTuple):
     tolerance: float  # the relative error that still counts as agreement
 
 
-DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.003), Precision(1.2e-7, 4e-3, 0.08)
+DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.003), Precision(1.2e-7, 2e-2, 0.06)
 
 
 class Fit(NamedTuple):
@@ -195,7 +195,11 @@ def points_near(held: Held, gauge: Gauge | None, span: Span) -> list[Point]:
         return abs(reading.gauges.get(gauge, np.nan) if gauge else reading.steps[0])
 
     found = []
-    for centre in [held.start, held.start, *[_downhill(held, gauge, span)] * is_small]:
+    for centre in [
+        held.start,
+        held.start,
+        *([_downhill(held, gauge, span)] * 2 if is_small else []),
+    ]:
         limit = 3 * size_at(centre)
         offsets = {n: max(spread(e), 1) * noise.normal(0, 0.5, len(e)) for n, e in centre.items()}
         for size in 3.0 ** -np.arange(12):

@@ -3,12 +3,20 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from gdtui.debug.evidence.loops import Loop, expressions
-from gdtui.debug.evidence.source import PLACES, is_operation, last_name, module_of, number_in
+from gdtui.debug.evidence.source import (
+    PLACES,
+    is_operation,
+    last_name,
+    module_of,
+    number_in,
+    targets,
+)
 
 Texts = Iterator[tuple[ast.AST, str]]  # a node, and its new text
 _OPERATORS = {
@@ -46,14 +54,19 @@ class _Statement:
         self.text, self.enclosed = self.source.text, self.source.enclosed
         value = getattr(statement, "value", None) or getattr(statement, "test", statement)
         inner = set(ast.walk(value))
+        inner |= {
+            e
+            for target in targets(statement)
+            if isinstance(target, ast.Subscript)
+            for e in ast.walk(target.slice)
+        }
         self.nodes = [each for each in expressions(statement) if each in inner]
         self.terms = self._terms(value)
         known = loop.known(self.source.scope(statement))
         self.known = {
             text: each
             for text, each in known.items()
-            if len(text) < 40
-            and not text.endswith((".T", ".shape", "]") * (".shape" in text) or (".T",))
+            if len(text) < 40 and not re.search(r"\.T$|\.shape", text)
         }
 
     def _terms(self, value: ast.AST) -> list[ast.AST]:
@@ -283,6 +296,22 @@ def _variables(at: _Statement) -> Texts:
             )  # type: ignore[attr-defined]
 
 
+def _exchanges(at: _Statement) -> Texts:
+    places = [
+        e
+        for e in at.nodes
+        if isinstance(e, PLACES)
+        and at.loop.summary(e)
+        and not isinstance(at.source.parents[e], PLACES)
+    ]
+    value = getattr(at.statement, "value", None)
+    for first, second in combinations(places[:6], 2):
+        if value and at.loop.shape(first) == at.loop.shape(second):
+            swap = {at.text(first): at.text(second), at.text(second): at.text(first)}
+            pattern = "|".join(rf"(?<![\w.]){re.escape(each)}(?!\w)" for each in swap)
+            yield value, re.sub(pattern, lambda found: swap[found[0]], at.text(value))  # noqa: B023
+
+
 def _renamings(at: _Statement) -> Texts:
     """One wrong name that is used several times in the statement."""
     names = [each.id for each in at.nodes if isinstance(each, ast.Name)]
@@ -300,6 +329,15 @@ def _factors(at: _Statement) -> Texts:
     for node in at.terms:
         for factor in (*at.fitting(node), *(at.indexed() if not at.loop.shape(node) else ())):
             yield node, f"{at.operand(node)} * {factor}"
+
+
+def _paired(at: _Statement) -> Texts:
+    """A sum over a list, each of whose items lacks a factor from another list."""
+    for node in at.nodes:
+        summary = at.loop.summary(node)
+        if summary and summary.kind == "list" and last_name(at.source.parents[node]) == "sum":
+            for other in at.fitting(node):
+                yield node, f"a * c for a, c in zip({at.text(node)}, {other})"
 
 
 def _scalings(at: _Statement) -> Texts:
@@ -345,6 +383,18 @@ def _derivatives(at: _Statement) -> Texts:
                 for form in (*forms, *_DERIVATIVES)
                 if given in at.text(node)
             )
+    for node in at.nodes:  # A derivative that was written as two factors.
+        if (
+            isinstance(node, ast.BinOp)
+            and is_operation(node, ast.Mult)
+            and is_operation(node.left, ast.Mult)
+        ):
+            for kept in (node.left.left, node.right):  # type: ignore[attr-defined]
+                for given in (each for each in at.fitting(node) if each in at.text(node)):
+                    yield from (
+                        (node, f"{at.operand(kept)} * {e.format(given)}")
+                        for e in (*forms, *_DERIVATIVES)
+                    )
     for node in at.terms:
         for given in at.fitting(node):
             yield from (
@@ -379,10 +429,12 @@ KINDS: dict[str, tuple[int, Callable[[_Statement], Texts]]] = {
     "call": (1, _calls),
     "number": (1, _numbers),
     "variable": (1, _variables),
+    "exchange": (2, _exchanges),
     "renaming": (2, _renamings),
     "brackets": (2, _brackets),
     "negation": (2, _negations),
     "factor": (2, _factors),
+    "pairing": (2, _paired),
     "derivative": (2, _derivatives),
     "scaling": (3, _scalings),
     "wrapping": (3, _wrappings),

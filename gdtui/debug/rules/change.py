@@ -18,6 +18,7 @@ class Change:
     seen: str  # a sentence that says what is wrong
     tried: str  # and one that says what the replay did
     least_gain: float = 0.05  # the share of the possible fall that it must win
+    by_ratio: bool = True  # A loss that is several times lower then counts with a smaller share.
     label: str = "with the change"  # of its curve
     redefines_loss: bool = False  # so that only the shares of the losses that fall can be compared
     is_fix: bool = True  # False if it only tests the cause, and must not be offered
@@ -25,16 +26,15 @@ class Change:
     table: Comparison | None = None
 
     def helps(self, before: Outcome, after: Outcome | None) -> bool:
-        if after is None or not after.end < after.start:
+        if after is None or not after.has_progress:
             return False
         if self.is_forward and after.start == before.start:
             return False
         if self.redefines_loss:
             left = after.share_left
-            return (
-                before.share_left - left > self.least_gain
-                or before.share_left > _CLEAR_RATIO * left
+            return before.share_left - left > self.least_gain or (
+                self.by_ratio and before.share_left > _CLEAR_RATIO * left
             )
         gain = before.gain(after)
-        is_far_lower = 0 <= _CLEAR_RATIO * after.end < before.end
+        is_far_lower = self.by_ratio and 0 <= _CLEAR_RATIO * after.end < before.end
         return gain >= self.least_gain or (is_far_lower and gain >= self.least_gain**2)

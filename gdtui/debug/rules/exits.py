@@ -17,20 +17,31 @@ _OPPOSITES = {
     ast.GtE: (">", "<"),
     ast.NotEq: ("!=", "=="),
 }
+_LABEL = "carried on"
 _TRIED = "gdtui replayed your program with the loop carrying on."
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     steps = case.outcome.run.steps if case else loop.execution.passes
     least_gain = 0.1 if steps <= _HANDFUL or loop.execution.passes <= 2 else 0.25
+    chosen_gain = 0.2 if steps <= _HANDFUL / 2 else 0.45  # where the learner chose the limit
     if (case and not case.has_room(least_gain**2)) or (not case and steps > 2):
         return
     seen = f"The loop ends after {count(steps, 'step')}, while it could still make progress."
     for each in filter(None, (loop, loop.parent)):
-        for blamed, edits in _exits(each):
-            yield Change("stops-early", blamed, edits, seen, _TRIED, least_gain, "carried on")
+        tests, exits = _exits(each)
+        mended = [(test, edits) for test in tests for edits in _other_tests(each, test)]
+        for blamed, edits in (*exits, *mended):
+            yield Change("stops-early", blamed, edits, seen, _TRIED, least_gain, label=_LABEL)
+        for blamed, edits in (found for test in tests for found in _tolerances(each, test)):
+            yield Change("stops-early", blamed, edits, seen, _TRIED, chosen_gain, False, _LABEL)
     header = getattr(loop.node, "iter", None)
-    if case and header and loop.execution.passes and (steps <= _FEW or loop.execution.passes < 3):
+    if (
+        case
+        and header
+        and case.has_room(chosen_gain)
+        and (steps <= _FEW or loop.execution.passes < 3)
+    ):
         limits = [summary.low for e in getattr(header, "args", []) if (summary := loop.summary(e))]
         for node in (*ast.walk(header), *(e for s in loop.before[::-1] for e in expressions(s))):
             limit = number_in(node)
@@ -38,33 +49,34 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
             if limit and is_its_own and isinstance(node.value, int):  # type: ignore[attr-defined]
                 edits = loop.source.replace({node: str(100 * int(limit))})
                 if (trial := case.trial(edits)) and trial.run.steps > steps:
-                    yield Change("stops-early", node, edits, seen, _TRIED, least_gain, "carried on")
+                    yield Change(
+                        "stops-early", node, edits, seen, _TRIED, chosen_gain, False, _LABEL
+                    )
                     break
 
 
-def _exits(loop: Loop) -> Iterator[tuple[ast.AST, Edits]]:
+def _exits(loop: Loop) -> tuple[list[ast.expr], list[tuple[ast.AST, Edits]]]:
+    """The tests that can end the loop, and edits for the exits that no test of progress guards."""
     source = loop.source
     tests = [loop.node.test] if isinstance(loop.node, ast.While) else []
+    exits: list[tuple[ast.AST, Edits]] = []
     for statement in loop.statements:
         around = source.loops_around(statement)
-        is_exit = isinstance(statement, ast.Return) or (
-            isinstance(statement, ast.Break) and around[0] is loop.node
-        )
-        if not is_exit or loop.node not in around:
+        is_break = isinstance(statement, ast.Break) and around[0] is loop.node
+        if not (is_break or (isinstance(statement, ast.Return) and loop.node in around)):
             continue
-        guard = source.parents[statement]
-        if isinstance(guard, ast.If):
-            tests.append(guard.test)
-        elif isinstance(statement, ast.Return):
-            yield statement, source.move([statement], loop.node, after=True)
-        if not isinstance(guard, ast.If) or any(
-            is_operation(e, ast.Mod) for e in ast.walk(guard.test)
+        guard = getattr(source.parents[statement], "test", None)
+        if (
+            guard
+            and guard not in tests
+            and not any(is_operation(e, ast.Mod) for e in ast.walk(guard))
         ):
-            yield statement, source.delete(statement)
-    for test in tests:
-        for edits in _other_tests(loop, test):
-            yield test, edits
-        yield from _tolerances(loop, test)
+            tests.append(guard)
+        elif isinstance(statement, ast.Return):
+            exits.append((statement, source.move([statement], loop.node, after=True)))
+        else:
+            exits.append((statement, source.delete(statement)))
+    return tests, exits
 
 
 def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:
@@ -79,7 +91,8 @@ def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:
                 for each in ast.walk(node.left)
                 if is_operation(each, ast.Sub, ast.Mult, ast.USub)
             ]
-            if "abs" not in source.text(node.left):
+            summary = loop.summary(node.left)
+            if "abs" not in source.text(node.left) and not (summary and summary.is_integer):
                 sized = changes[0] if changes else node.left
                 yield source.replace({sized: f"abs({source.text(sized)})"})
             opposite = source.with_operator(node, node.left, *_OPPOSITES[type(node.ops[0])])

@@ -147,7 +147,7 @@ class Mismatch:
         case = self.case
         ranked = [
             (
-                cost
+                1.5 * cost
                 + each.cost
                 + (2 if self.code == "sign" and each.kind not in ("sign", "negation") else 0),
                 each,

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
-from gdtui.debug.evidence.source import PLACES, last_name, names_read, targets
+from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_read, targets
+from gdtui.debug.probe.records import Summary
 from gdtui.debug.rules.change import Change
 
-_LEAST_GAIN = 0.3
+_LEAST_GAIN = 0.2
 _MOST_OF_A_KIND = 3
 _TOGETHER = "gdtui replayed your program with the rows and their targets kept together."
 # For the least and the greatest of two labels, the other ways to write them.
@@ -20,10 +21,10 @@ _RECODINGS = {
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
-    if case and case.has_room(_LEAST_GAIN):
-        for kind in (_indexed_apart, _in_old_order, _shuffled):
+    if case and case.meter.loss and case.has_room(_LEAST_GAIN**2):
+        for kind in (_in_old_order, _indexed_apart, _shuffled):
             yield from list(kind(loop))[:_MOST_OF_A_KIND]
-    if case and case.has_room(0.1):
+    if case and case.meter.loss and case.has_room(0.1):
         yield from list(_recoded(loop, case))[:_MOST_OF_A_KIND]
 
 
@@ -31,76 +32,61 @@ def _rows(node: ast.Subscript) -> ast.expr:
     return getattr(node.slice, "elts", [node.slice])[0]  # type: ignore[no-any-return]
 
 
-def _indexed_apart(loop: Loop) -> Iterator[Change]:
-    source, statements = loop.source, [*loop.statements, *loop.before[::-1]]
-    seen = (
-        "The rows are taken in one order here and their targets in another, so they do not match."
+def _is_order(summary: Summary | None) -> bool:
+    """Whether it holds each number of a row once."""
+    return bool(
+        summary and summary.is_integer and (summary.low, summary.high + 1) == (0, *summary.shape)
     )
+
+
+def _count(loop: Loop, node: ast.AST) -> int:
+    return (loop.shape(node) or (0,))[0]
+
+
+def _indexed_apart(loop: Loop) -> Iterator[Change]:
     picks = [
-        e
-        for s in statements
-        for e in expressions(s)
-        if isinstance(e, ast.Subscript) and loop.summary(e) and loop.shape(e.value)
+        node
+        for statement in (*loop.statements, *loop.before[::-1])
+        for node in expressions(statement)
+        if isinstance(node, ast.Subscript) and loop.summary(node) and _count(loop, node.value) > 3
+        if not _is_order(loop.summary(node.value)) and loop.source.text(_rows(node)) != ":"
     ]
     for pick in picks:
-        index, count = loop.summary(_rows(pick)), (loop.shape(pick.value) or (0,))[0]
-        statement, scope, rows = (
-            source.statement(pick),
-            source.scope(pick),
-            source.text(_rows(pick)),
-        )
-        alike = [
-            e
-            for e in picks
-            if source.scope(e) is scope
-            and (loop.shape(e.value) or (0,))[0] == count
-            and source.text(e.value) != source.text(pick.value)
-        ]
-        if count < 4 or rows == ":" or any(source.text(_rows(e)) == rows for e in alike):
-            continue
-        for other in alike:
-            if (
-                abs(other.lineno - pick.lineno) < 4
-                and source.text(_rows(other)) != ":"
-                and other.lineno >= pick.lineno
-            ):
-                yield Change(
-                    "labels",
-                    other,
-                    source.replace({_rows(other): rows}),
-                    seen,
-                    _TOGETHER,
-                    _LEAST_GAIN,
-                )
-        if index and index.shape == (count,) and index.is_integer and not alike:
-            near = [
-                e
-                for s in source.block(statement)
-                if 0 <= s.lineno - statement.lineno < 3
-                for e in getattr(getattr(s, "value", None), "elts", [getattr(s, "value", None)])
-            ]
-            for other in near:
-                if (
-                    isinstance(other, PLACES)
-                    and other is not pick
-                    and (loop.shape(other) or (0,))[0] == count
-                ):
-                    yield Change(
-                        "labels",
-                        other,
-                        source.replace({other: f"{source.text(other)}[{rows}]"}),
-                        seen,
-                        _TOGETHER,
-                        _LEAST_GAIN,
-                    )
-            yield Change(
-                "labels",
-                pick,
-                source.replace({pick: source.text(pick.value)}),
-                seen,
-                _TOGETHER,
-                _LEAST_GAIN,
-            )
+        for blamed, edits in _rejoined(loop, pick, picks):
+            seen = "The rows are taken in one order and their targets in another, so they do not match."
+            yield Change("labels", blamed, edits, seen, _TOGETHER, _LEAST_GAIN)
+
+
+def _rejoined(
+    loop: Loop, pick: ast.Subscript, picks: list[ast.Subscript]
+) -> Iterator[tuple[ast.AST, Edits]]:
+    """For rows that are picked from one array, and from no other of its length."""
+    source, count = loop.source, _count(loop, pick.value)
+    statement, rows = source.statement(pick), source.text(_rows(pick))
+    alike = [
+        each
+        for each in picks
+        if source.scope(each) is source.scope(pick) and _count(loop, each.value) == count
+        if source.text(each.value) != source.text(pick.value)
+    ]
+    if any(source.text(_rows(each)) == rows for each in alike):
+        return
+    if not _is_order(loop.summary(_rows(pick))):
+        for other in (each for each in alike if 0 <= each.lineno - pick.lineno < 4):
+            yield other, source.replace({_rows(other): rows})
+        return
+    near = [
+        getattr(e, "value", None)
+        for e in source.block(statement)
+        if 0 <= e.lineno - pick.lineno < 3
+    ]
+    for value in (part for each in near for part in getattr(each, "elts", [each])):
+        if isinstance(value, PLACES) and value is not pick and _count(loop, value) == count:
+            yield value, source.replace({value: f"{source.text(value)}[{rows}]"})
+    if isinstance(_rows(pick), ast.Name):
+        for name in (source.text(each.value) for each in alike[:1]):
+            yield pick, source.insert(statement, [f"{name} = {name}[{rows}]"], after=True)
+    yield pick, source.replace({pick: source.text(pick.value)})
 
 
 def _in_old_order(loop: Loop) -> Iterator[Change]:
@@ -130,7 +116,8 @@ def _in_old_order(loop: Loop) -> Iterator[Change]:
 
 
 def _shuffled(loop: Loop) -> Iterator[Change]:
-    source, edits, found = loop.source, (), []
+    source, found = loop.source, []
+    edits: Edits = ()
     for call in calls(
         [*loop.before, *loop.statements], "shuffle", "permutation", "sample", "sort", "sorted"
     ):
@@ -141,7 +128,7 @@ def _shuffled(loop: Loop) -> Iterator[Change]:
             and summary.is_integer
             and (summary.low, summary.high + 1) == (0, *summary.shape)
         )
-        if summary and summary.shape and not is_order and len(targets(statement)) < 2:
+        if summary and summary.shape and not _is_order(summary) and len(targets(statement)) < 2:
             found.append(call)
             is_alone = getattr(statement, "value", None) is call and isinstance(statement, ast.Expr)
             edits += (
@@ -154,7 +141,6 @@ def _shuffled(loop: Loop) -> Iterator[Change]:
 
 def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
     source = loop.source
-    used = {summary for node in loop.sites if (summary := loop.summary(node))}
     words = set(map(last_name, loop.expressions))
     has_chances = bool(words & {"exp", "expit", "sigmoid"}) or bool(loop.execution.graph)
     for statement in loop.before[::-1]:
@@ -172,13 +158,14 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
         if summary.low == 1 and summary.high > 2 and case.outcome.end < 0:
             recoding = _RECODINGS[1, 2]
         is_alone = sorted(summary.shape)[:-1] in ([], [1])
-        if recoding and is_alone and (summary.low != 0) == has_chances and used:
+        if recoding and is_alone and (summary.low != 0) == has_chances:
             yield Change(
                 "labels",
                 value,
                 source.replace({value: recoding.format(source.enclosed(value))}),
                 f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit this loss.",
                 f"gdtui replayed your program with the targets {recoding.format(source.text(targets(statement)[0]))}.",
-                0.2 if has_chances else _LEAST_GAIN,
+                _LEAST_GAIN if has_chances else 0.4,
+                by_ratio=False,
                 redefines_loss=True,
             )

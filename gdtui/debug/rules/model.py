@@ -12,6 +12,7 @@ from gdtui.debug.rules.change import Change
 ACTIVATION = re.compile(
     r"(?i)^_*(?!.*(deriv|prime|grad|back|_d$))(sig|soft_?max|relu|tanh|logistic)"
 )
+_LINEAR = re.compile(r"(?i)lin|fc|layer|dense|hidden")
 Proposal = tuple[ast.AST, Edits, str]
 
 
@@ -118,9 +119,12 @@ def _no_activation(loop: Loop) -> Iterator[Proposal]:
     seen = "Two linear layers follow each other with no activation, so together they cannot bend."
     for stack in (each for each in loop.built if last_name(each.func) == "Sequential"):
         pairs = zip(stack.args, stack.args[1:], strict=False)
-        bare = [a for a, b in pairs if last_name(a) == last_name(b) == "Linear"]
-        for name in ("ReLU", "Tanh") if bare else ():
-            texts = {e: f"{source.text(e)}, {module_of(e)}{name}()" for e in bare}  # type: ignore[arg-type]
+        bare = [a for a, b in pairs if all(_LINEAR.search(last_name(e)) for e in (a, b))]
+        for name in ("ReLU", "Tanh", "Sigmoid") if bare else ():
+            texts = {
+                e: f"{source.text(e)}, {source.text(stack.func).removesuffix('Sequential')}{name}()"
+                for e in bare
+            }
             yield bare[0], source.replace(texts), seen
     forward = [
         e

@@ -16,10 +16,8 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if is_finite:
         return
     source = loop.source
-    for statement in loop.before:
-        value = getattr(statement, "value", None)
-        summary = loop.summary(value)
-        if value and summary and summary.has_nan and isinstance(statement, ast.Assign):
+    for value in (each.value for each in loop.assigned_before):
+        if (summary := loop.summary(value)) and summary.has_nan:
             cleaned = (
                 f"{source.enclosed(value)}.fillna(0)"
                 if summary.kind == "frame"

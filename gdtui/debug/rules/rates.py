@@ -51,7 +51,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         if knob.value
         else f"gdtui replayed your program with each step multiplied by {new}.",
         least_gain,
-        f"with {new}",
+        label=f"with {new}",
         is_fix=knob.is_written,
         table=_table(case, knob, tried, factor),
     )

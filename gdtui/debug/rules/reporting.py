@@ -1,5 +1,6 @@
 """A right descent whose reported loss is miscalculated."""
 
+import ast
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +9,9 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.held import hold
 from gdtui.debug.evidence.influence import influences
+from gdtui.debug.evidence.runs import follow
 from gdtui.debug.evidence.slopes import measure
+from gdtui.debug.evidence.source import last_name, names_read, targets
 from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules.change import Change
 
@@ -55,6 +58,36 @@ def disputed(case: Case) -> Match | None:
         if e.loss.is_implied and (is_noisy or e.loss.gauge.site in descending)
     ]
     return None if any(map(own.is_parallel_to, usual)) else own
+
+
+def running_totals(case: Case) -> Iterator[Change]:
+    """A total of the loss that is not set back to 0 for each epoch, and so only grows."""
+    loop, source = case.loop, case.source
+    added = {last_name(each.target) for each in loop.statements if isinstance(each, ast.AugAssign)}
+    for loss in case.descent.losses:
+        curve = case.runs[0].curve(loss.gauge)
+        if not (
+            loss.is_reported
+            and curve
+            and len(curve.values) > 2
+            and np.all(np.diff(curve.values) >= 0)
+        ):
+            continue
+        for start in source.block(loop.node):
+            names = set(map(last_name, targets(start)))
+            if (
+                start.lineno < loop.node.lineno
+                and names & added & names_read(loss.node)
+                and loss.is_named
+            ):
+                edits = source.move([start], loop.node.body[0])
+                curves = [
+                    run.curve(loss.gauge) for run in follow(loop.edited(edits), case.descent.target)
+                ]
+                if curves and curves[0] and curves[0].end < curves[0].start:
+                    seen = f"{min(names)} is never set back to 0, so the loss that your program reports can only grow."
+                    tried = "gdtui replayed your program with this line inside the loop, and the reported loss then falls."
+                    yield Change("wrong-loss", start, edits, seen, tried)
 
 
 def changes(case: Case, own: Match) -> Iterator[Change]:

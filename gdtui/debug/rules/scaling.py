@@ -47,8 +47,8 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
                 edits + (knob.times(factor) if factor != 1 else ()),
                 f"{target} holds values of a size near {short(summary.sizes[1])}, so the loss is a narrow valley, and no rate that was tried suits it.",
                 f"gdtui replayed your program with each feature standardised, at a rate of {short(factor * (knob.value or 1))}.",
-                _LEAST_GAIN,
-                "scaled",
+                _LEAST_GAIN if case.check.stiffness or case.outcome.is_unstable else 0.5,
+                label="scaled",
                 is_fix=False,  # Later predictions would need the same scaling.
             )
             return
@@ -72,12 +72,9 @@ def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
             and summary.sizes[1] > 1
         )
 
-    source, found = loop.source, []
-    made = [
-        e
-        for e in loop.before
-        if isinstance(e, ast.Assign) and len(targets(e)) == 1 and is_large(e.value)
-    ]
+    source = loop.source
+    found: list[tuple[ast.stmt, str, ast.AST]] = []
+    made = [e for e in loop.assigned_before if len(targets(e)) == 1 and is_large(e.value)]
     assigned = {
         source.text(target)
         for each in loop.statements

@@ -80,7 +80,7 @@ def _reshaped(loop: Loop, node: ast.expr, like: ast.expr) -> str:
 
 def _origins(loop: Loop, operand: ast.expr) -> list[ast.expr]:
     """The values, latest first, that were assigned before the loop and hold the same numbers."""
-    values = [each.value for each in loop.before if isinstance(each, ast.Assign)]
+    values = [each.value for each in loop.assigned_before]
     parts = [part for value in values for part in getattr(value, "elts", [value])]
     return [each for each in parts[::-1] if loop.summary(each) == loop.summary(operand)][
         :_MOST_ORIGINS

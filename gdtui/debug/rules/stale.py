@@ -24,7 +24,9 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     early: list[ast.stmt] = []
     for statement in block[: block.index(loop.node)]:
         made = set(map(last_name, targets(statement)))
-        if not isinstance(statement, ast.Assign):
+        if not isinstance(statement, ast.Assign) or (
+            statement.value in loop.built and not made & names
+        ):
             continue
         if made & names and not any(made & set(map(last_name, targets(each))) for each in early):
             early = []  # The parameters get their first values here.

@@ -4,14 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
-from gdtui.debug.evidence.source import Edits, is_operation, last_name, module_of, targets
+from gdtui.debug.evidence.source import is_operation, last_name, module_of, targets
 from gdtui.debug.rules.change import Change
 
 _LEAST_GAIN = 0.2
 _NO_WEIGHT = re.compile(
-    r"(?i)^_*(b(\d|_|$|[a-z]$)|d[a-z]\d*$|[mv](_|[wd]))|bias|grad|diff|nabla|delta|mom|vel|cache"
+    r"(?i)^_*(b(\d|_|$|[a-z]$)|d([a-z]\d*$|weight)|[mv](_|[wd]))|bias|grad|diff|nabla|delta|mom|vel|cache"
 )
 _SEEN = (
     "These weights all start with one value, so the hidden units get the same steps and stay alike."
@@ -20,6 +22,8 @@ _TRIED = "gdtui replayed your program with random first weights."
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
+    if not (case or loop.updates or calls(loop.statements, "step")):
+        return
     source = loop.source
     setters = calls(loop.before, "constant_", "zeros_", "ones_", "fill_", "zero_")
     if setters := [
@@ -30,13 +34,16 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         edits = source.delete(*map(source.statement, setters))
         yield Change("symmetric-start", setters[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
     constant = [node for statement in loop.before for node in _constant_weights(loop, statement)]
-    has_layers = sum(len(e.shape) > 1 or len(e.routes) > 1 for e in loop.execution.variables) > 1
-    if not has_layers or not any(
-        min(loop.shape(e) or (2,)) > 1 or len(constant) > 1 for e in constant
-    ):
+    variables = case.descent.target.variables if case else loop.execution.variables
+    tables = [each.shape for each in variables if len(each.shape) > 1 or len(each.routes) > 1]
+    constant = [e for e in constant if isinstance(e, ast.Constant) or loop.shape(e) in tables]
+    is_varied = case and all(
+        np.ptp(e) for n, e in case.check.start.items() if variables[n].shape in tables
+    )
+    if len(loop.execution.variables) < 2 or not tables or not constant or is_varied:
         return
     for scale in (0.5, 0.1):
-        edits: Edits = source.replace({each: _random(loop, each, scale) for each in constant})
+        edits = source.replace({each: _random(loop, each, scale) for each in constant})
         if any(isinstance(each, ast.Constant) for each in constant):
             edits += source.insert(source.statement(constant[0]), ["import random"])
         yield Change("symmetric-start", constant[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
