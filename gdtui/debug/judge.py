@@ -103,7 +103,12 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     )
     is_bounded = cure.values[-1] >= 0 if match.loss.is_sure else cure.is_at_rest
     table = words.slopes_table(case, match, mismatch.wrong)
-    if is_far and is_plain and (is_bounded or cure.is_at_rest) and case.descent.has_feedback:
+    if (
+        is_far
+        and is_plain
+        and (is_bounded or cure.is_at_rest)
+        and mismatch.code != "stale-gradient"
+    ):
         reached = f"Steps along the true slopes lower it from {short(cure.values[0])} to {short(cure.values[-1])}, where your own steps reach {short(cure.end)}."
         curve = LossCurve(
             np.arange(len(cure.values)) + (not cure.is_from_start) * case.runs[0].steps, cure.values

@@ -155,7 +155,7 @@ class Case:
         """The descent in a replay with edits. None if that failed."""
         if edits not in self._trials:
             version = self.loop.edited(edits)
-            runs = [each for each in follow(version, self.descent.target) if each.steps]
+            runs = [each for each in follow(version, self.meter.target) if each.steps]
             found = self._best(version, runs) if runs and not runs[-1].has_crashed else None
             if found and self.meter.loss is None:
                 found.curve = found.curve.times(rate_factor**-2)

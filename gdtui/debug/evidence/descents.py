@@ -166,8 +166,10 @@ class _Experiment:
                 effect[
                     ~(np.abs(effect) > precision * (np.abs(self.base[n]) + np.abs(before[n])))
                 ] = 0
-            nudge = self.nudges[number]
-            if spread(effects[number] + nudge) > _ROUNDING * spread(nudge):
+            # A table that is being filled keeps a nudge only where it has not been written.
+            written = before[number] != 0 if before[number].any() else slice(None)
+            nudge = self.nudges[number][written]
+            if spread(effects[number][written] + nudge) > _ROUNDING * spread(nudge):
                 found[number] = effects
         return found
 

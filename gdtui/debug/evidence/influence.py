@@ -41,7 +41,9 @@ def influences(case: Case, match: Match) -> dict[ast.stmt, Influence]:
 
     def influence(statement: ast.stmt) -> Influence:
         if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
-            scaled: dict[ast.expr, str] = {statement.value: repr(factor)}  # Any multiple of 0 would be the same.
+            scaled: dict[ast.expr, str] = {
+                statement.value: repr(factor)
+            }  # Any multiple of 0 would be the same.
         else:
             scaled = {
                 each: f"{case.source.enclosed(each)} * {factor}" for each in _numbers(statement)

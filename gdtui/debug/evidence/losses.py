@@ -24,6 +24,7 @@ _LOSS_WORD = re.compile(
 )
 _HELD_OUT = re.compile(r"(?<![a-z])(val(?!ue)|test|dev(?![a-z]))", re.I)
 _REPORTING = re.compile(r"print|append|log$|info|debug|write|add_scalar|plot|format|^set_|display")
+_PLACEHOLDER = re.compile(r"%[-+ .\d]*[a-z]|\{[^{}]*\}")
 _MOST_NUMBERS, _MOST_DIFFERENCES, _MOST_LATER = 14, 10, 3
 
 
@@ -135,7 +136,18 @@ def _label(loop: Loop, statement: ast.stmt, node: ast.AST) -> str:
         return str(getattr(holder.values[at - 1], "value", "")) if at else ""
     earlier = sorted((each for each in texts if span(each) < span(node)), key=span)
     receiver = getattr(getattr(getattr(statement, "value", None), "func", None), "value", None)
-    return str(earlier[-1].value) if earlier else last_name(receiver)
+    if not earlier:
+        return last_name(receiver)
+    # The text of a format is split among its values.
+    pieces = _PLACEHOLDER.split(str(earlier[-1].value))
+    parts = (
+        getattr(e, "elts", None) or getattr(e, "args", []) for e in loop.source.ancestors(node)
+    )
+    given = next((each for each in parts if len(each) == len(pieces) - 1 > 1), [])
+    return next(
+        (e for e, part in zip(pieces, given, strict=False) if node in ast.walk(part)),
+        "".join(pieces),
+    )
 
 
 def _differences(loop: Loop) -> Iterator[Candidate]:

@@ -1,7 +1,7 @@
 """The one number by which a run and its replays are compared and drawn."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from gdtui.debug.evidence.held import Point, Span, hold
 from gdtui.debug.evidence.losses import Candidate
 from gdtui.debug.evidence.runs import Run
 from gdtui.debug.evidence.version import Version
+from gdtui.debug.probe.records import Target
 
 _POINTS_READ = 24  # of a loss that the loop itself never computes
 
@@ -25,6 +26,11 @@ class Meter:
     @property
     def span(self) -> Span:
         return self.check.descent.losses[self.loss] if self.loss else Span()
+
+    @property
+    def target(self) -> Target:
+        """The descent with no other gauge, so that it is quick to follow."""
+        return replace(self.check.descent.target, gauges=[self.loss.gauge] if self.loss else [])
 
     def curve(self, version: Version, run: Run, averaged: bool = True) -> LossCurve:
         if self.loss is None:

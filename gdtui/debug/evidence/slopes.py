@@ -139,7 +139,8 @@ class _Part:
         products = (self.steps * self.slopes)[is_capped & self.is_clear]
         free = ~is_capped
         penalties: list[Array | None] = [None]
-        penalties += [self.weights, np.sign(self.weights)] if may_have_penalty else []
+        moved = self.weights * (self.steps != 0)  # A step on one row leaves the others alone.
+        penalties += [moved, np.sign(moved)] if may_have_penalty else []
         best = min(
             (
                 self._line(factor, penalty, tolerance, np.ones_like(free))

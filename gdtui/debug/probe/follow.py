@@ -10,6 +10,7 @@ from .records import Ending, Follow, Followed, Gauge
 from .watcher import Entered, TargetWatcher
 
 _STEPS_KEPT_WHOLE = 64
+_STEPS_MEASURED = 16  # before each sample; a loss that the program lacks is slow to compute
 _MOST_RUNS = 16
 
 
@@ -41,7 +42,7 @@ class Follower(TargetWatcher):
         self.runs.append(Followed(number))
         self._state, self._outer, self._before = state.State(loop.frame), site, None
         self._move_due = self._gauges_due = 0
-        self.is_on = True
+        self.is_on = self.measures = True
         return loop
 
     def top(self, site: int) -> None:
@@ -54,6 +55,7 @@ class Follower(TargetWatcher):
             if run.steps >= self._gauges_due:
                 self._keep_gauges(run)
             run.steps += 1
+            self.measures = self._gauges_due - run.steps < _STEPS_MEASURED
 
     def add(self, gauge: Gauge, number: float) -> None:
         total, count, _ = self._sums.get(gauge, (0.0, 0, 0.0))

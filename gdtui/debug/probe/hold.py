@@ -126,7 +126,8 @@ class Holder(TargetWatcher):
 
     def _call(self, gauge: Gauge) -> None:
         names = self.state.names()
-        roots = dict.fromkeys(self.target.variables[n].routes[0][:1] for n in self.query.held)
+        routes = (self.target.variables[n].routes[0] for n in self.query.held)
+        roots = dict.fromkeys(each if each[-1] == (False, -1) else each[:1] for each in routes)
         function = self.state.get((gauge.function,), names)
         with suppress(Exception):
             number = values.number(function(*(self.state.get(root, names) for root in roots)))

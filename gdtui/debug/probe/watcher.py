@@ -96,7 +96,7 @@ class TargetWatcher(Watcher):
         super().__init__(channel)
         self.target = target
         self.wanted = {target.loop.site, *target.inner, *(gauge.site for gauge in target.gauges)}
-        self.is_on = False
+        self.is_on, self.measures = False, True
         self._gauges: list[list[Gauge]] = []
 
     def numbered(self, site: Site, span: tuple[int, int, int, int]) -> int:
@@ -113,7 +113,7 @@ class TargetWatcher(Watcher):
         return value
 
     def sides(self, site: int, left: Any, right: Any) -> tuple[Any, Any]:
-        for gauge in self._gauges[site] if self.is_on else ():
+        for gauge in self._gauges[site] if self.is_on and self.measures else ():
             number = gauges.measured(gauge.measure, left, right)
             if number is not None:
                 self.add(gauge, number)

@@ -46,7 +46,12 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         for node in (*ast.walk(header), *(e for s in loop.before[::-1] for e in expressions(s))):
             limit = number_in(node)
             is_its_own = limit in limits or loop.source.parents[node] is header
-            if limit and is_its_own and isinstance(node.value, int):  # type: ignore[attr-defined]
+            if (
+                limit
+                and is_its_own
+                and not isinstance(loop.source.parents[node], ast.Tuple)
+                and isinstance(node.value, int)
+            ):  # type: ignore[attr-defined]
                 edits = loop.source.replace({node: str(100 * int(limit))})
                 if (trial := case.trial(edits)) and trial.run.steps > steps:
                     yield Change(
@@ -92,6 +97,8 @@ def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:
                 if is_operation(each, ast.Sub, ast.Mult, ast.USub)
             ]
             summary = loop.summary(node.left)
+            if summary and summary.is_integer and loop.execution.passes > 2:
+                continue  # a count of the steps
             if "abs" not in source.text(node.left) and not (summary and summary.is_integer):
                 sized = changes[0] if changes else node.left
                 yield source.replace({sized: f"abs({source.text(sized)})"})

@@ -2,18 +2,25 @@
 
 import ast
 from collections.abc import Iterator
+from typing import TypeVar
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
 from gdtui.debug.evidence.source import is_operation, last_name, targets
 from gdtui.debug.rules.change import Change
 
+_Item = TypeVar("_Item")
+_MOST_ALONE = 3
 _MAKERS = ("array", "asarray", "matrix", "full", "zeros", "ones", "randint", "arange", "tensor")
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     yield from _divisions(loop)
     yield from _arrays(loop)
+
+
+def _each_then_all(found: list[_Item]) -> list[list[_Item]]:
+    return [[each] for each in found[:_MOST_ALONE]] + [found] * (len(found) > 1)
 
 
 def _divisions(loop: Loop) -> Iterator[Change]:
@@ -38,7 +45,7 @@ def _divisions(loop: Loop) -> Iterator[Change]:
             and isinstance(source.statement(call), ast.Assign | ast.AugAssign)
         ):
             found.append((call, source.enclosed(call.args[0])))
-    for chosen in [found, *([each] for each in found)][: 1 if len(found) == 1 else len(found) * 2]:
+    for chosen in _each_then_all(found)[::-1]:
         yield Change(
             "integer",
             chosen[0][0],
@@ -66,7 +73,7 @@ def _arrays(loop: Loop) -> Iterator[Change]:
         for call in calls([*loop.before, *loop.statements], *_MAKERS, "zeros_like", "astype")
         if (summary := loop.summary(call)) and summary.is_integer and summary.shape in shapes
     ]
-    for chosen in [made, *([each] for each in made)][: 1 if len(made) == 1 else len(made) * 2]:
+    for chosen in _each_then_all(made[::-1]):
         yield Change(
             "integer",
             chosen[0],

@@ -123,11 +123,6 @@ def _shuffled(loop: Loop) -> Iterator[Change]:
     ):
         given = call.args[0] if call.args else getattr(call.func, "value", call)
         summary, statement = loop.summary(given), source.statement(call)
-        is_order = (
-            summary
-            and summary.is_integer
-            and (summary.low, summary.high + 1) == (0, *summary.shape)
-        )
         if summary and summary.shape and not _is_order(summary) and len(targets(statement)) < 2:
             found.append(call)
             is_alone = getattr(statement, "value", None) is call and isinstance(statement, ast.Expr)

@@ -19,9 +19,10 @@ _MOST_RUNGS = 9
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
-    if not case or not case.has_room(
-        _IN_A_BOWL**2 if not case.outcome.is_unstable else _IF_TOO_HIGH**2
-    ):
+    if not case:
+        return
+    least_gain = _IN_A_BOWL if case.check.stiffness else _ELSEWHERE
+    if not case.has_room((_IF_TOO_HIGH if case.outcome.is_unstable else least_gain) ** 2):
         return
     yield from _schedules(loop, case)
     if not (knob := case.knob):
@@ -35,7 +36,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         code, least_gain = "rate-too-high", _IF_TOO_HIGH
         seen += " The steps overshoot the minimum."
     elif factor >= _FAR_TOO_LOW:
-        code, least_gain = "rate-too-low", _IN_A_BOWL if limit else _ELSEWHERE
+        code = "rate-too-low"
         seen += " The steps are so short that they cover only a part of the way."
     else:
         return

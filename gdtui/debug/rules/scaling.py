@@ -14,13 +14,16 @@ from gdtui.debug.rules.change import Change
 from gdtui.debug.rules.rates import best_factor, ladder
 
 _LARGE = 6  # times the spread of the narrowest feature, or the 1 of an intercept
-_LEAST_GAIN = 0.3
+_IN_A_BOWL, _ELSEWHERE = 0.3, 0.5  # the shares of the possible fall that scaling must win
 _MOST_TRIED = 4
 _CLEARLY_LOWER = 0.75  # as a share of the loss at the best rate without scaling
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
-    if not case or not case.meter.loss or not case.has_room(_LEAST_GAIN**2):
+    if not case or not case.meter.loss:
+        return
+    least_gain = _IN_A_BOWL if case.check.stiffness or case.outcome.is_unstable else _ELSEWHERE
+    if not case.has_room(least_gain**2):
         return
     found = [e for e in _large_arrays(loop) if e[1] not in case.descent.names][:_MOST_TRIED]
     if not found or not (knob := case.knob):
@@ -47,7 +50,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
                 edits + (knob.times(factor) if factor != 1 else ()),
                 f"{target} holds values of a size near {short(summary.sizes[1])}, so the loss is a narrow valley, and no rate that was tried suits it.",
                 f"gdtui replayed your program with each feature standardised, at a rate of {short(factor * (knob.value or 1))}.",
-                _LEAST_GAIN if case.check.stiffness or case.outcome.is_unstable else 0.5,
+                least_gain,
                 label="scaled",
                 is_fix=False,  # Later predictions would need the same scaling.
             )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdtui.debug.evidence.case import Case
-from gdtui.debug.evidence.loops import Loop, calls, expressions
+from gdtui.debug.evidence.loops import Loop, calls, expressions, last_word
 from gdtui.debug.evidence.source import is_operation, last_name, module_of, targets
 from gdtui.debug.rules.change import Change
 
@@ -40,7 +40,12 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     is_varied = case and all(
         np.ptp(e) for n, e in case.check.start.items() if variables[n].shape in tables
     )
-    if len(loop.execution.variables) < 2 or not tables or not constant or is_varied:
+    layers = [
+        e
+        for e in variables
+        if len(e.routes) > 1 or (e.shape in tables and not _NO_WEIGHT.search(last_word(e.name)))
+    ]
+    if sum(min(len(e.routes), 2) for e in layers) < 2 or not tables or not constant or is_varied:
         return
     for scale in (0.5, 0.1):
         edits = source.replace({each: _random(loop, each, scale) for each in constant})

@@ -187,11 +187,12 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     updated = {last_name(each.place) for each in loop.updates}
     assigned = {last_name(target) for each in loop.statements for target in targets(each)}
     read = set().union(*map(names_read, loop.statements))
+    numbers = {last_name(e) for e in loop.sites if isinstance(e, PLACES) and loop.summary(e)}
     known = assigned | {e.value for e in loop.expressions if isinstance(e, ast.Constant)} | read
     for update in case.updates:
         statement, word = source.statement(update.node), last_name(update.place)
         slopes = names_read(update.step) & known - {word}
-        for idle in sorted(read - updated - loop.moving):
+        for idle in sorted(numbers - updated - loop.moving):
             swaps = [(slope, slope.replace(word, idle)) for slope in slopes if word in slope]
             swaps += [
                 (s, new)
@@ -200,7 +201,7 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
                 if idle.lower() in new.lower()
             ]
             for slope, new in swaps:
-                if new in known and new not in updated and idle in map(last_name, loop.expressions):
+                if new in known and new not in updated:
                     lines = [
                         re.sub(
                             rf"\b{re.escape(word)}\b",
