@@ -7,6 +7,7 @@ import numpy as np
 from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
 from gdtui.debug.evidence.loops import Loop, last_word
 from gdtui.debug.evidence.losses import Candidate, candidates
+from gdtui.debug.evidence.source import last_name
 from gdtui.debug.probe.records import Gauge, Site, Target, Variable
 
 _MOST_VARIABLES = 48
@@ -37,10 +38,12 @@ class Descent:
 
 def identify(loop: Loop) -> Descent | None:
     execution = loop.execution
-    variables = [each for each in execution.variables if each.changes]
+    # A parameter whose every step is 0 has an update all the same.
+    updated = {last_name(each.place) for each in loop.updates}
+    variables = [e for e in execution.variables if e.changes or last_word(e.name) in updated]
     variables.sort(key=lambda each: not each.has_autograd)
     del variables[_MOST_VARIABLES:]
-    if not variables or not loop.may_step:
+    if not any(each.changes for each in variables) or not loop.may_step:
         return None
     losses = candidates(loop)
     gauges = [each.gauge for each in losses]

@@ -141,13 +141,12 @@ def _label(loop: Loop, statement: ast.stmt, node: ast.AST) -> str:
     # The text of a format is split among its values.
     pieces = _PLACEHOLDER.split(str(earlier[-1].value))
     parts = (
-        getattr(e, "elts", None) or getattr(e, "args", []) for e in loop.source.ancestors(node)
+        each.args if isinstance(each, ast.Call) else getattr(each, "elts", [])
+        for each in loop.source.ancestors(node)
     )
     given = next((each for each in parts if len(each) == len(pieces) - 1 > 1), [])
-    return next(
-        (e for e, part in zip(pieces, given, strict=False) if node in ast.walk(part)),
-        "".join(pieces),
-    )
+    labels = (text for text, part in zip(pieces, given, strict=False) if node in ast.walk(part))
+    return next(labels, "".join(pieces))
 
 
 def _differences(loop: Loop) -> Iterator[Candidate]:
@@ -161,7 +160,9 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
             subtrahend = getattr(node, "right", None) or getattr(node, "value", node)
             renewed = set(map(last_name, targets(statement))) | {last_name(minuend)}
             is_step = is_product(subtrahend) and (
-                isinstance(node, ast.AugAssign) or bool(renewed & loop.moving & names_read(minuend))
+                isinstance(node, ast.AugAssign)
+                or loop.source.text(minuend) in map(loop.source.text, targets(statement))
+                or bool(renewed & loop.moving & names_read(minuend))
             )
             if not is_step and not any(isinstance(e, ast.Constant) for e in (minuend, subtrahend)):
                 found.append((statements[statement], site, node))

@@ -22,9 +22,10 @@ class Precision(NamedTuple):
     rounding: float
     nudge: float  # as a share of the variable's size
     tolerance: float  # the relative error that still counts as agreement
+    penalty_tolerance: float  # Two terms fit more by chance, so they must fit more closely.
 
 
-DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.003), Precision(1.2e-7, 2e-2, 0.06)
+DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.003, 1e-4), Precision(1.2e-7, 2e-2, 0.06, 0.015)
 
 
 class Fit(NamedTuple):
@@ -88,7 +89,7 @@ class Measurement:
         return {
             number: part.fit(
                 [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
-                self.precision.tolerance,
+                self.precision,
                 self.has_data or part.has_direction,
             )
             for number, part in parts.items()
@@ -123,15 +124,13 @@ class _Part:
         return np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1.0)
 
     def is_parallel(self, precision: Precision) -> bool:
-        return self._line(
-            self.factors, None, precision.tolerance, self.slopes == self.slopes
-        ).agrees
+        return self._line(self.factors, None, precision, self.slopes == self.slopes).agrees
 
-    def fit(self, factors: list[Array], tolerance: float, may_have_penalty: bool) -> Fit:
+    def fit(self, factors: list[Array], precision: Precision, may_have_penalty: bool) -> Fit:
         if not np.isfinite(self.steps).all():
             return Fit(np.nan, np.inf)
         if not self.steps.any():
-            return Fit(0.0, 1 / tolerance)
+            return Fit(0.0, 1 / precision.tolerance)
         # Adam's first step and a clipped one have the same size everywhere.
         sizes = np.abs(self.steps)
         is_capped = sizes > 0.98 * sizes.max()
@@ -143,7 +142,7 @@ class _Part:
         penalties += [moved, np.sign(moved)] if may_have_penalty else []
         best = min(
             (
-                self._line(factor, penalty, tolerance, np.ones_like(free))
+                self._line(factor, penalty, precision, np.ones_like(free))
                 for factor in factors
                 for penalty in penalties
             ),
@@ -155,14 +154,16 @@ class _Part:
             not (free & self.is_clear & (sizes > 0)).any()
             or is_capped.sum() > 0.6 * (sizes > 0).sum()
         )
-        rest = Fit(0, 0) if is_all else self._line(factors[0], None, tolerance, free)
+        rest = Fit(0, 0) if is_all else self._line(factors[0], None, precision, free)
         return (
             Fit(float(np.sign(products.sum()) * sizes.max()), rest.error, True)
             if rest.agrees
             else best
         )
 
-    def _line(self, factor: Array, penalty: Array | None, tolerance: float, chosen: Array) -> Fit:
+    def _line(
+        self, factor: Array, penalty: Array | None, precision: Precision, chosen: Array
+    ) -> Fit:
         """Least squares, with the same weight for each point."""
         sizes = np.linalg.norm(self.steps, axis=1) / factor
         if not (sizes.any() and np.isfinite(sizes).all()):
@@ -181,8 +182,8 @@ class _Part:
             return Fit(0.0, np.inf)  # A penalty shrinks the weights, and is not the whole step.
         doubt = ((abs(ratios[0]) * self.noise + self.rounding / factor[:, None]) * scale)[chosen]
         misses = np.maximum(np.abs(steps - columns @ ratios) - doubt, 0)
-        # Two terms fit more by chance, so they must fit more closely.
-        error = np.linalg.norm(misses) / np.linalg.norm(steps) / tolerance * len(terms) ** 2
+        tolerance = precision.tolerance if penalty is None else precision.penalty_tolerance
+        error = np.linalg.norm(misses) / np.linalg.norm(steps) / tolerance
         return Fit(float(ratios[0] * factor[0]), float(error))
 
 

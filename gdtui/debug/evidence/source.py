@@ -13,6 +13,7 @@ Span = tuple[int, int, int, int]
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LOOPS = (ast.For, ast.While)
 PLACES = (ast.Name, ast.Attribute, ast.Subscript)
+_BINDINGS: dict[type, int] = {ast.Add: 1, ast.Sub: 1, ast.USub: 2, ast.Pow: 3}
 
 
 @cache
@@ -70,6 +71,16 @@ def number_in(node: ast.AST) -> float | None:
 
 def is_operation(node: ast.AST | None, *operators: type[ast.AST]) -> bool:
     return isinstance(getattr(node, "op", None), operators)
+
+
+def _binding(node: ast.AST) -> int:
+    """How tightly an operation holds its operands."""
+    is_operator = isinstance(node, ast.BinOp | ast.UnaryOp)
+    return _BINDINGS.get(type(getattr(node, "op", None)), 2) if is_operator else 0
+
+
+def _is_enclosed(text: str, parsed: ast.expr) -> bool:
+    return text.startswith("(") and parsed.col_offset > 0
 
 
 class Source:
@@ -134,6 +145,24 @@ class Source:
     def is_bracketed(self, node: ast.AST) -> bool:
         before, _, after = self._around(node)
         return before.rstrip().endswith("(") and after.lstrip().startswith(")")
+
+    def fitted(self, node: ast.AST, text: str) -> str:
+        """New text for a node, in brackets if its place needs them."""
+        parent = self.parents[node]
+        try:
+            new = ast.parse(text, mode="eval").body
+        except SyntaxError:
+            return text
+        if not isinstance(new, ast.BinOp | ast.UnaryOp | ast.Compare) or self.is_bracketed(node):
+            return text
+        is_owner = isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is node
+        is_right = getattr(parent, "right", None) is node
+        is_tighter = _binding(parent) > _binding(new) or (
+            _binding(parent) == _binding(new) > 0
+            and is_right
+            and not (is_operation(parent, ast.Add, ast.Mult) and not is_operation(new, ast.MatMult))
+        )
+        return f"({text})" if (is_owner or is_tighter) and not _is_enclosed(text, new) else text
 
     def shifted(self, node: ast.AST, move: int) -> str:
         """The text of an index, moved by a whole number."""

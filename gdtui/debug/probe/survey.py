@@ -66,17 +66,22 @@ class _Changes:
             if route in self.changed or (value is first.value and type(value) in (int, float)):
                 continue
             found = values.plain(value)
-            if found is not None and values.fingerprint(found) != first.fingerprint:
+            if found is None:
+                continue
+            if values.shape_of(found) != first.shape:
+                self.changed[route] = value
+            elif values.fingerprint(found) != first.fingerprint:
                 is_shuffled = all(map(_SAME_TOTAL, _totals(found), first.totals))
                 if not (is_shuffled and first.shape):
                     self.changed[route] = value
 
     def _is_repeat(self, route: Route) -> bool:
-        """The last item of a list is a variable of its own only if the list grows."""
-        if route[-1] != (False, -1):
+        """A list that grows stands for its last item, and any other list for its items in turn."""
+        if route[:-1] not in self.lengths:
             return False
         now = self.state.get(route[:-1], self.state.names())
-        return type(now) is not list or len(now) <= self.lengths[route[:-1]]
+        has_grown = type(now) is list and len(now) > self.lengths[route[:-1]]
+        return has_grown != (route[-1] == (False, -1))
 
     def variables(self) -> list[Variable]:
         """Those that changed, and the other arrays."""

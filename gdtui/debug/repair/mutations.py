@@ -94,17 +94,6 @@ class _Statement:
                 found.append(node)
         return found
 
-    def within(self, node: ast.AST, text: str) -> str:
-        """In brackets, if the node's place needs them."""
-        return (
-            f"({text})"
-            if isinstance(
-                self.source.parents[node], ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript
-            )
-            and not self.source.is_bracketed(node)
-            else text
-        )
-
     def operand(self, node: ast.AST) -> str:
         return (
             self.text(node)
@@ -162,7 +151,7 @@ def _signs(at: _Statement) -> Texts:
 
 
 def _negations(at: _Statement) -> Texts:
-    return ((node, at.within(node, f"-{at.operand(node)}")) for node in at.terms[:2])
+    return ((node, f"-{at.operand(node)}") for node in at.terms[:2])
 
 
 def _operators(at: _Statement) -> Texts:
@@ -202,7 +191,7 @@ def _brackets(at: _Statement) -> Texts:
             and is_operation(node, ast.Pow)
             and is_operation(node.left, ast.Sub)
         ):
-            yield node, at.within(node, f"{at.text(node.left)} ** {at.enclosed(node.right)}")
+            yield node, f"{at.text(node.left)} ** {at.enclosed(node.right)}"
 
 
 def _drops(at: _Statement) -> Texts:
@@ -256,7 +245,7 @@ def _calls(at: _Statement) -> Texts:
         ):
             for other in at.known:
                 if len(at.known[other].shape) == 2 and not at.loop.is_scalar(node.args[0]):
-                    yield node, at.within(node, f"{other}.T @ {at.enclosed(node.args[0])}")
+                    yield node, f"{other}.T @ {at.enclosed(node.args[0])}"
 
 
 def _numbers(at: _Statement) -> Texts:
@@ -297,13 +286,9 @@ def _variables(at: _Statement) -> Texts:
 
 
 def _exchanges(at: _Statement) -> Texts:
-    places = [
-        e
-        for e in at.nodes
-        if isinstance(e, PLACES)
-        and at.loop.summary(e)
-        and not isinstance(at.source.parents[e], PLACES)
-    ]
+    found = (e for e in at.nodes if not isinstance(at.source.parents[e], PLACES))
+    untransposed = (e.value if isinstance(e, ast.Attribute) and e.attr == "T" else e for e in found)
+    places = [each for each in untransposed if isinstance(each, PLACES) and at.loop.summary(each)]
     value = getattr(at.statement, "value", None)
     for first, second in combinations(places[:6], 2):
         if value and at.loop.shape(first) == at.loop.shape(second):
@@ -419,7 +404,7 @@ def _wrappings(at: _Statement) -> Texts:
 def _added_terms(at: _Statement) -> Texts:
     for node in at.terms:
         for other in at.fitting(node):
-            yield from ((node, at.within(node, f"{at.text(node)} {sign} {other}")) for sign in "-+")
+            yield from ((node, f"{at.text(node)} {sign} {other}") for sign in "-+")
 
 
 KINDS: dict[str, tuple[int, Callable[[_Statement], Texts]]] = {
@@ -446,7 +431,7 @@ KINDS: dict[str, tuple[int, Callable[[_Statement], Texts]]] = {
 def mutations(loop: Loop, statement: ast.stmt) -> list[Mutation]:
     at = _Statement(loop, statement)
     found = {
-        (node, text): Mutation(kind, cost, node, text)
+        (node, text): Mutation(kind, cost, node, loop.source.fitted(node, text))
         for kind, (cost, make) in reversed(KINDS.items())
         for node, text in make(at)
         if text != loop.source.text(node)

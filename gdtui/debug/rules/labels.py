@@ -137,7 +137,7 @@ def _shuffled(loop: Loop) -> Iterator[Change]:
 def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
     source = loop.source
     words = set(map(last_name, loop.expressions))
-    has_chances = bool(words & {"exp", "expit", "sigmoid"}) or bool(loop.execution.graph)
+    has_chances = bool(words & {"exp", "expit", "sigmoid"}) or case.has_optimiser
     for statement in loop.before[::-1]:
         value = getattr(statement, "value", None)
         summary = loop.summary(value) if isinstance(statement, ast.Assign) else None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case, Outcome
 from gdtui.debug.evidence.held import hold
-from gdtui.debug.evidence.loops import Loop
-from gdtui.debug.evidence.source import Edits, targets
+from gdtui.debug.evidence.loops import Loop, expressions
+from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import short
 from gdtui.debug.rules.change import Change
@@ -94,9 +94,14 @@ def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
             and source.text(node) not in assigned
             and not source.text(node).endswith(".T")
         ):
-            origins = [e for e in made if loop.summary(e.value).sizes == loop.summary(node).sizes]  # type: ignore[union-attr]
+            origins = [e for e in made if loop.summary(e.value) == loop.summary(node)]
             found.append((loop.node, source.text(node), origins[0].value if origins else node))
-    found += [(each, source.text(each.targets[0]), each.value) for each in made[::-1]]
+    for each in made[::-1]:
+        # Labels that are worked out from an array would change with it.
+        tests = (e for later in loop.before[loop.before.index(each) :] for e in expressions(later))
+        compared = (names_read(e) for e in tests if isinstance(e, ast.Compare) and loop.shape(e))
+        if not any(last_name(each.targets[0]) in names for names in compared):
+            found.append((each, source.text(each.targets[0]), each.value))
     return list(
         {(statement, text): (statement, text, node) for statement, text, node in found}.values()
     )

@@ -34,11 +34,15 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         edits = source.delete(*map(source.statement, setters))
         yield Change("symmetric-start", setters[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
     constant = [node for statement in loop.before for node in _constant_weights(loop, statement)]
-    variables = case.descent.target.variables if case else loop.execution.variables
+    # Weights that all start at 0 may never move at all.
+    stuck = [e for e in case.descent.idle if not e.start and len(e.shape) > 1] if case else []
+    variables = [*case.descent.target.variables, *stuck] if case else loop.execution.variables
     tables = [each.shape for each in variables if len(each.shape) > 1 or len(each.routes) > 1]
     constant = [e for e in constant if isinstance(e, ast.Constant) or loop.shape(e) in tables]
-    is_varied = case and all(
-        np.ptp(e) for n, e in case.check.start.items() if variables[n].shape in tables
+    is_varied = (
+        case
+        and not stuck
+        and all(np.ptp(e) for n, e in case.check.start.items() if variables[n].shape in tables)
     )
     layers = [
         e
