@@ -11,7 +11,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.descents import identify
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
 from gdtui.debug.evidence.losses import candidates
-from gdtui.debug.evidence.source import span
+from gdtui.debug.evidence.source import last_name, span
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import Conclusion, Cure
 from gdtui.debug.judge import Verdict, judge
@@ -21,6 +21,8 @@ from gdtui.debug.rules.change import Change
 _MOST_DESCENTS = 8
 _MOST_OF_ONE_LOOP = 4
 _MOST_REVIVALS = 8
+_TRAINING = {"backward", "step"}
+_IDLE = "This loop computes gradients and takes steps, but gdtui saw no parameter change in it."
 # A program may show these on purpose, beside a run of the same code that works.
 _SHOWN_ON_PURPOSE = (
     "rate-too-high",
@@ -47,9 +49,8 @@ def examine(version: Version) -> Verdict | None:
     doubts = [
         each
         for each in others
-        if each.case
-        and each.case.descent.has_feedback
-        and (each.case.meter.is_theirs or each.changes)
+        if not each.case
+        or (each.case.descent.has_feedback and (each.case.meter.is_theirs or each.changes))
     ]
     return next(chain(faults, doubts, sound, verdicts), None)
 
@@ -88,18 +89,26 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
             continue
         descent = identify(loop)
-        is_seen = (
-            descent
-            and descent.is_sure
-            and (descent.losses or (loop.updates and loop.execution.passes > 3))
-        )
+        has_own_loss = descent and any(not each.is_after for each in descent.losses)
+        has_steps = loop.updates and (loop.execution.passes > 3 or (descent and descent.losses))
+        is_seen = descent and descent.is_sure and (has_own_loss or has_steps)
         case = Case.of(descent) if descent and is_seen else None
         if case:
             yield judge(case)
             continue
         inner = list(_verdicts(loop.children, seen))
-        is_stuck = not any(each.case for each in inner)
-        yield from [revived] if is_stuck and (revived := _revived(loop)) else inner
+        is_stuck = all(not each.case or each.conclusion.code == "unknown" for each in inner)
+        if is_stuck and (revived := _revived(loop)):
+            yield revived
+        elif not inner and not loop.parent and len(_TRAINING & _called(loop)) > 1:
+            place = loop.source.place(loop.node)
+            yield Verdict(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
+        else:
+            yield from inner
+
+
+def _called(loop: Loop) -> set[str]:
+    return {last_name(each.func) for each in calls(loop.statements, *_TRAINING)}
 
 
 def _starts_at_nan(loop: Loop) -> bool:

@@ -1,13 +1,14 @@
 """From the evidence on one descent to a verdict. A fault is named only if its cure helped."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import numpy as np
 
 from gdtui.debug import words
 from gdtui.debug.evidence.case import Case, Outcome
+from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.curves import LossCurve, shortfall
 from gdtui.debug.evidence.loops import Loop
 from gdtui.debug.evidence.true_descent import descend_truly
@@ -20,6 +21,7 @@ GoesOn = Callable[[float], bool]  # It is told the share of a search that is don
 _NEARLY_AS_GOOD = 0.1  # the share of the best change's fall that another may leave out
 _OF_ANY_GRADIENT = ("integer", "broadcast", "not-reset", "no-update", "stale-gradient")
 _WELL_DONE = 0.1  # of the first loss
+_FEW_EDITS = 60
 _UNEVEN = 2.5  # times
 
 
@@ -34,7 +36,8 @@ class Verdict:
 
 def helping(case: Case, changes: Iterator[Change]) -> Iterator[tuple[Change, Outcome]]:
     for change in changes:
-        trial = case.trial(change.edits)
+        may_win = change.redefines_loss or case.has_room(max(change.least_gain, 0) ** 2)
+        trial = case.trial(change.edits) if may_win else None
         if trial and change.helps(case.outcome, trial):
             yield change, trial
 
@@ -55,6 +58,8 @@ def judge(case: Case) -> Verdict:
     if change := next(found, None):
         conclusion = words.concluded(case, change, None)
         return Verdict(conclusion, case.loop, case, lambda _: chain([change], found))
+    if own and (verdict := _against_own_loss(case.judged_by(own), own)):
+        return verdict
     proposed = (each for rule in SETTINGS for each in rule(case.loop, case))
     rivals = list(helping(case, chain(_evened(case), proposed)))
     if rivals:
@@ -62,6 +67,19 @@ def judge(case: Case) -> Verdict:
         rivals.sort(key=lambda each: each[1].gain(best) > _NEARLY_AS_GOOD)
         return _accused(case, *rivals[0], (change for change, _ in rivals[1:]))
     return _unaccused(case)
+
+
+def _against_own_loss(case: Case, own: Match) -> Verdict | None:
+    """The steps descend some loss, but one slip may keep them from descending the reported one."""
+    if case.has_optimiser or not case.has_room(_WELL_DONE):
+        return None
+    changes = Mismatch(case, own).changes(
+        ("variable", "drop", "sign"), lambda _: next(tries, 0) > 0
+    )
+    tries = iter(range(_FEW_EDITS, 0, -1))
+    found = helping(case, (replace(each, least_gain=_WELL_DONE) for each in changes))
+    first = next(found, None)
+    return first and _accused(case, *first, (change for change, _ in found))
 
 
 def _accused(case: Case, change: Change, trial: Outcome, others: Iterator[Change]) -> Verdict:
@@ -94,7 +112,7 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     is_sure = len(mismatch.wrong) < len(match.fits) or mismatch.code == "sign"
     is_far = gain > (0.001 if is_sure else 0.1 if match.loss.is_implied else 0.01)
     is_far |= is_sure and cure.values[-1] < 0.9 * cure.end
-    is_done = gain < 0.001 and cure.end < cure.start and case.outcome.end < case.outcome.start
+    is_done = gain < 0.001 and cure.end < cure.start and case.outcome.has_progress
     if is_done and not is_far and cure.is_at_rest:
         return None
     # If no step at all agrees, this may be the wrong loss, so the run itself must have done badly.
@@ -154,6 +172,9 @@ def _unaccused(case: Case) -> Verdict:
     table = words.slopes_table(case, match) if match else None
     if not outcome.has_progress or not outcome.curve.is_finite:
         message = f"{seen} That is no real progress, and no change that gdtui tried explains it."
+        conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
+    elif case.meter.is_no_better_than_zero(outcome.run):
+        message = f"{seen} A model with every weight at 0 does as well, so it has learnt little."
         conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
     elif not checked:
         message = f"{seen} gdtui found no loss whose slopes it could compare with the steps."

@@ -90,6 +90,11 @@ class Case:
         runs, check = version.session.each(lambda task: task(), tasks)
         return cls(descent, runs, check) if runs and len(runs[0].numbers) else None
 
+    def judged_by(self, match: Match) -> "Case":
+        """The same descent, if this were the only loss."""
+        descent = replace(self.descent, losses={match.loss: self.descent.losses[match.loss]})
+        return Case(descent, self.runs, replace(self.check, descent=descent, matches=[match]))
+
     @cached_property
     def knob(self) -> Knob | None:
         return find_knob(self.descent, self.updates)

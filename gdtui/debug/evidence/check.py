@@ -79,9 +79,21 @@ class Check:
         whole = [Span(short=False)] if descent.target.inner else []
         for span in dict.fromkeys([Span(), *whole, *descent.losses.values()]):
             check.cover(span)
-            if any(each.sense and each.loss.is_sure for each in check.matches):
+            sure = [each for each in check.matches if each.sense and each.loss.is_sure]
+            if sure and (span != Span() or not whole or not check._is_blind(sure)):
                 break
         return check
+
+    def _is_blind(self, matches: list[Match]) -> bool:
+        """A first row of zeros shows no slope for the weights that it is multiplied by."""
+        variables, steps = self.descent.target.variables, matches[0].measurement
+        seen = {number for each in matches for number in each.fits}
+        is_blind = any(
+            not variables[n].is_single and steps.steps[:, steps.owners == n].any()
+            for n in set(steps.owners.tolist()) - seen
+        )
+        self.matches = [] if is_blind else self.matches
+        return is_blind
 
     def cover(self, span: Span) -> None:
         if span in self.measurements:

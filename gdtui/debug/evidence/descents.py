@@ -1,18 +1,20 @@
 """Tells which of the values that a loop carries are parameters, by moving each and watching."""
 
+import ast
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
-from gdtui.debug.evidence.loops import Loop, last_word
+from gdtui.debug.evidence.loops import Loop, is_product, last_word
 from gdtui.debug.evidence.losses import Candidate, candidates
-from gdtui.debug.evidence.source import last_name
+from gdtui.debug.evidence.source import is_operation, last_name
 from gdtui.debug.probe.records import Gauge, Site, Target, Variable
 
 _MOST_VARIABLES = 48
 _NUDGES = (0.01, 1.0)  # of a variable's size; the second is for outputs that move only in jumps
 _ROUNDING = 1e-3  # of a nudge
+_NOISE = 1e-12  # Smaller values are 0 but for rounding.
 _MOST_LATE = 3
 
 
@@ -61,6 +63,9 @@ def identify(loop: Loop) -> Descent | None:
 def _experimented(loop: Loop, target: Target, losses: list[Candidate]) -> Descent | None:
     found = None
     with hold(loop.version, target) as held:
+        if lagging := _Experiment(loop, target, held, losses, _NUDGES[0]).lagging():
+            kept = [each for n, each in enumerate(target.variables) if n not in lagging]
+            return _experimented(loop, replace(target, variables=kept, has_lag=True), losses)
         for size in _NUDGES if held.start else ():
             found = _Experiment(loop, target, held, losses, size).descent()
             if found is None or found.is_sure:
@@ -109,7 +114,7 @@ class _Experiment:
         def nudge(values: Array) -> Array:
             return (
                 size
-                * (spread(values) or 0.1)
+                * (spread(values) if spread(values) > _NOISE else 0.1)
                 * noise.uniform(0.5, 1, len(values))
                 * noise.choice([-1, 1], len(values))
             )
@@ -131,6 +136,24 @@ class _Experiment:
     def _read(self, moves: list[list[int]], held: list[int], span: Span) -> list[Read]:
         entries = [(0, 0)] if held else None
         return self.held.read([self.held.query(self._moved(m), held, span, entries) for m in moves])
+
+    def lagging(self) -> list[int]:
+        """The values that are computed afresh after one step, and are used for the next."""
+        variables = self.target.variables
+        updated = {last_name(each.place) for each in self.loop.updates}
+        stepped = [n for n in self.base if last_word(variables[n].name) in updated]
+        others = [n for n in self.base if n not in stepped]
+        if self.target.has_lag or not stepped or not others or variables[0].has_autograd:
+            return []
+        moves: list[list[int]] = [[], *([n] for n in others)]
+        queries = [self.held.query(self._moved(each), stepped, Span()) for each in moves]
+        base, *moved = (self.held.split(each.steps) for each in self.held.read(queries))
+        return [
+            n
+            for n, steps in zip(others, moved, strict=True)
+            if spread(steps[n] - base[n] + self.nudges[n]) < _ROUNDING * spread(self.nudges[n])
+            if any(not np.allclose(steps[each], base[each], 1e-6, 0) for each in stepped)
+        ]
 
     def descent(self) -> Descent | None:
         variables = self.target.variables
@@ -181,16 +204,10 @@ class _Experiment:
         feeding = [n for n in lasting if any(effects[n][other].any() for other in lasting)]
         if not lasting:
             return []
-        base, *moved = self._read([[], *([n] for n in lasting)], lasting, Span())
-        changed = {
-            n: {
-                gauge
-                for gauge in base.gauges
-                if _differ(base.gauges[gauge], reading.gauges.get(gauge))
-            }
-            for n, reading in zip(lasting, moved, strict=True)
-        }
-        residuals = _residuals(set().union(*changed.values()))
+        changed = self._changed(lasting, lasting, Span())
+        if self.target.inner and (unseen := [n for n in lasting if not changed[n]]):
+            changed |= self._changed(unseen, lasting, Span(short=False))  # The first row may be 0.
+        residuals = self._residuals(set().union(*changed.values()))
         named = {each.gauge for each in self.losses if each.is_named}
         found = [
             n
@@ -201,6 +218,18 @@ class _Experiment:
         # With no loss in sight, a parameter is what its own step depends on.
         own = [n for n in feeding if effects[n][n].any() and self._keeps_most(n, effects)]
         return found or own or feeding or [n for n in lasting if changed[n]]
+
+    def _changed(self, numbers: list[int], held: list[int], span: Span) -> dict[int, set[Gauge]]:
+        """The gauges that depend on each of these variables."""
+        updated = {last_name(each.place) for each in self.loop.updates if is_product(each.step)}
+        names = {n: last_word(self.target.variables[n].name) for n in numbers}
+        numbers = [n for n in numbers if span.short or names[n] in updated]
+        base, *moved = self._read([[], *([n] for n in numbers)], held, span) if numbers else [None]
+        return {
+            n: {e for e in base.gauges if _differ(base.gauges[e], reading.gauges.get(e))}
+            for n, reading in zip(numbers, moved, strict=True)
+            if base and reading
+        }
 
     def _keeps_most(self, number: int, effects: dict[int, dict[int, Array]]) -> bool:
         """False for a running average, which starts at 0 and loses a round share of itself."""
@@ -232,7 +261,7 @@ class _Experiment:
         def read(span: Span) -> None:
             base, moved = (each.gauges for each in self._read([[], parameters], parameters, span))
             changed = {gauge for gauge in base if _differ(base[gauge], moved.get(gauge))}
-            residuals = _residuals(changed)
+            residuals = self._residuals(changed)
             signed = {
                 e.node for e in self.losses if e.gauge.site in residuals
             }  # the errors themselves
@@ -263,12 +292,14 @@ class _Experiment:
                 read(Span(each.is_after, each.gauge.site, each.is_after))
         return found
 
-
-def _residuals(changed: set[Gauge]) -> dict[Site, str]:
-    """The differences in which one side alone depends on the parameters, and that side."""
-    sides = [gauge for gauge in changed if gauge.measure in ("left", "right")]
-    return {
-        gauge.site: gauge.measure
-        for gauge in sides
-        if sum(each.site == gauge.site for each in sides) == 1
-    }
+    def _residuals(self, changed: set[Gauge]) -> dict[Site, str]:
+        """The differences in which one side alone depends on the parameters, and that side."""
+        sides = [gauge for gauge in changed if gauge.measure in ("left", "right")]
+        found = {}
+        for site in {gauge.site for gauge in sides}:
+            moved = [gauge.measure for gauge in sides if gauge.site == site]
+            if len(moved) == 1:
+                found[site] = moved[0]
+            elif is_operation(getattr(self.loop.version.node(site), "left", None), ast.Sub):
+                found[site] = "right"  # as in y - w * x - b
+        return found

@@ -56,7 +56,7 @@ class Held:
     ) -> Query:
         data = {number: values.tobytes() for number, values in point.items()}
         wanted = None if entries is None else list(entries)
-        return Query(data, list(held), wanted, None, span.short, 1, span.until, span.after_loop)
+        return Query(data, list(held), wanted, None, span.short, span.until, span.after_loop)
 
     def read(self, queries: Sequence[Query]) -> list[Read]:
         whole = sum(map(len, self.start.values()))

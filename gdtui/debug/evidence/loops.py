@@ -214,15 +214,22 @@ class Loop:
         return any(each.has_nan or math.isinf(each.high - each.low) for each in found)
 
     @property
-    def has_unreachable_targets(self) -> bool:
-        """Whether values from 0 to 1 are compared with values far outside that range."""
+    def bounded_outputs(self) -> list[Summary]:
+        """The values from 0 to 1 that are compared with values outside that range."""
+        found = []
         for node in self.sites:
             if isinstance(node, ast.BinOp) and is_operation(node, ast.Sub):
-                sides = [each for each in map(self.summary, (node.left, node.right)) if each]
-                within = [each.low >= 0 and each.high <= 1 for each in sides if each.shape]
-                if sorted(within) == [False, True] and sides[0].shape == sides[1].shape:
-                    return True
-        return False
+                sides = [e for e in map(self.summary, (node.left, node.right)) if e and e.shape]
+                within = [each for each in sides if each.low >= 0 and each.high <= 1]
+                if len(sides) == 2 and len(within) == 1 and sides[0].shape == sides[1].shape:
+                    found += within
+        return found
+
+    def called_by(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The statements that have run in the functions that a statement calls."""
+        names = {last_name(e.func) for e in expressions(statement) if isinstance(e, ast.Call)}
+        ran = (*self.before, *self.statements, *self.after)
+        return [e for e in dict.fromkeys(ran) if getattr(self.source.scope(e), "name", "") in names]
 
     @property
     def goes_through_parameters(self) -> bool:

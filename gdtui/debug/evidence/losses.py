@@ -19,7 +19,8 @@ from gdtui.debug.probe.gauges import MEASURES
 from gdtui.debug.probe.records import Gauge, Site
 
 _LOSS_WORD = re.compile(
-    r"loss|cost|err|mse|mae|nll|objective|entropy|criterion|损失|误差|(?<![a-z])(j|sse|rss)(?![a-z])",
+    r"loss|cost|err|mse|mae|nll|objective|entropy|criterion|损失|误差"
+    r"|(?<![a-z\[])(?<!, )(j|sse|rss)(?![a-z\]])",
     re.I,
 )
 _HELD_OUT = re.compile(r"(?<![a-z])(val(?!ue)|test|dev(?![a-z]))", re.I)
@@ -65,6 +66,16 @@ def candidates(loop: Loop) -> list[Candidate]:
     return [*inside[:_MOST_NUMBERS], *_differences(loop), *later[:_MOST_LATER], *_functions(loop)]
 
 
+def names_in(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _is_signed_error(node: ast.AST, name: str) -> bool:
+    """A difference or a product of slopes is often called an error too."""
+    is_plain = not any(isinstance(e, ast.Call) or is_operation(e, ast.Pow) for e in ast.walk(node))
+    return "err" in name.lower() and is_plain and is_operation(node, ast.Sub, ast.Mult, ast.USub)
+
+
 def _reported(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
     """The whole numbers that a statement prints, collects or plots."""
     roots = [
@@ -75,7 +86,9 @@ def _reported(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
         for part in (*node.args, *(keyword.value for keyword in node.keywords))
     ]
     value = getattr(statement, "value", None)
-    is_stored = any(isinstance(each, ast.Subscript) for each in targets(statement))
+    counters = names_in(getattr(loop.node, "target", loop.node))
+    indices = (each.slice for each in targets(statement) if isinstance(each, ast.Subscript))
+    is_stored = any(counters & names_in(each) for each in indices)
     is_stored &= statement not in (loop.source.statement(each.node) for each in loop.updates)
     is_added = isinstance(statement, ast.AugAssign) and isinstance(value, ast.List)
     if isinstance(value, ast.JoinedStr) or is_added or (is_stored and loop.is_scalar(value)):
@@ -102,7 +115,8 @@ def _numbers(
         value = getattr(statement, "value", None)
         if value and len(names) == 1 and _LOSS_WORD.search(names[0]):
             is_whole = names[0] in reported and not isinstance(statement, ast.AugAssign)
-            found.setdefault(value, (names[0], is_whole))
+            if is_whole or not _is_signed_error(value, names[0]):
+                found.setdefault(value, (names[0], is_whole))
         if isinstance(value, ast.Call) and last_name(value.func) == "backward":
             found.setdefault(getattr(value.func, "value", value), ("loss", False))
         for node, (words, is_reported) in found.items():
@@ -164,12 +178,25 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
                 or loop.source.text(minuend) in map(loop.source.text, targets(statement))
                 or bool(renewed & loop.moving & names_read(minuend))
             )
-            if not is_step and not any(isinstance(e, ast.Constant) for e in (minuend, subtrahend)):
+            parent = loop.source.parents[node]
+            is_part = is_operation(parent, ast.Sub) and getattr(parent, "left", None) is node
+            is_other = any(
+                isinstance(e, ast.Constant) or _is_penalty(loop, e) for e in (minuend, subtrahend)
+            )
+            if not (is_step or is_part or is_other):
                 found.append((statements[statement], site, node))
     for _, site, node in sorted(found, key=lambda each: each[0])[:_MOST_DIFFERENCES]:
         is_held_out = bool(_HELD_OUT.search(loop.source.text(node)))
         for measure in MEASURES:
             yield Candidate(Gauge(site, measure), node, is_held_out=is_held_out)
+
+
+def _is_penalty(loop: Loop, node: ast.AST) -> bool:
+    """A multiple of an array of parameters."""
+    factors = [node.left, node.right] if isinstance(node, ast.BinOp) else []
+    arrays = [each for each in factors if not loop.is_scalar(each) and loop.summary(each)]
+    updated = {loop.source.text(each.place) for each in loop.updates}
+    return len(arrays) == 1 and loop.source.text(arrays[0]) in updated
 
 
 def _functions(loop: Loop) -> Iterator[Candidate]:

@@ -13,6 +13,7 @@ from gdtui.debug.evidence.runs import Run
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.probe.records import Target
 
+_NO_BETTER = 0.95
 _POINTS_READ = 24  # of a loss that the loop itself never computes
 
 
@@ -38,7 +39,7 @@ class Meter:
         if self.loss.is_after or self.loss.gauge.function:
             return self._read_along(version, run, self.loss)
         found = run.curve(self.loss.gauge, averaged or self.loss.is_implied)
-        return found.times(self.scale) if found else LossCurve(np.zeros(1), np.full(1, math.nan))
+        return found.times(self.scale) if found else self._read_along(version, run, self.loss)
 
     def _read_along(self, version: Version, run: Run, loss: Candidate) -> LossCurve:
         with hold(version, self.check.descent.target) as held:
@@ -50,6 +51,16 @@ class Meter:
             readings = held.read_at(list(points.values()), self.span)
         values = [each.mean(loss.gauge) for each in readings]
         return LossCurve(np.array(list(points), float), np.array(values))
+
+    def is_no_better_than_zero(self, run: Run) -> bool:
+        """Whether the model that it ends with does no better than one with every weight at 0."""
+        variables = self.check.descent.target.variables
+        if not self.loss or not run.end or not any(len(each.shape) > 1 for each in variables):
+            return False
+        with hold(self.check.version, self.target) as held:
+            points = [run.end, {number: 0 * values for number, values in run.end.items()}]
+            end, zero = (each.mean(self.loss.gauge) for each in held.read_at(points, self.span))
+        return len(variables) > 1 and 0 < _NO_BETTER * zero < end < zero / _NO_BETTER
 
     def start(self, curve: LossCurve) -> float:
         """A loss that is printed now and then has already fallen when it is first seen."""

@@ -86,7 +86,7 @@ class Measurement:
         # A line search, clipping or a root of the loss gives each point a factor of its own.
         whole = _Part(*tables)
         shared = [whole.factors] if len(parts) > 1 and whole.is_parallel(self.precision) else []
-        return {
+        found = {
             number: part.fit(
                 [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
                 self.precision,
@@ -94,6 +94,9 @@ class Measurement:
             )
             for number, part in parts.items()
         }
+        if any(fit.is_adaptive and fit.agrees for fit in found.values()):
+            found |= {n: parts[n].signs() or fit for n, fit in found.items() if not fit.agrees}
+        return found
 
 
 @dataclass
@@ -125,6 +128,11 @@ class _Part:
 
     def is_parallel(self, precision: Precision) -> bool:
         return self._line(self.factors, None, precision, self.slopes == self.slopes).agrees
+
+    def signs(self) -> Fit | None:
+        """An adaptive step is shorter where the slope is tiny, but it keeps the slope's sign."""
+        signs = np.sign(self.steps * self.slopes)[self.is_clear]
+        return Fit(signs[0] * np.abs(self.steps).max(), 0, True) if abs(signs.mean()) == 1 else None
 
     def fit(self, factors: list[Array], precision: Precision, may_have_penalty: bool) -> Fit:
         if not np.isfinite(self.steps).all():

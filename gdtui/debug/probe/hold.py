@@ -33,6 +33,7 @@ class Holder(TargetWatcher):
         self._steps: dict[int, list[Any]] = {}
         self._reading = Reading([], {})
         self._stepped_inside = self._is_over = False
+        self._is_early = self.target.has_lag
 
     def enter(self, site: int, number: int, targets: tuple[str, ...]) -> Entered | None:
         wanted = self.target.loop
@@ -103,7 +104,8 @@ class Holder(TargetWatcher):
                 return True
         return False
 
-    def _place(self, nudge: tuple[int, int, float] | None) -> None:
+    def _place(self) -> None:
+        nudge = self.query.nudge
         for number, variable in enumerate(self.target.variables):
             point = self.state.read(variable)
             if number in self.query.point:
@@ -136,6 +138,9 @@ class Holder(TargetWatcher):
 
     def _end_pass(self, is_last: bool = False) -> None:
         query, steps = self.query, self._reading.steps
+        if self._is_early and not is_last:
+            self._is_early = False
+            return self._place()
         for number in self._point:
             self._collect(number, put_back=number in query.held)
         if query.entries is None:
@@ -145,12 +150,9 @@ class Holder(TargetWatcher):
         if query.after_loop:
             raise Leave(self._loop)
         is_waiting = query.until and all(g.site != query.until for g in self._reading.gauges)
-        if is_last or len(steps) >= (_MOST_PASSES if is_waiting else query.passes):
+        if is_last or not is_waiting or len(steps) >= _MOST_PASSES:
             self._answer()
-        if query.until:
-            self._begin_pass()
-        else:
-            self._place(None)
+        return self._begin_pass()
 
     def _answer(self) -> NoReturn:
         signal.setitimer(signal.ITIMER_PROF, 0)
@@ -170,7 +172,7 @@ class Holder(TargetWatcher):
                     signal.setitimer(signal.ITIMER_PROF, self.seconds)
                     signal.alarm(int(3 * self.seconds))  # It may wait for a thread that it lacks.
                     self.is_on = True
-                    return self._place(self.query.nudge)
+                    return self._place()
                 if os.waitpid(child, 0)[1]:
                     self.channel.send(Reading([], {}))
         os._exit(0)

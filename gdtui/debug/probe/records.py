@@ -175,6 +175,8 @@ class Target:
     inner: list[Site]  # the loops within it that each make whole steps
     variables: list[Variable]
     gauges: list[Gauge]
+    # Each pass uses what the pass before it computed, so a reading must first run one more.
+    has_lag: bool = False
 
     @property
     def first_pass(self) -> int:
@@ -209,7 +211,6 @@ class Query:
     entries: list[tuple[int, int]] | None = None  # the steps that are wanted, if not all
     nudge: tuple[int, int, float] | None = None  # a variable, an index and an amount
     short: bool = True  # It ends after one step of an inner loop.
-    passes: int = 1  # The nudge is in the first alone.
     until: Site | None = None  # It goes on, or leaves the loop, until this has given a number.
     after_loop: bool = False
 

@@ -101,7 +101,8 @@ class _Changes:
     def _variable(self, name: str, routes: list[Route]) -> Variable | None:
         later = [self.changed[route] for route in routes if route in self.changed]
         first, shape, start, _ = self.first[routes[0]]
-        has_autograd, latest = pytorch.is_parameter(first), later[0] if later else first
+        latest = later[0] if later else first
+        has_autograd = pytorch.is_parameter(first) and pytorch.is_parameter(latest)
         if not any(map(_holds_fractions, later or [first])) or not (later or has_autograd or shape):
             return None  # a counter, a list of rows or a constant
         last_shape = values.shape_of(values.plain(latest))

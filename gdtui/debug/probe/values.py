@@ -11,7 +11,7 @@ from typing import Any
 from .records import Summary
 
 _ROWS_SUMMARISED = 256
-_WRAPPED = ("data", "value", "val")  # where a home-made autograd keeps its number
+_WRAPPED = ("data", "value", "val", "_value")  # where an autograd keeps its number
 
 
 def is_tensor(value: Any) -> bool:
@@ -48,7 +48,8 @@ def unwrapped(value: Any) -> Any:
     """As `plain`, but also for an object that wraps a value."""
     found = plain(value)
     if found is None:
-        fields = getattr(value, "__dict__", None) or getattr(type(value), "__slots__", ())
+        slots = (name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ()))
+        fields = getattr(value, "__dict__", None) or set(slots)
         name = next((name for name in _WRAPPED if name in fields), None)
         return name and plain(getattr(value, name, None))
     return found

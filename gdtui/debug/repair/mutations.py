@@ -11,6 +11,7 @@ import numpy as np
 from gdtui.debug.evidence.loops import Loop, expressions
 from gdtui.debug.evidence.source import (
     PLACES,
+    Edits,
     is_operation,
     last_name,
     module_of,
@@ -45,7 +46,7 @@ class Mutation(NamedTuple):
     kind: str
     cost: int  # the less likely, the higher
     node: ast.AST
-    text: str
+    edits: Edits
 
 
 class _Statement:
@@ -114,6 +115,9 @@ class _Statement:
             for text, each in self.known.items()
             if each.shape and shape and each.shape != shape and _broadcasts(each.shape, shape)
         ]
+        wanted = [self.loop.summary_of_place(each) for each in targets(self.statement)[:1]]
+        if not shape and wanted and wanted[0] and wanted[0].shape:  # A number stands for an array.
+            others += [text for text, each in self.known.items() if each.shape == wanted[0].shape]
         return [*found[::-1], *others]
 
     def indexed(self) -> list[str]:
@@ -266,11 +270,11 @@ def _numbers(at: _Statement) -> Texts:
 
 def _variables(at: _Statement) -> Texts:
     for node in at.nodes:
-        summary = at.loop.summary(node)
+        summary = at.loop.summary_of_place(node)
         if isinstance(node, PLACES) and summary:
             for text, other in reversed(at.known.items()):
                 is_like = other.shape == summary.shape and (
-                    other.shape or other.is_integer == summary.is_integer
+                    other.shape or other.is_integer == summary.is_integer or "[" in text
                 )
                 if is_like and text != at.text(node):
                     yield node, text
@@ -430,10 +434,22 @@ KINDS: dict[str, tuple[int, Callable[[_Statement], Texts]]] = {
 
 def mutations(loop: Loop, statement: ast.stmt) -> list[Mutation]:
     at = _Statement(loop, statement)
-    found = {
-        (node, text): Mutation(kind, cost, node, loop.source.fitted(node, text))
-        for kind, (cost, make) in reversed(KINDS.items())
-        for node, text in make(at)
-        if text != loop.source.text(node)
-    }
-    return sorted(found.values(), key=lambda each: list(KINDS).index(each.kind))
+    source, found = loop.source, {}
+    for kind, (cost, make) in KINDS.items():
+        for node, text in make(at):
+            if text != source.text(node):
+                edits = source.replace({node: source.fitted(node, text)})
+                found.setdefault(edits, Mutation(kind, cost, node, edits))
+    return [*_indentations(loop, statement), *found.values()]
+
+
+def _indentations(loop: Loop, statement: ast.stmt) -> Iterator[Mutation]:
+    """The last line of an inner loop belongs after it, or the line after it belongs inside."""
+    source = loop.source
+    block, parent = source.block(statement), source.parents[statement]
+    if isinstance(parent, ast.For) and parent is not loop.node and statement in block[1:][-1:]:
+        yield Mutation("indentation", 1, statement, source.move([statement], parent, after=True))
+    for earlier in block[: block.index(statement)][-1:]:
+        if isinstance(earlier, ast.For) and not isinstance(statement, ast.Return):
+            edits = source.move([statement], earlier.body[-1], after=True)
+            yield Mutation("indentation", 2, statement, edits)

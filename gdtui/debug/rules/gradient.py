@@ -181,7 +181,7 @@ class Mismatch:
             waiting.sort(key=lambda each: each.kind != kept[-1].kind)
 
     def _edits(self, chosen: list[Mutation]) -> Edits:
-        return self.case.source.replace({each.node: each.text for each in chosen})
+        return tuple(edit for each in chosen for edit in each.edits)
 
     def _screened(self, chosen: list[Mutation]) -> set[int] | bool:
         """True if the steps are then right, and otherwise the variables whose steps are."""

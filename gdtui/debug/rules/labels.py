@@ -22,7 +22,7 @@ _RECODINGS = {
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if case and case.meter.loss and case.has_room(_LEAST_GAIN**2):
-        for kind in (_in_old_order, _indexed_apart, _shuffled):
+        for kind in (_in_old_order, _indexed_apart, _shuffled, _split_apart):
             yield from list(kind(loop))[:_MOST_OF_A_KIND]
     if case and case.meter.loss and case.has_room(0.1):
         yield from list(_recoded(loop, case))[:_MOST_OF_A_KIND]
@@ -35,7 +35,7 @@ def _rows(node: ast.Subscript) -> ast.expr:
 def _is_order(summary: Summary | None) -> bool:
     """Whether it holds each number of a row once."""
     return bool(
-        summary and summary.is_integer and (summary.low, summary.high + 1) == (0, *summary.shape)
+        summary and summary.is_whole and (summary.low, summary.high + 1) == (0, *summary.shape)
     )
 
 
@@ -132,6 +132,19 @@ def _shuffled(loop: Loop) -> Iterator[Change]:
     if found:
         seen = "This line puts one array in a new order, so the rows no longer match their targets."
         yield Change("labels", found[0], edits, seen, _TOGETHER, _LEAST_GAIN)
+
+
+def _split_apart(loop: Loop) -> Iterator[Change]:
+    source = loop.source
+    alone = [each for each in calls(loop.before, "train_test_split") if len(each.args) == 1]
+    if len(alone) > 1:
+        texts = {}
+        for call in alone:
+            kept = [source.text(each) for each in call.keywords if each.arg != "random_state"]
+            given = ", ".join([source.text(call.args[0]), *kept, "random_state=0"])
+            texts[call] = f"{source.text(call.func)}({given})"
+        seen = "The rows and their targets are each split at random, so they no longer match."
+        yield Change("labels", alone[-1], source.replace(texts), seen, _TOGETHER, _LEAST_GAIN)
 
 
 def _recoded(loop: Loop, case: Case) -> Iterator[Change]:

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
-from gdtui.debug.evidence.source import Edits, is_operation, last_name, module_of, number_in
+from gdtui.debug.evidence.source import (
+    Edits,
+    is_operation,
+    last_name,
+    module_of,
+    number_in,
+    targets,
+)
 from gdtui.debug.rules.change import Change
 
 ACTIVATION = re.compile(
@@ -33,8 +40,7 @@ def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
     found = [
         each
         for each in calls(loop.statements, "sum")
-        if any(is_operation(e, ast.Div) for e in source.ancestors(each))
-        and "exp" in source.text(source.scope(each))
+        if _divides_array(loop, each) and "exp" in source.text(source.scope(each))
     ]
     if "softmax down the rows" in loop.execution.graph:
         found += calls(
@@ -50,7 +56,7 @@ def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
             or last_name(call.func) != "sum"
         ):
             yield call, source.replace({axis: str(1 - rows)}), seen
-        elif not axis and len(shape) == 2 and min(shape) > 1 and _divides_array(loop, call):
+        elif not axis and len(shape) == 2 and min(shape) > 1:
             text = (
                 f"{source.text(call)[:-1]}{', ' * bool(call.args)}axis={1 - rows}, keepdims=True)"
             )
@@ -58,7 +64,9 @@ def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
 
 
 def _divides_array(loop: Loop, call: ast.Call) -> bool:
-    return getattr(loop.source.parents[call], "right", None) is call
+    names = set(map(last_name, targets(loop.source.statement(call))))
+    divisors = (getattr(e, "right", None) for e in loop.expressions if is_operation(e, ast.Div))
+    return any(call in ast.walk(each) or last_name(each) in names for each in divisors if each)
 
 
 def _activations(loop: Loop) -> list[ast.Call]:
@@ -101,11 +109,13 @@ def _squashed_output(loop: Loop) -> Iterator[Proposal]:
         seen = "This function limits the output, so it cannot reach the targets."
     else:
         return
-    if graph or loop.has_unreachable_targets:
+    bounded = {(each.shape, each.low, each.high) for each in loop.bounded_outputs}
+    if graph or bounded:
         outer = [
             e
             for e in _activations(loop)
             if source.scope(e) is not source.functions.get(last_name(e.func))
+            if graph or ((out := loop.summary(e)) and (out.shape, out.low, out.high) in bounded)
         ]
         yield from ((call, _unwrapped(loop, call), seen) for call in outer[:-3:-1])
         for layer in layers[-1:]:

@@ -1,11 +1,14 @@
 """The ways in which the three calls of a PyTorch step fail to reach the parameters."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls
-from gdtui.debug.evidence.source import Edits, last_name, targets
+from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
+
+_OPTIMISER = re.compile(r"optim\.[A-Z]|^(SGD|Adam|RMSprop)")
 
 
 def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, str]]:
@@ -28,7 +31,8 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
     )
     builders = [
         each
-        for each in calls([*loop.before, *loop.statements], "parameters")[::-1]
+        for each in (*loop.expressions, *loop.built[::-1])
+        if isinstance(each, ast.Call) and each.args and _OPTIMISER.search(source.text(each.func))
         if isinstance(source.statement(each), ast.Assign)
     ]
     if not case and backwards:
@@ -52,13 +56,15 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
                 line = f"{source.text(targets(each)[0])}.backward()"
                 yield steps[0], source.insert(steps[0], [line]), f"{line} is never called."
     called = set(map(last_name, (e.func for e in loop.expressions if isinstance(e, ast.Call))))
-    models = sorted({str(e.routes[0][0]) for e in idle} & called)
+    roots = {str(e.routes[0][0]) for e in idle if len(e.routes[0]) > 1}
+    moving = {str(e.routes[0][0]) for e in loop.execution.variables if e.changes}
+    models = sorted(roots & called)
     for builder in builders[:2]:
-        owner = getattr(builder.func, "value", builder)
-        for model in models:
-            if source.text(owner) != model:
+        given = builder.args[0]
+        for model in models or ([] if names_read(given) & moving else sorted(roots - moving)[:2]):
+            if source.text(given) != f"{model}.parameters()":
                 seen = f"The optimiser is not given all the parameters of {model}."
-                yield builder, source.replace({owner: model}), seen
+                yield given, source.replace({given: f"{model}.parameters()"}), seen
     for node in loop.expressions if models or not case else ():
         is_cut = isinstance(node, ast.Call) and last_name(node.func) == "detach"
         if (

@@ -18,6 +18,7 @@ from gdtui.debug.rules.change import Change
 _QUICK_PASS = 0.01  # seconds
 _MOST_TRIED = 60
 _KINDS = (
+    "indentation",
     "sign",
     "negation",
     "operator",
@@ -96,7 +97,7 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
     feeding = [
         e for e, found in influences(case, own).items() if found.feeds_loss and not found.steps
     ]
-    feeding.append(case.source.statement(own.loss.node))
+    feeding += [printed := case.source.statement(own.loss.node), *loop.called_by(printed)]
     found = [
         e
         for statement in dict.fromkeys(feeding)
@@ -114,7 +115,7 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
     ]
 
     def mends(mutation: Mutation) -> bool:
-        version = loop.edited(case.source.replace({mutation.node: mutation.text}))
+        version = loop.edited(mutation.edits)
         with hold(version, case.descent.target, is_brief=True) as held:
             readings = held.read_at(measurement.points, measurement.span, measurement.entries)
             values = np.array([each.mean(own.loss.gauge) for each in readings])
@@ -132,7 +133,7 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
             yield Change(
                 "wrong-loss",
                 mutation.node,
-                case.source.replace({mutation.node: mutation.text}),
+                mutation.edits,
                 "The steps are right, but the loss that your program reports is not the one that they descend.",
                 "gdtui replayed your program with this line changed, and the reported loss then agrees with the steps.",
             )

@@ -1,19 +1,23 @@
 """Features that differ so much in size that no rate suits them all."""
 
 import ast
-import math
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from gdtui.debug.evidence.case import Case, Outcome
-from gdtui.debug.evidence.held import hold
+from gdtui.debug.evidence.held import Span, hold
 from gdtui.debug.evidence.loops import Loop, expressions
 from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import short
+from gdtui.debug.probe.records import Gauge
 from gdtui.debug.rules.change import Change
 from gdtui.debug.rules.rates import best_factor, ladder
 
 _LARGE = 6  # times the spread of the narrowest feature, or the 1 of an intercept
+_LEAST_SIZE = 8
 _IN_A_BOWL, _ELSEWHERE = 0.3, 0.5  # the shares of the possible fall that scaling must win
 _MOST_TRIED = 4
 _CLEARLY_LOWER = 0.75  # as a share of the loss at the best rate without scaling
@@ -28,13 +32,13 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     found = [e for e in _large_arrays(loop) if e[1] not in case.descent.names][:_MOST_TRIED]
     if not found or not (knob := case.knob):
         return
-    source, unscaled = loop.source, _loss_at_zero(case, loop.version)
+    source, unscaled = loop.source, _at_zero(case, loop.version)
     for statement, target, node in found:
         edits: Edits = source.insert(
             statement, [f"{target} = _gd.standardised({target})"], after=statement is not loop.node
         )
         # Smaller targets would lower any loss. With every weight at 0, only they count.
-        if not math.isclose(_loss_at_zero(case, loop.edited(edits)), unscaled, rel_tol=1e-4):
+        if not np.allclose(_at_zero(case, loop.edited(edits)), unscaled, 1e-4, equal_nan=True):
             continue
         scaled, plain = ladder(case, knob, edits), ladder(case, knob)
         factor = best_factor(case.outcome, scaled)
@@ -72,7 +76,7 @@ def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
             summary
             and summary.shape
             and summary.sizes[1] > _LARGE * min(summary.sizes[0], 1)
-            and summary.sizes[1] > 1
+            and summary.sizes[1] > _LEAST_SIZE
         )
 
     source = loop.source
@@ -96,7 +100,7 @@ def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
         ):
             origins = [e for e in made if loop.summary(e.value) == loop.summary(node)]
             found.append((loop.node, source.text(node), origins[0].value if origins else node))
-    for each in made[::-1]:
+    for each in made[::-1] if any(map(is_large, loop.sites)) else ():
         # Labels that are worked out from an array would change with it.
         tests = (e for later in loop.before[loop.before.index(each) :] for e in expressions(later))
         compared = (names_read(e) for e in tests if isinstance(e, ast.Compare) and loop.shape(e))
@@ -107,10 +111,13 @@ def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
     )
 
 
-def _loss_at_zero(case: Case, version: Version) -> float:
+def _at_zero(case: Case, version: Version) -> list[float]:
+    """The loss, and a fingerprint of the targets."""
     assert case.meter.loss
-    with hold(version, case.descent.target) as held:
-        (reading,) = held.read_at(
-            [{n: 0 * each for n, each in held.start.items()}], case.meter.span
-        )
-    return reading.mean(case.meter.loss.gauge)
+    gauges = [case.meter.loss.gauge]
+    for site, side in case.descent.predictions.items():
+        gauges.append(Gauge(site, "left" if side == "right" else "right"))
+    with hold(version, replace(case.descent.target, gauges=gauges)) as held:
+        zero = {number: 0 * values for number, values in held.start.items()}
+        readings = [held.read_at([zero], span)[0] for span in {Span(), case.meter.span}]
+    return [reading.mean(gauge) for reading in readings for gauge in gauges]

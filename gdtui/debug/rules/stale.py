@@ -15,6 +15,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if case and case.check.agreeing and case.descent.has_feedback and case.runs[0].has_turned:
         return
     source = loop.source
+    yield from _misdirected(loop)
     variables = case.descent.target.variables if case else loop.execution.variables
     names = {
         word for e in variables if e.changes for word in (last_word(e.name), str(e.routes[0][0]))
@@ -44,11 +45,13 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         yield Change(
             "stale-gradient", needed[-1], source.move(moved, loop.node.body[0]), seen, _TRIED
         )
+    slopes = {name for each in loop.updates for name in names_read(each.step)}
     for statement in loop.statements if case and not case.runs[0].has_turned else ():
         if (
             isinstance(statement, ast.If)
             and not statement.orelse
             and all(map(targets, statement.body))
+            and any(last_name(e) in slopes for each in statement.body for e in targets(each))
         ):
             first, *rest = (line for each in statement.body for line in source.lines(each))
             text = "\n".join([first, *(source.indent(statement) + line for line in rest)])
@@ -56,3 +59,25 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
             yield Change(
                 "stale-gradient", statement, source.replace({statement: text}), seen, _TRIED
             )
+
+
+def _misdirected(loop: Loop) -> Iterator[Change]:
+    """A new value is given to a name that the loop does not use, so the old value stays in use."""
+    source, body = loop.source, loop.node.body
+    stepped = {last_name(each.place) for each in loop.updates}
+    assigned = {last_name(target) for each in loop.statements for target in targets(each)}
+    read = {source.text(e): loop.summary(e) for e in loop.sites if isinstance(e, ast.Name)}
+    for statement in (e for e in body if isinstance(e, ast.Assign) and len(targets(e)) == 1):
+        target, value = statement.targets[0], loop.summary(statement.value)
+        later = (node for each in body[body.index(statement) + 1 :] for node in ast.walk(each))
+        if not value or not value.shape or last_name(target) in map(last_name, later):
+            continue
+        for name in sorted(set(read) - assigned):
+            if (old := read[name]) and old.shape == value.shape and not old.is_whole:
+                yield Change(
+                    "no-update" if name in stepped else "stale-gradient",
+                    statement,
+                    source.replace({target: name}),
+                    f"This line gives the new value to {source.text(target)}, so {name} never changes.",
+                    f"gdtui replayed your program with the value given to {name}.",
+                )
