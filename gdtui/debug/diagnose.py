@@ -85,15 +85,17 @@ def diagnose(session: ProbeSession, on_diagnosis: Callable[[Diagnosis], None]) -
     if not verdict and session.snapshots and not session.killed_by and version.failures:
         reason = why_not_replayed(session, version.failures[0])
         finding = Conclusion("unknown", "the program could not be replayed", reason)
-    found = Diagnosis(
-        with_ending(session, finding), session.program, modules=session.report.modules
-    )
+    is_earlier = bool(ending.crash and verdict and not verdict.loop.was_running(ending))
+    first = with_ending(session, Conclusion("unknown", "", "") if is_earlier else finding)
+    found = Diagnosis(first, session.program, modules=session.report.modules)
     found = _with_run(found, verdict.case) if verdict and verdict.case else found
-    if verdict is None or verdict.changes is None or ending.crash:
+    if verdict is None or verdict.changes is None:
         return found
     on_diagnosis(found.with_output(session.output))
     finding, fix = find_fix(verdict)
-    return replace(found, finding=with_ending(session, finding), fix=fix)
+    if ending.crash and not fix:
+        return found  # Nothing shows that the fault led to the error.
+    return replace(found, finding=with_ending(session, finding, is_mended=bool(fix)), fix=fix)
 
 
 def _with_run(found: Diagnosis, case: Case) -> Diagnosis:

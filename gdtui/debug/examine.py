@@ -11,7 +11,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.descents import identify
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
 from gdtui.debug.evidence.losses import candidates
-from gdtui.debug.evidence.source import last_name, span
+from gdtui.debug.evidence.source import last_name
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import Conclusion, Cure
 from gdtui.debug.judge import Verdict, judge
@@ -64,18 +64,10 @@ def _method(verdict: Verdict) -> frozenset[str]:
 def _outermost(version: Version) -> list[Loop]:
     loops = [Loop(version, each) for each in version.survey.executions if each.parent is None]
     ending = version.session.report.ending
-    if not (ending.timed_out or ending.crash) or any(e.edited for e in version.texts.values()):
+    if not ending.timed_out or any(each.edited for each in version.texts.values()):
         return loops
-    # Only what was running can have led to the end.
-    return [
-        loop
-        for loop in loops
-        if loop.position >= ending.position
-        and any(
-            file == loop.source.files[loop.node] and loop.node.lineno <= line <= span(loop.node)[2]
-            for file, line in ending.stack
-        )
-    ]
+    # Only what was running can have taken the time.
+    return [loop for loop in loops if loop.was_running(ending)]
 
 
 def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
@@ -89,8 +81,9 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
             continue
         descent = identify(loop)
-        has_own_loss = descent and any(not each.is_after for each in descent.losses)
-        has_steps = loop.updates and (loop.execution.passes > 3 or (descent and descent.losses))
+        has_own_loss = descent and any(e.is_named and not e.is_after for e in descent.losses)
+        has_steps = loop.updates or calls(loop.statements, "step", "subtract", "apply_updates")
+        has_steps = has_steps and (loop.execution.passes > 3 or (descent and descent.losses))
         is_seen = descent and descent.is_sure and (has_own_loss or has_steps)
         case = Case.of(descent) if descent and is_seen else None
         if case:

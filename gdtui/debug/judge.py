@@ -21,6 +21,7 @@ GoesOn = Callable[[float], bool]  # It is told the share of a search that is don
 _NEARLY_AS_GOOD = 0.1  # the share of the best change's fall that another may leave out
 _OF_ANY_GRADIENT = ("integer", "broadcast", "not-reset", "no-update", "stale-gradient")
 _WELL_DONE = 0.1  # of the first loss
+_WELL_DONE_IN_BATCHES = 0.5  # True slopes can lower the loss of one batch in any program.
 _FEW_EDITS = 60
 _UNEVEN = 2.5  # times
 
@@ -116,18 +117,21 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     if is_done and not is_far and cure.is_at_rest:
         return None
     # If no step at all agrees, this may be the wrong loss, so the run itself must have done badly.
+    most_left = _WELL_DONE if case.runs[0].is_smooth else _WELL_DONE_IN_BATCHES
     is_plain = (
-        is_sure or case.outcome.share_left > _WELL_DONE or (case.meter.is_theirs and cure.is_whole)
+        is_sure or case.outcome.share_left > most_left or (case.meter.is_theirs and cure.is_whole)
     )
     is_bounded = cure.values[-1] >= 0 if match.loss.is_sure else cure.is_at_rest
     table = words.slopes_table(case, match, mismatch.wrong)
     if (
         is_far
         and is_plain
+        and len(cure.values) > 1
         and (is_bounded or cure.is_at_rest)
         and mismatch.code != "stale-gradient"
     ):
-        reached = f"Steps along the true slopes lower it from {short(cure.values[0])} to {short(cure.values[-1])}, where your own steps reach {short(cure.end)}."
+        first, last, own = (short(case.sense * e) for e in (*cure.values[[0, -1]], cure.end))
+        reached = f"Steps along the true slopes take it from {first} to {last}, where your own steps reach {own}."
         curve = LossCurve(
             np.arange(len(cure.values)) + (not cure.is_from_start) * case.runs[0].steps, cure.values
         )
@@ -137,7 +141,7 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
             words.HEADLINES[mismatch.code],
             f"{mismatch.seen} {words.course(case)} {reached}",
             case.source.place(mismatch.blamed),
-            Cure("true slopes", curve.times(scale)),
+            Cure("true slopes", curve.times(case.sense * scale)),
             table,
         )
     else:

@@ -17,7 +17,7 @@ from gdtui.debug.evidence.knobs import Knob, find_knob
 from gdtui.debug.evidence.loops import Update, calls, last_word
 from gdtui.debug.evidence.meter import Meter, choose_meter
 from gdtui.debug.evidence.runs import Run, follow
-from gdtui.debug.evidence.source import Edits, last_name
+from gdtui.debug.evidence.source import Edits, is_operation, last_name
 from gdtui.debug.evidence.version import Version
 
 _SETTLING = 0.5  # the most that the last steps of a climb may be, as a share of its longest
@@ -131,8 +131,13 @@ class Case:
     @cached_property
     def sense(self) -> int:
         """-1 if the program climbs on purpose: its number is no loss, and the climb settles."""
-        match = self.check.agreeing
-        is_climb = match is not None and match.sense < 0 and not match.loss.is_sure
+        match = self.check.agreeing or self.check.nearest
+        if match is None or not match.right(-1):
+            return 1
+        adds = any(is_operation(each.node, ast.Add) for each in self.updates)
+        if match.loss.is_named and adds and (match.values < 0).all():
+            return -1  # a log-likelihood that is called a cost
+        is_climb = match.sense < 0 and not match.loss.is_sure
         return -1 if is_climb and self.runs[0].slowing < _SETTLING else 1
 
     @property
@@ -182,4 +187,6 @@ class Case:
 
     def has_room(self, gain: float) -> bool:
         """Whether any change could win this share of the fall."""
-        return not np.isfinite(self.outcome.end) or self.outcome.share_left >= gain
+        outcome = self.outcome
+        has_jumped = 0 < gain * outcome.curve.values[0] < outcome.end  # `start` may be a peak.
+        return not np.isfinite(outcome.end) or outcome.share_left >= gain or has_jumped

@@ -130,8 +130,7 @@ class Check:
 
         def distance(match: Match) -> tuple[object, ...]:
             loss, agreeing = match.loss, sum(fit.agrees for fit in match.fits.values())
-            is_unusual = loss.gauge.measure == "absolute" or not loss.is_sure
-            return -agreeing, is_unusual, loss.rank, match.measurement.span != Span()
+            return -agreeing, loss.is_unusual, loss.rank, match.measurement.span != Span()
 
         found = (each for each in self.matches if not each.loss.is_held_out)
         return min(found, key=distance, default=None)
@@ -184,6 +183,7 @@ def _is_penalty(match: Match) -> bool:
 def _may_be_loss(match: Match) -> bool:
     """A program prints its parameters and its slopes too."""
     is_linear = np.allclose(match.slopes, match.slopes[0], rtol=_SAME)
+    is_linear &= "hinge" not in match.loss.gauge.measure
     if match.loss.is_sure:
         return match.loss.is_named or not is_linear
     steps, sizes = match.measurement.steps, np.abs(match.values)

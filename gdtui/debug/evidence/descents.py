@@ -7,7 +7,7 @@ import numpy as np
 
 from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
 from gdtui.debug.evidence.loops import Loop, is_product, last_word
-from gdtui.debug.evidence.losses import Candidate, candidates
+from gdtui.debug.evidence.losses import LOSS_WORD, Candidate, candidates
 from gdtui.debug.evidence.source import is_operation, last_name
 from gdtui.debug.probe.records import Gauge, Site, Target, Variable
 
@@ -49,7 +49,8 @@ def identify(loop: Loop) -> Descent | None:
         return None
     losses = candidates(loop)
     gauges = [each.gauge for each in losses]
-    target = Target(execution.name, _inner_loops(loop, variables, losses), variables, gauges)
+    inner = _inner_loops(loop, variables, losses)
+    target = Target(execution.name, inner, variables, gauges, has_many_rates=loop.has_many_rates)
     found = _experimented(loop, target, losses)
     # An inner loop that only adds up the gradient makes no steps of its own.
     inner = _inner_loops(loop, found.target.variables, losses) if found else []
@@ -213,11 +214,19 @@ class _Experiment:
             n
             for n in lasting
             if any(gauge.site in residuals for gauge in changed[n])
-            or (n in feeding and changed[n] & named)
+            or (changed[n] & named and (n in feeding or self._is_lowered(n)))
         ]
         # With no loss in sight, a parameter is what its own step depends on.
         own = [n for n in feeding if effects[n][n].any() and self._keeps_most(n, effects)]
-        return found or own or feeding or [n for n in lasting if changed[n]]
+        own += [n for n in lasting if own and n not in own and self._is_lowered(n)]
+        return found or sorted(own) or feeding or [n for n in lasting if changed[n]]
+
+    def _is_lowered(self, number: int) -> bool:
+        """Whether a product is taken from it, as a step is from a parameter."""
+        word = last_word(self.target.variables[number].name)
+        own = (each for each in self.loop.updates if last_name(each.place) == word)
+        is_lowered = any(is_operation(each.node, ast.Sub) and is_product(each.step) for each in own)
+        return is_lowered and not LOSS_WORD.search(word)
 
     def _changed(self, numbers: list[int], held: list[int], span: Span) -> dict[int, set[Gauge]]:
         """The gauges that depend on each of these variables."""

@@ -2,7 +2,6 @@
 
 import ast
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,11 +9,10 @@ import numpy as np
 
 from gdtui.debug.evidence.descents import Descent
 from gdtui.debug.evidence.held import Read, Span, hold
-from gdtui.debug.evidence.loops import Loop, Update, expressions
+from gdtui.debug.evidence.loops import RATE_WORD, Loop, Update, expressions
 from gdtui.debug.evidence.source import Edits, Source, is_operation, last_name, number_in, targets
 from gdtui.debug.evidence.version import Version
 
-RATE_WORD = re.compile(r"rate|alpha|step_?size|learn|(?<![a-z])(lr|eta|step|gamma)(?![a-z])", re.I)
 _MOST_TRIED = 8
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +20,9 @@ from gdtui.debug.evidence.source import (
     targets,
 )
 from gdtui.debug.evidence.version import Version
-from gdtui.debug.probe.records import Execution, Site, Summary
+from gdtui.debug.probe.records import Ending, Execution, Site, Summary
 
+RATE_WORD = re.compile(r"rate|alpha|step_?size|learn|(?<![a-z])(lr|eta|step|gamma)(?![a-z])", re.I)
 _STEP_METHODS = ("step", "sub_", "add_", "apply_updates", "addcdiv_")
 
 
@@ -105,10 +107,10 @@ class Loop:
         """The last words of the names of the variables that change."""
         return {last_word(each.name) for each in self.execution.variables if each.changes}
 
-    def descendants(self) -> Iterator["Loop"]:
-        for child in self.children:
-            yield child
-            yield from child.descendants()
+    def was_running(self, ending: Ending) -> bool:
+        file, (first, _, last, _) = self.source.files[self.node], span(self.node)
+        is_inside = any(each == file and first <= line <= last for each, line in ending.stack)
+        return is_inside and self.position >= ending.position
 
     @cached_property
     def sites(self) -> dict[ast.AST, Site]:
@@ -198,6 +200,12 @@ class Loop:
                 if update and (is_product(update.step) or last_name(update.place) in self.moving):
                     found.append(update)
         return found
+
+    @property
+    def has_many_rates(self) -> bool:
+        factors = (e for each in self.updates for e in ast.walk(each.step) if isinstance(e, PLACES))
+        rates = (e for e in factors if RATE_WORD.fullmatch(last_name(e)) and last_name(e) != "step")
+        return any(self.summary(each) and not self.is_scalar(each) for each in rates)
 
     @cached_property
     def built(self) -> list[ast.Call]:

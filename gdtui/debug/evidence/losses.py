@@ -18,7 +18,7 @@ from gdtui.debug.evidence.source import (
 from gdtui.debug.probe.gauges import MEASURES
 from gdtui.debug.probe.records import Gauge, Site
 
-_LOSS_WORD = re.compile(
+LOSS_WORD = re.compile(
     r"loss|cost|err|mse|mae|nll|objective|entropy|criterion|损失|误差"
     r"|(?<![a-z\[])(?<!, )(j|sse|rss)(?![a-z\]])",
     re.I,
@@ -47,6 +47,10 @@ class Candidate:
     def is_sure(self) -> bool:
         """Whether it is known to be a loss, and so is meant to fall."""
         return self.is_named or self.is_implied
+
+    @property
+    def is_unusual(self) -> bool:
+        return self.gauge.measure in ("absolute", "left hinge") or not self.is_sure
 
     @property
     def rank(self) -> tuple[bool, ...]:
@@ -113,7 +117,7 @@ def _numbers(
             names = [getattr(source.scope(statement), "name", "")]
         found = {node: (source.text(node) + " " + "".join(names), True) for node in shown}
         value = getattr(statement, "value", None)
-        if value and len(names) == 1 and _LOSS_WORD.search(names[0]):
+        if value and len(names) == 1 and LOSS_WORD.search(names[0]):
             is_whole = names[0] in reported and not isinstance(statement, ast.AugAssign)
             if is_whole or not _is_signed_error(value, names[0]):
                 found.setdefault(value, (names[0], is_whole))
@@ -123,7 +127,7 @@ def _numbers(
             summary = loop.summary(node)
             if node in sites and summary and loop.is_scalar(node) and not summary.is_integer:
                 label = _label(loop, statement, node) if node in shown else ""
-                is_named = bool(_LOSS_WORD.search(f"{words} {label}"))
+                is_named = bool(LOSS_WORD.search(f"{words} {label}"))
                 is_held_out = bool(_HELD_OUT.search(f"{words} {label}"))
                 yield Candidate(
                     Gauge(sites[node]),
@@ -169,7 +173,10 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
     found: list[tuple[int, Site, ast.AST]] = []
     for site in loop.version.survey.spans:
         node = loop.version.node(site) if site.role == "difference" else None
-        if node and (statement := loop.source.statement(node)) in statements:
+        statement = loop.source.statement(node) if node else None
+        if isinstance(node, ast.Compare) and statement in statements:
+            found.append((statements[statement], site, node))
+        elif node and statement in statements:
             minuend = getattr(node, "left", None) or getattr(node, "target", node)
             subtrahend = getattr(node, "right", None) or getattr(node, "value", node)
             renewed = set(map(last_name, targets(statement))) | {last_name(minuend)}
@@ -188,7 +195,10 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
     for _, site, node in sorted(found, key=lambda each: each[0])[:_MOST_DIFFERENCES]:
         is_held_out = bool(_HELD_OUT.search(loop.source.text(node)))
         for measure in MEASURES:
-            yield Candidate(Gauge(site, measure), node, is_held_out=is_held_out)
+            if measure in ("left", "right") or isinstance(node, ast.Compare) == (
+                "hinge" in measure
+            ):
+                yield Candidate(Gauge(site, measure), node, is_held_out=is_held_out)
 
 
 def _is_penalty(loop: Loop, node: ast.AST) -> bool:
@@ -207,4 +217,4 @@ def _functions(loop: Loop) -> Iterator[Candidate]:
             is_formula = any(is_operation(each, ast.Pow, ast.Mult) for each in inner)
             if is_formula and not any(isinstance(e, (*LOOPS, *FUNCTIONS)) for e in inner[1:]):
                 gauge = Gauge(Site("", node.lineno, "function", 0), "called", node.name)
-                yield Candidate(gauge, node, is_named=bool(_LOSS_WORD.search(node.name)))
+                yield Candidate(gauge, node, is_named=bool(LOSS_WORD.search(node.name)))

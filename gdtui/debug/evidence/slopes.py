@@ -54,6 +54,7 @@ class Measurement:
     noise: dict[Gauge, Array]  # of the slopes
     jacobians: Array  # of the steps; the last axis is the entry that was moved
     has_data: bool
+    has_many_rates: bool
 
     @cached_property
     def owners(self) -> Array:
@@ -94,7 +95,7 @@ class Measurement:
             )
             for number, part in parts.items()
         }
-        if any(fit.is_adaptive and fit.agrees for fit in found.values()):
+        if self.has_many_rates or any(fit.is_adaptive and fit.agrees for fit in found.values()):
             found |= {n: parts[n].signs() or fit for n, fit in found.items() if not fit.agrees}
         return found
 
@@ -288,7 +289,17 @@ def measure(
     moved = np.reshape([each.steps for each in readings], (*shape, len(sides), -1))
     jacobians = differences(moved, steps).transpose(0, 2, 1)
     return Measurement(
-        span, points, list(entries), precision, steps, bases, slopes, noise, jacobians, has_data
+        span,
+        points,
+        list(entries),
+        precision,
+        steps,
+        bases,
+        slopes,
+        noise,
+        jacobians,
+        has_data,
+        target.has_many_rates,
     )
 
 

@@ -87,7 +87,7 @@ class Version:
 
     @property
     def failures(self) -> list[Ending]:
-        """Where the survey failed though the real run did not."""
+        """Where the survey failed though the real run did not, or still fails after an edit."""
         return self._surveyed[1]
 
     @cached_property
@@ -107,6 +107,7 @@ class Version:
             if not (ending.crash or ending.timed_out):
                 break
             if (ending.crash, ending.timed_out) == (real.crash, real.timed_out):
+                failures += [ending] if is_edited and ending.crash else []
                 break
             failures.append(ending)
             later = [at for at in self.session.snapshots if at > max(ending.position, position)]

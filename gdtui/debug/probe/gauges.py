@@ -44,6 +44,7 @@ MEASURES: dict[str, Callable[[Any, Any], Any]] = {
     "absolute": lambda left, right: abs(left - right),
     "left two classes": _two_classes,
     "right two classes": lambda left, right: _two_classes(right, left),
+    "left hinge": lambda left, right: (right - left) * (left < right),
     "left classes": _classes,
     "right classes": lambda left, right: _classes(right, left),
 }

@@ -21,6 +21,7 @@ _VALUES = {
     ast.Expr: "value", ast.If: "test", ast.While: "test", ast.For: "iter",
 }  # fmt: skip
 _PARTS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare)
+_ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -45,7 +46,10 @@ def _copy(node: Any) -> Any:
 
 
 def _sides(node: ast.AST) -> list[ast.expr] | None:
-    """Of `a - b` or subtract(a, b)."""
+    """Of `a - b`, of subtract(a, b), or of a margin that is compared with 1."""
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], _ORDERS):
+        is_margin = getattr(node.comparators[0], "value", None) == 1 and len(node.ops) == 1
+        return [node.left, node.comparators[0]] if is_margin else None
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
         return [node.left, node.right]
     if isinstance(node, ast.Call) and getattr(node.func, "attr", None) in ("subtract", "sub"):
@@ -136,6 +140,8 @@ class Instrumenter:
         if difference is not None and self.wanted is not None:
             if isinstance(node, ast.Call):
                 node.args = [ast.Starred(_hook("sides", difference, *node.args), ast.Load())]
+            elif isinstance(node, ast.Compare):
+                node.left = _hook("margin", difference, node.left)
             else:
                 new = _hook("minus", difference, node.left, node.right)
         if part is not None:

@@ -177,6 +177,7 @@ class Target:
     gauges: list[Gauge]
     # Each pass uses what the pass before it computed, so a reading must first run one more.
     has_lag: bool = False
+    has_many_rates: bool = False  # one for each entry of an array
 
     @property
     def first_pass(self) -> int:

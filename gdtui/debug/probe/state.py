@@ -52,9 +52,10 @@ def _parts(value: Any, files: Collection[str]) -> Iterable[tuple[tuple[bool, Any
     if kind.__module__ == "numpy" and getattr(value, "size", 0) <= _LONGEST_CONTAINER:
         is_row = getattr(value, "ndim", 0) == 1 and value.dtype.kind == "O"
         return _parts(list(value), files) if is_row else ()
-    is_theirs = getattr(sys.modules.get(kind.__module__), "__file__", None) in files
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    is_theirs = file in files or kind.__module__ == "__main__"
     is_module = kind is not type and "_modules" in getattr(value, "__dict__", ())
-    if not (is_theirs or is_module or kind is SimpleNamespace or kind.__module__ == "__main__"):
+    if not (is_theirs or is_module or kind is SimpleNamespace):
         return ()
     names = [*getattr(value, "__dict__", ()), *getattr(kind, "__slots__", ())]
     return [

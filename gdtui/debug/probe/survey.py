@@ -106,6 +106,9 @@ class _Changes:
         if not any(map(_holds_fractions, later or [first])) or not (later or has_autograd or shape):
             return None  # a counter, a list of rows or a constant
         last_shape = values.shape_of(values.plain(latest))
+        now = values.plain(self.state.get(routes[0], self.state.names()))
+        if now is not None and shape != last_shape != values.shape_of(now):
+            return None  # an array of past values, which grows in each pass
         first_pass = int(last_shape != shape or values.is_jax(latest))
         shape = last_shape if len(routes) == 1 else (len(routes),)
         is_single = values.is_single(latest)

@@ -125,3 +125,6 @@ class TargetWatcher(Watcher):
 
     def subtrahend(self, site: int, left: Any, right: Any) -> Any:
         return self.sides(site, left, right)[1]
+
+    def margin(self, site: int, value: Any) -> Any:
+        return self.sides(site, value, 1.0)[0]

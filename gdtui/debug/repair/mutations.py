@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdtui.debug.evidence.loops import Loop, expressions
+from gdtui.debug.evidence.loops import Loop, calls, expressions
 from gdtui.debug.evidence.source import (
     PLACES,
     Edits,
@@ -398,10 +398,12 @@ def _wrappings(at: _Statement) -> Texts:
         for name, node in at.source.functions.items()
         if len([e for e in node.args.args if e.arg != "self"]) == 1
     ]
+    borrowed = dict.fromkeys(at.text(e.func) for e in calls(at.loop.statements, "tanh") if e.args)
     for node in dict.fromkeys(
         [*at.terms, *(e for e in at.nodes if isinstance(e, PLACES) and at.loop.summary(e))]
     ):
         yield from ((node, f"{name}({at.text(node)})") for name in functions)
+        yield from ((node, f"{name}({at.text(node)})") for name in borrowed)
         yield node, f"{at.enclosed(node)} ** 2"
 
 

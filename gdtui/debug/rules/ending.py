@@ -29,7 +29,7 @@ def place_of(session: ProbeSession, ending: Ending) -> Place | None:
     return own[-1] if own else None
 
 
-def with_ending(session: ProbeSession, found: Conclusion) -> Conclusion:
+def with_ending(session: ProbeSession, found: Conclusion, is_mended: bool = False) -> Conclusion:
     """What was `found` in the steps that ran, together with whatever cut them short."""
     ending, program = session.report.ending, session.program
     place = place_of(session, ending)
@@ -39,7 +39,10 @@ def with_ending(session: ProbeSession, found: Conclusion) -> Conclusion:
         found = Conclusion("error", "Python crashed", message, place)
     elif ending.crash:
         error = _raised(session, ending.crash, place)
-        if found.is_fault and found.place and found.code != "stops-early":
+        if is_mended:
+            gone = "With the change, that error does not happen."
+            error = replace(found, message=f"{found.message} {error.message} {gone}")
+        elif found.is_fault and found.place and found.code != "stops-early":
             before = f"Before that, on {program.words(found.place)}, {found.headline}."
             message = f"{error.message} {before} {found.message}"
             error = replace(error, message=message, cure=found.cure, table=found.table)

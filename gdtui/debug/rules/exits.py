@@ -23,7 +23,7 @@ _TRIED = "gdtui replayed your program with the loop carrying on."
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     steps = case.outcome.run.steps if case else loop.execution.passes
-    least_gain = 0.1 if steps <= _HANDFUL or loop.execution.passes <= 2 else 0.25
+    least_gain = 0.03 if loop.execution.passes <= 2 else 0.1 if steps <= _HANDFUL else 0.25
     chosen_gain = 0.2 if steps <= _HANDFUL / 2 else 0.45  # where the learner chose the limit
     if (case and not case.has_room(least_gain**2)) or (not case and steps > 2):
         return
@@ -96,7 +96,8 @@ def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:
                 for each in ast.walk(node.left)
                 if is_operation(each, ast.Sub, ast.Mult, ast.USub)
             ]
-            summary = loop.summary(node.left)
+            known = loop.known(source.scope(node))
+            summary = known.get(source.text(node.left)) or loop.summary(node.left)
             if summary and summary.is_integer and loop.execution.passes > 2:
                 continue  # a count of the steps
             if "abs" not in source.text(node.left) and not (summary and summary.is_integer):

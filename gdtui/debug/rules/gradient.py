@@ -11,7 +11,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Check, Match
 from gdtui.debug.evidence.held import Read
 from gdtui.debug.evidence.influence import Influence, influences, read_edited
-from gdtui.debug.evidence.knobs import RATE_WORD
+from gdtui.debug.evidence.loops import RATE_WORD
 from gdtui.debug.evidence.source import Edits, is_operation, names_read
 from gdtui.debug.probe.records import Gauge
 from gdtui.debug.repair.mutations import Mutation, mutations
@@ -200,7 +200,8 @@ class Mismatch:
             for e in case.check.matches
             if e.measurement is match.measurement
             and e.loss.is_implied
-            and e.loss.gauge.measure != "absolute"
+            and not e.loss.is_unusual
+            and case.sense > 0
         ]
         for each in (match, *rivals):
             if self._right(each.with_steps(steps)) >= set(each.fits):

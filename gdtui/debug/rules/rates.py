@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case, Outcome
-from gdtui.debug.evidence.knobs import RATE_WORD, Knob
-from gdtui.debug.evidence.loops import Loop, calls
+from gdtui.debug.evidence.knobs import Knob
+from gdtui.debug.evidence.loops import RATE_WORD, Loop, calls
 from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
 from gdtui.debug.finding import Comparison, Row, short
 from gdtui.debug.rules.change import Change
@@ -14,7 +14,9 @@ from gdtui.debug.rules.change import Change
 # The shares of the possible fall that a better rate must win. The less is known, the more it takes.
 _IF_TOO_HIGH, _IN_A_BOWL, _ELSEWHERE = 0.25, 0.3, 0.55
 _ANY_GAIN = 0.02
-_FAR_TOO_LOW = 8  # times
+# Many networks that train well would do better with ten times their rate.
+_FAR_TOO_LOW, _SURELY_TOO_LOW = 8, 30  # times
+_LITTLE_DONE = 0.6  # the share of the loss that is left
 _MOST_RUNGS = 9
 
 
@@ -35,7 +37,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if factor < 1:
         code, least_gain = "rate-too-high", _IF_TOO_HIGH
         seen += " The steps overshoot the minimum."
-    elif factor >= _FAR_TOO_LOW:
+    elif factor >= (_FAR_TOO_LOW if stiffness or case.has_room(_LITTLE_DONE) else _SURELY_TOO_LOW):
         code = "rate-too-low"
         seen += " The steps are so short that they cover only a part of the way."
     else:
@@ -73,6 +75,8 @@ def ladder(case: Case, knob: Knob, edits: Edits = ()) -> dict[float, Outcome | N
         if found and not found.is_unstable:
             return tried
     is_wild = own is None or own.is_unstable
+    if own and own.run.steps < 2 and not case.meter.loss:
+        return tried
     for ratio in (0.1, 10.0) if is_wild else (10.0, 0.1):
         if ratio < 1 and not is_wild and own and not own.may_overshoot:
             break

@@ -44,7 +44,11 @@ def disputed(case: Case) -> Match | None:
     loss, run = min(named, key=lambda each: each.rank), case.runs[0]
     if not any(each.loss == loss for each in check.matches):
         curve = run.curve(loss.gauge)
-        if curve and run.seconds > _QUICK_PASS * len(curve.values) and 0 <= curve.end < curve.start:
+        # A loss that follows many steps may cover only the last batch, or be slow to read.
+        is_apart = case.descent.target.inner or (
+            curve and run.seconds > _QUICK_PASS * len(curve.values)
+        )
+        if curve and is_apart and 0 <= curve.end < curve.start:
             return None
         check.cover(case.descent.losses[loss])
     theirs = [each for each in check.matches if each.loss in named]
@@ -70,7 +74,7 @@ def running_totals(case: Case) -> Iterator[Change]:
         if not (
             loss.is_reported
             and curve
-            and len(curve.values) > 2
+            and len(curve.values) > 1
             and np.all(np.diff(curve.values) >= 0)
         ):
             continue
@@ -102,7 +106,7 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
         e
         for statement in dict.fromkeys(feeding)
         for e in mutations(loop, statement)
-        if e.kind in _KINDS
+        if e.kind in _KINDS and not isinstance(e.node, ast.Expr)
     ]
     found = sorted(found, key=lambda each: each.cost)[:_MOST_TRIED]
     agreeing = [e for e in case.check.matches if e.sense > 0 and e.measurement is measurement]

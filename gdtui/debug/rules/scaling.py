@@ -19,6 +19,7 @@ from gdtui.debug.rules.rates import best_factor, ladder
 _LARGE = 6  # times the spread of the narrowest feature, or the 1 of an intercept
 _LEAST_SIZE = 8
 _IN_A_BOWL, _ELSEWHERE = 0.3, 0.5  # the shares of the possible fall that scaling must win
+_FAR_LOWER = 2e-3  # times the rate
 _MOST_TRIED = 4
 _CLEARLY_LOWER = 0.75  # as a share of the loss at the best rate without scaling
 
@@ -42,10 +43,13 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
             continue
         scaled, plain = ladder(case, knob, edits), ladder(case, knob)
         factor = best_factor(case.outcome, scaled)
-        best, rival = scaled[factor], plain[best_factor(case.outcome, plain)]
+        plain_factor = best_factor(case.outcome, plain)
+        best, rival = scaled[factor], plain[plain_factor]
         if best is None or best.start == case.outcome.start == best.end:
             continue
-        if _beats(best, rival):
+        # The rate that is written may have been chosen for features that were meant to be scaled.
+        is_meant = plain_factor < _FAR_LOWER < factor and (not rival or best.end <= rival.end)
+        if is_meant or _beats(best, rival):
             summary = loop.summary(node)
             assert summary
             yield Change(
