@@ -116,7 +116,7 @@ def _revived(loop: Loop) -> Verdict | None:
     written = (as_update(node) for each in (loop.node, *following[:1]) for node in ast.walk(each))
     has_steps = any(each and is_product(each.step) for each in written) or loop.updates
     is_training = calls(loop.statements, "step", "backward") or any(
-        e.is_named for e in candidates(loop)
+        e.is_named and not e.is_after and not e.gauge.function for e in candidates(loop)
     )
     if not has_steps and not is_training:
         return None

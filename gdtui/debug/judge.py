@@ -10,6 +10,7 @@ from gdtui.debug import words
 from gdtui.debug.evidence.case import Case, Outcome
 from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.curves import LossCurve, shortfall
+from gdtui.debug.evidence.held import Span
 from gdtui.debug.evidence.loops import Loop
 from gdtui.debug.evidence.true_descent import descend_truly
 from gdtui.debug.finding import Conclusion, Cure, short
@@ -66,8 +67,26 @@ def judge(case: Case) -> Verdict:
     if rivals:
         best = min((trial for _, trial in rivals), key=lambda trial: trial.end)
         rivals.sort(key=lambda each: each[1].gain(best) > _NEARLY_AS_GOOD)
-        return _accused(case, *rivals[0], (change for change, _ in rivals[1:]))
-    return _unaccused(case)
+        others = (each for each, _ in rivals[1:] if each.code == rivals[0][0].code)
+        return _accused(case, *rivals[0], others)
+    return _looked_at_again(case) or _unaccused(case)
+
+
+def _looked_at_again(case: Case) -> Verdict | None:
+    """A run without progress may agree with the slopes only on its first row, or of another loss."""
+    if case.outcome.has_progress or case.has_optimiser or not case.check.agreeing:
+        return None
+    known = case.check.agreeing.loss
+    if case.descent.target.inner:
+        case.check.cover(Span(short=False))
+    wrong = [e for e in case.check.matches if not e.sense and (e.loss.is_named or e.loss == known)]
+    if not (match := min(wrong, key=lambda each: each.loss.rank, default=None)):
+        return None
+    mismatch = Mismatch(case.judged_by(match), match)
+    conclusion = _unaccused(case).conclusion
+    return Verdict(
+        conclusion, case.loop, mismatch.case, lambda goes_on: mismatch.changes(None, goes_on)
+    )
 
 
 def _against_own_loss(case: Case, own: Match) -> Verdict | None:

@@ -243,15 +243,12 @@ class Loop:
     def goes_through_parameters(self) -> bool:
         """Whether each pass moves another entry, so that all of them together are one step."""
         counter = getattr(getattr(self.node, "target", None), "id", None)
-        own = (e.place for e in self.updates if self.source.loops_around(e.node)[:1] == [self.node])
-        return (
-            any(counter in names_read(e) for e in own if isinstance(e, ast.Subscript))
-            and self.is_scalar_update
-        )
-
-    @property
-    def is_scalar_update(self) -> bool:
-        return all(self.shape(each.step) in ((), (1,), (1, 1)) for each in self.updates)
+        own = [e for e in self.updates if self.source.loops_around(e.node)[:1] == [self.node]]
+        items = [e.place for e in own if isinstance(e.place, ast.Subscript)]
+        items = [each for each in items if counter in names_read(each)]
+        is_scalar = all(self.shape(each.step) in ((), (1,), (1, 1)) for each in self.updates)
+        # A row of a table is moved by a step of its own, but an array in a list is not.
+        return any(is_scalar or not self.summary_of_place(each.value) for each in items)
 
     @property
     def may_step(self) -> bool:

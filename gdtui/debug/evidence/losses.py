@@ -128,7 +128,7 @@ def _numbers(
             if node in sites and summary and loop.is_scalar(node) and not summary.is_integer:
                 label = _label(loop, statement, node) if node in shown else ""
                 is_named = bool(LOSS_WORD.search(f"{words} {label}"))
-                is_held_out = bool(_HELD_OUT.search(f"{words} {label}"))
+                is_held_out = bool(_HELD_OUT.search(f"{words} {label} {source.text(node)}"))
                 yield Candidate(
                     Gauge(sites[node]),
                     node,

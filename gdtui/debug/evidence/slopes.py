@@ -25,7 +25,7 @@ class Precision(NamedTuple):
     penalty_tolerance: float  # Two terms fit more by chance, so they must fit more closely.
 
 
-DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.003, 1e-4), Precision(1.2e-7, 2e-2, 0.06, 0.015)
+DOUBLE, SINGLE = Precision(2e-16, 1e-6, 0.008, 1e-4), Precision(1.2e-7, 2e-2, 0.06, 0.015)
 
 
 class Fit(NamedTuple):

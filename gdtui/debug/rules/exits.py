@@ -23,12 +23,18 @@ _TRIED = "gdtui replayed your program with the loop carrying on."
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     steps = case.outcome.run.steps if case else loop.execution.passes
-    least_gain = 0.03 if loop.execution.passes <= 2 else 0.1 if steps <= _HANDFUL else 0.25
+    inner = [
+        e for e in loop.children if case and e.execution.name.site in case.descent.target.inner
+    ]
+    passes = min(
+        each.execution.passes for each in (loop, *(e for e in inner[:1] if any(_exits(e))))
+    )
+    least_gain = 0.03 if passes <= 2 else 0.1 if steps <= _HANDFUL else 0.25
     chosen_gain = 0.2 if steps <= _HANDFUL / 2 else 0.45  # where the learner chose the limit
     if (case and not case.has_room(least_gain**2)) or (not case and steps > 2):
         return
     seen = f"The loop ends after {count(steps, 'step')}, while it could still make progress."
-    for each in filter(None, (loop, loop.parent)):
+    for each in filter(None, (loop, *inner[:1], loop.parent)):
         tests, exits = _exits(each)
         mended = [(test, edits) for test in tests for edits in _other_tests(each, test)]
         for blamed, edits in (*exits, *mended):

@@ -69,6 +69,9 @@ class Mismatch:
             if case.descent.predictions.get(each.gauge.site) == "right"
         }
 
+        adding = sum(is_operation(each.node, ast.Add) for each in updates.values())
+        is_odd = len(updates) / 2 < adding < len(updates) or (case.sense < 0)
+        unusual = ast.Sub if is_odd else ast.Add
         tolerance = self.match.measurement.precision.tolerance
         errors = {
             n: (n in self.wrong) * (1 if fit.agrees else min(fit.error * tolerance, 1))
@@ -98,7 +101,7 @@ class Mismatch:
             )
             if self.code != "sign":
                 return total + 2 * influence.feeds_loss + 2 * _only_steps(statement)
-            if statement in updates and is_operation(updates[statement].node, ast.Add):
+            if statement in updates and is_operation(updates[statement].node, unusual):
                 return total if len(updates) > 1 and steps > self.wrong else 0
             has_minus = any(is_operation(each, ast.USub) for each in ast.walk(statement))
             return total + (1 if statement in reversed_errors else 2 if has_minus else 3)
@@ -154,7 +157,7 @@ class Mismatch:
             )
             for cost, statement in self.suspects
             for each in mutations(case.loop, statement)
-            if kinds is None or each.kind in kinds
+            if (kinds is None or each.kind in kinds) and self._keeps_targets(each)
         ]
         waiting = [each for _, each in sorted(ranked, key=lambda each: each[0])]
         kept: list[Mutation] = []
@@ -179,6 +182,17 @@ class Mismatch:
             used = {case.source.statement(each.node) for each in kept}
             waiting = [each for each in waiting if case.source.statement(each.node) not in used]
             waiting.sort(key=lambda each: each.kind != kept[-1].kind)
+
+    def _keeps_targets(self, mutation: Mutation) -> bool:
+        """A loss that is itself wrong could otherwise be matched by a step that ignores them."""
+        new = "\n".join(line for edit in mutation.edits for line in edit.lines)
+        for site, side in self.case.descent.predictions.items():
+            node = self.case.loop.version.node(site)
+            wanted = getattr(node, "left" if side == "right" else "right", None)
+            is_lost = isinstance(wanted, ast.Name) and wanted.id not in new
+            if is_lost and node in ast.walk(mutation.node) and mutation.kind != "renaming":
+                return False
+        return True
 
     def _edits(self, chosen: list[Mutation]) -> Edits:
         return tuple(edit for each in chosen for edit in each.edits)

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
-from gdtui.debug.evidence.loops import Loop
-from gdtui.debug.evidence.source import is_operation, last_name
+from gdtui.debug.evidence.loops import Loop, last_word
+from gdtui.debug.evidence.source import is_operation, last_name, number_in
 from gdtui.debug.rules.change import Change
 
 _MOST_ORIGINS = 3
@@ -38,10 +38,24 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     )
     everywhere = {second: _reshaped(loop, second, first) for _, (first, second) in pairs}
     ordered = [*earlier, *here] if is_repeated else [*here, *earlier]
-    for blamed, texts in (*ordered, *[(node, everywhere)] * (len(pairs) > 1)):
+    for blamed, texts in (*_flattened(loop), *ordered, *[(node, everywhere)] * (len(pairs) > 1)):
         yield Change(
             "broadcast", blamed, source.replace(texts), seen, tried, gain, redefines_loss=True
         )
+
+
+def _flattened(loop: Loop) -> Iterator[tuple[ast.expr, dict[ast.expr, str]]]:
+    """Parameters that start as a column, and that grow into a table."""
+    grown = {last_word(each.name) for each in loop.execution.variables if each.first_pass}
+    for statement in loop.assigned_before[::-1]:
+        given = getattr(statement.value, "args", [None])[:1]
+        sizes = getattr(given[0], "elts", []) if given else []
+        if (
+            last_name(statement.targets[0]) in grown
+            and len(sizes) == 2
+            and number_in(sizes[1]) == 1
+        ):
+            yield statement.value, {given[0]: loop.source.text(sizes[0])}
 
 
 def _clashing(loop: Loop, node: ast.AST) -> tuple[ast.expr, ast.expr] | None:

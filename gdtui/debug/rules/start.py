@@ -51,7 +51,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     ]
     if sum(min(len(e.routes), 2) for e in layers) < 2 or not tables or not constant or is_varied:
         return
-    for scale in (0.5, 0.1):
+    for scale in (0.5, 1.0, 0.1):
         edits = source.replace({each: _random(loop, each, scale) for each in constant})
         if any(isinstance(each, ast.Constant) for each in constant):
             edits += source.insert(source.statement(constant[0]), ["import random"])
