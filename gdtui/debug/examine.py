@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from gdtui.debug import words
 from gdtui.debug.evidence.case import Case
-from gdtui.debug.evidence.descents import identify
+from gdtui.debug.evidence.descents import Descent, identify
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
 from gdtui.debug.evidence.losses import candidates
 from gdtui.debug.evidence.source import last_name
@@ -81,11 +81,7 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
             continue
         descent = identify(loop)
-        has_own_loss = descent and any(e.is_named and not e.is_after for e in descent.losses)
-        has_steps = loop.updates or calls(loop.statements, "step", "subtract", "apply_updates")
-        has_steps = has_steps and (loop.execution.passes > 3 or (descent and descent.losses))
-        is_seen = descent and descent.is_sure and (has_own_loss or has_steps)
-        case = Case.of(descent) if descent and is_seen else None
+        case = Case.of(descent) if descent and _is_training(descent) else None
         if case:
             yield judge(case)
             continue
@@ -98,6 +94,19 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield Verdict(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
         else:
             yield from inner
+
+
+def _is_training(descent: Descent) -> bool:
+    """Other loops carry values too: they add up, run a model forwards, or scale the columns."""
+    loop = descent.loop
+    if not descent.is_sure:
+        return False
+    if any(each.is_named and not each.is_after for each in descent.losses):
+        return True
+    has_steps = bool(loop.updates or calls(loop.statements, "step", "subtract", "apply_updates"))
+    if loop.execution.passes <= 3:
+        return has_steps and (loop.may_end_early or bool(descent.losses and not loop.parent))
+    return has_steps or (any(each.is_implied for each in descent.losses) and not loop.fills_table)
 
 
 def _called(loop: Loop) -> set[str]:

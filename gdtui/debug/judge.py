@@ -1,8 +1,8 @@
 """From the evidence on one descent to a verdict. A fault is named only if its cure helped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gdtui.debug.evidence.held import Span
 from gdtui.debug.evidence.loops import Loop
 from gdtui.debug.evidence.true_descent import descend_truly
 from gdtui.debug.finding import Conclusion, Cure, short
+from gdtui.debug.repair.mutations import cuts
 from gdtui.debug.rules import MISTAKES, SETTINGS, reporting
 from gdtui.debug.rules.change import Change
 from gdtui.debug.rules.gradient import Mismatch
@@ -93,13 +94,15 @@ def _against_own_loss(case: Case, own: Match) -> Verdict | None:
     """The steps descend some loss, but one slip may keep them from descending the reported one."""
     if case.has_optimiser or not case.has_room(_WELL_DONE):
         return None
-    changes = Mismatch(case, own).changes(
-        ("variable", "drop", "sign"), lambda _: next(tries, 0) > 0
-    )
-    tries = iter(range(_FEW_EDITS, 0, -1))
-    found = helping(case, (replace(each, least_gain=_WELL_DONE) for each in changes))
+    return _if_mended(Mismatch(case, own), ("variable", "drop", "sign"))
+
+
+def _if_mended(mismatch: Mismatch, kinds: Sequence[str]) -> Verdict | None:
+    tries = count()
+    changes = mismatch.changes(kinds, lambda _: next(tries) < _FEW_EDITS)
+    found = helping(mismatch.case, (replace(each, least_gain=_WELL_DONE) for each in changes))
     first = next(found, None)
-    return first and _accused(case, *first, (change for change, _ in found))
+    return first and _accused(mismatch.case, *first, (change for change, _ in found))
 
 
 def _accused(case: Case, change: Change, trial: Outcome, others: Iterator[Change]) -> Verdict:
@@ -122,7 +125,8 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     """None if the steps differ from the slopes, and yet lead to the minimum."""
     match = mismatch.match
     if case.has_optimiser and mismatch.code != "sign":
-        return None
+        has_cuts = any(cuts(case.loop, case.loop.statements)) and case.has_room(_WELL_DONE)
+        return _if_mended(mismatch, ("cut",)) if has_cuts else None
     is_downhill = all(fit.ratio < 0 and not fit.agrees for fit in match.fits.values())
     has_root = abs(case.outcome.end) < 1e-9 * abs(case.outcome.start) and not match.loss.is_sure
     if (case.has_transform and is_downhill) or has_root:

@@ -111,7 +111,11 @@ class Case:
         """Whether PyTorch both computes the gradient and takes the step."""
         is_torch = all(each.has_autograd for each in self.descent.target.variables)
         is_manual = any(getattr(each, "attr", "") == "grad" for each in self.loop.expressions)
-        return is_torch and not is_manual
+        is_manual |= any(
+            getattr(self.source.scope(each), "name", "") == "backward"
+            for each in self.loop.statements
+        )
+        return is_torch and not is_manual and bool(calls(self.loop.statements, "step"))
 
     @property
     def has_transform(self) -> bool:

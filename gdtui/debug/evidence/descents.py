@@ -196,7 +196,9 @@ class _Experiment:
             # A table that is being filled keeps a nudge only where it has not been written.
             written = before[number] != 0 if before[number].any() else slice(None)
             nudge = self.nudges[number][written]
-            if spread(effects[number][written] + nudge) > _ROUNDING * spread(nudge):
+            is_lasting = spread(effects[number][written] + nudge) > _ROUNDING * spread(nudge)
+            # A rate that reaches the minimum in one step leaves nothing of a nudge.
+            if is_lasting or (self._is_lowered(number) and reading.gauges != base.gauges):
                 found[number] = effects
         return found
 

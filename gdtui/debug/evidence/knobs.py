@@ -60,12 +60,17 @@ def find_knob(descent: Descent, updates: list[Update]) -> Knob | None:
         return reading
 
     whole = read(loop.version)
+    named = {each.gauge for each in descent.losses if each.is_named}
 
     def is_rate(knob: Knob) -> bool:
         """A factor in the loss halves the steps too."""
         half = read(loop.edited(knob.times(0.5)))
         share = np.linalg.norm(half.steps) / np.linalg.norm(whole.steps)
-        ratios = (half.gauges.get(gauge, 0) / (value or 1) for gauge, value in whole.gauges.items())
+        ratios = (
+            half.gauges.get(gauge, 0) / (value or 1)
+            for gauge, value in whole.gauges.items()
+            if gauge in named
+        )
         return 0.2 < share < 0.8 and not any(
             math.isclose(each, 0.5, rel_tol=1e-4) for each in ratios
         )

@@ -15,6 +15,7 @@ from gdtui.debug.evidence.source import (
     Source,
     is_operation,
     last_name,
+    names_in,
     names_read,
     span,
     targets,
@@ -106,6 +107,19 @@ class Loop:
     def moving(self) -> set[str]:
         """The last words of the names of the variables that change."""
         return {last_word(each.name) for each in self.execution.variables if each.changes}
+
+    @property
+    def may_end_early(self) -> bool:
+        exits = (e for e in self.statements if isinstance(e, ast.Break | ast.Return))
+        has_exit = any(self.source.loops_around(each)[:1] == [self.node] for each in exits)
+        return has_exit or isinstance(self.node, ast.While)
+
+    @property
+    def fills_table(self) -> bool:
+        """Whether each pass writes another part of an array, and does nothing else."""
+        counters = names_in(getattr(self.node, "target", ast.Pass()))
+        changed = [t for e in self.statements for t in targets(e) if last_name(t) in self.moving]
+        return bool(changed) and all(counters & names_in(each) for each in changed)
 
     def was_running(self, ending: Ending) -> bool:
         file, (first, _, last, _) = self.source.files[self.node], span(self.node)
@@ -244,6 +258,9 @@ class Loop:
         """Whether each pass moves another entry, so that all of them together are one step."""
         counter = getattr(getattr(self.node, "target", None), "id", None)
         own = [e for e in self.updates if self.source.loops_around(e.node)[:1] == [self.node]]
+        given = names_in(getattr(self.node, "target", ast.Pass()))
+        if any(given & names_in(e.place) and not isinstance(e.place, ast.Subscript) for e in own):
+            return True  # as in `for parameter in parameters`
         items = [e.place for e in own if isinstance(e.place, ast.Subscript)]
         items = [each for each in items if counter in names_read(each)]
         is_scalar = all(self.shape(each.step) in ((), (1,), (1, 1)) for each in self.updates)

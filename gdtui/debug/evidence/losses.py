@@ -11,6 +11,7 @@ from gdtui.debug.evidence.source import (
     LOOPS,
     is_operation,
     last_name,
+    names_in,
     names_read,
     span,
     targets,
@@ -68,10 +69,6 @@ def candidates(loop: Loop) -> list[Candidate]:
     inside = sorted(_numbers(loop, loop.statements, reported, False), key=lambda each: each.rank)
     later = sorted(_numbers(loop, loop.after[:60], reported, True), key=lambda each: each.rank)
     return [*inside[:_MOST_NUMBERS], *_differences(loop), *later[:_MOST_LATER], *_functions(loop)]
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 def _is_signed_error(node: ast.AST, name: str) -> bool:

@@ -54,6 +54,10 @@ def targets(statement: ast.AST) -> list[ast.expr]:
     return [part for each in found if each for part in getattr(each, "elts", [each])]
 
 
+def names_in(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
 def names_read(node: ast.AST) -> set[str]:
     places = (each for each in ast.walk(node) if isinstance(each, PLACES))
     return {last_name(each) for each in places if isinstance(each.ctx, ast.Load)}

@@ -213,6 +213,23 @@ def _drops(at: _Statement) -> Texts:
             yield node, at.enclosed(node.value)
 
 
+def cuts(loop: Loop, statements: list[ast.stmt]) -> Texts:
+    """Where PyTorch is told to pass no gradient through an array."""
+    for node in (each for statement in statements for each in expressions(statement)):
+        field = node.func if isinstance(node, ast.Call) else node
+        is_cut = last_name(field) == ("detach" if isinstance(node, ast.Call) else "data")
+        summary = loop.summary(getattr(field, "value", None))
+        if is_cut and summary and summary.kind == "tensor" and summary.shape:
+            yield node, loop.source.text(getattr(field, "value", field))
+
+
+def _gradients(at: _Statement) -> Texts:
+    for node in at.nodes:
+        summary = at.loop.summary(node)
+        if isinstance(node, ast.Name) and summary and summary.kind == "tensor":
+            yield node, f"{node.id}.grad"
+
+
 def _dropped_terms(at: _Statement) -> Texts:
     for node in at.nodes:
         if isinstance(node, ast.BinOp) and is_operation(node, ast.Add, ast.Sub):
@@ -415,11 +432,13 @@ def _added_terms(at: _Statement) -> Texts:
 
 KINDS: dict[str, tuple[int, Callable[[_Statement], Texts]]] = {
     "sign": (0, _signs),
+    "cut": (0, lambda at: cuts(at.loop, [at.statement])),
     "operator": (1, _operators),
     "drop": (1, _drops),
     "call": (1, _calls),
     "number": (1, _numbers),
     "variable": (1, _variables),
+    "gradient": (2, _gradients),
     "exchange": (2, _exchanges),
     "renaming": (2, _renamings),
     "brackets": (2, _brackets),

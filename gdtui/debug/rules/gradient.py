@@ -14,7 +14,7 @@ from gdtui.debug.evidence.influence import Influence, influences, read_edited
 from gdtui.debug.evidence.loops import RATE_WORD
 from gdtui.debug.evidence.source import Edits, is_operation, names_read
 from gdtui.debug.probe.records import Gauge
-from gdtui.debug.repair.mutations import Mutation, mutations
+from gdtui.debug.repair.mutations import Mutation, cuts, mutations
 from gdtui.debug.rules.change import Change
 from gdtui.text import as_list
 
@@ -63,12 +63,9 @@ class Mismatch:
         case, measured = self.case, set(self.match.fits)
         updates = {case.source.statement(each.node): each for each in case.updates}
 
-        reversed_errors = {
-            case.source.statement(each.node)
-            for each in case.descent.losses
-            if case.descent.predictions.get(each.gauge.site) == "right"
-        }
-
+        errors_by_side: dict[str, set[ast.stmt]] = {"left": set(), "right": set()}
+        for site, side in case.descent.predictions.items():
+            errors_by_side[side].add(case.source.statement(case.loop.version.node(site)))
         adding = sum(is_operation(each.node, ast.Add) for each in updates.values())
         is_odd = len(updates) / 2 < adding < len(updates) or (case.sense < 0)
         unusual = ast.Sub if is_odd else ast.Add
@@ -100,11 +97,20 @@ class Mismatch:
                 else 3
             )
             if self.code != "sign":
-                return total + 2 * influence.feeds_loss + 2 * _only_steps(statement)
+                if influence.feeds_loss and cuts(case.loop, [statement]):
+                    return total
+                return (
+                    total
+                    + 2 * (influence.feeds_loss + _only_steps(statement))
+                    + _is_copy(statement)
+                )
             if statement in updates and is_operation(updates[statement].node, unusual):
                 return total if len(updates) > 1 and steps > self.wrong else 0
             has_minus = any(is_operation(each, ast.USub) for each in ast.walk(statement))
-            return total + (1 if statement in reversed_errors else 2 if has_minus else 3)
+            is_error = statement in errors_by_side["left"]
+            return total + (
+                1 if statement in errors_by_side["right"] else 2 if has_minus else 3 + is_error
+            )
 
         def _only_steps(statement: ast.stmt) -> bool:
             has_rate = any(map(RATE_WORD.search, names_read(statement)))
@@ -242,7 +248,10 @@ class Mismatch:
 
 
 def _is_copy(statement: ast.stmt) -> bool:
-    return not any(isinstance(each, ast.BinOp | ast.Compare) for each in ast.walk(statement))
+    return not any(
+        isinstance(each, ast.BinOp | ast.Compare | ast.Call | ast.AugAssign)
+        for each in ast.walk(statement)
+    )
 
 
 def _has_difference(statement: ast.stmt) -> bool:

@@ -151,29 +151,29 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
     source = loop.source
     words = set(map(last_name, loop.expressions))
     has_chances = bool(words & {"exp", "expit", "sigmoid"}) or case.has_optimiser
-    for statement in loop.before[::-1]:
-        value = getattr(statement, "value", None)
-        summary = loop.summary(value) if isinstance(statement, ast.Assign) else None
-        if (
-            not value
-            or not summary
-            or not summary.is_whole
-            or summary.kind == "list"
-            or not summary.shape
-        ):
+    for statement, target in ((e, t) for e in loop.assigned_before[::-1] for t in targets(e)):
+        is_alone, name = len(targets(statement)) == 1, source.text(target)
+        summary = loop.summary(statement.value) if is_alone else loop.summary_of_place(target)
+        if not summary or not summary.is_whole or summary.kind == "list" or not summary.shape:
             continue
-        recoding = _RECODINGS.get((summary.low, summary.high))  # type: ignore[arg-type]
+        recoding = _RECODINGS.get((int(summary.low), int(summary.high)))
         if summary.low == 1 and summary.high > 2 and case.outcome.end < 0:
             recoding = _RECODINGS[1, 2]
-        is_alone = sorted(summary.shape)[:-1] in ([], [1])
-        if recoding and is_alone and (summary.low != 0) == has_chances:
-            yield Change(
-                "labels",
-                value,
-                source.replace({value: recoding.format(source.enclosed(value))}),
-                f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit this loss.",
-                f"gdtui replayed your program with the targets {recoding.format(source.text(targets(statement)[0]))}.",
-                _LEAST_GAIN if has_chances else 0.4,
-                by_ratio=False,
-                redefines_loss=True,
+        is_column = sorted(summary.shape)[:-1] in ([], [1])
+        if not recoding or not is_column or (summary.low != 0) != has_chances:
+            continue
+        edits = source.insert(statement, [f"{name} = {recoding.format(name)}"], after=True)
+        if is_alone:
+            edits = source.replace(
+                {statement.value: recoding.format(source.enclosed(statement.value))}
             )
+        yield Change(
+            "labels",
+            statement,
+            edits,
+            f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit this loss.",
+            f"gdtui replayed your program with the targets {recoding.format(name)}.",
+            _LEAST_GAIN if has_chances else 0.3,
+            by_ratio=False,
+            redefines_loss=True,
+        )

@@ -65,7 +65,8 @@ def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
 
 def _divides_array(loop: Loop, call: ast.Call) -> bool:
     names = set(map(last_name, targets(loop.source.statement(call))))
-    divisors = (getattr(e, "right", None) for e in loop.expressions if is_operation(e, ast.Div))
+    divisions = (e for e in (*loop.statements, *loop.expressions) if is_operation(e, ast.Div))
+    divisors = (getattr(each, "right", None) or getattr(each, "value", None) for each in divisions)
     return any(call in ast.walk(each) or last_name(each) in names for each in divisors if each)
 
 

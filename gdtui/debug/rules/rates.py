@@ -13,9 +13,9 @@ from gdtui.debug.rules.change import Change
 
 # The shares of the possible fall that a better rate must win. The less is known, the more it takes.
 _IF_TOO_HIGH, _IN_A_BOWL, _ELSEWHERE = 0.25, 0.3, 0.55
-_ANY_GAIN = 0.02
+_IF_CRAWLING, _ANY_GAIN = 0.07, 0.02
 # Many networks that train well would do better with ten times their rate.
-_FAR_TOO_LOW, _SURELY_TOO_LOW = 8, 30  # times
+_FAR_TOO_LOW, _SURELY_TOO_LOW, _CRAWLING = 8, 30, 300  # times
 _LITTLE_DONE = 0.6  # the share of the loss that is left
 _MOST_RUNGS = 9
 
@@ -24,6 +24,8 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if not case:
         return
     least_gain = _IN_A_BOWL if case.check.stiffness else _ELSEWHERE
+    is_crawling = (case.check.stiffness or 1) < 1 / _CRAWLING
+    least_gain = _IF_CRAWLING if is_crawling else least_gain
     if not case.has_room((_IF_TOO_HIGH if case.outcome.is_unstable else least_gain) ** 2):
         return
     yield from _schedules(loop, case)
@@ -39,6 +41,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         seen += " The steps overshoot the minimum."
     elif factor >= (_FAR_TOO_LOW if stiffness or case.has_room(_LITTLE_DONE) else _SURELY_TOO_LOW):
         code = "rate-too-low"
+        least_gain = min(least_gain, _IN_A_BOWL) if factor >= _CRAWLING else least_gain
         seen += " The steps are so short that they cover only a part of the way."
     else:
         return
