@@ -21,6 +21,10 @@ from gdtui.debug.rules.change import Change
 _MOST_DESCENTS = 8
 _MOST_OF_ONE_LOOP = 4
 _MOST_REVIVALS = 8
+_COMPILED = (
+    "Your loss is computed inside a function that jit compiles, where gdtui cannot read it. "
+    "Return the loss from that function, and print it."
+)
 _TRAINING = {"backward", "step"}
 _IDLE = "This loop computes gradients and takes steps, but gdtui saw no parameter change in it."
 # A program may show these on purpose, beside a run of the same code that works.
@@ -85,6 +89,11 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
         if case:
             yield judge(case)
             continue
+        if descent and not descent.losses and _is_compiled(loop):
+            yield Verdict(
+                Conclusion("unknown", "the gradient was not checked", _COMPILED), loop, None
+            )
+            continue
         inner = list(_verdicts(loop.children, seen))
         is_stuck = all(not each.case or each.conclusion.code == "unknown" for each in inner)
         if is_stuck and (revived := _revived(loop)):
@@ -107,6 +116,12 @@ def _is_training(descent: Descent) -> bool:
     if loop.execution.passes <= 3:
         return has_steps and (loop.may_end_early or bool(descent.losses and not loop.parent))
     return has_steps or (any(each.is_implied for each in descent.losses) and not loop.fills_table)
+
+
+def _is_compiled(loop: Loop) -> bool:
+    functions = {loop.source.scope(each) for each in loop.statements}
+    marks = (mark for each in functions for mark in getattr(each, "decorator_list", ()))
+    return any("jit" in loop.source.text(each) for each in marks)
 
 
 def _called(loop: Loop) -> set[str]:

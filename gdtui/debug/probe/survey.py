@@ -106,7 +106,9 @@ class _Changes:
         if not any(map(_holds_fractions, later or [first])) or not (later or has_autograd or shape):
             return None  # a counter, a list of rows or a constant
         last_shape = values.shape_of(values.plain(latest))
-        now = values.plain(self.state.get(routes[0], self.state.names()))
+        now = values.plain(self.state.get(routes[-1], self.state.names()))
+        if now is None and len(routes) > 1:
+            return None  # a list that is left over from earlier work
         if now is not None and shape != last_shape != values.shape_of(now):
             return None  # an array of past values, which grows in each pass
         first_pass = int(last_shape != shape or values.is_jax(latest))

@@ -107,6 +107,8 @@ def overwritten(old: Any, value: Any) -> Any:
         is_weak = type(value) is float and old.weak_type
         array = value if is_weak else sys.modules["numpy"].asarray(value, old.dtype)
         return sys.modules["jax"].device_put(array)
+    if type(value) is float and type(old).__name__ == "ndarray":
+        return sys.modules["numpy"].asarray(value)
     if type(value) is float:
         return type(old)(value) if module == "numpy" and isinstance(old, float) else value
     if module == "pandas":
