@@ -84,7 +84,9 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
         if _starts_at_nan(loop) and (revived := _revived(loop)):
             yield revived
             continue
-        descent = identify(loop)
+        descent = (
+            identify(loop) if loop.execution.passes > 3 or _looks_like_training(loop) else None
+        )
         case = Case.of(descent) if descent and _is_training(descent) else None
         if case:
             yield judge(case)
@@ -133,16 +135,21 @@ def _starts_at_nan(loop: Loop) -> bool:
     return any((first := loop.summary(e.node)) and not math.isfinite(first.low) for e in named)
 
 
+def _looks_like_training(loop: Loop) -> bool:
+    block = loop.source.block(loop.node)
+    nearby = block[block.index(loop.node) :][:2]  # An update may be indented too little.
+    written = (as_update(node) for each in nearby for node in ast.walk(each))
+    return bool(
+        loop.updates
+        or any(each and is_product(each.step) for each in written)
+        or calls(loop.statements, "step", "backward")
+        or any(e.is_named and not e.is_after and not e.gauge.function for e in candidates(loop))
+    )
+
+
 def _revived(loop: Loop) -> Verdict | None:
     """A loop that looks like training holds no descent. A change that makes one is the cure."""
-    source = loop.source
-    following = source.block(loop.node)[source.block(loop.node).index(loop.node) + 1 :]
-    written = (as_update(node) for each in (loop.node, *following[:1]) for node in ast.walk(each))
-    has_steps = any(each and is_product(each.step) for each in written) or loop.updates
-    is_training = calls(loop.statements, "step", "backward") or any(
-        e.is_named and not e.is_after and not e.gauge.function for e in candidates(loop)
-    )
-    if not has_steps and not is_training:
+    if not _looks_like_training(loop):
         return None
     proposed = (each for rule in (*MISTAKES, *SETTINGS) for each in rule(loop, None))
     cures = (

@@ -75,7 +75,16 @@ class Case:
         self.runs, self.check = runs, check
         self.is_sequential = False  # whether the order of the updates hid a right gradient
         self._trials: dict[Edits, Outcome | None] = {}
-        if check.nearest and not check.agreeing and not self.has_optimiser and self.knob:
+        is_single = any(
+            each.is_single for each in descent.target.variables
+        )  # Short steps would round away.
+        if (
+            check.nearest
+            and not check.agreeing
+            and not is_single
+            and not self.has_optimiser
+            and self.knob
+        ):
             slow = Check.of(descent, self.loop.edited(self.knob.times(_SMALL_RATE)))
             if slow.agreeing:
                 self.check, self.is_sequential = slow, True

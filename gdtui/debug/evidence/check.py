@@ -113,7 +113,13 @@ class Check:
                 held, target, self.points, span, None, has_data
             )
             (self.at_start[span],) = held.read_at([held.start], span, found.entries)
-        measured = (each for each in losses if each.gauge in found.slopes)
+        # One row shows a hinge loss for one class only.
+        is_one_row = span.short and bool(target.inner)
+        measured = (
+            each
+            for each in losses
+            if each.gauge in found.slopes and not (is_one_row and "hinge" in each.gauge.measure)
+        )
         matches = (Match(each, found, found.fits(each.gauge)) for each in measured)
         kept = [each for each in matches if each.fits and _may_be_loss(each)]
         self.matches += [each for each in kept if not _is_penalty(each)] or kept

@@ -125,7 +125,7 @@ def _numbers(
             if node in sites and summary and loop.is_scalar(node) and not summary.is_integer:
                 label = _label(loop, statement, node) if node in shown else ""
                 is_named = bool(LOSS_WORD.search(f"{words} {label}"))
-                is_held_out = bool(_HELD_OUT.search(f"{words} {label} {source.text(node)}"))
+                is_held_out = bool(_HELD_OUT.search(f"{words} {label}")) or _is_held_out(loop, node)
                 yield Candidate(
                     Gauge(sites[node]),
                     node,
@@ -135,6 +135,20 @@ def _numbers(
                     is_after,
                     "".join(names),
                 )
+
+
+def _is_held_out(loop: Loop, node: ast.AST) -> bool:
+    """Whether it is computed from an array that is named for validation or for a test."""
+    source, statement = loop.source, loop.source.statement(node)
+    parts = list(ast.walk(node))
+    names = names_in(node) - loop.moving
+    for earlier in reversed(loop.statements):
+        made = names & set(map(last_name, targets(earlier)))
+        is_near = source.scope(earlier) is source.scope(node) and earlier.lineno < statement.lineno
+        if made and is_near and isinstance(earlier, ast.Assign):
+            names = (names - made) | (names_in(earlier.value) - loop.moving)
+            parts += ast.walk(earlier.value)
+    return any(_HELD_OUT.search(last_name(each)) and loop.shape(each) for each in parts)
 
 
 def _label(loop: Loop, statement: ast.stmt, node: ast.AST) -> str:
@@ -190,7 +204,7 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
             if not (is_step or is_part or is_other):
                 found.append((statements[statement], site, node))
     for _, site, node in sorted(found, key=lambda each: each[0])[:_MOST_DIFFERENCES]:
-        is_held_out = bool(_HELD_OUT.search(loop.source.text(node)))
+        is_held_out = _is_held_out(loop, node)
         for measure in MEASURES:
             if measure in ("left", "right") or isinstance(node, ast.Compare) == (
                 "hinge" in measure

@@ -148,7 +148,10 @@ class _Part:
         free = ~is_capped
         penalties: list[Array | None] = [None]
         moved = self.weights * (self.steps != 0)  # A step on one row leaves the others alone.
-        penalties += [moved, np.sign(moved)] if may_have_penalty else []
+        if may_have_penalty:
+            columns = np.arange(moved.shape[1])
+            # The first entries are often intercepts, which have no penalty.
+            penalties += [np.sign(moved), *(moved * (columns >= n) for n in columns[:5])]
         best = min(
             (
                 self._line(factor, penalty, precision, np.ones_like(free))

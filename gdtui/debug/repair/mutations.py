@@ -209,6 +209,9 @@ def _drops(at: _Statement) -> Texts:
             and at.loop.shape(node) == at.loop.shape(node.args[0])
         ):
             yield node, at.enclosed(node.args[0])
+        elif isinstance(node, ast.Call) and last_name(node.func) in ("reshape", "view"):
+            owner = at.enclosed(getattr(node.func, "value", node))
+            yield from ((node, owner), (node, f"{owner}.T"))
         elif isinstance(node, ast.Attribute) and node.attr == "T":
             yield node, at.enclosed(node.value)
 
@@ -227,7 +230,8 @@ def _gradients(at: _Statement) -> Texts:
     for node in at.nodes:
         summary = at.loop.summary(node)
         if isinstance(node, ast.Name) and summary and summary.kind == "tensor":
-            yield node, f"{node.id}.grad"
+            owners = (node, *targets(at.statement)[:1])
+            yield from ((node, f"{at.text(each)}.grad") for each in owners)
 
 
 def _dropped_terms(at: _Statement) -> Texts:
@@ -270,6 +274,9 @@ def _calls(at: _Statement) -> Texts:
 
 
 def _numbers(at: _Statement) -> Texts:
+    for target in targets(at.statement)[:1]:
+        if isinstance(target, ast.Name) and len(at.source.loops_around(target)) > 1:
+            yield from ((target, f"{target.id}[{index}]") for index in at.indexed()[:1])
     for node in at.nodes:
         if (number := number_in(node)) is not None and number % 1 == 0 and number < 9:
             yield from ((node, str(int(e))) for e in (number - 1, number + 1) if e >= 0)

@@ -4,7 +4,8 @@ import ast
 from dataclasses import dataclass
 
 from gdtui.debug.evidence.case import Outcome
-from gdtui.debug.evidence.source import Edits
+from gdtui.debug.evidence.loops import Loop
+from gdtui.debug.evidence.source import PLACES, Edits
 from gdtui.debug.finding import Comparison
 
 _CLEAR_RATIO = 3
@@ -22,13 +23,13 @@ class Change:
     label: str = "with the change"  # of its curve
     redefines_loss: bool = False  # so that only the shares of the losses that fall can be compared
     is_fix: bool = True  # False if it only tests the cause, and must not be offered
-    is_forward: bool = False  # It counts only if the first loss changes.
+    is_forward: bool = False  # It counts only if the first loss changes, and keeps its sign.
     table: Comparison | None = None
 
     def helps(self, before: Outcome, after: Outcome | None) -> bool:
         if after is None or not after.has_progress:
             return False
-        if self.is_forward and after.start == before.start:
+        if self.is_forward and (after.start == before.start or after.end < 0 < before.start):
             return False
         if self.redefines_loss:
             left = after.share_left
@@ -38,3 +39,18 @@ class Change:
         gain = before.gain(after)
         is_far_lower = self.by_ratio and 0 <= _CLEAR_RATIO * after.end < before.end
         return gain >= self.least_gain or (is_far_lower and gain >= self.least_gain**2)
+
+
+def discarded(loop: Loop, statements: list[ast.stmt]) -> dict[ast.stmt, str]:
+    """Calls that make a new version of an array and do not keep it, each with an assignment."""
+    found = {}
+    for statement in statements:
+        call = statement.value if isinstance(statement, ast.Expr) else None
+        given = call.args[0] if isinstance(call, ast.Call) and len(call.args) == 1 else None
+        if (
+            isinstance(given, PLACES)
+            and loop.shape(given)
+            and loop.shape(given) == loop.shape(call)
+        ):
+            found[statement] = f"{loop.source.text(given)} = {loop.source.text(statement)}"
+    return found

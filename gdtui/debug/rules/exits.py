@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, expressions
-from gdtui.debug.evidence.source import Edits, is_operation, number_in
+from gdtui.debug.evidence.source import Edits, is_operation, last_name, number_in, targets
 from gdtui.debug.rules.change import Change
 from gdtui.text import count
 
@@ -127,5 +127,8 @@ def _tolerances(loop: Loop, test: ast.expr) -> Iterator[tuple[ast.AST, Edits]]:
     written = [e for e in bounds if number_in(e)] + [
         e for e in (*earlier, *defaults) if number_in(e) in values
     ]
+    for node in (e for e in earlier if number_in(e) == 0 and 0 in values):
+        if set(map(last_name, targets(loop.source.statement(node)))) & set(map(last_name, bounds)):
+            yield node, loop.source.replace({node: 'float("inf")'})  # the best loss so far
     for node in [each for each in written if isinstance(each.value, float)][:2]:  # type: ignore[attr-defined]
         yield node, loop.source.replace({node: f"{1e-5 * (number_in(node) or 0):.0e}"})

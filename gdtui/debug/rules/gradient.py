@@ -9,7 +9,7 @@ import numpy as np
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Check, Match
-from gdtui.debug.evidence.held import Read
+from gdtui.debug.evidence.held import Read, hold
 from gdtui.debug.evidence.influence import Influence, influences, read_edited
 from gdtui.debug.evidence.loops import RATE_WORD
 from gdtui.debug.evidence.source import Edits, is_operation, names_read
@@ -206,7 +206,12 @@ class Mismatch:
     def _screened(self, chosen: list[Mutation]) -> set[int] | bool:
         """True if the steps are then right, and otherwise the variables whose steps are."""
         case, match, edits = self.case, self.match, self._edits(chosen)
-        readings = read_edited(case, match, edits)
+        measurement = match.measurement
+        with hold(case.loop.edited(edits), case.descent.target, is_brief=True) as held:
+            readings = held.read_at(measurement.points[:1], measurement.span, measurement.entries)
+            if chosen[-1].kind != "wrapping" and not self._is_promising(readings[0]):
+                return set()
+            readings += held.read_at(measurement.points[1:], measurement.span, measurement.entries)
         steps = np.array([each.steps for each in readings])
         if steps.shape != match.measurement.steps.shape or not np.isfinite(steps).any():
             return set()
@@ -227,6 +232,15 @@ class Mismatch:
             if self._right(each.with_steps(steps)) >= set(each.fits):
                 return True
         return self._right(match.with_steps(steps))
+
+    def _is_promising(self, first: Read) -> bool:
+        """The first point alone rules out most edits."""
+        measurement, slopes = self.match.measurement, self.case.sense * self.match.slopes[0]
+        if not np.isfinite(slopes).all() or not slopes.any():
+            return True
+        parts = (measurement.owners == number for number in self.wrong)
+        is_downhill = any(first.steps[each] @ slopes[each] <= 0 for each in parts)
+        return is_downhill and self._keeps_loss([first])
 
     def _keeps_loss(self, readings: list[Read]) -> bool:
         loss = self.match.loss

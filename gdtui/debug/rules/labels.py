@@ -9,7 +9,7 @@ from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_read, ta
 from gdtui.debug.probe.records import Summary
 from gdtui.debug.rules.change import Change
 
-_LEAST_GAIN = 0.2
+_LEAST_GAIN = 0.12
 _MOST_OF_A_KIND = 3
 _TOGETHER = "gdtui replayed your program with the rows and their targets kept together."
 # For the least and the greatest of two labels, the other ways to write them.
@@ -151,7 +151,7 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
     source = loop.source
     words = set(map(last_name, loop.expressions))
     has_chances = bool(words & {"exp", "expit", "sigmoid"}) or case.has_optimiser
-    for statement, target in ((e, t) for e in loop.assigned_before[::-1] for t in targets(e)):
+    for statement, target in ((e, t) for e in loop.assigned_before for t in targets(e)):
         is_alone, name = len(targets(statement)) == 1, source.text(target)
         summary = loop.summary(statement.value) if is_alone else loop.summary_of_place(target)
         if not summary or not summary.is_whole or summary.kind == "list" or not summary.shape:
@@ -173,7 +173,7 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
             edits,
             f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit this loss.",
             f"gdtui replayed your program with the targets {recoding.format(name)}.",
-            _LEAST_GAIN if has_chances else 0.3,
+            0.2 if has_chances else 0.3,
             by_ratio=False,
             redefines_loss=True,
         )

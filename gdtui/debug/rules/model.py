@@ -14,7 +14,7 @@ from gdtui.debug.evidence.source import (
     number_in,
     targets,
 )
-from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.change import Change, discarded
 
 ACTIVATION = re.compile(
     r"(?i)^_*(?!.*(deriv|prime|grad|back|_d$))(sig|soft_?max|relu|tanh|logistic)"
@@ -128,6 +128,8 @@ def _no_activation(loop: Loop) -> Iterator[Proposal]:
         return
     source = loop.source
     seen = "Two linear layers follow each other with no activation, so together they cannot bend."
+    if texts := discarded(loop, loop.statements):
+        yield next(iter(texts)), source.replace(texts), seen
     for stack in (each for each in loop.built if last_name(each.func) == "Sequential"):
         pairs = zip(stack.args, stack.args[1:], strict=False)
         bare = [a for a, b in pairs if all(_LINEAR.search(last_name(e)) for e in (a, b))]

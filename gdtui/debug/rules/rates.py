@@ -14,7 +14,7 @@ from gdtui.debug.rules.change import Change
 # The shares of the possible fall that a better rate must win. The less is known, the more it takes.
 _IF_TOO_HIGH, _IN_A_BOWL, _ELSEWHERE = 0.25, 0.3, 0.55
 _IF_CRAWLING, _ANY_GAIN = 0.07, 0.02
-# Many networks that train well would do better with ten times their rate.
+_STILL_MOVING = 0.15  # the last steps, as a share of the longest
 _FAR_TOO_LOW, _SURELY_TOO_LOW, _CRAWLING = 8, 30, 300  # times
 _LITTLE_DONE = 0.6  # the share of the loss that is left
 _MOST_RUNGS = 9
@@ -26,6 +26,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     least_gain = _IN_A_BOWL if case.check.stiffness else _ELSEWHERE
     is_crawling = (case.check.stiffness or 1) < 1 / _CRAWLING
     least_gain = _IF_CRAWLING if is_crawling else least_gain
+    yield from _schedule_in_batches(loop, case)
     if not case.has_room((_IF_TOO_HIGH if case.outcome.is_unstable else least_gain) ** 2):
         return
     yield from _schedules(loop, case)
@@ -39,7 +40,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if factor < 1:
         code, least_gain = "rate-too-high", _IF_TOO_HIGH
         seen += " The steps overshoot the minimum."
-    elif factor >= (_FAR_TOO_LOW if stiffness or case.has_room(_LITTLE_DONE) else _SURELY_TOO_LOW):
+    elif _is_too_low(case, factor):
         code = "rate-too-low"
         least_gain = min(least_gain, _IN_A_BOWL) if factor >= _CRAWLING else least_gain
         seen += " The steps are so short that they cover only a part of the way."
@@ -61,6 +62,16 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         is_fix=knob.is_written,
         table=_table(case, knob, tried, factor),
     )
+
+
+def _is_too_low(case: Case, factor: float) -> bool:
+    """Many programs that train well would do better with a higher rate."""
+    if case.meter.loss and case.has_room(_LITTLE_DONE):
+        return factor >= _FAR_TOO_LOW
+    is_on_its_way = case.outcome.run.slowing > _STILL_MOVING
+    if case.check.stiffness:
+        return factor >= _FAR_TOO_LOW and (is_on_its_way or case.meter.loss is not None)
+    return factor >= _SURELY_TOO_LOW and is_on_its_way
 
 
 def ladder(case: Case, knob: Knob, edits: Edits = ()) -> dict[float, Outcome | None]:
@@ -112,6 +123,21 @@ def best_factor(own: Outcome, tried: dict[float, Outcome | None]) -> float:
         if each.gain(best) <= _ANY_GAIN and each.end < math.inf
     ]
     return min(good, key=lambda factor: abs(math.log(factor)), default=1.0)
+
+
+def _schedule_in_batches(loop: Loop, case: Case) -> Iterator[Change]:
+    source = loop.source
+    for call in calls(loop.statements, "step") if case.outcome.run.slowing < 1e-4 else ():
+        statement, around = source.statement(call), source.loops_around(call)
+        if "sched" in source.text(call).lower() and loop.node in around[1:]:
+            yield Change(
+                "rate-too-low",
+                statement,
+                source.move([statement], around[0], after=True),
+                "This line lowers the rate after each batch, so the descent stops on the way.",
+                "gdtui replayed your program with the rate lowered once in each epoch.",
+                _IF_CRAWLING,
+            )
 
 
 def _schedules(loop: Loop, case: Case) -> Iterator[Change]:

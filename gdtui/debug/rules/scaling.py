@@ -1,6 +1,7 @@
 """Features that differ so much in size that no rate suits them all."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,11 +10,11 @@ import numpy as np
 from gdtui.debug.evidence.case import Case, Outcome
 from gdtui.debug.evidence.held import Span, hold
 from gdtui.debug.evidence.loops import Loop, expressions
-from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
+from gdtui.debug.evidence.source import last_name, names_read, targets
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import short
 from gdtui.debug.probe.records import Gauge
-from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.change import Change, discarded
 from gdtui.debug.rules.rates import best_factor, ladder
 
 _LARGE = 6  # times the spread of the narrowest feature, or the 1 of an intercept
@@ -30,12 +31,18 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     least_gain = _IN_A_BOWL if case.check.stiffness or case.outcome.is_unstable else _ELSEWHERE
     if not case.has_room(least_gain**2):
         return
+    texts = discarded(loop, loop.before)
+    if texts := {e: text for e, text in texts.items() if re.search("transform|scal|norm", text)}:
+        seen = "This line scales the features, but its result is not kept."
+        tried = "gdtui replayed your program with the result kept."
+        edits = loop.source.replace(texts)
+        yield Change("needs-scaling", next(iter(texts)), edits, seen, tried, redefines_loss=True)
     found = [e for e in _large_arrays(loop) if e[1] not in case.descent.names][:_MOST_TRIED]
     if not found or not (knob := case.knob):
         return
     source, unscaled = loop.source, _at_zero(case, loop.version)
     for statement, target, node in found:
-        edits: Edits = source.insert(
+        edits = source.insert(
             statement, [f"{target} = _gd.standardised({target})"], after=statement is not loop.node
         )
         # Smaller targets would lower any loss. With every weight at 0, only they count.
@@ -50,13 +57,11 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         # The rate that is written may have been chosen for features that were meant to be scaled.
         is_meant = plain_factor < _FAR_LOWER < factor and (not rival or best.end <= rival.end)
         if is_meant or _beats(best, rival):
-            summary = loop.summary(node)
-            assert summary
             yield Change(
                 "needs-scaling",
                 node,
                 edits + (knob.times(factor) if factor != 1 else ()),
-                f"{target} holds values of a size near {short(summary.sizes[1])}, so the loss is a narrow valley, and no rate that was tried suits it.",
+                f"{target} holds features of a large size, so the loss is a narrow valley, and no rate that was tried suits it.",
                 f"gdtui replayed your program with each feature standardised, at a rate of {short(factor * (knob.value or 1))}.",
                 least_gain,
                 label="scaled",
@@ -103,7 +108,12 @@ def _large_arrays(loop: Loop) -> list[tuple[ast.stmt, str, ast.AST]]:
             and not source.text(node).endswith(".T")
         ):
             origins = [e for e in made if loop.summary(e.value) == loop.summary(node)]
-            found.append((loop.node, source.text(node), origins[0].value if origins else node))
+            origins += [
+                e
+                for e in loop.assigned_before[::-1]
+                if last_name(node) in map(last_name, targets(e))
+            ]
+            found.append((loop.node, source.text(node), origins[0] if origins else node))
     for each in made[::-1] if any(map(is_large, loop.sites)) else ():
         # Labels that are worked out from an array would change with it.
         tests = (e for later in loop.before[loop.before.index(each) :] for e in expressions(later))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, last_word
-from gdtui.debug.evidence.source import last_name, names_read, targets
+from gdtui.debug.evidence.source import PLACES, last_name, names_read, targets
 from gdtui.debug.rules.change import Change
 
 _TRIED = "gdtui replayed your program with it worked out again in each step."
@@ -16,6 +16,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         return
     source = loop.source
     yield from _misdirected(loop)
+    yield from _at_the_start(loop)
     variables = case.descent.target.variables if case else loop.execution.variables
     names = {
         word for e in variables if e.changes for word in (last_word(e.name), str(e.routes[0][0]))
@@ -81,3 +82,27 @@ def _misdirected(loop: Loop) -> Iterator[Change]:
                     f"This line gives the new value to {source.text(target)}, so {name} never changes.",
                     f"gdtui replayed your program with the value given to {name}.",
                 )
+
+
+def _at_the_start(loop: Loop) -> Iterator[Change]:
+    """The slope is found at the first value of a parameter, which has a name of its own."""
+    source = loop.source
+    for update in loop.updates:
+        name, first = source.text(update.place), loop.summary_of_place(update.place)
+        starts = [e.value for e in loop.assigned_before if source.text(e.targets[0]) == name]
+        origins = {
+            source.text(e) for each in starts for e in ast.walk(each) if isinstance(e, PLACES)
+        }
+        uses = [
+            node
+            for node in loop.sites
+            if source.text(node) in origins - {name}
+            and source.scope(node) is source.scope(update.node)
+            if first and loop.shape(node) == first.shape
+        ]
+        if uses:
+            seen = (
+                f"This line uses {source.text(uses[0])}, which is only the first value of {name}."
+            )
+            edits = source.replace(dict.fromkeys(uses, name))
+            yield Change("stale-gradient", uses[0], edits, seen, _TRIED)
