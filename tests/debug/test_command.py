@@ -68,13 +68,29 @@ def test_piped_answers_reach_input(tmp_path):
     assert json.loads(done.stdout)["diagnosis"] == "rate-too-high"
 
 
-def test_a_notebook_is_run_without_its_magics_and_lines_name_their_cell(tmp_path):
+def notebook_with_magics(start):
     top, rest = WRONG_LINE.split("m, b = 0.0, 0.0\n")
-    cells = ("%matplotlib inline\n!touch made\nk = (7\n% 4)", "%%bash\ntouch made", top)
-    content = notebook(*cells, "%%time\n%time m, b = 0.0, k - 3.0\n" + rest + "display(m)")
-    found = answer(tmp_path, content, name="work.ipynb")
+    shell = ("%matplotlib inline\n!printf a >> made\nk = (7\n% 4)", "%%bash\nprintf b >> made")
+    return notebook(*shell, top, f"%%time\n{start}m, b = 0.0, k - 3.0\n{rest}display(m)")
+
+
+def test_magics_run_once_through_ipython_and_lines_name_their_cell(tmp_path):
+    pytest.importorskip("IPython")
+    found = answer(tmp_path, notebook_with_magics("%time "), name="work.ipynb")
+    assert (found["diagnosis"], found["line"]) == ("wrong-gradient", "4:6")
+    assert (tmp_path / "made").read_text() == "ab"
+    assert "skipped" not in found["message"]
+
+
+def test_without_ipython_magics_are_skipped_and_named(tmp_path):
+    python = tmp_path / "bare-python"
+    python.write_text(f'#!/bin/sh\nexec {sys.executable} -S -E "$@"\n')
+    python.chmod(0o755)
+    found = answer(tmp_path, notebook_with_magics(""), "--python", python, name="work.ipynb")
     assert (found["diagnosis"], found["line"]) == ("wrong-gradient", "4:6")
     assert not (tmp_path / "made").exists()
+    skipped = "cell 1, line 1; cell 1, line 2; cell 2, line 1; cell 4, line 1."
+    assert found["message"].endswith(f"skipped: {skipped}")
 
 
 def test_a_fault_in_a_local_module_names_its_file(tmp_path):
@@ -117,9 +133,8 @@ def test_a_count_from_enumerate_may_reach_the_step(tmp_path):
 
 def test_a_crash_that_a_high_rate_led_to_says_so(tmp_path):
     found = answer(tmp_path, edited(LINE, "rate = 0.1", "rate = 5"))
-    assert found["diagnosis"] == "error"
-    assert "OverflowError" in found["message"]
-    assert "line 6" in found["message"]
+    assert (found["diagnosis"], found["line"]) == ("rate-too-high", 6)
+    assert "Line 4 raised OverflowError" in found["message"]
 
 
 @pytest.mark.parametrize("ending", ["raise SystemExit(3)", "import os; os._exit(0)"])

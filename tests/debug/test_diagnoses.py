@@ -218,11 +218,6 @@ def descend(x):
 for step, x in zip(range(60), descend(9.0)):
     print((x - 3) ** 2)
 """,
-    "recursion": """\
-def descend(x, left):
-    return descend(x - 0.1 * 2 * (x - 3), left - 1) if left else x
-print(descend(9.0, 60))
-""",
 }
 
 BROKEN = {
@@ -422,6 +417,16 @@ def test_pytorch(tmp_path, index):
     found = diagnose(tmp_path, source, python=TORCH_PYTHON)
     assert found.finding.code == code, found.finding.message
     assert [found.line] == (marked_lines(source) or [None])
+
+
+def test_a_descent_that_is_only_recursion_is_unknown_and_not_accused(tmp_path):
+    source = """\
+        def descend(x, left):
+            return descend(x - 0.1 * 2 * (x - 3), left - 1) if left else x
+        print(descend(9.0, 60))
+        """
+    found = diagnose(tmp_path, source)
+    assert (found.finding.code, found.line, found.fix) == ("unknown", None, ())
 
 
 def test_names_play_no_part(tmp_path):
