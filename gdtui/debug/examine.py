@@ -115,9 +115,11 @@ def _is_training(descent: Descent) -> bool:
     if any(each.is_named and not each.is_after for each in descent.losses):
         return True
     has_steps = bool(loop.updates or calls(loop.statements, "step", "subtract", "apply_updates"))
+    if loop.fills_table and not any(is_product(each.step) for each in loop.updates):
+        return False
     if loop.execution.passes <= 3:
         return has_steps and (loop.may_end_early or bool(descent.losses and not loop.parent))
-    return has_steps or (any(each.is_implied for each in descent.losses) and not loop.fills_table)
+    return has_steps or any(each.is_implied for each in descent.losses)
 
 
 def _is_compiled(loop: Loop) -> bool:
@@ -168,18 +170,10 @@ def _descent_with(loop: Loop, change: Change) -> Case | None:
     version = loop.edited(change.edits)
     version.may_run_longer = True
     name = loop.execution.name
-    for execution in version.survey.executions:
-        if execution.name[:2] == name[:2] and (descent := identify(Loop(version, execution))):
-            case = Case.of(descent)
-            is_descent = case and (
-                case.check.agreeing or case.has_optimiser or case.check.has_potential
-            )
-            return (
-                case
-                if case
-                and is_descent
-                and case.outcome.share_left
-                < 0.9 + 0.2 * (case.outcome.end < min(case.outcome.start, 0))
-                else None
-            )
-    return None
+    loops = (Loop(version, e) for e in version.survey.executions if e.name[:2] == name[:2])
+    descent = next(filter(None, map(identify, loops)), None)
+    case = Case.of(descent) if descent and _is_training(descent) else None
+    if not case or not (case.check.agreeing or case.has_optimiser or case.check.has_potential):
+        return None
+    outcome = case.outcome
+    return case if outcome.share_left < 0.9 or outcome.end < min(outcome.start, 0) else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -74,8 +74,8 @@ def judge(case: Case) -> Verdict:
 
 
 def _looked_at_again(case: Case) -> Verdict | None:
-    """A run without progress may agree with the slopes only on its first row, or of another loss."""
-    if case.outcome.has_progress or case.has_optimiser or not case.check.agreeing:
+    """A run that ends badly may agree with the slopes only on its first row, or of another loss."""
+    if not case.has_room(_WELL_DONE_IN_BATCHES) or case.has_optimiser or not case.check.agreeing:
         return None
     known = case.check.agreeing.loss
     if case.descent.target.inner:
@@ -85,6 +85,8 @@ def _looked_at_again(case: Case) -> Verdict | None:
         return None
     mismatch = Mismatch(case.judged_by(match), match)
     conclusion = _unaccused(case).conclusion
+    if conclusion.code is None:
+        return _if_mended(mismatch, ("variable", "drop", "sign", "factor"))
     return Verdict(
         conclusion, case.loop, mismatch.case, lambda goes_on: mismatch.changes(None, goes_on)
     )
@@ -117,8 +119,11 @@ def _evened(case: Case) -> Iterator[Change]:
         sizes = {size for node in case.loop.sites for size in case.loop.shape(node) or ()}
         is_count = any(np.isclose(match.unevenness, size, rtol=1e-3) for size in sizes)
         if is_count or case.outcome.is_unstable:
-            found = Mismatch(case, match, is_uneven=True).changes(("call", "scaling", "drop"))
-            yield from (each for _, each in zip(range(3), found, strict=False))
+            rates = sorted(abs(each.ratio) for each in match.fits.values())
+            # Steps that are too long make a run unstable, and steps that are too short do not.
+            for usual in (rates[0], rates[-1])[:: 1 if case.outcome.share_left > 0.5 else -1]:
+                found = Mismatch(case, match, usual).changes(("call", "scaling", "drop"))
+                yield from islice(found, 2)
 
 
 def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
@@ -137,7 +142,7 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     is_far = gain > (0.001 if is_sure else 0.1 if match.loss.is_implied else 0.01)
     is_far |= is_sure and cure.values[-1] < 0.9 * cure.end
     is_done = gain < 0.001 and cure.end < cure.start and case.outcome.has_progress
-    if is_done and not is_far and cure.is_at_rest:
+    if is_done and not is_far and cure.is_at_rest and (cure.is_whole or not is_sure):
         return None
     # If no step at all agrees, this may be the wrong loss, so the run itself must have done badly.
     most_left = _WELL_DONE if case.runs[0].is_smooth else _WELL_DONE_IN_BATCHES
@@ -200,8 +205,10 @@ def _unaccused(case: Case) -> Verdict:
     if not outcome.has_progress or not outcome.curve.is_finite:
         message = f"{seen} That is no real progress, and no change that gdtui tried explains it."
         conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
-    elif case.meter.is_no_better_than_zero(outcome.run):
-        message = f"{seen} A model with every weight at 0 does as well, so it has learnt little."
+    elif case.has_room(0.005) and case.meter.is_no_better_than_zero(outcome.run):
+        message = (
+            f"{seen} A model with every weight at 0 does about as well, so it has learnt little."
+        )
         conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
     elif not checked:
         message = f"{seen} gdtui found no loss whose slopes it could compare with the steps."

@@ -145,10 +145,12 @@ class Case:
     def sense(self) -> int:
         """-1 if the program climbs on purpose: its number is no loss, and the climb settles."""
         match = self.check.agreeing or self.check.nearest
-        if match is None or not match.right(-1):
+        if match is None:
             return 1
         adds = any(is_operation(each.node, ast.Add) for each in self.updates)
-        if match.loss.is_named and adds and (match.values < 0).all():
+        climbs = any(each.loss.is_implied and each.sense < 0 for each in self.check.matches)
+        is_negative = match.loss.is_named and (match.values < 0).all()
+        if is_negative and ((adds and match.right(-1)) or (climbs and match.sense > 0)):
             return -1  # a log-likelihood that is called a cost
         is_climb = match.sense < 0 and not match.loss.is_sure
         return -1 if is_climb and self.runs[0].slowing < _SETTLING else 1

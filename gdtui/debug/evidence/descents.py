@@ -50,7 +50,9 @@ def identify(loop: Loop) -> Descent | None:
     losses = candidates(loop)
     gauges = [each.gauge for each in losses]
     inner = _inner_loops(loop, variables, losses)
-    target = Target(execution.name, inner, variables, gauges, has_many_rates=loop.has_many_rates)
+    target = Target(
+        execution.name, inner, variables, gauges, False, loop.may_adapt, loop.has_many_rates
+    )
     found = _experimented(loop, target, losses)
     # An inner loop that only adds up the gradient makes no steps of its own.
     inner = _inner_loops(loop, found.target.variables, losses) if found else []
@@ -198,7 +200,8 @@ class _Experiment:
             nudge = self.nudges[number][written]
             is_lasting = spread(effects[number][written] + nudge) > _ROUNDING * spread(nudge)
             # A rate that reaches the minimum in one step leaves nothing of a nudge.
-            if is_lasting or (self._is_lowered(number) and reading.gauges != base.gauges):
+            is_read = any(_differ(e, reading.gauges.get(gauge)) for gauge, e in base.gauges.items())
+            if is_lasting or (is_read and self._is_lowered(number)):
                 found[number] = effects
         return found
 

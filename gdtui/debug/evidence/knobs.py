@@ -26,6 +26,8 @@ class Knob:
     @property
     def is_written(self) -> bool:
         """False if the rate comes from outside, so that a diff cannot set it."""
+        if self.value is None:
+            return bool(self.name)  # an array of rates
         parts = (part for node in self.nodes for part in ast.walk(node))
         return bool(self.value) and not any(isinstance(e, ast.Call | ast.Subscript) for e in parts)
 
@@ -129,9 +131,9 @@ def _candidates(loop: Loop, updates: list[Update]) -> Iterator[Knob]:
             is_named(node)
             and not number_in(node)
             and (summary := loop.summary(node))
-            and loop.is_scalar(node)
+            and (loop.is_scalar(node) or loop.has_many_rates)
         ):
-            yield Knob(source, [node], _name(source, node), summary.low)
+            yield Knob(source, [node], _name(source, node), None if summary.shape else summary.low)
     if updates:
         yield Knob(source, [each.step for each in updates], "", None)
 

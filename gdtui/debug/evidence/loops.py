@@ -17,6 +17,7 @@ from gdtui.debug.evidence.source import (
     last_name,
     names_in,
     names_read,
+    number_in,
     span,
     targets,
 )
@@ -24,6 +25,7 @@ from gdtui.debug.evidence.version import Version
 from gdtui.debug.probe.records import Ending, Execution, Site, Summary
 
 RATE_WORD = re.compile(r"rate|alpha|step_?size|learn|(?<![a-z])(lr|eta|step|gamma)(?![a-z])", re.I)
+_ADAPTING = re.compile(r"sqrt|sign$|clip|clamp|norm|^step$|m(ax|in)(imum)?$|where|apply_updates")
 _STEP_METHODS = ("step", "sub_", "add_", "apply_updates", "addcdiv_")
 
 
@@ -124,7 +126,7 @@ class Loop:
     def was_running(self, ending: Ending) -> bool:
         file, (first, _, last, _) = self.source.files[self.node], span(self.node)
         is_inside = any(each == file and first <= line <= last for each, line in ending.stack)
-        return is_inside and self.position >= ending.position
+        return is_inside and self.position >= self.version.statement_at(ending.position)
 
     @cached_property
     def sites(self) -> dict[ast.AST, Site]:
@@ -218,8 +220,14 @@ class Loop:
     @property
     def has_many_rates(self) -> bool:
         factors = (e for each in self.updates for e in ast.walk(each.step) if isinstance(e, PLACES))
-        rates = (e for e in factors if RATE_WORD.fullmatch(last_name(e)) and last_name(e) != "step")
+        rates = (e for e in factors if re.search(r"rate|^(lr|eta|alpha)s?$", last_name(e)))
         return any(self.summary(each) and not self.is_scalar(each) for each in rates)
+
+    @property
+    def may_adapt(self) -> bool:
+        """Whether anything in it could give each step the same size, as Adam and clipping do."""
+        has_root = any(number_in(getattr(each, "right", each)) == 0.5 for each in self.expressions)
+        return has_root or any(_ADAPTING.search(last_name(each)) for each in self.expressions)
 
     @cached_property
     def built(self) -> list[ast.Call]:

@@ -13,7 +13,7 @@ from gdtui.debug.evidence.runs import Run
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.probe.records import Target
 
-_NO_BETTER = 0.95
+_NO_BETTER = 0.88
 _POINTS_READ = 24  # of a loss that the loop itself never computes
 
 
@@ -55,12 +55,14 @@ class Meter:
     def is_no_better_than_zero(self, run: Run) -> bool:
         """Whether the model that it ends with does no better than one with every weight at 0."""
         variables = self.check.descent.target.variables
-        if not self.loss or not run.end or not any(len(each.shape) > 1 for each in variables):
+        has_layers = len(variables) > 1 and any(len(each.shape) > 1 for each in variables)
+        if not self.loss or not run.end or not (has_layers or self.check.descent.predictions):
             return False
+        span = self.span._replace(short=False)  # One batch says little.
         with hold(self.check.version, self.target) as held:
             points = [run.end, {number: 0 * values for number, values in run.end.items()}]
-            end, zero = (each.mean(self.loss.gauge) for each in held.read_at(points, self.span))
-        return len(variables) > 1 and 0 < _NO_BETTER * zero < end < zero / _NO_BETTER
+            end, zero = (each.mean(self.loss.gauge) for each in held.read_at(points, span))
+        return 0 < _NO_BETTER * zero < end < zero / _NO_BETTER
 
     def start(self, curve: LossCurve) -> float:
         """A loss that is printed now and then has already fallen when it is first seen."""

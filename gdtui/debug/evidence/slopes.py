@@ -54,7 +54,7 @@ class Measurement:
     noise: dict[Gauge, Array]  # of the slopes
     jacobians: Array  # of the steps; the last axis is the entry that was moved
     has_data: bool
-    has_many_rates: bool
+    target: Target
 
     @cached_property
     def owners(self) -> Array:
@@ -95,7 +95,12 @@ class Measurement:
             )
             for number, part in parts.items()
         }
-        if self.has_many_rates or any(fit.is_adaptive and fit.agrees for fit in found.values()):
+        if self.target.may_adapt:
+            capped = {n: parts[n].capped(self.precision) for n in found if not found[n].agrees}
+            found |= {n: fit for n, fit in capped.items() if fit}
+        if self.target.has_many_rates or any(
+            fit.is_adaptive and fit.agrees for fit in found.values()
+        ):
             found |= {n: parts[n].signs() or fit for n, fit in found.items() if not fit.agrees}
         return found
 
@@ -140,38 +145,30 @@ class _Part:
             return Fit(np.nan, np.inf)
         if not self.steps.any():
             return Fit(0.0, 1 / precision.tolerance)
-        # Adam's first step and a clipped one have the same size everywhere.
-        sizes = np.abs(self.steps)
-        is_capped = sizes > 0.98 * sizes.max()
-        is_capped &= is_capped.any(axis=1).sum() > 1
-        products = (self.steps * self.slopes)[is_capped & self.is_clear]
-        free = ~is_capped
         penalties: list[Array | None] = [None]
         moved = self.weights * (self.steps != 0)  # A step on one row leaves the others alone.
         if may_have_penalty:
             columns = np.arange(moved.shape[1])
             # The first entries are often intercepts, which have no penalty.
             penalties += [np.sign(moved), *(moved * (columns >= n) for n in columns[:5])]
-        best = min(
-            (
-                self._line(factor, penalty, precision, np.ones_like(free))
-                for factor in factors
-                for penalty in penalties
-            ),
-            key=lambda fit: max(fit.error, 1),
+        everything = np.ones_like(moved, bool)
+        fits = (
+            self._line(factor, e, precision, everything) for factor in factors for e in penalties
         )
-        if best.agrees or not len(products) or abs(np.sign(products).mean()) < 0.8:
-            return best
-        is_all = (
-            not (free & self.is_clear & (sizes > 0)).any()
-            or is_capped.sum() > 0.6 * (sizes > 0).sum()
-        )
-        rest = Fit(0, 0) if is_all else self._line(factors[0], None, precision, free)
-        return (
-            Fit(float(np.sign(products.sum()) * sizes.max()), rest.error, True)
-            if rest.agrees
-            else best
-        )
+        return min(fits, key=lambda fit: max(fit.error, 1))
+
+    def capped(self, precision: Precision) -> Fit | None:
+        """Adam's first step and a clipped one have the same size everywhere."""
+        sizes = np.abs(self.steps)
+        is_capped = sizes > 0.98 * sizes.max()
+        products = (self.steps * self.slopes)[is_capped & self.is_clear]
+        is_repeated = is_capped.any(axis=1).sum() > 1
+        if not is_repeated or not len(products) or abs(np.sign(products).mean()) < 0.8:
+            return None
+        is_free = ~is_capped & self.is_clear & (sizes > 0)
+        is_all = not is_free.any() or is_capped.sum() > 0.6 * (sizes > 0).sum()
+        rest = Fit(0, 0) if is_all else self._line(np.ones(len(sizes)), None, precision, ~is_capped)
+        return Fit(np.sign(products.sum()) * sizes.max(), rest.error, True) if rest.agrees else None
 
     def _line(
         self, factor: Array, penalty: Array | None, precision: Precision, chosen: Array
@@ -302,7 +299,7 @@ def measure(
         noise,
         jacobians,
         has_data,
-        target.has_many_rates,
+        target,
     )
 
 

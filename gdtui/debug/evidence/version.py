@@ -76,6 +76,11 @@ class Version:
         """Where a snapshot has loaded the libraries but has done little else."""
         return min((at for at in self.session.snapshots if at), default=0)
 
+    def statement_at(self, line: int) -> int:
+        """The position of the top-level statement that holds a line of the main file."""
+        main = self.source.trees[self.session.program.file]
+        return max((at for at in map(parts.first_line, parts.parts(main)) if at <= line), default=1)
+
     def node(self, site: Site) -> Any:
         return self.source.nodes.get((site.file, self.survey.spans[site]))
 
@@ -139,8 +144,7 @@ class Version:
             return max(self._first_calls.get(function, not_before), not_before)
         if edit.file != self.session.program.file:
             return 0
-        starts = map(parts.first_line, parts.parts(self.source.trees[edit.file]))
-        line = max((each for each in starts if each <= min(edit.first, edit.last + 1)), default=1)
+        line = self.statement_at(min(edit.first, edit.last + 1))
         return abs(self.texts[edit.file].origins[line - 1]) - (edit.last < edit.first == line)
 
     def _holders(self, node: ast.AST, edit: Edit) -> Iterator[ast.AST]:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -124,11 +126,11 @@ class Holder(TargetWatcher):
         self._reading.gauges, self._reading.counts, self._stepped_inside = {}, {}, False
         for gauge in self.target.gauges:
             if gauge.function:
-                self._call(gauge)
+                self._call(gauge, self.query.held)
 
-    def _call(self, gauge: Gauge) -> None:
+    def _call(self, gauge: Gauge, numbers: Iterable[int]) -> None:
         names = self.state.names()
-        routes = (self.target.variables[n].routes[0] for n in self.query.held)
+        routes = (self.target.variables[n].routes[0] for n in numbers)
         roots = dict.fromkeys(each if each[-1] == (False, -1) else each[:1] for each in routes)
         function = self.state.get((gauge.function,), names)
         with suppress(Exception):
@@ -163,6 +165,9 @@ class Holder(TargetWatcher):
 
     def _serve(self) -> None:
         """Returns only in a fork, which answers one query."""
+        for gauge in self.target.gauges if "jax" in sys.modules else ():
+            if gauge.function:  # JAX compiles at the first call, which it cannot do in a fork.
+                self._call(gauge, range(len(self.target.variables)))
         signal.setitimer(signal.ITIMER_PROF, 0)
         self.channel.send([values.packed(self.state.read(each)) for each in self.target.variables])
         while queries := self.channel.receive():

@@ -177,6 +177,7 @@ class Target:
     gauges: list[Gauge]
     # Each pass uses what the pass before it computed, so a reading must first run one more.
     has_lag: bool = False
+    may_adapt: bool = False  # Its steps may then have one size, whatever the slope is.
     has_many_rates: bool = False  # one for each entry of an array
 
     @property

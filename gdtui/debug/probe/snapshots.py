@@ -46,8 +46,10 @@ def end_with_gdtui(job: Job) -> None:
         os.closerange(0, job.snapshots)
         os.closerange(job.snapshots + 1, 1024)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        if not os.read(job.snapshots, 1):
-            os.killpg(0, signal.SIGKILL)
+        with suppress(ConnectionResetError):  # It had not yet read all that was sent to it.
+            if os.read(job.snapshots, 1):
+                return
+        os.killpg(0, signal.SIGKILL)
 
     _apart(watch)
 

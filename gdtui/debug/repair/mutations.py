@@ -318,6 +318,9 @@ def _exchanges(at: _Statement) -> Texts:
     untransposed = (e.value if isinstance(e, ast.Attribute) and e.attr == "T" else e for e in found)
     places = [each for each in untransposed if isinstance(each, PLACES) and at.loop.summary(each)]
     value = getattr(at.statement, "value", None)
+    if value and len(parts := getattr(value, "elts", [])) == 2:
+        pair = f"{at.text(parts[1])}, {at.text(parts[0])}"
+        yield value, f"[{pair}]" if isinstance(value, ast.List) else pair
     for first, second in combinations(places[:6], 2):
         if value and at.loop.shape(first) == at.loop.shape(second):
             swap = {at.text(first): at.text(second), at.text(second): at.text(first)}

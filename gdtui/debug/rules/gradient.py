@@ -26,14 +26,14 @@ _MOST_EDITS = 4
 class Mismatch:
     case: Case
     match: Match
-    is_uneven: bool = False  # Each variable descends, but they do so at very different rates.
+    usual_rate: float = 0.0  # If given, each variable descends, and only some do so at this rate.
 
     def _right(self, match: Match) -> set[int]:
         right = match.right(self.case.sense)
-        rates = {n: abs(match.fits[n].ratio) for n in right}
-        if self.is_uneven and rates:
-            usual = min(rates.values())
-            return {n for n in right if rates[n] < 1.1 * usual}
+        if self.usual_rate:
+            return {
+                n for n in right if np.isclose(abs(match.fits[n].ratio), self.usual_rate, 0.1, 0)
+            }
         return right
 
     @cached_property
@@ -42,15 +42,16 @@ class Mismatch:
 
     @cached_property
     def code(self) -> str:
-        if all(self.match.fits[n].agrees for n in self.wrong) and not self.is_uneven:
+        if all(self.match.fits[n].agrees for n in self.wrong) and not self.usual_rate:
             return "sign"
         return "wrong-gradient" if self.case.descent.has_feedback else "stale-gradient"
 
     @property
     def seen(self) -> str:
         names = as_list([self.case.descent.names[n] for n in sorted(self.wrong)][:4])
-        if self.is_uneven:
-            return f"The step of {names} is {self.match.unevenness:.3g} times as large, for its slope, as the other steps are."
+        if self.usual_rate:
+            times = abs(self.match.fits[min(self.wrong)].ratio) / self.usual_rate
+            return f"The step of {names} is {times:.3g} times as large, for its slope, as the other steps are."
         return {
             "sign": f"The step of {names} has the same sign as its slope, so it goes uphill.",
             "stale-gradient": f"The step of {names} stays the same however the parameters move.",
@@ -97,7 +98,7 @@ class Mismatch:
                 else 3
             )
             if self.code != "sign":
-                if influence.feeds_loss and cuts(case.loop, [statement]):
+                if influence.feeds_loss and any(cuts(case.loop, [statement])):
                     return total
                 return (
                     total
@@ -107,7 +108,7 @@ class Mismatch:
             if statement in updates and is_operation(updates[statement].node, unusual):
                 return total if len(updates) > 1 and steps > self.wrong else 0
             has_minus = any(is_operation(each, ast.USub) for each in ast.walk(statement))
-            is_error = statement in errors_by_side["left"]
+            is_error = statement in errors_by_side["left"] or statement in updates
             return total + (
                 1 if statement in errors_by_side["right"] else 2 if has_minus else 3 + is_error
             )

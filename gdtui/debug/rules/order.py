@@ -20,6 +20,8 @@ _TRIED = "gdtui replayed your program with every slope found first."
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if not case or case.has_optimiser or not case.check.agreeing or case.descent.target.inner:
         return
+    if case.descent.target.has_lag:
+        return
     if not case.is_sequential and not _depends_on_order(case, loop.version):
         return
     # On a bowl with one rate it is a slip, though it may do no harm. Elsewhere it must do harm.

@@ -34,6 +34,13 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
             if len(outside) == len(clearing) and isinstance(step.func, ast.Attribute):
                 line = f"{source.text(step.func.value)}.zero_grad()"
                 edits = source.insert(source.statement(backward), [line])
+                if (
+                    source.parents[source.statement(step)]
+                    is not source.parents[source.statement(backward)]
+                ):
+                    edits = source.insert(
+                        source.statement(step), [line], after=True
+                    )  # Several batches share a step.
                 blamed = outside[0] if outside else backward
                 yield Change("not-reset", blamed, edits, seen, _TRIED, _LEAST_GAIN)
         cleared = [

@@ -38,13 +38,17 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     )
     everywhere = {second: _reshaped(loop, second, first) for _, (first, second) in pairs}
     ordered = [*earlier, *here] if is_repeated else [*here, *earlier]
-    for blamed, texts in (*_flattened(loop), *ordered, *[(node, everywhere)] * (len(pairs) > 1)):
+    for blamed, texts in (
+        *((node, e) for e in _flattened(loop)),
+        *ordered,
+        *[(node, everywhere)] * (len(pairs) > 1),
+    ):
         yield Change(
             "broadcast", blamed, source.replace(texts), seen, tried, gain, redefines_loss=True
         )
 
 
-def _flattened(loop: Loop) -> Iterator[tuple[ast.expr, dict[ast.expr, str]]]:
+def _flattened(loop: Loop) -> Iterator[dict[ast.expr, str]]:
     """Parameters that start as a column, and that grow into a table."""
     grown = {last_word(each.name) for each in loop.execution.variables if each.first_pass}
     for statement in loop.assigned_before[::-1]:
@@ -55,7 +59,7 @@ def _flattened(loop: Loop) -> Iterator[tuple[ast.expr, dict[ast.expr, str]]]:
             and len(sizes) == 2
             and number_in(sizes[1]) == 1
         ):
-            yield statement.value, {given[0]: loop.source.text(sizes[0])}
+            yield {given[0]: loop.source.text(sizes[0])}
 
 
 def _clashing(loop: Loop, node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
