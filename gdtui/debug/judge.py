@@ -39,7 +39,11 @@ class Verdict:
 
 def helping(case: Case, changes: Iterator[Change]) -> Iterator[tuple[Change, Outcome]]:
     for change in changes:
-        may_win = change.redefines_loss or case.has_room(max(change.least_gain, 0) ** 2)
+        may_win = (
+            change.redefines_loss
+            or change.is_forward
+            or case.has_room(max(change.least_gain, 0) ** 2)
+        )
         trial = case.trial(change.edits) if may_win else None
         if trial and change.helps(case.outcome, trial):
             yield change, trial

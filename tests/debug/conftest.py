@@ -40,15 +40,13 @@ def assert_sound(tmp_path):
 def assert_mended(tmp_path, reaches):
     """The fault is named on a line that ends in `# here`, and the patched program meets `goal`."""
 
-    def check(source, code, goal, python=sys.executable, needs_fix=True, **launch):
+    def check(source, code, goal, python=sys.executable, **launch):
         path = tmp_path / "train.py"
         found = diagnose(tmp_path, source, python=python, **launch)
         assert path.read_text() == source
         assert found.finding.code == code, found.finding.message
         assert found.line in marked_lines(source), found.finding.message
         diff = diff_of(found.program, found.fix)
-        if not (diff or needs_fix):
-            return found
         assert diff, f"No fix was offered. {found.finding.message}"
         subprocess.run(["patch", "-p0", "--force", "--fuzz=0"], input=diff.as_bytes, check=True)
         assert reaches(path.read_text(), goal, python), diff.text

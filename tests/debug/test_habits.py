@@ -1,7 +1,7 @@
 """An unusual way to write a descent is no fault, and does not hide one."""
 
 import pytest
-from debugging import edited
+from debugging import diagnose, edited
 
 PLAIN = """\
 import numpy as np
@@ -147,11 +147,6 @@ BROKEN = {
     "a likelihood called cost": ("sign", "w + 0.02 * g", "w - 0.02 * g  # here"),
     "columns scaled in a loop": UPHILL,
     "a growing array of past weights": UPHILL,
-    "rows and targets split in two calls": (
-        *("labels", "X = most(X, order)", "X = most(X, rng.permutation(40))  # here"),
-        *("y = most(y, order)", "y = most(y, rng.permutation(40))  # here"),
-        *("order = rng.permutation(40)\n", ""),
-    ),
     "a formatted log in a method": UPHILL,
 }
 
@@ -178,3 +173,21 @@ def test_the_loss_is_picked_out_of_a_formatted_log(assert_sound):
 def test_a_fix_adds_the_brackets_that_it_needs(assert_mended):
     source, goal = SOUND["a chain of differences"]
     assert_mended(edited(source, "(e * x).mean()", "e.mean()  # here"), "wrong-gradient", goal)
+
+
+def test_rows_and_targets_that_are_split_apart_are_joined_again(assert_mended):
+    pytest.importorskip("sklearn")
+    split = (
+        "from sklearn.model_selection import train_test_split\n"
+        "X, _ = train_test_split(X, random_state=1)\n"
+        "y, _ = train_test_split(y, random_state=2)  # here\n"
+    )
+    assert_mended(
+        edited(PLAIN, START, split + START), "labels", "np.allclose(w, [2, -1], atol=0.15)"
+    )
+
+
+def test_a_model_that_learns_nothing_is_not_called_sound(tmp_path):
+    parted = SPLIT.replace("(y, order)", "(y, order[::-1])")
+    found = diagnose(tmp_path, edited(PLAIN, START, parted + START))
+    assert (found.finding.code, found.fix) == ("unknown", ())

@@ -1,7 +1,7 @@
 """Faults outside the step: a model that cannot fit, and a loss that is miscalculated."""
 
 import pytest
-from debugging import POINTS, edited
+from debugging import POINTS, diagnose, edited
 
 SOFTMAX = """\
 import numpy as np
@@ -97,11 +97,6 @@ BROKEN = {
         *("axis=1, keepdims=True)", "axis=0, keepdims=True)  # here"),
     ),
     "squashed twice": ("sigmoid", "model", "p = predict(w)", "p = squash(predict(w))  # here"),
-    "no activation": (
-        *("hidden", "model"),
-        *("np.maximum(X @ first, 0)", "X @ first  # here", " * (hidden > 0)", ""),
-        *("out = hidden @ second", "out = hidden @ second  # here"),
-    ),
     "a total never reset": (
         *("total", "wrong-loss"),
         *(
@@ -128,5 +123,12 @@ def test_a_sound_program_is_not_accused(assert_sound, reaches, name):
 def test_a_fault_is_named_and_mended(assert_mended, name):
     twin, code, *changes = BROKEN[name]
     source, goal = SOUND[twin]
-    # A missing activation also needs its derivative, which is more than a small change.
-    assert_mended(edited(source, *changes), code, goal, needs_fix=name != "no activation")
+    assert_mended(edited(source, *changes), code, goal)
+
+
+def test_a_linear_network_with_a_right_gradient_is_not_called_sound(tmp_path):
+    # An activation would also need its derivative, so no small change can test the cause.
+    linear = edited(HIDDEN, "np.maximum(X @ first, 0)", "X @ first", " * (hidden > 0)", "")
+    found = diagnose(tmp_path, linear)
+    assert found.finding.code == "unknown"
+    assert "every weight at 0" in found.finding.message

@@ -61,8 +61,11 @@ class _Changes:
 
     def compare(self) -> None:
         names = self.state.names()
+        items = {id(e.value) for route, e in self.first.items() if _is_item(route)}
         for route, first in self.first.items():
             value = self.state.get(route, names)
+            if value is not first.value and id(value) in items and _is_item(route):
+                continue  # The list was shuffled.
             if route in self.changed or (value is first.value and type(value) in (int, float)):
                 continue
             found = values.plain(value)
@@ -117,6 +120,10 @@ class _Changes:
         return Variable(
             name, (*routes,), shape, start, bool(later), is_single, has_autograd, first_pass
         )
+
+
+def _is_item(route: Route) -> bool:
+    return any(type(key) is int and key >= 0 for _, key in route[1:])
 
 
 def _totals(found: Any) -> tuple[float, ...]:

@@ -72,7 +72,18 @@ def _divides_array(loop: Loop, call: ast.Call) -> bool:
 
 def _activations(loop: Loop) -> list[ast.Call]:
     found = (each for each in loop.sites if isinstance(each, ast.Call) and each.args)
-    return [each for each in found if ACTIVATION.search(last_name(each.func))]
+    return [
+        each for each in found if ACTIVATION.search(last_name(each.func)) or _squashes(loop, each)
+    ]
+
+
+def _squashes(loop: Loop, call: ast.Call) -> bool:
+    """A function of the learner's own that takes any numbers to numbers from 0 to 1."""
+    function, result = loop.source.functions.get(last_name(call.func)), loop.summary(call)
+    is_bounded = (
+        result and result.shape == loop.shape(call.args[0]) and 0 <= result.low <= result.high <= 1
+    )
+    return bool(function and is_bounded and "exp(" in loop.source.text(function))
 
 
 def _unwrapped(loop: Loop, call: ast.Call) -> Edits:

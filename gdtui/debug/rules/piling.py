@@ -1,6 +1,7 @@
 """A gradient that is added to in each step, and is never set back to 0."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
@@ -10,6 +11,7 @@ from gdtui.debug.rules.change import Change
 
 _TRIED = "gdtui replayed your program with it set to 0 in each step."
 _LEAST_GAIN = 0.02
+_SLOPE = re.compile(r"(?i)grad|slope|deriv|sum|total|^d|^g$")
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
@@ -34,13 +36,10 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
             if len(outside) == len(clearing) and isinstance(step.func, ast.Attribute):
                 line = f"{source.text(step.func.value)}.zero_grad()"
                 edits = source.insert(source.statement(backward), [line])
-                if (
-                    source.parents[source.statement(step)]
-                    is not source.parents[source.statement(backward)]
-                ):
-                    edits = source.insert(
-                        source.statement(step), [line], after=True
-                    )  # Several batches share a step.
+                stepping = source.statement(step)
+                is_guarded = isinstance(source.parents[stepping], ast.If)
+                if is_guarded and source.statement(backward) not in source.block(stepping):
+                    edits = source.insert(stepping, [line], after=True)  # Batches share a step.
                 blamed = outside[0] if outside else backward
                 yield Change("not-reset", blamed, edits, seen, _TRIED, _LEAST_GAIN)
         cleared = [
@@ -75,8 +74,8 @@ def _accumulators(loop: Loop, case: Case) -> Iterator[Change]:
     if any(map(_squares, adding)):  # AdaGrad's sum is meant to grow.
         adding = [each for each in adding if not _squares(each)]
         words = {last_name(targets(each)[0]) for each in adding}
-    if not adding:
-        return
+    if not adding or not (case.meter.loss or any(map(_SLOPE.search, words))):
+        return  # With no loss, it may be the velocity in a simulation.
     name = next(e.name for e in case.descent.accumulators if last_word(e.name) in words)
     seen = f"{name} is added to in each step, and is never set back to 0, so it piles up."
     blamed = next(iter(calls(loop.statements, "backward")), None) if "grad" in words else None
@@ -111,8 +110,9 @@ def _accumulators(loop: Loop, case: Case) -> Iterator[Change]:
         for e in adding
         if isinstance(e, ast.AugAssign)
     }
-    options += [(blamed or adding[0], source.replace(plain))] * (not blamed)
-    options += [(blamed or adding[0], resets)]
+    is_shared = any(not isinstance(each.target, ast.Name) for each in plain)  # as in an autograd
+    in_place = [resets, source.replace(plain)] if is_shared else [source.replace(plain), resets]
+    options += [(blamed or adding[0], each) for each in ([resets] if blamed else in_place)]
     for node, edits in options:
         if edits:
             yield Change("not-reset", node, edits, seen, _TRIED, _LEAST_GAIN)

@@ -32,7 +32,9 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         if "bias" not in source.text(each) and "grad" not in source.text(each)
     ]:
         edits = source.delete(*map(source.statement, setters))
-        yield Change("symmetric-start", setters[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
+        yield Change(
+            "symmetric-start", setters[0], edits, _SEEN, _TRIED, _LEAST_GAIN, is_forward=True
+        )
     constant = [node for statement in loop.before for node in _constant_weights(loop, statement)]
     # Weights that all start at 0 may never move at all.
     stuck = [e for e in case.descent.idle if not e.start and len(e.shape) > 1] if case else []
@@ -55,7 +57,9 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         edits = source.replace({each: _random(loop, each, scale) for each in constant})
         if any(isinstance(each, ast.Constant) for each in constant):
             edits += source.insert(source.statement(constant[0]), ["import random"])
-        yield Change("symmetric-start", constant[0], edits, _SEEN, _TRIED, _LEAST_GAIN)
+        yield Change(
+            "symmetric-start", constant[0], edits, _SEEN, _TRIED, _LEAST_GAIN, is_forward=True
+        )
 
 
 def _constant_weights(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:

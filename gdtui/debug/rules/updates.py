@@ -165,8 +165,10 @@ def _started_again(loop: Loop, case: Case | None) -> Iterator[Proposal]:
         names = set(map(last_name, targets(statement)))
         is_start = isinstance(statement, ast.Assign) and not names_read(statement) & (made | names)
         value = getattr(statement, "value", None)
-        is_built = isinstance(value, ast.Call) and re.search(
-            "^[A-Z]|init|reset|build", last_name(value.func)
+        is_built = any(
+            isinstance(each, ast.Call)
+            and re.search("^[A-Z]|init|reset|build", last_name(each.func))
+            for each in getattr(value, "elts", [value])
         )
         if (is_start and (names & words or is_built)) or (
             isinstance(statement, ast.Expr) and is_built
