@@ -14,7 +14,7 @@ from gdtui.debug.evidence.held import Span
 from gdtui.debug.evidence.loops import Loop
 from gdtui.debug.evidence.true_descent import descend_truly
 from gdtui.debug.finding import Conclusion, Cure, short
-from gdtui.debug.repair.mutations import cuts
+from gdtui.debug.repair.replacements import cuts
 from gdtui.debug.rules import MISTAKES, SETTINGS, reporting
 from gdtui.debug.rules.change import Change
 from gdtui.debug.rules.gradient import Mismatch
@@ -163,10 +163,12 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
         and mismatch.code != "stale-gradient"
     ):
         first, last, own = (short(case.sense * e) for e in (*cure.values[[0, -1]], cure.end))
-        reached = f"Steps along the true slopes take it from {first} to {last}, where your own steps reach {own}."
-        curve = LossCurve(
-            np.arange(len(cure.values)) + (not cure.is_from_start) * case.runs[0].steps, cure.values
+        reached = (
+            f"Steps along the true slopes take it from {first} to {last}, where your own steps "
+            f"reach {own}."
         )
+        skipped = 0 if cure.is_from_start else case.runs[0].steps
+        curve = LossCurve(skipped + np.arange(len(cure.values), dtype=float), cure.values)
         scale = case.meter.scale if case.meter.loss == match.loss else 1.0
         conclusion = Conclusion(
             mismatch.code,

@@ -44,13 +44,19 @@ def course(case: Case) -> str:
     outcome, loss = case.outcome, case.meter.loss
     start, end = _value(case, outcome.start), _value(case, outcome.end)
     if loss is None:
-        return f"gdtui found no loss in your program. The squared length of its step goes from {start} to {end}."
+        return (
+            "gdtui found no loss in your program. "
+            f"The squared length of its step goes from {start} to {end}."
+        )
     if case.sense < 0:
         return f"The number that it maximises goes from {start} to {end}."
     if case.meter.is_theirs:
         return f"Your loss goes from {start} to {end}."
     where = case.loop.version.session.program.words(case.source.place(loss.node))
-    return f"gdtui measured a loss of its own from the difference on {where}, and it goes from {start} to {end}."
+    return (
+        f"gdtui measured a loss of its own from the difference on {where}, and it goes from "
+        f"{start} to {end}."
+    )
 
 
 def updates(case: Case) -> str:

@@ -36,7 +36,8 @@ class Match:
     def unevenness(self) -> float:
         """How many times greater one variable's rate is than another's."""
         rates = [abs(fit.ratio) for fit in self.fits.values() if fit.agrees and not fit.is_adaptive]
-        return max(rates) / min(rates) if rates and min(rates) else 1.0
+        least = min(rates, default=0.0)
+        return max(rates) / least if least else 1.0
 
     @property
     def slopes(self) -> Array:

@@ -115,12 +115,9 @@ class _Experiment:
         noise = np.random.default_rng(0)
 
         def nudge(values: Array) -> Array:
-            return (
-                size
-                * (spread(values) if spread(values) > _NOISE else 0.1)
-                * noise.uniform(0.5, 1, len(values))
-                * noise.choice([-1, 1], len(values))
-            )
+            scale = size * (spread(values) if spread(values) > _NOISE else 0.1)
+            sizes = noise.uniform(0.5, 1, len(values))
+            return np.asarray(scale * sizes * noise.choice([-1, 1], len(values)))
 
         start = {n: np.nan_to_num(values) for n, values in held.start.items()}
         # Away from the start, where zeros can hide one layer from the loss. Averages of squares

@@ -1,7 +1,7 @@
 """Which steps, and whether the loss, each statement of a loop feeds. Scaling its value shows it."""
 
 import ast
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,9 +41,8 @@ def influences(case: Case, match: Match) -> dict[ast.stmt, Influence]:
 
     def influence(statement: ast.stmt) -> Influence:
         if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
-            scaled: dict[ast.expr, str] = {
-                statement.value: repr(factor)
-            }  # Any multiple of 0 would be the same.
+            # Any multiple of 0 would be the same.
+            scaled: dict[ast.expr, str] = {statement.value: repr(factor)}
         else:
             scaled = {
                 each: f"{case.source.enclosed(each)} * {factor}" for each in _numbers(statement)
@@ -70,10 +69,10 @@ def _computes(case: Case, statement: ast.stmt) -> bool:
 
 def _numbers(statement: ast.stmt) -> list[ast.expr]:
     """The parts of its value that may be multiplied."""
-    value = statement.value  # type: ignore[attr-defined]
+    value: Any = getattr(statement, "value", None)
     if isinstance(statement, ast.Expr):
         is_collecting = getattr(getattr(value, "func", None), "attr", "") in ("append", "insert")
-        return value.args[-1:] if is_collecting else []  # type: ignore[no-any-return]
+        return list(value.args[-1:]) if is_collecting else []
     while isinstance(value, ast.ListComp):
         value = value.elt
     return list(getattr(value, "elts", None) or getattr(value, "values", None) or [value])

@@ -67,7 +67,7 @@ def find_knob(descent: Descent, updates: list[Update]) -> Knob | None:
     def is_rate(knob: Knob) -> bool:
         """A factor in the loss halves the steps too."""
         half = read(loop.edited(knob.times(0.5)))
-        share = np.linalg.norm(half.steps) / np.linalg.norm(whole.steps)
+        share = float(np.linalg.norm(half.steps) / np.linalg.norm(whole.steps))
         ratios = (
             half.gauges.get(gauge, 0) / (value or 1)
             for gauge, value in whole.gauges.items()
@@ -153,7 +153,7 @@ def _name(source: Source, node: ast.AST) -> str:
         function = source.functions.get(last_name(parent.func))
         names = [each.arg for each in function.args.args if each.arg != "self"] if function else []
         is_optimiser = "optim" in source.text(parent.func)
-        return dict(zip(parent.args, names, strict=False)).get(node, "lr" if is_optimiser else "")  # type: ignore[call-overload, no-any-return]
+        return dict(zip(parent.args, names, strict=False)).get(node, "lr" if is_optimiser else "")
     if isinstance(parent, ast.Tuple):
         pairs = zip(parent.elts, targets(source.parents[parent]), strict=False)
         return next((last_name(target) for value, target in pairs if value is node), "")

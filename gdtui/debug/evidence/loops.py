@@ -207,7 +207,7 @@ class Loop:
 
     @cached_property
     def updates(self) -> list[Update]:
-        """Whatever looks like a step: a value changed by a product, or one named like a variable."""
+        """What looks like a step: a value changed by a product, or one named like a variable."""
         found = []
         for statement in self.statements:
             value = getattr(statement, "value", None)

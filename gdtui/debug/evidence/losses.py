@@ -1,4 +1,4 @@
-"""The numbers in a loop that may be its loss. The loss is, first of all, what the learner reports."""
+"""The numbers in a loop that may be its loss. The likeliest is the one that is reported."""
 
 import ast
 import re

@@ -46,7 +46,7 @@ class Meter:
             points: dict[float, Point] = {0: held.start}
             if len(run.entries) == sum(map(len, held.start.values())) and len(run.numbers):
                 for index in np.linspace(0, len(run.numbers) - 1, _POINTS_READ).astype(int):
-                    points[run.numbers[index]] = held.split(run.points[index])
+                    points[float(run.numbers[index])] = held.split(run.points[index])
             points[run.steps] = run.end
             readings = held.read_at(list(points.values()), self.span)
         values = [each.mean(loss.gauge) for each in readings]

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdtui.debug.evidence.descents import spread
 from gdtui.debug.evidence.held import Array, Entry, Held, Point, Read, Span
@@ -116,7 +117,7 @@ class _Part:
     weights: Array
 
     @property
-    def is_clear(self) -> Array:
+    def is_clear(self) -> NDArray[np.bool_]:
         return np.abs(self.slopes) > 5 * self.noise
 
     @property
@@ -171,7 +172,7 @@ class _Part:
         return Fit(np.sign(products.sum()) * sizes.max(), rest.error, True) if rest.agrees else None
 
     def _line(
-        self, factor: Array, penalty: Array | None, precision: Precision, chosen: Array
+        self, factor: Array, penalty: Array | None, precision: Precision, chosen: NDArray[np.bool_]
     ) -> Fit:
         """Least squares, with the same weight for each point."""
         sizes = np.linalg.norm(self.steps, axis=1) / factor

@@ -31,7 +31,7 @@ def descend_truly(case: Case, match: Match) -> TrueDescent:
 
         def losses(points: Sequence[Point]) -> Array:
             readings = held.read_at(points, measurement.span)
-            return case.sense * np.array([each.mean(match.loss.gauge) for each in readings])
+            return np.array([case.sense * each.mean(match.loss.gauge) for each in readings])
 
         ends = [held.start, case.runs[0].end or held.start]
         start, end = losses(ends)

@@ -122,7 +122,8 @@ class Instrumenter:
         if self.wanted is None and site is not None:
             ran = ast.BoolOp(ast.Or(), [_hook("ran", site), watched])
             watched = ast.IfExp(_is_open(site), ran, node)
-        return ast.copy_location(watched, node)
+        located: ast.expr = ast.copy_location(watched, node)
+        return located
 
     def _parts(self, node: Any, is_root: bool = False) -> Any:
         """`is_root` leaves the node itself unwrapped."""

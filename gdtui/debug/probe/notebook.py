@@ -61,7 +61,8 @@ def _transformed(shell: Any, lines: list[str], earlier: list[str]) -> list[str]:
     word = re.match(r"\w*", text)[0]  # type: ignore[index]
     is_variable = word and re.search(rf"\b{word}\b[\w, ]*(=|\(|:)", "\n".join(earlier))
     transform = shell.input_transformer_manager.transform_cell if is_variable else None
-    new = [""] * blank + (transform or shell.transform_cell)(text).rstrip("\n").split("\n")
+    python: str = (transform or shell.transform_cell)(text)
+    new = [""] * blank + python.rstrip("\n").split("\n")
     return (new + [""] * len(lines))[: len(lines)]
 
 

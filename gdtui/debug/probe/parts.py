@@ -37,7 +37,10 @@ def compiled(nodes: list[ast.stmt], path: str, flags: int) -> CodeType:
     # Only the file's first string is its docstring.
     is_text = isinstance(nodes[0], ast.Expr) and isinstance(nodes[0].value, ast.Constant)
     module = ast.Module([] if is_text and len(nodes) == 1 else nodes, [])
-    return compile(ast.fix_missing_locations(module), path, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(
+        ast.fix_missing_locations(module), path, "exec", flags, dont_inherit=True
+    )
+    return code
 
 
 def ended_by(error: BaseException, position: int) -> Ending:

@@ -84,7 +84,8 @@ class _Changes:
             return False
         now = self.state.get(route[:-1], self.state.names())
         has_grown = type(now) is list and len(now) > self.lengths[route[:-1]]
-        return has_grown != (route[-1] == (False, -1))
+        is_last: bool = route[-1] == (False, -1)
+        return has_grown != is_last
 
     def variables(self) -> list[Variable]:
         """Those that changed, and the other arrays."""

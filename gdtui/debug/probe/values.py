@@ -77,7 +77,7 @@ def fingerprint(value: Any) -> float:
     if type(value) is not float:
         flat = value.ravel()
         value = float(abs(flat[::2]).sum(dtype=float) + 2 * flat[1::2].sum(dtype=float))
-    return math.inf if value != value else value  # type: ignore[no-any-return]
+    return math.inf if value != value else value
 
 
 def packed(values: list[Any]) -> bytes:

@@ -62,7 +62,7 @@ def _is_written(verdict: Verdict, change: Change) -> bool:
 
 
 def _proved(verdict: Verdict, change: Change) -> Edits:
-    """The edits, if the program is sound with them. The same slip may need mending elsewhere too."""
+    """The edits, if the program is sound with them. The same slip may stand elsewhere too."""
     original, edits = verdict.loop.version, change.edits
     for _ in range(_MOST_PROOFS):
         version = original.edited(edits)

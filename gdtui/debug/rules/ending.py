@@ -53,13 +53,15 @@ def with_ending(session: ProbeSession, found: Conclusion, is_mended: bool = Fals
             notes.append(f"It was then on {program.words(place)}.")
         if not found.is_fault:
             notes.append(
-                "If it should have ended, check the test that ends its loop. Otherwise, raise --timeout."
+                "If it should have ended, check the test that ends its loop. "
+                "Otherwise, raise --timeout."
             )
         found = replace(
             found, message=" ".join([*notes, found.message]), place=found.place or place
         )
     if skipped := [program.words(Place(program.file, line)) for line in session.started.skipped]:
-        note = f"Your interpreter has no IPython, so these lines were skipped: {'; '.join(skipped[:6])}."
+        lines = "; ".join(skipped[:6])
+        note = f"Your interpreter has no IPython, so these lines were skipped: {lines}."
         found = replace(found, message=f"{found.message} {note}")
     return found
 
@@ -84,5 +86,6 @@ def why_not_replayed(session: ProbeSession, failure: Ending) -> str:
     if reasons := [_REFUSALS[each] for each in dict.fromkeys(failure.refusals)]:
         return " ".join(reasons)
     if failure.crash and (place := place_of(session, failure)):
-        return f"A replay raised {failure.crash.kind} on {session.program.words(place)}, though your own run did not."
+        where = session.program.words(place)
+        return f"A replay raised {failure.crash.kind} on {where}, though your own run did not."
     return "A replay did not finish in the time that it had."

@@ -56,8 +56,8 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
                 limit
                 and is_its_own
                 and not isinstance(loop.source.parents[node], ast.Tuple)
-                and isinstance(node.value, int)
-            ):  # type: ignore[attr-defined]
+                and loop.source.text(node).isdigit()
+            ):
                 edits = loop.source.replace({node: str(100 * int(limit))})
                 if (trial := case.trial(edits)) and trial.run.steps > steps:
                     yield Change(

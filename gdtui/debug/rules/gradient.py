@@ -4,21 +4,21 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Check, Match
 from gdtui.debug.evidence.held import Read, hold
-from gdtui.debug.evidence.influence import Influence, influences, read_edited
-from gdtui.debug.evidence.loops import RATE_WORD
-from gdtui.debug.evidence.source import Edits, is_operation, names_read
+from gdtui.debug.evidence.influence import read_edited
+from gdtui.debug.evidence.source import Edits
 from gdtui.debug.probe.records import Gauge
-from gdtui.debug.repair.mutations import Mutation, cuts, mutations
+from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.suspects import Suspects
 from gdtui.text import as_list
 
-_MOST_STATEMENTS = 20
 _MOST_EDITS = 4
 
 
@@ -51,98 +51,19 @@ class Mismatch:
         names = as_list([self.case.descent.names[n] for n in sorted(self.wrong)][:4])
         if self.usual_rate:
             times = abs(self.match.fits[min(self.wrong)].ratio) / self.usual_rate
-            return f"The step of {names} is {times:.3g} times as large, for its slope, as the other steps are."
+            return (
+                f"The step of {names} is {times:.3g} times as large, for its slope, as the other "
+                "steps are."
+            )
         return {
             "sign": f"The step of {names} has the same sign as its slope, so it goes uphill.",
             "stale-gradient": f"The step of {names} stays the same however the parameters move.",
-            "wrong-gradient": f"The step of {names} does not follow the measured slope of the loss.",
+            "wrong-gradient": f"The step of {names} does not follow the slope of the loss.",
         }[self.code]
 
     @cached_property
     def suspects(self) -> list[tuple[int, ast.stmt]]:
-        """The statements that feed the wrong steps, each with a cost: the likeliest have the least."""
-        case, measured = self.case, set(self.match.fits)
-        updates = {case.source.statement(each.node): each for each in case.updates}
-
-        errors_by_side: dict[str, set[ast.stmt]] = {"left": set(), "right": set()}
-        for site, side in case.descent.predictions.items():
-            errors_by_side[side].add(case.source.statement(case.loop.version.node(site)))
-        adding = sum(is_operation(each.node, ast.Add) for each in updates.values())
-        is_odd = len(updates) / 2 < adding < len(updates) or (case.sense < 0)
-        unusual = ast.Sub if is_odd else ast.Add
-        tolerance = self.match.measurement.precision.tolerance
-        errors = {
-            n: (n in self.wrong) * (1 if fit.agrees else min(fit.error * tolerance, 1))
-            for n, fit in self.match.fits.items()
-        }
-
-        def cost(statement: ast.stmt, influence: Influence) -> int | None:
-            if influence.steps is None:
-                return 4
-            steps = measured & set(influence.steps)
-            if not steps & self.wrong:
-                return None if steps or not self.is_cut_off else 3
-            felt = np.nan_to_num([influence.steps.get(n, 0) for n in errors], nan=1)
-            likeness = (
-                felt
-                @ [*errors.values()]
-                / np.linalg.norm(felt)
-                / np.linalg.norm([*errors.values()])
-            )
-            is_alike = likeness > 0.9 or (steps == self.wrong and likeness > 0.75)
-            total = (
-                0
-                if is_alike and len(steps - self.wrong) <= len(steps) // 4
-                else 1
-                if steps <= self.wrong
-                else 3
-            )
-            if self.code != "sign":
-                if influence.feeds_loss and any(cuts(case.loop, [statement])):
-                    return total
-                return (
-                    total
-                    + 2 * (influence.feeds_loss + _only_steps(statement))
-                    + _is_copy(statement)
-                )
-            if statement in updates and is_operation(updates[statement].node, unusual):
-                return total if len(updates) > 1 and steps > self.wrong else 0
-            has_minus = any(is_operation(each, ast.USub) for each in ast.walk(statement))
-            is_error = statement in errors_by_side["left"] or statement in updates
-            return total + (
-                1 if statement in errors_by_side["right"] else 2 if has_minus else 3 + is_error
-            )
-
-        def _only_steps(statement: ast.stmt) -> bool:
-            has_rate = any(map(RATE_WORD.search, names_read(statement)))
-            is_short = sum(isinstance(e, ast.BinOp | ast.Call) for e in ast.walk(statement)) < 4
-            return is_short and (has_rate or statement in updates)
-
-        found = influences(case, self.match)
-        costs = [
-            (c, each)
-            for each, influence in found.items()
-            if (c := cost(each, influence)) is not None
-        ]
-        tests = [
-            (3, e)
-            for e in case.loop.statements
-            if isinstance(e, ast.If) and "%" not in case.source.text(e.test)
-        ]
-        order = {each: n for n, each in enumerate(found)}
-        is_sign = self.code == "sign"
-        costs.sort(
-            key=lambda each: (
-                each[0],
-                not _has_difference(each[1]) if is_sign else _is_copy(each[1]),
-                order[each[1]] * (1 if is_sign else -1),
-            )
-        )
-        return [*costs[:_MOST_STATEMENTS], *tests[:2]]
-
-    @property
-    def is_cut_off(self) -> bool:
-        return any(self.match.fits[n].ratio == 0 for n in self.wrong)
+        return Suspects(self.case, self.match, self.wrong, self.code == "sign").ranked()
 
     @property
     def blamed(self) -> ast.AST:
@@ -204,7 +125,7 @@ class Mismatch:
     def _edits(self, chosen: list[Mutation]) -> Edits:
         return tuple(edit for each in chosen for edit in each.edits)
 
-    def _screened(self, chosen: list[Mutation]) -> set[int] | bool:
+    def _screened(self, chosen: list[Mutation]) -> set[int] | Literal[True]:
         """True if the steps are then right, and otherwise the variables whose steps are."""
         case, match, edits = self.case, self.match, self._edits(chosen)
         measurement = match.measurement
@@ -220,7 +141,7 @@ class Mismatch:
             if chosen[-1].kind != "wrapping" or np.allclose(steps, match.measurement.steps):
                 return set()
             found = Check.of(case.descent, case.loop.edited(edits)).agreeing  # The model changed.
-            return bool(found and found.sense > 0 and found.loss == match.loss) or set()
+            return True if found and found.sense > 0 and found.loss == match.loss else set()
         rivals = [
             e
             for e in case.check.matches
@@ -258,16 +179,8 @@ class Mismatch:
                 "model",
                 "The gradient is that of a model with an activation here, and this line has none.",
             )
-        tried = "gdtui replayed your program with this line changed, and the steps then agree with the slopes."
+        tried = (
+            "gdtui replayed your program with this line changed, and the steps then agree with "
+            "the slopes."
+        )
         return Change(code, chosen[0].node, edits, seen, tried, 1e-4)
-
-
-def _is_copy(statement: ast.stmt) -> bool:
-    return not any(
-        isinstance(each, ast.BinOp | ast.Compare | ast.Call | ast.AugAssign)
-        for each in ast.walk(statement)
-    )
-
-
-def _has_difference(statement: ast.stmt) -> bool:
-    return any(is_operation(each, ast.Sub, ast.USub) for each in ast.walk(statement))

@@ -53,7 +53,7 @@ def _indexed_apart(loop: Loop) -> Iterator[Change]:
     ]
     for pick in picks:
         for blamed, edits in _rejoined(loop, pick, picks):
-            seen = "The rows are taken in one order and their targets in another, so they do not match."
+            seen = "The rows are taken in one order, and their targets in another."
             yield Change("labels", blamed, edits, seen, _TOGETHER, _LEAST_GAIN)
 
 
@@ -171,7 +171,8 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
             "labels",
             statement,
             edits,
-            f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit this loss.",
+            f"The targets run from {summary.low:g} to {summary.high:g}, which does not suit "
+            "this loss.",
             f"gdtui replayed your program with the targets {recoding.format(name)}.",
             0.2 if has_chances else 0.3,
             by_ratio=False,

@@ -11,7 +11,6 @@ from gdtui.debug.evidence.source import (
     is_operation,
     last_name,
     module_of,
-    number_in,
     targets,
 )
 from gdtui.debug.rules.change import Change, discarded
@@ -51,10 +50,7 @@ def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
         axis = next((each for each in given if source.text(each) in ("0", "1", "-1")), None)
         shape = loop.shape(call.args[0] if call.args else getattr(call.func, "value", None)) or ()
         rows = int(len(shape) == 2 and shape[1] > shape[0])  # A table has more rows than classes.
-        if axis and (
-            abs(number_in(axis) if number_in(axis) is not None else 1) == rows
-            or last_name(call.func) != "sum"
-        ):
+        if axis and (int(source.text(axis) != "0") == rows or last_name(call.func) != "sum"):
             yield call, source.replace({axis: str(1 - rows)}), seen
         elif not axis and len(shape) == 2 and min(shape) > 1:
             text = (
@@ -145,11 +141,8 @@ def _no_activation(loop: Loop) -> Iterator[Proposal]:
         pairs = zip(stack.args, stack.args[1:], strict=False)
         bare = [a for a, b in pairs if all(_LINEAR.search(last_name(e)) for e in (a, b))]
         for name in ("ReLU", "Tanh", "Sigmoid") if bare else ():
-            texts = {
-                e: f"{source.text(e)}, {source.text(stack.func).removesuffix('Sequential')}{name}()"
-                for e in bare
-            }
-            yield bare[0], source.replace(texts), seen
+            layer = f"{source.text(stack.func).removesuffix('Sequential')}{name}()"
+            yield bare[0], source.replace({e: f"{source.text(e)}, {layer}" for e in bare}), seen
     forward = [
         e
         for e in loop.statements
@@ -163,6 +156,6 @@ def _no_activation(loop: Loop) -> Iterator[Proposal]:
         and source.text(e).startswith("self.")
     ]
     layers = [e for e in layers if not ACTIVATION.search(last_name(e.func))]
-    for layer in layers[:-1][:3]:
+    for call in layers[:-1][:3]:
         for name in ("relu", "tanh"):
-            yield layer, source.replace({layer: f"{source.text(layer)}.{name}()"}), seen
+            yield call, source.replace({call: f"{source.text(call)}.{name}()"}), seen

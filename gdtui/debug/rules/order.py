@@ -69,16 +69,9 @@ def _reorderings(loop: Loop, case: Case) -> Iterator[tuple[ast.AST, Edits]]:
                     inside[0],
                     source.move(around.body[: around.body.index(inside[0]) + 1], around),
                 )
-    if (
-        len(updates) > 1
-        and all(isinstance(e, ast.Assign) for e in updates)
-        and len({source.parents[e] for e in updates}) == 1
-    ):
-        sides = (
-            ", ".join(source.text(part) for part in parts)
-            for parts in zip(*((e.targets[0], e.value) for e in updates), strict=True)
-        )  # type: ignore[attr-defined]
-        yield (
-            updates[1],
-            source.replace({updates[-1]: " = ".join(sides)}) + source.delete(*updates[:-1]),
-        )
+    assigned = [each for each in updates if isinstance(each, ast.Assign)]
+    if len(assigned) == len(updates) > 1 and len({source.parents[e] for e in updates}) == 1:
+        places = ", ".join(source.text(each.targets[0]) for each in assigned)
+        values = ", ".join(source.text(each.value) for each in assigned)
+        together = source.replace({updates[-1]: f"{places} = {values}"})
+        yield updates[1], together + source.delete(*updates[:-1])

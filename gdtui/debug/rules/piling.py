@@ -49,7 +49,7 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
                 *(t for e in loop.statements for t in targets(e)),
             )
         ]
-        edits: Edits = ()
+        edits = ()
         for node in loop.expressions[::-1]:
             is_read = isinstance(node, ast.Attribute) and node.attr == "grad" and loop.summary(node)
             if (

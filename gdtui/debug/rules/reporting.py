@@ -17,6 +17,11 @@ from gdtui.debug.rules.change import Change
 
 _QUICK_PASS = 0.01  # seconds
 _MOST_TRIED = 60
+_SEEN = "The steps are right, but the loss that your program reports is not the one they descend."
+_TRIED = (
+    "gdtui replayed your program with this line changed, and the reported loss then agrees with "
+    "the steps."
+)
 _KINDS = (
     "indentation",
     "sign",
@@ -90,8 +95,8 @@ def running_totals(case: Case) -> Iterator[Change]:
                     run.curve(loss.gauge) for run in follow(loop.edited(edits), case.descent.target)
                 ]
                 if curves and curves[0] and curves[0].end < curves[0].start:
-                    seen = f"{min(names)} is never set back to 0, so the loss that your program reports can only grow."
-                    tried = "gdtui replayed your program with this line inside the loop, and the reported loss then falls."
+                    seen = f"{min(names)} is never set back to 0, so the reported loss only grows."
+                    tried = "gdtui replayed your program with this line inside the loop."
                     yield Change("wrong-loss", start, edits, seen, tried)
 
 
@@ -101,7 +106,8 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
     feeding = [
         e for e, found in influences(case, own).items() if found.feeds_loss and not found.steps
     ]
-    feeding += [printed := case.source.statement(own.loss.node), *loop.called_by(printed)]
+    printed = case.source.statement(own.loss.node)
+    feeding += [printed, *loop.called_by(printed)]
     found = [
         e
         for statement in dict.fromkeys(feeding)
@@ -134,10 +140,4 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
 
     for mutation, is_mended in zip(found, loop.version.session.each(mends, found), strict=True):
         if is_mended:
-            yield Change(
-                "wrong-loss",
-                mutation.node,
-                mutation.edits,
-                "The steps are right, but the loss that your program reports is not the one that they descend.",
-                "gdtui replayed your program with this line changed, and the reported loss then agrees with the steps.",
-            )
+            yield Change("wrong-loss", mutation.node, mutation.edits, _SEEN, _TRIED)

@@ -61,8 +61,10 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
                 "needs-scaling",
                 node,
                 edits + (knob.times(factor) if factor != 1 else ()),
-                f"{target} holds features of a large size, so the loss is a narrow valley, and no rate that was tried suits it.",
-                f"gdtui replayed your program with each feature standardised, at a rate of {short(factor * (knob.value or 1))}.",
+                f"{target} holds features of a large size, so the loss is a narrow valley, and no "
+                "rate that was tried suits it.",
+                f"gdtui replayed your program with each feature standardised, at a rate of "
+                f"{short(factor * (knob.value or 1))}.",
                 least_gain,
                 label="scaled",
                 is_fix=False,  # Later predictions would need the same scaling.

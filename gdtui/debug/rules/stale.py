@@ -79,7 +79,7 @@ def _misdirected(loop: Loop) -> Iterator[Change]:
                     "no-update" if name in stepped else "stale-gradient",
                     statement,
                     source.replace({target: name}),
-                    f"This line gives the new value to {source.text(target)}, so {name} never changes.",
+                    f"The new value is given to {source.text(target)}, so {name} never changes.",
                     f"gdtui replayed your program with the value given to {name}.",
                 )
 

@@ -127,7 +127,7 @@ def _discarded(loop: Loop, case: Case | None) -> Iterator[Proposal]:
             ]
             if len(places) == len(results) and any(places) and names != kept:
                 text = f"{', '.join(names)} = {source.text(call)}"
-                seen = f"{last_name(call.func)} returns the new values, and this line does not keep them as the parameters."
+                seen = f"{last_name(call.func)} returns the new parameters, but they are not kept."
                 yield statement, source.replace({statement: text}), seen
 
 
