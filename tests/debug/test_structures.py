@@ -186,14 +186,14 @@ def test_a_fault_is_named_and_mended(assert_mended, name):
 
 def test_a_sound_descent_in_jax_is_not_accused(assert_sound):
     pytest.importorskip("jaxlib")
-    found = assert_sound(JAX, timeout=20)
+    found = assert_sound(JAX)
     assert found.losses, found.finding.message
 
 
 def test_a_fault_in_jax_is_named_and_mended(assert_mended):
     pytest.importorskip("jaxlib")
     source = edited(JAX, "line - 0.1 * slope", "line + 0.1 * slope  # here")
-    assert_mended(source, "sign", BEST_LINE.format("line[0]", "line[1]"), timeout=20)
+    assert_mended(source, "sign", BEST_LINE.format("line[0]", "line[1]"))
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from gdtui.debug.evidence.version import Version
 _SETTLING = 0.5  # the most that the last steps of a climb may be, as a share of its longest
 _LEAST_PROGRESS = 0.08  # of the first loss
 _FIRST_STEPS = 64
-_SMALL_RATE = 1e-3  # a factor that makes the order of the updates too small to see
+_SMALL_RATE = 1e-5  # a factor that makes the order of the updates too small to see
 
 
 @dataclass(eq=False)
@@ -75,16 +75,10 @@ class Case:
         self.runs, self.check = runs, check
         self.is_sequential = False  # whether the order of the updates hid a right gradient
         self._trials: dict[Edits, Outcome | None] = {}
-        is_single = any(
-            each.is_single for each in descent.target.variables
-        )  # Short steps would round away.
-        if (
-            check.nearest
-            and not check.agreeing
-            and not is_single
-            and not self.has_optimiser
-            and self.knob
-        ):
+        # In single precision, short steps would round away.
+        is_double = not any(each.is_single for each in descent.target.variables)
+        is_off = check.nearest and not check.agreeing
+        if is_off and is_double and not self.has_optimiser and self.knob:
             slow = Check.of(descent, self.loop.edited(self.knob.times(_SMALL_RATE)))
             if slow.agreeing:
                 self.check, self.is_sequential = slow, True

@@ -17,6 +17,7 @@ _SECONDS = 0.6  # for the readings of one measurement, where they are slow
 _MOST_ENTRIES, _LEAST_ENTRIES = 16, 4
 _MOST_VARIABLES = 10
 _ENOUGH_FOR_A_DIRECTION = 3  # entries
+_UNEVEN = 1.05  # times
 
 
 class Precision(NamedTuple):
@@ -96,6 +97,12 @@ class Measurement:
             )
             for number, part in parts.items()
         }
+        rates = [abs(fit.ratio) for fit in found.values() if fit.agrees]
+        if rates and max(rates) > _UNEVEN * min(rates):
+            # A single number with a rate of its own fits more by chance, as a penalty does.
+            closer = self.precision.tolerance / self.precision.penalty_tolerance
+            for n in (n for n in found if parts[n].steps.shape[1] == 1 and found[n].agrees):
+                found[n] = found[n]._replace(error=closer * found[n].error)
         if self.target.may_adapt:
             capped = {n: parts[n].capped(self.precision) for n in found if not found[n].agrees}
             found |= {n: fit for n, fit in capped.items() if fit}

@@ -68,6 +68,8 @@ def _is_too_low(case: Case, factor: float) -> bool:
     """Many programs that train well would do better with a higher rate."""
     if case.meter.loss and case.has_room(_LITTLE_DONE):
         return factor >= _FAR_TOO_LOW
+    if not case.meter.loss and case.outcome.end > case.outcome.start:
+        return False  # Steps that grow may belong to a simulation.
     is_on_its_way = case.outcome.run.slowing > _STILL_MOVING
     if case.check.stiffness:
         return factor >= _FAR_TOO_LOW and (is_on_its_way or case.meter.loss is not None)

@@ -16,7 +16,7 @@ from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules.change import Change
 
 _QUICK_PASS = 0.01  # seconds
-_MOST_TRIED = 60
+_MOST_TRIED = 150
 _SEEN = "The steps are right, but the loss that your program reports is not the one they descend."
 _TRIED = (
     "gdtui replayed your program with this line changed, and the reported loss then agrees with "
