@@ -49,6 +49,6 @@ def capitalised(words: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def short(value: float) -> str:
+def short(value: float, digits: int = 3) -> str:
     # Rounding twice keeps a measured 33.2500001 and an exact 33.25 the same.
-    return "NaN" if math.isnan(value) else num(float(f"{value:.7g}"), 3)
+    return "NaN" if math.isnan(value) else num(float(f"{value:.7g}"), digits)

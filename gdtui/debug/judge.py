@@ -162,7 +162,10 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
         and (is_bounded or cure.is_at_rest)
         and mismatch.code != "stale-gradient"
     ):
-        first, last, own = (short(case.sense * e) for e in (*cure.values[[0, -1]], cure.end))
+        digits = 3 if short(cure.values[-1]) != short(cure.end) else 6
+        first, last, own = (
+            short(case.sense * e, digits) for e in (*cure.values[[0, -1]], cure.end)
+        )
         reached = (
             f"Steps along the true slopes take it from {first} to {last}, where your own steps "
             f"reach {own}."

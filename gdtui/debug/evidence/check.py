@@ -8,7 +8,7 @@ import numpy as np
 from gdtui.debug.evidence.descents import Descent
 from gdtui.debug.evidence.held import Array, Point, Read, Span, hold
 from gdtui.debug.evidence.losses import Candidate
-from gdtui.debug.evidence.slopes import Fit, Measurement, measure, points_near
+from gdtui.debug.evidence.slopes import UNEVEN, Fit, Measurement, measure, points_near
 from gdtui.debug.evidence.version import Version
 
 _SAME = 1e-4  # the relative difference within which two ratios count as one
@@ -80,21 +80,21 @@ class Check:
         whole = [Span(short=False)] if descent.target.inner else []
         for span in dict.fromkeys([Span(), *whole, *descent.losses.values()]):
             check.cover(span)
-            sure = [each for each in check.matches if each.sense and each.loss.is_sure]
-            if sure and (span != Span() or not whole or not check._is_blind(sure)):
+            if span == Span() and whole and any(map(check._is_misleading, check.matches)):
+                check.matches = []
+            if any(each.sense and each.loss.is_sure for each in check.matches):
                 break
         return check
 
-    def _is_blind(self, matches: list[Match]) -> bool:
-        """A first row of zeros shows no slope for the weights that it is multiplied by."""
-        variables, steps = self.descent.target.variables, matches[0].measurement
-        seen = {number for each in matches for number in each.fits}
-        is_blind = any(
-            not variables[n].is_single and steps.steps[:, steps.owners == n].any()
-            for n in set(steps.owners.tolist()) - seen
+    def _is_misleading(self, match: Match) -> bool:
+        """On one row, a 0 hides a slope, and a missing feature looks like a rate or a sign."""
+        if not match.loss.is_sure or not all(fit.agrees for fit in match.fits.values()):
+            return False
+        variables, found = self.descent.target.variables, match.measurement
+        unseen = set(found.owners.tolist()) - set(match.fits)
+        return match.unevenness > UNEVEN or any(
+            not variables[n].is_single and found.steps[:, found.owners == n].any() for n in unseen
         )
-        self.matches = [] if is_blind else self.matches
-        return is_blind
 
     def cover(self, span: Span) -> None:
         if span in self.measurements:

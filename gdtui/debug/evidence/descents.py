@@ -167,8 +167,10 @@ class _Experiment:
             return None
         losses = self._dependent(chosen)
         feeding = {n for n in effects if any(effects[n][p].any() for p in chosen)}
+        # An adaptive step hardly changes with the size of its gradient.
+        hidden = {n for n in effects if self.target.may_adapt and "grad" in variables[n].name}
         accumulators = [
-            variables[n] for n in sorted(feeding) if n not in chosen and not effects[n][n].any()
+            variables[n] for n in sorted((feeding | hidden) - {*chosen}) if not effects[n][n].any()
         ]
         gauges = [each.gauge for each in losses]
         return Descent(

@@ -269,6 +269,10 @@ class Loop:
         given = names_in(getattr(self.node, "target", ast.Pass()))
         if any(given & names_in(e.place) and not isinstance(e.place, ast.Subscript) for e in own):
             return True  # as in `for parameter in parameters`
+        stepping = (getattr(self.source.scope(each.node), "name", "") for each in self.updates)
+        owners = (getattr(each.func, "value", None) for each in calls(self.node.body, *stepping))
+        if given & set(map(last_name, owners)):
+            return True  # as in `for layer in layers: layer.backward(error)`
         items = [e.place for e in own if isinstance(e.place, ast.Subscript)]
         items = [each for each in items if counter in names_read(each)]
         is_scalar = all(self.shape(each.step) in ((), (1,), (1, 1)) for each in self.updates)

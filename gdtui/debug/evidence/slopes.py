@@ -17,7 +17,7 @@ _SECONDS = 0.6  # for the readings of one measurement, where they are slow
 _MOST_ENTRIES, _LEAST_ENTRIES = 16, 4
 _MOST_VARIABLES = 10
 _ENOUGH_FOR_A_DIRECTION = 3  # entries
-_UNEVEN = 1.05  # times
+UNEVEN = 1.05  # times
 
 
 class Precision(NamedTuple):
@@ -36,6 +36,7 @@ class Fit(NamedTuple):
     ratio: float  # the step for a slope of 1: negative if it descends, and 0 if it is idle
     error: float  # in tolerances, so that below 1 they agree
     is_adaptive: bool = False  # Only the signs can agree, as in Adam's first step.
+    has_penalty: bool = False  # that the loss leaves out
 
     @property
     def agrees(self) -> bool:
@@ -93,16 +94,17 @@ class Measurement:
             number: part.fit(
                 [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
                 self.precision,
-                self.has_data or part.has_direction,
+                part.penalties(self.target.may_adapt) * (self.has_data or part.has_direction),
             )
             for number, part in parts.items()
         }
         rates = [abs(fit.ratio) for fit in found.values() if fit.agrees]
-        if rates and max(rates) > _UNEVEN * min(rates):
+        if rates and max(rates) > UNEVEN * min(rates):
             # A single number with a rate of its own fits more by chance, as a penalty does.
             closer = self.precision.tolerance / self.precision.penalty_tolerance
             for n in (n for n in found if parts[n].steps.shape[1] == 1 and found[n].agrees):
-                found[n] = found[n]._replace(error=closer * found[n].error)
+                error = np.inf if found[n].has_penalty else closer * found[n].error
+                found[n] = found[n]._replace(error=error)
         if self.target.may_adapt:
             capped = {n: parts[n].capped(self.precision) for n in found if not found[n].agrees}
             found |= {n: fit for n, fit in capped.items() if fit}
@@ -148,20 +150,24 @@ class _Part:
         signs = np.sign(self.steps * self.slopes)[self.is_clear]
         return Fit(signs[0] * np.abs(self.steps).max(), 0, True) if abs(signs.mean()) == 1 else None
 
-    def fit(self, factors: list[Array], precision: Precision, may_have_penalty: bool) -> Fit:
+    def penalties(self, may_have_signs: bool) -> list[Array]:
+        """The slopes of the penalties that a program may leave out of its loss."""
+        moved = self.weights * (self.steps != 0)  # A step on one row leaves the others alone.
+        columns = np.arange(moved.shape[1])
+        # The first entries are often intercepts, which have no penalty.
+        squares = [moved * (columns >= n) for n in columns[:5]]
+        return [np.sign(moved), *squares] if may_have_signs else squares
+
+    def fit(self, factors: list[Array], precision: Precision, penalties: list[Array]) -> Fit:
         if not np.isfinite(self.steps).all():
             return Fit(np.nan, np.inf)
         if not self.steps.any():
             return Fit(0.0, 1 / precision.tolerance)
-        penalties: list[Array | None] = [None]
-        moved = self.weights * (self.steps != 0)  # A step on one row leaves the others alone.
-        if may_have_penalty:
-            columns = np.arange(moved.shape[1])
-            # The first entries are often intercepts, which have no penalty.
-            penalties += [np.sign(moved), *(moved * (columns >= n) for n in columns[:5])]
-        everything = np.ones_like(moved, bool)
+        everything = np.ones_like(self.steps, bool)
         fits = (
-            self._line(factor, e, precision, everything) for factor in factors for e in penalties
+            self._line(factor, each, precision, everything)
+            for factor in factors
+            for each in (None, *penalties)
         )
         return min(fits, key=lambda fit: max(fit.error, 1))
 
@@ -201,7 +207,7 @@ class _Part:
         misses = np.maximum(np.abs(steps - columns @ ratios) - doubt, 0)
         tolerance = precision.tolerance if penalty is None else precision.penalty_tolerance
         error = np.linalg.norm(misses) / np.linalg.norm(steps) / tolerance
-        return Fit(float(ratios[0] * factor[0]), float(error))
+        return Fit(float(ratios[0] * factor[0]), float(error), has_penalty=penalty is not None)
 
 
 def points_near(held: Held, gauge: Gauge | None, span: Span) -> list[Point]:

@@ -11,7 +11,7 @@ from typing import Any
 from .records import Summary
 
 _ROWS_SUMMARISED = 256
-_WRAPPED = ("data", "value", "val", "_value")  # where an autograd keeps its number
+_WRAPPED = ("data", "value", "val", "_value", "primal")  # where an autograd keeps its number
 
 
 def is_tensor(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from itertools import combinations
+from itertools import combinations, permutations
 
 from gdtui.debug.evidence.loops import Loop, expressions
 from gdtui.debug.evidence.source import (
@@ -123,7 +123,7 @@ def cuts(loop: Loop, statements: list[ast.stmt]) -> Texts:
 def gradients(at: Statement) -> Texts:
     for node in at.nodes:
         summary = at.loop.summary(node)
-        if isinstance(node, ast.Name) and summary and summary.kind == "tensor":
+        if isinstance(node, PLACES) and summary and summary.kind == "tensor":
             owners = (node, *targets(at.statement)[:1])
             yield from ((node, f"{at.text(each)}.grad") for each in owners)
 
@@ -162,6 +162,9 @@ def other_calls(at: Statement) -> Texts:
             and module_of(node)
             and len(at.loop.shape(node.args[0]) or ()) < 3
         ):
+            if isinstance(product := node.args[0], ast.BinOp) and is_operation(product, ast.Mult):
+                for rows, errors in permutations((product.left, product.right)):
+                    yield node, f"{at.enclosed(rows)}.T @ {at.enclosed(errors)}"
             for other in at.known:
                 if len(at.known[other].shape) == 2 and not at.loop.is_scalar(node.args[0]):
                     yield node, f"{other}.T @ {at.enclosed(node.args[0])}"

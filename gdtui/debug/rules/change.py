@@ -1,6 +1,7 @@
 """A change to the program that would cure one fault, if the fault is there."""
 
 import ast
+import math
 from dataclasses import dataclass
 
 from gdtui.debug.evidence.case import Outcome
@@ -8,7 +9,7 @@ from gdtui.debug.evidence.loops import Loop
 from gdtui.debug.evidence.source import PLACES, Edits
 from gdtui.debug.finding import Comparison
 
-_CLEAR_RATIO = 3
+CLEAR_RATIO, NO_RATIO = 3.0, math.inf
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Change:
     seen: str  # a sentence that says what is wrong
     tried: str  # and one that says what the replay did
     least_gain: float = 0.05  # the share of the possible fall that it must win
-    by_ratio: bool = True  # A loss that is several times lower then counts with a smaller share.
+    ratio: float = CLEAR_RATIO  # A loss that is this many times lower needs a smaller share.
     label: str = "with the change"  # of its curve
     redefines_loss: bool = False  # so that only the shares of the losses that fall can be compared
     is_fix: bool = True  # False if it only tests the cause, and must not be offered
@@ -33,11 +34,10 @@ class Change:
             return False
         if self.redefines_loss:
             left = after.share_left
-            return before.share_left - left > self.least_gain or (
-                self.by_ratio and before.share_left > _CLEAR_RATIO * left
-            )
+            is_far_lower = before.share_left > self.ratio * left
+            return is_far_lower or before.share_left - left > self.least_gain
         gain = before.gain(after)
-        is_far_lower = self.by_ratio and 0 <= _CLEAR_RATIO * after.end < before.end
+        is_far_lower = 0 <= self.ratio * after.end < before.end
         return gain >= self.least_gain or (is_far_lower and gain >= self.least_gain**2)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, expressions
 from gdtui.debug.evidence.source import Edits, is_operation, last_name, number_in, targets
-from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.change import NO_RATIO, Change
 from gdtui.text import count
 
 _HANDFUL, _FEW = 10, 30  # steps
@@ -40,7 +40,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         for blamed, edits in (*exits, *mended):
             yield Change("stops-early", blamed, edits, seen, _TRIED, least_gain, label=_LABEL)
         for blamed, edits in (found for test in tests for found in _tolerances(each, test)):
-            yield Change("stops-early", blamed, edits, seen, _TRIED, chosen_gain, False, _LABEL)
+            yield Change("stops-early", blamed, edits, seen, _TRIED, chosen_gain, NO_RATIO, _LABEL)
     header = getattr(loop.node, "iter", None)
     if (
         case
@@ -61,7 +61,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
                 edits = loop.source.replace({node: str(100 * int(limit))})
                 if (trial := case.trial(edits)) and trial.run.steps > steps:
                     yield Change(
-                        "stops-early", node, edits, seen, _TRIED, chosen_gain, False, _LABEL
+                        "stops-early", node, edits, seen, _TRIED, chosen_gain, NO_RATIO, _LABEL
                     )
                     break
 

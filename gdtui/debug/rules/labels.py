@@ -7,7 +7,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
 from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_read, targets
 from gdtui.debug.probe.records import Summary
-from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.change import NO_RATIO, Change
 
 _LEAST_GAIN = 0.12
 _MOST_OF_A_KIND = 3
@@ -175,6 +175,6 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
             "this loss.",
             f"gdtui replayed your program with the targets {recoding.format(name)}.",
             0.2 if has_chances else 0.3,
-            by_ratio=False,
+            ratio=NO_RATIO,
             redefines_loss=True,
         )

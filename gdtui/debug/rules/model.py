@@ -125,9 +125,25 @@ def _squashed_output(loop: Loop) -> Iterator[Proposal]:
             if source.scope(e) is not source.functions.get(last_name(e.func))
             if graph or ((out := loop.summary(e)) and (out.shape, out.low, out.high) in bounded)
         ]
-        yield from ((call, _unwrapped(loop, call), seen) for call in outer[:-3:-1])
+        for call in outer[:-3:-1]:
+            yield call, _unwrapped(loop, call), seen
+            for edits in _without_derivative(loop) if not graph else ():
+                yield call, _unwrapped(loop, call) + edits, seen
         for layer in layers[-1:]:
             yield layer, source.replace({layer: f"{module_of(layer)}Identity()"}), seen
+
+
+def _without_derivative(loop: Loop) -> Iterator[Edits]:
+    """A gradient that is written by hand has a factor for the function that limits the output."""
+    source = loop.source
+    products = [e for e in loop.sites if isinstance(e, ast.BinOp) and is_operation(e, ast.Mult)]
+    for node in (e for e in products if loop.shape(e.left) == loop.shape(e.right) != ()):
+        whole = next(
+            e for e in (node, *source.ancestors(node)) if source.parents[e] not in products
+        )
+        for kept in (node.left, node.right):
+            yield source.replace({whole: source.enclosed(kept)})
+        return
 
 
 def _no_activation(loop: Loop) -> Iterator[Proposal]:

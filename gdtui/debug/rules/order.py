@@ -1,6 +1,7 @@
 """One parameter moves before the slope of another is found."""
 
 import ast
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ from gdtui.debug.evidence.source import Edits, names_read
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.rules.change import Change
 
+_VISIBLE = 1e-3  # a change of the loss, as a share of it
 _SEEN = "A parameter has already moved when this slope is found, so the step is not the gradient."
 _TRIED = "gdtui replayed your program with every slope found first."
 
@@ -24,13 +26,20 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         return
     if not case.is_sequential and not _depends_on_order(case, loop.version):
         return
-    # On a bowl with one rate it is a slip, though it may do no harm. Elsewhere it must do harm.
+    # On a bowl with one rate it is a slip if it changes the run. Elsewhere it must do harm.
     is_slip = case.check.stiffness is not None and case.check.agreeing.unevenness < 1.01
     for blamed, edits in _reorderings(loop, case):
         version = loop.edited(edits)
         if not _depends_on_order(case, version) and Check.of(case.descent, version).is_exact:
-            yield Change("not-simultaneous", blamed, edits, _SEEN, _TRIED, 0.0 if is_slip else 0.1)
+            least_gain = 0.0 if is_slip and _changes_the_run(case, edits) else 0.1
+            yield Change("not-simultaneous", blamed, edits, _SEEN, _TRIED, least_gain)
             return
+
+
+def _changes_the_run(case: Case, edits: Edits) -> bool:
+    trial = case.trial(edits)
+    pairs = zip(trial.curve.values, case.outcome.curve.values, strict=False) if trial else ()
+    return not all(math.isclose(new, old, rel_tol=_VISIBLE) for new, old in pairs)
 
 
 def _depends_on_order(case: Case, version: Version) -> bool:

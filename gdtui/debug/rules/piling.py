@@ -9,8 +9,6 @@ from gdtui.debug.evidence.loops import Loop, calls, expressions, last_word
 from gdtui.debug.evidence.source import PLACES, Edits, is_operation, last_name, names_read, targets
 from gdtui.debug.rules.change import Change
 
-_TRIED = "gdtui replayed your program with it set to 0 in each step."
-_LEAST_GAIN = 0.02
 _SLOPE = re.compile(r"(?i)grad|slope|deriv|sum|total|^d|^g$")
 
 
@@ -19,6 +17,11 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         yield from _in_pytorch(loop)
     elif case and case.descent.accumulators:
         yield from _accumulators(loop, case)
+
+
+def _change(blamed: ast.AST, edits: Edits, seen: str) -> Change:
+    tried = "gdtui replayed your program with it set to 0 in each step."
+    return Change("not-reset", blamed, edits, seen, tried, least_gain=0.02, ratio=1.5)
 
 
 def _in_pytorch(loop: Loop) -> Iterator[Change]:
@@ -41,7 +44,7 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
                 if is_guarded and source.statement(backward) not in source.block(stepping):
                     edits = source.insert(stepping, [line], after=True)  # Batches share a step.
                 blamed = outside[0] if outside else backward
-                yield Change("not-reset", blamed, edits, seen, _TRIED, _LEAST_GAIN)
+                yield _change(blamed, edits, seen)
         cleared = [
             source.text(node)
             for node in (
@@ -60,7 +63,7 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
                 cleared.append(source.text(node))
                 edits += source.insert(source.statement(node), [f"{cleared[-1]}.zero_()"], True)
         if edits:
-            yield Change("not-reset", backward, edits, seen, _TRIED, _LEAST_GAIN)
+            yield _change(backward, edits, seen)
 
 
 def _accumulators(loop: Loop, case: Case) -> Iterator[Change]:
@@ -115,7 +118,7 @@ def _accumulators(loop: Loop, case: Case) -> Iterator[Change]:
     options += [(blamed or adding[0], each) for each in ([resets] if blamed else in_place)]
     for node, edits in options:
         if edits:
-            yield Change("not-reset", node, edits, seen, _TRIED, _LEAST_GAIN)
+            yield _change(node, edits, seen)
 
 
 def _adds(statement: ast.stmt) -> bool:

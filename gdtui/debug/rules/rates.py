@@ -9,7 +9,7 @@ from gdtui.debug.evidence.knobs import Knob
 from gdtui.debug.evidence.loops import RATE_WORD, Loop, calls
 from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
 from gdtui.debug.finding import Comparison, Row, short
-from gdtui.debug.rules.change import Change
+from gdtui.debug.rules.change import CLEAR_RATIO, NO_RATIO, Change
 
 # The shares of the possible fall that a better rate must win. The less is known, the more it takes.
 _IF_TOO_HIGH, _IN_A_BOWL, _ELSEWHERE = 0.25, 0.3, 0.55
@@ -48,6 +48,8 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         return
     if limit and (factor > 1 or stiffness > 1.99):  # type: ignore[operator]
         seen += f" This loss needs a rate below {short(limit)}."
+    # The noise of batches falls with the rate in any run, and is no fault.
+    is_noise = factor < 1 and not (case.outcome.is_unstable or case.outcome.run.is_smooth)
     new = short(factor * (knob.value or 1))
     yield Change(
         code,
@@ -58,6 +60,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         if knob.value
         else f"gdtui replayed your program with each step multiplied by {new}.",
         least_gain,
+        ratio=NO_RATIO if is_noise else CLEAR_RATIO,
         label=f"with {new}",
         is_fix=knob.is_written,
         table=_table(case, knob, tried, factor),

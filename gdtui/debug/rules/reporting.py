@@ -13,6 +13,7 @@ from gdtui.debug.evidence.runs import follow
 from gdtui.debug.evidence.slopes import measure
 from gdtui.debug.evidence.source import last_name, names_read, targets
 from gdtui.debug.repair.mutations import Mutation, mutations
+from gdtui.debug.rules import shapes
 from gdtui.debug.rules.change import Change
 
 _QUICK_PASS = 0.01  # seconds
@@ -115,6 +116,8 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
         if e.kind in _KINDS and not isinstance(e.node, ast.Expr)
     ]
     found = sorted(found, key=lambda each: each.cost)[:_MOST_TRIED]
+    reshaped = [Mutation("shape", 0, e.blamed, e.edits) for e in shapes.changes(loop, case)]
+    found = reshaped + found
     agreeing = [e for e in case.check.matches if e.sense > 0 and e.measurement is measurement]
     usual = [
         e

@@ -51,7 +51,8 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         for e in variables
         if len(e.routes) > 1 or (e.shape in tables and not _NO_WEIGHT.search(last_word(e.name)))
     ]
-    if sum(min(len(e.routes), 2) for e in layers) < 2 or not tables or not constant or is_varied:
+    has_units = sum(min(len(e.routes), 2) for e in layers) > 1 or (case and _has_twins(case))
+    if not has_units or not tables or not constant or is_varied:
         return
     for scale in (0.5, 1.0, 0.1):
         edits = source.replace({each: _random(loop, each, scale) for each in constant})
@@ -60,6 +61,14 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         yield Change(
             "symmetric-start", constant[0], edits, _SEEN, _TRIED, _LEAST_GAIN, is_forward=True
         )
+
+
+def _has_twins(case: Case) -> bool:
+    """Whether a table of parameters ends with all its rows, or all its columns, equal."""
+    shapes = (each.shape for each in case.descent.target.variables)
+    ends = zip(shapes, case.runs[0].end.values(), strict=False)
+    tables = [end.reshape(shape) for shape, end in ends if len(shape) == 2 and min(shape) > 1]
+    return any(np.allclose(each, each[0]) for table in tables for each in (table, table.T))
 
 
 def _constant_weights(loop: Loop, statement: ast.stmt) -> Iterator[ast.expr]:
