@@ -167,8 +167,11 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
             short(case.sense * e, digits) for e in (*cure.values[[0, -1]], cure.end)
         )
         reached = (
-            f"Steps along the true slopes take it from {first} to {last}, where your own steps "
-            f"reach {own}."
+            f"On the rows of the first step, the true slopes take the loss from {first} to {last}, "
+            f"where your own steps reach {own}."
+            if match.measurement.span.short and case.descent.target.inner
+            else f"Steps along the true slopes take it from {first} to {last}, where your own "
+            f"steps reach {own}."
         )
         skipped = 0 if cure.is_from_start else case.runs[0].steps
         curve = LossCurve(skipped + np.arange(len(cure.values), dtype=float), cure.values)
