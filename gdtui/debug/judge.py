@@ -25,6 +25,8 @@ _OF_ANY_GRADIENT = ("integer", "broadcast", "not-reset", "no-update", "stale-gra
 _WELL_DONE = 0.1  # of the first loss
 _WELL_DONE_IN_BATCHES = 0.5  # True slopes can lower the loss of one batch in any program.
 _FEW_EDITS = 60
+_FEW_PARAMETERS = 8
+_DISPUTED = "But the loss that it reports has other slopes, and gdtui could not tell why."
 _UNEVEN = 2.5  # times
 
 
@@ -74,7 +76,29 @@ def judge(case: Case) -> Verdict:
         rivals.sort(key=lambda each: each[1].gain(best) > _NEARLY_AS_GOOD)
         others = (each for each, _ in rivals[1:] if each.code == rivals[0][0].code)
         return _accused(case, *rivals[0], others)
-    return _looked_at_again(case) or _unaccused(case)
+    verdict = _looked_at_again(case) or _where_it_rests(case) or _unaccused(case)
+    if own and verdict.conclusion.code is None:
+        message = f"{verdict.conclusion.message} {_DISPUTED}"
+        place = case.source.place(own.loss.node)
+        doubt = Conclusion("unknown", "the reported loss could not be confirmed", message, place)
+        return Verdict(doubt, case.loop, case)
+    return verdict
+
+
+def _where_it_rests(case: Case) -> Verdict | None:
+    """Steep slopes at the start can hide a wrong term, which then moves the place of rest."""
+    run, known, target = case.runs[0], case.check.agreeing, case.descent.target
+    is_small = len(run.entries) <= _FEW_PARAMETERS and not target.variables[0].is_single
+    is_at_rest = run.slowing < 1e-3 and run.is_smooth and case.outcome.share_left > 1e-9
+    is_plain = not (target.inner or target.may_adapt or case.is_sequential)  # and has no bounds
+    if not (known and is_small and is_at_rest and is_plain):
+        return None
+    match = case.check.near(run.end, known)
+    if not match or match.sense or any(each.has_penalty for each in known.fits.values()):
+        return None
+    alone = case.judged_by(match)
+    verdict = _mismatched(alone, Mismatch(alone, match)) if alone.mismatch else None
+    return verdict if verdict and verdict.conclusion.is_fault else None
 
 
 def _looked_at_again(case: Case) -> Verdict | None:

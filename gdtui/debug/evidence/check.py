@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdtui.debug.evidence.descents import Descent
+from gdtui.debug.evidence.descents import Descent, spread
 from gdtui.debug.evidence.held import Array, Point, Read, Span, hold
 from gdtui.debug.evidence.losses import Candidate
 from gdtui.debug.evidence.slopes import UNEVEN, Fit, Measurement, measure, points_near
@@ -13,6 +13,7 @@ from gdtui.debug.evidence.version import Version
 
 _SAME = 1e-4  # the relative difference within which two ratios count as one
 _ASYMMETRY = 0.05
+_NEAR = 0.01  # of the size of a variable
 
 
 @dataclass
@@ -124,6 +125,17 @@ class Check:
         matches = (Match(each, found, found.fits(each.gauge)) for each in measured)
         kept = [each for each in matches if each.fits and _may_be_loss(each)]
         self.matches += [each for each in kept if not _is_penalty(each)] or kept
+
+    def near(self, centre: Point, known: Match) -> Match | None:
+        """The same comparison, close to another point."""
+        noise = np.random.default_rng(3)
+        points: list[Point] = [
+            {n: e + _NEAR * (spread(e) or 1) * noise.normal(size=len(e)) for n, e in centre.items()}
+            for _ in self.points
+        ]
+        check = Check(self.descent, self.version, self.start, points)
+        check.cover(known.measurement.span)
+        return next((each for each in check.matches if each.loss == known.loss), None)
 
     @property
     def agreeing(self) -> Match | None:

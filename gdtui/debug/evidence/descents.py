@@ -275,9 +275,9 @@ class _Experiment:
             base, moved = (each.gauges for each in self._read([[], parameters], parameters, span))
             changed = {gauge for gauge in base if _differ(base[gauge], moved.get(gauge))}
             residuals = self._residuals(changed)
-            signed = {
-                e.node for e in self.losses if e.gauge.site in residuals
-            }  # the errors themselves
+            signed = {e.node for e in self.losses if e.gauge.site in residuals}  # mere errors
+            # Only one of the places that give a number may say that it is for held-out rows.
+            held_out = {base.get(each.gauge) for each in self.losses if each.is_held_out}
             for each in self.losses:
                 side, _, kind = each.gauge.measure.partition(" ")
                 is_its_side = side not in ("left", "right") or (
@@ -289,7 +289,9 @@ class _Experiment:
                     else each.node not in signed
                 )
                 if is_loss and each.gauge in changed and each.is_after == span.after_loop:
-                    found.setdefault(each, span)
+                    is_held_out = each.is_held_out or base[each.gauge] in held_out
+                    if each.gauge not in (known.gauge for known in found):
+                        found[replace(each, is_held_out=is_held_out)] = span
             seen.update(base)
             self.predictions |= residuals
 

@@ -226,7 +226,9 @@ class Loop:
     @property
     def may_adapt(self) -> bool:
         """Whether anything in it could give each step the same size, as Adam and clipping do."""
-        has_root = any(number_in(getattr(each, "right", each)) == 0.5 for each in self.expressions)
+        powers = [getattr(e, "right", e) for e in self.expressions if is_operation(e, ast.Pow)]
+        powers += [e for call in calls(self.statements, "pow", "power") for e in call.args]
+        has_root = any(number_in(e) == 0.5 or is_operation(e, ast.Div, ast.USub) for e in powers)
         return has_root or any(_ADAPTING.search(last_name(each)) for each in self.expressions)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -108,9 +108,9 @@ class Measurement:
         if self.target.may_adapt:
             capped = {n: parts[n].capped(self.precision) for n in found if not found[n].agrees}
             found |= {n: fit for n, fit in capped.items() if fit}
-        if self.target.has_many_rates or any(
-            fit.is_adaptive and fit.agrees for fit in found.values()
-        ):
+        if self.target.has_many_rates:
+            found |= {n: parts[n].by_entry(self.precision) for n in found if not found[n].agrees}
+        if any(fit.is_adaptive and fit.agrees for fit in found.values()) and self.target.may_adapt:
             found |= {n: parts[n].signs() or fit for n, fit in found.items() if not fit.agrees}
         return found
 
@@ -149,6 +149,17 @@ class _Part:
         """An adaptive step is shorter where the slope is tiny, but it keeps the slope's sign."""
         signs = np.sign(self.steps * self.slopes)[self.is_clear]
         return Fit(signs[0] * np.abs(self.steps).max(), 0, True) if abs(signs.mean()) == 1 else None
+
+    def by_entry(self, precision: Precision) -> Fit:
+        """With a rate for each entry."""
+        columns = (_Part(*(e[:, [n]] for e in astuple(self))) for n in range(self.steps.shape[1]))
+        fits = [
+            each.fit([np.ones(len(self.steps))], precision, each.penalties(may_have_signs=True))
+            for each in columns
+            if each.is_informative
+        ]
+        is_mixed = len({each.ratio > 0 for each in fits}) > 1
+        return Fit(fits[0].ratio, np.inf if is_mixed else max(e.error for e in fits), True)
 
     def penalties(self, may_have_signs: bool) -> list[Array]:
         """The slopes of the penalties that a program may leave out of its loss."""

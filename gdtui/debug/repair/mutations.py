@@ -31,6 +31,7 @@ KINDS: dict[str, tuple[int, Callable[[Statement], Texts]]] = {
     "exchange": (2, replacements.exchanges),
     "renaming": (2, replacements.renamings),
     "brackets": (2, replacements.brackets),
+    "call brackets": (1, replacements.call_brackets),
     "negation": (1, replacements.negations),
     "factor": (2, additions.factors),
     "pairing": (2, additions.paired),

@@ -78,7 +78,7 @@ def brackets(at: Statement) -> Texts:
         if isinstance(node, ast.BinOp) and is_operation(node, ast.Add, ast.Sub):
             sign = "+" if is_operation(node, ast.Add) else "-"
             left, right = node.left, node.right
-            if isinstance(left, ast.BinOp) and is_operation(left, ast.Mult, ast.MatMult):
+            if isinstance(left, ast.BinOp) and is_operation(left, ast.Mult, ast.Div, ast.MatMult):
                 inside = f"{at.operand(left.right)} {sign} {at.operand(right)}"
                 yield node, f"{at.operand(left.left)} {_OPERATORS[type(left.op)][0]} ({inside})"
             if isinstance(right, ast.BinOp) and type(right.op) in _OPERATORS:
@@ -90,6 +90,21 @@ def brackets(at: Statement) -> Texts:
             and is_operation(node.left, ast.Sub)
         ):
             yield node, f"{at.text(node.left)} ** {at.enclosed(node.right)}"
+
+
+def call_brackets(at: Statement) -> Texts:
+    """The closing bracket of a call stands one operation too early, or one too late."""
+    for node in at.nodes:
+        call = node.left if isinstance(node, ast.BinOp) else node
+        if not isinstance(call, ast.Call) or len(call.args) != 1 or call.keywords:
+            continue
+        function, given = at.text(call.func), call.args[0]
+        if isinstance(node, ast.BinOp) and is_operation(node, ast.Add, ast.Sub, ast.Pow):
+            sign = _OPERATORS[type(node.op)][0]
+            yield node, f"{function}({at.enclosed(given)} {sign} {at.enclosed(node.right)})"
+        elif call is node and isinstance(given, ast.BinOp) and type(given.op) in _OPERATORS:
+            sign = _OPERATORS[type(given.op)][0]
+            yield node, f"{function}({at.text(given.left)}) {sign} {at.enclosed(given.right)}"
 
 
 def drops(at: Statement) -> Texts:

@@ -12,7 +12,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Check, Match
 from gdtui.debug.evidence.held import Read, hold
 from gdtui.debug.evidence.influence import read_edited
-from gdtui.debug.evidence.source import Edits
+from gdtui.debug.evidence.source import Edits, last_name
 from gdtui.debug.probe.records import Gauge
 from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules.change import Change
@@ -86,6 +86,7 @@ class Mismatch:
             for cost, statement in self.suspects
             for each in mutations(case.loop, statement)
             if (kinds is None or each.kind in kinds) and self._keeps_targets(each)
+            if not self._drops_data(each)
         ]
         waiting = [each for _, each in sorted(ranked, key=lambda each: each[0])]
         kept: list[Mutation] = []
@@ -121,6 +122,14 @@ class Mismatch:
             if is_lost and node in ast.walk(mutation.node) and mutation.kind != "renaming":
                 return False
         return True
+
+    def _drops_data(self, mutation: Mutation) -> bool:
+        """Whether it takes out the only use of an array's items. Any step fits with no labels."""
+        loop, inside = self.case.loop, set(ast.walk(mutation.node))
+        new = "\n".join(line for edit in mutation.edits for line in edit.lines)
+        items = (e for e in inside if isinstance(e, ast.Subscript) and loop.shape(e.value))
+        lost = {name for each in items if (name := last_name(each)) not in new} - loop.moving
+        return bool(lost and lost - {last_name(e) for e in loop.expressions if e not in inside})
 
     def _edits(self, chosen: list[Mutation]) -> Edits:
         return tuple(edit for each in chosen for edit in each.edits)

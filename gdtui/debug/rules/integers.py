@@ -1,6 +1,7 @@
 """Whole numbers that cut the fractions off a step."""
 
 import ast
+import math
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -67,11 +68,13 @@ def _arrays(loop: Loop) -> Iterator[Change]:
         if (summary := loop.summary_of_place(_whole(target))) and summary.is_integer
         if not ((given := loop.summary(getattr(statement, "value", None))) and given.is_integer)
     ]
-    shapes = {summary.shape for _, summary in stored}
+    sizes = {math.prod(summary.shape) for _, summary in stored}
     made = [
         call
         for call in calls([*loop.before, *loop.statements], *_MAKERS, "zeros_like", "astype")
-        if (summary := loop.summary(call)) and summary.is_integer and summary.shape in shapes
+        if (summary := loop.summary(call))
+        and summary.is_integer
+        and math.prod(summary.shape) in sizes
     ]
     for chosen in _each_then_all(made[::-1]):
         yield Change(

@@ -71,9 +71,11 @@ def _rejoined(
     ]
     if any(source.text(_rows(each)) == rows for each in alike):
         return
-    if not _is_order(loop.summary(_rows(pick))):
-        for other in (each for each in alike if 0 <= each.lineno - pick.lineno < 4):
+    for other in (each for each in alike if 0 <= each.lineno - pick.lineno < 4):
+        is_same_size = loop.shape(other) and _count(loop, other) == _count(loop, pick)
+        if is_same_size or not _is_order(loop.summary(_rows(pick))):
             yield other, source.replace({_rows(other): rows})
+    if not _is_order(loop.summary(_rows(pick))):
         return
     near = [
         getattr(e, "value", None)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
@@ -19,13 +20,14 @@ ACTIVATION = re.compile(
     r"(?i)^_*(?!.*(deriv|prime|grad|back|_d$))(sig|soft_?max|relu|tanh|logistic)"
 )
 _LINEAR = re.compile(r"(?i)lin|fc|layer|dense|hidden")
+_BARE = "Two linear layers follow each other with no activation, so together they cannot bend."
 Proposal = tuple[ast.AST, Edits, str]
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     if case and not case.has_room(0.05):
         return
-    for kind in (_wrong_axis, _applied_twice, _squashed_output, _no_activation):
+    for kind in (_wrong_axis, _applied_twice, _squashed_output, _bare_layers, _no_activation):
         for blamed, edits, seen in kind(loop):
             tried = "gdtui replayed your program with that mended."
             yield Change("model", blamed, edits, seen, tried, 0.15, is_forward=True)
@@ -146,19 +148,28 @@ def _without_derivative(loop: Loop) -> Iterator[Edits]:
         return
 
 
+def _bare_layers(loop: Loop) -> Iterator[Proposal]:
+    """In a list of layers, PyTorch's or the learner's own."""
+    source = loop.source
+    linear = [each for each in loop.built if _LINEAR.search(last_name(each.func))]
+    own = [
+        e.name for e in source.files if isinstance(e, ast.ClassDef) and ACTIVATION.search(e.name)
+    ]
+    is_seen = "linear twice" in loop.execution.graph
+    for stack in dict.fromkeys(source.parents[each] for each in linear):
+        items = getattr(stack, "elts", None) or getattr(stack, "args", [])
+        bare = [first for first, second in pairwise(items) if first in linear and second in linear]
+        for name in (("ReLU", "Tanh", "Sigmoid") if is_seen else own) if bare else ():
+            layer = f"{source.text(bare[0].func).removesuffix(last_name(bare[0]))}{name}()"
+            yield bare[0], source.replace({e: f"{source.text(e)}, {layer}" for e in bare}), _BARE
+
+
 def _no_activation(loop: Loop) -> Iterator[Proposal]:
     if "linear twice" not in loop.execution.graph:
         return
     source = loop.source
-    seen = "Two linear layers follow each other with no activation, so together they cannot bend."
     if texts := discarded(loop, loop.statements):
-        yield next(iter(texts)), source.replace(texts), seen
-    for stack in (each for each in loop.built if last_name(each.func) == "Sequential"):
-        pairs = zip(stack.args, stack.args[1:], strict=False)
-        bare = [a for a, b in pairs if all(_LINEAR.search(last_name(e)) for e in (a, b))]
-        for name in ("ReLU", "Tanh", "Sigmoid") if bare else ():
-            layer = f"{source.text(stack.func).removesuffix('Sequential')}{name}()"
-            yield bare[0], source.replace({e: f"{source.text(e)}, {layer}" for e in bare}), seen
+        yield next(iter(texts)), source.replace(texts), _BARE
     forward = [
         e
         for e in loop.statements
@@ -174,4 +185,4 @@ def _no_activation(loop: Loop) -> Iterator[Proposal]:
     layers = [e for e in layers if not ACTIVATION.search(last_name(e.func))]
     for call in layers[:-1][:3]:
         for name in ("relu", "tanh"):
-            yield call, source.replace({call: f"{source.text(call)}.{name}()"}), seen
+            yield call, source.replace({call: f"{source.text(call)}.{name}()"}), _BARE

@@ -30,6 +30,7 @@ _KINDS = (
     "operator",
     "call",
     "brackets",
+    "call brackets",
     "variable",
     "renaming",
     "wrapping",

@@ -67,11 +67,12 @@ def _misdirected(loop: Loop) -> Iterator[Change]:
     source, body = loop.source, loop.node.body
     stepped = {last_name(each.place) for each in loop.updates}
     assigned = {last_name(target) for each in loop.statements for target in targets(each)}
-    read = {source.text(e): loop.summary(e) for e in loop.sites if isinstance(e, ast.Name)}
+    own = (each for each in loop.sites if source.scope(each) is source.scope(loop.node))
+    read = {source.text(e): loop.summary(e) for e in own if isinstance(e, ast.Name)}
     for statement in (e for e in body if isinstance(e, ast.Assign) and len(targets(e)) == 1):
         target, value = statement.targets[0], loop.summary(statement.value)
         later = (node for each in body[body.index(statement) + 1 :] for node in ast.walk(each))
-        if not value or not value.shape or last_name(target) in map(last_name, later):
+        if not value or not value.shape or last_name(target) in (*map(last_name, later), *stepped):
             continue
         for name in sorted(set(read) - assigned):
             if (old := read[name]) and old.shape == value.shape and not old.is_whole:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product, last_word
@@ -15,7 +16,15 @@ _MOST_OF_A_KIND = 4
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
-    kinds = (_lost, _discarded, _outside, _started_again, _left_out, pytorch_steps.proposals)
+    kinds = (
+        _lost,
+        _misspelt,
+        _discarded,
+        _outside,
+        _started_again,
+        _left_out,
+        pytorch_steps.proposals,
+    )
     for kind in kinds:
         for _, (blamed, edits, seen) in zip(range(_MOST_OF_A_KIND), kind(loop, case), strict=False):
             tried = "gdtui replayed your program with that mended."
@@ -36,7 +45,7 @@ def _lost(loop: Loop, case: Case | None) -> Iterator[Proposal]:
         if not update or not is_product(update.step):
             continue
         place, target = source.text(update.place), next(iter(targets(statement)), None)
-        is_same = target is not None and source.text(target) == place
+        is_same = target is not None and source.text(target) in (place, f"{place}[:]")
         is_used = target is not None and any(
             last_name(target) in names_read(each)
             for each in loop.statements
@@ -67,6 +76,20 @@ def _lost(loop: Loop, case: Case | None) -> Iterator[Proposal]:
             yield next(iter(texts)), source.replace(texts), seen
         if len(texts) > 1:
             yield from ((each, source.replace({each: text}), seen) for each, text in texts.items())
+
+
+def _misspelt(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """A value is given to a name that nothing reads, and that is nearly the name of another."""
+    source = loop.source
+    read = set().union(*map(names_read, source.trees.values()))
+    for statement in loop.statements:
+        for target in targets(statement) if isinstance(statement, ast.Assign) else ():
+            name, text = last_name(target), source.text(target)
+            used = set().union(*map(names_read, source.block(statement))) - loop.moving
+            is_unread = name not in read and text.endswith(name)
+            for meant in get_close_matches(name, sorted(used), 1, 0.85) if is_unread else ():
+                edits = source.replace({target: text.removesuffix(name) + meant})
+                yield statement, edits, f"Nothing reads {name}, and {meant} keeps its first value."
 
 
 def _is_borrowed(loop: Loop, name: ast.Name) -> bool:
@@ -194,7 +217,7 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     for update in case.updates:
         statement, word = source.statement(update.node), last_name(update.place)
         slopes = names_read(update.step) & known - {word}
-        for idle in sorted(numbers - updated - loop.moving):
+        for idle in sorted(numbers - assigned - loop.moving):
             swaps = [(slope, slope.replace(word, idle)) for slope in slopes if word in slope]
             swaps += [
                 (s, new)
