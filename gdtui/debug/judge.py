@@ -90,11 +90,15 @@ def _where_it_rests(case: Case) -> Verdict | None:
     run, known, target = case.runs[0], case.check.agreeing, case.descent.target
     is_small = len(run.entries) <= _FEW_PARAMETERS and not target.variables[0].is_single
     is_at_rest = run.slowing < 1e-3 and run.is_smooth and case.outcome.share_left > 1e-9
-    is_plain = not (target.inner or target.may_adapt or case.is_sequential)  # and has no bounds
+    is_plain = not (target.inner or case.loop.may_project or case.is_sequential)
     if not (known and is_small and is_at_rest and is_plain):
         return None
     match = case.check.near(run.end, known)
-    if not match or match.sense or any(each.has_penalty for each in known.fits.values()):
+    if (
+        not match
+        or match.sense
+        or any(each.has_penalty or each.is_adaptive for each in known.fits.values())
+    ):
         return None
     alone = case.judged_by(match)
     verdict = _mismatched(alone, Mismatch(alone, match)) if alone.mismatch else None

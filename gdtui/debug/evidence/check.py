@@ -109,7 +109,10 @@ class Check:
                 gauge, its_span = (
                     (likeliest.gauge, losses[likeliest]) if likeliest else (None, span)
                 )
-                self.start, self.points = held.start, points_near(held, gauge, its_span)
+                self.start, self.points = (
+                    held.start,
+                    points_near(held, gauge, its_span, target.gauges),
+                )
             has_data = any(each.is_implied for each in losses) or bool(self.descent.idle)
             found = self.measurements[span] = measure(
                 held, target, self.points, span, None, has_data
@@ -149,7 +152,13 @@ class Check:
 
         def distance(match: Match) -> tuple[object, ...]:
             loss, agreeing = match.loss, sum(fit.agrees for fit in match.fits.values())
-            return -agreeing, loss.is_unusual, loss.rank, match.measurement.span != Span()
+            return (
+                -agreeing,
+                loss.is_unusual,
+                loss.is_after,
+                loss.rank,
+                match.measurement.span != Span(),
+            )
 
         found = (each for each in self.matches if not each.loss.is_held_out)
         return min(found, key=distance, default=None)

@@ -25,7 +25,8 @@ from gdtui.debug.evidence.version import Version
 from gdtui.debug.probe.records import Ending, Execution, Site, Summary
 
 RATE_WORD = re.compile(r"rate|alpha|step_?size|learn|(?<![a-z])(lr|eta|step|gamma)(?![a-z])", re.I)
-_ADAPTING = re.compile(r"sqrt|sign$|clip|clamp|norm|^step$|m(ax|in)(imum)?$|where|apply_updates")
+_BOUNDING = re.compile(r"sign$|clip|clamp|proj|m(ax|in)(imum)?$|where")
+_ADAPTING = re.compile(rf"{_BOUNDING.pattern}|sqrt|norm|^step$|apply_updates")
 _STEP_METHODS = ("step", "sub_", "add_", "apply_updates", "addcdiv_")
 
 
@@ -230,6 +231,11 @@ class Loop:
         powers += [e for call in calls(self.statements, "pow", "power") for e in call.args]
         has_root = any(number_in(e) == 0.5 or is_operation(e, ast.Div, ast.USub) for e in powers)
         return has_root or any(_ADAPTING.search(last_name(each)) for each in self.expressions)
+
+    @property
+    def may_project(self) -> bool:
+        """Whether anything in it could keep a parameter within bounds."""
+        return any(_BOUNDING.search(last_name(each)) for each in self.expressions)
 
     @cached_property
     def built(self) -> list[ast.Call]:

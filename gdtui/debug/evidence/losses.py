@@ -125,7 +125,8 @@ def _numbers(
             if node in sites and summary and loop.is_scalar(node) and not summary.is_integer:
                 label = _label(loop, statement, node) if node in shown else ""
                 is_named = bool(LOSS_WORD.search(f"{words} {label}"))
-                is_held_out = bool(_HELD_OUT.search(f"{words} {label}")) or _is_held_out(loop, node)
+                told = re.sub(r"_val\b", "", f"{words} {label}")  # loss_val is often a "value".
+                is_held_out = bool(_HELD_OUT.search(told)) or _is_held_out(loop, node)
                 yield Candidate(
                     Gauge(sites[node]),
                     node,

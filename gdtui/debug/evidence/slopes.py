@@ -221,14 +221,17 @@ class _Part:
         return Fit(float(ratios[0] * factor[0]), float(error), has_penalty=penalty is not None)
 
 
-def points_near(held: Held, gauge: Gauge | None, span: Span) -> list[Point]:
+def points_near(held: Held, gauge: Gauge | None, span: Span, others: list[Gauge]) -> list[Point]:
     """Points around the start, as far out as the loss stays of its first size."""
     noise = np.random.default_rng(1)
+    chances = [each for each in others if each.measure.endswith("t classes")]
     is_small = sum(map(len, held.start.values())) <= _MOST_ENTRIES
 
-    def size_at(point: Point) -> float:
+    def sizes_at(point: Point) -> Array:
+        """A squared error of chances is bounded, so it does not show that they have saturated."""
         (reading,) = held.read_at([point], span)
-        return abs(reading.gauges.get(gauge, np.nan) if gauge else reading.steps[0])
+        own = reading.gauges.get(gauge, np.nan) if gauge else reading.steps[0]
+        return np.abs([own, *(reading.gauges.get(each, np.nan) for each in chances)])
 
     found = []
     for centre in [
@@ -236,11 +239,14 @@ def points_near(held: Held, gauge: Gauge | None, span: Span) -> list[Point]:
         held.start,
         *([_downhill(held, gauge, span)] * 2 if is_small else []),
     ]:
-        limit = 3 * size_at(centre)
+        limits = 3 * sizes_at(centre)
         offsets = {n: max(spread(e), 1) * noise.normal(0, 0.5, len(e)) for n, e in centre.items()}
         for size in 3.0 ** -np.arange(12):
             point: Point = {n: centre[n] + size * offsets[n] for n in offsets}
-            if not limit > 0 or size_at(point) <= limit:
+            sizes = sizes_at(point)
+            if (not limits[0] > 0 or sizes[0] <= limits[0]) and not (
+                sizes[1:] > limits[1:] + 1
+            ).any():
                 break
         found.append(point)
     return found

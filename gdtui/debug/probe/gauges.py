@@ -51,10 +51,10 @@ MEASURES: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def measured(measure: str, left: Any, right: Any) -> float | None:
-    left, right = values.unwrapped(left), values.unwrapped(right)
+    left, right = (values.copied(values.unwrapped(each)) for each in (left, right))
     if left is None or right is None:
         return None
     try:
-        return _total(MEASURES[measure](left + 0.0, right + 0.0))
+        return _total(MEASURES[measure](left, right))
     except ValueError:  # The program is about to raise this itself.
         return None

@@ -208,11 +208,12 @@ def variables(at: Statement) -> Texts:
     for node in at.nodes:
         summary = at.loop.summary_of_place(node)
         if isinstance(node, PLACES) and summary:
+            is_counter = at.text(node) in at.counters  # A constant in its place would drop rows.
             for text, other in reversed(at.known.items()):
                 is_like = other.shape == summary.shape and (
                     other.shape or other.is_integer == summary.is_integer or "[" in text
                 )
-                if is_like and text != at.text(node):
+                if is_like and text != at.text(node) and (text in at.counters or not is_counter):
                     yield node, text
         elif isinstance(node, ast.Name) and node.id not in ("np", "math", "torch"):
             scope, field = at.source.scope(node), getattr(at.source.parents[node], "attr", None)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -87,11 +88,16 @@ class Statement:
             others += [text for text, each in self.known.items() if each.shape == wanted[0].shape]
         return [*found[::-1], *others]
 
-    def indexed(self) -> list[str]:
-        """The items of the arrays, at the indices of the loops around the statement."""
+    @cached_property
+    def counters(self) -> list[str]:
+        """The variables of the loops around the statement, innermost first."""
         loops = [e for e in self.source.loops_around(self.statement) if isinstance(e, ast.For)]
         loops += [e for node in self.nodes for e in getattr(node, "generators", [])]
-        indices = [e.id for each in loops for e in ast.walk(each.target) if isinstance(e, ast.Name)]
+        return [e.id for each in loops for e in ast.walk(each.target) if isinstance(e, ast.Name)]
+
+    def indexed(self) -> list[str]:
+        """The items of the arrays, at the indices of the loops around the statement."""
+        indices = self.counters
         arrays = [text for text, each in self.known.items() if each.shape]
         found = [f"{text}[{index}]" for index in indices[:2] for text in arrays]
         return [*indices[:3], *(each for each in found if each not in self.known)]

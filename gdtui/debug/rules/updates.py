@@ -85,7 +85,7 @@ def _misspelt(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     for statement in loop.statements:
         for target in targets(statement) if isinstance(statement, ast.Assign) else ():
             name, text = last_name(target), source.text(target)
-            used = set().union(*map(names_read, source.block(statement))) - loop.moving
+            used = set().union(*map(names_read, source.block(statement)))
             is_unread = name not in read and text.endswith(name)
             for meant in get_close_matches(name, sorted(used), 1, 0.85) if is_unread else ():
                 edits = source.replace({target: text.removesuffix(name) + meant})
