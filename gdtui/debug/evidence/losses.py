@@ -149,7 +149,8 @@ def _is_held_out(loop: Loop, node: ast.AST) -> bool:
         if made and is_near and isinstance(earlier, ast.Assign):
             names = (names - made) | (names_in(earlier.value) - loop.moving)
             parts += ast.walk(earlier.value)
-    return any(_HELD_OUT.search(last_name(each)) and loop.shape(each) for each in parts)
+    arrays = (each for each in parts if loop.shape(each) and not loop.is_scalar(each))
+    return any(_HELD_OUT.search(last_name(each)) for each in arrays)
 
 
 def _label(loop: Loop, statement: ast.stmt, node: ast.AST) -> str:

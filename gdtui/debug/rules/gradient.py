@@ -12,7 +12,8 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Check, Match
 from gdtui.debug.evidence.held import Read, hold
 from gdtui.debug.evidence.influence import read_edited
-from gdtui.debug.evidence.source import Edits, last_name
+from gdtui.debug.evidence.loops import is_product
+from gdtui.debug.evidence.source import Edits, last_name, targets
 from gdtui.debug.probe.records import Gauge
 from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules.change import Change
@@ -76,6 +77,8 @@ class Mismatch:
     ) -> Iterator[Change]:
         """Edits under which every step is right. One that puts only some right is built upon."""
         case = self.case
+        if self._lacks_labels:
+            return
         ranked = [
             (
                 1.5 * cost
@@ -122,6 +125,17 @@ class Mismatch:
             if is_lost and node in ast.walk(mutation.node) and mutation.kind != "renaming":
                 return False
         return True
+
+    @property
+    def _lacks_labels(self) -> bool:
+        """A hinge whose margin is no product has no labels in it, so a fix would remove them."""
+        margin = getattr(self.match.loss.node, "left", None)
+        if not margin or "hinge" not in self.match.loss.gauge.measure:
+            return False
+        made = (
+            e for e in self.case.loop.statements if last_name(margin) in map(last_name, targets(e))
+        )
+        return not any(map(is_product, (margin, *made)))
 
     def _drops_data(self, mutation: Mutation) -> bool:
         """Whether it takes out the only use of an array's items. Any step fits with no labels."""

@@ -81,13 +81,16 @@ def _lost(loop: Loop, case: Case | None) -> Iterator[Proposal]:
 def _misspelt(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     """A value is given to a name that nothing reads, and that is nearly the name of another."""
     source = loop.source
-    read = set().union(*map(names_read, source.trees.values()))
+    loaded = (e for e in source.files if isinstance(getattr(e, "ctx", None), ast.Load))
+    read = {(type(each), last_name(each)) for each in loaded}
     for statement in loop.statements:
         for target in targets(statement) if isinstance(statement, ast.Assign) else ():
             name, text = last_name(target), source.text(target)
             used = set().union(*map(names_read, source.block(statement)))
-            is_unread = name not in read and text.endswith(name)
-            for meant in get_close_matches(name, sorted(used), 1, 0.85) if is_unread else ():
+            is_unread = (type(target), name) not in read and text.endswith(name)
+            for meant in (
+                get_close_matches(name, sorted(used - {name}), 1, 0.85) if is_unread else ()
+            ):
                 edits = source.replace({target: text.removesuffix(name) + meant})
                 yield statement, edits, f"Nothing reads {name}, and {meant} keeps its first value."
 
