@@ -141,9 +141,11 @@ def _looks_like_training(loop: Loop) -> bool:
     block = loop.source.block(loop.node)
     nearby = block[block.index(loop.node) :][:2]  # An update may be indented too little.
     written = (as_update(node) for each in nearby for node in ast.walk(each))
+    steps = [each.step for each in written if each]
     return bool(
         loop.updates
-        or any(each and is_product(each.step) for each in written)
+        or any(map(is_product, steps))
+        or (loop.may_end_early and any(isinstance(each, ast.Call) for each in steps))
         or calls(loop.statements, "step", "backward")
         or any(e.is_named and not e.is_after and not e.gauge.function for e in candidates(loop))
     )

@@ -24,7 +24,7 @@ _NEARLY_AS_GOOD = 0.1  # the share of the best change's fall that another may le
 _OF_ANY_GRADIENT = ("integer", "broadcast", "not-reset", "no-update", "stale-gradient")
 _WELL_DONE = 0.1  # of the first loss
 _WELL_DONE_IN_BATCHES = 0.5  # True slopes can lower the loss of one batch in any program.
-_FEW_EDITS = 60
+_FEW_EDITS, _MOST_LOSSES = 60, 150
 _FEW_PARAMETERS = 8
 _DISPUTED = "But the loss that it reports has other slopes, and gdtui could not tell why."
 _UNEVEN = 2.5  # times
@@ -63,7 +63,8 @@ def judge(case: Case) -> Verdict:
     if (match := case.mismatch) and (verdict := _mismatched(case, Mismatch(case, match))):
         return verdict
     own = None if match else reporting.disputed(case)
-    found = chain(reporting.running_totals(case), reporting.changes(case, own) if own else ())
+    mended = reporting.changes(case, own, _for_a_few()) if own else ()
+    found = chain(reporting.running_totals(case), mended)
     if change := next(found, None):
         conclusion = words.concluded(case, change, None)
         return Verdict(conclusion, case.loop, case, lambda _: chain([change], found))
@@ -77,12 +78,24 @@ def judge(case: Case) -> Verdict:
         others = (each for each, _ in rivals[1:] if each.code == rivals[0][0].code)
         return _accused(case, *rivals[0], others)
     verdict = _looked_at_again(case) or _where_it_rests(case) or _unaccused(case)
-    if own and verdict.conclusion.code is None:
-        message = f"{verdict.conclusion.message} {_DISPUTED}"
-        place = case.source.place(own.loss.node)
-        doubt = Conclusion("unknown", "the reported loss could not be confirmed", message, place)
-        return Verdict(doubt, case.loop, case)
-    return verdict
+    is_doubtful = own and not own.loss.is_after and verdict.conclusion.code is None
+    return _doubted(case, own, verdict) if own and is_doubtful else verdict
+
+
+def _doubted(case: Case, own: Match, sound: Verdict) -> Verdict:
+    """Either the steps or the reported loss may be wrong. Only a fix can tell which."""
+    message, place = f"{sound.conclusion.message} {_DISPUTED}", case.source.place(own.loss.node)
+    doubt = Conclusion("unknown", "the reported loss could not be confirmed", message, place)
+
+    def changes(goes_on: GoesOn) -> Iterator[Change]:
+        tries = count()
+        yield from reporting.changes(case, own, lambda _: next(tries) < _MOST_LOSSES and goes_on(0))
+        if alone.has_room(_WELL_DONE) and not case.has_optimiser:
+            found = Mismatch(alone, own).changes(None, goes_on)
+            yield from (replace(each, least_gain=_WELL_DONE) for each in found)
+
+    alone = case.judged_by(own)
+    return Verdict(doubt, case.loop, alone, changes)
 
 
 def _where_it_rests(case: Case) -> Verdict | None:
@@ -131,9 +144,14 @@ def _against_own_loss(case: Case, own: Match) -> Verdict | None:
     return _if_mended(Mismatch(case, own), ("variable", "drop", "sign"))
 
 
-def _if_mended(mismatch: Mismatch, kinds: Sequence[str]) -> Verdict | None:
+def _for_a_few() -> GoesOn:
+    """The diagnosis waits only for the likeliest edits."""
     tries = count()
-    changes = mismatch.changes(kinds, lambda _: next(tries) < _FEW_EDITS)
+    return lambda _: next(tries) < _FEW_EDITS
+
+
+def _if_mended(mismatch: Mismatch, kinds: Sequence[str]) -> Verdict | None:
+    changes = mismatch.changes(kinds, _for_a_few())
     found = helping(mismatch.case, (replace(each, least_gain=_WELL_DONE) for each in changes))
     first = next(found, None)
     return first and _accused(mismatch.case, *first, (change for change, _ in found))
@@ -221,7 +239,7 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
     def changes(goes_on: GoesOn) -> Iterator[Change]:
         yield from mismatch.changes(goes_on=goes_on)
         if not is_sure and match.loss.is_reported and goes_on(1):
-            yield from reporting.changes(case, match)
+            yield from reporting.changes(case, match, goes_on)
 
     return Verdict(conclusion, case.loop, case, changes)
 

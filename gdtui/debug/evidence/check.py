@@ -88,13 +88,19 @@ class Check:
         return check
 
     def _is_misleading(self, match: Match) -> bool:
-        """On one row, a 0 hides a slope, and a missing feature looks like a rate or a sign."""
+        """On one row, a 0 hides a slope, a 1 makes two alike, and a feature passes for a rate."""
         if not match.loss.is_sure or not all(fit.agrees for fit in match.fits.values()):
             return False
         variables, found = self.descent.target.variables, match.measurement
         unseen = set(found.owners.tolist()) - set(match.fits)
-        return match.unevenness > UNEVEN or any(
-            not variables[n].is_single and found.steps[:, found.owners == n].any() for n in unseen
+        has_twins = len(match.fits) > 1 and np.allclose(match.slopes, match.slopes[:, :1], 1e-3, 0)
+        return (
+            has_twins
+            or match.unevenness > UNEVEN
+            or any(
+                not variables[n].is_single and found.steps[:, found.owners == n].any()
+                for n in unseen
+            )
         )
 
     def cover(self, span: Span) -> None:

@@ -60,6 +60,12 @@ class Run:
         """False if every step is the same."""
         return not np.allclose(self.deltas[:-1], self.deltas[:1], rtol=1e-4, atol=0)
 
+    def only_carries_on(self, other: "Run") -> bool:
+        """Whether it takes the same steps as another run, and then more."""
+        shared = max(len(other.deltas) - 1, 1)  # The last pass may have been cut short.
+        is_same = np.array_equal(self.deltas[:shared], other.deltas[:shared])
+        return is_same and self.steps > other.steps
+
     @property
     def is_smooth(self) -> bool:
         """False if the lengths of the steps jump about, as they do with batches."""

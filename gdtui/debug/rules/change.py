@@ -30,6 +30,8 @@ class Change:
     def helps(self, before: Outcome, after: Outcome | None) -> bool:
         if after is None or not after.has_progress:
             return False
+        if self.code != "stops-early" and after.run.only_carries_on(before.run):
+            return False
         if self.is_forward and (after.start == before.start or after.end < 0 < before.start):
             return False
         if self.redefines_loss:

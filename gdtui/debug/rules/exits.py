@@ -82,7 +82,8 @@ def _exits(loop: Loop) -> tuple[list[ast.expr], list[tuple[ast.AST, Edits]]]:
             and guard not in tests
             and not any(is_operation(e, ast.Mod) for e in ast.walk(guard))
         ):
-            tests.append(guard)
+            helpers = loop.called_by(source.statement(guard))
+            tests += [guard, *(e.value for e in helpers if isinstance(e, ast.Return) and e.value)]
         elif isinstance(statement, ast.Return):
             exits.append((statement, source.move([statement], loop.node, after=True)))
         else:

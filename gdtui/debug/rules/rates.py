@@ -42,14 +42,16 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         seen += " The steps overshoot the minimum."
     elif _is_too_low(case, factor):
         code = "rate-too-low"
-        least_gain = min(least_gain, _IN_A_BOWL) if factor >= _CRAWLING else least_gain
+        if factor >= _CRAWLING and case.has_room(0.5):
+            least_gain = min(least_gain, _IN_A_BOWL)
         seen += " The steps are so short that they cover only a part of the way."
     else:
         return
     if limit and (factor > 1 or stiffness > 1.99):  # type: ignore[operator]
         seen += f" This loss needs a rate below {short(limit)}."
-    # The noise of batches falls with the rate in any run, and is no fault.
-    is_noise = factor < 1 and not (case.outcome.is_unstable or case.outcome.run.is_smooth)
+    # In any run, a lower rate lessens the noise of batches, and a higher one drives a loss
+    # with no minimum nearer to 0.
+    is_plain = case.outcome.is_unstable or case.outcome.run.is_smooth if factor < 1 else stiffness
     new = short(factor * (knob.value or 1))
     yield Change(
         code,
@@ -60,7 +62,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         if knob.value
         else f"gdtui replayed your program with each step multiplied by {new}.",
         least_gain,
-        ratio=NO_RATIO if is_noise else CLEAR_RATIO,
+        ratio=CLEAR_RATIO if is_plain else NO_RATIO,
         label=f"with {new}",
         is_fix=knob.is_written,
         table=_table(case, knob, tried, factor),

@@ -1,7 +1,7 @@
 """A right descent whose reported loss is miscalculated."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from gdtui.debug.rules import shapes
 from gdtui.debug.rules.change import Change
 
 _QUICK_PASS = 0.01  # seconds
-_MOST_TRIED = 150
 _SEEN = "The steps are right, but the loss that your program reports is not the one they descend."
 _TRIED = (
     "gdtui replayed your program with this line changed, and the reported loss then agrees with "
@@ -102,7 +101,7 @@ def running_totals(case: Case) -> Iterator[Change]:
                     yield Change("wrong-loss", start, edits, seen, tried)
 
 
-def changes(case: Case, own: Match) -> Iterator[Change]:
+def changes(case: Case, own: Match, goes_on: Callable[[float], bool]) -> Iterator[Change]:
     """Edits, to what feeds the loss alone, under which the steps descend it."""
     loop, measurement = case.loop, own.measurement
     feeding = [
@@ -116,7 +115,7 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
         for e in mutations(loop, statement)
         if e.kind in _KINDS and not isinstance(e.node, ast.Expr)
     ]
-    found = sorted(found, key=lambda each: each.cost)[:_MOST_TRIED]
+    found = sorted(found, key=lambda each: each.cost)
     reshaped = [Mutation("shape", 0, e.blamed, e.edits) for e in shapes.changes(loop, case)]
     found = reshaped + found
     agreeing = [e for e in case.check.matches if e.sense > 0 and e.measurement is measurement]
@@ -142,6 +141,9 @@ def changes(case: Case, own: Match) -> Iterator[Change]:
         match = Match(own.loss, again, again.fits(own.loss.gauge))
         return bool(match.fits) and (match.sense > 0 or any(map(match.is_parallel_to, usual)))
 
-    for mutation, is_mended in zip(found, loop.version.session.each(mends, found), strict=True):
+    results = zip(found, loop.version.session.each(mends, found), strict=True)
+    for number, (mutation, is_mended) in enumerate(results):
+        if not goes_on(number / len(found)):
+            return
         if is_mended:
             yield Change("wrong-loss", mutation.node, mutation.edits, _SEEN, _TRIED)

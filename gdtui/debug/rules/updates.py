@@ -174,10 +174,12 @@ def _outside(loop: Loop, case: Case | None) -> Iterator[Proposal]:
 def _started_again(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     """The parameters get their first values inside a loop."""
     source = loop.source
-    around = loop.parent.node if case and loop.parent else None if case else loop.node
-    header = source.text(around).partition("\n")[0] if around else ""
-    if not around or (case and not re.search("epoch|iter", header, re.I)):
-        return
+    around = loop.node
+    if case and case.outcome.has_progress:
+        header = source.text(loop.parent.node).partition("\n")[0] if loop.parent else ""
+        if not loop.parent or not re.search("epoch|iter", header, re.I):
+            return
+        around = loop.parent.node
     words = {last_name(each.place) for each in loop.updates}
     words |= {
         str(e.routes[0][0])
@@ -204,7 +206,8 @@ def _started_again(loop: Loop, case: Case | None) -> Iterator[Proposal]:
             made |= names
     if starts:
         seen = "This line starts the model afresh in each pass of the loop, so nothing is kept."
-        yield starts[0], source.move(starts, around), seen
+        is_repeat = {*map(source.text, starts)} <= {source.text(e) for e in source.block(around)}
+        yield starts[0], source.delete(*starts) if is_repeat else source.move(starts, around), seen
 
 
 def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
