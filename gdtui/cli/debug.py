@@ -27,7 +27,7 @@ _OUTPUT_LINES_PRINTED = 8
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("name", type=click.Path(), metavar="FILE")
 @click.argument("arguments", nargs=-1, metavar="[-- ARGS...]")
 @click.option("--python", metavar="PATH", help="The interpreter. The default is your own 'python'.")
 @click.option(
@@ -41,7 +41,7 @@ _OUTPUT_LINES_PRINTED = 8
 @json_option
 @blocks_option
 def debug(
-    file: Path,
+    name: str,
     arguments: tuple[str, ...],
     python: str | None,
     timeout: float,
@@ -74,7 +74,10 @@ def debug(
     if only_diff and as_json:
         raise InputError("Use --diff or --json, not both. The JSON holds the diff too.")
     in_panel = not (as_json or only_diff) and has_terminal()
-    launch = Launch(find_python(python), arguments, timeout, reads_input=not os.isatty(0))
+    file, launch = (
+        Path(name),
+        Launch(find_python(python), arguments, timeout, not os.isatty(0), name),
+    )
     if in_panel:
         from gdtui.tui.screens.debugger.controller import Debugger
 

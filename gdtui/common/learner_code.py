@@ -74,7 +74,8 @@ def explain_error(who: str, kind: str, text: str) -> ExplainedError:
 def traced_calls(output: str) -> list[tuple[str, int, str]]:
     """The files, lines and functions in a traceback from faulthandler, innermost first."""
     calls = re.findall(r'File "(.+)", line (\d+) in (\S+)', output)
-    return [(file, int(line), function) for file, line, function in calls]
+    # It writes each character that is not ASCII as an escape.
+    return [(e.encode().decode("unicode_escape", "replace"), int(n), name) for e, n, name in calls]
 
 
 def end_with_children(process: "subprocess.Popen[bytes]") -> None:

@@ -13,7 +13,7 @@ from gdtui.debug.evidence.runs import Run, entry_name
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.examine import examine
 from gdtui.debug.finding import Conclusion
-from gdtui.debug.probe.records import Edit
+from gdtui.debug.probe.records import Edit, Ending
 from gdtui.debug.program import LearnerProgram, Place
 from gdtui.debug.repair.search import find_fix
 from gdtui.debug.rules.ending import why_not_replayed, with_ending
@@ -25,6 +25,8 @@ _NO_DESCENT = (
     "gdtui looks for a loop that moves some values again and again, by steps that depend on "
     "those values. It saw none. Check that the program calls its training code."
 )
+_NOT_THEN = "gdtui saw no descent running at that time, and did not check earlier loops."
+_SLIPS = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, StopIteration)
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
@@ -75,16 +77,30 @@ class Diagnosis:
 @np.errstate(all="ignore")
 def diagnose(session: ProbeSession, on_diagnosis: Callable[[Diagnosis], None]) -> Diagnosis:
     session.wait()
+    try:
+        return _diagnosed(session, on_diagnosis)
+    except _SLIPS as error:  # The rules meet every kind of syntax, and may not expect one.
+        message = (
+            f"gdtui could not analyse this program, because of its own {type(error).__name__}."
+        )
+        failed = with_ending(session, Conclusion("unknown", "the analysis failed", message))
+        return Diagnosis(failed, session.program, modules=session.report.modules)
+
+
+def _why_no_verdict(version: Version) -> Conclusion:
+    session = version.session
+    failures = version.failures if session.snapshots and not session.killed_by else []
+    if failures or session.has_stalled:
+        reason = why_not_replayed(session, failures[0] if failures else Ending(timed_out=True))
+        return Conclusion("unknown", "the program could not be replayed", reason)
+    is_cut_short = session.report.ending.timed_out
+    return Conclusion("unknown", "no descent was found", _NOT_THEN if is_cut_short else _NO_DESCENT)
+
+
+def _diagnosed(session: ProbeSession, on_diagnosis: Callable[[Diagnosis], None]) -> Diagnosis:
     version, ending = Version.of(session), session.report.ending
     verdict = examine(version) if session.snapshots and not session.killed_by else None
-    finding = (
-        verdict.conclusion
-        if verdict
-        else Conclusion("unknown", "no descent was found", _NO_DESCENT)
-    )
-    if not verdict and session.snapshots and not session.killed_by and version.failures:
-        reason = why_not_replayed(session, version.failures[0])
-        finding = Conclusion("unknown", "the program could not be replayed", reason)
+    finding = verdict.conclusion if verdict else _why_no_verdict(version)
     is_earlier = bool(ending.crash and verdict and not verdict.loop.was_running(ending))
     first = with_ending(session, Conclusion("unknown", "", "") if is_earlier else finding)
     found = Diagnosis(first, session.program, modules=session.report.modules)
@@ -101,18 +117,16 @@ def diagnose(session: ProbeSession, on_diagnosis: Callable[[Diagnosis], None]) -
 def _with_run(found: Diagnosis, case: Case) -> Diagnosis:
     run, meter, variables = case.outcome.run, case.meter, case.descent.target.variables
     is_read = meter.loss is None or meter.loss.is_after or meter.loss.gauge.function
+    curve = case.outcome.curve.times(case.sense)
+    if not is_read:
+        curve = meter.curve(case.loop.version, run, averaged=curve.is_noisy)
+    title = "Measured loss" if meter.loss else "Step size²"
     return replace(
         found,
         parameters=case.descent.names,
         steps=run.steps,
-        curve=case.outcome.curve.times(case.sense)
-        if is_read
-        else meter.curve(case.loop.version, run, averaged=case.outcome.curve.is_noisy),
-        curve_title=_THEIR_LOSS
-        if meter.is_theirs
-        else "Measured loss"
-        if meter.loss
-        else "Step size²",
+        curve=curve,
+        curve_title=_THEIR_LOSS if meter.is_theirs else title,
         descent=run,
         entry_names=[entry_name(variables[n], index) for n, index in run.entries],
         update=case.source.place(case.step_statement),

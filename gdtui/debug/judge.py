@@ -1,5 +1,6 @@
 """From the evidence on one descent to a verdict. A fault is named only if its cure helped."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
@@ -12,6 +13,7 @@ from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.curves import LossCurve, shortfall
 from gdtui.debug.evidence.held import Span
 from gdtui.debug.evidence.loops import Loop
+from gdtui.debug.evidence.source import last_name
 from gdtui.debug.evidence.true_descent import descend_truly
 from gdtui.debug.finding import Conclusion, Cure, short
 from gdtui.debug.repair.replacements import cuts
@@ -207,6 +209,7 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
         and len(cure.values) > 1
         and (is_bounded or cure.is_at_rest)
         and mismatch.code != "stale-gradient"
+        and not mismatch.may_be_meant
     ):
         digits = 3 if short(cure.values[-1]) != short(cure.end) else 6
         first, last, own = (
@@ -260,17 +263,28 @@ def _unaccused(case: Case) -> Verdict:
         checked = ""
     seen = f"{words.updates(case)} {words.course(case)}"
     table = words.slopes_table(case, match) if match else None
-    if not outcome.has_progress or not outcome.curve.is_finite:
-        message = f"{seen} That is no real progress, and no change that gdtui tried explains it."
-        conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
-    elif case.has_room(0.005) and case.meter.is_no_better_than_zero(outcome.run):
-        message = (
-            f"{seen} A model with every weight at 0 does about as well, so it has learnt little."
+    if doubt := _doubt_about_progress(case):
+        conclusion = Conclusion(
+            "unknown", "the cause was not found", f"{seen} {doubt}", table=table
         )
-        conclusion = Conclusion("unknown", "the cause was not found", message, table=table)
     elif not checked:
         message = f"{seen} gdtui found no loss whose slopes it could compare with the steps."
         conclusion = Conclusion("unknown", "the gradient was not checked", message)
     else:
         conclusion = Conclusion(None, "no fault was found", f"{seen} {checked}", table=table)
     return Verdict(conclusion, case.loop, case)
+
+
+def _doubt_about_progress(case: Case) -> str | None:
+    outcome = case.outcome
+    if not outcome.has_progress or not outcome.curve.is_finite:
+        return "That is no real progress, and no change that gdtui tried explains it."
+    if case.meter.loss and outcome.has_passed_its_best:
+        return "It was much lower on the way, and gdtui could not tell why it rose again."
+    if case.has_room(0.005) and case.meter.is_no_better_than_zero(outcome.run):
+        return "A model with every weight at 0 does about as well, so it has learnt little."
+    called = {last_name(e.func) for e in case.loop.expressions if isinstance(e, ast.Call)}
+    idle = [e.name for e in case.descent.idle if e.has_autograd and e.routes[0][0] in called]
+    if idle and case.has_room(0.02):
+        return f"The parameter {idle[0]} never changes, and gdtui could not tell why."
+    return None

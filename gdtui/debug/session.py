@@ -39,10 +39,11 @@ _START = f"""
 import sys
 if sys.version_info < (3, 9): sys.exit({_TOO_OLD})
 sys.path[:] = filter(None, sys.path)
+preloaded = set(sys.modules)
 probe = sys.modules["_gdtui_probe"] = type(sys)("_gdtui_probe")
 probe.__path__ = [sys.argv[1]]
 from _gdtui_probe.main import main
-main(int(sys.argv[2]))
+main(int(sys.argv[2]), preloaded)
 """
 
 
@@ -52,6 +53,7 @@ class Launch:
     arguments: Sequence[str] = ()
     timeout: float = 60.0
     reads_input: bool = False  # whether the program gets gdtui's standard input
+    typed_name: str = ""  # of the program, since a Path leaves out a leading ./
 
 
 def find_python(named: str | None) -> str:
@@ -75,6 +77,7 @@ class ProbeSession:
         self.doing, self.fraction = "Running your program", 0.0
         self.started = Started(None, [])
         self.report = Report(Ending(), [], [], [])
+        self.has_stalled = False  # whether a replay was given up
         self.killed_by: int | None = None  # the signal, if Python itself died
         self.snapshots: dict[int, socket.socket] = {}  # by position
         self._head, self._tail, self._dropped = bytearray(), bytearray(), False
@@ -105,7 +108,7 @@ class ProbeSession:
         self._deadline = self._began + 2 * launch.timeout + _EXTRA_SECONDS
         self._reader = threading.Thread(target=self._read_output, daemon=True)
         self._reader.start()
-        arguments = [str(program.path), *launch.arguments]
+        arguments = [launch.typed_name or str(program.path), *launch.arguments]
         job = Job(program.file, arguments, program.cells, handover, tracebacks, self._scratch.name)
         with suppress(OSError):
             Channel(self._main.fileno()).send(job)
@@ -293,8 +296,10 @@ class Replay:
     def receive(self, patience: float | None = None) -> Any:
         message = None
         wait = min(patience or self._patience, self._session.seconds_left)
-        with suppress(TimeoutError):
+        try:
             if not self._is_lost:
                 message = self._session._receive(self._connection, time.monotonic() + wait)
+        except TimeoutError:
+            self._session.has_stalled = True
         self._is_lost = message is None
         return message

@@ -64,6 +64,13 @@ class Outcome:
         rises = bool((np.diff(self.curve.values) > 1e-3 * abs(self.start)).any())
         return self.share_left > 0.25 and (rises or self.run.slowing < 1e-3)
 
+    @property
+    def has_passed_its_best(self) -> bool:
+        """Whether it comes to rest well above a loss that it had. Its steps then serve another."""
+        least = float(self.curve.values.min())
+        is_at_rest = self.run.slowing < 0.01 and not self.curve.is_noisy
+        return is_at_rest and self.end < self.start and shortfall(self.start, self.end, least) > 0.2
+
     def gain(self, other: "Outcome") -> float:
         """The share of the other's fall that this run leaves out."""
         return shortfall(min(self.start, other.start), self.end, other.end)
@@ -75,13 +82,6 @@ class Case:
         self.runs, self.check = runs, check
         self.is_sequential = False  # whether the order of the updates hid a right gradient
         self._trials: dict[Edits, Outcome | None] = {}
-        # In single precision, short steps would round away.
-        is_double = not any(each.is_single for each in descent.target.variables)
-        is_off = check.nearest and not check.agreeing
-        if is_off and is_double and not self.has_optimiser and self.knob:
-            slow = Check.of(descent, self.loop.edited(self.knob.times(_SMALL_RATE)))
-            if slow.agreeing:
-                self.check, self.is_sequential = slow, True
 
     @classmethod
     def of(cls, descent: Descent) -> "Case | None":
@@ -91,7 +91,17 @@ class Case:
             lambda: Check.of(descent),
         ]
         runs, check = version.session.each(lambda task: task(), tasks)
-        return cls(descent, runs, check) if runs and len(runs[0].numbers) else None
+        return cls(descent, runs, check)._in_any_order() if runs and len(runs[0].numbers) else None
+
+    def _in_any_order(self) -> "Case":
+        """With very short steps, it makes no difference which parameter moves first."""
+        is_double = not any(each.is_single for each in self.descent.target.variables)
+        is_off = self.check.nearest and not self.check.agreeing
+        if is_off and is_double and not self.has_optimiser and self.knob:
+            slow = Check.of(self.descent, self.loop.edited(self.knob.times(_SMALL_RATE)))
+            if slow.agreeing:
+                self.check, self.is_sequential = slow, True
+        return self
 
     def judged_by(self, match: Match) -> "Case":
         """The same descent, if this were the only loss."""

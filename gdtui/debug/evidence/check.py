@@ -1,6 +1,6 @@
 """The gradient check: which of the possible losses has the program's steps as its slopes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -136,14 +136,13 @@ class Check:
         self.matches += [each for each in kept if not _is_penalty(each)] or kept
 
     def near(self, centre: Point, known: Match) -> Match | None:
-        """The same comparison close to another point, for steps that do not adapt."""
+        """The same comparison, close to another point."""
         noise = np.random.default_rng(3)
         points: list[Point] = [
             {n: e + _NEAR * (spread(e) or 1) * noise.normal(size=len(e)) for n, e in centre.items()}
             for _ in self.points
         ]
-        plain = replace(self.descent, target=replace(self.descent.target, may_adapt=False))
-        check = Check(plain, self.version, self.start, points)
+        check = Check(self.descent, self.version, self.start, points)
         check.cover(known.measurement.span)
         return next((each for each in check.matches if each.loss == known.loss), None)
 

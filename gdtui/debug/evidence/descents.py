@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
-from gdtui.debug.evidence.loops import Loop, is_product, last_word
+from gdtui.debug.evidence.loops import Loop, calls, is_product, last_word
 from gdtui.debug.evidence.losses import LOSS_WORD, Candidate, candidates
 from gdtui.debug.evidence.source import is_operation, last_name
 from gdtui.debug.probe.records import Gauge, Site, Target, Variable
@@ -47,12 +47,14 @@ def identify(loop: Loop) -> Descent | None:
     del variables[_MOST_VARIABLES:]
     if not any(each.changes for each in variables) or not loop.may_step:
         return None
+    has_model = any(each.has_autograd for each in execution.variables)
+    if has_model and not variables[0].has_autograd and calls(loop.statements, "backward"):
+        return None  # What changes is only a state, such as that of a recurrent network.
     losses = candidates(loop)
     gauges = [each.gauge for each in losses]
     inner = _inner_loops(loop, variables, losses)
-    target = Target(
-        execution.name, inner, variables, gauges, False, loop.may_adapt, loop.has_many_rates
-    )
+    habits = (loop.may_adapt, loop.has_many_rates, loop.may_project)
+    target = Target(execution.name, inner, variables, gauges, False, *habits)
     found = _experimented(loop, target, losses)
     # An inner loop that only adds up the gradient makes no steps of its own.
     inner = _inner_loops(loop, found.target.variables, losses) if found else []

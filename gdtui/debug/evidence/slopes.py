@@ -94,7 +94,7 @@ class Measurement:
             number: part.fit(
                 [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
                 self.precision,
-                part.penalties(self.target.may_adapt) * (self.has_data or part.has_direction),
+                part.penalties(self.target.has_signs) * (self.has_data or part.has_direction),
             )
             for number, part in parts.items()
         }

@@ -221,14 +221,19 @@ class Source:
         indented = (self.indent(statement) + line for line in lines)
         return (Edit(self.files[statement], at, at - 1, (*indented,)),)
 
+    def _shares_line(self, statement: ast.stmt) -> bool:
+        before, _, after = self._around(statement)
+        return bool(before.strip() or after.partition("#")[0].strip(" \t;"))
+
     def lines(self, statement: ast.stmt) -> list[str]:
         """Its whole lines, without its own indentation."""
         lines = self.texts[self.files[statement]].lines[statement.lineno - 1 : statement.end_lineno]
-        return [line.removeprefix(self.indent(statement)) for line in lines]
+        own = self.text(statement).split("\n") if self._shares_line(statement) else lines
+        return [line.removeprefix(self.indent(statement)) for line in own]
 
     def delete(self, *statements: ast.stmt) -> Edits:
-        edits = []
-        for each in statements:
+        edits = [*self.replace({each: "pass" for each in statements if self._shares_line(each)})]
+        for each in (each for each in statements if not self._shares_line(each)):
             is_last = each is statements[-1] and set(self.block(each)) <= set(statements)
             left = (self.indent(each) + "pass",) if is_last else ()
             edits.append(Edit(self.files[each], each.lineno, span(each)[2], left))

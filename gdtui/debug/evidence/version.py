@@ -115,8 +115,10 @@ class Version:
                 failures += [ending] if is_edited and ending.crash else []
                 break
             failures.append(ending)
-            later = [at for at in self.session.snapshots if at > max(ending.position, position)]
-            position = min(later) if later and not is_edited else None
+            passed = max(ending.position, position)
+            position = min(
+                (e for e in self.session.snapshots if passed < e <= self.earliest), default=None
+            )
         return whole, failures
 
     def _survey_start(self) -> int:

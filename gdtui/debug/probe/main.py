@@ -29,8 +29,8 @@ _INSTALLED = tuple(os.path.join(folder, "") for folder in sys.path if folder)
 
 
 class RealRun:
-    def __init__(self, channel: Channel, job: Job) -> None:
-        self.channel, self.job = channel, job
+    def __init__(self, channel: Channel, job: Job, preloaded: set[str]) -> None:
+        self.channel, self.job, self.preloaded = channel, job, preloaded
         self.folder = os.path.dirname(os.path.realpath(job.path))
         self.answers: list[str] = []
         self.snapshots = Snapshots(job, self.answers)
@@ -50,12 +50,12 @@ class RealRun:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")  # They were given for the whole file.
                     code = parts.compiled([node], self.job.path, flags)
-                exec(code, vars(main))
+                parts.run(code)
         except BaseException as error:
             self.ending = parts.ended_by(error, self.ending.position)
             if isinstance(error, SystemExit):
                 raise
-            if self.ending.crash:
+            if not isinstance(error, KeyboardInterrupt):  # That is how gdtui stops it.
                 _show(error)
             sys.exit(1)
 
@@ -68,6 +68,10 @@ class RealRun:
             vars(main).update(__file__=job.path, __cached__=None, __loader__=loader)
         sys.argv = job.arguments
         sys.path.insert(0, self.folder)
+        # Plain Python would not have loaded the probe's imports, and would find the learner's.
+        for name in set(sys.modules) - self.preloaded - set(sys.builtin_module_names):
+            if os.path.isfile(os.path.join(self.folder, f"{name}.py")):
+                del sys.modules[name]
         ask = builtins.input
 
         def input(prompt: object = "", /) -> str:
@@ -138,7 +142,7 @@ def _limit_memory() -> None:
         )
 
 
-def main(descriptor: int) -> None:
+def main(descriptor: int, preloaded: set[str]) -> None:
     channel = Channel(descriptor)
     job = channel.receive()
     for each in (descriptor, job.snapshots, job.tracebacks):
@@ -148,4 +152,4 @@ def main(descriptor: int) -> None:
     faulthandler.register(signal.SIGXCPU, job.tracebacks, all_threads=False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     _limit_memory()
-    RealRun(channel, job).run()
+    RealRun(channel, job, preloaded).run()

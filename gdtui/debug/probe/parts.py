@@ -4,6 +4,8 @@ from __future__ import annotations
 import __future__
 
 import ast
+import importlib
+import sys
 import traceback
 from collections.abc import Iterator
 from types import CodeType
@@ -13,9 +15,8 @@ from .records import Crash, Ending
 
 
 def _is_main_guard(node: ast.stmt) -> bool:
-    names = ast.walk(node.test) if isinstance(node, ast.If) and not node.orelse else ()
-    words = {getattr(each, "id", None) or getattr(each, "value", None) for each in names}
-    return words == {"__name__", "__main__", None} and isinstance(node.test.ops[0], ast.Eq)  # type: ignore[attr-defined]
+    test = ast.unparse(node.test) if isinstance(node, ast.If) and not node.orelse else ""
+    return test in ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def parts(tree: ast.Module) -> Iterator[ast.stmt]:
@@ -37,18 +38,23 @@ def compiled(nodes: list[ast.stmt], path: str, flags: int) -> CodeType:
     # Only the file's first string is its docstring.
     is_text = isinstance(nodes[0], ast.Expr) and isinstance(nodes[0].value, ast.Constant)
     module = ast.Module([] if is_text and len(nodes) == 1 else nodes, [])
+    flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook
     code: CodeType = compile(
         ast.fix_missing_locations(module), path, "exec", flags, dont_inherit=True
     )
     return code
 
 
+def run(code: CodeType) -> None:
+    if awaited := eval(code, vars(sys.modules["__main__"])):
+        importlib.import_module("asyncio").run(awaited)
+
+
 def ended_by(error: BaseException, position: int) -> Ending:
     stack = [(frame.f_code.co_filename, n) for frame, n in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SystemExit):
-        return Ending(position)
-    if isinstance(error, KeyboardInterrupt):
-        return Ending(position, timed_out=True, stack=stack)
+        is_success = str(error.code) in ("None", "0", "False")
+        return Ending(position, stack=stack, failure=None if is_success else str(error.code))
     text: Any = str(error)
     if isinstance(error, SyntaxError):
         text, stack = error.msg, [*stack, (error.filename or "", error.lineno or 1)]

@@ -116,6 +116,7 @@ class Ending:
     stack: list[tuple[str, int]] = field(default_factory=list)  # then, outermost first
     refusals: list[str] = field(default_factory=list)
     seconds: float = 0.0
+    failure: str | None = None  # what sys.exit was given, unless that means success
 
 
 # The real run
@@ -127,7 +128,7 @@ class Job:
     arguments: list[str]  # with the program's name as it was typed
     cells: list[str] | None
     snapshots: int  # the socket through which they are handed over
-    tracebacks: int  # a pipe for those of faulthandler
+    tracebacks: int  # a socket for those of faulthandler
     scratch: str
 
 
@@ -179,6 +180,7 @@ class Target:
     has_lag: bool = False
     may_adapt: bool = False  # Its steps may then have one size, whatever the slope is.
     has_many_rates: bool = False  # one for each entry of an array
+    has_signs: bool = False  # as the slope of an L1 penalty does
 
     @property
     def first_pass(self) -> int:

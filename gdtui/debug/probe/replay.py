@@ -153,7 +153,7 @@ class Replayer:
             self.watcher.begin(position)
             share_entropy()
             code = parts.compiled([instrumenter.statement(node)], self.path, flags)
-            exec(code, vars(sys.modules["__main__"]))
+            parts.run(code)
 
     def _replace_functions(
         self, file: str, nodes: list[ast.stmt], instrumenter: Instrumenter, flags: int

@@ -95,14 +95,19 @@ class Snapshots:
         requests.setblocking(True)
         from .replay import Replayer
 
-        replayer = None
+        replayer, replays = None, []
         while descriptors := socket.recv_fds(requests, 1, 1)[1]:
             channel = Channel(descriptors[0])
             if plan := channel.receive():
                 replayer = replayer or Replayer(self.job, position, plan, len(self.answers))
                 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-                if not fork():
+                replays.append(fork())
+                if not replays[-1]:
                     requests.close()
                     replayer.run(plan, channel, files)
             os.close(channel.descriptor)
+        for replay in replays:  # If gdtui was killed, one of them may still be waiting.
+            with suppress(OSError):
+                if os.getsid(replay) == os.getsid(0):
+                    os.killpg(replay, signal.SIGKILL)
         os._exit(0)

@@ -3,7 +3,7 @@
 import signal
 from dataclasses import replace
 
-from gdtui.common.learner_code import explain_error
+from gdtui.common.learner_code import LONGEST_QUOTE, explain_error
 from gdtui.debug.finding import Conclusion, capitalised
 from gdtui.debug.probe.records import Crash, Ending
 from gdtui.debug.program import Place
@@ -13,6 +13,7 @@ _REFUSALS = {
     "network": "A replay may not use the network, and your program does.",
     "process": "A replay may not start other processes, and your program does.",
     "write": "A replay may not write outside its own copy of your files, and your program does.",
+    "changed-file": "Your program reads a file that it then changes, so a replay cannot repeat it.",
     "mapped-file": "Your program has a file mapped for writing, which a replay cannot copy.",
 }
 
@@ -47,6 +48,10 @@ def with_ending(session: ProbeSession, found: Conclusion, is_mended: bool = Fals
             message = f"{error.message} {before} {found.message}"
             error = replace(error, message=message, cure=found.cure, table=found.table)
         found = error
+    elif ending.failure is not None:
+        note = f"Your program exited with a failure: {ending.failure[:LONGEST_QUOTE]}."
+        failed = Conclusion("error", "the program reported a failure", note, place)
+        found = replace(found, message=f"{found.message} {note}") if found.is_fault else failed
     elif ending.timed_out:
         notes = [f"Your program was stopped after {session.launch.timeout:g} seconds."]
         if place:
@@ -88,4 +93,4 @@ def why_not_replayed(session: ProbeSession, failure: Ending) -> str:
     if failure.crash and (place := place_of(session, failure)):
         where = session.program.words(place)
         return f"A replay raised {failure.crash.kind} on {where}, though your own run did not."
-    return "A replay did not finish in the time that it had."
+    return "A replay did not finish. It may have been too slow, or waited for an earlier thread."

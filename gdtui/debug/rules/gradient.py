@@ -63,8 +63,19 @@ class Mismatch:
         }[self.code]
 
     @cached_property
+    def _suspects(self) -> Suspects:
+        return Suspects(self.case, self.match, self.wrong, self.code == "sign")
+
+    @cached_property
     def suspects(self) -> list[tuple[int, ast.stmt]]:
-        return Suspects(self.case, self.match, self.wrong, self.code == "sign").ranked()
+        return self._suspects.ranked()
+
+    @property
+    def may_be_meant(self) -> bool:
+        """The steps may descend a robust or a weighted form of the loss that is reported."""
+        case = self.case
+        is_descent = case.check.has_potential and case.runs[0].slowing < 0.1
+        return is_descent and self.code == "wrong-gradient" and self._suspects.has_variant
 
     @property
     def blamed(self) -> ast.AST:
@@ -77,7 +88,7 @@ class Mismatch:
     ) -> Iterator[Change]:
         """Edits under which every step is right. One that puts only some right is built upon."""
         case = self.case
-        if self._lacks_labels:
+        if self._lacks_labels or self.may_be_meant:
             return
         ranked = [
             (

@@ -43,6 +43,23 @@ def _count(loop: Loop, node: ast.AST) -> int:
     return (loop.shape(node) or (0,))[0]
 
 
+def _has_partner(loop: Loop, statement: ast.stmt, array: ast.AST) -> bool:
+    """Whether an older array of its length is used afterwards. A whole table may be shuffled."""
+    source, ran = loop.source, list(dict.fromkeys([*loop.before, *loop.statements]))
+    later = ran[ran.index(statement) :]
+    later = [
+        e for e in later if source.scope(e) is source.scope(statement) or "self." in source.text(e)
+    ]
+    new = {source.text(t) for e in later for t in targets(e) if last_name(t) not in names_read(e)}
+    return any(
+        _count(loop, each) == _count(loop, array) and not _is_order(loop.summary(each))
+        for other in later
+        for each in expressions(other)
+        if isinstance(each, ast.Name | ast.Attribute)
+        if source.text(each) not in (*new, source.text(array))
+    )
+
+
 def _indexed_apart(loop: Loop) -> Iterator[Change]:
     picks = [
         node
@@ -88,7 +105,8 @@ def _rejoined(
     if isinstance(_rows(pick), ast.Name):
         for name in (source.text(each.value) for each in alike[:1]):
             yield pick, source.insert(statement, [f"{name} = {name}[{rows}]"], after=True)
-    yield pick, source.replace({pick: source.text(pick.value)})
+    if _has_partner(loop, statement, pick.value):
+        yield pick, source.replace({pick: source.text(pick.value)})
 
 
 def _in_old_order(loop: Loop) -> Iterator[Change]:
@@ -125,7 +143,8 @@ def _shuffled(loop: Loop) -> Iterator[Change]:
     ):
         given = call.args[0] if call.args else getattr(call.func, "value", call)
         summary, statement = loop.summary(given), source.statement(call)
-        if summary and summary.shape and not _is_order(summary) and len(targets(statement)) < 2:
+        is_one = summary and summary.shape and len(targets(statement)) < 2
+        if is_one and not _is_order(summary) and _has_partner(loop, statement, given):
             found.append(call)
             is_alone = getattr(statement, "value", None) is call and isinstance(statement, ast.Expr)
             edits += (
@@ -153,6 +172,11 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
     source = loop.source
     words = set(map(last_name, loop.expressions))
     has_chances = bool(words & {"exp", "expit", "sigmoid"}) or case.has_optimiser
+    has_sides = (
+        "tanh" in words
+        or loop.may_project
+        or any(isinstance(e, ast.Compare) for e in loop.expressions)
+    )
     for statement, target in ((e, t) for e in loop.assigned_before for t in targets(e)):
         is_alone, name = len(targets(statement)) == 1, source.text(target)
         summary = loop.summary(statement.value) if is_alone else loop.summary_of_place(target)
@@ -164,6 +188,16 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
         is_column = sorted(summary.shape)[:-1] in ([], [1])
         if not recoding or not is_column or (summary.low != 0) != has_chances:
             continue
+        later = loop.assigned_before[loop.assigned_before.index(statement) + 1 :]
+        sums = (
+            e
+            for e in later
+            if isinstance(e.value, ast.BinOp) and name not in map(source.text, targets(e))
+        )
+        if any(last_name(target) in names_read(each) for each in sums) or (
+            summary.low == 0 and not has_sides
+        ):
+            continue  # It is a feature, or other data is made from it.
         edits = source.insert(statement, [f"{name} = {recoding.format(name)}"], after=True)
         if is_alone:
             edits = source.replace(

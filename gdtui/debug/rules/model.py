@@ -157,7 +157,7 @@ def _bare_layers(loop: Loop) -> Iterator[Proposal]:
     ]
     is_seen = "linear twice" in loop.execution.graph
     for stack in dict.fromkeys(source.parents[each] for each in linear):
-        items = getattr(stack, "elts", None) or getattr(stack, "args", [])
+        items = stack.args if isinstance(stack, ast.Call) else getattr(stack, "elts", [])
         bare = [first for first, second in pairwise(items) if first in linear and second in linear]
         for name in (("ReLU", "Tanh", "Sigmoid") if is_seen else own) if bare else ():
             layer = f"{source.text(bare[0].func).removesuffix(last_name(bare[0]))}{name}()"

@@ -44,7 +44,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
 
 def _exponentials(loop: Loop) -> Texts:
     source, found = loop.source, {}
-    for call in calls(loop.statements, "exp"):
+    for call in (each for each in calls(loop.statements, "exp") if each.args):
         given, scope = call.args[0], source.scope(call)
         near = [
             e

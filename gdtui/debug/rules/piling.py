@@ -29,7 +29,7 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
     seen = "backward() adds to .grad, and .grad is not cleared after each step, so it piles up."
     for backward in calls(loop.statements, "backward")[:1]:
         clearing = calls(loop.statements, "zero_grad")
-        for step in calls(loop.statements, "step")[:1]:
+        for step in calls(loop.statements, "step")[:3]:
             around = source.loops_around(step)[:1]
             outside = [
                 e
@@ -41,7 +41,13 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
                 edits = source.insert(source.statement(backward), [line])
                 stepping = source.statement(step)
                 is_guarded = isinstance(source.parents[stepping], ast.If)
-                if is_guarded and source.statement(backward) not in source.block(stepping):
+                is_nested = (
+                    source.scope(backward) is source.scope(step)
+                    and source.loops_around(backward)[:1] != around
+                )
+                if is_nested or (
+                    is_guarded and source.statement(backward) not in source.block(stepping)
+                ):
                     edits = source.insert(stepping, [line], after=True)  # Batches share a step.
                 blamed = outside[0] if outside else backward
                 yield _change(blamed, edits, seen)

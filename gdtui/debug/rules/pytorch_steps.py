@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls
 from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
+from gdtui.debug.repair.replacements import cuts
 
 _OPTIMISER = re.compile(r"optim\.[A-Z]|^(SGD|Adam|RMSprop)")
 
@@ -36,13 +37,16 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
         if isinstance(source.statement(each), ast.Assign)
     ]
     if not case and backwards:
+        order = [each for each in loop.statements if each in (*backwards, *steps, *clearings)]
         owners = [getattr(each.func, "value", each) for each in calls(clearings, "zero_grad")]
         owners += [target for each in builders for target in targets(source.statement(each))]
         for line in dict.fromkeys(f"{source.text(each)}.step()" for each in owners):
             if line not in map(source.text, steps):
                 seen = f"The gradient is computed, but {line} is never called after it."
-                yield backwards[0], source.insert(backwards[0], [line], after=True), seen
-        order = [each for each in loop.statements if each in (*backwards, *steps, *clearings)]
+                edits = source.insert(backwards[0], [line], after=True)
+                if order[-1] in clearings:  # Several batches may share a step.
+                    edits = source.insert(order[-1], [line])
+                yield backwards[0], edits, seen
         for clearing in clearings[:1]:
             if steps and order.index(backwards[0]) < order.index(clearing) < order.index(steps[0]):
                 seen = "This line clears the gradient before the step can use it."
@@ -65,12 +69,9 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
             if source.text(given) != f"{model}.parameters()":
                 seen = f"The optimiser is not given all the parameters of {model}."
                 yield given, source.replace({given: f"{model}.parameters()"}), seen
-    for node in loop.expressions if models or not case else ():
-        is_cut = isinstance(node, ast.Call) and last_name(node.func) == "detach"
-        if (
-            is_cut
-            and not loop.is_scalar(node)
-            and isinstance(source.statement(node), ast.Assign | ast.Return)
+    for node, text in cuts(loop, loop.statements) if models or not case else ():
+        if isinstance(node, ast.Call) and isinstance(
+            source.statement(node), ast.Assign | ast.Return
         ):
             seen = "detach() stops the gradient here, so the earlier layers are never updated."
-            yield node, source.replace({node: source.text(node.func.value)}), seen  # type: ignore[attr-defined]
+            yield node, source.replace({node: text}), seen

@@ -21,8 +21,8 @@ _MOST_RUNGS = 9
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
-    if not case:
-        return
+    if not case or (case.meter.loss and case.outcome.has_passed_its_best):
+        return  # A lower rate would only stop on the way.
     least_gain = _IN_A_BOWL if case.check.stiffness else _ELSEWHERE
     is_crawling = (case.check.stiffness or 1) < 1 / _CRAWLING
     least_gain = _IF_CRAWLING if is_crawling else least_gain

@@ -9,6 +9,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.held import hold
 from gdtui.debug.evidence.influence import influences
+from gdtui.debug.evidence.loops import calls
 from gdtui.debug.evidence.runs import follow
 from gdtui.debug.evidence.slopes import measure
 from gdtui.debug.evidence.source import last_name, names_read, targets
@@ -109,9 +110,12 @@ def changes(case: Case, own: Match, goes_on: Callable[[float], bool]) -> Iterato
     ]
     printed = case.source.statement(own.loss.node)
     feeding += [printed, *loop.called_by(printed)]
+    # What backward() is called on is the loss that they meant.
+    meant = {last_name(getattr(e.func, "value", None)) for e in calls(loop.statements, "backward")}
     found = [
         e
         for statement in dict.fromkeys(feeding)
+        if meant.isdisjoint(map(last_name, targets(statement)))
         for e in mutations(loop, statement)
         if e.kind in _KINDS and not isinstance(e.node, ast.Expr)
     ]

@@ -52,7 +52,7 @@ def _flattened(loop: Loop) -> Iterator[dict[ast.expr, str]]:
     """Parameters that start as a column, and that grow into a table."""
     grown = {last_word(each.name) for each in loop.execution.variables if each.first_pass}
     for statement in loop.assigned_before[::-1]:
-        given = getattr(statement.value, "args", [None])[:1]
+        given = statement.value.args[:1] if isinstance(statement.value, ast.Call) else []
         sizes = getattr(given[0], "elts", []) if given else []
         if (
             last_name(statement.targets[0]) in grown

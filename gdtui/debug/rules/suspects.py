@@ -9,8 +9,8 @@ import numpy as np
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.influence import Influence, influences
-from gdtui.debug.evidence.loops import RATE_WORD
-from gdtui.debug.evidence.source import is_operation, names_read
+from gdtui.debug.evidence.loops import RATE_WORD, calls, expressions
+from gdtui.debug.evidence.source import PLACES, is_operation, last_name, names_read, targets
 from gdtui.debug.repair.replacements import cuts
 
 _MOST_STATEMENTS, _MOST_TESTS = 20, 2
@@ -26,7 +26,7 @@ class Suspects:
 
     def ranked(self) -> list[tuple[int, ast.stmt]]:
         """Each statement with a cost. The likeliest have the least, and come first."""
-        found = influences(self.case, self.match)
+        found = self._influences
         order = {statement: number for number, statement in enumerate(found)}
 
         def rank(each: tuple[int, ast.stmt]) -> tuple[int, bool, int]:
@@ -42,6 +42,26 @@ class Suspects:
             if isinstance(each, ast.If) and not _holds(each.test, ast.Mod)
         ]
         return [*sorted(costs, key=rank)[:_MOST_STATEMENTS], *tests[:_MOST_TESTS]]
+
+    @property
+    def has_variant(self) -> bool:
+        """Whether the errors are clipped, or the rows weighted, for the steps alone."""
+        loop, found = self.case.loop, self._influences
+        own = [e for e in found if found[e].steps and not found[e].feeds_loss]
+        others = {last_name(e) for s in loop.statements if s not in own for e in expressions(s)}
+        others |= {last_name(target) for each in loop.statements for target in targets(each)}
+        factors = (
+            e for s in own for e in expressions(s) if is_operation(loop.source.parents[e], ast.Mult)
+        )
+        fixed = (
+            loop.summary(e) for e in factors if isinstance(e, PLACES) and last_name(e) not in others
+        )
+        is_weighted = any(each and each.shape and 0 < each.low < each.high for each in fixed)
+        return is_weighted or bool(calls(own, "clip", "clamp"))
+
+    @cached_property
+    def _influences(self) -> dict[ast.stmt, Influence]:
+        return influences(self.case, self.match)
 
     @cached_property
     def _updates(self) -> dict[ast.stmt, ast.AST]:

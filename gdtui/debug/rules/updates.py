@@ -174,12 +174,11 @@ def _outside(loop: Loop, case: Case | None) -> Iterator[Proposal]:
 def _started_again(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     """The parameters get their first values inside a loop."""
     source = loop.source
-    around = loop.node
-    if case and case.outcome.has_progress:
-        header = source.text(loop.parent.node).partition("\n")[0] if loop.parent else ""
-        if not loop.parent or not re.search("epoch|iter", header, re.I):
-            return
-        around = loop.parent.node
+    header = source.text(loop.parent.node).partition("\n")[0] if loop.parent else ""
+    is_in_epochs = case and loop.parent and re.search("epoch|iter", header, re.I)
+    if case and not is_in_epochs and not case.has_room(0.4):
+        return
+    around = loop.parent.node if loop.parent and is_in_epochs else loop.node
     words = {last_name(each.place) for each in loop.updates}
     words |= {
         str(e.routes[0][0])

@@ -10,10 +10,10 @@ import os
 import sys
 
 from . import barriers, descriptors, libraries, overlay
-from .barriers import Refused, refusals
+from .barriers import refusals
 from .descriptors import OpenFiles, let_go, open_files
 
-__all__ = ["OpenFiles", "Refused", "enter", "let_go", "open_files", "prepare", "refusals"]
+__all__ = ["OpenFiles", "enter", "let_go", "open_files", "prepare", "refusals"]
 
 
 def prepare(scratch: str) -> None:
@@ -34,7 +34,7 @@ def prepare(scratch: str) -> None:
 
 
 def enter(files: OpenFiles) -> None:
-    """Called in each replay. A fork of one may call it too, with the files open at that fork."""
+    """Called in each replay."""
     refusals.clear()
-    overlay.begin(files.folder, files.names)
+    overlay.begin(files.folder, files.names, files.time)
     descriptors.restore(files)

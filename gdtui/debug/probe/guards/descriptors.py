@@ -9,6 +9,7 @@ import os
 import posix
 import stat
 import sys
+import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -34,6 +35,7 @@ class OpenFiles(NamedTuple):
     descriptors: dict[int, _File | None]  # None stands for a terminal, a pipe or a socket.
     folder: str
     names: frozenset[str]
+    time: int
 
 
 def open_files() -> OpenFiles:
@@ -53,9 +55,9 @@ def open_files() -> OpenFiles:
                 offset = os.lseek(descriptor, 0, os.SEEK_CUR)
                 found[descriptor] = _File(_path(descriptor), flags, offset, status, content)
     try:
-        return OpenFiles(found, os.getcwd(), frozenset(os.listdir()))
+        return OpenFiles(found, os.getcwd(), frozenset(os.listdir()), time.time_ns())
     except OSError:  # The program has removed its working folder.
-        return OpenFiles(found, os.devnull, frozenset())
+        return OpenFiles(found, os.devnull, frozenset(), time.time_ns())
 
 
 def _path(descriptor: int) -> str:

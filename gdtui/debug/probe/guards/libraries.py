@@ -26,6 +26,16 @@ def _returns(result: Any) -> Change:
     return lambda original: lambda *arguments, **options: result
 
 
+def _skipped(result: Any) -> Change:
+    """For what may have made files in the real run."""
+
+    def skip(*arguments: Any, **options: Any) -> Any:
+        overlay.show_later_files()
+        return result
+
+    return _by(skip)
+
+
 def _through(redirect: Function, position: int = 0, keyword: str = "path") -> Change:
     """For compiled code that is given a path, which it would not open through Python."""
 
@@ -115,7 +125,7 @@ _CHANGES: dict[str, dict[str, Change]] = {
         "stat lstat access chdir listxattr": _through(overlay.reading),
         "truncate": _through(overlay.writing),
         "link symlink chmod chown utime setxattr fsync": _NOTHING,
-        "system": _returns(0),
+        "system": _skipped(0),
     },
     "shutil": {"rmtree": _by(overlay.remove)},
     "logging": {"FileHandler._open": _with(_builtin_open=overlay.open_file)},
@@ -154,13 +164,13 @@ _CHANGES: dict[str, dict[str, Change]] = {
     # Its lock is shared between processes, and a replay may be killed while it holds it.
     "tqdm.std": {"TqdmDefaultWriteLock.acquire release": _NOTHING},
     "IPython.core.interactiveshell": {
-        "InteractiveShell.system system_piped system_raw": _NOTHING,
-        "InteractiveShell.getoutput": _returns([]),
+        "InteractiveShell.system system_piped system_raw": _skipped(None),
+        "InteractiveShell.getoutput": _skipped([]),
     },
-    "matplotlib.pyplot": {"show pause draw savefig tight_layout": _NOTHING},
-    "matplotlib.figure": {"Figure.show savefig tight_layout": _NOTHING},
+    "matplotlib.pyplot": {"show pause draw tight_layout": _NOTHING, "savefig": _skipped(None)},
+    "matplotlib.figure": {"Figure.show tight_layout": _NOTHING, "Figure.savefig": _skipped(None)},
     "matplotlib.backends.backend_agg": {"FigureCanvasAgg.draw": _by(_draw_blank)},
-    "matplotlib.animation": {"Animation.save to_jshtml to_html5_video": _returns("")},
+    "matplotlib.animation": {"Animation.save to_jshtml to_html5_video": _skipped("")},
 }
 _SETTINGS: dict[str, Function] = {
     "numpy": lambda module: module.seterr(all="ignore"),

@@ -24,6 +24,8 @@ class _View:
     own = ""
     folder = ""  # The working folder at the snapshot, and the names that were in it.
     names: frozenset[str] = frozenset()
+    time = 0  # of the snapshot, in nanoseconds
+    hides_later_files = False  # such as a checkpoint that the real run went on to save
     latest = ""
     written = 0
 
@@ -38,8 +40,14 @@ def use(scratch: str) -> None:
     _view.scratch, _view.prefix = scratch, scratch + "/replay-"
 
 
-def begin(folder: str, names: frozenset[str]) -> None:
-    _view.own, _view.folder, _view.names = "", folder, names
+def begin(folder: str, names: frozenset[str], time: int) -> None:
+    _view.own, _view.folder, _view.names, _view.time = "", folder, names, time
+    _view.hides_later_files = True
+
+
+def show_later_files() -> None:
+    """For when a replay skips something that made files in the real run."""
+    _view.hides_later_files = False
 
 
 def _own_folder() -> str:
@@ -114,10 +122,25 @@ def _count(place: str) -> None:
 
 
 def reading(path: Any) -> Any:
-    if not _places or isinstance(path, int) or not path:
+    if isinstance(path, int) or not path:
         return path
     name = _name(path)
+    if name not in _places and _is_hidden(name):
+        return f"{_view.scratch}/nothing/{os.path.basename(name)}"
     return _places.get(name, path if name == os.path.abspath(os.fsdecode(path)) else name)
+
+
+def _is_hidden(name: str) -> bool:
+    return _view.hides_later_files and _is_new(name)
+
+
+def _refuse_if_changed(place: Any) -> None:
+    """What the real run read from a file that it went on to change is lost."""
+    name = "" if isinstance(place, int) else os.path.abspath(os.fsdecode(place))
+    is_theirs = name.startswith(_view.folder + "/") and not name.startswith(_view.scratch + "/")
+    status = _status(name) if is_theirs and _view.hides_later_files else None
+    if status and status.st_ctime_ns > _view.time and not name.endswith((".py", ".ipynb")):
+        refuse("changed-file")
 
 
 def writing(path: Any, keep: bool = True) -> Any:
@@ -145,6 +168,7 @@ def writing(path: Any, keep: bool = True) -> Any:
 def open_file(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
     if set(mode) & set("wax+"):
         file, mode = writing(file, keep=not set(mode) & set("wx")), mode.replace("x", "w")
+    _refuse_if_changed(reading(file))
     return _io.open(reading(file), mode, *arguments, **options)
 
 
@@ -172,8 +196,10 @@ def remove(path: Any, *arguments: Any, **options: Any) -> None:
 
 def rename(src: Any, dst: Any, **options: Any) -> None:
     old, new = _name(src), _name(dst)
-    if old == new or not os.path.exists(old):
-        return
+    if not os.path.exists(old):
+        return show_later_files()  # The real run has moved it already.
+    if old == new:
+        return None
     if os.path.isdir(old):
         mkdir(new)
         for child in listdir(old):
@@ -182,7 +208,7 @@ def rename(src: Any, dst: Any, **options: Any) -> None:
         source = writing(old)
         if _status(source):
             posix.rename(source, writing(new, keep=False))
-    remove(old)
+    return remove(old)
 
 
 class _Entries:
@@ -205,12 +231,13 @@ class _Entries:
 
 
 def scandir(path: Any = ".") -> Any:
-    if not _places or not isinstance(path, (str, os.PathLike)):
+    if not isinstance(path, (str, os.PathLike)):
         return posix.scandir(path)
     name = _name(path)
     changed = {place for key, place in _places.items() if os.path.dirname(key) == name}
     unchanged = posix.scandir(name if _status(name) and name in _places else reading(path))
-    entries = [entry for entry in unchanged if os.path.join(name, entry.name) not in _places]
+    named = ((os.path.join(name, entry.name), entry) for entry in unchanged)
+    entries = [entry for each, entry in named if each not in _places and not _is_hidden(each)]
     for folder in filter(_is_folder, {os.path.dirname(place) for place in changed}):
         entries += [entry for entry in posix.scandir(folder) if entry.path in changed]
     return _Entries(list({entry.name: entry for entry in entries}.values()))

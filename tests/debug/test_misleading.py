@@ -1,0 +1,203 @@
+"""Programs on which a simpler check would say something false."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from debugging import TORCH_PYTHON, diagnose, edited, needs_torch
+
+LINE = """\
+import numpy as np
+x = np.linspace(-1, 2, 30)
+y = 2 * x + 1 + 0.1 * np.sin(9 * x)
+w = b = 0.0
+for step in range(200):
+    e = w * x + b - y
+    w -= 0.1 * np.mean(e * x)
+    b -= 0.1 * np.mean(e)
+    print("loss", np.mean(e**2))
+"""
+BEST_LINE = "np.allclose([w, b], np.polyfit(x, y, 1), atol=0.05)"
+UPHILL = edited(LINE, "w -= 0.1 * np.mean(e * x)", "w += 0.1 * np.mean(e * x)  # here")
+ROWS = """\
+import numpy as np
+x, y = [FIRST, 2.0, -1.0, 0.5], [2 * FIRST + 1, 5.0, -1.0, 2.0]
+w = b = 0.0
+for epoch in range(200):
+    for a, t in zip(x, y):
+        e = w * a + b - t
+        dw = e  # here
+        w, b = w - 0.05 * dw, b - 0.05 * e
+"""
+TORCH = """\
+import torch
+torch.manual_seed(0)
+X = torch.randn(32, 2)
+y = X @ torch.tensor([[2.0], [-1.0]]) + 0.1 * torch.randn(32, 1)
+model = torch.nn.Linear(2, 1)
+opt = torch.optim.SGD(model.parameters(), lr=0.1)
+for epoch in range(60):
+    opt.zero_grad()
+    loss = ((model(X) - y) ** 2).mean()
+    loss.backward()
+    opt.step()
+    print(loss.item())
+"""
+FITS = "((model(X) - y) ** 2).mean() < 0.02"
+
+
+def in_main(source):
+    return "def main():\n" + "".join(f"    {e}\n" for e in source.splitlines()) + "main()\n"
+
+
+@pytest.mark.parametrize("first", ["1.0", "0.6", "-0.6"])
+def test_one_row_does_not_pass_for_the_whole_gradient(assert_mended, first):
+    assert_mended(ROWS.replace("FIRST", first), "wrong-gradient", BEST_LINE)
+
+
+def test_a_wrong_term_is_found_where_the_run_comes_to_rest(assert_mended):
+    source = """\
+def f(x, y):
+    return (x - 3) ** 2 + 500 * (y - x) ** 2
+x, y = 6.0, -6.0
+for step in range(20000):
+    dx = 2 * x - 3 - 1000 * (y - x)  # here
+    dy = 1000 * (y - x)
+    x, y = x - 0.0009 * dx, y - 0.0009 * dy
+    loss = f(x, y)
+print(loss)
+"""
+    assert_mended(source.replace("6.0", "20.0"), "wrong-gradient", "abs(x - 3) < 0.01")
+
+
+def test_a_misplaced_bracket_in_the_reported_loss_is_mended(assert_mended):
+    source = edited(LINE, '"loss", np.mean(e**2))', '"loss", np.mean(e) ** 2)  # here')
+    assert_mended(source, "wrong-loss", BEST_LINE)
+
+
+def test_a_statement_that_shares_its_line_is_removed_alone(assert_mended, tmp_path):
+    source = edited(LINE, "0.1 * np.m", "lr * np.m", "w = b", "lr = 0.1\nw = b")
+    source = edited(source, "(e**2))", "(e**2)); lr *= 0.5  # here")
+    assert_mended(source, "rate-too-low", BEST_LINE)
+    assert "print" in (tmp_path / "train.py").read_text()
+
+
+@pytest.mark.parametrize(
+    "shuffle", ["np.random.shuffle(data)", "data = data[np.random.permutation(90)]"]
+)
+def test_a_whole_table_may_be_shuffled(assert_sound, shuffle):
+    table = (
+        "np.random.seed(0)\nx = np.linspace(-1, 2, 90)\n"
+        "data = np.c_[x, 2 * x + 1 + 3 * (x > 1) * np.sin(40 * x)]\n"
+        f"{shuffle}\nx, y = data[:50, 0], data[:50, 1]\nw = b"
+    )
+    assert_sound(edited(LINE, "w = b", table))
+
+
+@pytest.mark.parametrize("variant", ["np.clip(r, -1, 1)", "weight * r"])
+def test_a_robust_or_weighted_step_is_not_accused(tmp_path, variant):
+    source = edited(
+        LINE,
+        *("w = b", "y[:3] += 25\nweight = np.where(y > 10, 0.05, 1.0)\nw = b"),
+        *("e = w * x + b - y", f"r = w * x + b - y\n    e = {variant}", "e**2", "r**2"),
+    )
+    found = diagnose(tmp_path, source)
+    assert (found.is_fault, found.fix) == (False, ())
+
+
+def test_a_feature_is_not_recoded_as_a_target(tmp_path):
+    source = edited(LINE, "np.linspace(-1, 2, 30)", "np.arange(30) % 2", "+ 1 + 0.1", "- 2 + 0.1")
+    found = diagnose(tmp_path, edited(source, "    b -= 0.1 * np.mean(e)\n", ""))
+    assert (found.is_fault, found.fix) == (False, ())
+
+
+def test_a_replay_does_not_see_the_checkpoint_that_the_run_saved(tmp_path):
+    resumed = "import os\nw, b = np.load('w.npy') if os.path.exists('w.npy') else (0.0, 0.0)"
+    source = in_main(edited(LINE, "w = b = 0.0", resumed) + "np.save('w.npy', [w, b])\n")
+    first = diagnose(tmp_path, source)
+    assert first.finding.code is None
+    assert first.thinned_losses()[0] == pytest.approx(float(first.output_lines[0].split()[1]))
+    assert "reads a file that it then changes" in diagnose(tmp_path, source).finding.message
+
+
+def test_a_process_before_the_training_does_not_block_the_fix(assert_mended):
+    start = "import subprocess, time\nsubprocess.run(['true'])\ntime.sleep(0.05)\n"
+    assert_mended(start + UPHILL, "sign", BEST_LINE)
+
+
+def test_a_timeout_is_placed_in_a_folder_with_a_chinese_name(tmp_path):
+    (tmp_path / "作业").mkdir()
+    endless = edited(LINE, "for step in range(200)", "while True", "print(", "(")
+    assert diagnose(tmp_path / "作业", endless, timeout=2).line in range(5, 10)
+
+
+def test_the_program_starts_as_under_plain_python(tmp_path):
+    (tmp_path / "resource.py").write_text("mine = 1\n")
+    (tmp_path / "train.py").write_text(
+        "import sys\nfrom resource import mine\nassert sys.argv[0] == './train.py'\n"
+        "if not __name__ == '__main__':\n    sys.exit(1)\n" + LINE
+    )
+    command = ["-P", "-m", "gdtui", "debug", "./train.py", "--json", "--python", sys.executable]
+    ran = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+    assert json.loads(ran.stdout)["diagnosis"] is None
+
+
+def test_a_notebook_may_await(tmp_path):
+    cells = [{"cell_type": "code", "source": "import asyncio\nawait asyncio.sleep(0)\n" + LINE}]
+    assert diagnose(tmp_path, json.dumps({"cells": cells}), "a.ipynb").finding.code is None
+
+
+def test_an_exit_with_a_failure_is_reported(tmp_path):
+    found = diagnose(tmp_path, LINE + "raise SystemExit('bad data')\n")
+    assert (found.finding.code, found.line) == ("error", 10)
+    assert "bad data" in found.finding.message
+
+
+def test_lambdas_do_not_stop_the_rules(assert_mended):
+    source = edited(LINE, "w = b", "same = lambda z: z\ny = y[:, None]\nw = b")
+    source = edited(source, "+ b - y", "+ b - y  # here")
+    assert_mended(source, "broadcast", "abs(w - 2) < 0.1")
+
+
+def test_a_rule_that_fails_gives_no_traceback(tmp_path, monkeypatch):
+    monkeypatch.setattr("gdtui.debug.judge.MISTAKES", [lambda loop, case: [][0]])
+    finding = diagnose(tmp_path, LINE).finding
+    assert (finding.code, finding.headline) == ("unknown", "the analysis failed")
+
+
+@needs_torch
+def test_batches_that_share_a_step_are_cleared_after_it(assert_mended, tmp_path):
+    source = edited(
+        TORCH,
+        "    opt.zero_grad()\n    loss = ((model(X) - y) ** 2).mean()\n    loss.backward()\n",
+        "    for n in range(4):\n        loss = ((model(X[n::4]) - y[n::4]) ** 2).mean() / 4\n"
+        "        loss.backward()  # here\n",
+    )
+    assert_mended(source, "not-reset", FITS, TORCH_PYTHON)
+    assert "opt.step()\n    opt.zero_grad()" in (tmp_path / "train.py").read_text()
+
+
+@needs_torch
+def test_a_scheduler_is_not_taken_for_the_optimiser(assert_mended):
+    source = edited(
+        TORCH,
+        *("for epoch", "sched = torch.optim.lr_scheduler.StepLR(opt, 100)\nfor epoch"),
+        *("opt.zero_grad()", "sched.step()", "loss.backward()", "loss.backward()  # here"),
+    )
+    assert_mended(source, "not-reset", FITS, TORCH_PYTHON)
+
+
+@needs_torch
+def test_a_model_that_is_built_again_beside_its_optimiser_is_named(assert_mended):
+    again = "    model = torch.nn.Linear(2, 1)  # here\n    opt.zero"
+    assert_mended(edited(TORCH, "    opt.zero", again), "no-update", FITS, TORCH_PYTHON)
+
+
+@needs_torch
+def test_a_rounded_accuracy_is_not_blamed_for_an_early_stop(assert_sound):
+    stop = (
+        "    close = torch.round(model(X) - y)\n"
+        "    if (close == 0).float().mean() > 0.9:\n        break\n"
+    )
+    assert_sound(TORCH + stop, TORCH_PYTHON)
