@@ -100,11 +100,20 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
         is_stuck = all(not each.case or each.conclusion.code == "unknown" for each in inner)
         if is_stuck and (revived := _revived(loop)):
             yield revived
+        elif not inner and not loop.moving and (still := _still(loop)):
+            yield judge(still)
         elif not inner and not loop.parent and len(_TRAINING & _called(loop)) > 1:
             place = loop.source.place(loop.node)
             yield Verdict(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
         else:
             yield from inner
+
+
+def _still(loop: Loop) -> Case | None:
+    """A wrong gradient may be 0 at the start, so that nothing ever moves."""
+    descent = identify(loop, may_be_still=True) if loop.updates else None
+    is_found = descent and descent.has_feedback and descent.losses and _is_training(descent)
+    return Case.of(descent) if descent and is_found else None
 
 
 def _is_training(descent: Descent) -> bool:

@@ -254,7 +254,7 @@ def _unaccused(case: Case) -> Verdict:
     if match:
         checked = "Its steps agree with the measured slopes."
     elif case.has_optimiser or case.has_transform:
-        checked = "A library computes its gradient from its loss."
+        checked = "A library computes its gradient from its loss." if case.meter.loss else ""
     elif check.nearest:
         checked = "Its steps are not plain gradient steps, but they end where the slopes are 0."
     elif check.has_potential and outcome.run.slowing < 0.5:
@@ -281,7 +281,7 @@ def _doubt_about_progress(case: Case) -> str | None:
         return "That is no real progress, and no change that gdtui tried explains it."
     if case.meter.loss and outcome.has_passed_its_best:
         return "It was much lower on the way, and gdtui could not tell why it rose again."
-    if case.has_room(0.005) and case.meter.is_no_better_than_zero(outcome.run):
+    if not outcome.has_learnt:
         return "A model with every weight at 0 does about as well, so it has learnt little."
     called = {last_name(e.func) for e in case.loop.expressions if isinstance(e, ast.Call)}
     idle = [e.name for e in case.descent.idle if e.has_autograd and e.routes[0][0] in called]

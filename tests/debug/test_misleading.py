@@ -60,7 +60,7 @@ def test_a_wrong_term_is_found_where_the_run_comes_to_rest(assert_mended):
     source = """\
 def f(x, y):
     return (x - 3) ** 2 + 500 * (y - x) ** 2
-x, y = 6.0, -6.0
+x, y = 20.0, -20.0
 for step in range(20000):
     dx = 2 * x - 3 - 1000 * (y - x)  # here
     dy = 1000 * (y - x)
@@ -68,7 +68,7 @@ for step in range(20000):
     loss = f(x, y)
 print(loss)
 """
-    assert_mended(source.replace("6.0", "20.0"), "wrong-gradient", "abs(x - 3) < 0.01")
+    assert_mended(source, "wrong-gradient", "abs(x - 3) < 0.01")
 
 
 def test_a_misplaced_bracket_in_the_reported_loss_is_mended(assert_mended):

@@ -33,6 +33,8 @@ class Outcome:
     run: Run
     curve: LossCurve
     start: float
+    # A fall from a wild start counts for nothing if a model of zeros does as well.
+    has_learnt: bool = True
 
     @property
     def end(self) -> float:
@@ -42,7 +44,8 @@ class Outcome:
     @property
     def share_left(self) -> float:
         """Of a loss that cannot be negative, and otherwise 1."""
-        return self.end / self.start if self.start > 0 and self.end >= 0 else 1.0
+        share = self.end / self.start if self.start > 0 and self.end >= 0 else 1.0
+        return share if self.has_learnt else max(share, 1.0)
 
     @property
     def has_progress(self) -> bool:
@@ -73,6 +76,8 @@ class Outcome:
 
     def gain(self, other: "Outcome") -> float:
         """The share of the other's fall that this run leaves out."""
+        if not self.has_learnt and 0 <= other.end < self.end < math.inf:
+            return 1 - other.end / self.end
         return shortfall(min(self.start, other.start), self.end, other.end)
 
 
@@ -172,6 +177,7 @@ class Case:
     def outcome(self) -> Outcome:
         best = self._best(self.loop.version, self.runs)
         first = self.meter.start(best.curve.times(self.sense)) * self.sense
+        best.has_learnt = not self.meter.is_no_better_than_zero(best.run)
         return replace(best, start=first) if best.run is self.runs[0] else best
 
     def _best(self, version: Version, runs: list[Run]) -> Outcome:

@@ -222,4 +222,5 @@ def _may_be_loss(match: Match) -> bool:
         return match.loss.is_named or not is_linear
     steps, sizes = match.measurement.steps, np.abs(match.values)
     is_step = any(is_multiple(sizes, np.abs(e)) for e in (*steps.T, np.linalg.norm(steps, axis=1)))
-    return not (is_step or is_linear)
+    stepping = set(match.measurement.owners[steps.any(axis=0)].tolist())
+    return stepping <= set(match.fits) and not (is_step or is_linear)

@@ -38,14 +38,15 @@ class Descent:
         return self.has_feedback or any(each.is_implied for each in self.losses)
 
 
-def identify(loop: Loop) -> Descent | None:
+def identify(loop: Loop, may_be_still: bool = False) -> Descent | None:
+    """`may_be_still` is for a loop whose steps are all 0 where it starts."""
     execution = loop.execution
     # A parameter whose every step is 0 has an update all the same.
     updated = {last_name(each.place) for each in loop.updates}
     variables = [e for e in execution.variables if e.changes or last_word(e.name) in updated]
     variables.sort(key=lambda each: not each.has_autograd)
     del variables[_MOST_VARIABLES:]
-    if not any(each.changes for each in variables) or not loop.may_step:
+    if not any(each.changes or may_be_still for each in variables) or not loop.may_step:
         return None
     has_model = any(each.has_autograd for each in execution.variables)
     if has_model and not variables[0].has_autograd and calls(loop.statements, "backward"):

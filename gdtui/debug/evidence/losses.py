@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gdtui.debug.evidence.loops import Loop, expressions, is_product
+from gdtui.debug.evidence.loops import Loop, calls, expressions, is_product
 from gdtui.debug.evidence.source import (
     FUNCTIONS,
     LOOPS,
@@ -122,7 +122,9 @@ def _numbers(
             found.setdefault(getattr(value.func, "value", value), ("loss", False))
         for node, (words, is_reported) in found.items():
             summary = loop.summary(node)
-            if node in sites and summary and loop.is_scalar(node) and not summary.is_integer:
+            # A first loss may be a whole number, but a count of errors is no loss.
+            is_count = summary and summary.is_integer and not re.search("loss|cost", words)
+            if node in sites and loop.is_scalar(node) and not is_count:
                 label = _label(loop, statement, node) if node in shown else ""
                 is_named = bool(LOSS_WORD.search(f"{words} {label}"))
                 told = re.sub(r"_val\b", "", f"{words} {label}")  # loss_val is often a "value".
@@ -228,6 +230,8 @@ def _functions(loop: Loop) -> Iterator[Candidate]:
         if isinstance(node, ast.FunctionDef) and 1 <= len(node.args.args) <= 3:
             inner = list(ast.walk(node))
             is_formula = any(is_operation(each, ast.Pow, ast.Mult) for each in inner)
+            given = (e for call in calls(loop.statements, node.name) for e in call.args)
+            is_formula &= all(names_read(each) & loop.moving for each in given)
             if is_formula and not any(isinstance(e, (*LOOPS, *FUNCTIONS)) for e in inner[1:]):
                 gauge = Gauge(Site("", node.lineno, "function", 0), "called", node.name)
                 yield Candidate(gauge, node, is_named=bool(LOSS_WORD.search(node.name)))

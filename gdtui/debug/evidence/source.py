@@ -239,6 +239,14 @@ class Source:
             edits.append(Edit(self.files[each], each.lineno, span(each)[2], left))
         return (*edits,)
 
+    def without_item(self, item: ast.AST) -> Edits:
+        """Takes an item out of its list."""
+        first, _, last, _ = span(item)
+        before, _, after = self._around(item)
+        is_last = not after.lstrip().startswith(",")
+        rest = before.rstrip(", ") + after if is_last else before + after.lstrip(", ")
+        return (Edit(self.files[item], first, last, (rest,) if rest.strip() else ()),)
+
     def move(self, statements: Sequence[ast.stmt], to: ast.stmt, after: bool = False) -> Edits:
         lines = [line for each in statements for line in self.lines(each)]
         return self.delete(*statements) + self.insert(to, lines, after)

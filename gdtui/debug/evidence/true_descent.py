@@ -42,7 +42,7 @@ def descend_truly(case: Case, match: Match) -> TrueDescent:
         values, is_at_rest = _descend(losses, ends[not is_from_start], measurement)
         # A network whose units have died has no slope left where it ended.
         is_dead = not is_from_start and not case.outcome.has_progress and len(values) < 3
-        if is_dead or (is_from_start and end < values[-1] and not is_at_rest):
+        if is_dead or (is_from_start and end < values[-1]):
             is_from_start = not is_from_start
             values, is_at_rest = _descend(losses, ends[not is_from_start], measurement)
     is_whole &= case.runs[0].is_smooth

@@ -162,6 +162,7 @@ def other_calls(at: Statement) -> Texts:
                 for e in functions
                 if len(functions[e].args.args) == len(functions[name].args.args) and e != name
             ]
+        others += [e.removeprefix("self.") for e in at.fields if e.startswith(at.text(node.func))]
         for other in others:
             yield node.func, at.text(node.func).removesuffix(name) + other
         if len(given) >= 2 and not node.keywords:
@@ -215,6 +216,8 @@ def variables(at: Statement) -> Texts:
                 )
                 if is_like and text != at.text(node) and (text in at.counters or not is_counter):
                     yield node, text
+            # Each layer has other shapes, so those that were seen first say little.
+            yield from ((node, e) for e in at.fields[:8] if summary.shape and e not in at.known)
         elif isinstance(node, ast.Name) and node.id not in ("np", "math", "torch"):
             scope, field = at.source.scope(node), getattr(at.source.parents[node], "attr", None)
             others = sorted(names_in(scope) - {node.id}) if field else []

@@ -89,6 +89,14 @@ class Statement:
         return [*found[::-1], *others]
 
     @cached_property
+    def fields(self) -> list[str]:
+        """What the other methods of its class store in `self`."""
+        owner = self.source.parents.get(self.source.scope(self.statement))
+        nodes = ast.walk(owner) if isinstance(owner, ast.ClassDef) else ()
+        stored = (self.text(target) for each in nodes for target in targets(each))
+        return [each for each in dict.fromkeys(stored) if re.fullmatch(r"self\.\w+", each)]
+
+    @cached_property
     def counters(self) -> list[str]:
         """The variables of the loops around the statement, innermost first."""
         loops = [e for e in self.source.loops_around(self.statement) if isinstance(e, ast.For)]

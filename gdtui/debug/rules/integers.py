@@ -61,27 +61,34 @@ def _arrays(loop: Loop) -> Iterator[Change]:
     """An array of integers that is given fractions, entry by entry."""
     source = loop.source
     stored = [
-        (_whole(target), summary)
+        _whole(target)
         for statement in loop.statements
         for target in targets(statement)
         if isinstance(target, ast.Subscript)
-        if (summary := loop.summary_of_place(_whole(target))) and summary.is_integer
         if not ((given := loop.summary(getattr(statement, "value", None))) and given.is_integer)
     ]
-    sizes = {math.prod(summary.shape) for _, summary in stored}
-    made = [
-        call
-        for call in calls([*loop.before, *loop.statements], *_MAKERS, "zeros_like", "astype")
-        if (summary := loop.summary(call))
-        and summary.is_integer
-        and math.prod(summary.shape) in sizes
-    ]
+
+    def receiver(call: ast.Call) -> str | None:
+        """The array that is given fractions, if the call may have made it."""
+        made, names = loop.summary(call), map(source.text, targets(source.statement(call)))
+        if not made or not made.is_integer:
+            return None
+        known = ((source.text(each), loop.summary_of_place(each)) for each in stored)
+        alike = [
+            t
+            for t, e in known
+            if e and e.is_integer and math.prod(e.shape) == math.prod(made.shape)
+        ]
+        return next((e for e in names if e in map(source.text, stored)), next(iter(alike), None))
+
+    makers = calls([*loop.before, *loop.statements], *_MAKERS, "zeros_like", "astype")
+    made = list(filter(receiver, makers))
     for chosen in _each_then_all(made[::-1]):
         yield Change(
             "integer",
             chosen[0],
             source.replace(dict(_as_floats(loop, call) for call in chosen)),
-            f"{source.text(stored[0][0])} is an array of integers, so each value that is stored "
+            f"{receiver(chosen[0])} is an array of integers, so each value that is stored "
             "in it loses its fraction.",
             "gdtui replayed your program with an array of floats.",
             0.02,

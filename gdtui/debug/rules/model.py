@@ -132,7 +132,9 @@ def _squashed_output(loop: Loop) -> Iterator[Proposal]:
             for edits in _without_derivative(loop) if not graph else ():
                 yield call, _unwrapped(loop, call) + edits, seen
         for layer in layers[-1:]:
-            yield layer, source.replace({layer: f"{module_of(layer)}Identity()"}), seen
+            others = [e for e in getattr(source.parents[layer], "elts", ()) if e is not layer]
+            identity = {layer: f"{module_of(layer)}Identity()"}
+            yield layer, source.without_item(layer) if others else source.replace(identity), seen
 
 
 def _without_derivative(loop: Loop) -> Iterator[Edits]:

@@ -9,6 +9,7 @@ from gdtui.debug.evidence.loops import Loop, calls, expressions, last_word
 from gdtui.debug.evidence.source import PLACES, Edits, is_operation, last_name, names_read, targets
 from gdtui.debug.rules.change import Change
 
+_NOT_CLEARED = "backward() adds to .grad, and .grad is not cleared after each step, so it piles up."
 _SLOPE = re.compile(r"(?i)grad|slope|deriv|sum|total|^d|^g$")
 
 
@@ -17,16 +18,17 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         yield from _in_pytorch(loop)
     elif case and case.descent.accumulators:
         yield from _accumulators(loop, case)
+    elif case:
+        yield from _in_own_autograd(loop, case)
 
 
 def _change(blamed: ast.AST, edits: Edits, seen: str) -> Change:
     tried = "gdtui replayed your program with it set to 0 in each step."
-    return Change("not-reset", blamed, edits, seen, tried, least_gain=0.02, ratio=1.5)
+    return Change("not-reset", blamed, edits, seen, tried, least_gain=0.02, ratio=1.1)
 
 
 def _in_pytorch(loop: Loop) -> Iterator[Change]:
     source = loop.source
-    seen = "backward() adds to .grad, and .grad is not cleared after each step, so it piles up."
     for backward in calls(loop.statements, "backward")[:1]:
         clearing = calls(loop.statements, "zero_grad")
         for step in calls(loop.statements, "step")[:3]:
@@ -50,7 +52,7 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
                 ):
                     edits = source.insert(stepping, [line], after=True)  # Batches share a step.
                 blamed = outside[0] if outside else backward
-                yield _change(blamed, edits, seen)
+                yield _change(blamed, edits, _NOT_CLEARED)
         cleared = [
             source.text(node)
             for node in (
@@ -69,7 +71,19 @@ def _in_pytorch(loop: Loop) -> Iterator[Change]:
                 cleared.append(source.text(node))
                 edits += source.insert(source.statement(node), [f"{cleared[-1]}.zero_()"], True)
         if edits:
-            yield _change(backward, edits, seen)
+            yield _change(backward, edits, _NOT_CLEARED)
+
+
+def _in_own_autograd(loop: Loop, case: Case) -> Iterator[Change]:
+    """Its slopes may not exist before the first backward(), so that they are no variables."""
+    source = loop.source
+    edits: Edits = ()
+    for update in case.updates:
+        slopes = (e for e in ast.walk(update.step) if getattr(e, "attr", "") == "grad")
+        if lines := [f"{source.text(each)} = 0 * {source.text(each)}" for each in slopes]:
+            edits += source.insert(source.statement(update.node), lines[:1], after=True)
+    for backward in calls(loop.statements, "backward")[:1] if edits else ():
+        yield _change(backward, edits, _NOT_CLEARED)
 
 
 def _accumulators(loop: Loop, case: Case) -> Iterator[Change]:

@@ -12,6 +12,10 @@ from gdtui.debug.repair.replacements import cuts
 _OPTIMISER = re.compile(r"optim\.[A-Z]|^(SGD|Adam|RMSprop)")
 
 
+def _given(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(each.value for each in call.keywords if each.arg == "params")]
+
+
 def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, str]]:
     source = loop.source
     for statement in loop.statements:
@@ -33,7 +37,7 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
     builders = [
         each
         for each in (*loop.expressions, *loop.built[::-1])
-        if isinstance(each, ast.Call) and each.args and _OPTIMISER.search(source.text(each.func))
+        if isinstance(each, ast.Call) and _given(each) and _OPTIMISER.search(source.text(each.func))
         if isinstance(source.statement(each), ast.Assign)
     ]
     if not case and backwards:
@@ -64,7 +68,7 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
     moving = {str(e.routes[0][0]) for e in loop.execution.variables if e.changes}
     models = sorted(roots & called)
     for builder in builders[:2]:
-        given = builder.args[0]
+        given = _given(builder)[0]
         for model in models or ([] if names_read(given) & moving else sorted(roots - moving)[:2]):
             if source.text(given) != f"{model}.parameters()":
                 seen = f"The optimiser is not given all the parameters of {model}."

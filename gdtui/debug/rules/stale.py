@@ -40,12 +40,14 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
             early.append(statement)
             names |= made
     needed = [each for each in early if used & set(map(last_name, targets(each)))]
-    for moved in dict.fromkeys([(*early,), (*needed,)]) if needed else ():
+    options = [source.move(each, loop.node.body[0]) for each in (early, needed)]
+    for update in loop.updates[:1]:  # The first value may be used before the loop too.
+        lines = [line for each in needed for line in source.lines(each)]
+        options.append(source.insert(source.statement(update.node), lines))
+    for edits in dict.fromkeys(options) if needed else ():
         name = source.text(targets(needed[-1])[0])
         seen = f"{name} is worked out once, before the loop, so every step uses the same value."
-        yield Change(
-            "stale-gradient", needed[-1], source.move(moved, loop.node.body[0]), seen, _TRIED
-        )
+        yield Change("stale-gradient", needed[-1], edits, seen, _TRIED)
     slopes = {name for each in loop.updates for name in names_read(each.step)}
     for statement in loop.statements if case and not case.runs[0].has_turned else ():
         if (

@@ -70,6 +70,8 @@ class Suspects:
     def _cost(self, statement: ast.stmt, influence: Influence) -> int | None:
         if influence.steps is None:
             return _UNTOLD
+        if influence.feeds_loss and not self.is_sign and any(cuts(self.case.loop, [statement])):
+            return 0
         fed = set(self.match.fits) & set(influence.steps)
         if not fed & self.wrong:
             is_cut_off = any(self.match.fits[n].ratio == 0 for n in self.wrong)
@@ -77,8 +79,6 @@ class Suspects:
         cost = self._unlikeness(influence.steps, fed)
         if self.is_sign:
             return self._cost_of_sign(statement, cost, fed)
-        if influence.feeds_loss and any(cuts(self.case.loop, [statement])):
-            return cost
         return cost + 2 * (influence.feeds_loss + self._only_steps(statement)) + _is_copy(statement)
 
     def _unlikeness(self, changes: dict[int, float], fed: set[int]) -> int:

@@ -28,9 +28,10 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     for kind in kinds:
         for _, (blamed, edits, seen) in zip(range(_MOST_OF_A_KIND), kind(loop, case), strict=False):
             tried = "gdtui replayed your program with that mended."
-            yield Change(
-                "no-update", blamed, edits, seen, tried, 0.25 if kind is _started_again else 0.03
-            )
+            # A statement that does nothing needs less proof than a guess does.
+            least_gain = 0.001 if kind is _lost and isinstance(blamed, ast.Expr) else 0.03
+            least_gain = 0.25 if kind is _started_again else least_gain
+            yield Change("no-update", blamed, edits, seen, tried, least_gain)
 
 
 def _lost(loop: Loop, case: Case | None) -> Iterator[Proposal]:
