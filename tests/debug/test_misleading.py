@@ -154,6 +154,56 @@ def test_an_exit_with_a_failure_is_reported(tmp_path):
     assert "bad data" in found.finding.message
 
 
+def test_a_column_of_predictions_is_no_parameter(assert_sound):
+    pytest.importorskip("pandas")
+    source = edited(
+        LINE,
+        *("w = b", "import pandas\ntable = pandas.DataFrame({'x': x, 'y': y})\nw = b"),
+        *("e = w * x + b - y", "table['p'] = w * table['x'] + b\n    e = table['p'] - table['y']"),
+    )
+    assert assert_sound(source).parameters == ["w", "b"]
+
+
+def test_a_step_that_is_thrown_away_is_named_after_a_wild_start(assert_mended):
+    source = edited(
+        LINE,
+        "w = b = 0.0",
+        "w, b = 300.0, 0.0",
+        "b -= 0.1 * np.mean(e)",
+        "b - 0.1 * np.mean(e)  # here",
+    )
+    assert_mended(source, "no-update", BEST_LINE)
+
+
+def test_a_wrong_gradient_that_is_0_at_the_start_is_named(tmp_path):
+    source = """\
+import numpy as np
+X = np.c_[np.linspace(-1, 2, 30), np.ones(30)]
+y = np.tanh(X @ [1.0, -0.5])
+w = np.zeros(2)
+for step in range(200):
+    p = np.tanh(X @ w)
+    w = w - 0.02 * X.T @ ((p - y) * p * (1 - p))
+"""
+    found = diagnose(tmp_path, source)
+    assert (found.finding.code, found.line) == ("wrong-gradient", 7)
+
+
+def test_a_first_step_before_the_loop_keeps_its_gradient(assert_mended):
+    source = """\
+import numpy as np
+X = np.c_[np.linspace(-1, 2, 30), np.ones(30)]
+y = X @ [2.0, 1.0]
+w = np.zeros(2)
+g = X.T @ (X @ w - y) / 30  # here
+w -= 0.1 * g
+for step in range(200):
+    w -= 0.1 * g
+    print("loss", np.mean((X @ w - y) ** 2))
+"""
+    assert_mended(source, "stale-gradient", "np.allclose(w, [2, 1], atol=0.01)")
+
+
 def test_lambdas_do_not_stop_the_rules(assert_mended):
     source = edited(LINE, "w = b", "same = lambda z: z\ny = y[:, None]\nw = b")
     source = edited(source, "+ b - y", "+ b - y  # here")

@@ -44,6 +44,7 @@ def identify(loop: Loop, may_be_still: bool = False) -> Descent | None:
     # A parameter whose every step is 0 has an update all the same.
     updated = {last_name(each.place) for each in loop.updates}
     variables = [e for e in execution.variables if e.changes or last_word(e.name) in updated]
+    variables = [each for each in variables if each.name not in loop.work_tables]
     variables.sort(key=lambda each: not each.has_autograd)
     del variables[_MOST_VARIABLES:]
     if not any(each.changes or may_be_still for each in variables) or not loop.may_step:

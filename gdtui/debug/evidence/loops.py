@@ -124,6 +124,17 @@ class Loop:
         changed = [t for e in self.statements for t in targets(e) if last_name(t) in self.moving]
         return bool(changed) and all(counters & names_in(each) for each in changed)
 
+    @cached_property
+    def work_tables(self) -> set[str]:
+        """The data frames in which it fills a named column, such as one of predictions."""
+        items = (t for e in self.statements for t in targets(e) if isinstance(t, ast.Subscript))
+        owners = (e.value for e in items if last_name(e) != last_name(e.value))
+        return {
+            self.source.text(each)
+            for each in owners
+            if (summary := self.summary_of_place(each)) and summary.kind == "frame"
+        }
+
     def was_running(self, ending: Ending) -> bool:
         file, (first, _, last, _) = self.source.files[self.node], span(self.node)
         is_inside = any(each == file and first <= line <= last for each, line in ending.stack)
@@ -251,14 +262,13 @@ class Loop:
         found = filter(None, map(self.summary, self.sites))
         return any(each.has_nan or math.isinf(each.high - each.low) for each in found)
 
-    @property
-    def bounded_outputs(self) -> list[Summary]:
-        """The values from 0 to 1 that are compared with values outside that range."""
+    def bounded_outputs(self, least: float) -> list[Summary]:
+        """The values from `least` to 1 that are compared with values outside that range."""
         found = []
         for node in self.sites:
             if isinstance(node, ast.BinOp) and is_operation(node, ast.Sub):
                 sides = [e for e in map(self.summary, (node.left, node.right)) if e and e.shape]
-                within = [each for each in sides if each.low >= 0 and each.high <= 1]
+                within = [each for each in sides if each.low >= least and each.high <= 1]
                 if len(sides) == 2 and len(within) == 1 and sides[0].shape == sides[1].shape:
                     found += within
         return found

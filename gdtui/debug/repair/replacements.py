@@ -209,7 +209,8 @@ def variables(at: Statement) -> Texts:
     for node in at.nodes:
         summary = at.loop.summary_of_place(node)
         if isinstance(node, PLACES) and summary:
-            is_counter = at.text(node) in at.counters  # A constant in its place would drop rows.
+            # A constant in the place of an index would drop rows.
+            is_counter = at.text(node) in at.counters and summary.is_integer
             for text, other in reversed(at.known.items()):
                 is_like = other.shape == summary.shape and (
                     other.shape or other.is_integer == summary.is_integer or "[" in text

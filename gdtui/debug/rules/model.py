@@ -119,13 +119,12 @@ def _squashed_output(loop: Loop) -> Iterator[Proposal]:
         seen = "This function limits the output, so it cannot reach the targets."
     else:
         return
-    bounded = {(each.shape, each.low, each.high) for each in loop.bounded_outputs}
-    if graph or bounded:
+    if graph or loop.bounded_outputs(0) or loop.bounded_outputs(-1):
         outer = [
             e
             for e in _activations(loop)
             if source.scope(e) is not source.functions.get(last_name(e.func))
-            if graph or ((out := loop.summary(e)) and (out.shape, out.low, out.high) in bounded)
+            if graph or loop.summary(e) in loop.bounded_outputs(-1 if "tanh" in last_name(e) else 0)
         ]
         for call in outer[:-3:-1]:
             yield call, _unwrapped(loop, call), seen
