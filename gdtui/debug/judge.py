@@ -80,7 +80,9 @@ def judge(case: Case) -> Verdict:
         others = (each for each, _ in rivals[1:] if each.code == rivals[0][0].code)
         return _accused(case, *rivals[0], others)
     verdict = _looked_at_again(case) or _where_it_rests(case) or _unaccused(case)
-    is_doubtful = own and not own.loss.is_after and verdict.conclusion.code is None
+    # A loss that is reported afterwards, or beside batches, may be that of other rows.
+    is_apart = own and (own.loss.is_after or (case.descent.target.inner and case.meter.is_theirs))
+    is_doubtful = not is_apart and verdict.conclusion.code is None
     return _doubted(case, own, verdict) if own and is_doubtful else verdict
 
 

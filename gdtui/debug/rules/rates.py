@@ -51,7 +51,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         seen += f" This loss needs a rate below {short(limit)}."
     # In any run, a lower rate lessens the noise of batches, and a higher one drives a loss
     # with no minimum nearer to 0.
-    is_plain = case.outcome.is_unstable or case.outcome.run.is_smooth if factor < 1 else stiffness
+    is_plain = case.outcome.run.is_smooth or case.has_room(0.25) if factor < 1 else stiffness
     new = short(factor * (knob.value or 1))
     yield Change(
         code,
