@@ -51,7 +51,7 @@ def in_main(source):
     return "def main():\n" + "".join(f"    {e}\n" for e in source.splitlines()) + "main()\n"
 
 
-@pytest.mark.parametrize("first", ["1.0", "0.6", "-0.6"])
+@pytest.mark.parametrize("first", ["1.0", "-1.0", "0.6", "-0.6"])
 def test_one_row_does_not_pass_for_the_whole_gradient(assert_mended, first):
     assert_mended(ROWS.replace("FIRST", first), "wrong-gradient", BEST_LINE)
 
@@ -202,6 +202,34 @@ for step in range(200):
     print("loss", np.mean((X @ w - y) ** 2))
 """
     assert_mended(source, "stale-gradient", "np.allclose(w, [2, 1], atol=0.01)")
+
+
+def test_a_wrong_slope_of_one_weight_does_not_pass_for_a_penalty(assert_mended):
+    source = """\
+import numpy as np
+x, y, w = np.array([1.0, 2, 3, 4]), np.array([2.0, 4, 6, 8]), 0.0
+for step in range(70):
+    p = w * x
+    print("loss", ((p - y) ** 2).mean())
+    g = (x * p - y).mean()  # here
+    w -= 0.02 * g
+"""
+    assert_mended(source, "wrong-gradient", "abs(w - 2) < 0.01")
+
+
+def test_a_test_that_sets_a_flag_can_end_the_loop_too_soon(assert_mended):
+    source = edited(LINE, "for step in range(200):", "done, old = False, 99.0\nwhile not done:")
+    source += "    new = np.mean(e**2)\n    if new - old < 1e-9:  # here\n"
+    source += "        done = True\n    old = new\n"
+    assert_mended(source, "stops-early", BEST_LINE)
+
+
+@needs_torch
+def test_a_likelihood_with_no_minus_sign_is_not_called_an_overflow(assert_mended):
+    loss = "p, t = torch.sigmoid(model(X)), (y > 0).float()\n"
+    loss += "    loss = (t * torch.log(p) + (1 - t) * torch.log(1 - p)).mean()  # here"
+    source = edited(TORCH, "loss = ((model(X) - y) ** 2).mean()", loss)
+    assert_mended(source, "sign", "((p > 0.5) == t).float().mean() > 0.9", TORCH_PYTHON)
 
 
 def test_lambdas_do_not_stop_the_rules(assert_mended):

@@ -120,8 +120,9 @@ class Check:
                     points_near(held, gauge, its_span, target.gauges),
                 )
             has_data = any(each.is_implied for each in losses) or bool(self.descent.idle)
+            may_have_penalty = has_data and self.descent.loop.may_decay
             found = self.measurements[span] = measure(
-                held, target, self.points, span, None, has_data
+                held, target, self.points, span, None, may_have_penalty
             )
             (self.at_start[span],) = held.read_at([held.start], span, found.entries)
         # One row shows a hinge loss for one class only.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple
 
 from gdtui.debug.evidence.source import (
@@ -242,6 +243,15 @@ class Loop:
         powers += [e for call in calls(self.statements, "pow", "power") for e in call.args]
         has_root = any(number_in(e) == 0.5 or is_operation(e, ast.Div, ast.USub) for e in powers)
         return has_root or any(_ADAPTING.search(last_name(each)) for each in self.expressions)
+
+    @property
+    def may_decay(self) -> bool:
+        """Whether a parameter is multiplied by a single number, as it is in a penalty."""
+        updated = {last_name(each.place) for each in self.updates}
+        products = (e for e in self.expressions if isinstance(e, ast.BinOp) and is_product(e))
+        pairs = (pair for each in products for pair in permutations((each.left, each.right)))
+        is_written = any(last_name(a) in updated and self.shape(b) in ((), None) for a, b in pairs)
+        return is_written or not updated or self.may_project
 
     @property
     def may_project(self) -> bool:

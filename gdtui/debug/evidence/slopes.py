@@ -56,7 +56,7 @@ class Measurement:
     slopes: dict[Gauge, Array]
     noise: dict[Gauge, Array]  # of the slopes
     jacobians: Array  # of the steps; the last axis is the entry that was moved
-    has_data: bool
+    may_have_penalty: bool
     target: Target
 
     @cached_property
@@ -94,7 +94,8 @@ class Measurement:
             number: part.fit(
                 [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
                 self.precision,
-                part.penalties(self.target.has_signs) * (self.has_data or part.has_direction),
+                part.penalties(self.target.has_signs)
+                * (self.may_have_penalty or part.has_direction),
             )
             for number, part in parts.items()
         }
@@ -273,7 +274,7 @@ def measure(
     points: list[Point],
     span: Span,
     entries: Sequence[Entry] | None = None,
-    has_data: bool = True,
+    may_have_penalty: bool = True,
 ) -> Measurement:
     everything = list(held.start)
     began = time.monotonic()
@@ -329,7 +330,7 @@ def measure(
         slopes,
         noise,
         jacobians,
-        has_data,
+        may_have_penalty,
         target,
     )
 

@@ -93,6 +93,17 @@ def derivatives(at: Statement) -> Texts:
             )
 
 
+def complements(at: Statement) -> Texts:
+    """A chance stands where one minus that chance belongs."""
+    for node in at.nodes:
+        summary, parent = at.loop.summary(node), at.source.parents[node]
+        if isinstance(node, PLACES) and summary and 0 <= summary.low <= summary.high <= 1:
+            yield node, f"1 - {at.text(node)}"
+        is_taken = is_operation(parent, ast.Sub) and at.text(parent).startswith("1")
+        if isinstance(node, ast.Call) and len(node.args) == 1 and is_taken:
+            yield parent, f"{at.text(node.func)}(1 - {at.operand(node.args[0])})"
+
+
 def wrappings(at: Statement) -> Texts:
     functions = [
         ("self." if node.args.args[0].arg == "self" else "") + name

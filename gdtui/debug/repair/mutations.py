@@ -27,6 +27,7 @@ KINDS: dict[str, tuple[int, Callable[[Statement], Texts]]] = {
     "call": (1, replacements.other_calls),
     "number": (1, replacements.numbers),
     "variable": (1, replacements.variables),
+    "complement": (1, additions.complements),
     "gradient": (2, replacements.gradients),
     "exchange": (2, replacements.exchanges),
     "renaming": (2, replacements.renamings),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, expressions
-from gdtui.debug.evidence.source import Edits, is_operation, last_name, number_in, targets
+from gdtui.debug.evidence.source import Edits, is_operation, last_name, names_in, number_in, targets
 from gdtui.debug.rules.change import NO_RATIO, Change
 from gdtui.text import count
 
@@ -88,7 +88,13 @@ def _exits(loop: Loop) -> tuple[list[ast.expr], list[tuple[ast.AST, Edits]]]:
             exits.append((statement, source.move([statement], loop.node, after=True)))
         else:
             exits.append((statement, source.delete(statement)))
-    return tests, exits
+    # A flag or a count of bad steps may stand between the real test and the exit.
+    flags = {name for each in tests for name in names_in(each)}
+    for statement in (each for each in loop.statements if isinstance(each, ast.If)):
+        setting = (e for e in statement.body if isinstance(getattr(e, "value", 0), ast.Constant))
+        if flags & {last_name(target) for each in setting for target in targets(each)}:
+            tests.append(statement.test)
+    return list(dict.fromkeys(tests)), exits
 
 
 def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:

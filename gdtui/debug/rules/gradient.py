@@ -21,6 +21,7 @@ from gdtui.debug.rules.suspects import Suspects
 from gdtui.text import as_list
 
 _MOST_EDITS = 4
+_OF_A_SIGN = ("sign", "negation", "exchange", "call", "operator")
 
 
 @dataclass
@@ -90,6 +91,8 @@ class Mismatch:
         case = self.case
         if self._lacks_labels or self.may_be_meant:
             return
+        if self.code == "sign":  # Any other edit that turned the steps round would do so by chance.
+            kinds = [each for each in _OF_A_SIGN if kinds is None or each in kinds]
         ranked = [
             (
                 1.5 * cost

@@ -37,6 +37,9 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     stiffness, name = case.check.stiffness, knob.name or "The rate"
     limit = 2 / stiffness * knob.value if stiffness and knob.value else None
     seen = f"{name} is {short(knob.value)}." if knob.value else ""
+    best = tried[factor]
+    if factor < 1 and not stiffness and best and best.share_left > 0.75 and best.run.slowing > 0.1:
+        return  # Shorter steps do less harm, whatever is wrong with them.
     if factor < 1:
         code, least_gain = "rate-too-high", _IF_TOO_HIGH
         seen += " The steps overshoot the minimum."

@@ -31,6 +31,7 @@ _KINDS = (
     "call",
     "brackets",
     "call brackets",
+    "complement",
     "variable",
     "renaming",
     "wrapping",

@@ -92,7 +92,11 @@ def _at_the_start(loop: Loop) -> Iterator[Change]:
     source = loop.source
     for update in loop.updates:
         name, first = source.text(update.place), loop.summary_of_place(update.place)
-        starts = [e.value for e in loop.assigned_before if source.text(e.targets[0]) == name]
+        starts = [
+            e.value
+            for e in loop.assigned_before
+            if source.text(e.targets[0]) in (name, name.removesuffix("[-1]"))
+        ]
         origins = {
             source.text(e) for each in starts for e in ast.walk(each) if isinstance(e, PLACES)
         }
