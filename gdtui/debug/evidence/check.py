@@ -93,15 +93,11 @@ class Check:
             return False
         variables, found = self.descent.target.variables, match.measurement
         unseen = set(found.owners.tolist()) - set(match.fits)
-        has_twins = len(match.fits) > 1 and np.allclose(match.slopes, match.slopes[:, :1], 1e-3, 0)
-        return (
-            has_twins
-            or match.unevenness > UNEVEN
-            or any(
-                not variables[n].is_single and found.steps[:, found.owners == n].any()
-                for n in unseen
-            )
+        is_hidden = any(
+            not variables[n].is_single and found.steps[:, found.owners == n].any() for n in unseen
         )
+        has_twins = len(match.fits) > 1 and np.allclose(match.slopes, match.slopes[:, :1], 1e-3, 0)
+        return is_hidden or has_twins or not match.sense or match.unevenness > UNEVEN
 
     def cover(self, span: Span) -> None:
         if span in self.measurements:
@@ -219,6 +215,8 @@ def _may_be_loss(match: Match) -> bool:
     """A program prints its parameters and its slopes too."""
     is_linear = np.allclose(match.slopes, match.slopes[0], rtol=_SAME)
     is_linear &= "hinge" not in match.loss.gauge.measure
+    if "classes" in match.loss.gauge.measure and np.isnan(match.values).any():
+        return False  # What leaves the range from 0 to 1 is no chance.
     if match.loss.is_sure:
         return match.loss.is_named or not is_linear
     steps, sizes = match.measurement.steps, np.abs(match.values)
