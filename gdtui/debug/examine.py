@@ -11,7 +11,6 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.descents import Descent, identify
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
 from gdtui.debug.evidence.losses import candidates
-from gdtui.debug.evidence.source import last_name
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import Conclusion, Cure
 from gdtui.debug.judge import Verdict, judge
@@ -102,7 +101,7 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
         elif not inner and not loop.moving and (still := _still(loop)):
             yield judge(still)
-        elif not inner and not loop.parent and len(_TRAINING & _called(loop)) > 1:
+        elif not inner and not loop.parent and loop.called >= _TRAINING:
             place = loop.source.place(loop.node)
             yield Verdict(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
         else:
@@ -135,10 +134,6 @@ def _is_compiled(loop: Loop) -> bool:
     functions = {loop.source.scope(each) for each in loop.statements}
     marks = (mark for each in functions for mark in getattr(each, "decorator_list", ()))
     return any("jit" in loop.source.text(each) for each in marks)
-
-
-def _called(loop: Loop) -> set[str]:
-    return {last_name(each.func) for each in calls(loop.statements, *_TRAINING)}
 
 
 def _starts_at_nan(loop: Loop) -> bool:

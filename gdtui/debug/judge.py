@@ -1,6 +1,5 @@
 """From the evidence on one descent to a verdict. A fault is named only if its cure helped."""
 
-import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
@@ -13,7 +12,6 @@ from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.curves import LossCurve, shortfall
 from gdtui.debug.evidence.held import Span
 from gdtui.debug.evidence.loops import Loop
-from gdtui.debug.evidence.source import last_name
 from gdtui.debug.evidence.true_descent import descend_truly
 from gdtui.debug.finding import Conclusion, Cure, short
 from gdtui.debug.repair.replacements import cuts
@@ -285,7 +283,9 @@ def _doubt_about_progress(case: Case) -> str | None:
         return "It was much lower on the way, and gdtui could not tell why it rose again."
     if not outcome.has_learnt:
         return "A model with every weight at 0 does about as well, so it has learnt little."
-    called = {last_name(e.func) for e in case.loop.expressions if isinstance(e, ast.Call)}
+    if not (outcome.run.has_turned or case.descent.has_feedback):
+        return "Every step is the same, and gdtui could not tell why."
+    called = case.loop.called
     idle = [e.name for e in case.descent.idle if e.has_autograd and e.routes[0][0] in called]
     if idle and case.has_room(0.02):
         return f"The parameter {idle[0]} never changes, and gdtui could not tell why."

@@ -108,6 +108,10 @@ class Loop:
         return [node for statement in self.statements for node in expressions(statement)]
 
     @cached_property
+    def called(self) -> set[str]:
+        return {last_name(each.func) for each in self.expressions if isinstance(each, ast.Call)}
+
+    @cached_property
     def moving(self) -> set[str]:
         """The last words of the names of the variables that change."""
         return {last_word(each.name) for each in self.execution.variables if each.changes}
@@ -242,7 +246,7 @@ class Loop:
         powers = [getattr(e, "right", e) for e in self.expressions if is_operation(e, ast.Pow)]
         powers += [e for call in calls(self.statements, "pow", "power") for e in call.args]
         has_root = any(number_in(e) == 0.5 or is_operation(e, ast.Div, ast.USub) for e in powers)
-        return has_root or any(_ADAPTING.search(last_name(each)) for each in self.expressions)
+        return has_root or any(map(_ADAPTING.search, self.called))
 
     @property
     def may_decay(self) -> bool:
@@ -256,7 +260,7 @@ class Loop:
     @property
     def may_project(self) -> bool:
         """Whether anything in it could keep a parameter within bounds."""
-        return any(_BOUNDING.search(last_name(each)) for each in self.expressions)
+        return any(map(_BOUNDING.search, self.called))
 
     @cached_property
     def built(self) -> list[ast.Call]:

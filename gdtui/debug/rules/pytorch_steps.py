@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls
-from gdtui.debug.evidence.source import Edits, last_name, names_read, targets
+from gdtui.debug.evidence.source import Edits, names_read, targets
 from gdtui.debug.repair.replacements import cuts
 
 _OPTIMISER = re.compile(r"optim\.[A-Z]|^(SGD|Adam|RMSprop)")
@@ -63,10 +63,9 @@ def proposals(loop: Loop, case: Case | None) -> Iterator[tuple[ast.AST, Edits, s
             if len(targets(each)) == 1 and loop.is_scalar(getattr(each, "value", None)):
                 line = f"{source.text(targets(each)[0])}.backward()"
                 yield steps[0], source.insert(steps[0], [line]), f"{line} is never called."
-    called = set(map(last_name, (e.func for e in loop.expressions if isinstance(e, ast.Call))))
     roots = {str(e.routes[0][0]) for e in idle if len(e.routes[0]) > 1}
     moving = {str(e.routes[0][0]) for e in loop.execution.variables if e.changes}
-    models = sorted(roots & called)
+    models = sorted(roots & loop.called)
     for builder in builders[:2]:
         given = _given(builder)[0]
         for model in models or ([] if names_read(given) & moving else sorted(roots - moving)[:2]):
