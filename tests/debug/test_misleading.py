@@ -207,14 +207,14 @@ for step in range(200):
 def test_a_wrong_slope_of_one_weight_does_not_pass_for_a_penalty(assert_mended):
     source = """\
 import numpy as np
-x, y, w = np.array([1.0, 2, 3, 4]), np.array([2.0, 4, 6, 8]), 0.0
+x, y, w = np.array([1.0, 2, 3, 4]), np.array([3.0, 4, 5, 9]), 0.0
 for step in range(70):
     p = w * x
     print("loss", ((p - y) ** 2).mean())
     g = (x * p - y).mean()  # here
     w -= 0.02 * g
 """
-    assert_mended(source, "wrong-gradient", "abs(w - 2) < 0.01")
+    assert_mended(source, "wrong-gradient", "abs(w - x @ y / (x @ x)) < 0.01")
 
 
 def test_a_test_that_sets_a_flag_can_end_the_loop_too_soon(assert_mended):
