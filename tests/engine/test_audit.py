@@ -40,16 +40,8 @@ def test_generated_problems_get_true_verdicts(family, tmp_path):
     assert sum(claim.status == "true" for claim in claims) >= 9
 
 
-LEVEL_HUBER = 38  # the seed of a Huber fit that has a whole interval of best intercepts
-
-
-@pytest.mark.xfail(strict=True, reason="Only one point of a level Huber minimum is recognised.")
-def test_a_huber_fit_with_many_minima(tmp_path):
-    assert faults(audit_seed(LEVEL_HUBER, tmp_path)) == []
-
-
 def test_advice_and_forecasts_are_checked(tmp_path):
-    results = [audit_seed(seed, tmp_path) for seed in range(49) if seed != LEVEL_HUBER]
+    results = [audit_seed(seed, tmp_path) for seed in range(49)]
     assert [fault for audited in results for fault in faults(audited)] == []
     claims = [claim for audited in results for *_, made in audited.judged for claim in made]
     confirmed = [claim.code for claim in claims if claim.status == "true"]

@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 
 from gdtui.engine import judge, minimum, run
 from gdtui.engine.numerics.minima import find
-from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.minima.minimum import Minimum, Walls
 from gdtui.engine.numerics.runs.stopping import AutoRule
 from gdtui.engine.verdict import verdict as judging
 from gdtui.inputs.formula.read import read_formula
@@ -256,7 +256,8 @@ def test_cancelling_is_not_a_fault():
 
 
 def test_no_points_have_no_nearest_minima():
-    valley = Minimum("minimum", np.ones(2), 0.0, level=np.eye(2)[:, :1], signs=np.ones(2))
+    walls = Walls(np.ones((1, 1)), np.ones(1))
+    valley = Minimum("minimum", np.ones(2), 0.0, level=np.eye(2)[:, :1], walls=walls)
     assert valley.nearest(np.empty((0, 2))).shape == (0, 2)
 
 

@@ -65,6 +65,34 @@ def test_newton_has_no_step_where_hubers_loss_is_straight_for_every_row(penalty)
     assert gdtui("run", *words).json["finding"] == "zero-curvature"
 
 
+@pytest.mark.parametrize("flags", [[], ["--no-scale"], ["--l2", 0.1], ["--l1", 0.1]])
+@pytest.mark.parametrize("start", ["3,1", "0,0", "40,-3", "-7,2"])
+def test_any_point_of_a_region_of_huber_minima_is_a_minimum(tmp_path, start, flags):
+    file = table_file(tmp_path, x=[1, 1, 2, 2, 3, 3], y=[0, 10, 1, 11, 2, 12])
+    said = gdtui("run", file, "--loss", "huber", f"--start={start}", *flags, "--json").json
+    # Each pair of rows is 10 apart, so a line between them costs (10 - 1) / 2 a row.
+    assert (said["finding"], said["loss"]) == ("not-unique", approx(4.5))
+
+
+def test_a_huber_minimum_between_two_rows_that_just_curve_is_the_only_one(tmp_path):
+    file = table_file(tmp_path, x=[1, 1, 2, 2, 3, 3], y=[0, 2, 1, 3, 2, 4])
+    said = gdtui("run", file, "--loss", "huber", "--json").json
+    assert (said["finding"], said["loss"]) == ("global-minimum", approx(0.5))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_only_points_that_are_as_low_count_as_huber_minima(seed):
+    random = np.random.default_rng(seed)
+    x = np.repeat(random.integers(0, 4, (4, 2)), 2, axis=0)
+    fit = fit_of(rows_of(x, random.integers(0, 12, 8)), loss="huber")
+    best = fit.known_minimum()
+    nearest = np.atleast_2d(best.nearest(best.point + random.normal(0, 0.3, (20, 3))))
+    assert fit.losses(nearest) == approx(best.loss, rel=1e-3)
+    for start in random.normal(0, 5, (3, 3)):
+        found = minimize(fit.loss, start, jac=fit.gradient, tol=1e-12).x
+        assert best.nearest(found) == approx(found, abs=1e-5)
+
+
 def test_a_constant_target_is_fitted_under_hubers_loss():
     fit = fit_of(rows_of(np.arange(24), np.full(24, 7)), loss="huber")
     assert judge(descend(fit)).outcome == "converged"

@@ -1,7 +1,8 @@
 """Tables with outliers or counts, for the losses that are not squared errors."""
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.linalg import null_space
+from scipy.optimize import LinearConstraint, linprog, minimize
 from scipy.special import huber
 
 from benchmarks.audit.problems.surface import Undecided
@@ -44,6 +45,37 @@ class Huber(SmoothFit):
 
     def row_curvatures(self, scores):
         return (np.abs(scores - self.y) <= self.delta).astype(float)
+
+    def _is_as_low(self, best, w):
+        """Every minimum of a convex fit has the same slopes of its rows and of its penalty."""
+        slopes = [self.row_slopes(self._scores(each)) for each in (best, w)]
+        pulls = [self.l2 * self._penalised * each for each in (best, w)]
+        return np.allclose(*slopes, 0, 1e-9 * self.delta) and np.allclose(*pulls, 1e-9, 1e-12)
+
+    def _level(self, best):
+        curves = np.abs(self._scores(best) - self.y) < self.delta * (1 - 1e-7)
+        return null_space(np.vstack([self.design[curves], np.diag(self.l2 * self._penalised)]))
+
+    def nearest(self, best, points):
+        """Where too few rows curve, the minima fill a region with straight sides."""
+        level, residuals = self._level(best), self._scores(best) - self.y
+        if not level.size:
+            return best
+        straight = np.abs(residuals) >= self.delta * (1 - 1e-7)
+        outwards = np.sign(residuals[straight, None]) * self.design[straight] @ level
+        sides = LinearConstraint(outwards, np.minimum(self.delta - np.abs(residuals[straight]), 0))
+
+        def inside(move):
+            if (outwards @ move >= sides.lb).all():
+                return move
+            return minimize(lambda z: (z - move) @ (z - move), move, constraints=sides, tol=1e-14).x
+
+        return best + np.array([inside(each) for each in (points - best) @ level]) @ level.T
+
+    def has_another_as_low(self, best):
+        level = self._level(best).T
+        others = self.nearest(best, best + np.vstack([level, -level])) if level.size else []
+        return any(np.abs(w - best).max() > 1e-6 and self._is_as_low(best, w) for w in others)
 
 
 class Counts(SmoothFit):

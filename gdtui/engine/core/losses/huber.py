@@ -20,8 +20,13 @@ def huber_curvature(scores: Vector, y: Vector, *, delta: float) -> Vector:
     return (np.abs(scores - y) <= delta).astype(float)
 
 
+def huber_depth(scores: Vector, y: Vector, *, delta: float) -> Vector:
+    return np.abs(scores - y) - delta
+
+
 class Huber(Loss):
     loss_and_slopes, curvature = staticmethod(huber), staticmethod(huber_curvature)
+    depth = staticmethod(huber_depth)
     name, formula = "huber", "r²/2 up to |r| = δ, and δ(|r| − δ/2) beyond"
     declares = (DELTA,)
     convex = True

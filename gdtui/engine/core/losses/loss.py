@@ -45,6 +45,8 @@ class Loss(Part):
     # (scores, y) → the slopes' own slopes. Without it, they are measured.
     curvature: ClassVar["staticmethod[..., Vector]"] = staticmethod(by_differences)
     hessian: ClassVar["staticmethod[..., Vector]"] = staticmethod(hessian_of_rows)
+    # (scores, y) → how far each score is inside a straight end of the loss, if it has such ends.
+    depth: ClassVar["staticmethod[..., Vector] | None"] = None
     # Numbers or class codes → y, in the form that the loss is quickest with.
     targets: ClassVar["staticmethod[..., Targets]"] = staticmethod(as_numbers)
 
@@ -63,6 +65,7 @@ class Loss(Part):
         self.of_rows: RowLoss = bound(self.loss_and_slopes, settings)
         self.curvatures = bound(self.curvature, settings, of_rows=self.of_rows)
         self.hessians = bound(self.hessian, settings, curvatures=self.curvatures)
+        self.depths = bound(self.depth, settings) if self.depth else None
 
     @staticmethod
     def suits(classes: int) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from gdtui.common.progress import ProgressCallback
-from gdtui.engine.core.arrays import Vector
+from gdtui.engine.core.arrays import Vector, length
 from gdtui.engine.core.fitting import Targets
 from gdtui.engine.core.line_searches import exact
 from gdtui.engine.numerics.linalg.blocks import row_blocks
@@ -140,8 +140,8 @@ def whitened_step(
         if balanced.can_solve(slopes) or _can_escape(fit):
             return balanced.shortest_solution(slopes), balanced.can_solve(slopes)
         # Where the loss is straight, go down the slope that no curvature accounts for.
-        level = balanced.level
-        return slopes if level is None else level @ (slopes @ level), False
+        rest = slopes - curved @ np.linalg.lstsq(curved, slopes)[0]
+        return rest if length(rest) > ROUNDING * length(slopes) else slopes, False
 
     white_step, solved = interruptible(solve, size, on_progress, DOING)
     step = whitener @ white_step.reshape(model.outputs, -1).T

@@ -11,16 +11,16 @@ from gdtui.engine.core.arrays import Mask, Vector, quiet
 from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.spectrum import Spectrum
 from gdtui.engine.numerics.linalg.blocks import row_blocks
-from gdtui.engine.numerics.linalg.interruptible import interruptible
-from gdtui.engine.numerics.linalg.lasso import lasso_point, tied_directions
+from gdtui.engine.numerics.linalg.lasso import lasso_point
 from gdtui.engine.numerics.minima.columns import (
     bounding_spectrum,
     column_sizes,
     columns_of,
     level_directions,
 )
-from gdtui.engine.numerics.minima.convex import DOING, convex_minimum, whitened_step
+from gdtui.engine.numerics.minima.convex import convex_minimum, whitened_step
 from gdtui.engine.numerics.minima.minimum import Minimum
+from gdtui.engine.numerics.minima.region import may_be_straight, with_region
 from gdtui.engine.numerics.problems.data_fit import DataFit
 
 SMALL_TABLE = 4_096  # up to this many values, X itself is as quick as its R factor
@@ -120,7 +120,7 @@ class ConvexFit(DataFit):
         if self is not (home := self.home):
             best = home._best(on_progress)
             moved = replace(best, point=self.from_units(home.to_units(best.point)))
-            if best.signs is not None:
+            if best.walls:
                 return self._described(moved, on_progress)
             return replace(
                 moved, level=level_directions(self, on_progress) if best.exists else None
@@ -133,19 +133,11 @@ class ConvexFit(DataFit):
 
     def _described(self, found: Minimum, on_progress: ProgressCallback) -> Minimum:
         """With the directions in which it is level."""
-        w, kinks = found.point, self.kinks
-        found = replace(found, loss=self.loss(w), negligible=self.negligible)
-        if kinks is None and found.unique:
-            level = level_directions(self, on_progress)
-            return replace(found, level=level, unique=columns_of(self).level is None)
-        hessian, gradient = self.hessian(w, on_progress), self.gradient(w)
-        pulls = np.zeros(len(w)) if kinks is None else kinks
-        level = interruptible(
-            lambda: tied_directions(hessian, gradient, w, pulls), len(w), on_progress, DOING
-        )
-        harmless = self.intercept * self.model.loss.shifts.shape[1]
-        unique = level is None or level.shape[1] <= harmless
-        return replace(found, level=level, unique=unique, signs=-np.sign(gradient * pulls))
+        found = replace(found, loss=self.loss(found.point), negligible=self.negligible)
+        if self.kinks is not None or not found.unique or may_be_straight(self, found.point):
+            return with_region(self, found, on_progress)
+        level = level_directions(self, on_progress)
+        return replace(found, level=level, unique=columns_of(self).level is None)
 
     @property
     def negligible(self) -> Vector:

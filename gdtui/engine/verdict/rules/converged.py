@@ -38,7 +38,8 @@ def at_a_minimum(seen: Evidence) -> Finding | None:
         )
     if other or not minimum.unique:
         why = "few-rows" if space.rows < len(seen.w) else "dependent-columns"
-        level_fit = space.rows and minimum.level is not None and space.kinks is None
+        is_walled = minimum.walls and len(minimum.walls.room)
+        level_fit = space.rows and minimum.level is not None and not is_walled
         remarks = (*near, "loss-there", why if level_fit else "others-as-low")
         return Finding("converged", "not-unique", facts, remarks=remarks)
     # Only on a convex loss is it certain that nothing elsewhere is lower.
