@@ -11,6 +11,7 @@ from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.descents import Descent, identify
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
 from gdtui.debug.evidence.losses import candidates
+from gdtui.debug.evidence.source import last_name, targets
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import Conclusion, Cure
 from gdtui.debug.judge import Verdict, judge
@@ -24,7 +25,6 @@ _COMPILED = (
     "Your loss is computed inside a function that jit compiles, where gdtui cannot read it. "
     "Return the loss from that function, and print it."
 )
-_TRAINING = {"backward", "step"}
 _IDLE = "This loop computes gradients and takes steps, but gdtui saw no parameter change in it."
 # A program may show these on purpose, beside a run of the same code that works.
 _SHOWN_ON_PURPOSE = (
@@ -88,7 +88,10 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
         )
         case = Case.of(descent) if descent and _is_training(descent) else None
         if case:
-            yield judge(case)
+            verdict = judge(case)
+            # A fault can cut the loss off from the parameters, so that no trial can be scored.
+            is_blind = verdict.conclusion.code == "unknown" and not case.descent.losses
+            yield (_revived(loop) if is_blind else None) or verdict
             continue
         if descent and not descent.losses and _is_compiled(loop):
             yield Verdict(
@@ -101,11 +104,15 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield revived
         elif not inner and not loop.moving and (still := _still(loop)):
             yield judge(still)
-        elif not inner and not loop.parent and loop.called >= _TRAINING:
+        elif not inner and not loop.parent and _has_training_calls(loop):
             place = loop.source.place(loop.node)
             yield Verdict(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
         else:
             yield from inner
+
+
+def _has_training_calls(loop: Loop) -> bool:
+    return "backward" in loop.called and ("step" in loop.called or bool(loop.updates))
 
 
 def _still(loop: Loop) -> Case | None:
@@ -149,10 +156,16 @@ def _looks_like_training(loop: Loop) -> bool:
     return bool(
         loop.updates
         or any(map(is_product, steps))
-        or (loop.may_end_early and any(isinstance(each, ast.Call) for each in steps))
+        or (loop.may_end_early and any(_is_worked_out(loop, each) for each in steps))
         or calls(loop.statements, "step", "backward")
         or any(e.is_named and not e.is_after and not e.gauge.function for e in candidates(loop))
     )
+
+
+def _is_worked_out(loop: Loop, step: ast.expr) -> bool:
+    """Whether a step is a call, or is the name of a product."""
+    made = (e for e in loop.statements if last_name(step) in map(last_name, targets(e)))
+    return isinstance(step, ast.Call) or any(map(is_product, made))
 
 
 def _revived(loop: Loop) -> Verdict | None:

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from debugging import TORCH_PYTHON, diagnose, edited, needs_torch
 
@@ -118,6 +119,27 @@ def test_a_replay_does_not_see_the_checkpoint_that_the_run_saved(tmp_path):
     first = diagnose(tmp_path, source)
     assert first.finding.code is None
     assert first.thinned_losses()[0] == pytest.approx(float(first.output_lines[0].split()[1]))
+
+
+RESUMED = in_main(edited(LINE, "w = b = 0.0", "w, b = np.loadtxt('w.txt')") + "SAVE\n")
+
+
+def test_a_replay_reads_a_file_as_it_was_before_the_run_wrote_over_it(tmp_path, assert_sound):
+    (tmp_path / "w.txt").write_text("-3 2")
+    found = assert_sound(RESUMED.replace("SAVE", "np.savetxt('w.txt', [w, b])"))
+    assert found.thinned_losses()[0] == pytest.approx(float(found.output_lines[0].split()[1]))
+    assert np.loadtxt(tmp_path / "w.txt") == pytest.approx([2, 1], abs=0.05)
+
+
+@pytest.mark.parametrize("gives_up", [False, True])
+def test_a_file_that_was_replaced_is_named_as_the_cause(tmp_path, gives_up):
+    (tmp_path / "w.txt").write_text("-3 2")
+    save = (
+        "np.savetxt('new', [w, b]); import os, time; time.sleep(0.05); os.replace('new', 'w.txt')"
+    )
+    source = RESUMED.replace("SAVE", save)
+    if gives_up:
+        source = source.replace("\nmain()", "\ntry: main()\nexcept OSError: raise SystemExit(1)")
     assert "reads a file that it then changes" in diagnose(tmp_path, source).finding.message
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
-from gdtui.debug.evidence.loops import Loop, calls, is_product, last_word
+from gdtui.debug.evidence.loops import Loop, Update, calls, is_product, last_word
 from gdtui.debug.evidence.losses import LOSS_WORD, Candidate, candidates
-from gdtui.debug.evidence.source import is_operation, last_name
+from gdtui.debug.evidence.source import is_operation, last_name, targets
 from gdtui.debug.probe.records import Gauge, Site, Target, Variable
 
 _MOST_VARIABLES = 48
@@ -50,6 +50,7 @@ def identify(loop: Loop, may_be_still: bool = False) -> Descent | None:
     if not any(each.changes or may_be_still for each in variables) or not loop.may_step:
         return None
     has_model = any(each.has_autograd for each in execution.variables)
+    has_model &= any(each.kind == "tensor" for each in execution.summaries.values())
     if has_model and not variables[0].has_autograd and calls(loop.statements, "backward"):
         return None  # What changes is only a state, such as that of a recurrent network.
     losses = candidates(loop)
@@ -232,9 +233,14 @@ class _Experiment:
     def _is_lowered(self, number: int) -> bool:
         """Whether a product is taken from it, as a step is from a parameter."""
         word = last_word(self.target.variables[number].name)
-        own = (each for each in self.loop.updates if last_name(each.place) == word)
+        own = (each for each in self.loop.updates if word in self._names_of(each))
         is_lowered = any(is_operation(each.node, ast.Sub) and is_product(each.step) for each in own)
         return is_lowered and not LOSS_WORD.search(word)
+
+    def _names_of(self, update: Update) -> set[str]:
+        """The old value's, and the new one's."""
+        new = targets(self.loop.source.statement(update.node))
+        return set(map(last_name, [update.place, *(new if len(new) == 1 else ())]))
 
     def _changed(self, numbers: list[int], held: list[int], span: Span) -> dict[int, set[Gauge]]:
         """The gauges that depend on each of these variables."""

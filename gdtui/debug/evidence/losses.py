@@ -24,6 +24,7 @@ LOSS_WORD = re.compile(
     r"|(?<![a-z\[])(?<!, )(j|sse|rss)(?![a-z\]])",
     re.I,
 )
+_DERIVATIVE = re.compile(r"deriv|prime|grad|_d$|^d_", re.I)
 _HELD_OUT = re.compile(r"(?<![a-z])(val(?!ue)|test|dev(?![a-z]))", re.I)
 _REPORTING = re.compile(r"print|append|log$|info|debug|write|add_scalar|plot|format|^set_|display")
 _PLACEHOLDER = re.compile(r"%[-+ .\d]*[a-z]|\{[^{}]*\}")
@@ -73,7 +74,9 @@ def candidates(loop: Loop) -> list[Candidate]:
 
 def _is_signed_error(node: ast.AST, name: str) -> bool:
     """A difference or a product of slopes is often called an error too."""
-    is_plain = not any(isinstance(e, ast.Call) or is_operation(e, ast.Pow) for e in ast.walk(node))
+    called = [last_name(e.func) for e in ast.walk(node) if isinstance(e, ast.Call)]
+    is_plain = not called and not any(is_operation(e, ast.Pow) for e in ast.walk(node))
+    is_plain |= any(map(_DERIVATIVE.search, called))
     return "err" in name.lower() and is_plain and is_operation(node, ast.Sub, ast.Mult, ast.USub)
 
 

@@ -109,9 +109,13 @@ class Version:
                     found.ran | whole.ran,
                     found.summaries | whole.summaries,
                 )
-            if not (ending.crash or ending.timed_out):
+            has_given_up = ending.refusals and ending.failure != real.failure
+            if not (ending.crash or ending.timed_out or has_given_up):
                 break
-            if (ending.crash, ending.timed_out) == (real.crash, real.timed_out):
+            if (ending.crash, ending.timed_out) == (
+                real.crash,
+                real.timed_out,
+            ) and not has_given_up:
                 failures += [ending] if is_edited and ending.crash else []
                 break
             failures.append(ending)

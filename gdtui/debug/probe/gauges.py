@@ -50,11 +50,15 @@ MEASURES: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+def _as_array(value: Any) -> Any:
+    """numpy lets a list be taken from an array."""
+    numpy = sys.modules.get("numpy")
+    return numpy.asarray(value) if numpy and type(value) is list else value
+
+
 def measured(measure: str, left: Any, right: Any) -> float | None:
-    left, right = (values.copied(values.unwrapped(each)) for each in (left, right))
-    if left is None or right is None:
-        return None
     try:
-        return _total(MEASURES[measure](left, right))
+        left, right = (values.copied(values.unwrapped(_as_array(each))) for each in (left, right))
+        return None if left is None or right is None else _total(MEASURES[measure](left, right))
     except ValueError:  # The program is about to raise this itself.
         return None

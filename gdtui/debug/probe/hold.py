@@ -87,11 +87,14 @@ class Holder(TargetWatcher):
         """Puts the held variables back, and keeps their steps."""
         if self.is_on and not self._is_over:
             for number in self.query.held:
-                self._collect(number, put_back=True)
+                self._collect(number, put_back=True, is_midway=True)
 
-    def _collect(self, number: int, put_back: bool) -> None:
+    def _collect(self, number: int, put_back: bool, is_midway: bool = False) -> None:
         variable, point = self.target.variables[number], self._point[number]
-        changes = [now - old for now, old in zip(self.state.read(variable), point)]
+        latest = self.state.read(variable)
+        if is_midway and values.shape_of(latest[0]) != values.shape_of(point[0]):
+            return  # It is transposed or flattened for a moment.
+        changes = [now - old for now, old in zip(latest, point)]
         if any(map(values.fingerprint, changes)):
             self._steps[number] = [a + b for a, b in zip(self._steps[number], changes)]
             if put_back:

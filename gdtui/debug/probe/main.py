@@ -18,7 +18,7 @@ from importlib.machinery import SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from . import notebook, parts
+from . import notebook, originals, parts
 from .channel import Channel
 from .forks import is_first_process
 from .records import Ending, Job, Report, Started
@@ -152,4 +152,5 @@ def main(descriptor: int, preloaded: set[str]) -> None:
     faulthandler.register(signal.SIGXCPU, job.tracebacks, all_threads=False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     _limit_memory()
+    originals.keep(os.path.realpath(job.scratch))
     RealRun(channel, job, preloaded).run()

@@ -13,7 +13,7 @@ from .records import LATEST, Route, Variable
 
 _LONGEST_CONTAINER = 400
 _MOST_VISITS = 6000
-_DEEPEST = 10
+_DEEPEST = 18  # Each level of a PyTorch model takes two.
 _LARGEST_ARRAY = 2_000_000
 _MODULE_FIELDS = ("_parameters", "_modules")  # where torch.nn.Module keeps what looks like fields
 

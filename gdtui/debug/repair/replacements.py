@@ -219,6 +219,7 @@ def variables(at: Statement) -> Texts:
                     yield node, text
             # Each layer has other shapes, so those that were seen first say little.
             yield from ((node, e) for e in at.fields[:8] if summary.shape and e not in at.known)
+            yield from ((node, each) for each in at.siblings(node) if each not in at.known)
         elif isinstance(node, ast.Name) and node.id not in ("np", "math", "torch"):
             scope, field = at.source.scope(node), getattr(at.source.parents[node], "attr", None)
             others = sorted(names_in(scope) - {node.id}) if field else []

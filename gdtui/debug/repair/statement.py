@@ -96,6 +96,14 @@ class Statement:
         stored = (self.text(target) for each in nodes for target in targets(each))
         return [each for each in dict.fromkeys(stored) if re.fullmatch(r"self\.\w+", each)]
 
+    def siblings(self, node: ast.AST) -> list[str]:
+        """The other fields of the same record that the loop reads, and that have its shape."""
+        fields = (e for e in self.loop.sites if isinstance(e, ast.Attribute))
+        owner = self.text(node.value) if isinstance(node, ast.Attribute) else None
+        own = (e for e in fields if self.text(e.value) == owner != "self")
+        alike = (e for e in own if self.loop.shape(e) == self.loop.shape(node))
+        return list(dict.fromkeys(map(self.text, alike)))
+
     @cached_property
     def counters(self) -> list[str]:
         """The variables of the loops around the statement, innermost first."""

@@ -99,6 +99,10 @@ def _exits(loop: Loop) -> tuple[list[ast.expr], list[tuple[ast.AST, Edits]]]:
 
 def _other_tests(loop: Loop, test: ast.expr) -> Iterator[Edits]:
     source = loop.source
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        yield source.replace({test: source.text(test.operand)})
+    elif isinstance(test, ast.Call | ast.Name) and loop.execution.passes <= 1:
+        yield source.replace({test: f"not {source.text(test)}"})
     for node in ast.walk(test):
         if isinstance(node, ast.BoolOp):
             words = ("or", "and") if is_operation(node, ast.Or) else ("and", "or")

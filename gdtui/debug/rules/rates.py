@@ -21,7 +21,10 @@ _MOST_RUNGS = 9
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
-    if not case or (case.meter.loss and case.outcome.has_passed_its_best):
+    if not case:
+        return
+    is_switched_off = case.has_optimiser and not case.outcome.has_progress
+    if case.meter.loss and case.outcome.has_passed_its_best and not is_switched_off:
         return  # A lower rate would only stop on the way.
     least_gain = _IN_A_BOWL if case.check.stiffness else _ELSEWHERE
     is_crawling = (case.check.stiffness or 1) < 1 / _CRAWLING
@@ -108,11 +111,11 @@ def ladder(case: Case, knob: Knob, edits: Edits = ()) -> dict[float, Outcome | N
         for rung in range(1, _MOST_RUNGS):
             found = attempt(knob.rounded(ratio**rung))
             is_lost = found is None or not found.end < found.start
+            # Steps that are far too short change nothing. Far too long, they switch units off.
+            is_still_flat = _is_flat(own) and _is_flat(found) and (ratio > 1 or rung < 2)
             if last and found and not is_lost and last.gain(found) > _ANY_GAIN:
                 last = found
-            elif not (is_lost and ratio < 1 and is_wild and last is own) and not (
-                found and last is own and _is_flat(own) and _is_flat(found) and ratio > 1
-            ):
+            elif last is not own or not (is_still_flat or (is_lost and ratio < 1 and is_wild)):
                 break
         if last is not own:
             break

@@ -43,6 +43,8 @@ def disputed(case: Case) -> Match | None:
     """The reported loss, if it is neither what the steps descend nor a usual measure of that."""
     check, agreeing = case.check, case.check.agreeing
     reported = [e for e in case.descent.losses if e.is_reported and not e.is_held_out]
+    if not reported and not case.meter.is_theirs:  # Their loss is only stored, and does not fall.
+        reported = [e for e in case.descent.losses if e.is_named and not e.is_held_out]
     implied = [each for each in check.matches if each.loss.is_implied]
     named = [e for e in reported if e.is_named] or [
         e.loss for e in check.matches if e.loss in reported and any(map(e.is_parallel_to, implied))

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gdtui.debug.evidence.case import Case
-from gdtui.debug.evidence.loops import Loop, last_word
+from gdtui.debug.evidence.loops import Loop, calls, last_word
 from gdtui.debug.evidence.source import PLACES, last_name, names_read, targets
 from gdtui.debug.rules.change import Change
 
@@ -32,11 +32,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
             continue
         if made & names and not any(made & set(map(last_name, targets(each))) for each in early):
             early = []  # The parameters get their first values here.
-        elif names_read(statement) & names and not names_read(statement) & {
-            "shape",
-            "parameters",
-            "zeros_like",
-        }:
+        elif names_read(statement) & names and not _takes_only_form(statement):
             early.append(statement)
             names |= made
     needed = [each for each in early if used & set(map(last_name, targets(each)))]
@@ -62,6 +58,11 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
             yield Change(
                 "stale-gradient", statement, source.replace({statement: text}), seen, _TRIED
             )
+
+
+def _takes_only_form(statement: ast.stmt) -> bool:
+    """Whether it uses the parameters' shapes, or hands them to an optimiser."""
+    return "shape" in names_read(statement) or bool(calls([statement], "parameters", "zeros_like"))
 
 
 def _misdirected(loop: Loop) -> Iterator[Change]:
@@ -96,6 +97,7 @@ def _at_the_start(loop: Loop) -> Iterator[Change]:
             e.value
             for e in loop.assigned_before
             if source.text(e.targets[0]) in (name, name.removesuffix("[-1]"))
+            if e not in loop.statements
         ]
         origins = {
             source.text(e) for each in starts for e in ast.walk(each) if isinstance(e, PLACES)

@@ -31,7 +31,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         for each in setters
         if "bias" not in source.text(each) and "grad" not in source.text(each)
     ]:
-        edits = source.delete(*map(source.statement, setters))
+        edits = source.delete(*(_with_its_loop(loop, each) for each in setters))
         yield Change(
             "symmetric-start", setters[0], edits, _SEEN, _TRIED, _LEAST_GAIN, is_forward=True
         )
@@ -61,6 +61,12 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         yield Change(
             "symmetric-start", constant[0], edits, _SEEN, _TRIED, _LEAST_GAIN, is_forward=True
         )
+
+
+def _with_its_loop(loop: Loop, call: ast.Call) -> ast.stmt:
+    statement = loop.source.statement(call)
+    around = loop.source.parents[statement]
+    return around if isinstance(around, ast.For) and around.body == [statement] else statement
 
 
 def _has_twins(case: Case) -> bool:

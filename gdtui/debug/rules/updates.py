@@ -13,6 +13,7 @@ from gdtui.debug.rules.change import Change
 
 Proposal = tuple[ast.AST, Edits, str]  # what is blamed, the edits, and what was seen
 _MOST_OF_A_KIND = 4
+_CLEARING = re.compile(r"zero_grad\(|grad(\.data)?(\.zero_\(| *= *(0|None|\w+\.zeros))")
 
 
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
@@ -24,6 +25,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
         _started_again,
         _left_out,
         pytorch_steps.proposals,
+        _cleared_too_soon,
     )
     for kind in kinds:
         for _, (blamed, edits, seen) in zip(range(_MOST_OF_A_KIND), kind(loop, case), strict=False):
@@ -172,6 +174,21 @@ def _outside(loop: Loop, case: Case | None) -> Iterator[Proposal]:
         yield following[0], edits, "This line is outside the loop, so it runs only once."
 
 
+def _cleared_too_soon(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """The slopes are set to 0 after backward(), and before the step has used them."""
+    source = loop.source
+    for backward in map(source.statement, calls(loop.statements, "backward")) if not case else ():
+        block = source.block(backward)
+        later = block[block.index(backward) + 1 :]
+        steps = [e.node for e in loop.updates] + [*calls(loop.statements, "step")]
+        stepping = [e for e in later if not set(steps).isdisjoint(ast.walk(e))]
+        between = later[: later.index(stepping[0])] if stepping else []
+        if clearing := [each for each in between if _CLEARING.search(source.text(each))]:
+            blamed = [e for e in ast.walk(clearing[0]) if isinstance(e, ast.stmt)][-1]
+            seen = "This line clears the gradient before the step can use it."
+            yield blamed, source.move(clearing, stepping[-1], after=True), seen
+
+
 def _started_again(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     """The parameters get their first values inside a loop."""
     source = loop.source
@@ -215,15 +232,16 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     if not case:
         return
     source = loop.source
-    updated = {last_name(each.place) for each in loop.updates}
+    updated = {last_name(each.place) for each in case.updates}
     assigned = {last_name(target) for each in loop.statements for target in targets(each)}
     read = set().union(*map(names_read, loop.statements))
     numbers = {last_name(e) for e in loop.sites if isinstance(e, PLACES) and loop.summary(e)}
     known = assigned | {e.value for e in loop.expressions if isinstance(e, ast.Constant)} | read
+    missing: list[tuple[str, ast.stmt, list[str]]] = []
     for update in case.updates:
         statement, word = source.statement(update.node), last_name(update.place)
         slopes = names_read(update.step) & known - {word}
-        for idle in sorted(numbers - assigned - loop.moving):
+        for idle in sorted(numbers - assigned - loop.moving - updated - {"T"}):
             swaps = [(slope, slope.replace(word, idle)) for slope in slopes if word in slope]
             swaps += [
                 (s, new)
@@ -242,12 +260,14 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
                         for e in source.lines(statement)
                     ]
                     updated.add(idle)
-                    yield (
-                        statement,
-                        source.insert(statement, lines, after=True),
-                        f"Nothing updates {idle}, so it keeps its first value.",
-                    )
+                    missing.append((idle, statement, lines))
                     break
+    # A layer's weights and its bias are often left out together.
+    for group in [missing] * (len(missing) == 2) + [[each] for each in missing]:
+        idle, statement, _ = group[0]
+        lines = [line for *_, own in group for line in own]
+        seen = f"Nothing updates {idle}, so it keeps its first value."
+        yield statement, source.insert(statement, lines, after=True), seen
     yield from _short_ranges(loop, case)
 
 

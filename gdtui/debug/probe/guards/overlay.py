@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from .. import originals
 from .barriers import MOST_BYTES, WRITING, refuse
 
 _MOST_FILES = 20_000
@@ -127,7 +128,17 @@ def reading(path: Any) -> Any:
     name = _name(path)
     if name not in _places and _is_hidden(name):
         return f"{_view.scratch}/nothing/{os.path.basename(name)}"
-    return _places.get(name, path if name == os.path.abspath(os.fsdecode(path)) else name)
+    return _place(name) or (path if name == os.path.abspath(os.fsdecode(path)) else name)
+
+
+def _place(name: str) -> str | None:
+    """Where its content is, if the replay or the real run has changed it since the snapshot."""
+    if name in _places:
+        return _places[name]
+    original = originals.place(_view.scratch, name)
+    status = _status(original)
+    is_later = status and stat.S_ISREG(status.st_mode) and status.st_mtime_ns > _view.time
+    return original if is_later else None
 
 
 def _is_hidden(name: str) -> bool:
@@ -152,7 +163,7 @@ def writing(path: Any, keep: bool = True) -> Any:
         return name
     if name.startswith("/dev/") and not name.startswith("/dev/shm/"):
         return os.devnull
-    source, place = _places.get(name, name), _own_folder() + name
+    source, place = _place(name) or name, _own_folder() + name
     _count(place)
     if source != place:
         _make_folders(os.path.dirname(place))
