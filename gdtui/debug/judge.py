@@ -252,7 +252,7 @@ def _unaccused(case: Case) -> Verdict:
     outcome, check = case.outcome, case.check
     match = check.agreeing
     if match:
-        checked = "Its steps agree with the measured slopes."
+        checked = words.agreement(case, match)
     elif case.has_optimiser or case.has_transform:
         checked = "A library computes its gradient from its loss." if case.meter.loss else ""
     elif check.nearest:

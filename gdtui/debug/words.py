@@ -59,6 +59,18 @@ def course(case: Case) -> str:
     )
 
 
+def agreement(case: Case, match: Match) -> str:
+    """The loss that was checked may not be the one that `course` quotes."""
+    quoted = [each for each in case.check.matches if each.loss == case.meter.loss]
+    if not (case.meter.is_theirs and match.loss.is_implied) or any(e.sense for e in quoted):
+        return "Its steps agree with the measured slopes."
+    where = case.loop.version.session.program.words(case.source.place(match.loss.node))
+    return (
+        f"Its steps agree with the measured slopes of the error on {where}, but gdtui did not "
+        "confirm that your own loss measures the same error."
+    )
+
+
 def updates(case: Case) -> str:
     names = case.descent.names
     shown = (

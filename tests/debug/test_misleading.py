@@ -124,23 +124,91 @@ def test_a_replay_does_not_see_the_checkpoint_that_the_run_saved(tmp_path):
 RESUMED = in_main(edited(LINE, "w = b = 0.0", "w, b = np.loadtxt('w.txt')") + "SAVE\n")
 
 
-def test_a_replay_reads_a_file_as_it_was_before_the_run_wrote_over_it(tmp_path, assert_sound):
+@pytest.mark.parametrize(
+    "save",
+    [
+        "np.savetxt('w.txt', [w, b])",
+        "np.savetxt('new', [w, b]); os.replace('new', 'w.txt'); open('w.txt', 'a').close()",
+        "open('w.txt', 'r+').write('2.0 1.0')",
+        "os.remove('w.txt')",
+    ],
+)
+def test_a_replay_reads_a_file_as_it_was_before_the_run_changed_it(tmp_path, assert_sound, save):
     (tmp_path / "w.txt").write_text("-3 2")
-    found = assert_sound(RESUMED.replace("SAVE", "np.savetxt('w.txt', [w, b])"))
+    found = assert_sound("import os\n" + RESUMED.replace("SAVE", save))
     assert found.thinned_losses()[0] == pytest.approx(float(found.output_lines[0].split()[1]))
-    assert np.loadtxt(tmp_path / "w.txt") == pytest.approx([2, 1], abs=0.05)
 
 
 @pytest.mark.parametrize("gives_up", [False, True])
-def test_a_file_that_was_replaced_is_named_as_the_cause(tmp_path, gives_up):
-    (tmp_path / "w.txt").write_text("-3 2")
-    save = (
-        "np.savetxt('new', [w, b]); import os, time; time.sleep(0.05); os.replace('new', 'w.txt')"
-    )
-    source = RESUMED.replace("SAVE", save)
+def test_a_changed_file_that_is_too_large_to_keep_is_named_as_the_cause(tmp_path, gives_up):
+    with (tmp_path / "w.txt").open("w") as file:
+        file.write("-3 2\n")
+        file.truncate(65 * 2**20)
+    source = RESUMED.replace("np.loadtxt('w.txt')", "map(float, open('w.txt').readline().split())")
+    source = source.replace("SAVE", "import time; time.sleep(0.05); np.savetxt('w.txt', [w, b])")
     if gives_up:
         source = source.replace("\nmain()", "\ntry: main()\nexcept OSError: raise SystemExit(1)")
     assert "reads a file that it then changes" in diagnose(tmp_path, source).finding.message
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "w *= 1 - 0.1 * 0.5; w -= 0.1 * slope",
+        "shrunk = w.copy(); shrunk[0] = 0; w -= 0.1 * (slope + 0.4 * shrunk)",
+        "w -= 0.1 * slope; w[w < 0.0] = 0.0",
+        "w -= 0.1 * slope; w = np.maximum(w, 0)",
+        "w -= 0.1 * slope; w /= max(1, np.linalg.norm(w))",
+        "w -= 0.1 * slope; if w[0] < 0: w[0] = 0",
+    ],
+)
+def test_a_penalty_or_a_bound_in_any_spelling_is_not_accused(tmp_path, step):
+    source = f"""\
+import numpy as np
+X = np.c_[np.ones(30), np.linspace(-1, 2, 30)]
+y = X @ [-1, 2] + 0.1 * np.sin(np.arange(30))
+w = np.zeros(2)
+for k in range(300):
+    e = X @ w - y
+    slope = X.T @ e / 30
+    {step}
+    print("loss", np.mean(e**2) / 2)
+""".replace("; ", "\n    ")
+    found = diagnose(tmp_path, source)
+    assert (found.is_fault, found.fix) == (False, ()), found.finding.message
+
+
+def test_a_printed_loss_that_was_not_checked_is_not_said_to_agree(tmp_path):
+    source = edited(ROWS, "dw = e  # here", "dw = e * a", "b - t", "b - 0.7 * t")
+    source += "    print('loss', np.mean((w * np.array(x) + b - y) ** 2))\n"
+    message = diagnose(tmp_path, source.replace("FIRST", "0.6")).finding.message
+    assert not message.endswith("Its steps agree with the measured slopes.")
+
+
+@needs_torch
+@pytest.mark.parametrize(
+    ("start", "loss"),
+    [
+        ("[0.0, 0.1]", "(torch.log(p[1]) + (data - p[0]) ** 2 / (2 * p[1] ** 2)).mean()"),
+        ("[0.3, -0.3]", "(torch.softmax(9 * p, 0) * torch.log(torch.softmax(9 * p, 0))).sum()"),
+    ],
+)
+def test_a_loss_that_is_rightly_negative_keeps_its_sign(tmp_path, start, loss):
+    source = f"""\
+import torch
+torch.manual_seed(0)
+data = 0.02 * torch.randn(200) + 0.03
+p = torch.tensor({start}, requires_grad=True)
+opt = torch.optim.Adam([p], lr=0.002)
+for step in range(250):
+    opt.zero_grad()
+    loss = {loss}
+    loss.backward()
+    opt.step()
+    print(loss.item())
+"""
+    found = diagnose(tmp_path, source, python=TORCH_PYTHON)
+    assert (found.is_fault, found.fix) == (False, ()), found.finding.message
 
 
 def test_a_process_before_the_training_does_not_block_the_fix(assert_mended):

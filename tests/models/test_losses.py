@@ -93,6 +93,14 @@ def test_only_points_that_are_as_low_count_as_huber_minima(seed):
         assert best.nearest(found) == approx(found, abs=1e-5)
 
 
+def test_hubers_minimum_with_rare_categories():
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        x = np.eye(20)[random.integers(0, 20, 40)][:, 1:]
+        fit = fit_of(rows_of(x[:, x.any(axis=0)], random.normal(0, 5, 40).round()), loss="huber")
+        assert fit.gradient(fit.known_minimum().point) == approx(0, abs=1e-7), seed
+
+
 def test_a_constant_target_is_fitted_under_hubers_loss():
     fit = fit_of(rows_of(np.arange(24), np.full(24, 7)), loss="huber")
     assert judge(descend(fit)).outcome == "converged"

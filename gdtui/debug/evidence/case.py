@@ -96,7 +96,12 @@ class Case:
             lambda: Check.of(descent),
         ]
         runs, check = version.session.each(lambda task: task(), tasks)
-        return cls(descent, runs, check)._in_any_order() if runs and len(runs[0].numbers) else None
+        if not runs or not len(runs[0].numbers):
+            return None
+        if check.nearest and not check.agreeing and (bounds := descent.loop.projections):
+            free = Check.of(descent, descent.loop.edited(descent.loop.source.delete(*bounds)))
+            check = free if free.nearest else check  # A bound is no part of the gradient.
+        return cls(descent, runs, check)._in_any_order()
 
     def _in_any_order(self) -> "Case":
         """With very short steps, it makes no difference which parameter moves first."""

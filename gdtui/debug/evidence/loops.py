@@ -252,15 +252,46 @@ class Loop:
     def may_decay(self) -> bool:
         """Whether a parameter is multiplied by a single number, as it is in a penalty."""
         updated = {last_name(each.place) for each in self.updates}
+        for each in self.statements:  # A penalty may use a copy that has no intercept.
+            value = getattr(each, "value", None) or each
+            arrays = (e for e in ast.walk(value) if isinstance(e, PLACES) and self.shape(e))
+            if (read := set(map(last_name, arrays))) and read <= updated:
+                updated |= set(map(last_name, targets(each)))
         products = (e for e in self.expressions if isinstance(e, ast.BinOp) and is_product(e))
-        pairs = (pair for each in products for pair in permutations((each.left, each.right)))
+        pairs = [pair for each in products for pair in permutations((each.left, each.right))]
+        in_place = (e for e in self.statements if isinstance(e, ast.AugAssign))
+        pairs += [(e.target, e.value) for e in in_place if is_operation(e, ast.Mult, ast.Div)]
         is_written = any(last_name(a) in updated and self.shape(b) in ((), None) for a, b in pairs)
         return is_written or not updated or self.may_project
 
     @property
     def may_project(self) -> bool:
         """Whether anything in it could keep a parameter within bounds."""
-        return any(map(_BOUNDING.search, self.called))
+        return bool(self.projections) or any(map(_BOUNDING.search, self.called))
+
+    @cached_property
+    def projections(self) -> list[ast.stmt]:
+        """The statements that only put a parameter back within bounds after its step."""
+        updated = {last_name(each.place) for each in self.updates}
+        stepping = {self.source.statement(each.node) for each in self.updates}
+
+        def is_bounding(node: ast.AST) -> bool:
+            if isinstance(node, ast.Call):
+                return (
+                    bool(_BOUNDING.search(last_name(node.func))) or last_name(node.func) == "norm"
+                )
+            return isinstance(node, ast.Compare) and bool(names_in(node) & updated)
+
+        return [
+            each
+            for each in self.statements
+            if each not in stepping and updated.intersection(map(last_name, targets(each)))
+            if any(
+                map(
+                    is_bounding, (*ast.walk(each), getattr(self.source.parents[each], "test", each))
+                )
+            )
+        ]
 
     @cached_property
     def built(self) -> list[ast.Call]:

@@ -69,7 +69,7 @@ class Mismatch:
 
     @cached_property
     def suspects(self) -> list[tuple[int, ast.stmt]]:
-        return self._suspects.ranked()
+        return [e for e in self._suspects.ranked() if e[1] not in self.case.loop.projections]
 
     @property
     def may_be_meant(self) -> bool:

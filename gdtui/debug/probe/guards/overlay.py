@@ -136,9 +136,11 @@ def _place(name: str) -> str | None:
     if name in _places:
         return _places[name]
     original = originals.place(_view.scratch, name)
-    status = _status(original)
-    is_later = status and stat.S_ISREG(status.st_mode) and status.st_mtime_ns > _view.time
-    return original if is_later else None
+    kept = _status(original)
+    if not kept or not stat.S_ISREG(kept.st_mode) or kept.st_mtime_ns < _view.time:
+        return None
+    now = _status(name)
+    return None if now and now.st_ctime_ns < kept.st_ctime_ns else original
 
 
 def _is_hidden(name: str) -> bool:
@@ -169,7 +171,7 @@ def writing(path: Any, keep: bool = True) -> Any:
         _make_folders(os.path.dirname(place))
         if _is_folder(source):
             _make_folders(place)
-        elif keep and _status(source) and not (source == name and _is_new(name)):
+        elif keep and _status(source) and not (name not in _places and _is_new(name)):
             with _io.open(source, "rb") as old, _io.open(place, "wb") as new:
                 new.writelines(iter(lambda: old.read(2**20), b""))
         _places[name] = place

@@ -26,7 +26,7 @@ DOING = "Finding the best fit"
 LARGE_HESSIAN = 100_000_000  # multiply-adds
 LAST_STEP = 1e-6  # of a score; the error after a Newton step this short is about its square
 ROUNDING = 1e-9  # a row's margin, as a share of the largest change of any score
-FLAT = 1e-12  # a curvature, as a share of the largest
+FLAT, NO_CURVATURE = 1e-12, 1e-20  # as shares of the largest curvature
 
 
 def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
@@ -134,6 +134,11 @@ def whitened_step(
         if fit.ridge is not None and hessian.any():  # Only the rows give the intercept a curvature.
             with suppress(np.linalg.LinAlgError):
                 return np.asarray(np.linalg.solve(curved, slopes), dtype=float), True
+        if (
+            model.loss.depths
+        ):  # Balancing would take a curvature that is only rounding for a real one.
+            is_real = curved.diagonal() > NO_CURVATURE * curved.diagonal().max()
+            curved = curved * np.outer(is_real, is_real)
         balanced = Balanced.of(curved)
         if balanced is None:
             return np.zeros(size), False

@@ -8,7 +8,7 @@ import numpy as np
 from gdtui.engine.core.arrays import Vector, lengths
 from gdtui.engine.numerics.linalg.blocks import row_blocks
 
-MOST_PROJECTIONS = 100  # each onto the wall that a point is furthest beyond
+MOST_PROJECTIONS = 1000  # each onto the wall that a point is furthest beyond
 Kind = Literal[
     "minimum",
     "endless",  # the loss falls for ever
