@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from debugging import TORCH_PYTHON, diagnose, edited, needs_torch
 
