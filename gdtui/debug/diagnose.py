@@ -9,7 +9,7 @@ import numpy as np
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.curves import LossCurve
-from gdtui.debug.evidence.runs import Run, entry_name
+from gdtui.debug.evidence.runs import FollowedRun, entry_name
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.examine import examine
 from gdtui.debug.finding import Conclusion
@@ -38,7 +38,7 @@ class Diagnosis:
     steps: int = 0
     curve: LossCurve | None = None
     curve_title: str = _THEIR_LOSS
-    descent: Run | None = None
+    descent: FollowedRun | None = None
     entry_names: list[str] = field(default_factory=list)
     update: Place | None = None
     modules: list[str] = field(default_factory=list)  # the learner's other files that ran

@@ -8,13 +8,13 @@ from itertools import chain, islice
 
 from gdtui.debug import words
 from gdtui.debug.evidence.case import Case
-from gdtui.debug.evidence.descents import Descent, identify
+from gdtui.debug.evidence.descents import LoopDescent, identify
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product
 from gdtui.debug.evidence.losses import candidates
 from gdtui.debug.evidence.source import last_name, targets
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.finding import Conclusion, Cure
-from gdtui.debug.judge import Verdict, judge
+from gdtui.debug.judge import Judgement, judge
 from gdtui.debug.rules import MISTAKES, SETTINGS
 from gdtui.debug.rules.change import Change
 
@@ -38,9 +38,9 @@ _SHOWN_ON_PURPOSE = (
 )
 
 
-def examine(version: Version) -> Verdict | None:
+def examine(version: Version) -> Judgement | None:
     """The verdict that matters most. None if there is no descent."""
-    verdicts: list[Verdict] = []
+    verdicts: list[Judgement] = []
     for verdict in islice(_verdicts(_outermost(version), Counter()), _MOST_DESCENTS):
         if verdict.conclusion.is_fault and verdict.conclusion.code not in _SHOWN_ON_PURPOSE:
             return verdict
@@ -58,7 +58,7 @@ def examine(version: Version) -> Verdict | None:
     return next(chain(faults, doubts, sound, verdicts), None)
 
 
-def _method(verdict: Verdict) -> frozenset[str]:
+def _method(verdict: Judgement) -> frozenset[str]:
     loop = verdict.loop
     steps = [each.node for each in loop.updates] + [*calls(loop.statements, "step")]
     return frozenset("".join(loop.source.text(each).split()) for each in steps)
@@ -73,7 +73,7 @@ def _outermost(version: Version) -> list[Loop]:
     return [loop for loop in loops if loop.was_running(ending)]
 
 
-def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
+def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Judgement]:
     for loop in loops:
         if loop.execution.name.number and (loop.node, loop.position) in seen:
             continue
@@ -94,7 +94,7 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield (_revived(loop) if is_blind else None) or verdict
             continue
         if descent and not descent.losses and _is_compiled(loop):
-            yield Verdict(
+            yield Judgement(
                 Conclusion("unknown", "the gradient was not checked", _COMPILED), loop, None
             )
             continue
@@ -106,7 +106,7 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Verdict]:
             yield judge(still)
         elif not inner and not loop.parent and _has_training_calls(loop):
             place = loop.source.place(loop.node)
-            yield Verdict(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
+            yield Judgement(Conclusion("unknown", "no descent was found", _IDLE, place), loop, None)
         else:
             yield from inner
 
@@ -122,7 +122,7 @@ def _still(loop: Loop) -> Case | None:
     return Case.of(descent) if descent and is_found else None
 
 
-def _is_training(descent: Descent) -> bool:
+def _is_training(descent: LoopDescent) -> bool:
     """Other loops carry values too: they add up, run a model forwards, or scale the columns."""
     loop = descent.loop
     if not descent.is_sure:
@@ -168,7 +168,7 @@ def _is_worked_out(loop: Loop, step: ast.expr) -> bool:
     return isinstance(step, ast.Call) or any(map(is_product, made))
 
 
-def _revived(loop: Loop) -> Verdict | None:
+def _revived(loop: Loop) -> Judgement | None:
     """A loop that looks like training holds no descent. A change that makes one is the cure."""
     if not _looks_like_training(loop):
         return None
@@ -182,7 +182,7 @@ def _revived(loop: Loop) -> Verdict | None:
     message = f"{change.seen} {change.tried} {words.course(case)}"
     place, cure = loop.source.place(change.blamed), Cure(change.label, case.outcome.curve)
     conclusion = Conclusion(change.code, words.HEADLINES[change.code], message, place, cure)
-    return Verdict(conclusion, loop, None, lambda _: chain([change], (each for each, _ in cures)))
+    return Judgement(conclusion, loop, None, lambda _: chain([change], (each for each, _ in cures)))
 
 
 def _descent_with(loop: Loop, change: Change) -> Case | None:

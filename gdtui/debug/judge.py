@@ -31,7 +31,7 @@ _UNEVEN = 2.5  # times
 
 
 @dataclass
-class Verdict:
+class Judgement:
     conclusion: Conclusion
     loop: Loop
     case: Case | None
@@ -51,7 +51,7 @@ def helping(case: Case, changes: Iterator[Change]) -> Iterator[tuple[Change, Out
             yield change, trial
 
 
-def judge(case: Case) -> Verdict:
+def judge(case: Case) -> Judgement:
     mistakes = helping(case, (each for rule in MISTAKES for each in rule(case.loop, case)))
     if case.mismatch and not (case.has_optimiser or case.has_transform):
         # A change that leaves the gradient wrong has helped by chance.
@@ -67,7 +67,7 @@ def judge(case: Case) -> Verdict:
     found = chain(reporting.running_totals(case), mended)
     if change := next(found, None):
         conclusion = words.concluded(case, change, None)
-        return Verdict(conclusion, case.loop, case, lambda _: chain([change], found))
+        return Judgement(conclusion, case.loop, case, lambda _: chain([change], found))
     if own and (verdict := _against_own_loss(case.judged_by(own), own)):
         return verdict
     proposed = (each for rule in SETTINGS for each in rule(case.loop, case))
@@ -84,7 +84,7 @@ def judge(case: Case) -> Verdict:
     return _doubted(case, own, verdict) if own and is_doubtful else verdict
 
 
-def _doubted(case: Case, own: Match, sound: Verdict) -> Verdict:
+def _doubted(case: Case, own: Match, sound: Judgement) -> Judgement:
     """Either the steps or the reported loss may be wrong. Only a fix can tell which."""
     message, place = f"{sound.conclusion.message} {_DISPUTED}", case.source.place(own.loss.node)
     doubt = Conclusion("unknown", "the reported loss could not be confirmed", message, place)
@@ -97,10 +97,10 @@ def _doubted(case: Case, own: Match, sound: Verdict) -> Verdict:
             yield from (replace(each, least_gain=_WELL_DONE) for each in found)
 
     alone = case.judged_by(own)
-    return Verdict(doubt, case.loop, alone, changes)
+    return Judgement(doubt, case.loop, alone, changes)
 
 
-def _where_it_rests(case: Case) -> Verdict | None:
+def _where_it_rests(case: Case) -> Judgement | None:
     """Steep slopes at the start can hide a wrong term, which then moves the place of rest."""
     run, known, target = case.runs[0], case.check.agreeing, case.descent.target
     is_small = len(run.entries) <= _FEW_PARAMETERS and not target.variables[0].is_single
@@ -120,7 +120,7 @@ def _where_it_rests(case: Case) -> Verdict | None:
     return verdict if verdict and verdict.conclusion.is_fault else None
 
 
-def _looked_at_again(case: Case) -> Verdict | None:
+def _looked_at_again(case: Case) -> Judgement | None:
     """A run that ends badly may agree with the slopes only on its first row, or of another loss."""
     if not case.has_room(_WELL_DONE_IN_BATCHES) or case.has_optimiser or not case.check.agreeing:
         return None
@@ -134,12 +134,12 @@ def _looked_at_again(case: Case) -> Verdict | None:
     conclusion = _unaccused(case).conclusion
     if conclusion.code is None:
         return _if_mended(mismatch, ("variable", "drop", "sign", "factor"))
-    return Verdict(
+    return Judgement(
         conclusion, case.loop, mismatch.case, lambda goes_on: mismatch.changes(None, goes_on)
     )
 
 
-def _against_own_loss(case: Case, own: Match) -> Verdict | None:
+def _against_own_loss(case: Case, own: Match) -> Judgement | None:
     """The steps descend some loss, but one slip may keep them from descending the reported one."""
     if case.has_optimiser or not case.has_room(_WELL_DONE):
         return None
@@ -152,16 +152,16 @@ def _for_a_few() -> GoesOn:
     return lambda _: next(tries) < _FEW_EDITS
 
 
-def _if_mended(mismatch: Mismatch, kinds: Sequence[str]) -> Verdict | None:
+def _if_mended(mismatch: Mismatch, kinds: Sequence[str]) -> Judgement | None:
     changes = mismatch.changes(kinds, _for_a_few())
     found = helping(mismatch.case, (replace(each, least_gain=_WELL_DONE) for each in changes))
     first = next(found, None)
     return first and _accused(mismatch.case, *first, (change for change, _ in found))
 
 
-def _accused(case: Case, change: Change, trial: Outcome, others: Iterator[Change]) -> Verdict:
+def _accused(case: Case, change: Change, trial: Outcome, others: Iterator[Change]) -> Judgement:
     conclusion = words.concluded(case, change, trial)
-    return Verdict(conclusion, case.loop, case, lambda _: chain([change], others))
+    return Judgement(conclusion, case.loop, case, lambda _: chain([change], others))
 
 
 def _evened(case: Case) -> Iterator[Change]:
@@ -178,7 +178,7 @@ def _evened(case: Case) -> Iterator[Change]:
                 yield from islice(found, 2)
 
 
-def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
+def _mismatched(case: Case, mismatch: Mismatch) -> Judgement | None:
     """None if the steps differ from the slopes, and yet lead to the minimum."""
     match = mismatch.match
     if case.has_optimiser and mismatch.code != "sign":
@@ -244,10 +244,10 @@ def _mismatched(case: Case, mismatch: Mismatch) -> Verdict | None:
         if not is_sure and match.loss.is_reported and goes_on(1):
             yield from reporting.changes(case, match, goes_on)
 
-    return Verdict(conclusion, case.loop, case, changes)
+    return Judgement(conclusion, case.loop, case, changes)
 
 
-def _unaccused(case: Case) -> Verdict:
+def _unaccused(case: Case) -> Judgement:
     """Sound only if the gradient was checked, and the run made real progress."""
     outcome, check = case.outcome, case.check
     match = check.agreeing
@@ -272,7 +272,7 @@ def _unaccused(case: Case) -> Verdict:
         conclusion = Conclusion("unknown", "the gradient was not checked", message)
     else:
         conclusion = Conclusion(None, "no fault was found", f"{seen} {checked}", table=table)
-    return Verdict(conclusion, case.loop, case)
+    return Judgement(conclusion, case.loop, case)
 
 
 def _doubt_about_progress(case: Case) -> str | None:

@@ -24,7 +24,7 @@ from gdtui.common.errors import InputError
 from gdtui.common.learner_code import ENVIRONMENT, end_with_children, traced_calls
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.debug.probe.channel import POSITION, Channel
-from gdtui.debug.probe.records import Ending, Job, Plan, Report, Started
+from gdtui.debug.probe.records import Ending, ProbeJob, ReplayPlan, Report, Started
 from gdtui.debug.program import LearnerProgram
 
 _OUTPUT_KEPT = 100_000  # bytes from the start, and as many from the end
@@ -109,7 +109,9 @@ class ProbeSession:
         self._reader = threading.Thread(target=self._read_output, daemon=True)
         self._reader.start()
         arguments = [launch.typed_name or str(program.path), *launch.arguments]
-        job = Job(program.file, arguments, program.cells, handover, tracebacks, self._scratch.name)
+        job = ProbeJob(
+            program.file, arguments, program.cells, handover, tracebacks, self._scratch.name
+        )
         with suppress(OSError):
             Channel(self._main.fileno()).send(job)
 
@@ -259,7 +261,7 @@ class ProbeSession:
                 waiting.extend(islice(started, 1))
 
     @contextmanager
-    def replay(self, position: int, plan: Plan) -> Iterator["Replay"]:
+    def replay(self, position: int, plan: ReplayPlan) -> Iterator["Replay"]:
         """Starts from the last snapshot at or before a position."""
         ours, theirs = socket.socketpair()
         replay, process = Replay(self, ours, plan.seconds), None

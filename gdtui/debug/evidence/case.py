@@ -12,11 +12,11 @@ import numpy as np
 from gdtui.common.curves import is_unstable, reversals
 from gdtui.debug.evidence.check import Check, Match
 from gdtui.debug.evidence.curves import LossCurve, shortfall
-from gdtui.debug.evidence.descents import Descent
+from gdtui.debug.evidence.descents import LoopDescent
 from gdtui.debug.evidence.knobs import Knob, find_knob
-from gdtui.debug.evidence.loops import Update, calls, last_word
+from gdtui.debug.evidence.loops import WrittenUpdate, calls, last_word
 from gdtui.debug.evidence.meter import Meter, choose_meter
-from gdtui.debug.evidence.runs import Run, follow
+from gdtui.debug.evidence.runs import FollowedRun, follow
 from gdtui.debug.evidence.source import Edits, is_operation, last_name
 from gdtui.debug.evidence.version import Version
 
@@ -30,7 +30,7 @@ _SMALL_RATE = 1e-5  # a factor that makes the order of the updates too small to 
 class Outcome:
     """How a run ended. Lower is better, also for a number that the program maximises."""
 
-    run: Run
+    run: FollowedRun
     curve: LossCurve
     start: float
     # A fall from a wild start counts for nothing if a model of zeros does as well.
@@ -82,14 +82,14 @@ class Outcome:
 
 
 class Case:
-    def __init__(self, descent: Descent, runs: list[Run], check: Check) -> None:
+    def __init__(self, descent: LoopDescent, runs: list[FollowedRun], check: Check) -> None:
         self.descent, self.loop, self.source = descent, descent.loop, descent.loop.source
         self.runs, self.check = runs, check
         self.is_sequential = False  # whether the order of the updates hid a right gradient
         self._trials: dict[Edits, Outcome | None] = {}
 
     @classmethod
-    def of(cls, descent: Descent) -> "Case | None":
+    def of(cls, descent: LoopDescent) -> "Case | None":
         version = descent.loop.version
         tasks: list[Callable[[], Any]] = [
             lambda: follow(version, descent.target),
@@ -123,7 +123,7 @@ class Case:
         return find_knob(self.descent, self.updates)
 
     @cached_property
-    def updates(self) -> list[Update]:
+    def updates(self) -> list[WrittenUpdate]:
         """Those that change a parameter, as far as their names tell."""
         words = set(map(last_word, self.descent.names))
         named = [each for each in self.loop.updates if last_name(each.place) in words]
@@ -185,7 +185,7 @@ class Case:
         best.has_learnt = not self.meter.is_no_better_than_zero(best.run)
         return replace(best, start=first) if best.run is self.runs[0] else best
 
-    def _best(self, version: Version, runs: list[Run]) -> Outcome:
+    def _best(self, version: Version, runs: list[FollowedRun]) -> Outcome:
         """A sweep over settings is as good as its best run."""
         curves = [self.meter.curve(version, run).times(self.sense) for run in runs]
         outcomes = (Outcome(run, each, each.start) for run, each in zip(runs, curves, strict=True))

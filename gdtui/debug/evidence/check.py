@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdtui.debug.evidence.descents import Descent, spread
+from gdtui.debug.evidence.descents import LoopDescent, spread
 from gdtui.debug.evidence.held import Array, Point, Read, Span, hold
 from gdtui.debug.evidence.losses import Candidate
 from gdtui.debug.evidence.slopes import UNEVEN, Fit, Measurement, measure, points_near
@@ -66,7 +66,7 @@ def is_multiple(first: Array, second: Array) -> bool:
 
 @dataclass
 class Check:
-    descent: Descent
+    descent: LoopDescent
     version: Version
     start: dict[int, Array] = field(default_factory=dict)
     points: list[Point] = field(default_factory=list)
@@ -75,7 +75,7 @@ class Check:
     matches: list[Match] = field(default_factory=list)
 
     @classmethod
-    def of(cls, descent: Descent, version: Version | None = None) -> "Check":
+    def of(cls, descent: LoopDescent, version: Version | None = None) -> "Check":
         """Looks at no more of the loop than it takes to find a loss that agrees."""
         check = cls(descent, version or descent.loop.version)
         whole = [Span(short=False)] if descent.target.inner else []

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdtui.debug.evidence.held import Array, Held, Point, Read, Span, hold
-from gdtui.debug.evidence.loops import Loop, Update, calls, is_product, last_word
+from gdtui.debug.evidence.loops import Loop, WrittenUpdate, calls, is_product, last_word
 from gdtui.debug.evidence.losses import LOSS_WORD, Candidate, candidates
 from gdtui.debug.evidence.source import is_operation, last_name, targets
-from gdtui.debug.probe.records import Gauge, Site, Target, Variable
+from gdtui.debug.probe.records import Gauge, LoopVariable, Site, Target
 
 _MOST_VARIABLES = 48
 _NUDGES = (0.01, 1.0)  # of a variable's size; the second is for outputs that move only in jumps
@@ -19,13 +19,13 @@ _MOST_LATE = 3
 
 
 @dataclass(eq=False)
-class Descent:
+class LoopDescent:
     loop: Loop
     target: Target  # Its variables are the parameters, and its gauges depend on them.
     losses: dict[Candidate, Span]  # with the least that must run to compute each
     has_feedback: bool  # whether the steps depend on the parameters
-    accumulators: list[Variable]  # They join the steps, and keep all that is added to them.
-    idle: list[Variable]  # arrays that never change
+    accumulators: list[LoopVariable]  # They join the steps, and keep all that is added to them.
+    idle: list[LoopVariable]  # arrays that never change
     predictions: dict[Site, str]  # the side, "left" or "right", of each difference from a target
 
     @property
@@ -38,7 +38,7 @@ class Descent:
         return self.has_feedback or any(each.is_implied for each in self.losses)
 
 
-def identify(loop: Loop, may_be_still: bool = False) -> Descent | None:
+def identify(loop: Loop, may_be_still: bool = False) -> LoopDescent | None:
     """`may_be_still` is for a loop whose steps are all 0 where it starts."""
     execution = loop.execution
     # A parameter whose every step is 0 has an update all the same.
@@ -68,7 +68,7 @@ def identify(loop: Loop, may_be_still: bool = False) -> Descent | None:
     )
 
 
-def _experimented(loop: Loop, target: Target, losses: list[Candidate]) -> Descent | None:
+def _experimented(loop: Loop, target: Target, losses: list[Candidate]) -> LoopDescent | None:
     found = None
     with hold(loop.version, target) as held:
         if lagging := _Experiment(loop, target, held, losses, _NUDGES[0]).lagging():
@@ -81,10 +81,10 @@ def _experimented(loop: Loop, target: Target, losses: list[Candidate]) -> Descen
     return found
 
 
-def _inner_loops(loop: Loop, variables: list[Variable], losses: list[Candidate]) -> list[Site]:
+def _inner_loops(loop: Loop, variables: list[LoopVariable], losses: list[Candidate]) -> list[Site]:
     """Those that both compute a loss and change the outer loop's own variables."""
 
-    def is_shared(variable: Variable) -> bool:
+    def is_shared(variable: LoopVariable) -> bool:
         return variable.changes and any(
             (each.start, each.shape) == (variable.start, variable.shape)
             and (each.start or last_word(each.name) == last_word(variable.name))
@@ -160,7 +160,7 @@ class _Experiment:
             if any(not np.allclose(steps[each], base[each], 1e-6, 0) for each in stepped)
         ]
 
-    def descent(self) -> Descent | None:
+    def descent(self) -> LoopDescent | None:
         variables = self.target.variables
         # PyTorch's own records say which tensors are parameters.
         chosen = [n for n, each in enumerate(variables) if each.has_autograd]
@@ -178,7 +178,7 @@ class _Experiment:
             variables[n] for n in sorted((feeding | hidden) - {*chosen}) if not effects[n][n].any()
         ]
         gauges = [each.gauge for each in losses]
-        return Descent(
+        return LoopDescent(
             self.loop,
             replace(self.target, variables=[variables[n] for n in chosen], gauges=gauges),
             losses,
@@ -237,7 +237,7 @@ class _Experiment:
         is_lowered = any(is_operation(each.node, ast.Sub) and is_product(each.step) for each in own)
         return is_lowered and not LOSS_WORD.search(word)
 
-    def _names_of(self, update: Update) -> set[str]:
+    def _names_of(self, update: WrittenUpdate) -> set[str]:
         """The old value's, and the new one's."""
         new = targets(self.loop.source.statement(update.node))
         return set(map(last_name, [update.place, *(new if len(new) == 1 else ())]))

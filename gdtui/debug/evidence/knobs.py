@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdtui.debug.evidence.descents import Descent
+from gdtui.debug.evidence.descents import LoopDescent
 from gdtui.debug.evidence.held import Read, Span, hold
-from gdtui.debug.evidence.loops import RATE_WORD, Loop, Update, expressions
+from gdtui.debug.evidence.loops import RATE_WORD, Loop, WrittenUpdate, expressions
 from gdtui.debug.evidence.source import Edits, Source, is_operation, last_name, number_in, targets
 from gdtui.debug.evidence.version import Version
 
@@ -47,7 +47,7 @@ class Knob:
         return math.floor(factor * rate / power + 1e-4) * power / rate
 
 
-def find_knob(descent: Descent, updates: list[Update]) -> Knob | None:
+def find_knob(descent: LoopDescent, updates: list[WrittenUpdate]) -> Knob | None:
     loop = descent.loop
 
     def read(version: Version) -> Read:
@@ -82,7 +82,7 @@ def find_knob(descent: Descent, updates: list[Update]) -> Knob | None:
     return next((knob for knob, is_found in found if is_found), None)
 
 
-def _candidates(loop: Loop, updates: list[Update]) -> Iterator[Knob]:
+def _candidates(loop: Loop, updates: list[WrittenUpdate]) -> Iterator[Knob]:
     source = loop.source
     factors = [
         node for each in updates for node in ast.walk(each.step) if isinstance(node, ast.expr)

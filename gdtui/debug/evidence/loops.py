@@ -23,7 +23,7 @@ from gdtui.debug.evidence.source import (
     targets,
 )
 from gdtui.debug.evidence.version import Version
-from gdtui.debug.probe.records import Ending, Execution, Site, Summary
+from gdtui.debug.probe.records import Ending, Execution, Site, ValueSummary
 
 RATE_WORD = re.compile(r"rate|alpha|step_?size|learn|(?<![a-z])(lr|eta|step|gamma)(?![a-z])", re.I)
 _BOUNDING = re.compile(r"sign$|clip|clamp|proj|m(ax|in)(imum)?$|where")
@@ -31,7 +31,7 @@ _ADAPTING = re.compile(rf"{_BOUNDING.pattern}|sqrt|norm|^step$|apply_updates")
 _STEP_METHODS = ("step", "sub_", "add_", "apply_updates", "addcdiv_")
 
 
-class Update(NamedTuple):
+class WrittenUpdate(NamedTuple):
     """An expression of the form `place ± step`, or such an augmented assignment."""
 
     node: ast.BinOp | ast.AugAssign
@@ -39,13 +39,13 @@ class Update(NamedTuple):
     step: ast.expr
 
 
-def as_update(node: ast.AST) -> Update | None:
+def as_update(node: ast.AST) -> WrittenUpdate | None:
     if not is_operation(node, ast.Add, ast.Sub):
         return None
     if isinstance(node, ast.AugAssign):
-        return Update(node, node.target, node.value)
+        return WrittenUpdate(node, node.target, node.value)
     if isinstance(node, ast.BinOp) and isinstance(node.left, PLACES):
-        return Update(node, node.left, node.right)
+        return WrittenUpdate(node, node.left, node.right)
     return None
 
 
@@ -180,8 +180,8 @@ class Loop:
         return self._statements(sorted(later, key=lambda site: ran[site][::-1]))
 
     @cached_property
-    def _summaries(self) -> dict[ast.AST, Summary]:
-        chain: list[dict[Site, Summary]] = []
+    def _summaries(self) -> dict[ast.AST, ValueSummary]:
+        chain: list[dict[Site, ValueSummary]] = []
         execution: Execution | None = self.execution
         while execution:
             chain, execution = [execution.summaries, *chain], execution.parent
@@ -190,7 +190,7 @@ class Loop:
         )
         return {self.version.node(site): summary for site, summary in known}
 
-    def summary(self, node: ast.AST | None) -> Summary | None:
+    def summary(self, node: ast.AST | None) -> ValueSummary | None:
         return self._summaries.get(node) if node else None
 
     def shape(self, node: ast.AST | None) -> tuple[int, ...] | None:
@@ -201,13 +201,13 @@ class Loop:
         summary = self.summary(node)
         return summary is not None and math.prod(summary.shape) == 1 and summary.kind != "list"
 
-    def known(self, scope: ast.AST) -> dict[str, Summary]:
+    def known(self, scope: ast.AST) -> dict[str, ValueSummary]:
         """What the variables, fields and items of a function or a module held, by their text."""
         return self._known.get(scope, {})
 
     @cached_property
-    def _known(self) -> dict[ast.AST, dict[str, Summary]]:
-        found: dict[ast.AST, dict[str, Summary]] = {}
+    def _known(self) -> dict[ast.AST, dict[str, ValueSummary]]:
+        found: dict[ast.AST, dict[str, ValueSummary]] = {}
         for statement in (*self.before, *self.statements):
             known = found.setdefault(self.source.scope(statement), {})
             pairs = [(node, node) for node in expressions(statement) if isinstance(node, PLACES)]
@@ -218,12 +218,12 @@ class Loop:
                     known[self.source.text(place)] = summary
         return found
 
-    def summary_of_place(self, node: ast.AST) -> Summary | None:
+    def summary_of_place(self, node: ast.AST) -> ValueSummary | None:
         """Also for a place that is only assigned to here."""
         return self.summary(node) or self.known(self.source.scope(node)).get(self.source.text(node))
 
     @cached_property
-    def updates(self) -> list[Update]:
+    def updates(self) -> list[WrittenUpdate]:
         """What looks like a step: a value changed by a product, or one named like a variable."""
         found = []
         for statement in self.statements:
@@ -307,7 +307,7 @@ class Loop:
         found = filter(None, map(self.summary, self.sites))
         return any(each.has_nan or math.isinf(each.high - each.low) for each in found)
 
-    def bounded_outputs(self, least: float) -> list[Summary]:
+    def bounded_outputs(self, least: float) -> list[ValueSummary]:
         """The values from `least` to 1 that are compared with values outside that range."""
         found = []
         for node in self.sites:

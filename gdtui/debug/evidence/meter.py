@@ -9,7 +9,7 @@ from gdtui.debug.evidence.check import Check, Match, is_multiple
 from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.evidence.held import Point, Span, hold
 from gdtui.debug.evidence.losses import Candidate
-from gdtui.debug.evidence.runs import Run
+from gdtui.debug.evidence.runs import FollowedRun
 from gdtui.debug.evidence.version import Version
 from gdtui.debug.probe.records import Target
 
@@ -33,7 +33,7 @@ class Meter:
         """The descent with no other gauge, so that it is quick to follow."""
         return replace(self.check.descent.target, gauges=[self.loss.gauge] if self.loss else [])
 
-    def curve(self, version: Version, run: Run, averaged: bool = True) -> LossCurve:
+    def curve(self, version: Version, run: FollowedRun, averaged: bool = True) -> LossCurve:
         if self.loss is None:
             return run.curve_of_steps()
         if self.loss.is_after or self.loss.gauge.function:
@@ -41,7 +41,7 @@ class Meter:
         found = run.curve(self.loss.gauge, averaged or self.loss.is_implied)
         return found.times(self.scale) if found else self._read_along(version, run, self.loss)
 
-    def _read_along(self, version: Version, run: Run, loss: Candidate) -> LossCurve:
+    def _read_along(self, version: Version, run: FollowedRun, loss: Candidate) -> LossCurve:
         with hold(version, self.check.descent.target) as held:
             points: dict[float, Point] = {0: held.start}
             if len(run.entries) == sum(map(len, held.start.values())) and len(run.numbers):
@@ -52,7 +52,7 @@ class Meter:
         values = [each.mean(loss.gauge) for each in readings]
         return LossCurve(np.array(list(points), float), np.array(values))
 
-    def is_no_better_than_zero(self, run: Run) -> bool:
+    def is_no_better_than_zero(self, run: FollowedRun) -> bool:
         """Whether the model that it ends with does no better than one with every weight at 0."""
         variables = self.check.descent.target.variables
         has_layers = len(variables) > 1 and any(len(each.shape) > 1 for each in variables)
@@ -75,7 +75,7 @@ class Meter:
         return first if math.isfinite(first) else curve.start
 
 
-def choose_meter(check: Check, run: Run) -> Meter:
+def choose_meter(check: Check, run: FollowedRun) -> Meter:
     """The learner's own loss, unless it fails to fall while the steps descend another."""
     match = check.agreeing or check.nearest
     named = [e for e in check.descent.losses if e.is_named and not e.is_held_out]
@@ -113,7 +113,7 @@ def _densest(check: Check, loss: Candidate, drawn: dict[Candidate, LossCurve]) -
     return max([loss, *same], key=lambda each: len(drawn[each].values))
 
 
-def _standing_in(check: Check, run: Run, theirs: Candidate, match: Match) -> Meter:
+def _standing_in(check: Check, run: FollowedRun, theirs: Candidate, match: Match) -> Meter:
     """For a loss that is computed only outside the loop, one inside it may be a multiple of it."""
     span = check.descent.losses[theirs]
     with hold(check.version, check.descent.target) as held:

@@ -10,13 +10,13 @@ from gdtui.common.curves import is_noisy
 from gdtui.debug.evidence.curves import LossCurve
 from gdtui.debug.evidence.held import Array, Entry
 from gdtui.debug.evidence.version import Version
-from gdtui.debug.probe.records import Follow, Followed, Gauge, Target, Variable
+from gdtui.debug.probe.records import Follow, Followed, Gauge, LoopVariable, Target
 
 _MOST_ENTRIES = 64
 
 
 @dataclass(eq=False)
-class Run:
+class FollowedRun:
     followed: Followed
     entries: list[Entry]
     seconds: float
@@ -60,7 +60,7 @@ class Run:
         """False if every step is the same."""
         return not np.allclose(self.deltas[:-1], self.deltas[:1], rtol=1e-4, atol=0)
 
-    def only_carries_on(self, other: "Run") -> bool:
+    def only_carries_on(self, other: "FollowedRun") -> bool:
         """Whether it takes the same steps as another run, and then more."""
         shared = max(len(other.deltas) - 1, 1)  # The last pass may have been cut short.
         is_same = np.array_equal(self.deltas[:shared], other.deltas[:shared])
@@ -86,7 +86,7 @@ class Run:
         return LossCurve(np.append(self.numbers, 0)[: len(sizes)], sizes**2)
 
 
-def watched_entries(variables: list[Variable]) -> list[Entry]:
+def watched_entries(variables: list[LoopVariable]) -> list[Entry]:
     """All of a small model, and an even share of each variable of a large one."""
     sizes = [math.prod(each.shape) for each in variables]
     most = _MOST_ENTRIES if sum(sizes) <= _MOST_ENTRIES else max(_MOST_ENTRIES // len(sizes), 1)
@@ -97,7 +97,7 @@ def watched_entries(variables: list[Variable]) -> list[Entry]:
     ]
 
 
-def entry_name(variable: Variable, index: int) -> str:
+def entry_name(variable: LoopVariable, index: int) -> str:
     if len(variable.routes) > 1:
         name = variable.name if "…" in variable.name else f"{variable.name}[…]"
         keys = [key for _, key in variable.routes[index][1:] if type(key) is int]
@@ -110,11 +110,11 @@ def entry_name(variable: Variable, index: int) -> str:
     return f"{variable.name}[{position}]"
 
 
-def follow(version: Version, target: Target) -> list[Run]:
+def follow(version: Version, target: Target) -> list[FollowedRun]:
     """Each execution of the target's loop within its top-level statement."""
     entries = watched_entries(target.variables)
     ending, found = version.ask(Follow(target, entries), target.loop.position)
     return [
-        Run(each, entries, ending.seconds, bool(ending.crash) and not each.is_whole)
+        FollowedRun(each, entries, ending.seconds, bool(ending.crash) and not each.is_whole)
         for each in found or []
     ]

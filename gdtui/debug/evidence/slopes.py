@@ -92,10 +92,11 @@ class Measurement:
         shared = [whole.factors] if len(parts) > 1 and whole.is_parallel(self.precision) else []
         found = {
             number: part.fit(
-                [np.ones(usable.sum()), *shared, *[part.factors] * part.has_direction],
+                [np.ones(usable.sum()), *shared, *([part.factors] if part.has_direction else [])],
                 self.precision,
                 part.penalties(self.target.has_signs)
-                * (self.may_have_penalty or part.has_direction),
+                if self.may_have_penalty or part.has_direction
+                else [],
             )
             for number, part in parts.items()
         }

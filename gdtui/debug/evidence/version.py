@@ -16,7 +16,7 @@ from gdtui.debug.probe.records import (
     Follow,
     Hold,
     Parse,
-    Plan,
+    ReplayPlan,
     Site,
     Survey,
     Surveyed,
@@ -56,7 +56,7 @@ class Version:
     def replay(
         self, task: Parse | Survey | Follow | Hold, position: int, seconds: float | None = None
     ) -> AbstractContextManager[Replay]:
-        plan = Plan(
+        plan = ReplayPlan(
             task, self.texts, min(seconds or self.seconds, self.seconds), self.session.report
         )
         return self.session.replay(min(position, self.earliest), plan)

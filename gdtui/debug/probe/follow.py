@@ -19,7 +19,7 @@ class Follower(TargetWatcher):
         super().__init__(channel, task.target)
         self.task = task
         self.runs: list[Followed] = []
-        self._state: state.State | None = None
+        self._state: state.FrameState | None = None
         self._sums: dict[Gauge, list[float]] = {}  # the total, the count and the last
         self._before: tuple[int, bytes] | None = None
         self._move_due = self._gauges_due = 0
@@ -40,7 +40,7 @@ class Follower(TargetWatcher):
             return None
         loop = self.entered(site, number)
         self.runs.append(Followed(number))
-        self._state, self._outer, self._before = state.State(loop.frame), site, None
+        self._state, self._outer, self._before = state.FrameState(loop.frame), site, None
         self._move_due = self._gauges_due = 0
         self.is_on = self.measures = True
         return loop

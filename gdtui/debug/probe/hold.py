@@ -46,7 +46,7 @@ class Holder(TargetWatcher):
         if self._loop or self.sites[site] != wanted.site or not is_due:
             return None
         self._loop = self.entered(site, number)
-        self.state = state.State(self._loop.frame)
+        self.state = state.FrameState(self._loop.frame)
         return self._loop
 
     def top(self, site: int) -> None:

@@ -21,7 +21,7 @@ from typing import Any
 from . import notebook, originals, parts
 from .channel import Channel
 from .forks import is_first_process
-from .records import Ending, Job, Report, Started
+from .records import Ending, ProbeJob, Report, Started
 from .snapshots import Snapshots, end_with_gdtui
 
 _PROBE = os.path.dirname(__file__)
@@ -29,7 +29,7 @@ _INSTALLED = tuple(os.path.join(folder, "") for folder in sys.path if folder)
 
 
 class RealRun:
-    def __init__(self, channel: Channel, job: Job, preloaded: set[str]) -> None:
+    def __init__(self, channel: Channel, job: ProbeJob, preloaded: set[str]) -> None:
         self.channel, self.job, self.preloaded = channel, job, preloaded
         self.folder = os.path.dirname(os.path.realpath(job.path))
         self.answers: list[str] = []

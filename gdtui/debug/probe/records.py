@@ -49,7 +49,7 @@ class Gauge(NamedTuple):
     function: str = ""  # the learner's function to call with the parameters
 
 
-class Summary(NamedTuple):
+class ValueSummary(NamedTuple):
     """What an expression first gave."""
 
     kind: str  # "number", "list", "array", "frame", "tensor" or "object"
@@ -62,7 +62,7 @@ class Summary(NamedTuple):
     sizes: tuple[float, float]  # the least spread and the greatest size of a column that varies
 
 
-class Variable(NamedTuple):
+class LoopVariable(NamedTuple):
     """An array, or like-named numbers such as each `.data` in a list of objects."""
 
     name: str
@@ -93,9 +93,9 @@ class Execution:
     entered: int  # on the survey's clock
     left: int | None = None
     passes: int = 0  # at most as many as are watched
-    variables: list[Variable] = field(default_factory=list)
+    variables: list[LoopVariable] = field(default_factory=list)
     ran: dict[Site, int] = field(default_factory=dict)  # when each first ran in it
-    summaries: dict[Site, Summary] = field(default_factory=dict)  # in an outermost one
+    summaries: dict[Site, ValueSummary] = field(default_factory=dict)  # in an outermost one
     graph: set[str] = field(default_factory=set)  # what pytorch.py saw in a loss's graph
 
 
@@ -123,7 +123,7 @@ class Ending:
 
 
 @dataclass
-class Job:
+class ProbeJob:
     path: str
     arguments: list[str]  # with the program's name as it was typed
     cells: list[str] | None
@@ -165,7 +165,7 @@ class Surveyed:
     executions: list[Execution] = field(default_factory=list)
     spans: dict[Site, tuple[int, int, int, int]] = field(default_factory=dict)
     ran: dict[Site, tuple[int, int]] = field(default_factory=dict)  # first: clock and position
-    summaries: dict[Site, Summary] = field(default_factory=dict)
+    summaries: dict[Site, ValueSummary] = field(default_factory=dict)
 
 
 @dataclass
@@ -174,7 +174,7 @@ class Target:
 
     loop: LoopRun
     inner: list[Site]  # the loops within it that each make whole steps
-    variables: list[Variable]
+    variables: list[LoopVariable]
     gauges: list[Gauge]
     # Each pass uses what the pass before it computed, so a reading must first run one more.
     has_lag: bool = False
@@ -235,7 +235,7 @@ class Hold:
 
 
 @dataclass
-class Plan:
+class ReplayPlan:
     task: Parse | Survey | Follow | Hold
     texts: dict[str, Text]
     seconds: float  # of processor time

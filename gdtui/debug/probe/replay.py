@@ -23,7 +23,7 @@ from .follow import Follower
 from .forks import share_entropy
 from .hold import Holder
 from .instrument import Instrumenter
-from .records import Ending, Follow, Hold, Job, Parse, Plan, Text
+from .records import Ending, Follow, Hold, Parse, ProbeJob, ReplayPlan, Text
 from .survey import Surveyor
 from .watcher import Watcher
 
@@ -47,7 +47,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 class Replayer:
     """Made once in a snapshot. `run` is called in a fork of it."""
 
-    def __init__(self, job: Job, position: int, plan: Plan, answered: int) -> None:
+    def __init__(self, job: ProbeJob, position: int, plan: ReplayPlan, answered: int) -> None:
         self.path, self.position, self.answered = job.path, position, answered
         guards.prepare(job.scratch)
         self._import_ahead(plan)
@@ -59,7 +59,7 @@ class Replayer:
         gc.freeze()  # A collection in a fork would copy every page.
 
     @staticmethod
-    def _import_ahead(plan: Plan) -> None:
+    def _import_ahead(plan: ReplayPlan) -> None:
         """The libraries that the program will import, so that each replay need not."""
         words = set(
             re.findall(r"\w+", "\n".join(map("\n".join, (t.lines for t in plan.texts.values()))))
@@ -70,7 +70,7 @@ class Replayer:
                 with suppress(Exception):
                     importlib.import_module(name)
 
-    def run(self, plan: Plan, channel: Channel, files: guards.OpenFiles) -> NoReturn:
+    def run(self, plan: ReplayPlan, channel: Channel, files: guards.OpenFiles) -> NoReturn:
         os.setpgid(0, 0)
         channel.send(os.getpid())
         task = plan.task

@@ -18,7 +18,7 @@ from typing import NoReturn
 from . import guards, parts
 from .channel import POSITION, Channel
 from .forks import fork, is_first_process, share_entropy
-from .records import Job
+from .records import ProbeJob
 
 _MOST = 24
 _WORTH_SKIPPING = 0.004  # seconds; it grows with each snapshot, so that they last
@@ -39,7 +39,7 @@ def _apart(work: Callable[[], None]) -> None:
         os.waitpid(child, 0)
 
 
-def end_with_gdtui(job: Job) -> None:
+def end_with_gdtui(job: ProbeJob) -> None:
     """If gdtui is killed, nobody is left to stop an endless loop. Its sockets close then."""
 
     def watch() -> None:
@@ -55,7 +55,7 @@ def end_with_gdtui(job: Job) -> None:
 
 
 class Snapshots:
-    def __init__(self, job: Job, answers: list[str]) -> None:
+    def __init__(self, job: ProbeJob, answers: list[str]) -> None:
         self.job, self.answers = job, answers
         self._taken = 0
         self._time = 0.0

@@ -9,7 +9,7 @@ from types import FrameType, SimpleNamespace
 from typing import Any
 
 from . import values
-from .records import LATEST, Route, Variable
+from .records import LATEST, LoopVariable, Route
 
 _LONGEST_CONTAINER = 400
 _MOST_VISITS = 6000
@@ -94,7 +94,7 @@ def name_of(route: Route, with_indices: bool = True) -> str:
     return str(name)
 
 
-class State:
+class FrameState:
     def __init__(self, frame: FrameType) -> None:
         self.frame = frame
 
@@ -111,7 +111,7 @@ class State:
             return None
         return value
 
-    def read(self, variable: Variable) -> list[Any]:
+    def read(self, variable: LoopVariable) -> list[Any]:
         """Raises LookupError if the variable is gone."""
         names = self.names()
         found = [values.copied(self.get(route, names)) for route in variable.routes]
@@ -119,7 +119,7 @@ class State:
             raise LookupError(variable.name)
         return found
 
-    def write(self, variable: Variable, new: list[Any]) -> None:
+    def write(self, variable: LoopVariable, new: list[Any]) -> None:
         for route, value in zip(variable.routes, new):
             old = self.get(route, self.names())
             value = values.overwritten(old, value)

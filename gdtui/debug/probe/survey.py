@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from . import pytorch, state, values
 from .channel import Channel
-from .records import LATEST, Execution, Route, Site, Surveyed, Variable
+from .records import LATEST, Execution, LoopVariable, Route, Site, Surveyed
 from .watcher import Entered, Watcher
 
 _EXECUTIONS_WATCHED = 2  # of each loop, in each top-level statement
@@ -29,7 +29,7 @@ class _Changes:
     """Compares what a frame can reach at the start of a loop with what is there later."""
 
     def __init__(self, loop: Entered, files: Collection[str], skipped: Collection[str]) -> None:
-        self.state = state.State(loop.frame)
+        self.state = state.FrameState(loop.frame)
         self.first: dict[Route, _First] = {}
         self._latest: dict[Route, _First] = {}
         self.lengths: dict[Route, int] = {}
@@ -87,7 +87,7 @@ class _Changes:
         is_last: bool = route[-1] == (False, -1)
         return has_grown != is_last
 
-    def variables(self) -> list[Variable]:
+    def variables(self) -> list[LoopVariable]:
         """Those that changed, and the other arrays."""
         groups: dict[str, list[Route]] = {}
         seen = set()
@@ -102,7 +102,7 @@ class _Changes:
             groups.setdefault(state.name_of(route, with_indices=is_alone), []).append(route)
         return [*filter(None, map(self._variable, groups, groups.values()))]
 
-    def _variable(self, name: str, routes: list[Route]) -> Variable | None:
+    def _variable(self, name: str, routes: list[Route]) -> LoopVariable | None:
         later = [self.changed[route] for route in routes if route in self.changed]
         first, shape, start, _ = self.first[routes[0]]
         latest = later[0] if later else first
@@ -118,7 +118,7 @@ class _Changes:
         first_pass = int(last_shape != shape or values.is_jax(latest))
         shape = last_shape if len(routes) == 1 else (len(routes),)
         is_single = values.is_single(latest)
-        return Variable(
+        return LoopVariable(
             name, (*routes,), shape, start, bool(later), is_single, has_autograd, first_pass
         )
 

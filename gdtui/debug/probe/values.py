@@ -8,7 +8,7 @@ import struct
 import sys
 from typing import Any
 
-from .records import Summary
+from .records import ValueSummary
 
 _ROWS_SUMMARISED = 256
 _WRAPPED = ("data", "value", "val", "_value", "primal")  # where an autograd keeps its number
@@ -143,7 +143,7 @@ def is_single(value: Any) -> bool:
     return str(getattr(value, "dtype", "")).endswith(("float32", "float16"))
 
 
-def summary(value: Any) -> Summary | None:
+def summary(value: Any) -> ValueSummary | None:
     if type(value) in (list, tuple):
         return _summary_of_list(value)
     found = unwrapped(value)
@@ -155,7 +155,9 @@ def summary(value: Any) -> Summary | None:
     is_integer = type(value) is int or "int" in str(getattr(value, "dtype", ""))
     if type(found) is float:
         kind = "number" if kind == "array" else kind
-        return Summary(kind, (), found, found, is_integer, found % 1 == 0, found != found, (0, 0))
+        return ValueSummary(
+            kind, (), found, found, is_integer, found % 1 == 0, found != found, (0, 0)
+        )
     rows = found.T if _has_samples_in_columns(found) else found
     rows = rows[:: len(rows) // _ROWS_SUMMARISED + 1].astype(float)
     spreads = rows.std(axis=0)
@@ -166,10 +168,10 @@ def summary(value: Any) -> Summary | None:
         sizes = (float(spreads[varying].min()), float(squares[varying].max() ** 0.5))
     low, high = float(found.min()), float(found.max())
     is_whole = bool((rows == rows.round()).all())
-    return Summary(kind, found.shape, low, high, is_integer, is_whole, low != low, sizes)
+    return ValueSummary(kind, found.shape, low, high, is_integer, is_whole, low != low, sizes)
 
 
-def _summary_of_list(items: Any) -> Summary | None:
+def _summary_of_list(items: Any) -> ValueSummary | None:
     """A list of numbers, or of equal rows of them, read as an array."""
     rows = items[:: len(items) // 16 + 1]
     is_table = bool(rows) and all(type(row) in (list, tuple) and len(row) <= 32 for row in rows)
@@ -184,4 +186,6 @@ def _summary_of_list(items: Any) -> Summary | None:
     size = max((sum(map(abs, column)) / len(column) for column in varying), default=0.0)
     shape = (len(items), len(columns)) if is_table else (len(items),)
     is_whole, has_nan = all(entry % 1 == 0 for entry in flat), any(map(math.isnan, flat))
-    return Summary("list", shape, min(flat), max(flat), False, is_whole, has_nan, (spread, size))
+    return ValueSummary(
+        "list", shape, min(flat), max(flat), False, is_whole, has_nan, (spread, size)
+    )

@@ -7,7 +7,7 @@ from gdtui.debug import words
 from gdtui.debug.evidence.source import Edits
 from gdtui.debug.examine import examine
 from gdtui.debug.finding import Conclusion
-from gdtui.debug.judge import Verdict
+from gdtui.debug.judge import Judgement
 from gdtui.debug.rules.change import Change
 
 SEARCHING = "Looking for a fix"
@@ -16,7 +16,7 @@ _KEPT_FOR_THE_PROOF = 0.4  # of the time that is left
 _MOST_PROOFS = 4
 
 
-def find_fix(verdict: Verdict) -> tuple[Conclusion, Edits]:
+def find_fix(verdict: Judgement) -> tuple[Conclusion, Edits]:
     """The fix, if there is one, and the conclusion as the search has refined it."""
     session, case = verdict.loop.version.session, verdict.case
     seconds = _LEAST_SECONDS + _TIMES_THE_RUN * session.report.ending.seconds
@@ -51,7 +51,7 @@ def find_fix(verdict: Verdict) -> tuple[Conclusion, Edits]:
     return conclusion or verdict.conclusion, ()
 
 
-def _is_written(verdict: Verdict, change: Change) -> bool:
+def _is_written(verdict: Judgement, change: Change) -> bool:
     """False if it changes a line of a notebook that IPython rewrote."""
     version = verdict.loop.version
     return all(
@@ -61,7 +61,7 @@ def _is_written(verdict: Verdict, change: Change) -> bool:
     )
 
 
-def _proved(verdict: Verdict, change: Change) -> Edits:
+def _proved(verdict: Judgement, change: Change) -> Edits:
     """The edits, if the program is sound with them. The same slip may stand elsewhere too."""
     original, edits = verdict.loop.version, change.edits
     for _ in range(_MOST_PROOFS):
@@ -82,7 +82,7 @@ def _proved(verdict: Verdict, change: Change) -> Edits:
     return ()
 
 
-def _refined(verdict: Verdict, change: Change) -> Conclusion:
+def _refined(verdict: Judgement, change: Change) -> Conclusion:
     case, first = verdict.case, verdict.conclusion
     place = verdict.loop.source.place(change.blamed)
     if case is None or (change.code, place) == (first.code, first.place):

@@ -21,7 +21,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
 
 
 def _each_then_all(found: list[_Item]) -> list[list[_Item]]:
-    return [[each] for each in found[:_MOST_ALONE]] + [found] * (len(found) > 1)
+    return [[each] for each in found[:_MOST_ALONE]] + ([found] if len(found) > 1 else [])
 
 
 def _divisions(loop: Loop) -> Iterator[Change]:

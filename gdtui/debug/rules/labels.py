@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, calls, expressions
 from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_read, targets
-from gdtui.debug.probe.records import Summary
+from gdtui.debug.probe.records import ValueSummary
 from gdtui.debug.rules.change import NO_RATIO, Change
 
 _LEAST_GAIN = 0.12
@@ -32,7 +32,7 @@ def _rows(node: ast.Subscript) -> ast.expr:
     return getattr(node.slice, "elts", [node.slice])[0]  # type: ignore[no-any-return]
 
 
-def _is_order(summary: Summary | None) -> bool:
+def _is_order(summary: ValueSummary | None) -> bool:
     """Whether it holds each number of a row once."""
     return bool(
         summary and summary.is_whole and (summary.low, summary.high + 1) == (0, *summary.shape)

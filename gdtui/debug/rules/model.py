@@ -55,9 +55,8 @@ def _wrong_axis(loop: Loop) -> Iterator[Proposal]:
         if axis and (int(source.text(axis) != "0") == rows or last_name(call.func) != "sum"):
             yield call, source.replace({axis: str(1 - rows)}), seen
         elif not axis and len(shape) == 2 and min(shape) > 1:
-            text = (
-                f"{source.text(call)[:-1]}{', ' * bool(call.args)}axis={1 - rows}, keepdims=True)"
-            )
+            comma = ", " if call.args else ""
+            text = f"{source.text(call)[:-1]}{comma}axis={1 - rows}, keepdims=True)"
             yield call, source.replace({call: text}), seen
 
 

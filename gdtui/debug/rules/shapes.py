@@ -41,7 +41,7 @@ def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     for blamed, texts in (
         *((node, e) for e in _flattened(loop)),
         *ordered,
-        *[(node, everywhere)] * (len(pairs) > 1),
+        *([(node, everywhere)] if len(pairs) > 1 else []),
     ):
         yield Change(
             "broadcast", blamed, source.replace(texts), seen, tried, gain, redefines_loss=True

@@ -263,7 +263,8 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
                     missing.append((idle, statement, lines))
                     break
     # A layer's weights and its bias are often left out together.
-    for group in [missing] * (len(missing) == 2) + [[each] for each in missing]:
+    alone = [[each] for each in missing]
+    for group in [missing, *alone] if len(missing) == 2 else alone:
         idle, statement, _ = group[0]
         lines = [line for *_, own in group for line in own]
         seen = f"Nothing updates {idle}, so it keeps its first value."
