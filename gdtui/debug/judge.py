@@ -64,7 +64,7 @@ def judge(case: Case) -> Judgement:
         return verdict
     own = None if match else reporting.disputed(case)
     mended = reporting.changes(case, own, _for_a_few()) if own else ()
-    found = chain(reporting.running_totals(case), mended)
+    found = chain(reporting.running_totals(case), reporting.multiplied_by_rows(case), mended)
     if change := next(found, None):
         conclusion = words.concluded(case, change, None)
         return Judgement(conclusion, case.loop, case, lambda _: chain([change], found))

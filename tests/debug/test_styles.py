@@ -83,6 +83,21 @@ for step in range(60):
     print("loss", loss.data)
 """
 STEP, CLEARING = "p.data -= 0.1 * p.grad", "p.grad = 0.0  # here"
+IN_LISTS = """\
+import math
+rows = [[-1.2, 0.3], [-0.7, -0.5], [-0.1, 0.2], [0.2, 0.1], [0.8, -0.4], [1.3, 0.6]]
+labels = [0, 0, 1, 0, 1, 1]
+w, b = [0.0, 0.0], 0.0
+for epoch in range(60):
+    loss = 0.0
+    for row, t in zip(rows, labels):
+        p = 1 / (1 + math.exp(-(w[0] * row[0] + w[1] * row[1] + b)))
+        loss += -t * math.log(p + 1e-12) - (1 - t) * math.log(1 - p + 1e-12)
+        for n, a in enumerate(row):
+            w[n] = w[n] - 0.1 * (p - t) * a
+        b = b - 0.1 * (p - t)
+    print("loss", loss)
+"""
 NESTED = """\
 import torch
 from torch import nn
@@ -202,6 +217,50 @@ def test_a_training_loop_in_which_nothing_moves_is_not_called_missing(tmp_path):
     found = diagnose(tmp_path, edited(OWN_AUTOGRAD, "part.backward(slope * factor)", "pass"))
     assert (found.finding.code, found.line) == ("unknown", 13)
     assert "no parameter change" in found.finding.message
+
+
+def test_a_sum_that_is_multiplied_by_the_number_of_rows(assert_sound, assert_mended):
+    source = f"""{DATA}\
+theta, m = np.zeros(2), len(y)
+for step in range(400):
+    theta = theta - 0.5 / m * X.T @ (X @ theta - y)
+    cost = 1 / 2 * m * np.sum((X @ theta - y) ** 2)  # here
+    print(cost)
+"""
+    assert_sound(edited(source, "1 / 2 * m * np", "1 / 2 * np"))
+    assert_mended(source, "wrong-loss", "np.isclose(cost, np.mean((X @ theta - y) ** 2) / 2)")
+
+
+def test_a_step_that_changes_only_the_name_of_an_item(assert_mended):
+    source = edited(IN_LISTS, "for n, a in enumerate(row)", "for v, a in zip(w, row)")
+    source = edited(source, "w[n] = w[n] - 0.1 * (p - t) * a", "v = v - 0.1 * (p - t) * a  # here")
+    assert_mended(source, "no-update", "w[0] > 1")
+
+
+def test_labels_in_a_plain_list(assert_sound, assert_mended):
+    assert_sound(IN_LISTS)
+    source = edited(IN_LISTS, "[0, 0, 1, 0, 1, 1]", "[-1, -1, 1, -1, 1, 1]  # here")
+    assert_mended(source, "labels", "0 < loss < 3")
+
+
+def test_a_broken_method_with_momentum_beside_a_sound_one(assert_mended):
+    source = f"""{DATA}\
+def plain():
+    theta = np.zeros(2)
+    for step in range(400):
+        theta = theta - 0.5 * X.T @ (X @ theta - y) / 30
+def heavy():
+    theta, velocity = np.zeros(2), np.zeros(2)
+    guess = X @ theta  # here
+    for step in range(200):
+        cost = np.mean((guess - y) ** 2)
+        velocity = 0.9 * velocity + 0.1 * X.T @ (guess - y) / 30
+        theta = theta - velocity
+    return theta
+plain()
+theta = heavy()
+"""
+    assert_mended(source, "stale-gradient", BEST_THETA)
 
 
 @needs_torch

@@ -327,7 +327,13 @@ class Loop:
     @property
     def goes_through_parameters(self) -> bool:
         """Whether each pass moves another entry, so that all of them together are one step."""
-        counter = getattr(getattr(self.node, "target", None), "id", None)
+        target = getattr(self.node, "target", None)
+        is_numbered = (
+            last_name(getattr(getattr(self.node, "iter", None), "func", None)) == "enumerate"
+        )
+        counter = getattr(
+            getattr(target, "elts", [target])[0] if is_numbered else target, "id", None
+        )
         own = [e for e in self.updates if self.source.loops_around(e.node)[:1] == [self.node]]
         given = names_in(getattr(self.node, "target", ast.Pass()))
         if any(given & names_in(e.place) and not isinstance(e.place, ast.Subscript) for e in own):

@@ -198,7 +198,7 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
             minuend = getattr(node, "left", None) or getattr(node, "target", node)
             subtrahend = getattr(node, "right", None) or getattr(node, "value", node)
             renewed = set(map(last_name, targets(statement))) | {last_name(minuend)}
-            is_step = is_product(subtrahend) and (
+            is_step = (is_product(subtrahend) or _is_velocity(loop, subtrahend)) and (
                 isinstance(node, ast.AugAssign)
                 or loop.source.text(minuend) in map(loop.source.text, targets(statement))
                 or bool(renewed & loop.moving & names_read(minuend))
@@ -217,6 +217,15 @@ def _differences(loop: Loop) -> Iterator[Candidate]:
                 "hinge" in measure
             ):
                 yield Candidate(Gauge(site, measure), node, is_held_out=is_held_out)
+
+
+def _is_velocity(loop: Loop, node: ast.AST) -> bool:
+    """A variable that is worked out from its own last value, with a product."""
+    name = last_name(node) if isinstance(node, ast.Name | ast.Attribute) else "?"
+    made = (e for e in loop.statements if name in map(last_name, targets(e)))
+    return any(
+        is_product(each) and name in names_read(getattr(each, "value", each)) for each in made
+    )
 
 
 def _is_penalty(loop: Loop, node: ast.AST) -> bool:

@@ -180,12 +180,12 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
     for statement, target in ((e, t) for e in loop.assigned_before for t in targets(e)):
         is_alone, name = len(targets(statement)) == 1, source.text(target)
         summary = loop.summary(statement.value) if is_alone else loop.summary_of_place(target)
-        if not summary or not summary.is_whole or summary.kind == "list" or not summary.shape:
+        if not summary or not summary.is_whole or not summary.shape:
             continue
         recoding = _RECODINGS.get((int(summary.low), int(summary.high)))
         if summary.low == 1 and summary.high > 2 and case.outcome.end < 0:
             recoding = _RECODINGS[1, 2]
-        is_column = sorted(summary.shape)[:-1] in ([], [1])
+        is_column = sorted(summary.shape)[:-1] in ([[]] if summary.kind == "list" else [[], [1]])
         if not recoding or not is_column or (summary.low != 0) != has_chances:
             continue
         later = loop.assigned_before[loop.assigned_before.index(statement) + 1 :]
@@ -198,6 +198,8 @@ def _recoded(loop: Loop, case: Case) -> Iterator[Change]:
             summary.low == 0 and not has_sides
         ):
             continue  # It is a feature, or other data is made from it.
+        if summary.kind == "list":
+            recoding = f"[{recoding.format('label')} for label in {{}}]"
         edits = source.insert(statement, [f"{name} = {recoding.format(name)}"], after=True)
         if is_alone:
             edits = source.replace(

@@ -1,6 +1,7 @@
 """A right descent whose reported loss is miscalculated."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -8,11 +9,11 @@ import numpy as np
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.check import Match
 from gdtui.debug.evidence.held import hold
-from gdtui.debug.evidence.influence import influences
+from gdtui.debug.evidence.influence import influences, read_edited
 from gdtui.debug.evidence.loops import calls
 from gdtui.debug.evidence.runs import follow
 from gdtui.debug.evidence.slopes import measure
-from gdtui.debug.evidence.source import last_name, names_read, targets
+from gdtui.debug.evidence.source import is_operation, last_name, names_read, targets
 from gdtui.debug.repair.mutations import Mutation, mutations
 from gdtui.debug.rules import shapes
 from gdtui.debug.rules.change import Change
@@ -103,6 +104,31 @@ def running_totals(case: Case) -> Iterator[Change]:
                     seen = f"{min(names)} is never set back to 0, so the reported loss only grows."
                     tried = "gdtui replayed your program with this line inside the loop."
                     yield Change("wrong-loss", start, edits, seen, tried)
+
+
+def multiplied_by_rows(case: Case) -> Iterator[Change]:
+    """A sum that is multiplied by the number of rows, as in 1/2*m, where 1/(2*m) was meant."""
+    loop, source, match = case.loop, case.source, case.check.agreeing
+    squares = [e for e in case.check.matches if e.loss.gauge.measure == "squares" and e.sense > 0]
+    if not match or not match.loss.is_named or not squares:
+        return
+    for node in loop.expressions:
+        if not (isinstance(node, ast.BinOp) and is_operation(node, ast.Mult)):
+            continue
+        rows, half = loop.summary(node.right), source.text(node.left).replace(" ", "")
+        if not re.fullmatch(r"1(\.0?)?/2(\.0?)?", half) or not rows or rows.shape or rows.low < 3:
+            continue
+        edits = source.replace({node: f"1 / (2 * {source.enclosed(node.right)})"})
+        mended = read_edited(case, match, edits, 1)[0]
+        own, total = match.measurement.readings[0], squares[0].loss.gauge
+        ratios = [each.mean(match.loss.gauge) / each.mean(total) for each in (own, mended)]
+        is_mean = np.allclose(ratios, [rows.low / 2, 1 / (2 * rows.low)], atol=0)
+        if is_mean and np.array_equal(mended.steps, match.measurement.steps[0]):
+            seen = "This line multiplies the sum of the squared errors by the number of rows."
+            tried = (
+                "gdtui replayed your program with brackets, and the loss is then half their mean."
+            )
+            yield Change("wrong-loss", node, edits, seen, tried)
 
 
 def changes(case: Case, own: Match, goes_on: Callable[[float], bool]) -> Iterator[Change]:

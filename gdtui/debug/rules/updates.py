@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from gdtui.debug.evidence.case import Case
 from gdtui.debug.evidence.loops import Loop, as_update, calls, is_product, last_word
-from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_read, targets
+from gdtui.debug.evidence.source import PLACES, Edits, last_name, names_in, names_read, targets
 from gdtui.debug.rules import pytorch_steps
 from gdtui.debug.rules.change import Change
 
@@ -19,6 +19,7 @@ _CLEARING = re.compile(r"zero_grad\(|grad(\.data)?(\.zero_\(| *= *(0|None|\w+\.z
 def changes(loop: Loop, case: Case | None) -> Iterator[Change]:
     kinds = (
         _lost,
+        _item_of_a_list,
         _misspelt,
         _discarded,
         _outside,
@@ -79,6 +80,31 @@ def _lost(loop: Loop, case: Case | None) -> Iterator[Proposal]:
             yield next(iter(texts)), source.replace(texts), seen
         if len(texts) > 1:
             yield from ((each, source.replace({each: text}), seen) for each, text in texts.items())
+
+
+def _item_of_a_list(loop: Loop, case: Case | None) -> Iterator[Proposal]:
+    """A number that a `for` takes from a list cannot be changed in place."""
+    source = loop.source
+    for update in (each for each in loop.updates if loop.is_scalar(each.step)):
+        statement, name = source.statement(update.node), source.text(update.place)
+        around = source.parents[statement]
+        if not isinstance(around, ast.For) or name not in map(source.text, targets(statement)):
+            continue
+        items, lists = [around.target], [around.iter]
+        if isinstance(around.iter, ast.Call) and last_name(around.iter.func) == "zip":
+            items, lists = getattr(around.target, "elts", []), around.iter.args
+        for item, owner in zip(items, lists, strict=False):
+            if source.text(item) == name and isinstance(owner, PLACES):
+                texts = {
+                    around.target: f"index, {source.text(around.target)}"
+                    if len(items) == 1
+                    else f"index, ({', '.join(map(source.text, items))})",
+                    around.iter: f"enumerate({source.text(around.iter)})",
+                    targets(statement)[0]: f"{source.text(owner)}[index]",
+                }
+                seen = f"This line changes only {name}, so {source.text(owner)} keeps its values."
+                if "index" not in names_in(source.scope(statement)):
+                    yield statement, source.replace(texts), seen
 
 
 def _misspelt(loop: Loop, case: Case | None) -> Iterator[Proposal]:
