@@ -98,6 +98,7 @@ for epoch in range(60):
         b = b - 0.1 * (p - t)
     print("loss", loss)
 """
+SCORE = "z = w[0] * row[0] + w[1] * row[1] + b\n        p = 1 / (1 + math.exp(-z))"
 NESTED = """\
 import torch
 from torch import nn
@@ -241,6 +242,13 @@ def test_labels_in_a_plain_list(assert_sound, assert_mended):
     assert_sound(IN_LISTS)
     source = edited(IN_LISTS, "[0, 0, 1, 0, 1, 1]", "[-1, -1, 1, -1, 1, 1]  # here")
     assert_mended(source, "labels", "0 < loss < 3")
+
+
+def test_a_right_log_loss_is_not_bent_to_suit_a_wrong_gradient(tmp_path):
+    source = edited(IN_LISTS, "p = 1 / (1 + math.exp(-(w[0] * row[0] + w[1] * row[1] + b)))", SCORE)
+    found = diagnose(tmp_path, source.replace("(p - t)", "(z - t)"))
+    assert found.finding.code not in (None, "wrong-loss")
+    assert not any("log" in line for edit in found.fix for line in edit.lines)
 
 
 def test_a_broken_method_with_momentum_beside_a_sound_one(assert_mended):

@@ -131,6 +131,14 @@ def multiplied_by_rows(case: Case) -> Iterator[Change]:
             yield Change("wrong-loss", node, edits, seen, tried)
 
 
+def _parts_targets_from_loss(case: Case, mutation: Mutation) -> bool:
+    """Once a target is only added to a logarithm, wrong steps can match the slopes by chance."""
+    is_weighted_log = is_operation(mutation.node, ast.Mult) and "log" in case.source.text(
+        mutation.node
+    )
+    return mutation.kind == "operator" and is_weighted_log
+
+
 def changes(case: Case, own: Match, goes_on: Callable[[float], bool]) -> Iterator[Change]:
     """Edits, to what feeds the loss alone, under which the steps descend it."""
     loop, measurement = case.loop, own.measurement
@@ -147,6 +155,7 @@ def changes(case: Case, own: Match, goes_on: Callable[[float], bool]) -> Iterato
         if meant.isdisjoint(map(last_name, targets(statement)))
         for e in mutations(loop, statement)
         if e.kind in _KINDS and not isinstance(e.node, ast.Expr)
+        if not _parts_targets_from_loss(case, e)
     ]
     found = sorted(found, key=lambda each: each.cost)
     reshaped = [Mutation("shape", 0, e.blamed, e.edits) for e in shapes.changes(loop, case)]
