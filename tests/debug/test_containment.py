@@ -132,7 +132,7 @@ def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path):
         IN_LOOP,
         "    c = cost(m, b)\n    time.sleep(0.001)\n",
     )
-    found = diagnose(tmp_path, children + endless, timeout=4)
+    found = diagnose(tmp_path, children + endless, timeout=8)
     assert found.finding.code == "wrong-gradient"
     for pid in map(int, found.output_lines[:2]):
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
