@@ -1,8 +1,6 @@
 """The whole shipped course, through real keys at 80×24."""
 
 import re
-import subprocess
-import sys
 
 from commands import gdtui
 from exercises.submissions import SOLUTIONS
@@ -16,21 +14,14 @@ from gdtui.course.lessons.library import open_course
 AS_SENT = {"<enter>": "\r", "<home>": "\x1b[H", "<ctrl+u>": "\x15", "<escape>": "\x1b"}
 
 
-def test_from_the_first_page_to_the_last(tmp_path, pytestconfig):
-    """The real app starts in a new process, so its twin must too, or their screens can differ."""
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-o", "python_functions=walk_*"]
-    command += ["-p", "no:cacheprovider", "--basetemp", str(tmp_path / "walk")]
-    ran = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
-    assert ran.returncode == 0 and "1 passed" in ran.stdout, ran.stdout
-
-
-def walk_through_the_course(spawn, tmp_path, monkeypatch):
+def test_from_the_first_page_to_the_last(spawn, tmp_path, monkeypatch):
     """A twin with no terminal works out each key, which is then typed into the real app."""
     monkeypatch.chdir(tmp_path)
     for name, source in SOLUTIONS.items():
         (tmp_path / EXERCISES[name].filename).write_text(source)
     _give_the_same_numbers(None, "twin")
-    terminal, twin = spawn(GDTUI).drawn(), in_lesson("guess", profile="twin")
+    # While the twin works, answers would come late, and the app would draw for a very slow link.
+    terminal, twin = spawn(GDTUI, answers=False).drawn(), in_lesson("guess", profile="twin")
 
     def press(keys):
         twin.press(keys)
