@@ -256,7 +256,7 @@ def _unaccused(case: Case) -> Judgement:
     elif case.has_optimiser or case.has_transform:
         checked = "A library computes its gradient from its loss." if case.meter.loss else ""
     elif check.nearest:
-        checked = "Its steps are not plain gradient steps, but they end where the slopes are 0."
+        checked = "Its steps are not plain gradient steps, but they end near the lowest loss."
     elif check.has_potential and outcome.run.slowing < 0.5:
         checked = "Its steps could be the slopes of a loss, and they shrink."
     else:
