@@ -21,6 +21,10 @@ from .watcher import Entered, Leave, TargetWatcher
 _MOST_PASSES = 2000  # to wait for a number that is computed only now and then
 
 
+def _is_change(change: Any) -> bool:
+    return bool(change if type(change) is float else change.any())
+
+
 class Holder(TargetWatcher):
     holds = True
 
@@ -95,7 +99,7 @@ class Holder(TargetWatcher):
         if is_midway and values.shape_of(latest[0]) != values.shape_of(point[0]):
             return  # It is transposed or flattened for a moment.
         changes = [now - old for now, old in zip(latest, point)]
-        if any(map(values.fingerprint, changes)):
+        if any(map(_is_change, changes)):
             self._steps[number] = [a + b for a, b in zip(self._steps[number], changes)]
             if put_back:
                 self.state.write(variable, point)
@@ -105,7 +109,7 @@ class Holder(TargetWatcher):
         for number, point in self._point.items():
             now = self.state.read(self.target.variables[number])
             changes = [*self._steps[number], *(new - old for new, old in zip(now, point))]
-            if any(map(values.fingerprint, changes)):
+            if any(map(_is_change, changes)):
                 return True
         return False
 
