@@ -36,6 +36,7 @@ from textwrap import indent
 import psutil
 
 import gdtui
+from benchmarks.tables import print_table
 from gdtui.common.learner_code import ENVIRONMENT
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -355,11 +356,6 @@ def describe(result: Result) -> str:
     return "\n".join([head, *(indent(part.rstrip(), "    ") for part in parts if part)])
 
 
-def print_table(*rows: list[str]) -> None:
-    head, *body = (f"| {' | '.join(row)} |" for row in rows)
-    print(head, "|---" * len(rows[0]) + "|", *body, "", sep="\n")
-
-
 def summarise(results: list[Result]) -> None:
     counts = Counter(mark for result in results for mark in result.marks)
     for whole, *parts in (
@@ -367,9 +363,9 @@ def summarise(results: list[Result]) -> None:
         ("sound", "accused", "unknown", "changed", "fails anyway"),
     ):
         shares = [f"{counts[part]} ({counts[part] / max(counts[whole], 1):.0%})" for part in parts]
-        print_table([whole, *parts], [str(counts[whole]), *shares])
+        print_table([whole, *parts], [[str(counts[whole]), *shares]])
     harms = ["crashes", "diff does harm"]
-    print_table(harms, [str(counts[harm]) for harm in harms])
+    print_table(harms, [[str(counts[harm]) for harm in harms]])
     timed = [result for result in results if result.plain_seconds]
     diagnoses = [(r.first_seconds, r.plain_seconds) for r in timed]
     fixes = [(r.seconds, r.plain_seconds) for r in timed if r.answer.get("diff")]
@@ -381,7 +377,7 @@ def summarise(results: list[Result]) -> None:
             shares = [f"{statistics.median(used):.0%}", f"{max(used):.0%}"]
             rows.append([what, *medians, f"{times} × run + {plus} s", *shares])
     if rows:
-        print_table(["until", "time", "plain run", "budget", "median share", "worst share"], *rows)
+        print_table(["until", "time", "plain run", "budget", "median share", "worst share"], rows)
 
 
 def main(quick: bool) -> None:

@@ -4,6 +4,7 @@ import ast
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain, islice
 
 from gdtui.debug import words
@@ -80,7 +81,8 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Judgement]:
         seen.update([loop.node, (loop.node, loop.position)])
         if seen[loop.node] > _MOST_OF_ONE_LOOP or not loop.may_step:
             continue
-        if _starts_at_nan(loop) and (revived := _revived(loop)):
+        revive = cache(partial(_revived, loop))
+        if _starts_at_nan(loop) and (revived := revive()):
             yield revived
             continue
         descent = (
@@ -91,7 +93,7 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Judgement]:
             verdict = judge(case)
             # A fault can cut the loss off from the parameters, so that no trial can be scored.
             is_blind = verdict.conclusion.code == "unknown" and not case.descent.losses
-            yield (_revived(loop) if is_blind else None) or verdict
+            yield (revive() if is_blind else None) or verdict
             continue
         if descent and not descent.losses and _is_compiled(loop):
             yield Judgement(
@@ -100,7 +102,7 @@ def _verdicts(loops: list[Loop], seen: Counter[object]) -> Iterator[Judgement]:
             continue
         inner = list(_verdicts(loop.children, seen))
         is_stuck = all(not each.case or each.conclusion.code == "unknown" for each in inner)
-        if is_stuck and (revived := _revived(loop)):
+        if is_stuck and (revived := revive()):
             yield revived
         elif not inner and not loop.moving and (still := _still(loop)):
             yield judge(still)

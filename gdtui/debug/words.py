@@ -32,7 +32,7 @@ HEADLINES = {
     "model": "the model cannot fit",
     "wrong-loss": "the reported loss is miscalculated",
 }
-_ROWS_SHOWN, _NAMES_SHOWN = 12, 6
+_ROWS_SHOWN = 12
 
 
 def _value(case: Case, number: float) -> str:
@@ -72,12 +72,7 @@ def agreement(case: Case, match: Match) -> str:
 
 
 def updates(case: Case) -> str:
-    names = case.descent.names
-    shown = (
-        as_list(names)
-        if len(names) <= _NAMES_SHOWN
-        else as_list([*names[:3], f"{len(names) - 3} more"])
-    )
+    shown = as_list(case.descent.names)
     return f"Your program updates {shown} in {count(case.outcome.run.steps, 'step')}."
 
 

@@ -56,8 +56,15 @@ def identify(loop: Loop, may_be_still: bool = False) -> LoopDescent | None:
     losses = candidates(loop)
     gauges = [each.gauge for each in losses]
     inner = _inner_loops(loop, variables, losses)
-    habits = (loop.may_adapt, loop.has_many_rates, loop.may_project)
-    target = Target(execution.name, inner, variables, gauges, False, *habits)
+    target = Target(
+        execution.name,
+        inner,
+        variables,
+        gauges,
+        may_adapt=loop.may_adapt,
+        has_many_rates=loop.has_many_rates,
+        has_signs=loop.may_project,
+    )
     found = _experimented(loop, target, losses)
     # An inner loop that only adds up the gradient makes no steps of its own.
     inner = _inner_loops(loop, found.target.variables, losses) if found else []

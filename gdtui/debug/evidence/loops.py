@@ -248,7 +248,7 @@ class Loop:
         has_root = any(number_in(e) == 0.5 or is_operation(e, ast.Div, ast.USub) for e in powers)
         return has_root or any(map(_ADAPTING.search, self.called))
 
-    @property
+    @cached_property
     def may_decay(self) -> bool:
         """Whether a parameter is multiplied by a single number, as it is in a penalty."""
         updated = {last_name(each.place) for each in self.updates}

@@ -145,7 +145,7 @@ class _Part:
         return np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1.0)
 
     def is_parallel(self, precision: Precision) -> bool:
-        return self._line(self.factors, None, precision, self.slopes == self.slopes).agrees
+        return self._line(self.factors, None, precision, np.ones_like(self.steps, bool)).agrees
 
     def signs(self) -> Fit | None:
         """An adaptive step is shorter where the slope is tiny, but it keeps the slope's sign."""

@@ -211,7 +211,8 @@ class Mismatch:
 
     def _change(self, chosen: list[Mutation]) -> Change:
         edits, code, seen = self._edits(chosen), self.code, self.seen
-        if not self._keeps_loss(read_edited(self.case, self.match, edits, 1)):
+        may_change_model = chosen[-1].kind == "wrapping"
+        if may_change_model and not self._keeps_loss(read_edited(self.case, self.match, edits, 1)):
             code, seen = (
                 "model",
                 "The gradient is that of a model with an activation here, and this line has none.",

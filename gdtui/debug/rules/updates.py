@@ -115,11 +115,10 @@ def _misspelt(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     for statement in loop.statements:
         for target in targets(statement) if isinstance(statement, ast.Assign) else ():
             name, text = last_name(target), source.text(target)
+            if (type(target), name) in read or not text.endswith(name):
+                continue
             used = set().union(*map(names_read, source.block(statement)))
-            is_unread = (type(target), name) not in read and text.endswith(name)
-            for meant in (
-                get_close_matches(name, sorted(used - {name}), 1, 0.85) if is_unread else ()
-            ):
+            for meant in get_close_matches(name, sorted(used - {name}), 1, 0.85):
                 edits = source.replace({target: text.removesuffix(name) + meant})
                 yield statement, edits, f"Nothing reads {name}, and {meant} keeps its first value."
 
@@ -266,7 +265,7 @@ def _left_out(loop: Loop, case: Case | None) -> Iterator[Proposal]:
     missing: list[tuple[str, ast.stmt, list[str]]] = []
     for update in case.updates:
         statement, word = source.statement(update.node), last_name(update.place)
-        slopes = names_read(update.step) & known - {word}
+        slopes = names_read(update.step) - {word}
         for idle in sorted(numbers - assigned - loop.moving - updated - {"T"}):
             swaps = [(slope, slope.replace(word, idle)) for slope in slopes if word in slope]
             swaps += [
