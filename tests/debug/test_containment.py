@@ -119,7 +119,8 @@ def test_replays_reach_no_server(tmp_path):
     assert sorted(received) == [b"new", b"old"]
 
 
-def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path):
+@pytest.mark.parametrize("timeout", [2, 8])
+def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path, timeout):
     children = (
         "import subprocess, time\n"
         "for own in (False, True):\n"
@@ -132,8 +133,10 @@ def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path):
         IN_LOOP,
         "    c = cost(m, b)\n    time.sleep(0.001)\n",
     )
-    found = diagnose(tmp_path, children + endless, timeout=8)
-    assert found.finding.code == "wrong-gradient"
+    found = diagnose(tmp_path, children + endless, timeout=timeout)
+    # The time for replays grows with the timeout, and a busy machine needs the longer one.
+    allowed = ("wrong-gradient", "unknown") if timeout == 2 else ("wrong-gradient",)
+    assert found.finding.code in allowed, found.finding.message
     for pid in map(int, found.output_lines[:2]):
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
