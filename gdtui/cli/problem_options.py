@@ -8,7 +8,15 @@ import click
 
 from gdtui.common.errors import InputError
 from gdtui.lab.setup import OWN_VIEWS, VIEWS, Setup
-from gdtui.settings import DEFINITIONS, SHARED, TABLE_SETTINGS, flag, shapes_problem, spelled
+from gdtui.settings import (
+    DEFINITIONS,
+    REPEATABLE,
+    SHARED,
+    TABLE_SETTINGS,
+    flag,
+    shapes_problem,
+    spelled,
+)
 from gdtui.settings.parts import Setting
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -35,7 +43,8 @@ def _option(setting: Setting) -> Callable[[Command], Command]:
     if setting.default not in (None, ()):
         meaning += f" Default: {spelled(setting.default)}."
     flags = flag(name) if shape else f"{flag(name)}/{flag(f'no-{name}')}"
-    return click.option(flags, metavar=shape, help=meaning, multiple=name == "x", default=None)
+    repeats = name in REPEATABLE
+    return click.option(flags, metavar=shape, help=meaning, multiple=repeats, default=None)
 
 
 def view_options(command: Command) -> Command:

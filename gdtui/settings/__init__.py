@@ -34,8 +34,9 @@ MAX_STEPS = 1_000_000
 MAX_PARAMETERS = 2_000
 
 # These shape the problem, as do a model's and a loss's own. The others shape the run.
-TABLE_SETTINGS = ("x", "y", "encoding", "header", "sheet", "holdout", "test")
+TABLE_SETTINGS = ("x", "drop", "y", "encoding", "header", "sheet", "holdout", "test")
 _FIT_SETTINGS = ("model", "loss", "degree", "cross", "intercept", "l1", "l2")
+REPEATABLE = ("x", "drop")
 # These go with one method's learning rate, and would not suit another's.
 RATE_SETTINGS = ("alpha", "decay", "schedule", "warmup", "line_search")
 # A method uses only those of these that it lists in its options.
@@ -136,7 +137,12 @@ class Settings:
     x: tuple[str, ...] = _setting(
         (), _as_columns, "COL", "A feature column, by name or by position from 1. Repeatable."
     )
-    y: str | None = _setting(None, str, "COL", "The column to predict; else the last that suits.")
+    drop: tuple[str, ...] = _setting(
+        (), _as_columns, "COL", "A column to leave out of the default features. Repeatable."
+    )
+    y: str | None = _setting(
+        None, str, "COL", "The column to predict; else one headed y or label, or the last."
+    )
     model: str | None = _setting(
         None,
         _as_model,
@@ -365,5 +371,5 @@ def flag_words(name: str, value: Any) -> list[str]:
     """A setting as it is typed on the command line."""
     if isinstance(value, bool):
         return [flag(name if value else f"no-{name}")]
-    items = value if name == "x" else [value]
+    items = value if name in REPEATABLE else [value]
     return [word for item in items for word in (flag(name), spelled(item))]
