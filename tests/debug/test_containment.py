@@ -119,8 +119,7 @@ def test_replays_reach_no_server(tmp_path):
     assert sorted(received) == [b"new", b"old"]
 
 
-@pytest.mark.parametrize("timeout", [2, 8])
-def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path, timeout):
+def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path):
     children = (
         "import subprocess, time\n"
         "for own in (False, True):\n"
@@ -133,12 +132,28 @@ def test_an_endless_loop_is_stopped_with_its_children_and_diagnosed(tmp_path, ti
         IN_LOOP,
         "    c = cost(m, b)\n    time.sleep(0.001)\n",
     )
-    found = diagnose(tmp_path, children + endless, timeout=timeout)
-    # The time for replays grows with the timeout, and a busy machine needs the longer one.
-    allowed = ("wrong-gradient", "unknown") if timeout == 2 else ("wrong-gradient",)
-    assert found.finding.code in allowed, found.finding.message
+    began = time.monotonic()
+    found = diagnose(tmp_path, children + endless, timeout=2)
+    assert time.monotonic() - began <= 2 * 2 + 5
+    assert found.finding.code == "wrong-gradient", found.finding.message
     for pid in map(int, found.output_lines[:2]):
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize(
+    ("refused", "loop"),
+    [
+        ("subprocess.run('true')", "while True:"),
+        ("subprocess.run('true')", "for step in range(200):"),
+        ("with socket.socket() as own: own.bind(('127.0.0.1', 0))", "for step in range(200):"),
+    ],
+)
+def test_training_is_diagnosed_after_a_quick_statement_that_replays_refuse(tmp_path, refused, loop):
+    # With the clock stopped, no statement is slow enough to earn a snapshot.
+    setup = "import socket, subprocess, time\ntime.monotonic = lambda now=time.monotonic(): now\n"
+    training = edited(WRONG_LINE, "for step in range(200):", loop, IN_LOOP, "    c = cost(m, b)\n")
+    found = diagnose(tmp_path, f"{setup}{refused}\n{training}", timeout=2)
+    assert found.finding.code == "wrong-gradient", found.finding.message
 
 
 def test_a_program_that_swallows_every_error_is_still_stopped(tmp_path):

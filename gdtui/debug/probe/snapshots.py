@@ -13,14 +13,14 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import guards, parts
 from .channel import POSITION, Channel
 from .forks import fork, is_first_process, share_entropy
 from .records import ProbeJob
 
-_MOST = 24
+_MOST = 24  # that save time, and as many that get past a refusal
 _WORTH_SKIPPING = 0.004  # seconds; it grows with each snapshot, so that they last
 _GROWTH = 1.3
 _ONLY_DEFINING = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
@@ -57,13 +57,25 @@ def end_with_gdtui(job: ProbeJob) -> None:
 class Snapshots:
     def __init__(self, job: ProbeJob, answers: list[str]) -> None:
         self.job, self.answers = job, answers
-        self._taken = 0
+        self._taken, self._forced = 1, 0  # The first is taken before any statement.
         self._time = 0.0
+        self._is_cut_off = False  # whether a replay from the last snapshot could not get here
+        sys.addaudithook(self._audit)
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if guards.reaches_out(event, arguments):
+            self._is_cut_off = True
 
     def before(self, node: ast.stmt) -> None:
         share_entropy()
+        if isinstance(node, _ONLY_DEFINING):
+            return
         is_due = time.monotonic() - self._time > _WORTH_SKIPPING * _GROWTH**self._taken
-        if is_due and self._taken < _MOST and not isinstance(node, _ONLY_DEFINING):
+        if self._is_cut_off and self._forced < _MOST:
+            self._forced += 1
+            self.take(parts.first_line(node))
+        elif is_due and self._taken < _MOST:
+            self._taken += 1
             self.take(parts.first_line(node))
 
     def take(self, position: int) -> None:
@@ -77,8 +89,7 @@ class Snapshots:
             with ours, theirs, socket.socket(fileno=os.dup(self.job.snapshots)) as gdtui:
                 socket.send_fds(gdtui, [POSITION.pack(position)], [theirs.fileno()])
                 _apart(lambda: self._serve(ours, (theirs, gdtui), position, files))
-        self._taken += 1
-        self._time = time.monotonic()
+        self._time, self._is_cut_off = time.monotonic(), False
 
     def _serve(
         self,

@@ -56,6 +56,11 @@ def _audit(scratch: str, event: str, arguments: tuple[Any, ...]) -> None:
         refuse(_CODES[event])
 
 
+def reaches_out(event: str, arguments: tuple[Any, ...]) -> bool:
+    """Whether an audit event uses the network or a process, of which a replay has no copy."""
+    return _CODES.get(event) in ("network", "process") and not _is_harmless("", event, arguments)
+
+
 def _is_harmless(scratch: str, event: str, arguments: tuple[Any, ...]) -> bool:
     if event == "open" and (not arguments[2] & WRITING or arguments[0] == os.devnull):
         return True
