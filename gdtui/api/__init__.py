@@ -37,7 +37,7 @@ def descend(
         if isinstance(f, str):
             if gradient is not None:
                 raise InputError("gdtui finds a formula's gradient itself. Leave out gradient.")
-            return Result(_setup(f, settings | {"start": start}), SceneBuilder())
+            return Result(_setup(f, settings | {"start": start}), SceneBuilder(), _named(settings))
 
         setup = _setup("", settings | {"start": start})
         function = Function(f, gradient, setup.settings)
@@ -60,7 +60,7 @@ def fit(X: Any, y: Any = None, **settings: Any) -> Result:
         if isinstance(X, str | PathLike):
             if has_pair or not isinstance(y, str | int | None):
                 raise InputError("When X is a name, y must name a column, and test a file.")
-            return Result(_setup(str(X), settings | {"y": y}), SceneBuilder())
+            return Result(_setup(str(X), settings | {"y": y}), SceneBuilder(), _named(settings))
         table, target = table_of(X, y)
         test = settings.pop("test") if has_pair else None
         setup = _setup(InMemory.of("your table", table), settings | {"y": target})
@@ -69,7 +69,7 @@ def fit(X: Any, y: Any = None, **settings: Any) -> Result:
                 raise InputError("test must be a pair (X, y), or the name of a file.")
             held_out = InMemory.of("test", table_of(test[0], test[1], like=table)[0])
             setup = replace(setup, settings=setup.settings.replaced(test=held_out))
-        return Result(setup, SceneBuilder())
+        return Result(setup, SceneBuilder(), _named(settings))
 
 
 def _setup(problem: str, keywords: dict[str, Any]) -> Setup:
@@ -83,6 +83,10 @@ def _setup(problem: str, keywords: dict[str, Any]) -> Setup:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
     setup.refuse_idle(given)
     return setup
+
+
+def _named(keywords: dict[str, Any]) -> list[str]:
+    return [name for name, value in keywords.items() if value is not None]
 
 
 def _plain(value: Any) -> Any:

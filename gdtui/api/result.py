@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -17,6 +17,7 @@ from gdtui.common.errors import InputError
 from gdtui.engine import Vector, quiet
 from gdtui.export.result import result
 from gdtui.lab.builder import SceneBuilder
+from gdtui.lab.finishing import finish
 from gdtui.lab.setup import Setup
 from gdtui.text.safe import safe
 
@@ -63,26 +64,31 @@ class Result:
     overfit: bool | None
     notes: list[str]
 
-    def __init__(self, setup: Setup, builder: SceneBuilder) -> None:
-        self._builder, self._scene = builder, builder.build_as_asked(setup)
+    def __init__(self, setup: Setup, builder: SceneBuilder, typed: Collection[str] = ()) -> None:
+        self._builder, self._scene = builder, finish(builder, setup, typed)
         if self._scene.refusal:
             raise InputError(self._scene.refusal)
         vars(self).update(_with_arrays(result(self._scene)))
         self.remedy: dict[str, Any] = dict(self._scene.verdict.fix)
 
     @cached_property
+    def recorded_steps(self) -> NDArray[np.intp]:
+        """The steps of `path` and `losses`: all from 0, unless a large fit used batches."""
+        return np.array(self._scene.run.measured_steps)
+
+    @cached_property
     @quiet
     def path(self) -> Vector:
-        """The parameters at each step from 0, one step to a row, in the data's units."""
+        """The parameters at each recorded step, one step to a row, in the data's units."""
         run = self._scene.run
-        path = np.array(run.plan.to_units(run.points), order="C")
+        path = np.array(run.plan.to_units(run.points_at(self.recorded_steps)), order="C")
         path[0], path[-1] = run.descent.params(0), run.params  # Scaling and back would round them.
         return path
 
     @cached_property
     def losses(self) -> Vector:
-        """The loss at each step from 0."""
-        return self._scene.run.losses.copy()
+        """The loss at each recorded step."""
+        return self._scene.run.losses[self.recorded_steps]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """For each row: a number, the probability of the second of two labels, or a label.

@@ -40,7 +40,7 @@ def progress_on_stderr() -> Iterator[ProgressCallback]:
         if time.monotonic() > due and sys.stderr.isatty():
             due, written = time.monotonic() + 0.2, True
             click.echo(
-                f"\r{shown(doing)[:50]} {fraction:.0%} (Ctrl+C cancels)\x1b[K", nl=False, err=True
+                f"\r{shown(doing)[:50]} {fraction:.0%} (Ctrl+C stops)\x1b[K", nl=False, err=True
             )
 
     try:

@@ -55,7 +55,7 @@ def view_options(command: Command) -> Command:
         click.option(
             "--against",
             metavar="NAME",
-            help="What the holdout view varies: steps, degree or penalty.",
+            help="What the holdout view varies: steps, degree, penalty or rows.",
         ),
         click.option(
             "--log/--no-log", default=None, help="Plot the loss on a log scale. Default: if needed."

@@ -1,9 +1,12 @@
 """`gdtui run`: one run, printed."""
 
+import signal
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,11 +21,13 @@ from gdtui.cli.common import (
 )
 from gdtui.cli.problem_options import ProblemCommand, read_setup, settings_options, view_options
 from gdtui.common.errors import InputError
+from gdtui.common.progress import ProgressCallback
 from gdtui.lab.setup import END, VIEWS, Setup
 
 if TYPE_CHECKING:
     from gdtui.export.predictions import Predictions
     from gdtui.export.steps import Row
+    from gdtui.lab.builder import SceneBuilder
     from gdtui.lab.scene import Scene
 
 
@@ -78,13 +83,17 @@ def run(
         raise InputError("--predict does nothing with --code. Leave one of them out.")
     if setup.view and VIEWS[setup.view].by_hand:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
-    setup.refuse_idle(name for name, value in flags.items() if value is not None)
+    typed = [name for name, value in flags.items() if value is not None]
+    setup.refuse_idle(typed)
     if figure:
         from gdtui.export.figure import check_figure, save_figure
 
         check_figure(figure)
 
-    scene, predictions = _build(setup, predict)
+    from gdtui.lab.builder import SceneBuilder
+
+    builder = SceneBuilder()
+    scene, predictions = _build(builder, setup, typed, predict)
     if extras:
         from gdtui.export.steps import check_extras
 
@@ -102,25 +111,52 @@ def run(
     if figure:
         save_figure(scene, figure)
         say(f"Saved the figure in {figure}.", err=True)
+    if builder.hurries:
+        raise click.Abort
 
 
-def _build(setup: Setup, predict: tuple[str, ...]) -> tuple["Scene", "Predictions | None"]:
-    from gdtui.lab.builder import SceneBuilder
+def _build(
+    builder: "SceneBuilder", setup: Setup, typed: list[str], predict: tuple[str, ...]
+) -> tuple["Scene", "Predictions | None"]:
+    from gdtui.lab.finishing import finish
 
-    builder, examples = SceneBuilder(), None
+    examples = None
     with progress_on_stderr() as on_progress:
+        loaded = builder.load(setup, on_progress)
         if predict:  # A fault in these should not wait for the end of a long run.
             from gdtui.export.predictions import Predictions
             from gdtui.inputs.examples import as_typed, read_examples
 
-            loaded = builder.load(setup, on_progress)
             examples = read_examples(loaded, predict, setup.settings, on_progress)
             if len(examples.features) == 1:  # The views mark a single example.
                 setup = setup.changed({"predict": as_typed(loaded, examples.features[0])})
-        scene = builder.build_as_asked(setup, on_progress)
+        with _stopping_between_steps(on_progress) as watch:
+            scene = finish(builder, setup, typed, watch)
     if scene.refusal:
         raise InputError(scene.refusal)
     return scene, Predictions(scene, examples) if examples else None
+
+
+@contextmanager
+def _stopping_between_steps(on_progress: ProgressCallback) -> Iterator[ProgressCallback]:
+    """The first Ctrl+C waits for the next report of progress, so that the run so far is whole."""
+    from gdtui.lab.finishing import StopRequested
+
+    usual = signal.getsignal(signal.SIGINT)
+
+    def watch(doing: str, fraction: float) -> None:
+        if signal.getsignal(signal.SIGINT) is usual:
+            raise StopRequested
+        on_progress(doing, fraction)
+
+    if usual is not signal.default_int_handler or current_thread() is not main_thread():
+        yield on_progress
+        return
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, usual))
+    try:
+        yield watch
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _print_json(scene: "Scene", predictions: "Predictions | None", extras: list[str]) -> None:

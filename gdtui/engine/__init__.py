@@ -14,11 +14,14 @@ from gdtui.engine.numerics.problems.layers import Layer, layers_of
 from gdtui.engine.numerics.problems.problem import Formula, Problem
 from gdtui.engine.numerics.problems.terms import term_count
 from gdtui.engine.numerics.runs.descent import Descent, Update, run
-from gdtui.engine.numerics.runs.plan import Plan, plan
+from gdtui.engine.numerics.runs.plan import Plan, plan, quick_steps
+from gdtui.engine.verdict.experiments.folds import fold_scores
+from gdtui.engine.verdict.experiments.forecast import has_converged
 from gdtui.engine.verdict.experiments.held_out import (
     HeldOutPoint,
     held_out_axes,
     held_out_curve,
+    row_counts,
     spaced_steps,
 )
 from gdtui.engine.verdict.experiments.sweep import steps_needed
@@ -44,6 +47,8 @@ __all__ = [
     "Vector",
     "Verdict",
     "data_fit",
+    "fold_scores",
+    "has_converged",
     "held_out_axes",
     "held_out_curve",
     "idle_settings",
@@ -52,7 +57,9 @@ __all__ = [
     "layers_of",
     "minimum",
     "plan",
+    "quick_steps",
     "quiet",
+    "row_counts",
     "run",
     "spaced_steps",
     "steps_needed",

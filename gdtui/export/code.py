@@ -4,6 +4,7 @@ The loop, the method, the step size, the model and the loss are the engine's own
 text appears only as string literals that `ascii` has written.
 """
 
+from collections import deque
 from itertools import islice
 from typing import Any, cast
 
@@ -54,6 +55,10 @@ def script(scene: Scene) -> str:
     else:
         objective = _formula(scene, with_hessian)
     steps = sources.call(islice, Code("steps"), scene.run.step + 1)
+    iterates = f"[w for w, *_ in {steps}]"
+    if not plan.keeps_points:
+        last = sources.call(deque, Code(f"(w for w, *_ in {steps})"), maxlen=1)
+        iterates = f"{last}  # only the last, because the model is large"
     scaling = ", on standardised features" if plan.scaled else ""
     params = "to_units(w)" if plan.scaled else "w"
     return "\n\n\n".join(
@@ -65,7 +70,7 @@ def script(scene: Scene) -> str:
             f"{assigned('start', sources.value(plan.start))}\n"
             f"steps = descend(\n    start,\n{arguments})\n"
             'with np.errstate(all="ignore"):\n'
-            f"    iterates = [w for w, *_ in {steps}]\n"
+            f"    iterates = {iterates}\n"
             "w = iterates[-1]\n\n"
             f"names = {list(scene.problem.names)!a}\n"
             f"params = {params}\n"
@@ -106,11 +111,11 @@ def _fit(scene: Scene, fit: DataFit, sources: Sources, with_hessian: bool) -> li
         "\n".join(setup),
         f"def evaluate(w):\n    return loss_and_gradient(blocks, weight, {rest})",
     ]
-    if "batch_gradient" in sources.methods:
+    if "evaluate_rows" in sources.methods:
         code.append(
-            "def batch_gradient(w, rows):\n"
+            "def evaluate_rows(w, rows):\n"
             "    some = [(X[rows], y[rows])]\n"
-            f"    return loss_and_gradient(some, weight * len(y) / len(rows), {rest})[1]"
+            f"    return loss_and_gradient(some, weight * len(y) / len(rows), {rest})"
         )
     if with_hessian:
         ridge = "" if fit.l2 is None else " + np.diag(2 * l2)"

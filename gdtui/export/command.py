@@ -1,9 +1,11 @@
 """A scene as the command line that gives it."""
 
 import shlex
+from dataclasses import replace
 
 from gdtui.common.errors import InputError
 from gdtui.inputs.sources import InMemory, path_from, source_path
+from gdtui.lab.finishing import leaves_method_open
 from gdtui.lab.scene import Scene
 from gdtui.lab.setup import OWN_VIEWS, Setup
 from gdtui.settings import Settings, flag_words, spelled
@@ -11,22 +13,25 @@ from gdtui.settings import Settings, flag_words, spelled
 _USUAL = Setup()
 
 
-def _arguments(setup: Setup, settings: Settings) -> list[str]:
+def _arguments(scene: Scene, settings: Settings, command: str = "run") -> list[str]:
     """A lesson's paths start from its own folder, and a command's from the current one."""
-    problem = setup.problem
+    setup, problem = scene.setup, scene.setup.problem
     if setup.base:
         path = source_path(problem, setup.base)
         problem = str(path.absolute()) if path else problem
         if settings.test:
             settings = settings.replaced(test=str(path_from(settings.test, setup.base).absolute()))
-    return [problem, *settings.flags()]
+    # `run` might choose another method for a table than the one that is meant.
+    is_open = command == "run" and leaves_method_open(replace(setup, settings=settings, view=None))
+    method = flag_words("method", settings.method) if is_open and scene.problem.rows else []
+    return [problem, *method, *settings.flags()]
 
 
 def fix_arguments(scene: Scene) -> list[str] | None:
     """What follows `gdtui run` in the command that takes the verdict's advice."""
     if not scene.verdict.fix:
         return None
-    return _arguments(scene.setup, scene.setup.settings.changed(scene.verdict.fix))
+    return _arguments(scene, scene.setup.settings.changed(scene.verdict.fix))
 
 
 def command_line(scene: Scene, command: str) -> str:
@@ -47,7 +52,7 @@ def command_line(scene: Scene, command: str) -> str:
         value = getattr(setup, name)
         if value != getattr(_USUAL, name) and view in (None, scene.view):
             extras += flag_words(name, _racers(value) if name == "race" else value)
-    return shlex.join(["gdtui", command, *_arguments(setup, settings), *extras])
+    return shlex.join(["gdtui", command, *_arguments(scene, settings, command), *extras])
 
 
 def _racers(race: tuple[tuple[str, float | None], ...]) -> str:

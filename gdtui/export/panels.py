@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from gdtui.engine import DataFit, Vector, quiet
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.export.figure_style import MOST_ROWS, colour, drawable, label_axes, log_axis, pen, text
 from gdtui.export.fit_panels import draw_fit
 from gdtui.export.steps import has_held_out, run_label
@@ -58,6 +59,8 @@ def _ending(scene: Scene) -> str:
 
 def _steps(run: Run) -> Any:
     """All of a short run. A long one keeps its start, its end and its extremes in each stretch."""
+    if run.plan.loss_stride > 1:
+        return np.array(run.measured_steps)
     if run.step <= _MOST_STEPS:
         return np.arange(run.step + 1)
     size = -(-4 * run.step // _MOST_STEPS)
@@ -83,7 +86,9 @@ def _losses(scene: Scene, axes: Axes) -> None:
         curves.append((label if scene.rivals else own, steps, run.losses[steps] - (lowest or 0)))
         if isinstance(space, DataFit) and has_held_out(run) and not scene.rivals and lowest is None:
             name = "held out, without it" if penalised else "held out"
-            curves.append((name, steps, space.held_out_losses(run.points[steps])))
+            blocks = row_blocks(len(steps), len(run.point))
+            losses = [space.held_out_losses(run.points_at(steps[block])) for block in blocks]
+            curves.append((name, steps, np.concatenate(losses)))
     for index, (label, steps, losses) in enumerate(curves):
         marker = "o" if len(steps) <= 30 else None
         axes.plot(steps, drawable(losses), label=label, marker=marker, ms=3, **pen(index))

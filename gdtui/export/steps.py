@@ -8,12 +8,11 @@ import numpy as np
 from gdtui.common.errors import InputError, suggest
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine import DataFit, Vector, quiet
+from gdtui.engine.numerics.linalg.blocks import row_blocks
 from gdtui.lab.scene import Rival, Run, Scene
 from gdtui.text import num
 
 Row = list[str | float]
-
-_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Extra:
     """Columns that are added on request."""
 
     headings: Callable[[Scene], list[str]]
-    values: Callable[[Run, range], Vector]  # a row for each step; NaN leaves a cell empty
+    values: Callable[[Run, Sequence[int]], Vector]  # a row for each step; NaN leaves a cell empty
     applies: Callable[[Run], bool] = lambda run: True
     needs: str = ""
 
@@ -38,18 +37,14 @@ def run_label(scene: Scene, rival: Rival) -> str:
     return f"{rival.label}, α {num(alpha, 4)}"
 
 
-def _points(run: Run, steps: range) -> Vector:
-    return run.points[steps.start : steps.stop]
-
-
 @quiet
-def _gradient_norms(run: Run, steps: range) -> Vector:
-    gradients = [run.plan.space.gradient(point) for point in _points(run, steps)]
+def _gradient_norms(run: Run, steps: Sequence[int]) -> Vector:
+    gradients = [run.plan.space.gradient(point) for point in run.points_at(steps)]
     norms: Vector = np.hypot.reduce(np.abs(gradients), axis=1)
     return norms
 
 
-def _rates(run: Run, steps: range) -> Vector:
+def _rates(run: Run, steps: Sequence[int]) -> Vector:
     taken = run.step if run.plan.method.has_rate else 0
     return np.array([run.descent.rate_at(k) if k < taken else np.nan for k in steps], float)
 
@@ -58,13 +53,13 @@ def has_held_out(run: Run) -> bool:
     return isinstance(run.plan.space, DataFit) and run.plan.space.held_out is not None
 
 
-def _held_out_losses(run: Run, steps: range) -> Vector:
+def _held_out_losses(run: Run, steps: Sequence[int]) -> Vector:
     assert isinstance(run.plan.space, DataFit)
-    return run.plan.space.held_out_losses(_points(run, steps))
+    return run.plan.space.held_out_losses(run.points_at(steps))
 
 
-def _scaled(run: Run, steps: range) -> Vector:
-    points = _points(run, steps)
+def _scaled(run: Run, steps: Sequence[int]) -> Vector:
+    points = run.points_at(steps)
     return points if run.plan.scaled else np.full_like(points, np.nan)
 
 
@@ -106,7 +101,7 @@ def check_extras(scene: Scene, extras: Sequence[str]) -> None:
 def step_rows(
     scene: Scene, extras: Sequence[str] = (), on_progress: ProgressCallback = ignore_progress
 ) -> Iterator[Row]:
-    """The header, then the steps. Parameters are in the data's own units."""
+    """The header, then the recorded steps. Parameters are in the data's own units."""
     check_extras(scene, extras)
     chosen = [EXTRAS[name] for name in dict.fromkeys(extras)]
     before = ["run", "step", "loss"] if scene.rivals else ["step", "loss"]
@@ -116,11 +111,11 @@ def step_rows(
     yield [*before, *names, *after]
     labels = [[run_label(scene, rival)] for rival in scene.rivals] or [[]]
     for label, run in zip(labels, runs_of(scene), strict=True):
-        for first in range(0, run.step + 1, _BLOCK):
-            on_progress("Saving", first / (run.step + 1))
-            steps = range(first, min(first + _BLOCK, run.step + 1))
-            params = run.plan.to_units(_points(run, steps))
-            parts = [run.losses[first : steps.stop], params]
+        measured = run.measured_steps
+        for block in row_blocks(len(measured), len(names), on_progress, "Saving", at_least=1):
+            steps = measured[block]
+            params = run.plan.to_units(run.points_at(steps))
+            parts = [run.losses[steps], params]
             numbers = np.column_stack([*parts, *(extra.values(run, steps) for extra in chosen)])
             cells = np.where(np.isnan(numbers), "", numbers.astype(object)) if chosen else numbers
             for step, row in zip(steps, cells.tolist(), strict=True):

@@ -11,7 +11,7 @@ from gdtui.text import num
 from gdtui.text.lines import Line, joined, width_of
 from gdtui.text.palette import FAINT, RATE
 
-ROWS = {"train": "training", "test": "held-out"}
+ROWS = {"train": "training", "test": "held-out", "folds": "cross-validated"}
 
 _TERMS_SPELLED = 12
 
@@ -107,7 +107,7 @@ def scored_loss(scene: Scene) -> str:
 
 def scores_caption(scene: Scene, width: int) -> list[Line]:
     """For the panel. A built-in with no held-out rows has them only if the page asks."""
-    wanted = "test" in scene.scores or scene.shows("scores") or scene.setup.problem not in BUILT_IN
+    wanted = len(scene.scores) > 1 or scene.shows("scores") or scene.setup.problem not in BUILT_IN
     hidden = "scores" in scene.setup.hide or not scene.shows("loss")
     return score_lines(scene, width) if wanted and not hidden else []
 

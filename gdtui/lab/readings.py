@@ -45,12 +45,13 @@ def _rises(scene: Scene) -> float:
 
 
 def _reversals(scene: Scene) -> float:
-    moves = np.diff(scene.run.points, axis=0)
+    moves = np.diff(scene.run.points_at(range(scene.run.step + 1)), axis=0)
     return float(np.sum(np.sum(moves[1:] * moves[:-1], axis=1) < 0))
 
 
 def _stride(scene: Scene) -> float | None:
-    return math.dist(*scene.run.points[-2:]) if scene.run.step else None
+    run = scene.run
+    return math.dist(run.descent.point(run.step - 1), run.point) if run.step else None
 
 
 def _error(scene: Scene, back: int = 0) -> float | None:

@@ -1,8 +1,11 @@
 """Everything that one frame shows, already worked out. It never changes once made."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from gdtui.engine import Descent, Plan, Problem, Vector, Verdict
 from gdtui.inputs.load import Loaded
@@ -33,20 +36,31 @@ class Run:
 
     @property
     def points(self) -> Vector:
+        """Of a large model, these hold only the first parameters. `points_at` has them all."""
         return self.descent.points[: self.step + 1]
 
-    @property
+    def points_at(self, steps: Iterable[int]) -> Vector:
+        if self.plan.keeps_points:
+            return self.points[np.fromiter(steps, np.intp)]
+        return np.array([self.descent.point(step) for step in steps])
+
+    @cached_property
     def losses(self) -> Vector:
-        return self.descent.losses[: self.step + 1]
+        return self.descent.iterates.losses_until(self.step)
 
     @property
+    def measured_steps(self) -> Sequence[int]:
+        """Those whose loss was recorded. The losses between them are only good for a chart."""
+        stride = self.plan.loss_stride
+        return range(self.step + 1) if stride == 1 else [*range(0, self.step, stride), self.step]
+
+    @cached_property
     def point(self) -> Vector:
-        point: Vector = self.descent.points[self.step]
-        return point
+        return self.descent.point(self.step)
 
     @property
     def loss(self) -> float:
-        return float(self.descent.losses[self.step])
+        return float(self.losses[-1])
 
     @property
     def rate(self) -> float | None:

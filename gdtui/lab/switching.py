@@ -12,7 +12,7 @@ FIRST_METHODS = ("gd", "newton", "lstsq")
 # The others are compared with this one.
 BASELINE = FIRST_METHODS[0]
 
-_SAME_PARAMETERS = dict.fromkeys(("loss", "l1", "l2", "activation", "holdout", "test"))
+_SAME_PARAMETERS = dict.fromkeys(("loss", "l1", "l2", "activation", "holdout", "test", "folds"))
 _SAME_FEATURES = {"degree", "cross", "hidden", "intercept", "model", "step"}
 
 

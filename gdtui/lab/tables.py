@@ -1,8 +1,11 @@
 """A scene as rows of text, for the panel and for the commands that print."""
 
+import math
 from collections.abc import Iterable
 
-from gdtui.engine import DataFit
+from rich.cells import cell_len
+
+from gdtui.engine import DataFit, quiet
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Table
@@ -11,20 +14,46 @@ from gdtui.text import num
 from gdtui.text.lines import Line, columns
 from gdtui.text.palette import FAINT
 
+_SHORT_RUN = 20  # steps
+_LANDMARKS = (*range(6), *(size * 10**power for power in range(1, 7) for size in (1, 3)))
+_NARROWEST_PAGE = 79
+
 
 def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6) -> Table:
     table = [["step", "loss", *run.plan.problem.symbols[:parameters]]]
+    measured = run.measured_steps
     for step in steps:
-        values = [run.losses[step], *run.descent.params(step)[:parameters]]
-        table.append([str(step), *(num(value, digits) for value in values)])
+        params = run.descent.params(step)[:parameters].tolist() if parameters else []
+        loss = num(run.losses[step], digits) if step in measured else ""
+        table.append([str(step), loss, *(num(value, digits) for value in params)])
     return table
 
 
-def short_table(run: Run, parameters: int) -> Table:
-    """The first steps, a few on the way, and the last."""
-    landmarks = [size * 10**power for power in range(1, 7) for size in (1, 3)][-12:]
-    steps = [step for step in (0, 1, 2, 3, 4, 5, *landmarks) if step < run.step]
-    return steps_table(run, [*steps, run.step], parameters)
+def printed_steps(run: Run, parameters: int) -> list[Table]:
+    """Every step of a short run, with its gradient; or the first steps of a long one, and a few."""
+    if run.step > _SHORT_RUN or not run.plan.method.has_rate:
+        steps = (step * run.plan.loss_stride for step in _LANDMARKS)
+        return [steps_table(run, [*(k for k in steps if k < run.step), run.step], parameters)]
+    table, slopes = steps_table(run, range(run.step + 1), parameters), _gradients(run, parameters)
+    together = [[*row, *more] for row, more in zip(table, slopes, strict=True)]
+    if max(map(cell_len, columns(together))) <= _NARROWEST_PAGE:
+        return [together]
+    return [table, [[row[0], *more] for row, more in zip(table, slopes, strict=True)]]
+
+
+@quiet
+def _gradients(run: Run, parameters: int) -> Table:
+    """The gradient that the move from each step uses, or its norm if no parameter is shown."""
+    plan = run.plan
+    kinds = {"scaled": plan.scaled, "batch": plan.uses_batches}
+    kind = ", ".join(name for name, applies in kinds.items() if applies)
+    names = [f"∂J/∂{symbol}" for symbol in plan.problem.symbols[:parameters]] or ["gradient norm"]
+    table = [[f"{name} ({kind})" if kind else name for name in names]]
+    batch_gradients = (step[2] for step in plan.loop(plan.start))
+    for point in run.points_at(range(run.step + 1)):
+        gradient = next(batch_gradients) if plan.uses_batches else plan.space.gradient(point)
+        table.append(list(map(num, gradient if parameters else [math.hypot(*gradient)])))
+    return table
 
 
 def prediction_text(scene: Scene) -> str | None:

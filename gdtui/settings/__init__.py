@@ -31,10 +31,12 @@ from gdtui.settings.readers import (
 from gdtui.text import exact
 
 MAX_STEPS = 1_000_000
-MAX_PARAMETERS = 2_000
+MAX_FOLDS = 10_000
+MAX_PARAMETERS = 2_000  # of one weighted sum or a formula, and of anything that needs a Hessian
+MAX_WEIGHTS = 100_000  # the parameters of a network or a softmax model
 
 # These shape the problem, as do a model's and a loss's own. The others shape the run.
-TABLE_SETTINGS = ("x", "drop", "y", "encoding", "header", "sheet", "holdout", "test")
+TABLE_SETTINGS = ("x", "drop", "y", "encoding", "header", "sheet", "holdout", "test", "folds")
 _FIT_SETTINGS = ("model", "loss", "degree", "cross", "intercept", "l1", "l2")
 REPEATABLE = ("x", "drop")
 # These go with one method's learning rate, and would not suit another's.
@@ -168,6 +170,9 @@ class Settings:
         "The share of the rows to keep out of the fit, to test it on.",
     )
     test: str | None = _setting(None, str, "FILE", "A second file of rows to test the fit on.")
+    folds: int | None = _setting(
+        None, whole(2, MAX_FOLDS), "K", "Cross-validates: holds out each of K parts in turn."
+    )
     intercept: bool | None = _setting(None, as_switch, "", "Fit a constant term (the default).")
     scale: bool | None = _setting(
         None, as_switch, "", "Descend on standardised features. The default without alpha."
@@ -220,7 +225,7 @@ class Settings:
             for name, value in self._given.items()
             if shapes_problem(name) and value != DEFINITIONS[name].default
         }
-        return self.seed if self.holdout else None, frozenset(shaping)
+        return self.seed if self.holdout or self.folds else None, frozenset(shaping)
 
     def replaced(self, **values: Any) -> "Settings":
         """A copy with values that need no check. None drops a setting."""

@@ -29,7 +29,7 @@ class ConfusionView(RunView):
 
     def tables(self, scene: Scene, parameters: int) -> list[Table]:
         labels = _labels(scene)
-        return [
+        return super().tables(scene, parameters) + [
             [
                 [f"{ROWS[rows]} rows", *(f"as {label}" for label in labels)],
                 *(

@@ -45,7 +45,7 @@ def test_a_batch_gives_the_mean_gradient_of_its_rows(model):
     scores = X[rows] @ w
     errors = 2 * (scores - y[rows]) if model == "linear" else 1 / (1 + np.exp(-scores)) - y[rows]
     problem = table(X[:, 1], y, model=model)
-    assert problem.batch_gradient(w, rows) == approx(X[rows].T @ errors / 3)
+    assert problem.evaluate_rows(w, rows)[1] == approx(X[rows].T @ errors / 3)
 
 
 def test_the_seed_decides_all_that_is_random():

@@ -52,9 +52,9 @@ def test_backpropagation_through_two_layers(activation, classes):
 def test_batches_average_to_the_gradient(model, classes, penalty):
     for fit in both_spaces(model, classes, **penalty):
         w = somewhere(fit)
-        each = np.array([fit.batch_gradient(w, np.array([row])) for row in range(fit.rows)])
+        each = np.array([fit.evaluate_rows(w, np.array([row]))[1] for row in range(fit.rows)])
         assert each.mean(axis=0) == approx(fit.gradient(w))
-        assert fit.batch_gradient(w, np.arange(7)) == approx(each[:7].mean(axis=0))
+        assert fit.evaluate_rows(w, np.arange(7))[1] == approx(each[:7].mean(axis=0))
 
 
 @each_model

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gdtui.engine.core.arrays import Vector
-from gdtui.engine.core.loop import Direction, Memory
+from gdtui.engine.core.loop import Evaluate
 
 Batches = Iterator[np.ndarray | None]
 
@@ -25,17 +25,12 @@ def batches(rows: int, size: int, grow: int, seed: int) -> Batches:
 
 
 def on_batches(
-    k: int,
     w: Vector,
-    gradient: Vector,
-    memory: Memory,
     *,
-    method: Direction,
-    batch_gradient: Callable[[Vector, np.ndarray], Vector],
+    evaluate: Evaluate,
+    evaluate_rows: Callable[[Vector, np.ndarray], tuple[float, Vector]],
     batches: Batches,
-) -> tuple[Vector, Memory]:
-    """Gives `method` the gradient of the next batch, and keeps that at the end of its memory."""
+) -> tuple[float, Vector]:
+    """The loss and the gradient, estimated from the next batch alone."""
     rows = next(batches)
-    estimate = gradient if rows is None else batch_gradient(w, rows)
-    direction, memory = method(k, w, estimate, memory[:-1])
-    return direction, (*memory, estimate)
+    return evaluate(w) if rows is None else evaluate_rows(w, rows)

@@ -23,10 +23,11 @@ def descend(
     step_size: Rate,
     memory: Memory = (),
     correct: Correction | None = None,
+    first: int = 0,
 ) -> Iterator[Step]:
     """Yields the start, and then each new point. The caller decides when to stop."""
     alpha = 0.0
-    for k in count():
+    for k in count(first):
         loss, gradient = evaluate(w)
         yield w, loss, gradient, alpha, memory
 

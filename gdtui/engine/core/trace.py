@@ -22,11 +22,4 @@ class Trace:
     points: Vector | None = None
     series: Mapping[str, Vector] = field(default_factory=dict)
     ending: Ending | None = None  # None while it is still going
-
-    def until(self, step: int) -> "Trace":
-        """The trace as it stood at an earlier step."""
-        if step >= len(self.losses) - 1:
-            return self
-        rows = slice(step + 1)
-        points = None if self.points is None else self.points[rows]
-        return Trace(self.losses[rows], points, {k: v[rows] for k, v in self.series.items()})
+    stride: int = 1  # Only every so many of the losses were measured. Those between lie on a line.

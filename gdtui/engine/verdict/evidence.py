@@ -26,7 +26,7 @@ NEAR_THE_LIMIT = 0.9
 
 class Evidence(Observations):
     def __init__(self, descent: Descent, step: int, on_progress: ProgressCallback) -> None:
-        super().__init__(descent.trace.until(step))
+        super().__init__(descent.trace_until(step))
         self.descent, self.plan, self.on_progress = descent, descent.plan, on_progress
         self.space, self.method = self.plan.space, self.plan.method
         self.settings = self.plan.resolved
@@ -35,9 +35,9 @@ class Evidence(Observations):
         self.refused = descent.refused if self.final else None
         self.met_tolerance = self.ending == "rule" and self.settings.stop in ("loss", "gradient")
         self.points = descent.points[: self.step + 1]
-        self.w: Vector = self.points[-1]
+        self.w = descent.point(self.step)
         before = max(self.step - 1, 0)
-        self.move: Vector = self.w - self.points[before]
+        self.move: Vector = self.w - descent.point(before)
         self.alpha = descent.rate_at(before)  # of the last step taken
         self.batch = self.plan.batch_at(before)
         self.batched = self.batch < self.space.rows
@@ -156,9 +156,9 @@ class Evidence(Observations):
         """The same run with no stopping rule. It has an ending only if a step fails."""
         iterates = self.descent.iterates
         iterates.reach(to_step, self.on_progress)
-        losses, points = iterates.history["losses"][: to_step + 1], iterates.points[: to_step + 1]
+        losses, points = iterates.losses_until(to_step), iterates.points[: to_step + 1]
         ending = iterates.failure if iterates.steps < to_step else None
-        return Observations(Trace(losses, points, ending=ending))
+        return Observations(Trace(losses, points, ending=ending, stride=self.trace.stride))
 
     @cached_property
     def sequel(self) -> Observations:
@@ -166,9 +166,7 @@ class Evidence(Observations):
 
     @property
     def later_point(self) -> Vector:
-        step = self.sequel.step
-        point: Vector = self.descent.iterates.points[step]
-        return point
+        return self.descent.point(self.sequel.step)
 
     @property
     def _repeats(self) -> bool:

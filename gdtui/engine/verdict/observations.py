@@ -89,7 +89,8 @@ class Observations:
 
     @cached_property
     def noisy(self) -> bool:
-        return self.step >= FEW_STEPS and is_noisy(self.losses[-4 * SAMPLES :])
+        measured = self.losses[:: self.trace.stride]
+        return len(measured) > FEW_STEPS and is_noisy(measured[-4 * SAMPLES :])
 
     @cached_property
     def to_and_fro(self) -> bool:

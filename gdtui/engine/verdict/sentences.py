@@ -283,6 +283,7 @@ REMARKS: dict[str, str] = {
     "reaches": "That gave a loss of {result:3}.",
     "tests": "That gave a held-out loss of {result:3}.",
     "other-values": "Something like that holds for {others:count other value} too.",
+    "little-left": "The run stopped because its last step gained only {fall:2}.",
     "above-the-start": "It began lower, so the steps are also too long.",
     "fooled": "That was enough to satisfy the stopping rule.",
     "then-overflow": "Step {next_step} overflows.",

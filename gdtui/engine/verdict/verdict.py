@@ -52,7 +52,7 @@ def judge(
 ) -> Verdict:
     """The verdict at `step`, by default the latest. Advice and forecasts take most of its time."""
     at, problem = descent.steps if step is None else step, descent.plan.problem
-    trace = descent.trace.until(at)
+    trace = descent.trace_until(at)
 
     def analysed(watch: ProgressCallback) -> Verdict:
         return _judge(Evidence(descent, at, watch), advises)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -134,6 +134,7 @@ class FormulaModel(Model):
         rounded = np.array([float(f"{value:.1g}") for value in drawn.flat]).reshape(shape)
         return np.vstack([np.ones(self.size), rounded])
 
+    @cached_property
     def parameters(self) -> list[tuple[str, str]]:
         return [(variable.name, variable.name) for variable in self.variables]
 

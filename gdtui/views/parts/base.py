@@ -35,7 +35,7 @@ class RunView(View):
         return [(f"step {scene.step}", "bold"), *loss_and_point(scene)]
 
     def tables(self, scene: Scene, parameters: int) -> list[Table]:
-        return [tables.short_table(scene.run, parameters)]
+        return tables.printed_steps(scene.run, parameters)
 
     def keys(self, scene: Scene) -> tuple[ViewKey, ...]:
         setup = scene.setup

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from gdtui.engine import DataFit
 from gdtui.lab import captions, tables
 from gdtui.lab.own_code import nan_remark
 from gdtui.lab.scene import Scene
-from gdtui.lab.view import Table
 from gdtui.plots.picture import Space
 from gdtui.plots.printed import as_text
 from gdtui.settings.parts import METHODS
 from gdtui.text import num
 from gdtui.text.lines import columns, plain, wrap
 from gdtui.text.palette import Look
+from gdtui.views.parts.weights import parameter_table
 
 _CHART_ROWS = 10
 
@@ -28,14 +27,16 @@ def report(scene: Scene, width: int, dots: str, predictions: Sequence[str] = ())
     status = f"step {scene.step}" + ("" if scene.rivals else f"  loss {num(run.loss)}")
     yield from said(f"{plain(captions.settings_caption(scene)).strip()}  {status}")
     space = Space(width - 2, _CHART_ROWS, Look(colours=0, dots=dots))
-    for pane in (view.history(scene), view.picture(scene) if scene.setup.view else None):
+    history = view.history(scene) if scene.step else None  # One point makes no curve.
+    for pane in (history, view.picture(scene) if scene.setup.view else None):
         if pane and pane.prints:
             yield from ["", *as_text(pane.draw(scene, space))]
     fits = len(names) <= 4 and sum(max(len(name), 11) + 2 for name in names) + 18 <= width
     for table in view.tables(scene, len(names) if fits else 0):
         yield from ["", *columns(table, left=int(not table[0][0]))]
     if (not fits or run.plan.scaled) and not scene.rivals:
-        yield from ["", *columns(_parameters(scene), left=1)]
+        table, summary = parameter_table(scene)
+        yield from ["", *columns(table, left=1), *said(summary)]
     if scores := captions.score_lines(scene, width):
         yield from ["", *map(plain, scores)]
     yield ""
@@ -45,15 +46,3 @@ def report(scene: Scene, width: int, dots: str, predictions: Sequence[str] = ())
         whose = f"For {METHODS.title(run.method)}:" if view.sets_method else None
         yield from said(*predictions, whose, nan_remark(scene), scene.verdict.text)
         yield from filter(None, [tables.advice_flags(scene)])
-
-
-def _parameters(scene: Scene) -> Table:
-    """In the data's units, with the scaled weights beside them if those were descended."""
-    run = scene.run
-    kinds = {"the data's units" if isinstance(scene.problem, DataFit) else "value": run.params}
-    kinds |= {"scaled": run.point} if run.plan.scaled else {}
-    rows = zip(scene.problem.symbols, *kinds.values(), strict=True)
-    return [
-        ["parameter", *kinds],
-        *([name, *(num(v, 10) for v in values)] for name, *values in rows),
-    ]

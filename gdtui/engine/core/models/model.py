@@ -6,7 +6,7 @@ first, then its weights.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple
 
 from gdtui.engine.core.arrays import Vector
@@ -141,6 +141,7 @@ class Model(Part):
         ]
         return [*hidden, self.labels if self.outputs > 1 else (self.target_name,)]
 
+    @cached_property
     def parameters(self) -> list[tuple[str, str]]:
         """Each one's name, which is a key in JSON and CSV, and its symbol, which is for reading."""
         bias = "intercept" if "b" in self.terms else "b"

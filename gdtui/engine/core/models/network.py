@@ -22,7 +22,7 @@ from gdtui.settings import Settings
 from gdtui.settings.parts import Setting
 from gdtui.settings.readers import as_numbers, one_of, whole
 
-MAX_UNITS = 64  # in a hidden layer
+MAX_UNITS = 1_024  # in a hidden layer
 MOST_CODES = 10  # a column of 0, 1, 2 … with more values than this is read as a number
 
 Function = Callable[[Vector], Vector]

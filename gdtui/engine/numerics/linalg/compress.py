@@ -20,19 +20,15 @@ class Summary:
     """Of the terms, then the target."""
 
     means: Vector
-    factor: Vector  # the R factor of the columns less their means
     deviations: Vector
-
-    @property
-    def largest_correlation(self) -> float:
-        """The largest eigenvalue of the terms' correlation matrix."""
-        columns = self.factor[:, :-1][:, self.deviations[:-1] > 0]
-        unit = columns / lengths(columns, axis=0)
-        return float(np.linalg.norm(unit, 2)) ** 2 if unit.size else 0.0
+    factor: Vector | None  # the R factor of the columns less their means, if it was asked for
 
 
 @quiet
-def summarise(data: Data, terms: Terms, on_progress: ProgressCallback) -> Summary:
+def summarise(
+    data: Data, terms: Terms, with_factor: bool, on_progress: ProgressCallback
+) -> Summary:
+    """The factor takes as many times longer as there are columns."""
     rows, width = len(data.target), len(terms.names) + 2
 
     def columns(which: slice) -> Vector:
@@ -49,16 +45,23 @@ def summarise(data: Data, terms: Terms, on_progress: ProgressCallback) -> Summar
     typical = sample[len(sample) // 2]
     typical[0] = 0
 
-    factor = np.empty((0, width))
+    factor, sums, sizes = np.empty((0, width)), np.zeros(width), np.zeros(width)
     for which in row_blocks(rows, width, on_progress, "Summarising the rows", at_least=2 * width):
         block = columns(which)
         block -= typical
-        factor = r_factor(np.concatenate([factor.T, block.T], axis=1).T)
+        if with_factor:
+            factor = r_factor(np.concatenate([factor.T, block.T], axis=1).T)
+        else:
+            sums, sizes = sums + block.sum(axis=0), np.hypot(sizes, lengths(block, axis=0))
+    if not with_factor:
+        offsets, roots = sums[1:] / rows, sizes[1:] / np.sqrt(rows)
+        shares = np.divide(offsets, roots, out=np.zeros(width - 1), where=roots > 0)
+        return Summary(typical[1:] + offsets, roots * np.sqrt((1 - shares**2).clip(0)), None)
 
     # The first column is all ones, so the first row holds the means and the others are centred.
     means = typical[1:] + factor[0, 1:] / factor[0, 0]
     centred = factor[1:, 1:]
-    return Summary(means, centred, lengths(centred, axis=0) / np.sqrt(rows))
+    return Summary(means, lengths(centred, axis=0) / np.sqrt(rows), centred)
 
 
 def r_factor(matrix: Vector) -> Vector:

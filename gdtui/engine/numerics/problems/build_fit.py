@@ -11,8 +11,17 @@ from gdtui.engine.core.models.model import Model
 from gdtui.engine.numerics.linalg.compress import Summary, summarise
 from gdtui.engine.numerics.problems.data_fit import MAX_FEATURE_VALUES, DataFit
 from gdtui.engine.numerics.problems.terms import Terms, term_count
-from gdtui.settings import DEFINITIONS, MAX_PARAMETERS, SHARED, Settings, flag, shapes_problem
+from gdtui.settings import (
+    DEFINITIONS,
+    MAX_PARAMETERS,
+    MAX_WEIGHTS,
+    SHARED,
+    Settings,
+    flag,
+    shapes_problem,
+)
 from gdtui.settings.parts import LOSSES, MODELS, model_named
+from gdtui.text import count
 
 MAX_CLASSES = 100
 _DEFAULTS = Settings()
@@ -28,16 +37,26 @@ def data_fit(
     """Only `data` is fitted and sets the scaling. `held_out` is for scores alone."""
     if len(data.target) == 0:
         raise InputError("There are no rows to fit. Give at least one row of numbers.")
+    if (settings.folds or 0) > len(data.target):
+        raise InputError(
+            f"--folds {settings.folds} needs a row for each fold, and the fit has "
+            f"{count(len(data.target), 'row')}. Use fewer folds."
+        )
     if settings.cross and settings.degree is None:
         raise InputError("--cross needs --degree, such as --degree 2 for the products of pairs.")
     settings = settings.replaced(model=settings.model or _usual_model(data))
     kind = _model_kind(data, settings)
     columns = term_count(len(data.feature_names), settings, data.groups)
-    _refuse_too_many(columns + (settings.intercept is not False))
+    # Listing too many terms would take long, so the limit is checked before and after.
+    most = MAX_WEIGHTS if kind.predicts(3) else MAX_PARAMETERS
+    _refuse_too_many(columns + (settings.intercept is not False), most)
     terms = Terms(data, settings.degree or 1, bool(settings.cross))
     model = kind(data, terms.names, settings)
+    _refuse_too_many(model.size, most, bool(model.hidden))
     _check(model, data)
-    summary = summary or summarise(data, terms, on_progress)
+    solver = _best_solver(model)
+    if summary is None or (solver is not DataFit and summary.factor is None):
+        summary = summarise(data, terms, solver is not DataFit, on_progress)
     if not np.isfinite([summary.means, summary.deviations]).all():
         remedy = "a lower --degree" if terms.degree > 1 else "larger units"
         raise InputError(f"These values are too large to compute with. Use {remedy}.")
@@ -45,11 +64,12 @@ def data_fit(
     for rows in filter(None, (data, held_out)):
         if refusal := model.loss.refusal(rows.target):
             raise InputError(refusal.format(target=data.target_name))
-    return _best_solver(model)(model, data, held_out, settings, terms, summary)
+    return solver(model, data, held_out, settings, terms, summary)
 
 
 def _best_solver(model: Model) -> type[DataFit]:
-    if not (model.linear and model.loss.convex and model.loss.smooth):
+    is_smooth_and_convex = model.linear and model.loss.convex and model.loss.smooth
+    if not is_smooth_and_convex or model.size > MAX_PARAMETERS:
         return DataFit
     # These are slow to import, and a formula or a network needs neither.
     from gdtui.engine.numerics.problems.convex_fit import ConvexFit
@@ -126,7 +146,6 @@ def _needed_by(name: str) -> str:
 def _check(model: Model, data: Data) -> None:
     if model.size == 0:
         raise InputError("There is nothing to fit. Name a feature with --x, or keep the intercept.")
-    _refuse_too_many(model.size, "fewer units with --hidden, " if model.hidden else "")
     rows, terms = len(data.target), len(model.terms)
     if rows * max(terms, model.outputs) > MAX_FEATURE_VALUES:
         what = f"{terms:,} features" if terms >= model.outputs else f"{model.outputs} classes"
@@ -136,10 +155,11 @@ def _check(model: Model, data: Data) -> None:
         )
 
 
-def _refuse_too_many(parameters: int, other_way: str = "") -> None:
-    if parameters > MAX_PARAMETERS:
+def _refuse_too_many(parameters: int, most: int, has_layers: bool = False) -> None:
+    if parameters > most:
         many = f"{parameters:,}" if parameters < 10**12 else "More than a trillion"
+        other_way = "fewer units with --hidden, " if has_layers else ""
         raise InputError(
-            f"{many} parameters are past the limit of {MAX_PARAMETERS:,}. "
+            f"{many} parameters are past the limit of {most:,}. "
             f"Choose {other_way}fewer columns with --x, or a lower --degree."
         )

@@ -41,6 +41,7 @@ class ConvexFit(DataFit):
         if self.rows <= self.width or self.rows * self.width <= SMALL_TABLE:
             return self.design(self.data.features), np.asarray(self.data.target, dtype=float)
         means, factor, root = self.summary.means, self.summary.factor, np.sqrt(self.rows)
+        assert factor is not None
         a = np.zeros((len(factor) + 1, self.width))
         a[0] = root * self._with_ones_and_scaling(means[None, :-1])[0]
         a[1:, int(self.intercept) :] = factor[:, :-1]

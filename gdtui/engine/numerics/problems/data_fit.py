@@ -1,5 +1,6 @@
 """The loss of a model on rows of data, with its penalties."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, Self
@@ -23,10 +24,13 @@ from gdtui.engine.numerics.problems.scaling import (
 )
 from gdtui.engine.numerics.problems.scores import best_scores, scores_of
 from gdtui.engine.numerics.problems.terms import Terms
-from gdtui.settings import Settings
+from gdtui.settings import MAX_PARAMETERS, Settings
 from gdtui.settings.parts import PENALTIES
 
 MAX_FEATURE_VALUES = 100_000_000
+SAMPLED_ROWS = 1_000  # enough to choose a rate by
+FEW_INPUTS = 10
+WIDE = 64  # columns; a batch of a wider table is gathered far quicker if each row is in one piece
 MOST_SEARCHED = 30_000  # multiply-adds for one gradient; a search takes thousands
 MOST_AMONG_CORNERS = 10  # parameters; that search takes about 100 gradients for each pair
 
@@ -64,9 +68,9 @@ class DataFit(Problem):
         self.ridge = None if self.l2 is None else 2 * self.l2  # the L2 penalty's curvatures
         self.scaling_matters, self.can_scale = bool(self.penalties), model.uses("scale")
         self.smooth, self.row_hessians = model.loss.smooth, model.hessian()
-        self.has_hessian = self.smooth and self.row_hessians is not None
+        self.has_hessian = bool(self.smooth and self.row_hessians and model.size <= MAX_PARAMETERS)
 
-        names, symbols = zip(*model.parameters(), strict=True)
+        names, symbols = zip(*model.parameters, strict=True)
         rows_visited = min(self.rows, self.width + 2) if self.squared else self.rows
         super().__init__(names, self.squared and self.kinks is None, 2 * rows_visited * model.size)
         self.symbols = symbols
@@ -89,13 +93,23 @@ class DataFit(Problem):
     @property
     def usual_rate(self) -> float:
         # Features that move together add up their curvatures.
-        overlap = self.summary.largest_correlation if self.model.classes else 1.0
+        overlap = self._largest_correlation if self.model.classes else 1.0
         return self.model.usual_rate / (self.loss_size * max(overlap / 4, 1.0))
+
+    @cached_property
+    def _largest_correlation(self) -> float:
+        """The largest eigenvalue of the terms' correlation matrix, on some of the rows."""
+        x = self.standardised.sample(SAMPLED_ROWS).whole[0][:, int(self.intercept) :]
+        products = x.T @ x if len(x) > x.shape[1] else x @ x.T
+        return float(np.linalg.eigvalsh(products).max(initial=0.0)) / len(x)
 
     @property
     def usual_distance(self) -> float:
         target = float(np.hypot(self.summary.means[-1], self.summary.deviations[-1]))
-        return self.model.weight_size or target or 1.0
+        size = self.model.weight_size or (1.0 if self.model.classes else target or 1.0)
+        # The more inputs a unit adds up, the smaller each of its weights should be.
+        most_inputs = max(inputs for _, inputs in self.model.shapes)
+        return size * math.sqrt(min(FEW_INPUTS / most_inputs, 1))
 
     @property
     def loss_size(self) -> float:
@@ -141,6 +155,13 @@ class DataFit(Problem):
         fit.names, fit.symbols = self.names, self.symbols
         return fit
 
+    def part(self, rows: NDArray[np.intp], held_out: Data | None) -> Self:
+        """The same model on some of the rows, which alone set its scaling."""
+        data = self.data.only(rows)
+        fit = self._like(data, summarise(data, self.terms, self.solvable, ignore_progress))
+        fit.held_out, fit.start, fit.rate = held_out, self.original.start, self.original.rate
+        return fit
+
     def refit(
         self, settings: Settings, on_progress: ProgressCallback = ignore_progress
     ) -> "DataFit":
@@ -168,8 +189,8 @@ class DataFit(Problem):
             return self
 
         def draw() -> Any:
-            few = self.data.only(np.random.default_rng(0).choice(self.rows, rows, replace=False))
-            fit = self._like(few, summarise(few, self.terms, ignore_progress))
+            chosen = np.random.default_rng(0).choice(self.rows, rows, replace=False)
+            fit = self.part(chosen, self.held_out)
             fit.scaling, fit.target_scaling = self.scaling, self.target_scaling
             fit._unscaled = self._unscaled and self._unscaled.sample(rows)
             fit.weight = self.weight * self.rows / rows
@@ -219,7 +240,8 @@ class DataFit(Problem):
     @cached_property
     def whole(self) -> tuple[Vector, Targets]:
         """X and the targets, for all the training rows."""
-        x = np.empty((self.rows, self.width), order="F")
+        by_row = self.width > WIDE and not self.solvable
+        x = np.empty((self.rows, self.width), order="C" if by_row else "F")
         for rows in self.slices(self.rows):
             x[rows] = self.design(self.data.features[rows])
         return x, self.model.loss.targets(self.data.target)
@@ -248,9 +270,9 @@ class DataFit(Problem):
         absolute = 0.0 if self.kinks is None else np.abs(points).dot(self.kinks)
         return absolute if self.l2 is None else absolute + (points * points).dot(self.l2)
 
-    def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
+    def evaluate_rows(self, w: Vector, rows: NDArray[np.int64]) -> tuple[float, Vector]:
         (x, y), weight = self.whole, self.weight * self.rows / len(rows)
-        return self._on_rows([(x[rows], y[rows])], weight)(w)[1]
+        return self._on_rows([(x[rows], y[rows])], weight)(w)
 
     @quiet
     def hessian(self, w: Vector, on_progress: ProgressCallback = ignore_progress) -> Vector:

@@ -49,9 +49,9 @@ class Problem(Objective):
     def gradient(self, w: Vector) -> Vector:
         return self.evaluate(np.asarray(w, dtype=float))[1]
 
-    def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
-        """An estimate of the gradient from these rows alone."""
-        return self.evaluate(w)[1]
+    def evaluate_rows(self, w: Vector, rows: NDArray[np.int64]) -> tuple[float, Vector]:
+        """An estimate of the loss and the gradient from these rows alone."""
+        return self.evaluate(w)
 
     @quiet
     def newton_step(self, w: Vector, gradient: Vector) -> Vector:

@@ -28,7 +28,7 @@ def _scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[
         pairs = data.target.astype(np.intp) * classes + fit.classify(params, data.features)
         confusion = np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
         accuracy = int(confusion.trace()) / rows
-        return {"loss": _finite(loss), "accuracy": accuracy, "confusion": confusion.tolist()}
+        return {"loss": finite_or_none(loss), "accuracy": accuracy, "confusion": confusion.tolist()}
     if fit.model.loss.quadratic:  # The loss already holds the squared errors of the predictions.
         mean_square = np.float64(loss) / (fit.row_weight(rows) * rows)
     else:
@@ -36,14 +36,17 @@ def _scores_on(fit: "DataFit", data: Data, params: Vector, loss: float) -> dict[
     # Either way, it is exactly 0 if the target is constant.
     known = data is fit.data
     variance = fit.summary.deviations[-1] ** 2 if known else np.var(data.target - data.target[0])
+    return {"loss": finite_or_none(loss), **error_scores(mean_square, variance)}
+
+
+def error_scores(mean_square: np.floating, variance: float) -> dict[str, float | None]:
     return {
-        "loss": _finite(loss),
-        "rmse": _finite(np.sqrt(mean_square)),
-        "r2": _finite(1 - mean_square / variance),
+        "rmse": finite_or_none(np.sqrt(mean_square)),
+        "r2": finite_or_none(1 - mean_square / variance),
     }
 
 
-def _finite(value: float) -> float | None:
+def finite_or_none(value: float | np.floating) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 

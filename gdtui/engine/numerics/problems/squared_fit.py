@@ -21,9 +21,11 @@ class SquaredFit(ConvexFit):
     squared = True
 
     def evaluate(self, w: Vector) -> tuple[float, Vector]:
-        x, y = self.compressed
+        return self._evaluate(w, *self.compressed, self.weight)
+
+    def _evaluate(self, w: Vector, x: Vector, y: Vector, weight: float) -> tuple[float, Vector]:
         errors = x.dot(w) - y
-        loss, gradient = self.weight * float(errors.dot(errors)), 2 * self.weight * errors.dot(x)
+        loss, gradient = weight * float(errors.dot(errors)), 2 * weight * errors.dot(x)
         if self.penalties:
             loss += float(self.penalty(w))
         return loss, gradient if self.ridge is None else gradient + self.ridge * w
@@ -46,13 +48,12 @@ class SquaredFit(ConvexFit):
         totals: Vector = np.einsum("ij,ij->j", errors, errors)
         return totals
 
-    def batch_gradient(self, w: Vector, rows: NDArray[np.int64]) -> Vector:
+    def evaluate_rows(self, w: Vector, rows: NDArray[np.int64]) -> tuple[float, Vector]:
         if self.rows * self.width <= MOST_VALUES_COPIED:
             x, y = self.whole[0][rows], self.whole[1][rows]
         else:  # The full loss needs only the R factor, so a copy of a large X is not worth keeping.
             x, y = self.design(self.data.features[rows]), self.data.target[rows]
-        gradient: Vector = 2 * self.weight * self.rows / len(rows) * (x.dot(w) - y).dot(x)
-        return gradient if self.ridge is None else gradient + self.ridge * w
+        return self._evaluate(w, x, y, self.weight * self.rows / len(rows))
 
     @quiet
     def hessian(self, w: Vector, on_progress: ProgressCallback = ignore_progress) -> Vector:

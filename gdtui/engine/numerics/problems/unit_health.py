@@ -45,6 +45,10 @@ def unit_health(fit: "DataFit", w: Vector) -> list[UnitHealth]:
 
 
 def _twins(layer: Vector) -> tuple[int, ...]:
-    gaps = np.abs(layer[:, None] - layer).max(axis=2)
-    same = (gaps <= EQUAL * np.abs(layer).max(axis=1)) | np.eye(len(layer), dtype=bool)
-    return tuple(same.argmax(axis=1).tolist())
+    twins = []
+    for unit, (weights, near) in enumerate(zip(layer, np.abs(layer).max(axis=1), strict=True)):
+        # Comparing the biases first spares nearly all the comparisons of a large layer.
+        alike = np.flatnonzero(np.abs(layer[:unit, 0] - weights[0]) <= EQUAL * near)
+        same = (other for other in alike if np.abs(layer[other] - weights).max() <= EQUAL * near)
+        twins.append(int(next(same, unit)))
+    return tuple(twins)

@@ -5,6 +5,7 @@ There, each step shrinks the error along each of the bowl's axes by a fixed rati
 
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from gdtui.engine.core.arrays import Vector, length
 from gdtui.engine.numerics.minima.goal import TIGHT, Goal
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.engine.numerics.runs.plan import Plan
+
+if TYPE_CHECKING:
+    from gdtui.engine.numerics.runs.plan import Plan
 
 _COUNTS = np.append(0, np.round(np.geomspace(1, 1e18, 40)))
 _SHARES = np.linspace(0, 1, 24)
@@ -42,7 +45,7 @@ def shares_left(contraction: Vector, counts: Vector) -> Vector:
 
 
 def _future(
-    plan: Plan, minimum: Minimum, w: Vector, alpha: float
+    plan: "Plan", minimum: Minimum, w: Vector, alpha: float
 ) -> Callable[[Vector], Vector] | None:
     """The points after any numbers of steps from w, if the method has a theory."""
     spectrum, best = plan.space.spectrum_at(minimum.point), minimum.nearest(w)
@@ -58,7 +61,7 @@ def _future(
     return points
 
 
-def stays_in_bowl(plan: Plan, goal: Goal, w: Vector, steps: int) -> bool:
+def stays_in_bowl(plan: "Plan", goal: Goal, w: Vector, steps: int) -> bool:
     """True if theory shows that these further steps all remain at the goal."""
     space = plan.space
     if not (plan.has_theory and plan.step_size.steady) or plan.method.remembers:
@@ -76,14 +79,14 @@ def stays_in_bowl(plan: Plan, goal: Goal, w: Vector, steps: int) -> bool:
     return bool(goal.reached(future(np.concatenate([counts, counts + 1]))).all())
 
 
-def _shrinks_evenly(plan: Plan) -> bool:
+def _shrinks_evenly(plan: "Plan") -> bool:
     """A method that divides by the curvature has one ratio for every axis, so none is measured."""
     ratio = plan.method.contraction(np.ones(1), plan.alpha_at(0))
     return plan.method.uses_curvature and ratio is not None and bool(0 < ratio[0] <= 1)
 
 
 def steps_in_bowl(
-    plan: Plan, minimum: Minimum, w: Vector, alpha: float, precision: float = 0.05
+    plan: "Plan", minimum: Minimum, w: Vector, alpha: float, precision: float = 0.05
 ) -> float | None:
     """Steps from w to the goal at a steady rate. None if the method has no theory."""
     if (future := _future(plan, minimum, w, alpha)) is None:

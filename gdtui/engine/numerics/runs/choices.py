@@ -17,6 +17,8 @@ from gdtui.settings import Settings
 from gdtui.settings.parts import METHODS
 
 LONGEST_AT_ONE_BATCH = 200  # steps
+USUAL_BATCH, PASSES, FEWEST_ON_BATCHES = 32, 100, 2_000  # rows, epochs and steps
+TRIAL_ROWS = 2_000
 FADING_NOISE = 0.002  # the quickest exponential decay that is chosen for batches
 
 
@@ -40,6 +42,8 @@ def choose_settings(
 ) -> dict[str, object]:
     """What gdtui chooses for a run that gives no α."""
     method, batch = _method(space, given), given.completed().batch
+    if batch and batch < space.rows and _has_no_minimum_to_aim_at(space, on_progress):
+        return _running_down(space, given, start, on_progress)
     alpha = _own_rate(problem, space, given, start) or good_rate(space, given, start, on_progress)
     chosen: dict[str, object] = {"alpha": alpha}
     if given.was_given("decay") or given.was_given("schedule") or "decay" in given.idle():
@@ -59,6 +63,28 @@ def choose_settings(
             return chosen
         decay = decay or decay_for_noise(space, given, alpha, start, on_progress)
     return chosen | ({"schedule": "exponential", "decay": decay} if decay else {})
+
+
+def _has_no_minimum_to_aim_at(space: Problem, on_progress: ProgressCallback) -> bool:
+    known = space.known_minimum(on_progress)
+    return not (known.exists if known else space.searchable)
+
+
+def _running_down(
+    space: Problem, given: Settings, start: Vector, on_progress: ProgressCallback
+) -> dict[str, object]:
+    """As networks are trained: small batches, and a large α that falls to 0 by the last step."""
+    chosen: dict[str, object] = {}
+    if not (given.batch or given.epochs or given.grow):
+        chosen["batch"] = min(USUAL_BATCH, max(space.rows // 10, 1))
+    batched = given.changed(chosen).completed()
+    chosen["alpha"] = good_rate(space, batched, start, on_progress)
+    if given.was_given("decay") or given.was_given("schedule"):
+        return chosen
+    if not (given.was_given("steps") or given.epochs):
+        steps = PASSES * space.rows / (batched.batch or 1)
+        chosen["steps"] = int(round_down(min(max(steps, FEWEST_ON_BATCHES), Settings.steps)))
+    return chosen | {"schedule": "cosine"}
 
 
 def _large_first_rate(
@@ -127,7 +153,7 @@ def good_rate(
 
 def _distance(space: Problem, start: Vector, on_progress: ProgressCallback) -> float:
     """How far the parameter that has furthest to go must move, roughly."""
-    if space.rows and not space.has_hessian:
+    if space.rows and (not space.has_hessian or _has_no_minimum_to_aim_at(space, on_progress)):
         return space.usual_distance
     minimum = downhill(space, start, on_progress)
     way = float(np.abs(minimum.nearest(start) - start).max()) if minimum.exists else 0.0
@@ -152,9 +178,10 @@ def _by_trial(
 ) -> float:
     """Begin with the rate that suits the minimum, and lower it until the first steps behave."""
     rate = round_down(_first_guess(space, settings, start, on_progress))
+    few = space if space.has_hessian else space.sample(TRIAL_ROWS)
     for attempt in range(200):
         on_progress("Choosing a rate", attempt / 200)
-        if _descends(space, settings, start, rate):
+        if _descends(few, settings, start, rate):
             break
         rate = round_down(rate / (1.5 if attempt < 12 else 40))
     return rate

@@ -95,23 +95,40 @@ class Descent:
 
     @property
     def points(self) -> Vector:
-        """w at each step, one a row. If the features are scaled, so are these."""
+        """w at each step, one a row. Unless the plan `keeps_points`, only its first entries."""
         return self.iterates.points[: self.steps + 1]
+
+    def point(self, step: int) -> Vector:
+        """w at one step. If the features are scaled, so is this."""
+        return self.iterates.point(step)
+
+    @property
+    def last_point(self) -> Vector:
+        return self.point(self.steps)
 
     @property
     def losses(self) -> Vector:
-        return self.iterates.history["losses"][: self.steps + 1]
+        return self.iterates.losses_until(self.steps)
 
     @property
     def trace(self) -> Trace:
-        history = self.iterates.history
+        return self.trace_until(self.steps)
+
+    def trace_until(self, step: int) -> Trace:
+        """The trace as it stood at that step."""
+        step, history = min(step, self.steps), self.iterates.history
         kept = [name for name in ("slopes", "rates") if name in history]
-        series = {name: history[name][: self.steps + 1] for name in kept}
-        return Trace(self.losses, self.points, series, self.ending)
+        return Trace(
+            self.iterates.losses_until(step),
+            self.points[: step + 1] if self.plan.keeps_points else None,
+            {name: history[name][: step + 1] for name in kept},
+            self.ending if step == self.steps else None,
+            self.plan.loss_stride,
+        )
 
     def params(self, step: int) -> Vector:
         """w at one step, in the data's own units."""
-        return self.plan.origin if step == 0 else self.plan.to_units(self.points[step])
+        return self.plan.origin if step == 0 else self.plan.to_units(self.point(step))
 
     def rate_at(self, step: int) -> float:
         """The α of the move from `step` to the next one. A line search has to find it first."""
@@ -129,7 +146,7 @@ class Descent:
             self.iterates.reach(1, ignore_progress)
         alpha = self.rate_at(before)
         after = min(before + 1, self.iterates.steps)
-        w, moved = history["points"][before], history["points"][after]
+        w, moved = self.point(before), self.point(after)
         if "workings" in history:
             (_, *remembered), (gradient, *memory) = history["workings"][[before, after]]
         else:
@@ -139,7 +156,7 @@ class Descent:
             taken=step > 0,
             axes=range(min(axes, AXES_EXPLAINED, len(w))),
             w=w,
-            loss=float(history["losses"][before]),
+            loss=float(self.iterates.losses_until(step)[before]),
             gradient=gradient,
             alpha=alpha,
             direction=(w - moved) / alpha if alpha else np.zeros(len(w)),

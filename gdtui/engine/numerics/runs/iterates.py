@@ -1,6 +1,7 @@
 """Takes steps from the loop a few milliseconds at a time, and records them."""
 
 import math
+from collections.abc import Sequence
 from itertools import islice
 from threading import Lock
 from time import perf_counter
@@ -9,16 +10,16 @@ import numpy as np
 
 from gdtui.common.progress import ProgressCallback
 from gdtui.engine.core.arrays import Vector, first_true, lengths, quiet
-from gdtui.engine.core.batches import batches
-from gdtui.engine.core.loop import Step, descend
+from gdtui.engine.core.loop import Step
 from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.trace import Ending
 from gdtui.engine.numerics.runs.history import History
 from gdtui.engine.numerics.runs.plan import Plan
 from gdtui.engine.numerics.runs.quadratic_fast_forward import LITERAL_STEPS, QuadraticFastForward
-from gdtui.engine.numerics.runs.searching import remembering_last, without_dead_ends
+from gdtui.engine.numerics.runs.replay import Replay
 
 LONGEST_WALK = 0.005  # seconds, so that a key press can interrupt a run
+MEASURED_AT_ONCE = 2_000_000  # multiply-adds
 AXES_EXPLAINED = 8  # a method's memory is recorded for this many parameters
 
 
@@ -26,8 +27,10 @@ class Iterates:
     """The points that a plan would visit if nothing stopped it, worked out as they are needed.
 
     `history` has "points" and "losses", and these where something will need them:
-    "slopes" (the gradient's norm), "bends" (the norm of its change), "rates" (the α that led to
-    the point) and "workings" (the gradient that led to it, then the method's memory).
+    "slopes" (the gradient's norm), "bends" (the norm of its change), "moves" (the length of the
+    step that led to the point), "rates" (its α) and "workings" (its gradient, then the method's
+    memory). A large fit has only its first parameters in "points", and between two measurements of
+    its loss, "losses" repeats the earlier one. `point` and `losses_until` make up for both.
     """
 
     @quiet
@@ -36,21 +39,18 @@ class Iterates:
         self.failure: Ending | None = None  # why there is no next point
         self.refused: Vector | None = None  # the point that was not finite, or whose loss was not
         self.history = History(settings.steps + 1)
-        evaluate, searches = plan.space.evaluate, plan.step_size.searches
-        parts = plan.for_loop(
-            remembering_last(evaluate) if searches else evaluate, batches(*plan.batch_sizes)
-        )
-        if searches:
-            parts["step_size"] = without_dead_ends(parts["step_size"])
-        self._loop = descend(plan.start, **parts)
+        self._loop = plan.loop(plan.start)
         self._walking = Lock()  # The screen may ask for the first step while a worker takes more.
         self._shortcut = QuadraticFastForward(plan) if QuadraticFastForward.suits(plan) else None
+        self._replay = None if plan.keeps_points else Replay(plan)
+        self._losses_between: dict[int, float] = {}
 
         known = plan.space.known_minimum()
-        self._keeps_slopes = settings.stop == "gradient" or not (known and known.exists)
+        wants_slopes = settings.stop == "gradient" or not (known and known.exists)
+        self._keeps_slopes = wants_slopes and plan.loss_stride == 1
         self._keeps_workings = plan.uses_batches or bool(plan.method.remembers)
         first = next(self._loop)
-        self._last_gradient = self._last_slopes = first[2]
+        self._last_point, self._last_gradient, self._last_slopes = first[0], first[2], first[2]
         self._record([first])
 
     @property
@@ -60,6 +60,22 @@ class Iterates:
     @property
     def points(self) -> Vector:
         return self.history["points"]
+
+    def point(self, step: int) -> Vector:
+        return self._replay.point(step) if self._replay else self.points[step]
+
+    def losses_until(self, step: int) -> Vector:
+        """The last two are always measured. Any others that were not lie on straight lines."""
+        losses, stride = self.history["losses"][: step + 1], self.plan.loss_stride
+        if stride == 1:
+            return losses
+        step = len(losses) - 1
+        ends = range(max(step - 1, 0), step + 1)
+        for end in (k for k in ends if k % stride and k not in self._losses_between):
+            self._losses_between[end] = float(self.plan.space.losses(self.point(end)[None])[0])
+        steps = np.r_[0 : ends[0] : stride, ends]
+        last = [self._losses_between.get(end, losses[end]) for end in ends]
+        return np.interp(np.arange(step + 1), steps, np.r_[losses[: ends[0] : stride], last])
 
     def reach(self, step: int, on_progress: ProgressCallback) -> None:
         while self.steps < step and not self.failure:
@@ -74,14 +90,19 @@ class Iterates:
                 return
             if self._shortcut and self.steps >= LITERAL_STEPS:
                 points = self._shortcut.after(self.points, to_step - self.steps)
-                gradients = self._shortcut.gradients(points) if self._keeps_slopes else points
-                self._keep({"points": points, "losses": self.plan.space.losses(points)}, gradients)
+                new = {"points": points, "losses": self.plan.space.losses(points)}
+                if self._keeps_slopes:
+                    new |= self._norms(points, self._shortcut.gradients(points))
+                self._keep(new, points)
             else:
                 # The shortcut always begins at the same step, so that no digit depends on timing.
                 last = min(to_step, worth_walking, LITERAL_STEPS if self._shortcut else to_step)
                 self._walk(max(last - self.steps, 1))
 
     def _walk(self, steps: int) -> None:
+        if self.plan.uses_batches:  # Their whole losses are measured afterwards.
+            measurements = max(MEASURED_AT_ONCE // self.plan.space.work, 1)
+            steps = min(steps, measurements * self.plan.loss_stride)
         deadline, taken = perf_counter() + LONGEST_WALK, []
         try:
             for step in islice(self._loop, steps):
@@ -100,27 +121,51 @@ class Iterates:
 
     def _record(self, taken: list[Step]) -> None:
         points, losses, gradients, rates, memories = zip(*taken, strict=True)
-        new = {"points": np.array(points), "losses": np.array(losses)}
+        kept = AXES_EXPLAINED if self._replay else None
+        new = {"points": np.array([w[:kept] for w in points]), "losses": np.array(losses)}
         if self.plan.step_size.searches:
             new["rates"] = np.array(rates)
         if self._keeps_workings:
-            used = [self._last_gradient, *gradients[:-1]]
-            used = [memory[-1] for memory in memories] if self.plan.uses_batches else used
-            kept = len(self.plan.method.remembers)
-            workings = [(g, *memory[:kept]) for g, memory in zip(used, memories, strict=True)]
-            new["workings"] = np.array(workings)[..., :AXES_EXPLAINED]
+            used, kept = [self._last_gradient, *gradients[:-1]], len(self.plan.method.remembers)
+            workings = ((g, *memory[:kept]) for g, memory in zip(used, memories, strict=True))
+            new["workings"] = np.array([[v[:AXES_EXPLAINED] for v in each] for each in workings])
         self._last_gradient = gradients[-1]
-        self._keep(new, np.array(gradients) if self._keeps_slopes else new["points"])
-
-    def _keep(self, new: dict[str, Vector], gradients: Vector) -> None:
-        """Keeps the new steps, up to the first that is not finite."""
-        points = new["points"]
+        if self.plan.uses_batches and self._keeps_slopes:
+            losses, gradients = zip(*map(self.plan.space.evaluate, points), strict=True)
+            new["losses"] = np.array(losses)
+        elif self.plan.uses_batches:
+            new["losses"] = self._whole_losses(points, new["losses"])
         if self._keeps_slopes:
-            gradients = steepest_slopes(points, gradients, self.plan.space.kinks)
-            new["slopes"] = lengths(gradients)
-            new["bends"] = lengths(np.diff(gradients, axis=0, prepend=self._last_slopes[None]))
-            self._last_slopes = gradients[-1]
-        bad = first_true(~(np.isfinite(new["losses"]) & np.isfinite(points).all(axis=1)))
+            new |= self._norms(np.array(points), np.array(gradients))
+        if self._replay:
+            for step, (w, memory) in enumerate(zip(points, memories, strict=True), self.steps + 1):
+                self._replay.note(step, w, memory)
+        self._keep(new, points)
+
+    def _whole_losses(self, points: Sequence[Vector], of_batches: Vector) -> Vector:
+        """For each point, the latest measurement; or its batch's loss, if that is not finite."""
+        stride, first = self.plan.loss_stride, -self.history.rows % self.plan.loss_stride
+        due = points[first::stride]
+        measured = self.plan.space.losses(np.array(due)) if due else np.empty(0)
+        latest = np.r_[self.history["losses"][-1] if first else np.nan, measured]
+        places = (np.arange(len(points)) - first) // stride + 1
+        return np.where(np.isfinite(of_batches), latest[places], of_batches)
+
+    def _norms(self, points: Vector, gradients: Vector) -> dict[str, Vector]:
+        gradients = steepest_slopes(points, gradients, self.plan.space.kinks)
+        norms = {
+            "slopes": lengths(gradients),
+            "moves": lengths(np.diff(points, axis=0, prepend=self._last_point[None])),
+        }
+        if self.plan.space.searchable:
+            before = self._last_slopes if self.history.rows else gradients[0]
+            norms["bends"] = lengths(np.diff(gradients, axis=0, prepend=before[None]))
+        self._last_point, self._last_slopes = points[-1], gradients[-1]
+        return norms
+
+    def _keep(self, new: dict[str, Vector], points: Sequence[Vector] | Vector) -> None:
+        """Keeps the new steps, up to the first that is not finite."""
+        bad = first_true(~(np.isfinite(new["losses"]) & np.isfinite(new["points"]).all(axis=1)))
         self.history.add(new, len(points) if bad is None else bad)
         if bad is not None:
             self.failure, self.refused = "not-finite", points[bad]

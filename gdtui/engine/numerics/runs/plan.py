@@ -1,8 +1,10 @@
 """A run with nothing left open: the settings as given, and gdtui's choices for the rest."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,18 @@ import numpy as np
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback, ignore_progress
 from gdtui.engine.core.arrays import Vector, length, quiet
-from gdtui.engine.core.batches import Batches, on_batches
+from gdtui.engine.core.batches import Batches, batches, on_batches
 from gdtui.engine.core.line_searches import downhill
-from gdtui.engine.core.loop import Evaluate
+from gdtui.engine.core.loop import Evaluate, Memory, Step, descend
 from gdtui.engine.core.methods.method import Method
 from gdtui.engine.core.spectrum import Spectrum
 from gdtui.engine.core.step_sizes import StepSize
 from gdtui.engine.numerics.minima.goal import LOOSE, TIGHT, Goal
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.engine.numerics.runs.choices import choose_settings
+from gdtui.engine.numerics.runs.bowl import steps_in_bowl
+from gdtui.engine.numerics.runs.choices import choose_settings, round_down
+from gdtui.engine.numerics.runs.searching import remembering_last, without_dead_ends
 from gdtui.engine.numerics.runs.start import find_start
 from gdtui.settings import MAX_STEPS, Settings
 from gdtui.settings.parts import LINE_SEARCHES, METHODS, SCHEDULES
@@ -27,6 +31,11 @@ from gdtui.text import count, num, vector
 
 FAR_OUT = 1e12  # times the size of the start
 MAX_HISTORY = 50_000_000
+MOST_KEPT = 500  # parameters, where no search for the minimum needs every step's
+STEP_OVERHEAD = 100_000  # multiply-adds that take as long as numpy's calls in one step
+WORTH_SKIPPING = 3  # steps with batches; a whole loss that costs less is measured at every step
+QUICK_WORK, LIGHTEST_STEP = 400_000_000, 10_000  # multiply-adds: about 0.3 s, and 8 µs
+FEWEST_LOSSES = 20  # on the curve of a whole run
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +72,8 @@ class Plan:
         if self.step_size.searches:
             method = partial(downhill, method=method)
         if self.uses_batches:
-            gradient, memory = self.space.batch_gradient, (*memory, np.zeros(len(self.start)))
-            method = partial(on_batches, method=method, batch_gradient=gradient, batches=batches)
+            rows = self.space.evaluate_rows
+            evaluate = partial(on_batches, evaluate=evaluate, evaluate_rows=rows, batches=batches)
         step_size = self.step_size.for_loop(evaluate)
         return {
             "evaluate": evaluate,
@@ -73,6 +82,18 @@ class Plan:
             "memory": memory,
             "correct": correct,
         }
+
+    def loop(self, w: Vector, memory: Memory = (), first: int = 0) -> Iterator[Step]:
+        """The steps from the start; or from a later step, given its point and memory."""
+        evaluate, searches = self.space.evaluate, self.step_size.searches
+        parts = self.for_loop(
+            remembering_last(evaluate) if searches else evaluate,
+            islice(batches(*self.batch_sizes), first, None),
+        )
+        if searches:
+            parts["step_size"] = without_dead_ends(parts["step_size"])
+        parts["memory"] = memory or parts["memory"]
+        return descend(w, **parts, first=first)
 
     @property
     def batch_sizes(self) -> tuple[int, int, int, int]:
@@ -89,8 +110,38 @@ class Plan:
         return min(size << min(step // grow, 32) if grow else size, self.space.rows)
 
     @property
+    def is_untuned(self) -> bool:
+        """Whether its rate and its length are left to gdtui."""
+        given = self.settings
+        return given.stop == "auto" and not any(map(given.was_given, ("alpha", "steps", "epochs")))
+
+    @property
     def uses_batches(self) -> bool:
         return self.batch_at(0) < self.space.rows
+
+    @property
+    def step_cost(self) -> int:
+        """Rough multiply-adds for one step as gdtui takes it, on average over a growing batch."""
+        batch = self.batch_at(self.resolved.steps // 2)
+        if batch == self.space.rows or self.loss_stride == 1:
+            return self.space.work
+        return self.space.work * batch // self.space.rows + STEP_OVERHEAD
+
+    @cached_property
+    def loss_stride(self) -> int:
+        """The steps between two measurements of the whole loss, which batches do not need."""
+        if not self.uses_batches or self.resolved.stop in ("loss", "gradient"):
+            return 1
+        batch = self.space.work * self.batch_at(0) / self.space.rows
+        steps = self.space.work / (batch + STEP_OVERHEAD)  # that cost as much as one measurement
+        if steps < WORTH_SKIPPING:
+            return 1
+        return int(round_down(max(min(2 * steps, self.resolved.steps / FEWEST_LOSSES), 1)))
+
+    @cached_property
+    def keeps_points(self) -> bool:
+        """Whether every step's parameters are stored. If not, steps are replayed when needed."""
+        return keeps_points(self.space)
 
     @property
     def has_theory(self) -> bool:
@@ -173,11 +224,39 @@ def plan(
         resolved = resolved.changed(chosen)
         full = method.full_steps and not resolved.line_search
         choices.append("Chose full steps, α 1." if full else _in_words(resolved, chosen))
-    return Plan(problem, settings, resolved, space, origin, start, tuple(choices))
+    made = Plan(problem, settings, resolved, space, origin, start, ())
+    if steps := _steps_past_the_default(made):
+        made = replace(made, resolved=resolved.replaced(steps=steps))
+    if (stride := made.loss_stride) > 1:
+        choices.append(f"To save time, the loss of all the rows is recorded every {stride} steps.")
+    return replace(made, choices=tuple(choices))
+
+
+def quick_steps(problem: Problem) -> int:
+    """As many steps on all the rows as take a moment."""
+    return QUICK_WORK // (problem.work + LIGHTEST_STEP)
+
+
+def _steps_past_the_default(plan: Plan) -> int | None:
+    """A fit that is left to gdtui gets the steps that theory says it needs, if they are quick."""
+    space, most = plan.space, min(quick_steps(plan.space), most_steps(plan.space))
+    has_ratios = space.rows and plan.has_theory and space.kinks is None and plan.step_size.steady
+    if not (plan.is_untuned and has_ratios and most > Settings.steps):
+        return None
+    if not ((best := space.known_minimum()) and best.exists):
+        return None
+    needed = steps_in_bowl(plan, best, plan.start, plan.alpha_at(0)) or 0
+    return most if Settings.steps / 2 < needed < most else None
+
+
+def keeps_points(problem: Problem) -> bool:
+    knows_minima = problem.solvable or problem.searchable
+    return knows_minima or not problem.rows or len(problem.names) <= MOST_KEPT
 
 
 def most_steps(problem: Problem) -> int:
-    return min(MAX_STEPS, MAX_HISTORY // (len(problem.names) + 1))
+    room = MAX_HISTORY // (len(problem.names) + 1)
+    return min(MAX_STEPS, room) if keeps_points(problem) else MAX_STEPS
 
 
 def _scales(problem: Problem, settings: Settings) -> bool:
@@ -220,6 +299,10 @@ def _in_words(resolved: Settings, chosen: dict[str, object]) -> str:
         words += " to begin each line search"
     if "decay" in chosen:
         words += f", with {SCHEDULES.title(resolved.schedule)} {num(resolved.decay)}"
+    elif "schedule" in chosen:
+        words += f", with {SCHEDULES.title(resolved.schedule)} over {count(resolved.steps, 'step')}"
     if "grow" in chosen:
         words += f", and a batch that doubles after every {count(resolved.grow, 'step')}"
+    if "batch" in chosen:
+        words += f", and batches of {count(resolved.batch or 1, 'row')}"
     return f"{words}."

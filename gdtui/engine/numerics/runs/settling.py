@@ -36,29 +36,37 @@ def first_settled(
 
 def is_at_rest(iterates: Iterates, step: int, on_progress: ProgressCallback) -> bool:
     """Whether the slope has vanished, and as many steps again would move no parameter."""
-    plan, history, w = iterates.plan, iterates.history, iterates.points[step]
-    size, further = max(float(np.abs(w).max()), 1.0), max(step, FEWEST_STEPS)
+    plan, history = iterates.plan, iterates.history
+    if "slopes" not in history:  # A large fit on batches never works out its whole gradient.
+        return False
     first, slope = history["losses"][0], history["slopes"][step]
-    if slope * size > VANISHED * max(abs(first), abs(first - history["losses"][step])):
+    vanished = VANISHED * max(abs(first), abs(first - history["losses"][step]))
+    if slope > vanished:  # This is tested first, because the point may have to be replayed.
+        return False
+    w = iterates.point(step)
+    size, further = max(float(np.abs(w).max()), 1.0), max(step, FEWEST_STEPS)
+    if slope * size > vanished:
         return False
     # Looking ahead costs as much as the run itself, so first see how far the last steps went.
     recent = 0 if plan.method.few_steps or not slope else min(step, EVERY)
-    if np.abs(w - iterates.points[step - recent]).max() * further > STILL * size * recent:
+    if np.abs(w - iterates.point(step - recent)).max() * further > STILL * size * recent:
         return False
     # Where each step depends only on the point, a few of them show the pace of the rest.
     ahead = FEWEST_STEPS if plan.is_plain and plan.step_size.steady else further
     ahead = FEW_STEPS_AHEAD if plan.method.few_steps else ahead
     iterates.reach(step + ahead, on_progress)
-    moved = np.abs(iterates.points[step : step + ahead + 1] - w).max()
+    later = range(step, min(step + ahead, iterates.steps) + 1)
+    moved = max(np.abs(iterates.point(k) - w).max() for k in later)
     return iterates.refused is None and bool(moved * further / ahead <= STILL * size)
 
 
 def _has_little_to_gain(iterates: Iterates, step: int) -> bool:
     """Only for a run that is left to gdtui: whoever chooses α or the steps gets them all."""
-    space, given, losses = iterates.plan.space, iterates.plan.settings, iterates.history["losses"]
+    plan, space, losses = iterates.plan, iterates.plan.space, iterates.history["losses"]
     if step % EVERY or step < (PENALISED_PATIENCE if space.scaling_matters else PATIENCE):
         return False
-    if given.alpha or given.epochs or given.was_given("steps"):
+    # A schedule that runs down over the whole run gains most of what is left near its end.
+    if not plan.is_untuned or (not plan.step_size.uses("decay") and not plan.step_size.searches):
         return False
     earlier, late = (losses[end - EVERY : end + 1].mean() for end in (step // 2, step))
     left = share_left(space, late)

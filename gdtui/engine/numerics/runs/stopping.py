@@ -18,6 +18,7 @@ from gdtui.engine.numerics.runs.staying import Staying
 StoppingRule = Callable[[int, int, ProgressCallback], int | None]
 
 FADED = 1e-12  # of the first slope
+NO_GAIN = 1e-7  # of the loss, in one step
 SEEMS_CLOSE = 1e-4  # the distance that remains, as a share of the size of the parameters
 LOOK_AGAIN, AFTER_A_FAILURE = 9 / 8, 3  # times the steps so far; a search that fails is a long one
 
@@ -62,22 +63,24 @@ class AutoRule:
     def fires(self, first: int, last: int, on_progress: ProgressCallback) -> int | None:
         if self._known:
             return self._arrival(first, last + 1, on_progress)
+        if "slopes" not in self.history:
+            return first_settled(self.staying.iterates, first, last, on_progress)
         new, earlier = slice(first, last + 1), max(first - 1, 0)
-        points, slopes = self.history["points"][new], self.history["slopes"][new]
-        moves = lengths(np.diff(points, axis=0, prepend=self.history["points"][None, earlier]))
+        points, slopes, moves = (self.history[name][new] for name in ("points", "slopes", "moves"))
         stuck = (slopes == 0) & ((moves == 0) | (not self.plan.method.inertia))
         stuck[0] &= first > 0 or not self.plan.method.biased_by  # A decay needs no slope to move.
         space = self.plan.space
         if space.solvable and space.convex:
             # It has no minimum. Once rounding hides the fall, further steps are only noise.
             losses = self.history["losses"]
-            level = np.diff(losses[new], prepend=losses[earlier]) >= 0
-            stuck |= level & (slopes < FADED * self.history["slopes"][0])
+            changes = np.diff(losses[new], prepend=losses[earlier])
+            stuck |= (changes >= 0) & (slopes < FADED * self.history["slopes"][0])
+            if self.plan.is_untuned and self.plan.step_size.searches and first:
+                stuck |= -changes < NO_GAIN * losses[new]  # Only a few rows still gain.
             return _counted_from(first, first_true(stuck))
         if self.plan.step_size.searches:  # A second search that fails was straight downhill.
             steps = np.arange(first, last + 1)
-            unmoved = (points == self.history["points"][(steps - 2).clip(0)]).all(axis=1)
-            stuck |= unmoved & (moves == 0) & (steps > 1)
+            stuck |= (self.history["moves"][steps - 1] == 0) & (moves == 0) & (steps > 1)
         if not (space.solvable or space.searchable):
             end = _counted_from(first, first_true(stuck))
             until = last if end is None else end

@@ -195,4 +195,4 @@ def _overfits(seen: Evidence, trial: Descent) -> bool:
     fit, other = seen.space, trial.plan.space
     if not (isinstance(fit, DataFit) and isinstance(other, DataFit) and fit.held_out):
         return False
-    return bool(other.held_out_losses(trial.points[-1:]) > fit.held_out_losses(seen.w[None]))
+    return bool(other.held_out_losses(trial.last_point[None]) > fit.held_out_losses(seen.w[None]))

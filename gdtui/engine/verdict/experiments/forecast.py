@@ -40,7 +40,7 @@ def trial_length(plan: Plan, patient: bool = False) -> int:
 def affordable(plan: Plan, steps: int) -> int:
     space = plan.space
     searches_rows = space.rows and space.searchable and not space.convex
-    work = space.work * (SEARCHED_STEP if searches_rows else 1)
+    work = plan.step_cost * (SEARCHED_STEP if searches_rows else 1)
     return min(max(LIGHT_STEP * steps // work, 1), steps)
 
 
@@ -60,7 +60,7 @@ def has_converged(descent: Descent, on_progress: ProgressCallback) -> bool:
     if descent.ending in ("no-step", "not-finite"):
         return False
     plan = descent.plan
-    below = downhill(plan.space, descent.points[-1], on_progress)
+    below = downhill(plan.space, descent.last_point, on_progress)
     return below.exists and descent.staying.holds(plan.goal(below), descent.steps, on_progress)
 
 

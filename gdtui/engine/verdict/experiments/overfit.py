@@ -10,10 +10,12 @@ from gdtui.engine.verdict.advice.switching import CHOSEN_RATE, FINISHERS, only_c
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.experiments.forecast import has_converged
 from gdtui.engine.verdict.experiments.held_out import (
+    QUICK_HESSIAN,
     HeldOutPoint,
     held_out_axes,
     held_out_curve,
     held_out_point,
+    hessian_work,
     penalty_name,
     refitted,
     strengths,
@@ -25,7 +27,7 @@ from gdtui.settings.parts import PENALTIES
 MUCH_WORSE = 1.5  # times the held-out loss
 NOTICEABLE_CROSS_ENTROPY = 0.1  # it raises a typical row's chance by a tenth
 NOTICEABLE_ERROR = 1e-9  # of the loss of guessing; a smaller gain may be rounding
-QUICK_HESSIAN = 20_000_000  # multiply-adds
+MOST_WORK = 2_000_000_000  # multiply-adds for one fit; the test takes about ten fits
 PAST_THE_BEST = 1.1  # times the lowest held-out loss on a curve
 
 
@@ -36,8 +38,12 @@ class Overfit(NamedTuple):
 
 
 def can_overfit(seen: Evidence) -> bool:
-    """Whether the question applies: the run has ended, and there are held-out rows."""
-    return seen.final and bool(held_out_axes(seen.space))
+    """Whether the run has ended, has held-out rows, and is quick enough to repeat."""
+    fit = seen.space
+    if not (seen.final and isinstance(fit, DataFit) and fit.held_out):
+        return False
+    work = hessian_work(fit) if fit.solvable else seen.step * seen.plan.step_cost
+    return fit.squared or work <= MOST_WORK
 
 
 def find_overfit(seen: Evidence) -> Overfit | None:
@@ -51,7 +57,8 @@ def find_overfit(seen: Evidence) -> Overfit | None:
     as_good = _perfect_held_out_loss(fit) + (now.train - fit.least_loss) * rows_ratio
     if not (now.train < fit.guessing_loss and _much_worse(fit, now.test, as_good)):
         return None
-    shown = [held_out_curve(seen.descent, axis, seen.on_progress) for axis in held_out_axes(fit)]
+    axes = (axis for axis in held_out_axes(fit) if axis != "rows")
+    shown = [held_out_curve(seen.descent, axis, seen.on_progress) for axis in axes]
     for curves in (shown, [_other_penalty(seen, fit, name) for name in PENALTIES]):
         if advice := _best_remedy(seen, fit, now, curves):
             return Overfit(now.train, now.test, advice)
@@ -95,7 +102,7 @@ def _much_worse(fit: DataFit, loss: float, other: float) -> bool:
 
 def _other_penalty(seen: Evidence, fit: DataFit, name: str) -> Iterator[HeldOutPoint]:
     """When few of many features matter, the lasso helps where the ridge does not."""
-    if name == penalty_name(fit) or not fit.solvable or fit.rows * len(seen.w) ** 2 > QUICK_HESSIAN:
+    if name == penalty_name(fit) or not fit.solvable or hessian_work(fit) > QUICK_HESSIAN:
         return
     # Weak penalties are the slowest to solve, so begin with the strongest, and stop past the best.
     lowest = math.inf
@@ -121,10 +128,10 @@ def _ways_to_run(seen: Evidence, fit: DataFit, change: Fix) -> Iterator[Fix]:
 
 def _held_out_loss_with(seen: Evidence, fix: Fix) -> float | None:
     """None unless the run ends in time, and converges if it has a minimum to converge to."""
-    trial = tried(seen, seen.plan.settings.changed(fix), max(seen.step, PATIENCE))
+    trial = tried(seen, seen.plan.settings.changed(fix), max(seen.step, PATIENCE), MOST_WORK)
     if trial is None or not trial.done or not isinstance(fit := trial.plan.space, DataFit):
         return None
     stops_early = fix.keys() <= {"steps", "epochs"}
     if fit.solvable and not stops_early and not has_converged(trial, seen.on_progress):
         return None
-    return held_out_point(trial.steps, fit, trial.points[-1], fix).test
+    return held_out_point(trial.steps, fit, trial.last_point, fix).test

@@ -64,7 +64,7 @@ def _tried(plan: Plan, on_progress: ProgressCallback) -> float:
 def _is_hopeless(onward: Descent, on_progress: ProgressCallback) -> bool:
     """Whether it falls for ever, repeats itself, or is too bold to settle in the only minimum."""
     plan, space = onward.plan, onward.plan.space
-    below = downhill(space, onward.points[-1], on_progress)
+    below = downhill(space, onward.last_point, on_progress)
     if not (below.exists or space.searchable):
         return True
     if not (plan.step_size.steady and plan.has_theory):

@@ -27,11 +27,13 @@ def started(seen: Evidence, settings: Settings) -> Descent | None:
         return None
 
 
-def tried(seen: Evidence, settings: Settings, most_steps: int) -> Descent | None:
+def tried(
+    seen: Evidence, settings: Settings, most_steps: int, most_work: int = TRIAL_WORK
+) -> Descent | None:
     """The same, taken as far as time allows."""
     descent = seen.plan.problem.remember(("trial", settings), lambda: started(seen, settings))
     if descent:
-        descent.extend(min(most_steps, TRIAL_WORK // descent.plan.space.work + 1), seen.on_progress)
+        descent.extend(min(most_steps, most_work // descent.plan.step_cost + 1), seen.on_progress)
     return descent
 
 

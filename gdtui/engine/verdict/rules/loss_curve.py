@@ -32,7 +32,8 @@ def _up_and_down(seen: Observations) -> Finding | None:
     """Noisy, and on the whole no lower than it was."""
     if not seen.noisy:
         return None
-    spread = np.abs(np.diff(seen.recent_losses)).mean()
+    measured = seen.losses[:: seen.trace.stride]
+    spread = np.abs(np.diff(measured[-min(seen.span, len(measured) // 2 + 1) :])).mean()
     late, earlier = seen.late_losses.mean(), seen.earlier_losses.mean()
     if spread <= UNCHANGED * abs(seen.first_loss):
         return None

@@ -44,6 +44,8 @@ def _separated(seen: Evidence, *remarks: str) -> Finding:
         remarks = ("other-values", *remarks) if others else remarks
     else:
         wording = "partly-separable" if fit.data.labels else "some-rows-escape"
+    if seen.ending == "rule" and not wholly and 0 < seen.previous_loss - seen.loss < SLIGHT:
+        facts["fall"], remarks = seen.previous_loss - seen.loss, (*remarks, "little-left")
     fixes = remedies.penalised(seen)
     return Finding("unbounded", "separable", facts, fixes, remarks, wording=wording)
 

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from gdtui.common.curves import SLIGHT
+from gdtui.common.curves import FEW_STEPS, SLIGHT
 from gdtui.engine.core.arrays import length, lengths
 from gdtui.engine.numerics.minima.probe import scatter
 from gdtui.engine.numerics.problems.data_fit import DataFit
@@ -21,6 +21,7 @@ MOST_ROWS_WHILE_PLAYING = 20_000  # looking at every unit on more rows would slo
 MOST_CURVATURES = 2_000  # parameters; each costs a gradient to measure
 SOFT = 1e-4  # of the largest curvature; differences cannot tell the sign of a smaller one
 PROBE = 0.01  # of the size of the parameters
+SMALL_SHARE = 0.1  # of the whole fall
 SURE_FIT = 0.1  # of the loss of guessing
 
 
@@ -129,6 +130,14 @@ def _is_lower_nearby(seen: Evidence) -> bool:
     return bool((space.losses(np.vstack([w + ways, w - ways])) < seen.loss - explained).any())
 
 
+def _has_run_down(seen: Evidence) -> bool:
+    """Whether gdtui's own schedule has ended, and its later half added little to the fall."""
+    if not (seen.ending == "steps" and seen.plan.is_untuned and not seen.plan.alpha_at(seen.step)):
+        return False
+    middle = seen.earlier_losses[-FEW_STEPS:].mean()
+    return bool(middle - seen.loss < SMALL_SHARE * (seen.first_loss - seen.loss))
+
+
 def _still_moving(seen: Evidence, curve: Finding) -> Finding:
     if seen.met_tolerance:
         code, facts = f"small-{seen.settings.stop}", {"tol": seen.settings.tol}
@@ -136,7 +145,8 @@ def _still_moving(seen: Evidence, curve: Finding) -> Finding:
     stands = seen.ending == "rule" and seen.gradient.any() and not seen.move.any()
     if stands and seen.plan.step_size.searches:
         return Finding("unfinished", "standing-still", {}, left_to_gdtui(seen), wording="dead-end")
-    if seen.ending == "rule" and curve.code not in ("bouncing", "flat", "no-lower", "too-short"):
+    has_fallen = curve.code not in ("bouncing", "flat", "no-lower", "too-short")
+    if has_fallen and (seen.ending == "rule" or _has_run_down(seen)):
         return Finding("unfinished", "little-gain", remarks=_caveat(seen))
     # A loss that has fallen well needs no advice, and trying some would take a whole run.
     going_well = curve.code in ("falling", "levelled-off", "too-short")

@@ -1,6 +1,7 @@
 """Everything that is known about the run, as a sheet."""
 
 from functools import partial
+from itertools import islice
 
 from gdtui.common.errors import InputError
 from gdtui.engine import Formula
@@ -12,6 +13,7 @@ from gdtui.tui.screens.dialogs import Sheet
 from gdtui.tui.screens.main.state import State
 
 _MOST_PARAMETERS_FOR_A_SPECTRUM = 200
+_MOST_LISTED = 500
 
 
 def show_details(state: State) -> None:
@@ -36,6 +38,10 @@ def _details(scene: Scene, spoils: bool) -> list[str]:
     headings = ["in data units", "scaled", "scaled slope"] if plan.scaled else ["value", "slope"]
     table = [[f"at step {run.step}", *headings]]
     others = [run.point, scene.gradient] if plan.scaled else [scene.gradient]
-    for name, value, *rest in zip(problem.symbols, run.params, *others, strict=True):
+    for name, value, *rest in islice(
+        zip(problem.symbols, run.params, *others, strict=True), _MOST_LISTED
+    ):
         table.append([name, num(value, 10), *map(num, rest)])
+    if (size := len(problem.names)) > _MOST_LISTED:
+        texts.append(f"These are the first {_MOST_LISTED} of the {size:,} parameters.")
     return [*texts, "", *columns(table, left=1)]

@@ -31,7 +31,7 @@ class _Typed(NamedTuple):
 _TYPED_OPTIONS = {
     "rates": _Typed("rates", "the learning rates to compare", "Up to six: 0.01, 0.05, 0.1"),
     "race": _Typed("race", "the methods to race", "Each may have its α: gd:0.1, adam"),
-    "against": _Typed("holdout", "the held-out loss's axis", "One of steps, degree and penalty."),
+    "against": _Typed("holdout", "the held-out loss's axis", "steps, degree, penalty or rows"),
 }
 
 

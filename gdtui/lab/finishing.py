@@ -1,0 +1,99 @@
+"""A run to its end, for a user who asks only for the result."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from gdtui.common.progress import ProgressCallback, ignore_progress
+from gdtui.engine import DataFit, has_converged, quick_steps
+from gdtui.inputs.catalogue import BUILT_IN
+from gdtui.lab.builder import SceneBuilder
+from gdtui.lab.scene import Scene
+from gdtui.lab.setup import Setup
+from gdtui.settings import RATE_SETTINGS, Settings
+from gdtui.settings.parts import METHODS
+
+_TUNING = ("method", "steps", "epochs", "stop", "start", "scale", "batch", *RATE_SETTINGS)
+_FEWEST_TRIED = 200  # steps; on a real table, gradient descent hardly ever needs fewer
+_SOLVING_STEPS = 200
+_QUICK_HESSIAN = 2_000_000_000  # multiply-adds
+_BATCH = 64
+
+_OF_THE_RESULT = ("holdout", "confusion", "predicted", "data", "boundary", "network")
+
+_SAFE_NEWTON: dict[str, object] = {"method": "newton", "line_search": "backtracking"}
+_SOLVERS: tuple[dict[str, object], ...] = (
+    {"method": "lstsq"},
+    {"method": "newton"},
+    _SAFE_NEWTON,
+    {"method": "bfgs"},
+)
+_CHOSE = (
+    "Chose {method}, because gradient descent would be slow on this table. "
+    "To use gradient descent, add --method gd."
+)
+_STOPPED = "Ctrl+C stopped gdtui at step {step:,}. The verdict describes only the loss so far."
+
+
+class StopRequested(KeyboardInterrupt):
+    """Raised by a progress callback, where it is safe to stop."""
+
+
+def finish(
+    builder: SceneBuilder,
+    setup: Setup,
+    typed: Collection[str],
+    on_progress: ProgressCallback = ignore_progress,
+) -> Scene:
+    """`typed` names the settings that the user gave, even if they equal their defaults."""
+    problem, chosen = builder.load(setup, on_progress).problem, {}
+    if isinstance(problem, DataFit) and "method" not in typed and leaves_method_open(setup):
+        chosen = _choose_method(builder, problem, setup.settings, on_progress)
+    setup = setup.changed(chosen)
+    notes = [_CHOSE.format(method=METHODS.title(setup.settings.method))] if chosen else []
+    try:
+        scene = builder.build_as_asked(setup, on_progress)
+    except StopRequested:
+        if not (step := builder.steps_taken(setup)):
+            raise
+        builder.hurries = True
+        scene = builder.build(replace(setup, step=step, view=None))
+        notes.append(_STOPPED.format(step=step))
+    loaded = replace(scene.loaded, notes=(*scene.loaded.notes, *notes))
+    # The advice was tested with the chosen method, so it must name it.
+    fix = scene.verdict.fix and chosen | dict(scene.verdict.fix)
+    return replace(scene, loaded=loaded, verdict=replace(scene.verdict, fix=fix))
+
+
+def leaves_method_open(setup: Setup) -> bool:
+    """A built-in problem, and a view of the steps, are there to show gradient descent."""
+    is_own = setup.problem.strip().lower() not in BUILT_IN
+    is_tuned = any(map(setup.settings.was_given, _TUNING))
+    return is_own and not is_tuned and setup.view in (None, *_OF_THE_RESULT)
+
+
+def _choose_method(
+    builder: SceneBuilder, fit: DataFit, settings: Settings, on_progress: ProgressCallback
+) -> dict[str, object]:
+    """Nothing if gradient descent gets there in a moment, and otherwise a method that does."""
+
+    def applies(change: dict[str, object]) -> bool:
+        changed = settings.changed(change)
+        return not (METHODS[changed.method].refusal(fit) or (changed.line_search and changed.l1))
+
+    def converges(change: dict[str, object], steps: int) -> bool:
+        descent = builder.run(fit, settings.changed(change), steps, on_progress).descent
+        return descent.done and has_converged(descent, on_progress)
+
+    best, steps = fit.standardised.known_minimum(on_progress), quick_steps(fit)
+    if best and best.exists:
+        if steps >= _FEWEST_TRIED and converges({}, steps):
+            return {}
+        return next(
+            (way for way in _SOLVERS if applies(way) and converges(way, _SOLVING_STEPS)), {}
+        )
+    if steps >= Settings.steps:
+        return {}
+    # If only a few weights grow without end, Newton's method still finds all the others.
+    if best and not best.helps_all and fit.rows * len(fit.names) ** 2 <= _QUICK_HESSIAN:
+        return _SAFE_NEWTON if applies(_SAFE_NEWTON) else {}
+    return {"method": "adam", "batch": min(_BATCH, max(fit.rows // 2, 1))}
