@@ -1,4 +1,4 @@
-"""The network beside PyTorch; ridge, lasso and softmax beside pandas and scikit-learn.
+"""Networks beside PyTorch; convex fits and a default fit beside pandas and scikit-learn.
 
 Everything runs on one thread. If PyTorch is in another environment, set GDTUI_TORCH_PYTHON to
 that environment's python.
@@ -82,6 +82,46 @@ y = pd.factorize(y)[0]
 fit = linear_model.LogisticRegression(C=1 / (2 * 0.001 * len(y))).fit(x, y)
 loss = -np.log(fit.predict_proba(x)[np.arange(len(y)), y]).mean() + 0.001 * np.sum(fit.coef_**2)
 """
+CENSUS = """
+import json, sys
+sys.modules["pyarrow"] = None
+import numpy as np, pandas as pd
+del sys.modules["pyarrow"]
+from sklearn import linear_model
+table = pd.read_csv(sys.argv[1])
+x, y = pd.get_dummies(table.iloc[:, :-1], drop_first=True, dtype=float), table.iloc[:, -1] == "yes"
+x = ((x - x.mean()) / x.std()).to_numpy()
+fit = linear_model.LogisticRegression(C=np.inf).fit(x, y)
+loss = -np.log(fit.predict_proba(x)[np.arange(len(y)), y.to_numpy(int)]).mean()
+"""
+# The two sides draw other starts and batches, so their losses agree only roughly.
+TORCH_IMAGES = """
+import json, sys
+import numpy as np, torch
+torch.set_num_threads(1)
+torch.set_default_dtype(torch.float64)
+torch.manual_seed(0)
+table = torch.tensor(np.loadtxt(sys.argv[1], delimiter=",", skiprows=1))
+x, y = table[:, :-1], table[:, -1].long()
+x = (x - x.mean(0)) / x.std(0)
+net = torch.nn.Sequential(torch.nn.Linear(400, 25), torch.nn.Tanh(), torch.nn.Linear(25, 10))
+optimiser, criterion = torch.optim.Adam(net.parameters(), 0.001), torch.nn.CrossEntropyLoss()
+for epoch in range(20):
+    for rows in torch.randperm(len(y)).split(50):
+        optimiser.zero_grad()
+        criterion(net(x[rows]), y[rows]).backward()
+        optimiser.step()
+loss = criterion(net(x), y).item()
+"""
+WITH_MEMORY = """
+import contextlib, io, json, re, sys
+from gdtui.cli.main import main
+with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
+    main(sys.argv[1:])
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(json.dumps({"memory": int(peak) / 1024}))
+"""
+IMAGE_FLAGS = "--model network --hidden 25 --method adam --alpha 0.001 --batch 50 --epochs 20"
 PRINT = 'print(json.dumps({"loss": loss}))'
 
 
@@ -108,6 +148,31 @@ def write_tables(folder: Path) -> None:
         )
 
 
+def write_census(path: Path, rows: int) -> None:
+    """Six columns of numbers and six of text. Everyone with the rare job answers no."""
+    random = np.random.default_rng(1)
+    numbers = random.normal(size=(rows, 6)) + 0.5 * random.normal(size=(rows, 1))
+    scores, columns = numbers @ random.normal(0, 0.5, 6), list((40 + 10 * numbers.T).round(1))
+    for values in (2, 5, 6, 7, 9, 12):
+        codes = random.choice(values, rows, p=random.dirichlet(np.full(values, 2)))
+        scores += random.normal(0, 0.7, values)[codes]
+        columns.append(np.array([f"kind {chr(97 + code)}" for code in range(values)])[codes])
+    answers = np.where(scores + random.logistic(size=rows) > scores.mean(), "yes", "no")
+    rare = random.choice(rows, 7, replace=False)
+    columns[9][rare], answers[rare] = "rare", "no"
+    header = ",".join([*(f"c{index}" for index in range(12)), "answer"])
+    np.savetxt(path, np.column_stack([*columns, answers]), "%s", ",", header=header, comments="")
+
+
+def write_images(path: Path, rows: int) -> None:
+    """400 pixels from 0 to 255: one of ten patterns, nearly hidden by noise."""
+    random = np.random.default_rng(2)
+    labels = np.arange(rows) % 10
+    pixels = 12 * random.normal(size=(10, 400))[labels] + random.normal(60, 80, (rows, 400))
+    header = ",".join([*(f"p{index}" for index in range(400)), "label"])
+    np.savetxt(path, np.c_[pixels.clip(0, 255), labels], "%d", ",", header=header, comments="")
+
+
 def measure(command: list[str]) -> dict[str, Any]:
     """What the command printed, and under "process" the seconds that it took."""
     began = time.perf_counter()
@@ -117,10 +182,12 @@ def measure(command: list[str]) -> dict[str, Any]:
     return {"process": time.perf_counter() - began, **json.loads(done.stdout)}
 
 
-def compare(work: str, key: str, target: str, commands: list[list[str]], rounds: int) -> list[str]:
+def compare(
+    work: str, key: str, target: str, commands: list[list[str]], rounds: int, within: float = 1e-3
+) -> list[str]:
     results = [[measure(command) for command in commands] for _ in range(rounds)]
     own_loss, other_loss = (result["loss"] for result in results[0])
-    if abs(own_loss - other_loss) > 1e-3 * other_loss:
+    if abs(own_loss - other_loss) > within * other_loss:
         sys.exit(f"The losses differ for {work}: {own_loss} and {other_loss}.")
     ours, theirs = (median(result[key] for result in side) for side in zip(*results, strict=True))
     shown = [f"{t * 1e6:.0f} µs" if key == "step" else f"{t:.2f} s" for t in (ours, theirs)]
@@ -139,6 +206,12 @@ def network_rows(folder: Path, rounds: int) -> Iterator[list[str]]:
     flags = f"--model network --alpha {ALPHA} --steps 1000 --start={start} --json".split()
     whole = [GDTUI, "run", file, *flags]
     yield compare("1,000 such steps, whole process", "process", "5×", [whole, torch], rounds)
+    write_images(images := folder / "images.csv", 5_000)
+    commands = [
+        [GDTUI, "run", str(images), "--scale", "--json", *IMAGE_FLAGS.split()],
+        [TORCH_PYTHON, "-c", TORCH_IMAGES + PRINT, str(images)],
+    ]
+    yield compare("5,000 × 400, 25 units, 20 epochs", "process", "3×", commands, rounds, 0.5)
 
 
 def convex_rows(folder: Path, rounds: int) -> Iterator[list[str]]:
@@ -153,6 +226,40 @@ def convex_rows(folder: Path, rounds: int) -> Iterator[list[str]]:
             [sys.executable, "-c", READ + script + PRINT, file],
         ]
         yield compare(f"{work}, {ROWS:,} × {FEATURES}", "process", "2×", commands, rounds)
+    write_census(census := folder / "census.csv", 30_000)
+    commands = [
+        [GDTUI, "run", str(census), "--json"],
+        [sys.executable, "-c", CENSUS + PRINT, str(census)],
+    ]
+    yield compare("a default fit of 30,000 rows with text", "process", "1×", commands, rounds)
+
+
+def growth_rows(folder: Path, rounds: int) -> Iterator[list[str]]:
+    for work, write, rows, flags in (
+        ("the default fit", write_census, 30_000, ""),
+        ("the network", write_images, 5_000, f"{IMAGE_FLAGS} --scale"),
+    ):
+        costs = []
+        for size in (rows, 10 * rows):
+            write(path := folder / "grown.csv", size)
+            command = [
+                sys.executable,
+                "-c",
+                WITH_MEMORY,
+                "run",
+                str(path),
+                "--json",
+                *flags.split(),
+            ]
+            results = [measure(command) for _ in range(rounds)]
+            costs.append([median(each[key] for each in results) for key in ("process", "memory")])
+        (seconds, memory), (more_seconds, more_memory) = costs
+        yield [
+            work,
+            times(more_seconds / seconds),
+            times(more_memory / memory),
+            f"{more_memory:.0f} MB",
+        ]
 
 
 def main(quick: bool) -> None:
@@ -161,3 +268,5 @@ def main(quick: bool) -> None:
         write_tables(folder)
         rows = (row for rows in (network_rows, convex_rows) for row in rows(folder, rounds))
         print_table(["work", "gdtui", "baseline", "faster by", "must reach"], rows)
+        header = ["ten times the rows", "time", "memory", "peak"]
+        print_table(header, growth_rows(folder, min(rounds, 3)))

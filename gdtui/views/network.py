@@ -33,6 +33,7 @@ from gdtui.views.parts.rows import drawn_rows
 _DETAILS = ("slopes", "tiles", "weights out", "weights in")
 _SHORTEST_WIRE = 5  # cells
 _MOST_WEIGHTS_IN = 3
+_MOST_UNITS_PRINTED = 16  # of each layer
 _TALLEST_TILE = 4  # rows
 
 
@@ -57,10 +58,12 @@ class NetworkView(RunView):
         rows = [
             [name, num(layer.biases[unit], 4), num(_flow(layer)[unit], 3), _state(layer, unit)]
             for layer in scene.detail[:-1]
-            for unit, name in enumerate(layer.units)
+            for unit, name in enumerate(layer.units[:_MOST_UNITS_PRINTED])
         ]
         bias = "scaled bias" if scene.run.plan.scaled else "bias"
-        return [*super().tables(scene, 0), [["unit", bias, "mean |slope|", ""], *rows]]
+        units = sum(len(layer.units) for layer in scene.detail[:-1])
+        heading = "unit" if len(rows) == units else f"{len(rows)} of {units:,} units"
+        return [*super().tables(scene, 0), [[heading, bias, "mean |slope|", ""], *rows]]
 
 
 def _fit(scene: Scene) -> DataFit:

@@ -135,4 +135,4 @@ def test_a_model_of_two_classes_whose_loss_has_a_setting_and_can_reach_zero(exte
 def test_the_manual_opens_with_the_loop_itself():
     source = (ROOT / "gdtui/engine/core/loop.py").read_text()
     shown = re.search(r"```python\n(.+?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1]
-    assert shown == dedent(source[source.index("    for k in count()") :])
+    assert shown == dedent(source[source.index("    for k in count(") :])

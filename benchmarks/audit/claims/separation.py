@@ -53,3 +53,9 @@ def lacks_a_class(case):
 def other_values(case):
     others = len(_separating_values(case)) - 1
     require(case.facts["others"] == others, f"it holds for {others}")
+
+
+@checks(REMARKS, "little-left")
+def little_left(case):
+    before, last = case.path.losses(case.path.step)[-2:]
+    require_number(case.facts["fall"], before - last, "the last step's gain")

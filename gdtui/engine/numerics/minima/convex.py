@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 DOING = "Finding the best fit"
-LARGE_HESSIAN = 100_000_000  # multiply-adds
 LAST_STEP = 1e-6  # of a score; the error after a Newton step this short is about its square
 ROUNDING = 1e-9  # a row's margin, as a share of the largest change of any score
 FLAT, NO_CURVATURE = 1e-12, 1e-20  # as shares of the largest curvature
@@ -38,11 +37,12 @@ def convex_minimum(fit: "ConvexFit", on_progress: ProgressCallback) -> Minimum:
         return Minimum("endless", w, 0.0)  # No penalty holds back the intercept of an empty class.
     # A loss whose slopes are all small may turn within as short a distance, as Huber's does.
     unit = min(np.abs(_at_zero(fit, loss.of_rows)[1]).max(), 1.0)
+    columns_of(fit, on_progress)  # This may be slow, so it is done where it can be cancelled.
     height = _height(fit, w, scores)
     harmless_steps, can_escape = 0, _can_escape(fit)
     for _ in range(100 + 10 * len(w)):
         newton, solved = fit.newton_direction(w, on_progress, scores)
-        step, change = -newton, -fit.forward(newton, x)[0]
+        step, change = -newton, fit.forward(-newton, x)[0]
         largest = (np.ptp(change, axis=0) if len(change) > 1 else np.abs(change)).max()
         if largest <= LAST_STEP * unit:
             return _at_rest(fit, w + step, scores, on_progress)
@@ -80,6 +80,8 @@ def _can_escape(fit: "ConvexFit") -> bool:
 
 
 def _height(fit: "ConvexFit", w: Vector, scores: Vector) -> float:
+    if fit.large_hessian:
+        return fit.visit(w)[0]
     loss, y, blocks = fit.model.loss.of_rows, fit.whole[1], row_blocks(fit.rows, len(scores))
     total = sum(loss(scores[:, rows], y[rows])[0].sum() for rows in blocks)
     return float(fit.weight * total + fit.penalty(w))
@@ -110,14 +112,14 @@ def whitened_step(
     whitener = columns.whitener
     if not (size := model.outputs * whitener.shape[1]):
         return np.zeros(len(w)), True
-    precision = _hessian_precision(fit, on_progress)
     alike = not (w.any() or np.ptp(_at_zero(fit, model.loss.curvatures), axis=1).any())
     gradient, hessian = np.zeros(size), np.zeros((size, size))
-    for rows in fit.hessian_slices(size, on_progress):
+    if large := fit.large_hessian:
+        gradient, hessian = large.gradient(w), hessian if alike else large.at(scores, on_progress)
+    for rows in () if large else fit.hessian_slices(size, on_progress):
         white, some = (whitener.T @ x[rows].T).T, scores[:, rows]
         gradient += (model.loss.of_rows(some, targets[rows])[1] @ white).ravel()
         if not alike:
-            some, white = np.asarray(some, precision), np.asarray(white, precision)
             hessian += model.loss.hessians(some, targets[rows], white)
     if alike:  # Every row curves alike, so the compressed rows give the same sum.
         few = fit.compressed[0] @ whitener
@@ -153,17 +155,6 @@ def whitened_step(
     if (basis := row_space(fit)) is not None:  # outside it, the penalty alone says go to 0
         step += without(basis, w.reshape(model.outputs, -1).T)
     return without(columns.level, step).T.ravel(), solved
-
-
-def _hessian_precision(fit: "ConvexFit", on_progress: ProgressCallback) -> Any:
-    """Single precision halves the time of a large Hessian. The gradient alone sets the answer.
-
-    It is safe only if the ridge's curvature is far above its rounding.
-    """
-    if fit.ridge is None or fit.rows * fit.model.size**2 < LARGE_HESSIAN or fit.rows < fit.width:
-        return np.float64
-    bound = fit.steepest_spectrum(on_progress)
-    return np.float32 if bound and fit.ridge.max() > 1e-5 * bound.steepest else np.float64
 
 
 def _without_shifts(fit: "ConvexFit", hessian: Vector) -> Vector:

@@ -19,10 +19,12 @@ from gdtui.engine.numerics.minima.columns import (
     level_directions,
 )
 from gdtui.engine.numerics.minima.convex import convex_minimum, whitened_step
+from gdtui.engine.numerics.minima.large_hessian import LargeHessian
 from gdtui.engine.numerics.minima.minimum import Minimum
 from gdtui.engine.numerics.minima.region import may_be_straight, with_region
 from gdtui.engine.numerics.problems.data_fit import DataFit
 
+MOST_VISITED = 100
 SMALL_TABLE = 4_096  # up to this many values, X itself is as quick as its R factor
 
 
@@ -63,6 +65,24 @@ class ConvexFit(DataFit):
         """Orthonormal columns that span the changes of a row's scores that alter its loss."""
         shifts = self.model.loss.shifts
         return np.linalg.qr(shifts, mode="complete").Q[:, shifts.shape[1] :]
+
+    @cached_property
+    def large_hessian(self) -> LargeHessian | None:
+        return LargeHessian(self) if LargeHessian.suits(self) else None
+
+    @cached_property
+    def _visited(self) -> dict[bytes, tuple[float, Vector]]:
+        return {}
+
+    def visit(self, w: Vector) -> tuple[float, Vector]:
+        """Evaluates, and keeps the result for a run that repeats the steps to the minimum."""
+        if len(self._visited) > MOST_VISITED:
+            self._visited.clear()
+        result = self._visited[w.tobytes()] = self.evaluate(w)
+        return result
+
+    def evaluate(self, w: Vector) -> tuple[float, Vector]:
+        return (self._visited and self._visited.get(w.tobytes())) or self._on_all_rows(w)
 
     @quiet
     def curvature(self, w: Vector, axis: int) -> float:

@@ -72,7 +72,7 @@ class Iterates:
         step = len(losses) - 1
         ends = range(max(step - 1, 0), step + 1)
         for end in (k for k in ends if k % stride and k not in self._losses_between):
-            self._losses_between[end] = float(self.plan.space.losses(self.point(end)[None])[0])
+            self._losses_between[end] = self._whole_loss(self.point(end))
         steps = np.r_[0 : ends[0] : stride, ends]
         last = [self._losses_between.get(end, losses[end]) for end in ends]
         return np.interp(np.arange(step + 1), steps, np.r_[losses[: ends[0] : stride], last])
@@ -130,11 +130,11 @@ class Iterates:
             workings = ((g, *memory[:kept]) for g, memory in zip(used, memories, strict=True))
             new["workings"] = np.array([[v[:AXES_EXPLAINED] for v in each] for each in workings])
         self._last_gradient = gradients[-1]
-        if self.plan.uses_batches and self._keeps_slopes:
+        if self.plan.loss_stride > 1:
+            new["losses"] = self._whole_losses(points, new["losses"])
+        elif self.plan.uses_batches:
             losses, gradients = zip(*map(self.plan.space.evaluate, points), strict=True)
             new["losses"] = np.array(losses)
-        elif self.plan.uses_batches:
-            new["losses"] = self._whole_losses(points, new["losses"])
         if self._keeps_slopes:
             new |= self._norms(np.array(points), np.array(gradients))
         if self._replay:
@@ -145,11 +145,13 @@ class Iterates:
     def _whole_losses(self, points: Sequence[Vector], of_batches: Vector) -> Vector:
         """For each point, the latest measurement; or its batch's loss, if that is not finite."""
         stride, first = self.plan.loss_stride, -self.history.rows % self.plan.loss_stride
-        due = points[first::stride]
-        measured = self.plan.space.losses(np.array(due)) if due else np.empty(0)
+        measured = list(map(self._whole_loss, points[first::stride]))
         latest = np.r_[self.history["losses"][-1] if first else np.nan, measured]
         places = (np.arange(len(points)) - first) // stride + 1
         return np.where(np.isfinite(of_batches), latest[places], of_batches)
+
+    def _whole_loss(self, w: Vector) -> float:
+        return float(self.plan.space.losses(w[None])[0])  # `loss` would find the gradient too.
 
     def _norms(self, points: Vector, gradients: Vector) -> dict[str, Vector]:
         gradients = steepest_slopes(points, gradients, self.plan.space.kinks)
@@ -157,7 +159,7 @@ class Iterates:
             "slopes": lengths(gradients),
             "moves": lengths(np.diff(points, axis=0, prepend=self._last_point[None])),
         }
-        if self.plan.space.searchable:
+        if self.plan.space.searchable or self.plan.space.solvable:
             before = self._last_slopes if self.history.rows else gradients[0]
             norms["bends"] = lengths(np.diff(gradients, axis=0, prepend=before[None]))
         self._last_point, self._last_slopes = points[-1], gradients[-1]
