@@ -10,6 +10,7 @@ from gdtui.common.errors import InputError
 from gdtui.inputs.examples import Examples
 from gdtui.inputs.load import Loaded
 from gdtui.inputs.tables.blocks import Block, Cells
+from gdtui.inputs.tables.cells import Kind
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.held_out import matched
 from gdtui.inputs.tables.layout import Layout
@@ -43,6 +44,8 @@ def table_of(X: Any, y: Any, like: HeldTable | None = None) -> tuple[HeldTable, 
         y = next((name for name in choices if name not in names), "y")
         names, columns = [*names, y], [*columns, *targets]
     table = _table(names, columns)
+    table.breaks = _after_empty_rows(table)
+    table.skip_summaries(_row_names(X))
     table.by_position, table.width_of_x = by_position, width
     return table, y if len(columns) == width else table.names[-1]
 
@@ -63,6 +66,23 @@ def examples_of(X: Any, loaded: Loaded, like: Table | None) -> Examples:
     table = _table(names, columns)
     used, complete = matched(table, encoding.features)
     return Examples((), lambda: iter(()), (), complete, encoding.matrix(table, used, complete))
+
+
+def _after_empty_rows(table: Table) -> list[int]:
+    empty = np.ones(table.rows, bool)
+    for column in table.columns:
+        if column.numbers == table.rows:
+            return []
+        empty &= np.isnan(column.values) if column.numbers else column.codes == Kind.MISSING
+    return (np.flatnonzero(empty[:-1] & ~empty[1:]) + 1).tolist()
+
+
+def _row_names(X: Any) -> list[Column]:
+    """A frame's index, if it holds words: `frame.loc["Total"] = frame.sum()` puts one there."""
+    index = getattr(X, "index", None)
+    if getattr(getattr(index, "dtype", None), "kind", "") != "O":
+        return []
+    return _table(["index"], [list(map(str, X.index))]).columns
 
 
 def _by_position(width: int, names: tuple[str, ...]) -> list[str]:
@@ -112,7 +132,8 @@ def _table(names: list[str], given: list[Any]) -> HeldTable:
                 f"'{distinct[0]}' has {count(rows, 'row')} and '{column.name}' has "
                 f"{array.size:,}. Give one value for each row."
             )
-        column.declared_text = str(getattr(source, "dtype", "")) == "category"
+        if str(getattr(source, "dtype", "")) == "category":
+            column.declare(map(str, source.dtype.categories))
     layout = Layout(",", len(names), tuple(names), 2, (), frozenset())
     slots = {column: range(at, at + 1) for at, column in enumerate(columns)}
     table = HeldTable(layout, distinct, columns, storage, slots)

@@ -31,7 +31,10 @@ def fix_arguments(scene: Scene) -> list[str] | None:
     """What follows `gdtui run` in the command that takes the verdict's advice."""
     if not scene.verdict.fix:
         return None
-    return _arguments(scene, scene.setup.settings.changed(scene.verdict.fix))
+    settings = scene.setup.settings
+    if "method" in scene.verdict.fix:
+        settings = scene.loaded.with_same_model(settings)
+    return _arguments(scene, settings.changed(scene.verdict.fix))
 
 
 def command_line(scene: Scene, command: str) -> str:

@@ -38,6 +38,13 @@ class Loaded:
     encoding: "Encoding | None" = None
     path: Path | None = None  # the table's file, if it has one
     origin: "Origin | None" = None
+    method: str | None = None  # the one that decided between a line and classes, if one did
+
+    def with_same_model(self, settings: Settings) -> Settings:
+        """`settings`, with the model named if a change of method could otherwise change it."""
+        if self.method and isinstance(self.problem, DataFit) and not settings.model:
+            return settings.replaced(model=self.problem.settings.model)
+        return settings
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -147,7 +154,8 @@ def _data_set(
 
 
 def _loaded(problem: DataFit, title: str, chosen: "Selection", path: Path | None) -> Loaded:
-    return Loaded(problem, title, chosen.notes, chosen.usable, chosen.encoding, path, chosen.origin)
+    about = (chosen.notes, chosen.usable, chosen.encoding, path, chosen.origin, chosen.method)
+    return Loaded(problem, title, *about)
 
 
 def _place(problem: DataFit, own: DataSet) -> None:

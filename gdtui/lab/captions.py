@@ -20,7 +20,8 @@ def problem_caption(scene: Scene) -> str:
     problem, settings = scene.problem, scene.setup.settings
     if isinstance(problem, Formula):
         return f"J({', '.join(problem.names)}) = {problem.text}"
-    if scene.setup.problem in BUILT_IN and not (settings.x or settings.y or settings.model):
+    reshaped = settings.x or settings.drop or settings.y or settings.model
+    if scene.setup.problem in BUILT_IN and not reshaped:
         return BUILT_IN[scene.setup.problem]
     return scene.loaded.title
 

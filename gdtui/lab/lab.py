@@ -239,6 +239,8 @@ class Lab:
             return
         if self.setup.race and self.scene and self.scene.viewer.sets_method:
             raise InputError("This race names its own methods. Press v to leave it first.")
+        if self.scene and self.scene.setup.problem_key == before.problem_key:
+            before = replace(before, settings=self.scene.loaded.with_same_model(before.settings))
         self._left[current] = replace(before, step=self._step)
         left = self._left.get(method)
         settings = with_method(before.settings, method, left.settings if left else None)

@@ -102,7 +102,7 @@ def test_columns_that_share_a_name(read):
 
 
 def test_a_shuffled_index_and_a_target_of_two_classes_are_pointed_out(read):
-    text = ",hours,passed\n7,1.5,0\n2,3,1\n9,2,0\n4,5,1\n0,4,1\n"
+    text = ",hours,passed\n7,1.5,2\n2,3,1\n9,2,2\n4,5,1\n0,4,1\n"
     notes = " ".join(read(text).notes)
     assert "Left out 'col1'" in notes and "--model logistic" in notes
     assert len(read(text, x=["hours"], model="logistic").notes) == 1

@@ -4,7 +4,9 @@ from gdtui.common.errors import InputError
 
 
 def table(cells, separator=";", other="7"):
-    rows = [f'"{cell}"{separator}{other}' for cell in cells]
+    """The target is `other`, and then a whole number, as a constant would be no target."""
+    targets = [other, *["8"] * (len(cells) - 1)]
+    rows = [f'"{cell}"{separator}{y}' for cell, y in zip(cells, targets, strict=True)]
     return "\n".join([f"x{separator}y", *rows, ""])
 
 
@@ -52,9 +54,7 @@ def test_three_decimals_in_an_ordinary_file_need_no_note(read):
 
 
 @pytest.mark.parametrize("row", [0, 1, 30, 20_000])
-@pytest.mark.parametrize(
-    "word", ["oops", "1O", "1_000", "1.2.3", "12 kg", "#DIV/0!", "0x10", "1,2,3"]
-)
+@pytest.mark.parametrize("word", ["oops", "1O", "1_000", "1.2.3", "12 kg", "#DIV", "0x10", "1,2,3"])
 def test_a_stray_word_is_reported_with_its_line(read, row, word):
     cells = [f"{index}.5" for index in range(row + 3)]
     cells[row] = word

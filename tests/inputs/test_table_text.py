@@ -63,15 +63,18 @@ def test_numbers_and_none_can_be_among_the_values(read):
     [
         (KIND, {}, "softmax", "last"),
         (KIND == "a", {}, "logistic", "last"),
-        ((KIND == "a") * 1, {}, "linear", "last"),
+        ((KIND == "a") * 1, {}, "logistic", "last"),
+        ((KIND == "a") * 1, {"method": "lstsq"}, "linear", "last"),
+        ((KIND == "a") * 1, {"loss": "mse"}, "linear", "last"),
+        ((KIND == "a") * 2, {}, "linear", "last"),
         ((KIND == "a") * 1, {"model": "network"}, "network", "last"),
-        (KIND, {"model": "linear"}, "linear", "y"),
-        (KIND, {"loss": "sse"}, "linear", "y"),
-        ([f"n{row}" for row in range(60)], {}, "linear", "y"),
+        (KIND, {"model": "linear"}, "linear", "size"),
+        (KIND, {"loss": "sse"}, "linear", "size"),
+        ([f"n{row}" for row in range(60)], {}, "linear", "size"),
     ],
 )
 def test_the_target_and_the_model_choose_each_other(read, last, settings, model, target):
-    fit = read(table(x=X, y=Y, last=last), **settings).problem
+    fit = read(table(x=X, size=Y, last=last), **settings).problem
     assert (fit.settings.model, fit.data.target_name) == (model, target)
 
 

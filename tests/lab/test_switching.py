@@ -5,6 +5,7 @@ from panels import lab_on
 
 from gdtui.common.errors import InputError
 from gdtui.engine import run
+from gdtui.inputs.load import load
 from gdtui.lab.builder import SceneBuilder
 from gdtui.lab.captions import settings_caption
 from gdtui.lab.setup import END, Setup
@@ -115,3 +116,23 @@ def test_a_setting_is_idle_in_a_race_only_if_no_racer_uses_it():
     for name in ("beta2", "method"):
         with pytest.raises(InputError, match=f"--{name} does nothing"):
             setup.refuse_idle([name])
+
+
+@pytest.mark.parametrize(("first", "model"), [("gd", "logistic"), ("lstsq", "linear")])
+def test_the_method_key_never_changes_the_model_of_a_0_and_1_target(tmp_path, first, model):
+    (path := tmp_path / "passed.csv").write_text("hours,passed\n1,0\n2,1\n3,0\n4,1\n5,1\n")
+    lab = lab_on(str(path), method=first)
+    for _ in range(4):
+        assert lab.scene.problem.settings.model == model
+        assert load(str(path), lab.setup.settings).problem.settings.model == model
+        lab.next_method()
+
+
+def test_a_kept_problem_is_not_used_for_a_method_that_asks_for_another_model(tmp_path):
+    (path := tmp_path / "passed.csv").write_text("hours,passed\n1,0\n2,1\n3,0\n4,1\n5,1\n")
+    builder, setup = SceneBuilder(), Setup(problem=str(path))
+    models = [
+        builder.load(setup.changed({"method": method})).problem.settings.model
+        for method in ("gd", "lstsq", "newton")
+    ]
+    assert models == ["logistic", "linear", "logistic"]

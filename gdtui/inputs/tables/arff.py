@@ -12,15 +12,20 @@ from gdtui.common.progress import ProgressCallback
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
-_PIECE = re.compile(rf"{_QUOTED}|,|%.*|[^\s,%]+")
+_PIECE = re.compile(rf"{_QUOTED}|,|%.*|[^\s,%{{}}]+")
 _PLAIN_ROW = re.compile(r"[-+.\w?,]+")
-_WEIGHT = re.compile(r",\s*\{[^{}]*\}$")
+_WEIGHT = re.compile(r",\s*\{[^{}]*\}\s*(%.*)?$")
 
 
 class Attribute(NamedTuple):
     name: str
     numeric: bool
-    default: str  # what a sparse row means by leaving it out
+    values: tuple[str, ...] = ()  # of a nominal one
+
+    @property
+    def default(self) -> str:
+        """What a sparse row means by leaving it out."""
+        return "0" if self.numeric else (*self.values, "?")[0]
 
 
 @contextmanager
@@ -60,14 +65,13 @@ def _attribute(line: str, number: int) -> Attribute:
     found = _ATTRIBUTE.fullmatch(line)
     kind = found[2].lower() if found else ""
     if found and kind.startswith("{"):
-        return Attribute(_unquoted(found[1]), False, [*_values(found[2].strip("{}")), "?"][0])
+        return Attribute(_unquoted(found[1]), False, tuple(_values(found[2])))
     if not found or not kind.startswith(("numeric", "real", "integer", "string", "date")):
         raise InputError(
             f"Line {number} is not an attribute that can be read. Give it a name and a type: "
             "numeric, string, date, or a list such as {yes, no}."
         )
-    numeric = not kind.startswith(("string", "date"))
-    return Attribute(_unquoted(found[1]), numeric, "0" if numeric else "?")
+    return Attribute(_unquoted(found[1]), not kind.startswith(("string", "date")))
 
 
 def _row(line: str, attributes: list[Attribute], number: int) -> list[str]:
@@ -75,7 +79,7 @@ def _row(line: str, attributes: list[Attribute], number: int) -> list[str]:
         raise InputError(f"Line {number} gives its row a weight. Remove the weights.")
     if not line.startswith("{"):
         return _values(line)
-    cells, pieces = [attribute.default for attribute in attributes], _values(line.strip("{}"))
+    cells, pieces = [attribute.default for attribute in attributes], _values(line)
     try:
         for place, value in zip(pieces[::2], pieces[1::2], strict=True):
             cells[range(len(cells)).index(int(place))] = value
@@ -88,7 +92,7 @@ def _row(line: str, attributes: list[Attribute], number: int) -> list[str]:
 
 
 def _values(text: str) -> list[str]:
-    """Commas or spaces part the values, and % starts a comment."""
+    """Commas or spaces part the values, braces are passed over, and % starts a comment."""
     return [_unquoted(piece) for piece in _PIECE.findall(text) if piece[0] not in ",%"]
 
 

@@ -81,6 +81,8 @@ class BlockReader:
     line: int  # the number of the next line
     remarks: list[int] = field(default_factory=list)  # lines of comments and footers
     short: list[int] = field(default_factory=list)  # lines of rows that ended early
+    breaks: set[int] = field(default_factory=set)  # the rows that follow an empty line or a remark
+    rows: int = 0
 
     def read(
         self, characters: int, types: Sequence[CellType], decimal_commas: bool
@@ -109,6 +111,7 @@ class BlockReader:
                 delimiter=None if separator == SPACES else separator,
                 comments=None,
                 quotechar='"',
+                usecols=range(len(types)) if self.layout.beside else None,
                 ndmin=1,
             )
             columns: list[Cells] = []
@@ -125,6 +128,7 @@ class BlockReader:
             if not self._is_row([str(cells[row]) for cells in columns]):
                 return None
         self.line += len(lines)
+        self.rows += len(lines)
         return Block(range(self.line - len(lines), self.line), columns)
 
     def _doubtful(self, columns: Sequence[Cells]) -> set[int]:
@@ -141,11 +145,14 @@ class BlockReader:
     def _as_text(self, lines: list[str]) -> Block:
         end = self.line + len(lines)
         rows = []
-        for line, cells in split(self._counted(lines), self.layout.separator, self.line):
+        for line, every in split(self._counted(lines), self.layout.separator, self.line):
+            cells = every[: self.layout.width] if self.layout.beside else every
             if self._is_row(cells):
                 rows.append((line, *self._fitted(line, cells)))
-            elif not is_blank(cells):
-                self.remarks.append(line)
+                self.rows += 1
+            else:
+                self.breaks.add(self.rows)
+                self.remarks += [] if is_blank(cells) else [line]
             if self.line >= end:
                 break
         numbers, *columns = zip(*rows, strict=True) if rows else [()] * (self.layout.width + 1)

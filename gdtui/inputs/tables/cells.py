@@ -30,6 +30,7 @@ MISSING = frozenset(
 # Among numbers these mark a gap, but among words they can be labels: + and -, Some and None.
 MISSING_AMONG_NUMBERS = frozenset(["-", "--", "–", "—", "none"])
 
+_SPREADSHEET_ERROR = re.compile(r"#[^\sa-z]{3,}[!?]|Err:\d{3}")  # #DIV/0!, #NAME?, #WERT!
 _UNIT = "[$€£¥₹%]|R\\$"
 _WITH_UNIT = re.compile(rf"([+-]?)({_UNIT}) *(.+)|(.+?) ?({_UNIT})")
 _IN_BRACKETS = re.compile(rf"({_UNIT}|) *\(([^-+()]+)\) *({_UNIT}|)")
@@ -73,7 +74,7 @@ def label_key(text: str) -> str:
 @lru_cache(maxsize=4096)  # finding the layout looks at the same cells many times
 def read_cell(text: str) -> Cell:
     text, unit = trimmed(text), ""
-    if text.lower() in MISSING:
+    if text.lower() in MISSING or _SPREADSHEET_ERROR.fullmatch(text):
         return Cell(Kind.MISSING)
     if not text.isascii():
         text = text.translate(_SAME_MEANING)

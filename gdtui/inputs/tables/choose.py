@@ -9,9 +9,10 @@ from gdtui.engine import Data, term_count
 from gdtui.inputs.tables import notes
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.column import FEW_VALUES, Column
-from gdtui.inputs.tables.defaults import default_features
+from gdtui.inputs.tables.defaults import default_features, too_empty
 from gdtui.inputs.tables.encoding import Encoding, Rows, learn, missing
-from gdtui.inputs.tables.faults import check_labels, check_numbers
+from gdtui.inputs.tables.exact_fit import on_exact_fit
+from gdtui.inputs.tables.faults import check_labels, check_numbers, check_repeats
 from gdtui.inputs.tables.held_out import matched, split, unseen_rows
 from gdtui.inputs.tables.table import Table, refuse_past_limits
 from gdtui.inputs.tables.target import Targets
@@ -19,6 +20,7 @@ from gdtui.settings import Settings
 from gdtui.settings.parts import model_named
 
 _OTHERS = "choose other columns with --x"
+_DROP = "leave the column out with --drop"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Selection:
     origin: Origin
     notes: tuple[str, ...]
     usable: tuple[str, ...]  # the columns to choose among
+    method: str | None  # the one that decided between a line and classes, if it was left to it
 
 
 def select(
@@ -50,22 +53,28 @@ def select(
         settings = model_named(settings.model).columns(settings, table.usable_names())
     targets = Targets(table, settings)
     features = [table.column(name) for name in settings.x]
+    dropped = _dropped(table, settings)
     usual = table.column(usual_y) if usual_y else None
     if settings.y is not None:
         target = table.column(settings.y)
-    elif usual and usual not in features and (usual.text or targets.suits(usual)):
+    elif usual and usual not in features + dropped and (usual.text or targets.suits(usual)):
         target = usual
     else:
-        target = targets.default(features)
-    _refuse_repeats(features, target)
-    features = features or [c for c in map(table.column, usual_x) if c is not target]
-    not_named = [] if features else [c for c in table.columns if c is not target]
-    features = features or default_features(table, target, settings.intercept is not False)
+        target = targets.default(features + dropped)
+    _refuse_repeats(features, target, dropped)
+    features = features or _usual_features(table, usual_x, target, dropped)
+    not_named = [] if features else [c for c in table.columns if c not in (target, *dropped)]
+    features = features or default_features(
+        table, target, not_named, settings.intercept is not False
+    )
 
-    for column in features:
-        _check_feature(table, column)
     gaps = {c: missing(c, _as_labels(c)) for c in features if c.numbers < table.rows}
-    gaps[target] = targets.gaps(target)
+    sparse = too_empty(gaps, ~missing(target, target.text)) if not_named else []
+    sparse = sparse[1:] if len(sparse) == len(features) else sparse  # a fit needs one feature
+    features = [column for column in features if column not in sparse]
+    for column in features:
+        _check_feature(table, column, _OTHERS if settings.x else _DROP)
+    gaps = {c: rows for c, rows in gaps.items() if c not in sparse} | {target: targets.gaps(target)}
     complete = _complete(gaps)
     classes = target.categories.codes if targets.as_labels(target) else None
     held = split(complete, classes, settings.holdout, settings.seed) if settings.holdout else None
@@ -78,13 +87,15 @@ def select(
     refuse_past_limits(int(np.count_nonzero(training)), terms)
 
     columns = [*features, target]
+    used = set(features)
     said = [
         *notes.on_fit(encoding, training),
         *notes.on_dropped(table, ~complete),
-        *notes.on_left_out(table, [c for c in not_named if c not in features]),
+        *notes.on_left_out(table, [c for c in not_named if c not in used]),
+        *notes.on_sparse(sparse),
         *notes.on_slips(table, features),
         *notes.on_target(target, encoding, settings),
-        *notes.on_copies(columns, encoding, training),
+        *on_exact_fit(columns, encoding, training, by_default=not settings.x),
     ]
     held_out = None
     if held is not None:
@@ -96,7 +107,8 @@ def select(
     data = encoding.data(table, columns, training, last_use=True)
     layout, positions = table.layout, tuple(column.position for column in columns)
     origin = Origin(table.encoding, layout.separator, layout.first_line, positions, training)
-    return Selection(data, held_out, encoding, origin, tuple(said), usable)
+    method = settings.method if targets.left_to_the_method(target) else None
+    return Selection(data, held_out, encoding, origin, tuple(said), usable, method)
 
 
 def select_test(table: Table, encoding: Encoding) -> tuple[Data, list[str]]:
@@ -108,7 +120,28 @@ def select_test(table: Table, encoding: Encoding) -> tuple[Data, list[str]]:
     return encoding.data(table, columns, complete, last_use=True), said
 
 
-def _refuse_repeats(features: list[Column], target: Column) -> None:
+def _dropped(table: Table, settings: Settings) -> list[Column]:
+    if settings.drop and settings.x:
+        raise InputError(
+            "--drop changes the default features, but --x or a formula already names the "
+            "features. Leave out --drop."
+        )
+    return [table.column(name) for name in settings.drop]
+
+
+def _usual_features(
+    table: Table, names: tuple[str, ...], target: Column, dropped: list[Column]
+) -> list[Column]:
+    usual = [column for column in map(table.column, names) if column is not target]
+    kept = [column for column in usual if column not in dropped]
+    if usual and not kept:
+        raise InputError("--drop leaves this data set with no feature. Name others with --x.")
+    return kept
+
+
+def _refuse_repeats(features: list[Column], target: Column, dropped: list[Column]) -> None:
+    if target in dropped:
+        raise InputError(f"{quoted(target.name)} cannot be both --drop and --y. Choose another.")
     if target in features:
         raise InputError(f"{quoted(target.name)} cannot be both --x and --y. Choose another.")
     if len(set(features)) < len(features):
@@ -122,13 +155,14 @@ def _as_labels(column: Column) -> bool:
     return column.text and (declared or not column.numeric or column.has_at_most(FEW_VALUES))
 
 
-def _check_feature(table: Table, column: Column) -> None:
+def _check_feature(table: Table, column: Column, way_out: str) -> None:
     if not _as_labels(column):
-        check_numbers(table, column, _OTHERS)
+        check_numbers(table, column, way_out)
         return
-    check_labels(column, _OTHERS)
+    check_repeats(column)
+    check_labels(table, column, way_out)
     if len(column.categories.labels) == 1:
-        raise InputError(f"Column {quoted(column.name)} has only one value. Vary it, or {_OTHERS}.")
+        raise InputError(f"Column {quoted(column.name)} has only one value. Vary it, or {way_out}.")
 
 
 def _complete(gaps: dict[Column, Rows]) -> Rows:

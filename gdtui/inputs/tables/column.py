@@ -1,7 +1,7 @@
 """One column: its cells as numbers, and a record of those that were something else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from gdtui.inputs.tables.cells import (
     MISSING,
     MISSING_AMONG_NUMBERS,
     Kind,
+    is_number,
+    is_word,
     label_key,
     read_cell,
     trimmed,
@@ -67,6 +69,8 @@ def _alike(one: str, other: str) -> bool:
 class Column:
     """Each cell has a code: its Kind, or from Kind.WORD up, which word it is."""
 
+    OTHER_WORDS = _LAST_CODE
+
     def __init__(self, position: int, name: str, heading: str | None, room: Vector) -> None:
         self.position, self.name = position, name
         self.heading = heading  # as written; None in a file with no header
@@ -77,6 +81,7 @@ class Column:
         self.numbers = self.words = 0
         self.cells: list[str] | None = None  # as written, if they are to be written out again
         self.declared_text = False  # the file says that its values are labels
+        self.declared_words: frozenset[str] = frozenset()  # labels that look missing, such as NA
         self.accounting = False  # a loss is in brackets, and a zero is a dash
         self.reading = ""  # how its numbers were read, if there was a choice
         self.fault: tuple[int, str] | None = None  # a row that makes it unfit for use, and why
@@ -94,6 +99,13 @@ class Column:
         if self.has(decimal_mark):
             return np.float64
         return np.int64 if self.examples.keys() - {Kind.MISSING} == {Kind.NUMBER} else object
+
+    def declare(self, labels: Iterable[str]) -> None:
+        """The file says that this column is text, and may list its values."""
+        self.declared_text = True
+        self.declared_words = frozenset(
+            label for label in labels if label and not (is_word(label) or is_number(label))
+        )
 
     def has(self, kind: int) -> bool:
         return kind in self.examples
@@ -127,7 +139,7 @@ class Column:
 
     def _add_plain(self, rows: slice, cells: Sequence[str]) -> bool:
         """Convert them all at once, if their spelling holds nothing new."""
-        if not self.units or len(cells) < _MANY_CELLS:
+        if not self.units or self.declared_words or len(cells) < _MANY_CELLS:
             return False
         text = "\n".join(map(_AS_NAN.get, cells, cells)) + "\n"
         kind = Kind.NUMBER
@@ -156,6 +168,7 @@ class Column:
         codes, values = {}, {}
         for text in dict.fromkeys(cells):
             kind, values[text], unit = read_cell(text)
+            kind = Kind.WORD if text in self.declared_words else kind
             codes[text] = code = self._word_code(text) if kind == Kind.WORD else kind
             if code not in self.examples:
                 self.examples[code] = trimmed(text)
@@ -190,17 +203,33 @@ class Column:
         if self.units:
             self.values[self.codes >= Kind.MISSING] = np.nan
             self.numbers = rows - int(np.count_nonzero(np.isnan(self.values)))
-        self.words = int(np.count_nonzero(self._strays()))
+        self.words = int(np.count_nonzero(self.strays()))
 
-    def _strays(self) -> NDArray[np.bool_]:
+    def keep(self, rows: NDArray[np.bool_]) -> None:
+        """Forget the other rows, and the words that only they had."""
+        self.codes, kept = self.codes[rows], self.values[: np.count_nonzero(rows)]
+        if self.numbers:
+            kept[:] = self.values[rows]
+            self.numbers = int(np.count_nonzero(~np.isnan(kept)))
+        self.values, self.words = kept, int(np.count_nonzero(self.strays()))
+        counts = np.bincount(self.codes, minlength=_LAST_CODE)
+        self._word_codes = {word: code for word, code in self._word_codes.items() if counts[code]}
+        if self.fault:
+            self.fault = int(np.count_nonzero(rows[: self.fault[0]])), self.fault[1]
+
+    def strays(self) -> NDArray[np.bool_]:
         """The words that cannot be taken for a missing number."""
         strays = self.codes >= np.uint16(Kind.WORD)
-        for gap in MISSING_AMONG_NUMBERS & self._word_codes.keys():
+        for gap in self._gap_words():
             strays &= self.codes != self._word_codes[gap]
         return strays
 
+    def _gap_words(self) -> set[str]:
+        declared = set(map(label_key, self.declared_words))
+        return (self._word_codes.keys() & MISSING_AMONG_NUMBERS) - declared
+
     def first_word(self) -> tuple[int, str]:
-        row = int(self._strays().argmax())
+        row = int(self.strays().argmax())
         return row, self.examples.get(int(self.codes[row]), "text")
 
     def first_row(self, kind: Kind) -> int:
@@ -228,7 +257,9 @@ class Column:
 
     @cached_property
     def constant(self) -> bool:
-        return not self.words and bool(np.fmin.reduce(self.values) == np.fmax.reduce(self.values))
+        if self.words or self.fault:
+            return False
+        return bool(np.fmin.reduce(self.values) == np.fmax.reduce(self.values))
 
     def has_at_most(self, values: int) -> bool:
         """Whether it has so few distinct values. Most columns show at a glance that they do not."""
@@ -241,7 +272,7 @@ class Column:
     def categories(self) -> Categories:
         """Numbers in order, then words. A dash is a gap, unless it is one of only two labels."""
         words = dict(sorted(self._word_codes.items()))
-        gaps = words.keys() & (MISSING_AMONG_NUMBERS if not self.words else _DASHES)
+        gaps = self._gap_words() & _DASHES if self.words else self._gap_words()
         if self.numbers or len(words) - len(gaps) > 1:
             words = {word: code for word, code in words.items() if word not in gaps}
         numbers = places = np.empty(0, np.intp)
@@ -256,6 +287,6 @@ class Column:
         # A part at a time, because counting makes a copy that is four times as large.
         parts = np.array_split(codes, 1 + len(codes) // 50_000)
         counts = np.sum([np.bincount(part + 1, minlength=len(labels) + 1) for part in parts], 0)[1:]
-        if not counts.all():  # a word that only a total or a zero's dash had
+        if not counts.all():  # the dash that stood for a zero
             codes = np.append(np.cumsum(counts > 0) - 1, -1).astype(np.int32)[codes]
         return Categories(tuple(compress(labels, counts)), codes, counts[counts > 0])

@@ -7,6 +7,7 @@ import numpy as np
 from gdtui.common.errors import InputError
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.column import FEW_VALUES, Column
+from gdtui.inputs.tables.encoding import Rows
 from gdtui.inputs.tables.table import Table
 
 _NO_HEADING = re.compile(r"|unnamed: ?\d+(\.\d+)?", re.IGNORECASE)
@@ -46,16 +47,27 @@ def why_left_out(column: Column) -> str:
     if not column.has_at_most(FEW_VALUES):
         return f"text with over {FEW_VALUES} values"
     counts = column.categories.counts
-    if 2 * counts.sum() < len(column.codes):
-        return "text, mostly empty"
     if len(counts) == 1:
         return "constant"
     return "text that differs in every row" if counts.max() == 1 else ""
 
 
-def default_features(table: Table, target: Column, intercept: bool) -> list[Column]:
+def too_empty(gaps: dict[Column, Rows], with_target: Rows) -> list[Column]:
+    """The emptiest features, as many as must go for half of the rows to be complete."""
+    rows = np.count_nonzero(with_target)
+    fullest_first = sorted(gaps, key=lambda column: np.count_nonzero(gaps[column] & with_target))
+    complete = with_target
+    for at, column in enumerate(fullest_first):
+        complete = complete & ~gaps[column]
+        if 2 * np.count_nonzero(complete) < rows:
+            return fullest_first[at:]
+    return []
+
+
+def default_features(
+    table: Table, target: Column, others: list[Column], intercept: bool
+) -> list[Column]:
     """Without an intercept, a constant column is the user's own, such as a column of ones."""
-    others = [column for column in table.columns if column is not target]
     constants = (c for c in others if c.numeric and c.constant and np.nanmax(np.abs(c.values)))
     own = None if intercept else next(constants, None)
     if features := [column for column in others if column is own or not why_left_out(column)]:

@@ -7,6 +7,7 @@ from typing import IO, TextIO
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback
+from gdtui.inputs.tables.arrays import refuse_arrays
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.decode import HEAD_BYTES, as_text, detect_encoding
 from gdtui.inputs.tables.names import listed
@@ -27,6 +28,7 @@ def read_any_format(
     file.seek(0)
     head = file.read(HEAD_BYTES)
     file.seek(0)
+    refuse_arrays(head, getattr(file, "name", None))
     if head.startswith(_WORKBOOK):
         return _workbook(read, file, settings, on_progress)
     if settings.sheet is not None:
@@ -45,7 +47,7 @@ def read_any_format(
 def _workbook(
     read: Reader, file: IO[bytes], settings: Settings, on_progress: ProgressCallback
 ) -> Table:
-    from gdtui.inputs.tables.workbook import sheet_as_csv
+    from gdtui.inputs.tables.workbook import mark_unsaved, sheet_as_csv
 
     if settings.encoding:
         raise InputError("--encoding applies to a text file, and this is a workbook. Leave it out.")
@@ -57,6 +59,7 @@ def _workbook(
                 raise
             others = listed([other for other in names if other != name])
             raise InputError(f"Sheet {quoted(name)}: {error} --sheet can name {others}.") from None
+    mark_unsaved(table)
     table.sheet = name if len(names) > 1 else ""
     return table
 
@@ -67,7 +70,9 @@ def _arff(read: Reader, text: TextIO, settings: Settings, on_progress: ProgressC
     if settings.header is False:
         raise InputError("An ARFF file always names its columns. Leave out --no-header.")
     with arff_as_csv(text, on_progress) as (rows, attributes):
-        table = read(rows, settings.replaced(header=True), separator=",")
-    for column in table.columns:
-        column.declared_text = not attributes[column.position].numeric
-    return table
+        declared = {
+            at: [value for value in attribute.values if value != "?"]
+            for at, attribute in enumerate(attributes)
+            if not attribute.numeric
+        }
+        return read(rows, settings.replaced(header=True), separator=",", declared=declared)

@@ -48,7 +48,7 @@ def matched(table: Table, variables: Sequence[Variable]) -> tuple[list[Column], 
         if variable.labels is None:
             check_numbers(table, column, "remove its row")
         else:
-            check_labels(column, "remove it from the fit")
+            check_labels(table, column, "remove it from the fit")
         if (unseen := unseen_rows(variable, column)).any():
             row = int(unseen.argmax())
             label = column.categories.labels[column.categories.codes[row]]

@@ -1,9 +1,12 @@
 """The shape of a table, found from its first lines: separator, header and first row."""
 
+import csv
+import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gdtui.common.errors import InputError
+from gdtui.inputs.tables.beside import width_before_notes
 from gdtui.inputs.tables.cells import is_number, is_word, trimmed
 from gdtui.inputs.tables.first_row import YEAR, is_header
 from gdtui.inputs.tables.records import COMMENT, Record, filled, is_blank, is_comment
@@ -30,6 +33,7 @@ class Layout:
     skipped: tuple[int, ...]  # lines above them that are not blank, and not the header
     numeric: frozenset[int]  # the columns that begin with numbers
     values: tuple[int, ...] = ()  # how many different words each column begins with
+    beside: bool = False  # there are cells past the table's width, which are not data
 
 
 class Body:
@@ -80,6 +84,12 @@ def find_layout(lines: list[str], headed: bool | None, separator: str | None = N
     if not separator and _MARKUP.match("".join(lines[:3])):
         raise InputError("This is JSON, XML or a web page, not a table. Export the data as CSV.")
     separator, rows = find_separator(lines, separator)
+    records = sample_records(lines, separator)
+    if width := width_before_notes(records):
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows(row.cells[:width] for row in records)
+        narrow = io.StringIO(text.getvalue(), newline=None).readlines()
+        return replace(find_layout(narrow, headed, separator), beside=True)
     header_row = rows[0] if headed is not False and _heads(rows, headed, lines) else None
     body = Body(rows[1:] if header_row else rows)
     above = sample_records(lines[: body.rows[0].line - 1], separator)

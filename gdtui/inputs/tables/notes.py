@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from gdtui.common.errors import InputError
-from gdtui.engine import Vector, quiet
 from gdtui.inputs.tables.cells import Kind, quoted
 from gdtui.inputs.tables.column import Column
 from gdtui.inputs.tables.defaults import why_left_out
@@ -16,9 +14,6 @@ from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
 from gdtui.settings import Settings
 from gdtui.text import count
-
-_GLANCE = 1_000  # rows
-_AGREE_BY_CHANCE = 3  # rows
 
 
 def on_fit(encoding: Encoding, training: Rows) -> Iterator[str]:
@@ -38,7 +33,7 @@ def on_held_out(table: Table, held: Rows, unseen: Rows, by_class: bool) -> Itera
     if not held.any():
         raise InputError(
             "Every held-out row has a text value that no training row has. "
-            "Leave that column out with --x, or use more rows."
+            "Leave that column out with --drop or --x, or use more rows."
         )
     chosen = "at random within each class" if by_class else "at random"
     yield f"Held out {count(int(np.count_nonzero(held)), 'row')}, chosen {chosen}."
@@ -77,6 +72,12 @@ def on_left_out(table: Table, columns: Sequence[Column]) -> Iterator[str]:
         yield f"Left out {'; '.join(parts[:6])}{'; and more' if parts[6:] else ''}."
 
 
+def on_sparse(columns: Sequence[Column]) -> Iterator[str]:
+    if columns:
+        names = listed([column.name for column in reversed(columns)], 12)
+        yield f"Left out {names}, because over half of the rows would be lost to missing values."
+
+
 def on_slips(table: Table, features: Sequence[Column]) -> Iterator[str]:
     for column in (each for each in features if each.text):
         labels, codes, _ = column.categories
@@ -88,56 +89,15 @@ def on_slips(table: Table, features: Sequence[Column]) -> Iterator[str]:
 
 
 def on_target(target: Column, encoding: Encoding, settings: Settings) -> Iterator[str]:
+    if len(encoding.target.labels or ()) > 2 and not (target.text or settings.model):
+        yield (
+            f"Took the numbers in {quoted(target.name)} for classes. "
+            "If they are amounts, add --model linear."
+        )
     if encoding.target.labels or not target.has_at_most(2) or target.constant:
         return
-    if target.numbers > 4 and not settings.model:
+    if target.numbers > 4 and not (settings.model or settings.loss):
         yield f"{quoted(target.name)} looks like two classes. To classify, add --model logistic."
-
-
-def on_copies(columns: Sequence[Column], encoding: Encoding, training: Rows) -> Iterator[str]:
-    """A feature that is the target in another form makes a perfect fit that predicts nothing."""
-    variables = [*encoding.features, encoding.target]
-    step = 1 + len(training) // _GLANCE
-    few = step * np.flatnonzero(training[::step])
-
-    def copies(index: int, chosen: Any) -> bool:
-        x, y = (
-            columns[at].categories.codes[chosen]
-            if variables[at].labels
-            else columns[at].values[chosen]
-            for at in (index, -1)
-        )
-        if variables[index].labels or variables[-1].labels:
-            return _pair_off(x, y)
-        # With one feature, a perfect line is the answer that a textbook's table is meant to have.
-        return bool((x == y).all()) if len(variables) == 2 else _on_a_line(x, y)
-
-    found = [
-        feature.name
-        for index, feature in enumerate(encoding.features)
-        if len(few) > _AGREE_BY_CHANCE and copies(index, few) and copies(index, training)
-    ]
-    if found:
-        yield (
-            f"{listed(found)} reproduces {quoted(encoding.target.name)} exactly. If it was worked "
-            "out from the target, the fit says nothing new: name the other features with --x."
-        )
-
-
-def _pair_off(x: Vector, y: Vector) -> bool:
-    """Whether each value of one goes with one value of the other, and not for want of repeats."""
-    _, first, places = np.unique(x, return_index=True, return_inverse=True)
-    partners = y[first]
-    distinct = len(set(partners.tolist())) == len(first)
-    return 1 < len(first) <= len(x) / 2 and distinct and bool((partners[places] == y).all())
-
-
-@quiet
-def _on_a_line(x: Vector, y: Vector) -> bool:
-    low, high = x.argmin(), x.argmax()
-    rise = y[high] - y[low]
-    errors = y - y[low] - (x - x[low]) * (rise / (x[high] - x[low]))
-    return bool(np.abs(errors).max() < 1e-9 * abs(rise))
 
 
 def on_reading(table: Table, used: Sequence[Column]) -> Iterator[str]:
@@ -155,7 +115,13 @@ def _file(table: Table) -> Iterator[str]:
         yield "Found no header, so the columns are named by position."
     if table.remarks:
         lines = _lines(table.remarks, len(table.remarks))
-        yield f"Skipped what is not a row of data: a title, comment or total ({lines})."
+        yield f"Skipped what is not a row of data: a title, comment or footer ({lines})."
+    if table.summaries:
+        rows = count(len(table.summaries), "row")
+        lines = _lines(table.summaries, len(table.summaries))
+        yield f"Skipped {rows} with the totals or averages of the rows above ({lines})."
+    if table.layout.beside:
+        yield f"Skipped the cells beside the table, to the right of {quoted(table.names[-1])}."
     if table.short:
         lines = _lines(table.short, len(table.short))
         yield f"Took the last values as missing where a row ends early ({lines})."

@@ -50,11 +50,13 @@ def _never_closes(lines: list[str], cells: list[str], separator: str) -> bool:
         return True
     # Two stray marks make a valid cell, but it holds lines that have the shape of this row.
     numbers = [index for index, cell in enumerate(cells) if is_number(cell)]
-    inner = (line.split(separator) for cell in cells for line in cell.split("\n")[1:])
-    return bool(numbers) and any(
-        len(parts) == len(cells) and all(is_number(parts[index]) for index in numbers)
-        for parts in inner
-    )
+
+    def is_a_row(line: str) -> bool:
+        parts = line.split(separator)
+        return len(parts) == len(cells) and all(is_number(parts[index]) for index in numbers)
+
+    inner = (line for cell in cells for line in cell.split("\n")[1:])
+    return bool(numbers) and is_a_row(lines[0]) and any(map(is_a_row, inner))
 
 
 def unclosed(line: int) -> str:

@@ -13,11 +13,17 @@ from gdtui.settings import MAX_PARAMETERS
 SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those least likely inside a value come first
 MAX_COLUMNS = 50_000
 _SAMPLE_CELLS = 5_000
+_WRAPPED = re.compile(r'"(?:[^"]|"")*";*')
 _MOSTLY_EVEN = 0.8  # the share of the lines that have the usual number of cells
 
 
 def find_separator(lines: list[str], known: str | None = None) -> tuple[str, list[Record]]:
     """The separator, and the rows that look like data. `1,5;2,5` is two numbers, not three."""
+    if not known and _are_wrapped(lines):
+        raise InputError(
+            "Each line is wrapped in quotation marks, so it is a single value. "
+            "Remove the quotes at both ends of every line."
+        )
     text = "".join(lines)
     present = [known] if known else [mark for mark in SEPARATORS if mark in text]
     rows_by = cache(lambda mark: _rows_with_numbers(lines, mark))
@@ -32,6 +38,13 @@ def find_separator(lines: list[str], known: str | None = None) -> tuple[str, lis
         if rows := _rows_of_labels(lines, mark):
             return mark, rows
     raise InputError(_why_no_rows(lines))
+
+
+def _are_wrapped(lines: list[str]) -> bool:
+    """As a spreadsheet saves a table that it had opened as one column."""
+    used = [line.strip() for line in lines if line.strip()]
+    wrapped = [line for line in used if _WRAPPED.fullmatch(line) and re.search("[,;\t|]", line)]
+    return len(wrapped) > max(1, _MOSTLY_EVEN * len(used) - 1) and not all(map(is_number, wrapped))
 
 
 def _rows_of_labels(lines: list[str], separator: str) -> list[Record]:

@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import TextIO
@@ -20,6 +19,7 @@ from gdtui.inputs.tables.layout import Layout, find_layout, single_column
 from gdtui.inputs.tables.marks import settle_marks
 from gdtui.inputs.tables.names import column_names, find_column
 from gdtui.inputs.tables.separator import MAX_COLUMNS
+from gdtui.inputs.tables.summaries import find_summaries
 from gdtui.settings import MAX_PARAMETERS, Settings
 
 SAMPLE_LINES = 120
@@ -30,8 +30,6 @@ LARGEST_BLOCK = 1 << 18
 LARGE_TABLE = 5_000_000  # cells; beyond this, limits are checked before reading
 HUGE_TABLE = 25_000_000  # beyond this, a table serves one choice of columns only
 
-_TOTAL = re.compile(r"\W*((grand )?totals?|sum)\W*", re.IGNORECASE)
-
 
 @dataclass
 class Table:
@@ -41,12 +39,15 @@ class Table:
     storage: Vector
     slots: dict[Column, range]  # each column's rows of the storage
     rows: int = 0
-    remarks: list[int] = field(default_factory=list)  # the lines of titles, comments and totals
+    remarks: list[int] = field(default_factory=list)  # the lines of titles, comments and footers
     short: list[int] = field(default_factory=list)  # the lines of rows that ended early
+    breaks: list[int] = field(default_factory=list)  # the rows that follow an empty line
+    summaries: list[int] = field(default_factory=list)  # the lines of totals and averages
     encoding: str = "utf-8"
     sheet: str = ""  # which one was read, if a workbook has several
     _block_rows: list[int] = field(default_factory=list)
     _block_lines: list[Sequence[int]] = field(default_factory=list)
+    _skipped_above: list[int] = field(default_factory=list)  # for each summary, the row now there
 
     def add(self, block: Block) -> None:
         for column in self.columns:
@@ -54,6 +55,19 @@ class Table:
         self._block_rows.append(self.rows)
         self._block_lines.append(block.lines)
         self.rows += len(block.lines)
+
+    def skip_summaries(self, row_names: Sequence[Column] = ()) -> None:
+        found = find_summaries([*row_names, *self.columns], self.breaks, self.rows)
+        if not len(found):
+            return
+        self.summaries = [self.line_of(row) for row in found.tolist()]
+        self.short = sorted(set(self.short) - set(self.summaries))
+        self._skipped_above = (found - np.arange(len(found))).tolist()
+        kept = np.ones(self.rows, bool)
+        kept[found] = False
+        for column in self.columns:
+            column.keep(kept)
+        self.rows -= len(found)
 
     @property
     def huge(self) -> bool:
@@ -69,6 +83,7 @@ class Table:
         return tuple(self.names[position] for position in sorted(usable | unread))
 
     def line_of(self, row: int) -> int:
+        row += bisect_right(self._skipped_above, row)
         block = bisect_right(self._block_rows, row) - 1
         return self._block_lines[block][row - self._block_rows[block]]
 
@@ -100,8 +115,12 @@ def read_table(
     on_progress: ProgressCallback = ignore_progress,
     separator: str | None = None,
     to_predict: bool = False,
+    declared: Mapping[int, Sequence[str]] | None = None,
 ) -> Table:
-    """Rows `to_predict` keep their text, and need only one column."""
+    """Rows `to_predict` keep their text, and need only one column.
+
+    `declared` has the positions of columns that the file calls text, with any values that it lists.
+    """
     lines = _count_lines(text, on_progress)
     text.seek(0)
     sample = _sample(text)
@@ -120,6 +139,8 @@ def read_table(
     ]
     for column in columns:
         column.cells = [] if to_predict else None
+        if declared and column.position in declared:
+            column.declare(declared[column.position])
     table = Table(
         layout, names, columns, storage, dict(zip(columns, map(range, ends, ends[1:]), strict=True))
     )
@@ -128,6 +149,8 @@ def read_table(
         on_progress("Checking the columns", done / len(columns))
         column.finish(table.rows, padded=layout.separator == "|")
     settle_marks(columns, layout.separator)
+    if not to_predict:
+        table.skip_summaries()
     return table
 
 
@@ -172,10 +195,11 @@ def _columns_to_keep(
     layout: Layout, names: tuple[str, ...], rows: int, settings: Settings
 ) -> Sequence[int]:
     if rows * layout.width > LARGE_TABLE:
-        features = len(settings.x) or len(layout.numeric) - 1
+        features = len(settings.x) or len(layout.numeric) - 1 - len(settings.drop)
         refuse_past_limits(rows, term_count(features, settings))
     if rows * layout.width > HUGE_TABLE and settings.x and settings.y:
-        return sorted({find_column(names, name) for name in (*settings.x, settings.y)})
+        named = {find_column(names, name) for name in (*settings.x, settings.y)}
+        return sorted(named | {0} - layout.numeric)  # names in the first column show the totals
     return range(layout.width)
 
 
@@ -195,12 +219,11 @@ def refuse_past_limits(rows: int, features: int) -> None:
 def _read_rows(table: Table, reader: BlockReader, on_progress: ProgressCallback) -> None:
     width, room = table.layout.width, table.storage.shape[1]
     types: list[CellType] = [object] * width
-    characters, commas, last = FIRST_BLOCK, False, None
+    characters, commas = FIRST_BLOCK, False
     while block := reader.read(characters, types, commas):
         if table.rows + len(block.lines) > room:
             raise InputError("It grew while it was being read. Try again when it is complete.")
         table.add(block)
-        last = block if block.lines else last
         on_progress("Reading the rows", table.rows / room)
         commas = any(column.has(Kind.COMMA) for column in table.columns)
         for column in table.columns:
@@ -208,15 +231,6 @@ def _read_rows(table: Table, reader: BlockReader, on_progress: ProgressCallback)
         characters = min(2 * characters, max(LARGEST_BLOCK, 1000 * width))
     table.remarks = [*table.layout.skipped, *reader.remarks]
     table.short = reader.short
-    if last and _ends_in_total(last):
-        table.rows -= 1
-        table.remarks = sorted([*table.remarks, last.lines[-1]])
+    table.breaks = sorted(reader.breaks - {0, table.rows})
     if not table.rows:
         raise InputError("There is a header but no rows of numbers under it.")
-
-
-def _ends_in_total(block: Block) -> bool:
-    first = block.columns[0]
-    if isinstance(first, np.ndarray) or not _TOTAL.fullmatch(first[-1]):
-        return False
-    return Counter(first)[first[-1]] == 1

@@ -19,6 +19,8 @@ from gdtui.common.errors import InputError, suggest
 from gdtui.common.progress import ProgressCallback
 from gdtui.inputs.tables.cells import quoted
 from gdtui.inputs.tables.names import listed
+from gdtui.inputs.tables.table import Table
+from gdtui.inputs.tables.workbook_process import UNSAVED
 
 MAX_UNPACKED_BYTES = 200_000_000
 _READER = Path(__file__).with_name("workbook_process.py")
@@ -54,6 +56,17 @@ def sheet_as_csv(
             )
         text.seek(0)
         yield text, name, names
+
+
+def mark_unsaved(table: Table) -> None:
+    """A column with a formula that was never calculated stops a run only if it is used."""
+    for column in table.columns:
+        if column.numbers and (unsaved := column.values == UNSAVED).any():
+            column.fault = (
+                int(unsaved.argmax()),
+                f"a formula with no saved value in column {quoted(column.name)}. "
+                "Open the workbook in a spreadsheet program, and save it again.",
+            )
 
 
 def _unpacked_size(file: IO[bytes]) -> int:

@@ -151,7 +151,7 @@ class _Columns:
         # Another target gets the model that suits it, unless the learner has chosen one.
         is_chosen = self._model != self._first_model or ys[0] == self._target
         model = self._model if is_chosen else None
-        self._state.lab.change({"x": xs, "y": ys[0], "loss": None, "model": model})
+        self._state.lab.change({"x": xs, "drop": None, "y": ys[0], "loss": None, "model": model})
 
 
 def choose_columns(state: State) -> None:

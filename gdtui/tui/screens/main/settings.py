@@ -38,7 +38,7 @@ _TYPED_OPTIONS = {
 def ask(state: State, name: str) -> None:
     lab, about = state.lab, DEFINITIONS[name]
     state.permit(name if name in ("alpha", "method") else None)
-    if name in ("method", "x", "y"):
+    if name in ("method", "x", "drop", "y"):
         (choose_method if name == "method" else problem.choose_columns)(state)
         return
     if need := lab.setup.settings.unchoosable().get(name):
@@ -103,7 +103,7 @@ def page_settings(state: State) -> list[str]:
 def choose_setting(state: State) -> None:
     settings, scene = state.lab.setup.settings, state.lab.scene
     on_a_formula = scene and not isinstance(scene.problem, DataFit)
-    unused = {*settings.unchoosable(), "method", "x", "y"}
+    unused = {*settings.unchoosable(), "method", "x", "drop", "y"}
     if on_a_formula:
         unused |= {*_FOR_DATA, *filter(shapes_problem, DEFINITIONS)}
     if scene and isinstance(scene.problem, DataFit):

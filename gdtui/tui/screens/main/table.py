@@ -21,7 +21,8 @@ _SETTINGS = ("c", "settings", "")
 # The keys of their own that some settings have, for a task that is about them.
 _CHANGED_BY = {"alpha": ("+", "α", "+/-"), "beta": (")", "β", "(/)"), "decay": ("d", "decay", "")}
 _CHANGED_BY |= {"start": ("w", "start", ""), "scale": ("s", "scale", "")}
-_CHANGED_BY |= {"method": ("M", "method", ""), "x": ("C", "columns", ""), "y": ("C", "columns", "")}
+_CHANGED_BY |= {"method": ("M", "method", "")}
+_CHANGED_BY |= dict.fromkeys(("x", "drop", "y"), ("C", "columns", ""))
 
 
 def _group(name: str, rows: list[Row]) -> list[Action]:

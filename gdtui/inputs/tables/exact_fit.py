@@ -1,0 +1,99 @@
+"""Features that are the target in another form. They make a perfect fit that predicts nothing."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdtui.engine import Vector, quiet
+from gdtui.inputs.tables.cells import quoted
+from gdtui.inputs.tables.column import Column
+from gdtui.inputs.tables.encoding import Encoding, Rows, Variable
+from gdtui.inputs.tables.names import listed
+
+Chosen = NDArray[np.intp] | Rows
+
+_GLANCE = 500  # rows
+_AGREE_BY_CHANCE = 3  # rows
+_MOST_TOGETHER = 100  # features; of more, those most like the target are tried
+_NO_ERROR, _NO_WEIGHT = 1e-9, 1e-7  # of the target's spread
+
+
+def on_exact_fit(
+    columns: Sequence[Column], encoding: Encoding, training: Rows, by_default: bool
+) -> Iterator[str]:
+    """`columns` are those of the features, and then the target's."""
+    *features, target = columns
+    step = 1 + int(np.count_nonzero(training)) // _GLANCE
+    few = step * np.flatnonzero(training[::step])
+    if len(few) <= _AGREE_BY_CHANCE:
+        return
+    pairs = list(zip(encoding.features, features, strict=True))
+    if encoding.target.labels:
+        found = _same_classes(pairs, target.categories.codes, few, training)
+    else:
+        found = _adding_up(pairs, target.values, few, training)
+    if not found:
+        return
+    names, name = listed(found, 12), quoted(target.name)
+    if len(found) == 1 or encoding.target.labels:
+        yield f"{names} reproduces {name} exactly, so the fit may say nothing new."
+    else:
+        yield f"{names} together reproduce {name} exactly, so the fit may say nothing new."
+    if by_default:
+        yield "If a feature is only another form or a part of the target, leave it out with --drop."
+
+
+def _same_classes(
+    features: list[tuple[Variable, Column]], y: NDArray[np.int32], few: Chosen, every: Chosen
+) -> list[str]:
+    def pairs_off(variable: Variable, column: Column, rows: Chosen) -> bool:
+        """Whether each value goes with one class, and not for want of repeats."""
+        x = (column.categories.codes if variable.labels else column.values)[rows]
+        _, first, places = np.unique(x, return_index=True, return_inverse=True)
+        partners = y[rows][first]
+        distinct = len(set(partners.tolist())) == len(first)
+        return 1 < len(first) <= len(x) / 2 and distinct and (partners[places] == y[rows]).all()
+
+    return [pair[0].name for pair in features if pairs_off(*pair, few) and pairs_off(*pair, every)]
+
+
+@quiet
+def _adding_up(
+    features: list[tuple[Variable, Column]], target: Vector, few: Chosen, every: Chosen
+) -> list[str]:
+    """The features whose weighted sum is the target. The weights come from a few of the rows."""
+    # A text column gives a term for each value but the first.
+    terms = [
+        (variable, column, code)
+        for variable, column in features
+        for code in (range(1, len(variable.labels)) if variable.labels else [0])
+    ]
+
+    def values(at: int, rows: Chosen) -> Vector:
+        variable, column, code = terms[at]
+        return (variable.codes(column)[rows] == code) * 1.0 if code else column.values[rows]
+
+    if len(features) == 1 and not features[0][0].labels:
+        # With one feature, a perfect line is the answer that a textbook's table is meant to have.
+        return [features[0][0].name] if (values(0, every) == target[every]).all() else []
+
+    sample = np.array([*(values(at, few) for at in range(len(terms))), target[few]])
+    centres, spreads = sample.mean(axis=1), sample.std(axis=1)
+    if not (np.isfinite(spreads).all() and spreads[-1]):
+        return []
+    scaled = (sample - centres[:, None]) / np.where(spreads, spreads, 1)[:, None]
+    x, y = scaled[:-1], scaled[-1]
+    # As many features as rows would fit anything.
+    tried = np.argsort(-np.abs(x @ y))[: min(_MOST_TOGETHER, (len(y) - 1) // 2)]
+    weights = np.linalg.lstsq(x[tried].T, y)[0]
+    if np.abs(weights @ x[tried] - y).max() > _NO_ERROR:
+        return []
+
+    used = {at: w for at, w in zip(tried.tolist(), weights, strict=True) if abs(w) > _NO_WEIGHT}
+    errors = (target[every] - centres[-1]) / spreads[-1]
+    for at, weight in used.items():
+        errors -= weight * (values(at, every) - centres[at]) / spreads[at]
+    if not np.abs(errors).max() <= _NO_WEIGHT:
+        return []
+    return list(dict.fromkeys(terms[at][0].name for at in sorted(used)))
