@@ -50,6 +50,8 @@ def _same_classes(
     def pairs_off(variable: Variable, column: Column, rows: Chosen) -> bool:
         """Whether each value goes with one class, and not for want of repeats."""
         x = (column.categories.codes if variable.labels else column.values)[rows]
+        if ((x == x[0]) != (y[rows] == y[rows][0])).any():
+            return False
         _, first, places = np.unique(x, return_index=True, return_inverse=True)
         partners = y[rows][first]
         distinct = len(set(partners.tolist())) == len(first)

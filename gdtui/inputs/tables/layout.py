@@ -18,6 +18,7 @@ from gdtui.inputs.tables.separator import (
 )
 
 _MARKUP = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|<(\?xml|!doctype|html|table))', re.IGNORECASE)
+_LINES_PAST = 50  # the sampled rows, in which to look for cells beside the table
 _NOT_A_NAME = re.compile(r".*:|\d.*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\W+|°[CF]|([kcmµ]?[mgsl]|h|min|k?W|k?Pa|Hz|USD|EUR|GBP)([²³23]|/.+)?"
@@ -84,7 +85,7 @@ def find_layout(lines: list[str], headed: bool | None, separator: str | None = N
     if not separator and _MARKUP.match("".join(lines[:3])):
         raise InputError("This is JSON, XML or a web page, not a table. Export the data as CSV.")
     separator, rows = find_separator(lines, separator)
-    records = sample_records(lines, separator)
+    records = sample_records(lines[: rows[-1].line + _LINES_PAST], separator)
     if width := width_before_notes(records):
         text = io.StringIO()
         csv.writer(text, delimiter=separator).writerows(row.cells[:width] for row in records)

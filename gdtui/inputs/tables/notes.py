@@ -15,6 +15,8 @@ from gdtui.inputs.tables.table import Table
 from gdtui.settings import Settings
 from gdtui.text import count
 
+_SLIPS = 5  # a spelling that more rows have is meant
+
 
 def on_fit(encoding: Encoding, training: Rows) -> Iterator[str]:
     labels, coding = encoding.target.labels or (), ""
@@ -80,8 +82,8 @@ def on_sparse(columns: Sequence[Column]) -> Iterator[str]:
 
 def on_slips(table: Table, features: Sequence[Column]) -> Iterator[str]:
     for column in (each for each in features if each.text):
-        labels, codes, _ = column.categories
-        for code in column.categories.misspelt()[:1]:
+        labels, codes, counts = column.categories
+        for code in [code for code in column.categories.misspelt() if counts[code] <= _SLIPS][:1]:
             yield (
                 f"Line {table.line_of(int((codes == code).argmax()))} has {quoted(labels[code])} "
                 f"in {quoted(column.name)}. It counts as a value of its own, but may be misspelt."

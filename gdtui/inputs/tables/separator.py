@@ -12,7 +12,7 @@ from gdtui.settings import MAX_PARAMETERS
 
 SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those least likely inside a value come first
 MAX_COLUMNS = 50_000
-_SAMPLE_CELLS = 5_000
+_SAMPLE_CELLS, _FEWEST_LABELLED = 5_000, 120  # the second is in rows of a table with no numbers
 _WRAPPED = re.compile(r'"(?:[^"]|"")*";*')
 _MOSTLY_EVEN = 0.8  # the share of the lines that have the usual number of cells
 
@@ -54,7 +54,8 @@ def _rows_of_labels(lines: list[str], separator: str) -> list[Record]:
     rows = [row for row in records if len(row.cells) == width and not is_comment(row.cells)]
     columns = zip(*(row.cells for row in rows), strict=True)
     recurring = sum(len(set(cells)) < len(cells) for cells in columns)
-    return rows if recurring > 1 and len(rows) > _MOSTLY_EVEN * len(records) else []
+    is_table = recurring > 1 and len(rows) > _MOSTLY_EVEN * len(records)
+    return rows[: max(_SAMPLE_CELLS // width, _FEWEST_LABELLED)] if is_table else []
 
 
 def sample_records(lines: list[str], separator: str) -> list[Record]:

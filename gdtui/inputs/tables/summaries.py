@@ -18,6 +18,7 @@ from gdtui.inputs.tables.sums import Places, Sums, independent
 _IF_CLEAR, _IF_ONLY_NAMED, _AS_A_CHAIN = 0.03, 1e-3, 1e-3
 _AS_A_LINK = 0.3  # for one row of a chain
 _FOR_EACH_LINK = 10  # or many poor matches would add up to a good chain
+_A_HABIT, _LEEWAY = 5, 1_000  # summaries, and times their chance
 _MOST_COLUMNS = 16
 _FIRST_LOOK, _LAST_ROWS = 500, 5  # rows
 _TOWERING = 50  # times the mean size of a column's values
@@ -83,7 +84,8 @@ class _Search:
     def _chain(self, links: NDArray[np.bool_]) -> tuple[Places, float]:
         """The summaries, and the chance of them all. `links` are believed on little evidence."""
         self._sums.restart()
-        found, chance_of_all = [-1], 1.0
+        found, chance_of_all, usual = [-1], 1.0, 0.0
+        proofs: list[float] = []
         start, size = 0, _FIRST_WINDOW
         while start < len(self._rows):
             places = np.arange(start, min(start + size, len(self._rows)))
@@ -93,11 +95,15 @@ class _Search:
             top = self._rows[found[-1]] + 1 if found[1:] else 0
             repeats = (self._rows[places] == top + 1) & (chances <= 1)
             is_link = (tried < _AS_A_LINK) | repeats | (self._clear[places] & (chances <= 1))
-            hits = np.flatnonzero((chances < self._alone[places]) | (links[places] & is_link))
+            is_sure = chances < np.maximum(self._alone[places], usual)
+            hits = np.flatnonzero(is_sure | (links[places] & is_link))
             if len(hits):
                 found.append(int(places[hits[0]]))
                 self._sums.leave_out(found[-1])
                 chance_of_all *= _FOR_EACH_LINK * min(tried[hits[0]], 1)
+                proofs.append(chances[hits[0]])
+                if len(proofs) == _A_HABIT:  # then a row need only match about as well as these
+                    usual = min(_LEEWAY * sorted(proofs)[_A_HABIT // 2], _IF_ONLY_NAMED)
                 start, size = found[-1] + 1, _FIRST_WINDOW
             else:
                 start, size = start + size, min(4 * size, _LARGEST_WINDOW)

@@ -26,7 +26,7 @@ class Sums:
         self._values = at(rows)
         self._totals = np.stack([_running(column, rows) for column in columns], axis=-1)
         self._left_out = np.zeros_like(self._totals[0])
-        self._openings = {-1: self._left_out}
+        self._openings: dict[int, Vector] = {-1: self._left_out}
 
         self._centre, spread, self._unit = np.array([*map(_usual, columns)]).T
         self._spread = np.maximum(spread, self._unit / 2)
@@ -37,8 +37,9 @@ class Sums:
         are_counts = (self._unit >= 1) & (np.abs(self._centre) < _LARGEST_COUNT * self._unit)
         self._rounding = np.where(are_counts, 0, _ROUNDING * self._unit)
         last, before = at(rows - 1), at(rows - 2)
+        # A row that repeats the last one, or steps or grows on evenly, shows nothing by matching.
         foreseen = (last, 2 * last - before, last * last / before)
-        self._in_series = np.isclose(self._values, foreseen, rtol=1e-9, atol=0).any(axis=0)
+        self._in_series = np.logical_or.reduce(np.isclose(self._values, foreseen, 1e-9, 0))
 
     def restart(self) -> None:
         self._left_out = self._openings[-1]
@@ -81,7 +82,8 @@ class Sums:
 
 def independent(columns: Sequence[Vector]) -> list[Vector]:
     """Of columns that are one another in other units, the coarsest: they match or fail together."""
-    columns = sorted(columns, key=lambda column: _usual(column)[1] / _usual(column)[2])
+    _, spreads, units = np.array([*map(_usual, columns)]).T
+    columns = [columns[at] for at in np.argsort(spreads / units)]
     step = 1 + len(columns[0]) // _GLANCE
     glance = np.nan_to_num([column[::-step] for column in columns])
     alike = np.abs(np.atleast_2d(np.corrcoef(glance))) > 1 - 1e-12
