@@ -110,6 +110,15 @@ def test_opening_a_file_choosing_columns_and_predicting(tmp_path, monkeypatch):
     assert learner.lab.scene.problem.data.target_name == "age"
 
 
+def test_a_dropped_column_is_in_the_command_and_can_be_chosen_again():
+    learner = in_lab("cars", drop="weight")
+    assert "five features" not in learner.look()
+    assert "gdtui run cars --steps 0 --drop weight" in learner.press("x<down><enter>")
+    assert "[ ] weight" in learner.press("<escape>C")
+    learner.press("<down>" * learner.lab.scene.loaded.columns.index("weight") + " <enter>")
+    assert "weight" in learner.lab.scene.loaded.features and not learner.lab.setup.settings.drop
+
+
 def test_export_never_overwrites(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("steps.csv").write_text("mine")

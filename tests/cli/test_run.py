@@ -184,7 +184,8 @@ def test_the_fix_is_a_whole_command_that_converges(words, outcome, advises):
 )
 def test_a_best_value_of_zero_is_exactly_zero(tmp_path, rows, params):
     (tmp_path / "a.csv").write_text("\n".join(["x,y", *rows.split()]))
-    assert gdtui("run", tmp_path / "a.csv", "--method", "lstsq", "--json").json["params"] == params
+    found = gdtui("run", tmp_path / "a.csv", "--y", "y", "--method", "lstsq", "--json").json
+    assert found["params"] == params
 
 
 def test_csv_headings_differ_and_garbled_names_are_told(tmp_path):

@@ -35,6 +35,8 @@ SUMMARIES = {
     "below a rule": PLAIN + "----,----\n15,35\n",
     "a grand total": "n,x,y\nAl,1,3.1\nBea,2,4.9\nEast,3,8\nC,3,7.1\nDi,4,8.9\nEd,5,11\n"
     "West,12,27\nAll,15,35\n",
+    "a subtotal among names": "n,x,y\nAnn,1,3.1\nBoris,2,4.9\nChen,3,7.1\nTeilsumme,6,15.1\n"
+    "Dolores,4,8.9\nEd,5,11\n",
     "a group of one": "n,x,y\na,1,3.1\nSum,1,3.1\nb,2,4.9\nc,3,7.1\nd,4,8.9\ne,5,11\n"
     "Sum,14,31.9\nSum,15,35\n",
 }
@@ -123,6 +125,14 @@ def test_no_row_of_small_whole_numbers_is_lost_by_chance(read, seed):
     values = random.integers(random.choice([-3, 0, 1]), random.choice([3, 6, 10]), shape)
     frame = pd.DataFrame(values, [f"row {at}" for at in range(len(values))]).add_prefix("c")
     assert read(frame.to_csv(), x="c0", y="c1").problem.rows == len(frame)
+
+
+def test_a_long_run_of_small_subtotals_is_followed(read):
+    lines = ["name,x,y"]
+    for group, values in enumerate(np.random.default_rng(0).integers(1, 99, (600, 9, 2))):
+        lines += [f"n{group}-{at},{x},{y}" for at, (x, y) in enumerate(values)]
+        lines.append(f"Sum,{values[:, 0].sum()},{values[:, 1].sum()}")
+    assert read("\n".join(lines)).problem.rows == 5_400
 
 
 def test_the_subtotals_of_long_groups_are_found(read):

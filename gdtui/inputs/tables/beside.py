@@ -34,4 +34,4 @@ def _belongs(cells: tuple[str, ...], headings: list[int], last: int) -> bool:
         return False
     values = [cells[at] for at in rows]
     runs_on = sum(at > last for at in rows) > len(rows) / 4
-    return not runs_on and (any(map(is_number, values)) or len(set(values)) < len(values))
+    return not runs_on and (any(map(is_number, values)) or len(set(values)) < max(len(values), 3))

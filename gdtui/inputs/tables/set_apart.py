@@ -51,12 +51,12 @@ def _by_empty_rows(breaks: NDArray[np.intp], rows: int) -> Marks:
 def _by_labels(column: Column) -> Marks:
     """Any name may be a summary's. One that is unlike most of the others clearly is set apart."""
     codes = column.codes
-    counts = np.bincount(codes)
+    counts = np.bincount(codes, minlength=Column.OTHER_WORDS + 1)
     # The label of a group runs on from row to row. A grand total may repeat a subtotal's.
     is_name = np.ones(len(counts), bool)
     is_name[codes[:-2][codes[:-2] == codes[1:-1]]] = False
     is_name[codes[0]] = False
-    is_name[Column.OTHER_WORDS :] = True
+    is_name[Column.OTHER_WORDS] = True
 
     shapes = {code: _shape(text) for code, text in column.examples.items() if code >= Kind.WORD}
     rows_of_shape = Counter[int]()
@@ -69,7 +69,7 @@ def _by_labels(column: Column) -> Marks:
     for code, shape in shapes.items():
         repeats_alone = among_names and counts[code] > 1
         is_odd[code] = among_groups or repeats_alone or (rows > most and shape != usual)
-    is_odd[Column.OTHER_WORDS :] = False
+    is_odd[Column.OTHER_WORDS] = False
     return is_name[codes], (is_name & is_odd)[codes]
 
 

@@ -13,6 +13,8 @@ _GLANCE = 1_000  # rows that show what a column's values are like
 _MOST_DECIMALS, _MOST_ZEROS = 12, 3
 _ROUNDING = 0.75  # of a last digit, for the root of each rounded value that went into a sum
 _LARGEST_COUNT = 30
+_FAR = 1.5  # spreads from the median
+_SELDOM = (1, 1, 1, 0.05, 0.01)  # by the number of rows in a sum
 _MISMATCH = 30  # how much one cell that is neither a sum nor a mean counts against its row
 
 
@@ -76,6 +78,11 @@ class Sums:
         filled, matched = (~np.isnan(values)).sum(axis=1), matches.sum(axis=1)
         best = each.min(axis=1).clip(1e-15)
         chance = best * np.minimum(each.prod(axis=1) / best, 1) ** self._independence
+        # Among amounts of one sign, a real row is seldom as large as several others together.
+        one_sign = np.abs(self._centre) > self._spread
+        towers = is_sum & (each < 1) & one_sign & (np.abs(distance) > _FAR)
+        seldom = np.take(_SELDOM, np.where(towers, count, 0).max(axis=1).astype(int), mode="clip")
+        chance *= np.where(matched == filled, seldom, np.sqrt(seldom))
         chance *= (_MISMATCH * filled.astype(float)) ** (filled - matched)
         return np.where((2 * matched >= filled) & (matched > 0), chance, np.inf)
 

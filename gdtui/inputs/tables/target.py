@@ -36,6 +36,7 @@ def _are_codes(column: Column) -> bool:
 
 
 def _are_names(column: Column) -> bool:
+    """Whether its labels name the rows, and are not classes."""
     counts = column.categories.counts
     return bool(counts.max() == 1 or (len(counts) > FEW_VALUES and counts.mean() < 2))
 
