@@ -40,6 +40,10 @@ class Loaded:
     origin: "Origin | None" = None
     method: str | None = None  # the one that decided between a line and classes, if one did
 
+    def suits_method(self, method: str) -> bool:
+        """Only `lstsq` makes a line of a target that looks like classes."""
+        return self.method is None or (self.method == "lstsq") == (method == "lstsq")
+
     def with_same_model(self, settings: Settings) -> Settings:
         """`settings`, with the model named if a change of method could otherwise change it."""
         if self.method and isinstance(self.problem, DataFit) and not settings.model:

@@ -76,7 +76,7 @@ class SceneBuilder:
 
     def load(self, setup: Setup, on_progress: ProgressCallback = ignore_progress) -> Loaded:
         loaded = self._loaded.get(setup.problem_key)
-        if not loaded or loaded.method not in (None, setup.settings.method):
+        if not (loaded and loaded.suits_method(setup.settings.method)):
             loaded = load(setup.problem, setup.settings, setup.base, on_progress)
         others = [pair for pair in self._loaded.items() if pair[0] != setup.problem_key]
         self._loaded = dict([*others, (setup.problem_key, loaded)][-_PROBLEMS_KEPT:])

@@ -352,6 +352,11 @@ def method_settings() -> tuple[str, ...]:
     return tuple(dict.fromkeys([*own, *_SHARED_BY_METHODS]))
 
 
+def most_parameters(settings: Settings) -> int:
+    has_many_units = settings.model and model_named(settings.model).predicts(3)
+    return MAX_WEIGHTS if has_many_units else MAX_PARAMETERS
+
+
 def shapes_problem(name: str) -> bool:
     """Whether a setting changes the loss itself, and not only the run."""
     if name in SHARED:

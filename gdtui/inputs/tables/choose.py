@@ -84,7 +84,7 @@ def select(
         learn(target, classes is not None, training),
     )
     terms = term_count(len(encoding.groups), settings, encoding.groups)
-    refuse_past_limits(int(np.count_nonzero(training)), terms)
+    refuse_past_limits(int(np.count_nonzero(training)), terms, settings)
 
     columns = [*features, target]
     used = set(features)

@@ -20,7 +20,7 @@ from gdtui.inputs.tables.marks import settle_marks
 from gdtui.inputs.tables.names import column_names, find_column
 from gdtui.inputs.tables.separator import MAX_COLUMNS
 from gdtui.inputs.tables.summaries import find_summaries
-from gdtui.settings import MAX_PARAMETERS, Settings
+from gdtui.settings import MAX_PARAMETERS, Settings, most_parameters
 
 SAMPLE_LINES = 120
 SAMPLE_CHARACTERS, LONGEST_PREAMBLE = 1 << 17, 10_000  # the second is in lines
@@ -196,18 +196,19 @@ def _columns_to_keep(
 ) -> Sequence[int]:
     if rows * layout.width > LARGE_TABLE:
         features = len(settings.x) or len(layout.numeric) - 1 - len(settings.drop)
-        refuse_past_limits(rows, term_count(features, settings))
+        refuse_past_limits(rows, term_count(features, settings), settings)
     if rows * layout.width > HUGE_TABLE and settings.x and settings.y:
         named = {find_column(names, name) for name in (*settings.x, settings.y)}
         return sorted(named | {0} - layout.numeric)  # names in the first column show the totals
     return range(layout.width)
 
 
-def refuse_past_limits(rows: int, features: int) -> None:
-    if features > MAX_PARAMETERS:
+def refuse_past_limits(rows: int, features: int, settings: Settings) -> None:
+    if features > (most := most_parameters(settings)):
+        advice = "" if settings.model else " With --model softmax or network, the limit is higher."
         raise InputError(
-            f"{features:,} features are past the limit of {MAX_PARAMETERS:,} parameters. "
-            "Choose fewer columns with --x and --y, or a lower --degree."
+            f"{features:,} features are past the limit of {most:,} parameters. "
+            f"Choose fewer columns with --x and --y, or a lower --degree.{advice}"
         )
     if rows * features > MAX_FEATURE_VALUES:
         raise InputError(

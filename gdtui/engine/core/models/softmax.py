@@ -8,8 +8,6 @@ from gdtui.engine.core.losses.loss import Loss
 from gdtui.engine.core.models.model import Model
 from gdtui.settings import Settings
 
-MANY_CLASSES, FEW_COLUMNS = 8, 32
-
 
 def softmax(scores: Vector) -> Vector:
     powers: Vector = np.exp(scores - scores.max(axis=0))
@@ -40,29 +38,11 @@ def softmax_curvature(scores: Vector, y: Targets) -> Vector:
     return chances * (1 - chances)
 
 
-def pair_products(rows: Vector) -> tuple[Vector, Targets]:
-    """The product of each pair of rows, and a table of where to find each pair's."""
-    products = np.empty((len(rows) * (len(rows) + 1) // 2, rows.shape[1]), rows.dtype)
-    places, first = np.empty((len(rows), len(rows)), np.intp), 0
-    for j in range(len(rows)):
-        last = first + len(rows) - j
-        np.multiply(rows[j], rows[j:], out=products[first:last])
-        places[j, j:] = places[j:, j] = np.arange(first, last)
-        first = last
-    return products, places
-
-
 def softmax_hessian(scores: Vector, y: Targets, x: Vector) -> Vector:
     """The block for classes j and k is −Σ p_j·p_k·x·x, and each row of blocks adds up to 0."""
     classes, columns = len(scores), x.shape[1]
-    if classes >= MANY_CLASSES and columns <= FEW_COLUMNS:
-        # Swapping two classes or two columns changes no sum, so each is needed only once.
-        (xx, of_columns), (pp, of_classes) = pair_products(x.T), pair_products(softmax(scores))
-        sums = (xx @ pp.T)[of_columns[None, :, None, :], of_classes[:, None, :, None]]
-    else:
-        weighted = (softmax(scores)[:, None] * x.T).reshape(-1, len(x))
-        sums = weighted @ weighted.T
-    hessian: Vector = -sums.reshape(classes * columns, -1)
+    weighted = (softmax(scores)[:, None] * x.T).reshape(-1, len(x))
+    hessian: Vector = -(weighted @ weighted.T)
     blocks, each = hessian.reshape(classes, columns, classes, columns), np.arange(classes)
     blocks[each, :, each] = 0
     blocks[each, :, each] = -blocks.sum(axis=2)

@@ -14,10 +14,10 @@ from gdtui.engine.numerics.problems.terms import Terms, term_count
 from gdtui.settings import (
     DEFINITIONS,
     MAX_PARAMETERS,
-    MAX_WEIGHTS,
     SHARED,
     Settings,
     flag,
+    most_parameters,
     shapes_problem,
 )
 from gdtui.settings.parts import LOSSES, MODELS, model_named
@@ -48,7 +48,7 @@ def data_fit(
     kind = _model_kind(data, settings)
     columns = term_count(len(data.feature_names), settings, data.groups)
     # Listing too many terms would take long, so the limit is checked before and after.
-    most = MAX_WEIGHTS if kind.predicts(3) else MAX_PARAMETERS
+    most = most_parameters(settings)
     _refuse_too_many(columns + (settings.intercept is not False), most)
     terms = Terms(data, settings.degree or 1, bool(settings.cross))
     model = kind(data, terms.names, settings)

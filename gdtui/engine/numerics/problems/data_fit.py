@@ -30,6 +30,7 @@ from gdtui.settings.parts import PENALTIES
 MAX_FEATURE_VALUES = 100_000_000
 SAMPLED_ROWS = 1_000  # enough to choose a rate by
 FEW_INPUTS = 10
+HESSIAN_BLOCK = 200_000_000  # multiply-adds
 WIDE = 64  # columns; a batch of a wider table is gathered far quicker if each row is in one piece
 MOST_SEARCHED = 30_000  # multiply-adds for one gradient; a search takes thousands
 MOST_AMONG_CORNERS = 10  # parameters; that search takes about 100 gradients for each pair
@@ -285,7 +286,8 @@ class DataFit(Problem):
 
     def hessian_slices(self, size: int, on_progress: ProgressCallback) -> Iterator[slice]:
         """Blocks large enough for quick matrix products, and small enough to report often."""
-        return row_blocks(self.rows, size // 6 + 1, on_progress, "Finding the best fit", 256)
+        rows = min(max(HESSIAN_BLOCK // size**2, 256), 8_192)
+        return row_blocks(self.rows, size // 6 + 1, on_progress, "Finding the best fit", rows)
 
     @quiet
     def losses(self, points: Vector) -> Vector:

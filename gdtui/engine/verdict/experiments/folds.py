@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdtui.common.progress import ProgressCallback
-from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.core.arrays import Vector, quiet
+from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.numerics.problems.scores import error_scores, finite_or_none
 from gdtui.engine.numerics.runs.descent import run
 from gdtui.settings import Settings
