@@ -9,7 +9,7 @@ See help(gdtui.descend), help(gdtui.fit) and help(gdtui.Result).
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "2.2.0"
+__version__ = "2.3.0"
 __all__ = ["Result", "descend", "fit"]
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from gdtui.lab.setup import Setup
 def test_text_has_the_curve_the_steps_and_the_verdict():
     out = gdtui("run", "bowl", "--alpha", "0.11", "--steps", "3").out
     assert any("⠁" <= character <= "⣿" for character in out)
-    assert ["3", "686.718", "9.08076"] in [line.split() for line in out.splitlines()]
+    assert ["3", "686.718", "9.08076", "165.715"] in [line.split() for line in out.splitlines()]
     verdict = gdtui("run", "bowl", "--alpha", "0.11", "--steps", "3", "--json").json["verdict"]
     assert verdict in " ".join(out.split())
 

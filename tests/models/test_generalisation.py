@@ -51,7 +51,7 @@ def test_the_curve_against_steps_follows_the_run():
     points = list(held_out_curve(descent, "steps"))
     assert (points[0].x, points[-1].x) == (0, 300)
     assert [point.train for point in points] == approx(descent.losses[[p.x for p in points]])
-    assert held_out_axes(descent.plan.problem) == ("steps", "penalty")
+    assert held_out_axes(descent.plan.problem) == ("steps", "penalty", "rows")
     assert held_out_axes(fit_of(noisy(3))) == ()
 
 
@@ -117,6 +117,7 @@ def test_the_lasso_is_advised_when_one_of_many_features_matters(method, tmp_path
 
 def test_a_network_that_was_stopped_early_is_not_sent_back_to_overfitting(tmp_path):
     file = saved(tmp_path / "diabetes.csv", *load_diabetes(return_X_y=True))
-    result = gdtui("run", file, "--model", "network", "--holdout", "0.25", "--json").json
+    flags = "--model network --method gd --holdout 0.25 --json"
+    result = gdtui("run", file, *flags.split()).json
     assert result["overfit"]
     assert gdtui("run", *result["fix"], "--json").json["fix"] is None

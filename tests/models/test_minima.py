@@ -164,7 +164,7 @@ def test_the_default_model_follows_the_target(classes, model):
         (2, {"activation": "relu"}, "--model network"),
         (0, {"cross": True}, "--degree"),
         (0, {"model": "network", "intercept": False}, "--no-intercept"),
-        (0, {"model": "network", "hidden": "64,64"}, "--hidden"),
+        (0, {"model": "network", "hidden": "400,400"}, "--hidden"),
         (0, {"degree": 2_000, "cross": True}, "limit of 2,000"),
         (101, {}, "limit of 100"),
         (1, {}, "one class"),

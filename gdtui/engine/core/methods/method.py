@@ -14,7 +14,7 @@ from gdtui.engine.core.fitting import shrink
 from gdtui.engine.core.loop import Correction, Direction, Memory
 from gdtui.engine.core.objective import Objective
 from gdtui.engine.core.spectrum import Spectrum
-from gdtui.settings import Settings
+from gdtui.settings import MAX_PARAMETERS, Settings
 from gdtui.settings.parts import METHODS, Part, bound
 
 BATCHES = ("batch", "grow")
@@ -65,7 +65,11 @@ class Method(Part):
     @classmethod
     def refusal(cls, objective: Objective) -> str | None:
         """Why the method cannot be used on this objective."""
-        if cls.uses_curvature and not objective.has_hessian:
+        if cls.uses_curvature and objective.rows and len(objective.names) > MAX_PARAMETERS:
+            why = (
+                "The method ({method}) needs the Hessian, so it takes at most {most:,} parameters."
+            )
+        elif cls.uses_curvature and not objective.has_hessian:
             why = (
                 "The method ({method}) needs the Hessian, which gdtui does not find for this loss."
             )
@@ -76,7 +80,7 @@ class Method(Part):
         else:
             return None
         title = next(METHODS.title(name) for name in METHODS if METHODS[name] is cls)
-        return f"{why.format(method=title)} Gradient descent does not."
+        return f"{why.format(method=title, most=MAX_PARAMETERS)} Gradient descent does not."
 
     def work(self, rows: int) -> int:
         """Multiply-adds for one step as a textbook would take it, not as gdtui does."""

@@ -26,6 +26,7 @@ class Problem(Objective):
 
     scaling_matters = False  # whether `standardised` has a different answer
     can_scale = False
+    width = 0  # the columns of X, for a fit
 
     def __init__(self, names: Sequence[str], quadratic: bool, work: int) -> None:
         self.names = tuple(names)

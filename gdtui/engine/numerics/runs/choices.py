@@ -192,7 +192,9 @@ def _first_guess(
 ) -> float:
     method = _method(space, settings)
     batch = method.settings.batch or space.rows
+    # A batch's gradient is noisy, and the more so the more inputs each row has.
     calm = min(max(batch / 32, 0.05), 1.0) if space.rows else 1.0
+    calm *= math.sqrt(min(max(batch, 32) / space.width, 1.0)) if batch < space.rows else 1.0
     if space.convex and not space.smooth:  # The slope says nothing of the distance.
         return (space.usual_distance + length(start)) / 10 * (1 - method.inertia) * calm
     if not space.has_hessian:

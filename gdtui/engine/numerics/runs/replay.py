@@ -35,6 +35,7 @@ class Replay:
 
     @quiet
     def point(self, step: int) -> Vector:
+        step = int(step)  # A power of numpy's integers may round differently.
         with self._lock:
             saved = step - step % self._spacing
             if step not in self._recent and not saved < self._next <= step:
