@@ -52,7 +52,9 @@ def _gradients(run: Run, parameters: int) -> Table:
     batch_gradients = (step[2] for step in plan.loop(plan.start))
     for point in run.points_at(range(run.step + 1)):
         gradient = next(batch_gradients) if plan.uses_batches else plan.space.gradient(point)
-        table.append(list(map(num, gradient[:parameters] if parameters else [math.hypot(*gradient)])))
+        table.append(
+            list(map(num, gradient[:parameters] if parameters else [math.hypot(*gradient)]))
+        )
     return table
 
 

@@ -119,6 +119,6 @@ def test_the_learning_curve_fits_more_and_more_rows(tmp_path):
 
 def test_a_learning_curve_has_points_where_few_rows_separate(tmp_path):
     file = saved(tmp_path, noisy(3, rows=90))
-    flags = "--holdout 0.3 --against rows --steps 2000 --json"
+    flags = "--holdout 0.3 --against rows --json"
     curve = gdtui("run", file, *flags.split()).json["holdout"]
     assert curve[0]["rows"] == 6 and curve[0]["train"] < 0.1 < curve[0]["test"]

@@ -13,10 +13,10 @@ from gdtui.engine.core.arrays import Vector, first_true, lengths, quiet
 from gdtui.engine.core.loop import Step
 from gdtui.engine.core.objective import NoStep
 from gdtui.engine.core.trace import Ending
+from gdtui.engine.numerics.runs.checkpoints import Checkpoints
 from gdtui.engine.numerics.runs.history import History
 from gdtui.engine.numerics.runs.plan import Plan
 from gdtui.engine.numerics.runs.quadratic_fast_forward import LITERAL_STEPS, QuadraticFastForward
-from gdtui.engine.numerics.runs.replay import Replay
 
 LONGEST_WALK = 0.005  # seconds, so that a key press can interrupt a run
 MEASURED_AT_ONCE = 2_000_000  # multiply-adds
@@ -42,7 +42,7 @@ class Iterates:
         self._loop = plan.loop(plan.start)
         self._walking = Lock()  # The screen may ask for the first step while a worker takes more.
         self._shortcut = QuadraticFastForward(plan) if QuadraticFastForward.suits(plan) else None
-        self._replay = None if plan.keeps_points else Replay(plan)
+        self._checkpoints = None if plan.keeps_points else Checkpoints(plan)
         self._losses_between: dict[int, float] = {}
 
         known = plan.space.known_minimum()
@@ -62,7 +62,7 @@ class Iterates:
         return self.history["points"]
 
     def point(self, step: int) -> Vector:
-        return self._replay.point(step) if self._replay else self.points[step]
+        return self._checkpoints.point(step) if self._checkpoints else self.points[step]
 
     def losses_until(self, step: int) -> Vector:
         """The last two are always measured. Any others that were not lie on straight lines."""
@@ -121,7 +121,7 @@ class Iterates:
 
     def _record(self, taken: list[Step]) -> None:
         points, losses, gradients, rates, memories = zip(*taken, strict=True)
-        kept = AXES_EXPLAINED if self._replay else None
+        kept = AXES_EXPLAINED if self._checkpoints else None
         new = {"points": np.array([w[:kept] for w in points]), "losses": np.array(losses)}
         if self.plan.step_size.searches:
             new["rates"] = np.array(rates)
@@ -137,9 +137,9 @@ class Iterates:
             new["losses"] = np.array(losses)
         if self._keeps_slopes:
             new |= self._norms(np.array(points), np.array(gradients))
-        if self._replay:
+        if self._checkpoints:
             for step, (w, memory) in enumerate(zip(points, memories, strict=True), self.steps + 1):
-                self._replay.note(step, w, memory)
+                self._checkpoints.note(step, w, memory)
         self._keep(new, points)
 
     def _whole_losses(self, points: Sequence[Vector], of_batches: Vector) -> Vector:

@@ -20,6 +20,7 @@ from gdtui.settings import Settings
 _STEPS = sorted({0, *(int(1.03**power) for power in range(470))})
 USUAL_DEGREE = 10  # the curve goes at least this far, if the terms stay few
 USUAL_TERMS = 150
+STEPS_WITH_NO_MINIMUM = 1_000
 QUICK_HESSIAN = 20_000_000  # multiply-adds
 ROW_COUNTS, WIDEST_ROWS = 10, 100  # on the learning curve: its points, and its last over its first
 
@@ -166,8 +167,11 @@ def _mean_at_end(
         elif best and needs_minimum:
             return None
         else:
+            # A few rows often separate, and then further steps would only enlarge the weights.
+            is_open = best and not (settings.was_given("steps") or settings.epochs)
+            limited = settings.replaced(steps=STEPS_WITH_NO_MINIMUM) if is_open else settings
             try:
-                again = run(fit, settings, on_progress)
+                again = run(fit, limited, on_progress)
             except InputError:
                 return None
             found.append(_losses(again.plan.space, again.last_point))

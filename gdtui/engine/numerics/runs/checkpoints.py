@@ -12,12 +12,12 @@ FEWEST_CHECKPOINTS, MOST_CHECKPOINTS = 4, 128
 RECENT = 40  # points: as many as the table of steps can show
 
 
-class Replay:
-    """It keeps evenly spaced checkpoints, and takes the steps from the nearest one again."""
+class Checkpoints:
+    """Evenly spaced steps are saved, and the others are taken again from the last one before."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._spacing = plan, 1
-        self._checkpoints: list[tuple[Vector, Memory]] = []
+        self._saved: list[tuple[Vector, Memory]] = []
         self._recent: dict[int, Vector] = {}
         self._loop: Iterator[Step] = iter(())
         self._next = 0  # the step that this loop would give, if it has begun
@@ -28,10 +28,10 @@ class Replay:
         with self._lock:
             self._remember(step, w)
             if step % self._spacing == 0:
-                self._checkpoints.append((w, _copied(memory)))
+                self._saved.append((w, _copied(memory)))
                 room = MOST_NUMBERS // sum(each.size for each in (w, *memory))
-                if len(self._checkpoints) > min(max(room, FEWEST_CHECKPOINTS), MOST_CHECKPOINTS):
-                    self._checkpoints, self._spacing = self._checkpoints[::2], 2 * self._spacing
+                if len(self._saved) > min(max(room, FEWEST_CHECKPOINTS), MOST_CHECKPOINTS):
+                    self._saved, self._spacing = self._saved[::2], 2 * self._spacing
 
     @quiet
     def point(self, step: int) -> Vector:
@@ -39,7 +39,7 @@ class Replay:
         with self._lock:
             saved = step - step % self._spacing
             if step not in self._recent and not saved < self._next <= step:
-                w, memory = self._checkpoints[saved // self._spacing]
+                w, memory = self._saved[saved // self._spacing]
                 self._loop, self._next = self._plan.loop(w, _copied(memory), saved), saved
             while step not in self._recent:
                 self._remember(self._next, next(self._loop)[0])
