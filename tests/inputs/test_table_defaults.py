@@ -253,3 +253,13 @@ def test_a_file_of_arrays_gets_two_lines_that_work(tmp_path, capsys, name, save)
     assert result.status == 2 and f"({path.suffix})" in first and len(code) == 2
     exec("\n".join(map(str.strip, code)), {})
     assert "Converged" in capsys.readouterr().out
+
+
+def test_the_parts_of_a_total_are_named_among_features_that_move_together(read):
+    random = np.random.default_rng(0)
+    sites = random.integers(0, 9, (14, 16))
+    values = sites[np.append(random.integers(0, 10, 3000), [10, 11, 12, 13])]
+    lines = [",".join([*(f"c{at}" for at in range(16)), "total"])]
+    lines += [",".join(map(str, [*row, row[2] + row[5]])) for row in values]
+    notes = read("\n".join(lines)).notes
+    assert any(note.startswith("'c2' and 'c5' together reproduce 'total'") for note in notes)

@@ -37,6 +37,17 @@ SUMMARIES = {
     "West,12,27\nAll,15,35\n",
     "a subtotal among names": "n,x,y\nAnn,1,3.1\nBoris,2,4.9\nChen,3,7.1\nTeilsumme,6,15.1\n"
     "Dolores,4,8.9\nEd,5,11\n",
+    "a total that does not add up": labelled(NAMES) + "Grand total,17,41\n",
+    "a wrong total, then an average": labelled(NAMES) + "Sum,17,41\nMean,3,7\n",
+    "a deviation": PLAIN + ",\nMean,7\nStandardDev,3.13\n",
+    "a mode among others": labelled(NAMES) + "N,5,5\nTotal,15,35\nMode,2,4\nMedian,3,7.1\n",
+    "rows below a total": labelled("12345", "id") + "Summe,15,35\nRange,4,7.9\nError,0.7,1.4\n",
+    "a wrong total in the second column": "day,n,x,y\n"
+    + "".join(f"May {x},{name},{x},{y}\n" for name, (x, y) in zip(NAMES, ROWS, strict=True))
+    + ",Total:,17,41\n",
+    "a total above": "n,x,y\nWorld,15,35\n" + labelled(NAMES).partition("\n")[2],
+    "subtotals above": "n,x,y\nEast,3,8\nAl,1,3.1\nBea,2,4.9\nWest,12,27\nC,3,7.1\nDi,4,8.9\n"
+    "Ed,5,11\nGrand Total,15,35\n",
     "a group of one": "n,x,y\na,1,3.1\nSum,1,3.1\nb,2,4.9\nc,3,7.1\nd,4,8.9\ne,5,11\n"
     "Sum,14,31.9\nSum,15,35\n",
 }
@@ -62,7 +73,9 @@ def test_a_summary_is_skipped_aloud(read, numbers, text):
         "n,x,y\n" + "".join(f"d{day},{day},{2**day}\n" for day in range(14)),
         "x,y\n1,2\n\n2,4\n\n3,6\n\n",
         "x,y\n1,3.1\n2,4.9\n4,7.5\n7,15.5\n",
-        "n,x,y\na,1,3\nb,2,5\nc,4,6\nTotal,9,11\n",
+        "n,x,y\na,1,3\nb,2,5\nc,4,6\nOther,9,11\n",
+        "n,x,y\nShell,1,3\nTotal,2,5\nEsso,4,6\nTotal,9,11\n",
+        "n,x,y\nAnn,1,3\nBoris,2,5\nChen,4,6\nDolores,3,4\nMax,4,6\n",
     ],
 )
 def test_a_real_row_is_kept(read, text):
@@ -88,6 +101,48 @@ def test_a_test_file_and_a_frame_lose_their_summaries(read, tmp_path):
     frame.loc["Total"] = frame.sum()
     for each in (frame, named, apart):
         assert gdtui.fit(each, "y", method="lstsq").params == pytest.approx([1.06, 1.98])
+
+
+@pytest.mark.parametrize(
+    "footer", [["max", "min"], ["max", "min", "mean"], ["median", "std"], ["count", "min", "sum"]]
+)
+def test_statistics_end_a_list_of_names_in_any_order(read, footer):
+    marks = [[71, 64], [88, 93], [54, 61], [92, 85], [67, 78], [79, 70], [45, 52], [83, 59]]
+    frame = pd.DataFrame(marks, [*NAMES, "Fay", "Gustav", "Ingrid"], ["test", "exam"])
+    assert read(pd.concat([frame, frame.agg(footer).round(1)]).to_csv()).problem.rows == 8
+
+
+def test_a_wrong_total_ends_a_long_list_of_names(read):
+    lines = (f"item {at},{at % 7},{at % 11}\n" for at in range(6000))
+    assert read(f"name,x,y\n{''.join(lines)}Total,500,900\n").problem.rows == 6000
+
+
+def test_rows_of_a_few_values_are_no_footer(read):
+    values = [(4, 2), *((x, 1) for x in (4, 2, 4, 2, 4, 3, 4, 3, 4, 2, 2))]
+    lines = (f"r{at},{x},{y}\n" for at, (x, y) in enumerate(values))
+    assert read(f"n,x,y\n{''.join(lines)}").problem.rows == 12
+
+
+def test_a_group_that_has_no_total_yet_is_kept(read):
+    assert read(SUMMARIES["a total"] + "\nFay,7,16.2\nGustav,6,12.5\n").problem.rows == 7
+
+
+def test_the_description_of_a_frame_is_skipped(read):
+    values = np.random.default_rng(0).normal(50, 9, (30, 3)).round(1)
+    frame = pd.DataFrame(values).add_prefix("c")
+    assert read(pd.concat([frame, frame.describe()]).to_csv()).problem.rows == 30
+
+
+def test_a_footer_may_cover_only_the_first_of_many_columns(read):
+    values = np.random.default_rng(0).normal(50, 9, (60, 24)).round(1)
+    frame = pd.DataFrame(values).add_prefix("c")
+    footer = frame[["c0", "c1", "c2"]].agg(["mean", "std"])
+    assert read(pd.concat([frame, footer]).to_csv(), x="c0", y="c1").problem.rows == 60
+
+
+def test_working_copies_of_the_columns_are_beside_the_table(numbers):
+    lines = (f"{x},{y},,{x - 3},{y - 7:.1f},{x * y:.1f}\n" for x, y in ROWS)
+    assert numbers("x,y,,x,y,product\n" + "".join(lines)) == ROWS
 
 
 def ledger(random, groups):

@@ -19,7 +19,10 @@ def width_before_notes(records: list[Record]) -> int | None:
         if not numbers or numbers[0] == own[0]:
             continue  # with no headings, an empty column may be one whose values are missing
         above = own[: own.index(numbers[0])]
-        if not any(_belongs(cells, above, own[-1]) for cells in columns[width:]):
+        headings = records[above[-1]].cells
+        names = set(filled(headings[:width]))
+        is_a_copy = 2 * len(names.intersection(filled(headings[width:]))) > len(names)
+        if is_a_copy or not any(_belongs(cells, above, own[-1]) for cells in columns[width:]):
             return width
     return None
 

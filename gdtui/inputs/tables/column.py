@@ -77,6 +77,7 @@ class Column:
         self.values = room
         self.codes: NDArray[np.uint16] = np.zeros(len(room), np.uint16)
         self.examples: dict[int, str] = {}  # the first cell with each code
+        self.last_text = ""  # its last cell, for when there are too many words to tell apart
         self.units: set[str] = set()
         self.numbers = self.words = 0
         self.cells: list[str] | None = None  # as written, if they are to be written out again
@@ -115,6 +116,8 @@ class Column:
         rows = slice(row, self._rows)
         if self.cells is not None:
             self.cells += cells
+        if isinstance(cells, list | tuple) and cells:
+            self.last_text = cells[-1]
         if isinstance(cells, np.ndarray):
             self.values[rows] = cells
             self.units.add("")

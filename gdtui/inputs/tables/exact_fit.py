@@ -16,6 +16,7 @@ Chosen = NDArray[np.intp] | Rows
 _GLANCE = 500  # rows
 _AGREE_BY_CHANCE = 3  # rows
 _MOST_TOGETHER = 100  # features; of more, those most like the target are tried
+_MOST_TRIES = 10
 _NO_ERROR, _NO_WEIGHT = 1e-9, 1e-7  # of the target's spread
 
 
@@ -62,7 +63,7 @@ def _same_classes(
 
 @quiet
 def _adding_up(
-    features: list[tuple[Variable, Column]], target: Vector, few: Chosen, every: Chosen
+    features: list[tuple[Variable, Column]], target: Vector, few: Chosen, every: Rows
 ) -> list[str]:
     """The features whose weighted sum is the target. The weights come from a few of the rows."""
     # A text column gives a term for each value but the first.
@@ -80,22 +81,35 @@ def _adding_up(
         # With one feature, a perfect line is the answer that a textbook's table is meant to have.
         return [features[0][0].name] if (values(0, every) == target[every]).all() else []
 
-    sample = np.array([*(values(at, few) for at in range(len(terms))), target[few]])
-    centres, spreads = sample.mean(axis=1), sample.std(axis=1)
+    rows = few
+    for _ in range(_MOST_TRIES):
+        sample = np.array([*(values(at, rows) for at in range(len(terms))), target[rows]])
+        if not (used := _weights(sample)):
+            return []
+        rest = target[every] - sum(weight * values(at, every) for at, weight in used.items())
+        errors = np.abs(rest - rest[0])
+        if errors.max() <= _NO_WEIGHT * sample[-1].std():
+            return list(dict.fromkeys(terms[at][0].name for at in sorted(used)))
+        # Features that only move together in the sample are told apart by the rows that it missed.
+        rows = np.append(rows, np.flatnonzero(every)[errors.argmax()])
+    return []
+
+
+def _weights(sample: Vector) -> dict[int, float]:
+    """As few terms as give the last one exactly, up to a constant. Empty, if they cannot."""
+    spreads = sample.std(axis=1)
     if not (np.isfinite(spreads).all() and spreads[-1]):
-        return []
-    scaled = (sample - centres[:, None]) / np.where(spreads, spreads, 1)[:, None]
+        return {}
+    scaled = (sample - sample.mean(axis=1, keepdims=True)) / np.where(spreads, spreads, 1)[:, None]
     x, y = scaled[:-1], scaled[-1]
     # As many features as rows would fit anything.
     tried = np.argsort(-np.abs(x @ y))[: min(_MOST_TOGETHER, (len(y) - 1) // 2)]
-    weights = np.linalg.lstsq(x[tried].T, y)[0]
-    if np.abs(weights @ x[tried] - y).max() > _NO_ERROR:
-        return []
-
-    used = {at: w for at, w in zip(tried.tolist(), weights, strict=True) if abs(w) > _NO_WEIGHT}
-    errors = (target[every] - centres[-1]) / spreads[-1]
-    for at, weight in used.items():
-        errors -= weight * (values(at, every) - centres[at]) / spreads[at]
-    if not np.abs(errors).max() <= _NO_WEIGHT:
-        return []
-    return list(dict.fromkeys(terms[at][0].name for at in sorted(used)))
+    x = x[tried].T
+    weights, _, rank, _ = np.linalg.lstsq(x, y)
+    if np.abs(x @ weights - y).max() > _NO_ERROR:
+        return {}
+    # If many sums fit, favouring the terms that already weigh most leads to a short one.
+    for _ in range(_MOST_TRIES if rank < len(tried) else 0):
+        weights = np.abs(weights) * np.linalg.lstsq(x * np.abs(weights), y)[0]
+    used = zip(tried.tolist(), weights, strict=True)
+    return {at: w * spreads[-1] / spreads[at] for at, w in used if abs(w) > _NO_WEIGHT}

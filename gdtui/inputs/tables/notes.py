@@ -121,7 +121,7 @@ def _file(table: Table) -> Iterator[str]:
     if table.summaries:
         rows = count(len(table.summaries), "row")
         lines = _lines(table.summaries, len(table.summaries))
-        yield f"Skipped {rows} with the totals or averages of the rows above ({lines})."
+        yield f"Skipped {rows} of totals or averages, or similar statistics ({lines})."
     if table.layout.beside:
         yield f"Skipped the cells beside the table, to the right of {quoted(table.names[-1])}."
     if table.short:

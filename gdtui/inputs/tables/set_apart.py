@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from gdtui.inputs.tables.cells import Kind
 from gdtui.inputs.tables.column import Column
 
-Marks = tuple[NDArray[np.bool_], NDArray[np.bool_]]  # the rows set apart at all, and clearly
+Rows = NDArray[np.bool_]
+Marks = tuple[Rows, Rows]  # the rows set apart at all, and clearly
 
 _SHORT_BLOCK = 3  # rows, such as a total and an average below an empty row
 
@@ -55,7 +56,7 @@ def _by_labels(column: Column) -> Marks:
     # The label of a group runs on from row to row. A grand total may repeat a subtotal's.
     is_name = np.ones(len(counts), bool)
     is_name[codes[:-2][codes[:-2] == codes[1:-1]]] = False
-    is_name[codes[0]] = False
+    is_name[codes[0]] = counts[codes[0]] == 1
     is_name[Column.OTHER_WORDS] = True
 
     shapes = {code: _shape(text) for code, text in column.examples.items() if code >= Kind.WORD}

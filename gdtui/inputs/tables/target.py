@@ -77,9 +77,8 @@ class Targets:
 
     def left_to_the_method(self, column: Column) -> bool:
         """Numbers that look like classes are classes, unless the method can only fit a line."""
-        return not (self._model or self._settings.loss or column.text) and _look_like_classes(
-            column
-        )
+        is_settled = self._model or self._settings.loss or column.text
+        return not is_settled and _look_like_classes(column)
 
     def suits(self, column: Column, most_labels: int = FEW_VALUES) -> bool:
         if column.empty or is_identifier(column) or (column.constant and self._table.rows > 1):

@@ -1,4 +1,4 @@
-"""Whether a row holds the sums or means of rows above it, and how easily chance would do that."""
+"""Whether a row holds sums or other statistics, and how easily chance would do that."""
 
 from collections.abc import Sequence
 
@@ -15,74 +15,73 @@ _ROUNDING = 0.75  # of a last digit, for the root of each rounded value that wen
 _LARGEST_COUNT = 30
 _FAR = 1.5  # spreads from the median
 _SELDOM = (1, 1, 1, 0.05, 0.01)  # by the number of rows in a sum
-_MISMATCH = 30  # how much one cell that is neither a sum nor a mean counts against its row
+_MISMATCH = 30  # how much one cell that does not match counts against its row
 
 
-class Sums:
-    """Running totals at some rows of a table. A place is an index among those rows."""
+class Chances:
+    """That ordinary rows would match as well as some rows of a table do. Infinite for no match.
+
+    A place is an index among those rows.
+    """
 
     def __init__(self, columns: Sequence[Vector], rows: Places) -> None:
         def at(chosen: Places) -> Vector:
             return np.column_stack([column[chosen] for column in columns])
 
-        self._values = at(rows)
-        self._totals = np.stack([_running(column, rows) for column in columns], axis=-1)
-        self._left_out = np.zeros_like(self._totals[0])
-        self._openings: dict[int, Vector] = {-1: self._left_out}
-
+        self.values = at(rows)
         self._centre, spread, self._unit = np.array([*map(_usual, columns)]).T
         self._spread = np.maximum(spread, self._unit / 2)
         self._independence = _independence(columns)
-        self._recurs = np.column_stack([_share_alike(column, rows) for column in columns])
-        self._own_unit = _last_digit(self._values)
+        self._own_unit = _last_digit(self.values)
+        self._shown = np.minimum(self._own_unit, 1) / 2
         # Small whole numbers are counts, which no rounding has made.
         are_counts = (self._unit >= 1) & (np.abs(self._centre) < _LARGEST_COUNT * self._unit)
         self._rounding = np.where(are_counts, 0, _ROUNDING * self._unit)
-        last, before = at(rows - 1), at(rows - 2)
         # A row that repeats the last one, or steps or grows on evenly, shows nothing by matching.
+        last, before = at(rows - 1), at(rows - 2)
         foreseen = (last, 2 * last - before, last * last / before)
-        self._in_series = np.logical_or.reduce(np.isclose(self._values, foreseen, 1e-9, 0))
+        in_series = np.logical_or.reduce(np.isclose(self.values, foreseen, 1e-9, 0))
+        recurs = np.column_stack([_share_alike(column, rows) for column in columns])
+        self._least = np.where(in_series | (self.values == 0), 1, recurs)
 
-    def restart(self) -> None:
-        self._left_out = self._openings[-1]
-        self._openings = {-1: self._left_out}
-
-    def leave_out(self, place: int) -> None:
-        """This row is a summary, so later sums do not include it."""
-        self._openings[place] = self._totals[place] - self._left_out
-        values = self._values[place]
-        known = np.isfinite(values)
-        self._left_out = self._left_out + np.array([np.where(known, values, 0), known])
-
-    def after_summary(self, place: int) -> Vector:
-        """The totals from which a group starts. Place -1 is the top of the table."""
-        return self._openings[place]
-
-    def chance(self, places: Places, openings: Vector) -> Vector:
-        """That an ordinary row would match its group as well. Infinite if it does not match."""
-        group = self._totals[places] - self._left_out - openings
-        total, count = group[:, 0], group[:, 1]
-        values, own_unit = self._values[places], self._own_unit[places]
-        slack = self._rounding * np.sqrt(count) + 1e-12 * np.abs(self._totals[places, 0])
+    def of_sums(self, places: Places, total: Vector, count: Vector) -> Vector:
+        """Each cell may be the sum or the mean of `count` values."""
+        values, shown = self.values[places], self._shown[places]
+        slack = self._rounding * np.sqrt(count) + 1e-9 * np.abs(total)
         off_sum, off_mean = np.abs(values - total), np.abs(values - total / count)
-        shown = np.minimum(own_unit, 1) / 2
         is_sum, is_mean = off_sum <= shown + slack, off_mean <= shown + slack / count
         matches = (is_sum | is_mean) & (count > 0)
+        chance = self._of_matches(places, np.fmin(off_sum, off_mean), matches)
 
-        width = 2 * np.fmin(off_sum, off_mean) + np.minimum(own_unit, self._unit)
+        # Among amounts of one sign, a real row is seldom as large as several others together.
+        one_sign = np.abs(self._centre) > self._spread
+        is_far = np.abs(values - self._centre) > _FAR * self._spread
+        towers = is_sum & (self._least[places] < 1) & one_sign & is_far
+        seldom = np.take(_SELDOM, np.where(towers, count, 0).max(axis=1).astype(int), mode="clip")
+        chance *= seldom
+        return chance
+
+    def of_statistics(self, places: Places, statistics: Vector) -> Vector:
+        """Each row of `statistics` explains only the row that matches it best."""
+        tried, expected = np.repeat(places, len(statistics)), np.tile(statistics, (len(places), 1))
+        off = np.abs(self.values[tried] - expected)
+        chances = self._of_matches(tried, off, off <= self._shown[tried] + 1e-9 * np.abs(expected))
+        chances = chances.reshape(len(places), -1)
+        is_best = np.arange(len(places))[:, None] == chances.argmin(axis=0)
+        least: Vector = np.where(is_best, chances, np.inf).min(axis=1)
+        return least
+
+    def _of_matches(self, places: Places, off: Vector, matches: NDArray[np.bool_]) -> Vector:
+        values = self.values[places]
+        width = 2 * off + np.minimum(self._own_unit[places], self._unit)
         # Cauchy's density, whose long tails allow for real rows far larger than the others.
         distance = (values - self._centre) / self._spread
-        each = np.clip(width / (np.pi * self._spread * (1 + distance**2)), self._recurs[places], 1)
-        each = np.where(matches & ~self._in_series[places] & (values != 0), each, 1)
+        each = np.clip(width / (np.pi * self._spread * (1 + distance**2)), self._least[places], 1)
+        each = np.where(matches, each, 1)
 
         filled, matched = (~np.isnan(values)).sum(axis=1), matches.sum(axis=1)
         best = each.min(axis=1).clip(1e-15)
         chance = best * np.minimum(each.prod(axis=1) / best, 1) ** self._independence
-        # Among amounts of one sign, a real row is seldom as large as several others together.
-        one_sign = np.abs(self._centre) > self._spread
-        towers = is_sum & (each < 1) & one_sign & (np.abs(distance) > _FAR)
-        seldom = np.take(_SELDOM, np.where(towers, count, 0).max(axis=1).astype(int), mode="clip")
-        chance *= np.where(matched == filled, seldom, np.sqrt(seldom))
         chance *= (_MISMATCH * filled.astype(float)) ** (filled - matched)
         return np.where((2 * matched >= filled) & (matched > 0), chance, np.inf)
 
@@ -105,16 +104,6 @@ def _independence(columns: Sequence[Vector]) -> float:
     return float(1 - np.sum(np.nan_to_num(pairs) ** 2) / max(len(pairs), 1))
 
 
-def _running(column: Vector, rows: Places) -> Vector:
-    """The sum and the count of the values above each row."""
-    known = np.isfinite(column)
-    edges = np.concatenate([[0], rows])
-    if known.all():
-        return np.column_stack([np.add.reduceat(column, edges)[:-1].cumsum(), rows])
-    parts = (np.where(known, column, 0), known)
-    return np.column_stack([np.add.reduceat(p, edges, dtype=float)[:-1].cumsum() for p in parts])
-
-
 def _glance(column: Vector) -> Vector:
     """Some of its values, in order."""
     some = column[:: 1 + len(column) // _GLANCE]
@@ -122,10 +111,10 @@ def _glance(column: Vector) -> Vector:
 
 
 def _share_alike(column: Vector, rows: Places) -> Vector:
-    """The share of the other rows that have the same value as each of these."""
+    """The share of the other rows that have the same value, less one that it may be taken from."""
     values, own = _glance(column), column[rows]
     alike = np.searchsorted(values, own, "right") - np.searchsorted(values, own, "left")
-    return np.maximum(alike - 1, 0) / max(len(values), 1)
+    return np.maximum(alike - 2, 0) / max(len(values), 1)
 
 
 def _usual(column: Vector) -> tuple[float, float, float]:
