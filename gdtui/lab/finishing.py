@@ -14,18 +14,17 @@ from gdtui.settings.parts import METHODS
 
 _TUNING = ("method", "steps", "epochs", "stop", "start", "scale", "batch", *RATE_SETTINGS)
 _FEWEST_TRIED = 200  # steps; on a real table, gradient descent hardly ever needs fewer
-_SOLVING_STEPS = 200
 _QUICK_HESSIAN = 2_000_000_000  # multiply-adds
 _BATCH = 64
 
 _OF_THE_RESULT = ("holdout", "confusion", "predicted", "data", "boundary", "network")
 
 _SAFE_NEWTON: dict[str, object] = {"method": "newton", "line_search": "backtracking"}
-_SOLVERS: tuple[dict[str, object], ...] = (
-    {"method": "lstsq"},
-    {"method": "newton"},
-    _SAFE_NEWTON,
-    {"method": "bfgs"},
+# Each with the most steps that it is given.
+_SOLVERS: tuple[tuple[dict[str, object], int], ...] = (
+    ({"method": "lstsq"}, 1),
+    ({"method": "newton"}, 50),
+    ({"method": "bfgs", "line_search": "exact"}, 1_000),
 )
 _CHOSE = (
     "Chose {method}, because gradient descent would be slow on this table. "
@@ -88,9 +87,7 @@ def _choose_method(
     if best and best.exists:
         if steps >= _FEWEST_TRIED and converges({}, steps):
             return {}
-        return next(
-            (way for way in _SOLVERS if applies(way) and converges(way, _SOLVING_STEPS)), {}
-        )
+        return next((way for way, most in _SOLVERS if applies(way) and converges(way, most)), {})
     if steps >= Settings.steps:
         return {}
     # If only a few weights grow without end, Newton's method still finds all the others.

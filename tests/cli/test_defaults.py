@@ -49,6 +49,11 @@ def test_gradient_descent_stays_when_it_is_asked_for_or_tuned(tmp_path, flags):
     assert (result["method"], result["outcome"]) == ("gd", "unfinished")
 
 
+def test_a_huber_loss_with_errors_far_above_delta_converges():
+    x, y = valley(100)
+    assert fit(np.tile(x, (20, 1)), np.tile(1e5 * y, 20), loss="huber").outcome == "converged"
+
+
 def test_python_chooses_as_the_command_line_does():
     assert fit(*valley(1_000)).method == "lstsq"
     assert fit(*valley(1_000), method="gd").method == "gd"
