@@ -93,6 +93,9 @@ def run(
     from gdtui.lab.builder import SceneBuilder
 
     builder = SceneBuilder()
+    builder.advises = builder.refits = not (as_csv or code)  # These print no verdict or score.
+    if {"scaled", "alpha"} & set(extras):  # These are about the steps of gradient descent.
+        typed.append("method")
     scene, predictions = _build(builder, setup, typed, predict)
     if extras:
         from gdtui.export.steps import check_extras
@@ -111,7 +114,7 @@ def run(
     if figure:
         save_figure(scene, figure)
         say(f"Saved the figure in {figure}.", err=True)
-    if builder.hurries:
+    if scene.interrupted:
         raise click.Abort
 
 

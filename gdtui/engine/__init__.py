@@ -14,6 +14,7 @@ from gdtui.engine.numerics.problems.layers import Layer, layers_of
 from gdtui.engine.numerics.problems.problem import Formula, Problem
 from gdtui.engine.numerics.problems.terms import term_count
 from gdtui.engine.numerics.runs.descent import Descent, Update, run
+from gdtui.engine.numerics.runs.iterates import SHORT_RUN
 from gdtui.engine.numerics.runs.plan import Plan, plan, quick_steps
 from gdtui.engine.verdict.experiments.folds import fold_scores
 from gdtui.engine.verdict.experiments.forecast import has_converged
@@ -33,6 +34,7 @@ __all__ = [
     "MAX_CLASSES",
     "MAX_FEATURE_VALUES",
     "OUTCOMES",
+    "SHORT_RUN",
     "Data",
     "DataFit",
     "Descent",

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from gdtui.common.errors import InputError
 from gdtui.common.progress import ProgressCallback, ignore_progress
-from gdtui.engine import DataFit, Descent, Problem, Verdict, fold_scores, judge, judge_trace, plan
+from gdtui.engine import DataFit, Descent, Problem, Verdict, fold_scores, judge, plan
 from gdtui.inputs.catalogue import BUILT_IN
 from gdtui.inputs.load import Loaded, load
 from gdtui.lab.sample import sample
@@ -68,7 +68,7 @@ class Job:
 class SceneBuilder:
     def __init__(self, advises: bool = True) -> None:
         self.advises = advises  # false where nobody will read the verdicts
-        self.hurries = False  # true once the user will not wait for any more trials
+        self.refits = True  # false where nobody waits for the folds and the test for overfitting
         self._loaded: dict[tuple[object, ...], Loaded] = {}
         self._traces: dict[tuple[Problem, Settings], Descent] = {}
         self._homes: dict[tuple[Problem, bool], Home] = {}
@@ -144,11 +144,7 @@ class SceneBuilder:
             verdict = Verdict("unfinished", "refused", "Not possible", refusal)
         else:
             run = self.run(problem, settings, step, on_progress)
-            verdict = (
-                judge_trace(run.descent.trace_until(run.step))
-                if self.hurries
-                else judge(run.descent, run.step, on_progress, self.advises)
-            )
+            verdict = judge(run.descent, run.step, on_progress, self.advises, self.refits)
         space = run.plan.space
         if isinstance(problem, DataFit):
             sample(problem)  # so that the thread that draws finds it ready
@@ -189,17 +185,15 @@ class SceneBuilder:
             descent, min(step, descent.steps), finished=descent.done and step >= descent.steps
         )
 
-    def steps_taken(self, setup: Setup) -> int:
-        """By this setup's run so far."""
+    def descent_so_far(self, setup: Setup) -> Descent | None:
         loaded = self._loaded.get(setup.problem_key)
-        descent = self._traces.get((loaded.problem, setup.settings)) if loaded else None
-        return descent.steps if descent else 0
+        return self._traces.get((loaded.problem, setup.settings)) if loaded else None
 
     def _scores(self, run: Run, on_progress: ProgressCallback) -> dict[str, dict[str, Any]]:
         if not isinstance(fit := run.plan.space, DataFit):
             return {}
         scores = fit.scores(run.point)
-        if fit.settings.folds and run.finished and not self.hurries:
+        if fit.settings.folds and run.finished and self.refits:
             scores["folds"] = fold_scores(fit.original, run.plan.settings, on_progress)
         return scores
 

@@ -14,7 +14,7 @@ from gdtui.settings.parts import METHODS
 
 _TUNING = ("method", "steps", "epochs", "stop", "start", "scale", "batch", *RATE_SETTINGS)
 _FEWEST_TRIED = 200  # steps; on a real table, gradient descent hardly ever needs fewer
-_QUICK_HESSIAN = 2_000_000_000  # multiply-adds
+_MOST_HESSIAN_WORK = 2_000_000_000  # multiply-adds
 _BATCH = 64
 
 _OF_THE_RESULT = ("holdout", "confusion", "predicted", "data", "boundary", "network")
@@ -30,7 +30,12 @@ _CHOSE = (
     "Chose {method}, because gradient descent would be slow on this table. "
     "To use gradient descent, add --method gd."
 )
-_STOPPED = "Ctrl+C stopped gdtui at step {step:,}. The verdict describes only the loss so far."
+_CHOSE_BATCHES = (
+    "Chose {method} with batches of {batch} rows, because gradient descent would be slow on this "
+    "table. To use gradient descent, add --method gd."
+)
+_STOPPED = "Ctrl+C stopped the run at step {step:,}."
+_STOPPED_AFTERWARDS = "Ctrl+C stopped the tests that follow the run, so their results are missing."
 
 
 class StopRequested(KeyboardInterrupt):
@@ -48,19 +53,23 @@ def finish(
     if isinstance(problem, DataFit) and "method" not in typed and leaves_method_open(setup):
         chosen = _choose_method(builder, problem, setup.settings, on_progress)
     setup = setup.changed(chosen)
-    notes = [_CHOSE.format(method=METHODS.title(setup.settings.method))] if chosen else []
+    sentence = _CHOSE_BATCHES if "batch" in chosen else _CHOSE
+    notes = [sentence.format(**chosen | {"method": METHODS.title(setup.settings.method)})]
+    notes = notes if chosen else []
     try:
         scene = builder.build_as_asked(setup, on_progress)
     except StopRequested:
-        if not (step := builder.steps_taken(setup)):
+        if not ((descent := builder.descent_so_far(setup)) and descent.steps):
             raise
-        builder.hurries = True
-        scene = builder.build(replace(setup, step=step, view=None))
-        notes.append(_STOPPED.format(step=step))
+        builder.advises = builder.refits = False
+        scene = builder.build(replace(setup, step=descent.steps, view=None))
+        scene = replace(scene, interrupted=True)
+        notes.append(_STOPPED_AFTERWARDS if descent.done else _STOPPED.format(step=descent.steps))
     loaded = replace(scene.loaded, notes=(*scene.loaded.notes, *notes))
     # The advice was tested with the chosen method, so it must name it.
     fix = scene.verdict.fix and chosen | dict(scene.verdict.fix)
-    return replace(scene, loaded=loaded, verdict=replace(scene.verdict, fix=fix))
+    verdict = replace(scene.verdict, fix=fix)
+    return replace(scene, loaded=loaded, verdict=verdict, chosen=tuple(chosen))
 
 
 def leaves_method_open(setup: Setup) -> bool:
@@ -91,6 +100,6 @@ def _choose_method(
     if steps >= Settings.steps:
         return {}
     # If only a few weights grow without end, Newton's method still finds all the others.
-    if best and not best.helps_all and fit.rows * len(fit.names) ** 2 <= _QUICK_HESSIAN:
+    if best and not best.helps_all and fit.hessian_work <= _MOST_HESSIAN_WORK:
         return _SAFE_NEWTON if applies(_SAFE_NEWTON) else {}
     return {"method": "adam", "batch": min(_BATCH, max(fit.rows // 2, 1))}

@@ -51,7 +51,7 @@ class Run:
     @property
     def measured_steps(self) -> Sequence[int]:
         """Those whose loss was recorded. The losses between them are only good for a chart."""
-        stride = self.plan.loss_stride
+        stride = self.descent.iterates.stride_until(self.step)
         return range(self.step + 1) if stride == 1 else [*range(0, self.step, stride), self.step]
 
     @cached_property
@@ -103,6 +103,8 @@ class Scene:
     rate_limit: float | None = None
     # Why the chosen method does not apply; the run then only marks the start.
     refusal: str | None = None
+    chosen: tuple[str, ...] = ()  # those of the setup's settings that the user did not give
+    interrupted: bool = False  # by Ctrl+C
 
     @property
     def problem(self) -> Problem:

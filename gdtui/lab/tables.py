@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len
 
-from gdtui.engine import DataFit, quiet
+from gdtui.engine import SHORT_RUN, DataFit, quiet
 from gdtui.lab.fit_readings import prediction, probabilities
 from gdtui.lab.scene import Run, Scene
 from gdtui.lab.view import Table
@@ -14,7 +14,6 @@ from gdtui.text import num
 from gdtui.text.lines import Line, columns
 from gdtui.text.palette import FAINT
 
-_SHORT_RUN = 20  # steps
 _LANDMARKS = (*range(6), *(size * 10**power for power in range(1, 7) for size in (1, 3)))
 _NARROWEST_PAGE = 79
 
@@ -31,7 +30,7 @@ def steps_table(run: Run, steps: Iterable[int], parameters: int, digits: int = 6
 
 def printed_steps(run: Run, parameters: int) -> list[Table]:
     """Every step of a short run, with its gradient; or the first steps of a long one, and a few."""
-    if run.step > _SHORT_RUN or not run.plan.method.has_rate:
+    if run.step > SHORT_RUN or not run.plan.method.has_rate:
         steps = (step * run.plan.loss_stride for step in _LANDMARKS)
         return [steps_table(run, [*(k for k in steps if k < run.step), run.step], parameters)]
     table, slopes = steps_table(run, range(run.step + 1), parameters), _gradients(run, parameters)
@@ -81,10 +80,10 @@ def advice_flags(scene: Scene) -> str | None:
     added: list[str] = []
     dropped = []
     for name, value in scene.verdict.fix.items():
-        if value is None:
-            dropped.append(flag(name))
-        else:
+        if value is not None:
             added += flag_words(name, getattr(after, name))
+        elif scene.setup.settings.was_given(name) and name not in scene.chosen:
+            dropped.append(flag(name))
     # No full stop, which would be copied with the last flag.
     if added and dropped:
         return f"Run it again with {' '.join(added)} and without {' or '.join(dropped)}"

@@ -5,12 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from gdtui.engine import quiet
+from gdtui.engine import Problem, quiet
 from gdtui.lab.builder import Job
 from gdtui.lab.gradient_check import GradientCheck, check_gradient
 from gdtui.lab.scene import Scene
 from gdtui.lab.tables import tabled
 from gdtui.lab.view import Pane, Reading, Remark, Table, ViewKey
+from gdtui.settings import MAX_PARAMETERS
 from gdtui.text import num
 from gdtui.text.lines import Line
 from gdtui.views.contours import CONTOURS_PANE
@@ -25,6 +26,11 @@ _MOST_ROWS = 8
 class CheckView(RunView):
     offered = False
     readings: ClassVar[dict[str, Reading]] = {"mismatch": lambda scene: scene.detail.mismatch}
+
+    needs = f"at most {MAX_PARAMETERS:,} parameters"
+
+    def applies(self, problem: Problem) -> bool:
+        return len(problem.names) <= MAX_PARAMETERS  # Each one costs two losses.
 
     def build(self, scene: Scene, job: Job) -> Scene:
         check = check_gradient(scene.problem, scene.run.params, scene.setup.gradient)

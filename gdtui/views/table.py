@@ -27,6 +27,8 @@ def _draw(scene: Scene, space: Space) -> Picture:
     lines = [[(" ", ""), *line] for line in (*earlier, [(latest, f"bold {PATH}")])]
     is_fit = isinstance(scene.problem, DataFit)
     titles = ["The steps, in the data's units", "Steps, unscaled"] if is_fit else ["The steps"]
+    if len(run.measured_steps) <= run.step:
+        titles = [f"{title}; loss every {run.plan.loss_stride} steps" for title in titles] + titles
     return text_picture(space, titles, lines)
 
 

@@ -16,6 +16,7 @@ from gdtui import fit
 from gdtui.engine.numerics.runs.iterates import Iterates
 from gdtui.export.command import command_line
 from gdtui.lab.builder import SceneBuilder
+from gdtui.lab.finishing import StopRequested
 from gdtui.lab.setup import END, Setup
 
 
@@ -74,7 +75,7 @@ def test_softmax_on_the_digits_reaches_its_minimum(tmp_path):
     assert result["outcome"] == "converged"
     assert result["loss"] == approx(-np.log(chances).mean() + 0.001 * np.sum(other.coef_**2))
     text = gdtui("run", file, "--l2", 0.001).out
-    assert "20 of the 620 parameters" in text and len(text.splitlines()) < 90
+    assert "Of the 620 parameters, these 20" in text and len(text.splitlines()) < 90
 
 
 def test_one_value_that_separates_leaves_the_other_weights_right(tmp_path):
@@ -139,3 +140,25 @@ def test_ctrl_c_gives_the_result_so_far(monkeypatch):
     assert stopped.status == 130 and "Ctrl+C" in result["notes"][-1]
     assert 100 < result["steps"] < 10_000 and "folds" not in result["scores"]
     assert result["params"] == gdtui("run", *flags, "--steps", result["steps"]).json["params"]
+
+
+def test_ctrl_c_after_the_run_keeps_its_verdict(monkeypatch):
+    def interrupted(fit, settings, on_progress):
+        raise StopRequested
+
+    monkeypatch.setattr("gdtui.lab.builder.fold_scores", interrupted)
+    stopped = gdtui("run", "cars", "--method", "newton", "--folds", 5, "--json")
+    result = stopped._replace(status=0).json
+    assert (stopped.status, result["outcome"]) == (130, "converged")
+    assert any("results are missing" in note for note in result["notes"])
+
+
+def test_advice_never_asks_to_remove_a_flag_that_was_not_given(tmp_path):
+    x = np.random.default_rng(0).normal(size=(2_000, 20))
+    text = gdtui("run", saved(tmp_path, x, x.sum(axis=1) > 0)).out
+    assert "Chose Adam" in text and "Run it again with" in text and "without" not in text
+
+
+def test_a_short_run_on_batches_keeps_its_whole_rate():
+    flags = "moons --method momentum --batch 16 --steps 300 --columns alpha --json"
+    assert len(set(gdtui("run", *flags.split()).json["history"]["alpha"][:-1])) == 1

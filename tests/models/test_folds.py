@@ -122,3 +122,15 @@ def test_a_learning_curve_has_points_where_few_rows_separate(tmp_path):
     flags = "--holdout 0.3 --against rows --json"
     curve = gdtui("run", file, *flags.split()).json["holdout"]
     assert curve[0]["rows"] == 6 and curve[0]["train"] < 0.1 < curve[0]["test"]
+
+
+def test_the_learning_curve_takes_the_steps_that_were_asked_for():
+    flags = "cars --holdout 0.2 --against rows --steps 3 --alpha 0.01 --scale --json"
+    result = gdtui("run", *flags.split()).json
+    assert result["holdout"][-1]["test"] == approx(result["scores"]["test"]["loss"])
+
+
+def test_the_learning_curve_of_a_sum_is_for_each_row():
+    flags = ["cars", "--folds", 5, "--against", "rows", "--method", "lstsq", "--json"]
+    mean, summed = (gdtui("run", *flags, "--loss", loss).json["holdout"] for loss in ("mse", "sse"))
+    assert summed[-1] == approx(mean[-1])

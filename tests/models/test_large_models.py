@@ -81,11 +81,17 @@ def test_every_loss_that_is_reported_is_that_of_all_the_rows(tmp_path):
     assert [float(row[1]) for row in rows] == approx(result.losses)
 
 
-def test_a_run_that_overflows_between_two_measurements_ends_there():
-    given = {"model": "network", "activation": "relu", "method": "sgd", "batch": 8, "alpha": 50}
-    descent = descend(noisy(0, rows=20_000, features=20), **given)
-    assert descent.ending == "not-finite" and descent.steps < descent.plan.loss_stride
-    assert judge(descent, advises=False).outcome in ("diverged", "undefined")
+@pytest.mark.parametrize("alpha", [0.3, 5, 50])
+def test_a_run_that_overflows_between_two_measurements_ends_at_a_finite_loss(alpha):
+    given = {"model": "network", "activation": "relu", "method": "sgd", "batch": 8, "alpha": alpha}
+    descent = descend(noisy(0, rows=20_000, features=20), **given | {"scale": True})
+    assert descent.ending == "not-finite" and 0 < descent.steps < descent.plan.loss_stride
+    assert descent.losses == approx([descent.plan.space.loss(w) for w in descent.points])
+    assert judge(descent, advises=False).outcome == "diverged"
+
+
+def test_a_warm_up_adds_to_the_chosen_steps():
+    assert descend(noisy(3), model="network", batch=16, warmup=3_000).plan.resolved.steps == 5_000
 
 
 def test_the_rule_for_a_small_change_still_sees_every_step():

@@ -63,7 +63,8 @@ class Snapshots:
         sys.addaudithook(self._audit)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if guards.reaches_out(event, arguments):
+        # Every call of id() comes here, so the quick test is first.
+        if event in guards.OUTWARD_EVENTS and guards.reaches_out(event, arguments):
             self._is_cut_off = True
 
     def before(self, node: ast.stmt) -> None:

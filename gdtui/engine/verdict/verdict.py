@@ -49,19 +49,20 @@ def judge(
     step: int | None = None,
     on_progress: ProgressCallback = ignore_progress,
     advises: bool = True,
+    tests_overfit: bool = True,
 ) -> Verdict:
     """The verdict at `step`, by default the latest. Advice and forecasts take most of its time."""
     at, problem = descent.steps if step is None else step, descent.plan.problem
     trace = descent.trace_until(at)
 
     def analysed(watch: ProgressCallback) -> Verdict:
-        return _judge(Evidence(descent, at, watch), advises)
+        return _judge(Evidence(descent, at, watch), advises, tests_overfit)
 
     def judged() -> Verdict:
         verdict, faults = guarded(problem, analysed, on_progress), faults_of(problem)
         return verdict if verdict and not faults else _after_a_fault(trace, faults.pop())
 
-    key = ("verdict", descent.plan, len(trace.losses), trace.ending, advises)
+    key = ("verdict", descent.plan, len(trace.losses), trace.ending, advises, tests_overfit)
     return descent.plan.space.remember(key, judged)
 
 
@@ -81,9 +82,9 @@ def _after_a_fault(trace: Trace, fault: Exception) -> Verdict:
     return _in_words(failed, seen)
 
 
-def _judge(seen: Evidence, advises: bool) -> Verdict:
+def _judge(seen: Evidence, advises: bool, tests_overfit: bool) -> Verdict:
     finding = next(finding for rule in RULES if (finding := rule(seen)))
-    overfit = False if can_overfit(seen) else None
+    overfit = False if tests_overfit and can_overfit(seen) else None
     failed = finding.outcome in ("diverged", "undefined")
     if overfit is not None and not failed and (found := find_overfit(seen)):
         return _overfitted(seen, finding, found)

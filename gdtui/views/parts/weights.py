@@ -11,7 +11,7 @@ _MOST_LISTED = 50
 _LARGEST_LISTED = 20
 _SOME = "These are the {listed} largest of the {all:,} parameters. --json gives them all."
 _SOME_SCALED = (
-    "These are the {listed} of the {all:,} parameters whose scaled values are largest. "
+    "Of the {all:,} parameters, these {listed} are the largest on standardised features. "
     "--json gives them all."
 )
 _BY_LAYER = "The network has {all:,} parameters. --json gives them all."
@@ -26,8 +26,10 @@ def parameter_table(scene: Scene) -> tuple[Table, str | None]:
     kinds |= {"scaled": run.point} if run.plan.scaled else {}
     listed, sentence = np.arange(size), None
     if size > _MOST_LISTED:
-        listed = np.argsort(-np.abs(run.point), kind="stable")[:_LARGEST_LISTED]
-        sentence = (_SOME_SCALED if run.plan.scaled else _SOME).format(listed=len(listed), all=size)
+        listed = np.argsort(-np.abs(fit.standardised.from_units(run.params)), kind="stable")[
+            :_LARGEST_LISTED
+        ]
+        sentence = (_SOME_SCALED if fit.can_scale else _SOME).format(listed=len(listed), all=size)
     rows = ([fit.symbols[at], *(num(each[at], 10) for each in kinds.values())] for at in listed)
     return [["parameter", *kinds], *rows], sentence
 

@@ -10,10 +10,19 @@ import os
 import sys
 
 from . import barriers, descriptors, libraries, overlay
-from .barriers import reaches_out, refusals
+from .barriers import OUTWARD_EVENTS, reaches_out, refusals
 from .descriptors import OpenFiles, let_go, open_files
 
-__all__ = ["OpenFiles", "enter", "let_go", "open_files", "prepare", "reaches_out", "refusals"]
+__all__ = [
+    "OUTWARD_EVENTS",
+    "OpenFiles",
+    "enter",
+    "let_go",
+    "open_files",
+    "prepare",
+    "reaches_out",
+    "refusals",
+]
 
 
 def prepare(scratch: str) -> None:

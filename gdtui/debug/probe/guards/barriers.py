@@ -56,9 +56,12 @@ def _audit(scratch: str, event: str, arguments: tuple[Any, ...]) -> None:
         refuse(_CODES[event])
 
 
+OUTWARD_EVENTS = frozenset(name for name in _CODES if _CODES[name] in ("network", "process"))
+
+
 def reaches_out(event: str, arguments: tuple[Any, ...]) -> bool:
     """Whether an audit event uses the network or a process, of which a replay has no copy."""
-    return _CODES.get(event) in ("network", "process") and not _is_harmless("", event, arguments)
+    return event in OUTWARD_EVENTS and not _is_harmless("", event, arguments)
 
 
 def _is_harmless(scratch: str, event: str, arguments: tuple[Any, ...]) -> bool:

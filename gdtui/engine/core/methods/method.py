@@ -65,14 +65,12 @@ class Method(Part):
     @classmethod
     def refusal(cls, objective: Objective) -> str | None:
         """Why the method cannot be used on this objective."""
-        if cls.uses_curvature and objective.rows and len(objective.names) > MAX_PARAMETERS:
-            why = (
-                "The method ({method}) needs the Hessian, so it takes at most {most:,} parameters."
-            )
-        elif cls.uses_curvature and not objective.has_hessian:
+        if cls.uses_curvature and not objective.has_hessian:
             why = (
                 "The method ({method}) needs the Hessian, which gdtui does not find for this loss."
             )
+            if objective.convex and objective.smooth:
+                why = "The method ({method}) takes at most {most:,} parameters."
         elif objective.kinks is not None and cls.gain is None:
             why = "The method ({method}) needs a smooth loss, and --l1 gives it corners."
         elif objective.kinks is not None and cls.uses_curvature and not objective.convex:

@@ -29,7 +29,7 @@ class LargeHessian:
 
     @staticmethod
     def suits(fit: "ConvexFit") -> bool:
-        is_large = fit.rows * fit.model.size**2 >= LARGE_HESSIAN and fit.rows >= fit.width
+        is_large = fit.hessian_work >= LARGE_HESSIAN and fit.rows >= fit.width
         if fit.ridge is None or fit.kinks is not None or not is_large:
             return False
         bound = fit.steepest_spectrum()

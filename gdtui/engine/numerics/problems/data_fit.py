@@ -29,7 +29,7 @@ from gdtui.settings.parts import PENALTIES
 
 MAX_FEATURE_VALUES = 100_000_000
 SAMPLED_ROWS = 1_000  # enough to choose a rate by
-FEW_INPUTS = 10
+FEW_INPUTS = 32
 HESSIAN_BLOCK = 200_000_000  # multiply-adds
 WIDE = 64  # columns; a batch of a wider table is gathered far quicker if each row is in one piece
 MOST_SEARCHED = 30_000  # multiply-adds for one gradient; a search takes thousands
@@ -85,6 +85,11 @@ class DataFit(Problem):
         few_corners = self.convex and not self.smooth and len(self.names) <= MOST_AMONG_CORNERS
         small = self.kinks is None and self.work <= MOST_SEARCHED
         return small and (super().searchable or few_corners)
+
+    @property
+    def hessian_work(self) -> int:
+        """Rough multiply-adds for one Hessian."""
+        return self.rows * len(self.names) ** 2
 
     @property
     def original(self) -> Self:

@@ -13,7 +13,7 @@ from gdtui.engine.core.methods.method import Method
 from gdtui.engine.core.step_sizes import constant
 from gdtui.engine.numerics.minima.find import downhill
 from gdtui.engine.numerics.problems.problem import Problem
-from gdtui.settings import Settings
+from gdtui.settings import MAX_STEPS, Settings
 from gdtui.settings.parts import METHODS
 
 LONGEST_AT_ONE_BATCH = 200  # steps
@@ -81,10 +81,13 @@ def _running_down(
     chosen["alpha"] = good_rate(space, batched, start, on_progress)
     if given.was_given("decay") or given.was_given("schedule"):
         return chosen
-    if not (given.was_given("steps") or given.epochs):
-        steps = PASSES * space.rows / (batched.batch or 1)
-        chosen["steps"] = int(round_down(min(max(steps, FEWEST_ON_BATCHES), Settings.steps)))
-    return chosen | {"schedule": "cosine"}
+    steps_in_a_pass = space.rows / (batched.batch or 1)
+    if given.was_given("steps") or given.epochs:
+        steps = given.epochs * steps_in_a_pass if given.epochs else given.steps
+        # A short run is still gaining at its end, so it needs its whole α until then.
+        return chosen if steps < FEWEST_ON_BATCHES else chosen | {"schedule": "cosine"}
+    steps = round_down(min(max(PASSES * steps_in_a_pass, FEWEST_ON_BATCHES), Settings.steps))
+    return chosen | {"schedule": "cosine", "steps": min(given.warmup + int(steps), MAX_STEPS)}
 
 
 def _large_first_rate(

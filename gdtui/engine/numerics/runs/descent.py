@@ -123,7 +123,7 @@ class Descent:
             self.points[: step + 1] if self.plan.keeps_points else None,
             {name: history[name][: step + 1] for name in kept},
             self.ending if step == self.steps else None,
-            self.plan.loss_stride,
+            self.iterates.stride_until(step),
         )
 
     def params(self, step: int) -> Vector:

@@ -1,6 +1,7 @@
 """Takes steps from the loop a few milliseconds at a time, and records them."""
 
 import math
+import sys
 from collections.abc import Sequence
 from itertools import islice
 from threading import Lock
@@ -20,6 +21,8 @@ from gdtui.engine.numerics.runs.quadratic_fast_forward import LITERAL_STEPS, Qua
 
 LONGEST_WALK = 0.005  # seconds, so that a key press can interrupt a run
 MEASURED_AT_ONCE = 2_000_000  # multiply-adds
+SHORT_RUN = 20  # steps; it is printed in full, so all its losses are measured
+HUGE_LOSS = 1e100
 AXES_EXPLAINED = 8  # a method's memory is recorded for this many parameters
 
 
@@ -52,6 +55,8 @@ class Iterates:
         first = next(self._loop)
         self._last_point, self._last_gradient, self._last_slopes = first[0], first[2], first[2]
         self._record([first])
+        if self._checkpoints:
+            self._checkpoints.note(0, first[0], first[4])
 
     @property
     def steps(self) -> int:
@@ -64,18 +69,23 @@ class Iterates:
     def point(self, step: int) -> Vector:
         return self._checkpoints.point(step) if self._checkpoints else self.points[step]
 
+    def stride_until(self, step: int) -> int:
+        """Between the measured losses of a run of this length."""
+        return 1 if step <= SHORT_RUN else self.plan.loss_stride
+
     def losses_until(self, step: int) -> Vector:
         """The last two are always measured. Any others that were not lie on straight lines."""
-        losses, stride = self.history["losses"][: step + 1], self.plan.loss_stride
-        if stride == 1:
+        losses, recorded = self.history["losses"][: step + 1], self.plan.loss_stride
+        if recorded == 1:
             return losses
         step = len(losses) - 1
-        ends = range(max(step - 1, 0), step + 1)
-        for end in (k for k in ends if k % stride and k not in self._losses_between):
-            self._losses_between[end] = self._whole_loss(self.point(end))
-        steps = np.r_[0 : ends[0] : stride, ends]
-        last = [self._losses_between.get(end, losses[end]) for end in ends]
-        return np.interp(np.arange(step + 1), steps, np.r_[losses[: ends[0] : stride], last])
+        steps = sorted({*range(0, step, self.stride_until(step)), max(step - 1, 0), step})
+        for k in steps:
+            if k % recorded and k not in self._losses_between:
+                loss = self._whole_loss(self.point(k))
+                self._losses_between[k] = loss if math.isfinite(loss) else sys.float_info.max
+        known = [self._losses_between.get(k, losses[k]) for k in steps]
+        return np.asarray(np.interp(np.arange(step + 1), steps, known))
 
     def reach(self, step: int, on_progress: ProgressCallback) -> None:
         while self.steps < step and not self.failure:
@@ -107,6 +117,8 @@ class Iterates:
         try:
             for step in islice(self._loop, steps):
                 taken.append(step)
+                if self._checkpoints:  # at once, because the next step may change the memory
+                    self._checkpoints.note(self.steps + len(taken), step[0], step[4])
                 if not math.isfinite(step[1]) or perf_counter() > deadline:
                     break
             ended = not taken
@@ -137,18 +149,17 @@ class Iterates:
             new["losses"] = np.array(losses)
         if self._keeps_slopes:
             new |= self._norms(np.array(points), np.array(gradients))
-        if self._checkpoints:
-            for step, (w, memory) in enumerate(zip(points, memories, strict=True), self.steps + 1):
-                self._checkpoints.note(step, w, memory)
         self._keep(new, points)
 
     def _whole_losses(self, points: Sequence[Vector], of_batches: Vector) -> Vector:
-        """For each point, the latest measurement; or its batch's loss, if that is not finite."""
-        stride, first = self.plan.loss_stride, -self.history.rows % self.plan.loss_stride
-        measured = list(map(self._whole_loss, points[first::stride]))
-        latest = np.r_[self.history["losses"][-1] if first else np.nan, measured]
-        places = (np.arange(len(points)) - first) // stride + 1
-        return np.where(np.isfinite(of_batches), latest[places], of_batches)
+        """For each point, the latest measurement. A loss that may overflow is measured at once."""
+        losses, first = np.empty(len(points)), self.history.rows
+        latest = self.history["losses"][-1] if first else math.nan
+        for index, (w, of_batch) in enumerate(zip(points, of_batches.tolist(), strict=True)):
+            if (first + index) % self.plan.loss_stride == 0 or not abs(of_batch) < HUGE_LOSS:
+                latest = self._whole_loss(w)
+            losses[index] = latest
+        return losses
 
     def _whole_loss(self, w: Vector) -> float:
         return float(self.plan.space.losses(w[None])[0])  # `loss` would find the gradient too.

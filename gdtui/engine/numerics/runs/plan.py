@@ -299,8 +299,10 @@ def _in_words(resolved: Settings, chosen: dict[str, object]) -> str:
         words += " to begin each line search"
     if "decay" in chosen:
         words += f", with {SCHEDULES.title(resolved.schedule)} {num(resolved.decay)}"
-    elif "schedule" in chosen:
+    elif "steps" in chosen:
         words += f", with {SCHEDULES.title(resolved.schedule)} over {count(resolved.steps, 'step')}"
+    elif "schedule" in chosen:
+        words += f", with {SCHEDULES.title(resolved.schedule)}"
     if "grow" in chosen:
         words += f", and a batch that doubles after every {count(resolved.grow, 'step')}"
     if "batch" in chosen:

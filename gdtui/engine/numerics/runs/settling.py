@@ -69,8 +69,12 @@ def _has_little_to_gain(iterates: Iterates, step: int) -> bool:
     if not plan.is_untuned or (not plan.step_size.uses("decay") and not plan.step_size.searches):
         return False
     earlier, late = (losses[end - EVERY : end + 1].mean() for end in (step // 2, step))
+    # If not, it has hardly begun, or has just jumped.
+    has_settled = share_left(space, late) < BEGUN and losses[step] <= late
+    return bool(has_settled) and is_little_gain(space, earlier, late)
+
+
+def is_little_gain(space: Problem, earlier: float, late: float) -> bool:
     left = share_left(space, late)
-    if not left < BEGUN or losses[step] > late:  # It has hardly begun, or has just jumped.
-        return False
     little = space.small_gain if left < GOOD_FIT else LITTLE_GAIN * (late - space.least_loss)
     return bool(earlier - late < little)

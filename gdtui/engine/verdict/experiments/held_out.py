@@ -59,7 +59,7 @@ def held_out_curve(
     elif against == "rows":
         for rows in row_counts(fit, folded):
             parts = (first_rows(split, rows) for split in _splits(fit.original, folded))
-            losses = _mean_at_end(parts, plan.settings, on_progress, needs_minimum=False)
+            losses = _mean_at_end(parts, plan.settings, on_progress, by_rows=True)
             yield from [HeldOutPoint(rows, *losses, {})] if losses else []
     else:
         name = "degree" if against == "degree" else penalty_name(fit)
@@ -124,15 +124,11 @@ def strengths(fit: DataFit, name: str) -> list[float]:
     if fit.squared and name == "l1":
         size *= float(fit.summary.deviations[-1]) or 1.0
     middle = round(float(np.log10(size)))
-    if fit.squared or (fit.solvable and hessian_work(fit) <= QUICK_HESSIAN):
+    if fit.squared or (fit.solvable and fit.hessian_work <= QUICK_HESSIAN):
         values = [f"{digit}e{middle + power}" for power in range(-6, 2) for digit in (1, 3)]
     else:  # each value costs a whole run, or many Hessians
         values = [f"1e{middle + power}" for power in range(-5, 0)]
     return sorted({*map(float, values), getattr(fit.settings, name)} - {0.0})
-
-
-def hessian_work(fit: DataFit) -> int:
-    return fit.rows * len(fit.names) ** 2
 
 
 def refitted(
@@ -149,39 +145,48 @@ def refitted(
     except InputError:
         return None
     assert isinstance(fit, DataFit)
-    losses = _mean_at_end(_splits(fit, folded), settings, on_progress, needs_minimum=True)
+    losses = _mean_at_end(_splits(fit, folded), settings, on_progress, by_rows=False)
     return HeldOutPoint(x, *losses, change) if losses else None
 
 
 @quiet
 def _mean_at_end(
-    fits: Iterable[DataFit], settings: Settings, on_progress: ProgressCallback, needs_minimum: bool
+    fits: Iterable[DataFit], settings: Settings, on_progress: ProgressCallback, by_rows: bool
 ) -> tuple[float, float] | None:
-    """The training and held-out loss at each fit's minimum, or else at the end of its run."""
+    """The training and held-out loss at each fit's minimum, or else at the end of its run.
+
+    The learning curve (`by_rows`) follows any steps that were asked for, and leaves no fit out.
+    """
+    takes_steps = by_rows and any(map(settings.was_given, ("alpha", "steps", "epochs")))
     # With no penalty, least squares has no need to scale; but it would with one.
     scaled, found = settings.alpha is None if settings.scale is None else settings.scale, []
     for fit in fits:
         space = fit.standardised if scaled else fit
-        if (best := space.known_minimum(on_progress)) and best.exists:
-            found.append(_losses(space, best.point))
-        elif best and needs_minimum:
+        if (best := space.known_minimum(on_progress)) and best.exists and not takes_steps:
+            found.append(_losses(space, best.point, by_rows))
+        elif best and not by_rows:
             return None
         else:
             # A few rows often separate, and then further steps would only enlarge the weights.
-            is_open = best and not (settings.was_given("steps") or settings.epochs)
+            is_open = best and not takes_steps
             limited = settings.replaced(steps=STEPS_WITH_NO_MINIMUM) if is_open else settings
             try:
                 again = run(fit, limited, on_progress)
             except InputError:
                 return None
-            found.append(_losses(again.plan.space, again.last_point))
+            found.append(_losses(again.plan.space, again.last_point, by_rows))
     train, test = np.mean(found, axis=0).tolist()
     return train, test
 
 
-def _losses(fit: Problem, w: Vector) -> tuple[float, float]:
-    assert isinstance(fit, DataFit)
-    return float(fit.training_losses(w[None])[0]), float(fit.held_out_losses(w[None])[0])
+def _losses(fit: Problem, w: Vector, for_each_row: bool = False) -> tuple[float, float]:
+    """`for_each_row` turns a sum into a mean, so that fits to more and fewer rows compare."""
+    assert isinstance(fit, DataFit) and fit.held_out
+    losses = np.r_[fit.training_losses(w[None]), fit.held_out_losses(w[None])]
+    if for_each_row:
+        counts = fit.rows, len(fit.held_out.target)
+        losses *= [fit.row_weight(1) / (fit.row_weight(rows) * rows) for rows in counts]
+    return float(losses[0]), float(losses[1])
 
 
 def held_out_point(x: float, fit: DataFit, w: Vector, change: dict[str, object]) -> HeldOutPoint:

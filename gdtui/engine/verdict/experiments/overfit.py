@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 from gdtui.engine.numerics.problems.data_fit import DataFit
@@ -15,7 +16,6 @@ from gdtui.engine.verdict.experiments.held_out import (
     held_out_axes,
     held_out_curve,
     held_out_point,
-    hessian_work,
     penalty_name,
     refitted,
     strengths,
@@ -42,7 +42,7 @@ def can_overfit(seen: Evidence) -> bool:
     fit = seen.space
     if not (seen.final and isinstance(fit, DataFit) and fit.held_out):
         return False
-    work = hessian_work(fit) if fit.solvable else seen.step * seen.plan.step_cost
+    work = fit.hessian_work if fit.solvable else seen.step * seen.plan.step_cost
     return fit.squared or work <= MOST_WORK
 
 
@@ -57,6 +57,8 @@ def find_overfit(seen: Evidence) -> Overfit | None:
     as_good = _perfect_held_out_loss(fit) + (now.train - fit.least_loss) * rows_ratio
     if not (now.train < fit.guessing_loss and _much_worse(fit, now.test, as_good)):
         return None
+    report, seen = seen.on_progress, copy(seen)
+    seen.on_progress = lambda doing, fraction: report("Testing for overfitting", fraction)
     axes = (axis for axis in held_out_axes(fit) if axis != "rows")
     shown = [held_out_curve(seen.descent, axis, seen.on_progress) for axis in axes]
     for curves in (shown, [_other_penalty(seen, fit, name) for name in PENALTIES]):
@@ -102,7 +104,7 @@ def _much_worse(fit: DataFit, loss: float, other: float) -> bool:
 
 def _other_penalty(seen: Evidence, fit: DataFit, name: str) -> Iterator[HeldOutPoint]:
     """When few of many features matter, the lasso helps where the ridge does not."""
-    if name == penalty_name(fit) or not fit.solvable or hessian_work(fit) > QUICK_HESSIAN:
+    if name == penalty_name(fit) or not fit.solvable or fit.hessian_work > QUICK_HESSIAN:
         return
     # Weak penalties are the slowest to solve, so begin with the strongest, and stop past the best.
     lowest = math.inf

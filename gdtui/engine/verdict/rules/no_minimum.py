@@ -44,7 +44,8 @@ def _separated(seen: Evidence, *remarks: str) -> Finding:
         remarks = ("other-values", *remarks) if others else remarks
     else:
         wording = "partly-separable" if fit.data.labels else "some-rows-escape"
-    if seen.ending == "rule" and not wholly and 0 < seen.previous_loss - seen.loss < SLIGHT:
+    was_cut_short = seen.ending == "rule" and seen.plan.is_untuned and seen.plan.step_size.searches
+    if was_cut_short and not wholly and 0 < seen.previous_loss - seen.loss < SLIGHT:
         facts["fall"], remarks = seen.previous_loss - seen.loss, (*remarks, "little-left")
     fixes = remedies.penalised(seen)
     return Finding("unbounded", "separable", facts, fixes, remarks, wording=wording)

@@ -10,7 +10,7 @@ from gdtui.engine.core.arrays import length, lengths
 from gdtui.engine.numerics.minima.probe import scatter
 from gdtui.engine.numerics.problems.data_fit import DataFit
 from gdtui.engine.numerics.problems.unit_health import UnitHealth, unit_health
-from gdtui.engine.numerics.runs.settling import GOOD_FIT, is_at_rest, share_left
+from gdtui.engine.numerics.runs.settling import GOOD_FIT, is_at_rest, is_little_gain, share_left
 from gdtui.engine.verdict.advice.remedies import left_to_gdtui
 from gdtui.engine.verdict.evidence import Evidence
 from gdtui.engine.verdict.finding import Finding
@@ -21,7 +21,6 @@ MOST_ROWS_WHILE_PLAYING = 20_000  # looking at every unit on more rows would slo
 MOST_CURVATURES = 2_000  # parameters; each costs a gradient to measure
 SOFT = 1e-4  # of the largest curvature; differences cannot tell the sign of a smaller one
 PROBE = 0.01  # of the size of the parameters
-SMALL_SHARE = 0.1  # of the whole fall
 SURE_FIT = 0.1  # of the loss of guessing
 
 
@@ -131,11 +130,11 @@ def _is_lower_nearby(seen: Evidence) -> bool:
 
 
 def _has_run_down(seen: Evidence) -> bool:
-    """Whether gdtui's own schedule has ended, and its later half added little to the fall."""
+    """Whether gdtui's own schedule has ended, and its later half gained little."""
     if not (seen.ending == "steps" and seen.plan.is_untuned and not seen.plan.alpha_at(seen.step)):
         return False
     middle = seen.earlier_losses[-FEW_STEPS:].mean()
-    return bool(middle - seen.loss < SMALL_SHARE * (seen.first_loss - seen.loss))
+    return is_little_gain(seen.space, float(middle), seen.loss)
 
 
 def _still_moving(seen: Evidence, curve: Finding) -> Finding:
