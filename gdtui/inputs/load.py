@@ -180,11 +180,20 @@ def _place(problem: DataFit, own: DataSet) -> None:
 def _data_file(
     path: Path | None, settings: Settings, base: Path | None, on_progress: ProgressCallback
 ) -> Loaded:
+    from gdtui.inputs.tables.cells import quoted
     from gdtui.inputs.tables.choose import select
     from gdtui.inputs.tables.table_cache import users_table
 
     with reading(path):
-        selection = select(users_table(path, settings, on_progress), settings)
+        table = users_table(path, settings, on_progress)
+        try:
+            selection = select(table, settings)
+        except InputError as error:
+            if not table.sheet:
+                raise
+            raise InputError(
+                f"Sheet {quoted(table.sheet)}: {error} --sheet chooses another."
+            ) from None
     selection = _with_test(selection, settings.replaced(sheet=None), base, on_progress)
     with reading(path) as title:
         problem = data_fit(selection.data, settings, selection.held_out, on_progress)

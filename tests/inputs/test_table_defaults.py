@@ -96,6 +96,7 @@ def test_the_emptiest_features_go_until_half_of_the_rows_are_left(read):
         ({f"n{at}": RANDOM.normal(size=9) for at in range(9)}, None),
         ({"a": A, "c": C, "y": A + C + (np.arange(120) == 77)}, None),
         ({"a": A, "y": 2 * A + 1}, None),
+        ({"a": A, "b": B, "y": (A / 3 + B / 7).round(6)}, "'a' and 'b' together"),
     ],
 )
 def test_a_perfect_fit_is_explained(read, columns, told):

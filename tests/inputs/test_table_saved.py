@@ -161,6 +161,12 @@ def test_a_cover_sheet_is_passed_over(numbers):
     assert numbers(book(Cover=cover, Empty=[], Data=[["x", "y"], *LINE])) == LINE
 
 
+def test_a_sheet_with_nothing_to_fit_is_named(read):
+    about = [["note", "size"], ["rows", 5], ["columns", 2], ["sheets", 7]]
+    with pytest.raises(InputError, match=r"Sheet 'About': There is no feature.*--sheet"):
+        read(book(About=about, Data=[["x", "y"], *LINE]))
+
+
 def test_a_workbooks_fault_gives_the_sheets_own_row(read):
     with pytest.raises(InputError, match="Line 5 has 'oops'"):
         read(book(Only=[[], [None, "x", "y\n(kg)"], [None, 1, 3], [None, 2, 5], [None, "oops", 6]]))

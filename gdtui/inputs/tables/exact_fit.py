@@ -17,7 +17,7 @@ _GLANCE = 500  # rows
 _AGREE_BY_CHANCE = 3  # rows
 _MOST_TOGETHER = 100  # features; of more, those most like the target are tried
 _MOST_TRIES = 10
-_NO_ERROR, _NO_WEIGHT = 1e-9, 1e-7  # of the target's spread
+_NO_ERROR, _NO_WEIGHT = 1e-6, 1e-5  # of the target's spread; a file rounds its numbers
 
 
 def on_exact_fit(
