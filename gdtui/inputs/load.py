@@ -189,10 +189,10 @@ def _data_file(
         try:
             selection = select(table, settings)
         except InputError as error:
-            if not table.sheet:
+            if not table.sheet or settings.sheet:
                 raise
             raise InputError(
-                f"Sheet {quoted(table.sheet)}: {error} --sheet chooses another."
+                f"Sheet {quoted(table.sheet)}: {error} To read another sheet, use --sheet."
             ) from None
     selection = _with_test(selection, settings.replaced(sheet=None), base, on_progress)
     with reading(path) as title:

@@ -53,9 +53,10 @@ def finish(
     if isinstance(problem, DataFit) and "method" not in typed and leaves_method_open(setup):
         chosen = _choose_method(builder, problem, setup.settings, on_progress)
     setup = setup.changed(chosen)
-    sentence = _CHOSE_BATCHES if "batch" in chosen else _CHOSE
-    notes = [sentence.format(**chosen | {"method": METHODS.title(setup.settings.method)})]
-    notes = notes if chosen else []
+    notes = []
+    if chosen:
+        sentence = _CHOSE_BATCHES if "batch" in chosen else _CHOSE
+        notes.append(sentence.format(**chosen | {"method": METHODS.title(setup.settings.method)}))
     try:
         scene = builder.build_as_asked(setup, on_progress)
     except StopRequested:

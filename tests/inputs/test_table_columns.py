@@ -71,7 +71,7 @@ def test_a_slip_among_labels_does_not_change_the_target(read, no, yes, slip):
     [
         ({"x": "szie"}, "Did you mean 'Size'"),
         ({"x": "qqq"}, "The columns are 'id', 'Size'"),
-        ({"x": "Size,year"}, "--x A --x B"),
+        ({"x": "Size,year"}, "once for each column"),
         ({"y": 8}, "from 1 to 7"),
         ({"y": 0}, "from 1 to 7"),
         ({"y": "town", "model": "linear"}, "'Ayr' on line 2"),

@@ -110,6 +110,23 @@ def test_a_text_feature_that_would_memorise_the_rows_is_refused(read, rows):
         read(table(day=[f"d{at}" for at in range(rows)], y=range(rows)), x="day")
 
 
+def test_a_last_column_that_is_passed_over_or_skipped_is_explained(read):
+    few = np.where(np.arange(120) < 30, C, np.nan)
+    assert "The last column, 'score', is mostly empty" in notes(read(table(a=A, b=B, score=few)))
+    with pytest.raises(InputError, match="past the empty column"):
+        read(table(**{"a": A, "b": B, "": np.nan, "score": few}), y="score")
+
+
+def test_a_column_of_moving_averages_with_no_saved_values_is_refused(read):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["x", "z", "recent"])
+    for line, row in enumerate(LINE * 2, 2):
+        book.active.append([*row, f"=AVERAGE(B{line - 3}:B{line - 1})" if line > 4 else None])
+    book.save(content)
+    with pytest.raises(InputError, match="formula"):
+        read(content.getvalue())
+
+
 def test_drop_leaves_out_a_default_feature(read, tmp_path):
     text = table(a=A, b=B, c=C, y=A * B)
     assert read(text, drop=["B", 1]).features == ("c",)

@@ -41,7 +41,7 @@ SUMMARIES = {
     "a wrong total, then an average": labelled(NAMES) + "Sum,17,41\nMean,3,7\n",
     "a deviation": PLAIN + ",\nMean,7\nStandardDev,3.13\n",
     "a mode among others": labelled(NAMES) + "N,5,5\nTotal,15,35\nMode,2,4\nMedian,3,7.1\n",
-    "rows below a total": labelled("12345", "id") + "Summe,15,35\nRange,4,7.9\nError,0.7,1.4\n",
+    "a range below others": labelled("12345", "id") + "Summe,15,35\nMittel,3,7\nRange,4,7.9\n",
     "a wrong total in the second column": "day,n,x,y\n"
     + "".join(f"May {x},{name},{x},{y}\n" for name, (x, y) in zip(NAMES, ROWS, strict=True))
     + ",Total:,17,41\n",
@@ -76,6 +76,12 @@ def test_a_summary_is_skipped_aloud(read, numbers, text):
         "n,x,y\na,1,3\nb,2,5\nc,4,6\nOther,9,11\n",
         "n,x,y\nShell,1,3\nTotal,2,5\nEsso,4,6\nTotal,9,11\n",
         "n,x,y\nAnn,1,3\nBoris,2,5\nChen,4,6\nDolores,3,4\nMax,4,6\n",
+        "n,x,y\nShell,30,52\nShell,41,70\nEsso,35,59\nEsso,28,47\nTotal,38,66\nAral,25,43\n",
+        "x,kind,y\n2001,Partial,12\n2002,Annular,95\n2004,Partial,31\n2007,Total,210\n",
+        "n,x,z,y\nAnn,71,64,70\nBoris,100,93,88\nChen,54,61,58\nDolores,92,100,95\n"
+        "Edmund,67,78,66\nFay,79,70,100\nGustav,45,52,61\nZoe,100,100,100\n",
+        "run,x,p,t,y\nR1,152,12.5,33,61.2\nR2,178,12.5,59,70.3\nR3,152,18.1,59,64.8\n"
+        "R4,178,18.1,33,75.1\nCentre,165,15.3,46,79.5\n",
     ],
 )
 def test_a_real_row_is_kept(read, text):
@@ -125,6 +131,11 @@ def test_rows_of_a_few_values_are_no_footer(read):
 
 def test_a_group_that_has_no_total_yet_is_kept(read):
     assert read(SUMMARIES["a total"] + "\nFay,7,16.2\nGustav,6,12.5\n").problem.rows == 7
+
+
+def test_real_rows_below_a_total_are_kept(read):
+    rows = "North,1,3.1\nNorth,2,4.9\nNorth,3,7.1\nSouth,4,8.9\nSouth,5,11\nTotal,15,35\n"
+    assert read(f"region,x,y\n{rows}West,7,15.2\n").problem.rows == 6
 
 
 def test_the_description_of_a_frame_is_skipped(read):

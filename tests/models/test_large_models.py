@@ -117,7 +117,7 @@ def test_the_limits_on_parameters():
     assert len(fit_of(data, model="network", hidden=39).names) == 97_939
     with pytest.raises(InputError, match="past the limit of 100,000"):
         fit_of(data, model="network", hidden=40)
-    with pytest.raises(InputError, match="at most 2,000 parameters"):
+    with pytest.raises(InputError, match="a limit of 2,000 parameters"):
         descend(data, method="newton")
     with pytest.raises(InputError, match="past the limit of 2,000"):
         fit_of(noisy(0, rows=40, features=2_500))

@@ -42,7 +42,9 @@ class Chances:
         foreseen = (last, 2 * last - before, last * last / before)
         in_series = np.logical_or.reduce(np.isclose(self.values, foreseen, 1e-9, 0))
         recurs = np.column_stack([_share_alike(column, rows) for column in columns])
-        self._least = np.where(in_series | (self.values == 0), 1, recurs)
+        # Nor does the centre of an experiment whose settings are either low or high.
+        is_centre = np.column_stack([_is_between_two_levels(column, rows) for column in columns])
+        self._least = np.where(in_series | is_centre | (self.values == 0), 1, recurs)
 
     def of_sums(self, places: Places, total: Vector, count: Vector) -> Vector:
         """Each cell may be the sum or the mean of `count` values."""
@@ -108,6 +110,13 @@ def _glance(column: Vector) -> Vector:
     """Some of its values, in order."""
     some = column[:: 1 + len(column) // _GLANCE]
     return np.sort(some[np.isfinite(some)])
+
+
+def _is_between_two_levels(column: Vector, rows: Places) -> NDArray[np.bool_]:
+    levels, counts = np.unique_counts(_glance(column))
+    if len(levels) != 3 or counts.sum() <= len(levels) + 1:
+        return np.zeros(len(rows), bool)
+    return np.asarray(np.isclose(column[rows], (levels.min() + levels.max()) / 2))
 
 
 def _share_alike(column: Vector, rows: Places) -> Vector:

@@ -93,6 +93,7 @@ def select(
         *notes.on_dropped(table, ~complete),
         *notes.on_left_out(table, [c for c in not_named if c not in used]),
         *notes.on_sparse(sparse),
+        *(notes.on_default_target(table, target) if settings.y is None else ()),
         *notes.on_slips(table, features),
         *notes.on_target(target, encoding, settings),
         *on_exact_fit(columns, encoding, training, by_default=not settings.x),

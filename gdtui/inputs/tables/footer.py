@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -12,10 +13,9 @@ from gdtui.inputs.tables.set_apart import Marks, Rows
 
 _TOTAL = re.compile(r"\W*((grand )?totals?|sum)\W*", re.IGNORECASE)
 _LONGEST_FOOTER, _FEWEST_ABOVE, _LONG_TABLE = 12, 2, 2_000  # rows
-_IF_CLEAR, _IF_ONLY_NAMED = 3e-3, 1e-4  # the largest chance of a coincidence that is accepted
+_CLEAR_FOOTER, _NAMED_FOOTER = 3e-3, 1e-4  # the largest chance of a coincidence that is accepted
 # The rows that must match for one that does not: if it is clearly set apart with them, and if not.
-_DOUBTS = (1 / 4, 3)
-_LABEL_COLUMNS = 3
+_DOUBTS = (2, 3)
 
 
 def footer_start(
@@ -28,11 +28,11 @@ def footer_start(
     """Its first row, or the number of rows if there is none. `known` summaries are not data."""
     (marked, clear), rows = marks, len(known)
     tail = np.arange(max(rows - _LONGEST_FOOTER, _FEWEST_ABOVE), rows)
-    labels = [column for column in columns if column.words][:_LABEL_COLUMNS]
-    named = [any(_is_named_total(each, row) for each in labels) for row in tail.tolist()]
-    totals = np.array(named, np.bool_)
+    totals = np.array([_is_named_total(columns, row) for row in tail.tolist()], np.bool_)
     # The statistics of a long table take time, so a name alone is no reason to work them out.
     may_start = (marked if rows < _LONG_TABLE or known[tail].any() else clear)[tail] | totals
+    # The best pupil may hold every maximum, so a name alone does not make one row a footer.
+    may_start[-1:] &= (clear[tail] | totals)[-1:]
     if not may_start.any():
         return rows
     chances, best = Chances(amounts, tail), (np.inf, rows)
@@ -47,7 +47,9 @@ def footer_start(
         )
         doubts = np.where(clear[start:] & adjoins, *_DOUBTS)[~matches].sum()
         chance = each.clip(max=1).prod() * (1 + doubts)
-        is_sure = totals[first] or chance < (_IF_CLEAR if clear[start:].all() else _IF_ONLY_NAMED)
+        is_sure = totals[first] or chance < (
+            _CLEAR_FOOTER if clear[start:].all() else _NAMED_FOOTER
+        )
         if is_sure and doubts <= matches.sum() and chance < best[0]:
             best = chance, start
     return best[1]
@@ -64,8 +66,13 @@ def _statistics(columns: Vector) -> Vector:
     return np.array([total, total / count, count, least, (below + above) / 2, most, *deviations])
 
 
-def _is_named_total(labels: Column, row: int) -> bool:
+def _is_named_total(columns: Sequence[Column], row: int) -> bool:
     """A total that does not add up, because rows were changed or filtered, has only its name."""
+    before_numbers = takewhile(lambda c: not c.numbers or np.isnan(c.values[row]), columns)
+    return any(_says_total(column, row) for column in before_numbers if column.words)
+
+
+def _says_total(labels: Column, row: int) -> bool:
     code = int(labels.codes[row])
     if code == Column.OTHER_WORDS:
         return row == len(labels.codes) - 1 and bool(_TOTAL.fullmatch(labels.last_text))

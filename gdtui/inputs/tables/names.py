@@ -47,9 +47,7 @@ def find_column(names: Sequence[str], typed: str) -> int:
             return int(wanted) - 1
         raise InputError(f"There is no column {wanted}. Positions run from 1 to {len(names)}.")
     if "," in typed:
-        raise InputError(
-            f"There is no column {quoted(typed)}. For several, repeat the flag, as in --x A --x B."
-        )
+        raise InputError(f"There is no column {quoted(typed)}. Give the flag once for each column.")
     advice = suggest(typed[:100], names) or f" The columns are {listed(names, 12)}."
     raise InputError(f"There is no column {quoted(typed)}.{advice}")
 

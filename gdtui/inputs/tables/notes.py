@@ -12,10 +12,13 @@ from gdtui.inputs.tables.defaults import why_left_out
 from gdtui.inputs.tables.encoding import Encoding, Rows
 from gdtui.inputs.tables.names import listed
 from gdtui.inputs.tables.table import Table
+from gdtui.inputs.tables.target import is_half_full
 from gdtui.settings import Settings
 from gdtui.text import count
 
 _SLIPS = 5  # a spelling that more rows have is meant
+
+_MOST_SUMMARIES_NAMED = 12
 
 
 def on_fit(encoding: Encoding, training: Rows) -> Iterator[str]:
@@ -44,9 +47,9 @@ def on_held_out(table: Table, held: Rows, unseen: Rows, by_class: bool) -> Itera
         yield f"Could not test on {rows} with a text value that no training row has ({lines})."
 
 
-def _lines(numbers: Sequence[int], total: int) -> str:
-    shown = ", ".join(map(str, numbers[:3]))
-    return f"line {shown}" if total == 1 else f"lines {shown}{', …' if total > 3 else ''}"
+def _lines(numbers: Sequence[int], total: int, most: int = 3) -> str:
+    shown = ", ".join(map(str, numbers[:most]))
+    return f"line {shown}" if total == 1 else f"lines {shown}{', …' if total > most else ''}"
 
 
 def rows_and_lines(table: Table, chosen: Rows) -> tuple[str, str]:
@@ -78,6 +81,12 @@ def on_sparse(columns: Sequence[Column]) -> Iterator[str]:
     if columns:
         names = listed([column.name for column in reversed(columns)], 12)
         yield f"Left out {names}, because over half of the rows would be lost to missing values."
+
+
+def on_default_target(table: Table, target: Column) -> Iterator[str]:
+    last = table.columns[-1]
+    if last is not target and last.heading and not (last.empty or is_half_full(last)):
+        yield f"The last column, {quoted(last.name)}, is mostly empty. To predict it, use --y."
 
 
 def on_slips(table: Table, features: Sequence[Column]) -> Iterator[str]:
@@ -120,7 +129,7 @@ def _file(table: Table) -> Iterator[str]:
         yield f"Skipped what is not a row of data: a title, comment or footer ({lines})."
     if table.summaries:
         rows = count(len(table.summaries), "row")
-        lines = _lines(table.summaries, len(table.summaries))
+        lines = _lines(table.summaries, len(table.summaries), _MOST_SUMMARIES_NAMED)
         yield f"Skipped {rows} of totals or averages, or similar statistics ({lines})."
     if table.layout.beside:
         yield f"Skipped the cells beside the table, to the right of {quoted(table.names[-1])}."

@@ -30,7 +30,7 @@ def find_summaries(columns: Sequence[Column], breaks: Sequence[int], rows: int) 
     """Their rows, in order. `breaks` are the rows that follow an empty one."""
     marked, clear = set_apart(columns, breaks, rows)
     amounts = [column.values for column in columns if column.numeric]
-    if not (amounts and marked.any()):
+    if not (amounts and marked.any() and rows > 1):
         return np.empty(0, np.intp)
     amounts.sort(key=lambda column: not np.isnan(column[-1]))  # a footer may leave most empty
     amounts = independent(amounts[-_MOST_COLUMNS:])

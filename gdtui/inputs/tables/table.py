@@ -74,7 +74,14 @@ class Table:
         return int(self.storage.shape[1]) * self.layout.width > HUGE_TABLE
 
     def column(self, typed: str) -> Column:
-        position = find_column(self.names, typed)
+        try:
+            position = find_column(self.names, typed)
+        except InputError as error:
+            if not self.layout.beside:
+                raise
+            raise InputError(
+                f"{error} The cells past the empty column were skipped. To use them, delete it."
+            ) from None
         return self.columns[bisect_left(self.columns, position, key=lambda kept: kept.position)]
 
     def usable_names(self) -> tuple[str, ...]:

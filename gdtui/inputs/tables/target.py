@@ -41,7 +41,7 @@ def _are_names(column: Column) -> bool:
     return bool(counts.max() == 1 or (len(counts) > FEW_VALUES and counts.mean() < 2))
 
 
-def _is_half_full(column: Column) -> bool:
+def is_half_full(column: Column) -> bool:
     return 2 * (column.numbers + column.words) >= len(column.codes)
 
 
@@ -96,7 +96,7 @@ class Targets:
         headed = [column for column in free if folded(column.heading or "") in _HEADINGS]
         if len(headed) == 1 and self.suits(headed[0], MAX_CLASSES):
             return headed[0]
-        free.sort(key=_is_half_full)  # a column that is mostly empty is the last resort
+        free.sort(key=is_half_full)  # a column that is mostly empty is the last resort
         for column in reversed(free):
             if self.suits(column):
                 return column

@@ -68,7 +68,11 @@ def _merged_in_ods(content: io.BytesIO, name: str) -> Iterator[tuple[tuple[int, 
         top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
-def _unsaved(content: io.BytesIO, name: str) -> Iterator[tuple[int, int]]:
+def _is_amount(cell: object) -> bool:
+    return isinstance(cell, int | float) and cell != 0  # 0 may stand for a value that was not saved
+
+
+def _unsaved(content: io.BytesIO, name: str, rows: list[list[Any]]) -> Iterator[tuple[int, int]]:
     """The row and column of each formula in an .xlsx sheet that was never calculated."""
     try:
         archive = zipfile.ZipFile(content)
@@ -83,19 +87,22 @@ def _unsaved(content: io.BytesIO, name: str) -> Iterator[tuple[int, int]]:
     # XlsxWriter saves 0 for every formula, and asks for them to be calculated on opening.
     no_value = ("", "0") if b'fullCalcOnLoad="1"' in book else ("",)
     cells = _FORMULA_CELL.findall(text.decode(errors="replace")) if b"<f" in text else []
+    with_numbers = {at for row in rows if cells for at, cell in enumerate(row) if _is_amount(cell)}
     for letters, row, options, formula, value in cells:
         used = [int(number) for number in re.findall(r"[A-Z]\$?(\d+)", formula)]
-        is_summary = ":" in formula and max(used, default=0) < int(row)
+        places = (26**at * (ord(letter) - 64) for at, letter in enumerate(reversed(letters)))
+        column = sum(places) - 1
+        # Among typed numbers, a range of earlier rows is a total, which is not fitted anyway.
+        is_summary = ":" in formula and max(used, default=0) < int(row) and column in with_numbers
         if value in no_value and 't="str"' not in options and not is_summary:
-            places = (26**at * (ord(letter) - 64) for at, letter in enumerate(reversed(letters)))
-            yield int(row) - 1, sum(places) - 1
+            yield int(row) - 1, column
 
 
 def _rows(book: Any, content: io.BytesIO, name: str) -> list[list[Any]]:
     is_ods = b"opendocument.spreadsheet" in content.getvalue()[:100]
     sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for row, column in _unsaved(content, name):
+    for row, column in list(_unsaved(content, name, rows)):
         rows += [[] for _ in range(row + 1 - len(rows))]
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = UNSAVED

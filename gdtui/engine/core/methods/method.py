@@ -70,7 +70,7 @@ class Method(Part):
                 "The method ({method}) needs the Hessian, which gdtui does not find for this loss."
             )
             if objective.convex and objective.smooth:
-                why = "The method ({method}) takes at most {most:,} parameters."
+                why = "The method ({method}) has a limit of {most:,} parameters."
         elif objective.kinks is not None and cls.gain is None:
             why = "The method ({method}) needs a smooth loss, and --l1 gives it corners."
         elif objective.kinks is not None and cls.uses_curvature and not objective.convex:
