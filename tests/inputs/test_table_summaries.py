@@ -133,6 +133,13 @@ def test_a_group_that_has_no_total_yet_is_kept(read):
     assert read(SUMMARIES["a total"] + "\nFay,7,16.2\nGustav,6,12.5\n").problem.rows == 7
 
 
+@pytest.mark.parametrize("age", [33.4, 21.7, 166.9])
+def test_a_rare_label_with_an_ordinary_one_after_it_is_no_summary(read, age):
+    """Its one number is the mean, the minimum or the sum of the others."""
+    rows = "21.7,Bern,no\n45.2,Bern,no\n38.9,Bern,yes\n26.4,Linz,yes\n34.7,Linz,yes\n"
+    assert read(f"age,town,y\n{rows}{age},Zug,yes\n").problem.rows == 6
+
+
 def test_real_rows_below_a_total_are_kept(read):
     rows = "North,1,3.1\nNorth,2,4.9\nNorth,3,7.1\nSouth,4,8.9\nSouth,5,11\nTotal,15,35\n"
     assert read(f"region,x,y\n{rows}West,7,15.2\n").problem.rows == 6

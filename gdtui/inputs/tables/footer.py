@@ -31,8 +31,8 @@ def footer_start(
     totals = np.array([_is_named_total(columns, row) for row in tail.tolist()], np.bool_)
     # The statistics of a long table take time, so a name alone is no reason to work them out.
     may_start = (marked if rows < _LONG_TABLE or known[tail].any() else clear)[tail] | totals
-    # The best pupil may hold every maximum, so a name alone does not make one row a footer.
-    may_start[-1:] &= (clear[tail] | totals)[-1:]
+    # A real row may well hold every maximum, so one row alone must be named as a total.
+    may_start[-1:] = totals[-1:]
     if not may_start.any():
         return rows
     chances, best = Chances(amounts, tail), (np.inf, rows)

@@ -36,8 +36,12 @@ def _marks(columns: Sequence[Column], breaks: Sequence[int], rows: int) -> Itera
         elif column.numeric:
             no_number_yet &= (gaps := np.isnan(column.values))
             yield gaps, column.strays() & no_number_yet
-        elif column.words:
-            yield _by_labels(column)
+    # After its own label, a summary has none of the labels that many rows share.
+    is_ordinary = np.zeros(rows, bool)
+    for column in reversed([each for each in columns if each.words and not each.numeric]):
+        is_name, is_odd = _by_labels(column)
+        yield is_name & ~is_ordinary, is_odd & ~is_ordinary
+        is_ordinary |= ~is_name & (column.codes >= Kind.WORD)
 
 
 def _by_empty_rows(breaks: NDArray[np.intp], rows: int) -> Marks:
