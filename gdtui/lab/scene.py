@@ -48,7 +48,7 @@ class Run:
     def losses(self) -> Vector:
         return self.descent.iterates.losses_until(self.step)
 
-    @property
+    @cached_property
     def measured_steps(self) -> Sequence[int]:
         """Those whose loss was recorded. The losses between them are only good for a chart."""
         stride = self.descent.iterates.stride_until(self.step)

@@ -144,7 +144,7 @@ class Iterates:
         self._last_gradient = gradients[-1]
         if self.plan.loss_stride > 1:
             new["losses"] = self._whole_losses(points, new["losses"])
-        elif self.plan.uses_batches:
+        elif self.plan.batch_at(self.history.rows) < self.plan.space.rows:
             losses, gradients = zip(*map(self.plan.space.evaluate, points), strict=True)
             new["losses"] = np.array(losses)
         if self._keeps_slopes:

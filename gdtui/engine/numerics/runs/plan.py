@@ -32,7 +32,7 @@ from gdtui.text import count, num, vector
 FAR_OUT = 1e12  # times the size of the start
 MAX_HISTORY = 50_000_000
 MOST_KEPT = 500  # parameters, where no search for the minimum needs every step's
-STEP_OVERHEAD = 100_000  # multiply-adds that take as long as numpy's calls in one step
+BATCH_OVERHEAD = 100_000  # multiply-adds that take as long as numpy's calls for one batch
 WORTH_SKIPPING = 3  # steps with batches; a whole loss that costs less is measured at every step
 QUICK_WORK, LIGHTEST_STEP = 400_000_000, 10_000  # multiply-adds: about 0.3 s, and 8 µs
 FEWEST_LOSSES = 20  # on the curve of a whole run
@@ -125,7 +125,7 @@ class Plan:
         batch = self.batch_at(self.resolved.steps // 2)
         if batch == self.space.rows or self.loss_stride == 1:
             return self.space.work
-        return self.space.work * batch // self.space.rows + STEP_OVERHEAD
+        return self.space.work * batch // self.space.rows + BATCH_OVERHEAD
 
     @cached_property
     def loss_stride(self) -> int:
@@ -133,7 +133,7 @@ class Plan:
         if not self.uses_batches or self.resolved.stop in ("loss", "gradient"):
             return 1
         batch = self.space.work * self.batch_at(0) / self.space.rows
-        steps = self.space.work / (batch + STEP_OVERHEAD)  # that cost as much as one measurement
+        steps = self.space.work / (batch + BATCH_OVERHEAD)  # that cost as much as one measurement
         if steps < WORTH_SKIPPING:
             return 1
         return int(round_down(max(min(2 * steps, self.resolved.steps / FEWEST_LOSSES), 1)))

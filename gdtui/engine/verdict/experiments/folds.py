@@ -57,7 +57,7 @@ def fold_scores(fit: DataFit, settings: Settings, on_progress: ProgressCallback)
             found.append(space.scores(descent.last_point)["test"])
         return _combined(fit, found)
 
-    return fit.remember(("folds", settings), find)
+    return fit.remember(frozenset({"folds", settings}), find)  # A tuple would soon be forgotten.
 
 
 @quiet
