@@ -28,9 +28,11 @@ _FIRST_WINDOW, _LARGEST_WINDOW = 32, 8_192  # rows
 @quiet
 def find_summaries(columns: Sequence[Column], breaks: Sequence[int], rows: int) -> Places:
     """Their rows, in order. `breaks` are the rows that follow an empty one."""
-    marked, clear = set_apart(columns, breaks, rows)
     amounts = [column.values for column in columns if column.numeric]
-    if not (amounts and marked.any() and rows > 1):
+    if not amounts or rows < 2:
+        return np.empty(0, np.intp)
+    marked, clear = set_apart(columns, breaks, rows)
+    if not marked.any():
         return np.empty(0, np.intp)
     amounts.sort(key=lambda column: not np.isnan(column[-1]))  # a footer may leave most empty
     amounts = independent(amounts[-_MOST_COLUMNS:])

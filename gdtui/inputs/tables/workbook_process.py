@@ -87,14 +87,17 @@ def _unsaved(content: io.BytesIO, name: str, rows: list[list[Any]]) -> Iterator[
     # XlsxWriter saves 0 for every formula, and asks for them to be calculated on opening.
     no_value = ("", "0") if b'fullCalcOnLoad="1"' in book else ("",)
     cells = _FORMULA_CELL.findall(text.decode(errors="replace")) if b"<f" in text else []
-    with_numbers = {at for row in rows if cells for at, cell in enumerate(row) if _is_amount(cell)}
-    for letters, row, options, formula, value in cells:
+    cells = [cell for cell in cells if cell[4] in no_value and 't="str"' not in cell[2]]
+    if not cells:
+        return
+    with_numbers = {at for row in rows for at, cell in enumerate(row) if _is_amount(cell)}
+    for letters, row, _, formula, _ in cells:
         used = [int(number) for number in re.findall(r"[A-Z]\$?(\d+)", formula)]
         places = (26**at * (ord(letter) - 64) for at, letter in enumerate(reversed(letters)))
         column = sum(places) - 1
         # Among typed numbers, a range of earlier rows is a total, which is not fitted anyway.
         is_summary = ":" in formula and max(used, default=0) < int(row) and column in with_numbers
-        if value in no_value and 't="str"' not in options and not is_summary:
+        if not is_summary:
             yield int(row) - 1, column
 
 
