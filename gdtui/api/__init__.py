@@ -37,7 +37,7 @@ def descend(
         if isinstance(f, str):
             if gradient is not None:
                 raise InputError("gdtui finds a formula's gradient itself. Leave out gradient.")
-            return Result(_setup(f, settings | {"start": start}), SceneBuilder(), _named(settings))
+            return Result(_setup(f, settings | {"start": start}), SceneBuilder())
 
         setup = _setup("", settings | {"start": start})
         function = Function(f, gradient, setup.settings)
@@ -56,11 +56,12 @@ def fit(X: Any, y: Any = None, **settings: Any) -> Result:
     from gdtui.api.tables import table_of
 
     with value_errors():
+        keeps_method = settings.get("method") is not None
         has_pair = isinstance(settings.get("test"), tuple | list)
         if isinstance(X, str | PathLike):
             if has_pair or not isinstance(y, str | int | None):
                 raise InputError("When X is a name, y must name a column, and test a file.")
-            return Result(_setup(str(X), settings | {"y": y}), SceneBuilder(), _named(settings))
+            return Result(_setup(str(X), settings | {"y": y}), SceneBuilder(), keeps_method)
         table, target = table_of(X, y)
         test = settings.pop("test") if has_pair else None
         setup = _setup(InMemory.of("your table", table), settings | {"y": target})
@@ -69,7 +70,7 @@ def fit(X: Any, y: Any = None, **settings: Any) -> Result:
                 raise InputError("test must be a pair (X, y), or the name of a file.")
             held_out = InMemory.of("test", table_of(test[0], test[1], like=table)[0])
             setup = replace(setup, settings=setup.settings.replaced(test=held_out))
-        return Result(setup, SceneBuilder(), _named(settings))
+        return Result(setup, SceneBuilder(), keeps_method)
 
 
 def _setup(problem: str, keywords: dict[str, Any]) -> Setup:
@@ -83,10 +84,6 @@ def _setup(problem: str, keywords: dict[str, Any]) -> Setup:
         raise InputError(f"The {setup.view} view needs keys. Use 'gdtui lab'.")
     setup.refuse_idle(given)
     return setup
-
-
-def _named(keywords: dict[str, Any]) -> list[str]:
-    return [name for name, value in keywords.items() if value is not None]
 
 
 def _plain(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -64,8 +64,8 @@ class Result:
     overfit: bool | None
     notes: list[str]
 
-    def __init__(self, setup: Setup, builder: SceneBuilder, typed: Collection[str] = ()) -> None:
-        self._builder, self._scene = builder, finish(builder, setup, typed)
+    def __init__(self, setup: Setup, builder: SceneBuilder, keeps_method: bool = False) -> None:
+        self._builder, self._scene = builder, finish(builder, setup, keeps_method)
         if self._scene.refusal:
             raise InputError(self._scene.refusal)
         vars(self).update(_with_arrays(result(self._scene)))

@@ -94,9 +94,9 @@ def run(
 
     builder = SceneBuilder()
     builder.advises = builder.refits = not (as_csv or code)  # These print no verdict or score.
-    if {"scaled", "alpha"} & set(extras):  # These are about the steps of gradient descent.
-        typed.append("method")
-    scene, predictions = _build(builder, setup, typed, predict)
+    # These two columns are about the steps of gradient descent.
+    keeps_method = "method" in typed or bool({"scaled", "alpha"} & set(extras))
+    scene, predictions = _build(builder, setup, keeps_method, predict)
     if extras:
         from gdtui.export.steps import check_extras
 
@@ -119,7 +119,7 @@ def run(
 
 
 def _build(
-    builder: "SceneBuilder", setup: Setup, typed: list[str], predict: tuple[str, ...]
+    builder: "SceneBuilder", setup: Setup, keeps_method: bool, predict: tuple[str, ...]
 ) -> tuple["Scene", "Predictions | None"]:
     from gdtui.lab.finishing import finish
 
@@ -134,7 +134,7 @@ def _build(
             if len(examples.features) == 1:  # The views mark a single example.
                 setup = setup.changed({"predict": as_typed(loaded, examples.features[0])})
         with _stopping_between_steps(on_progress) as watch:
-            scene = finish(builder, setup, typed, watch)
+            scene = finish(builder, setup, keeps_method, watch)
     if scene.refusal:
         raise InputError(scene.refusal)
     return scene, Predictions(scene, examples) if examples else None

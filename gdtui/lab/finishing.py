@@ -1,6 +1,5 @@
 """A run to its end, for a user who asks only for the result."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from gdtui.common.progress import ProgressCallback, ignore_progress
@@ -45,12 +44,12 @@ class StopRequested(KeyboardInterrupt):
 def finish(
     builder: SceneBuilder,
     setup: Setup,
-    typed: Collection[str],
+    keeps_method: bool,
     on_progress: ProgressCallback = ignore_progress,
 ) -> Scene:
-    """`typed` names the settings that the user gave, even if they equal their defaults."""
+    """`keeps_method` if the user asked for gradient descent, which the settings do not record."""
     problem, chosen = builder.load(setup, on_progress).problem, {}
-    if isinstance(problem, DataFit) and "method" not in typed and leaves_method_open(setup):
+    if isinstance(problem, DataFit) and not keeps_method and leaves_method_open(setup):
         chosen = _choose_method(builder, problem, setup.settings, on_progress)
     setup = setup.changed(chosen)
     notes = []
