@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical
 from gdtui.debug import display
 from gdtui.debug.finding import Comparison, Row, short
 from gdtui.debug.program import Place
+from gdtui.debug.repair.search import SEARCHING
 from gdtui.text import num
 from gdtui.text.lines import Line, joined, wrap
 from gdtui.text.palette import BAD, FAINT, GOOD, KEY
@@ -17,7 +18,6 @@ from gdtui.tui.widgets.pane import PicturePane, TextPane
 
 _LEAST_CHART_ROWS = 7
 _BAR_CELLS = 12
-_SEARCHING = "Looking for a fix"
 _WIDE = 70
 _TONES = {None: "good", "unknown": "accent"}
 
@@ -93,9 +93,9 @@ class DebuggerScreen(BaseScreen[Debugger]):
         controller = self.controller
         if controller.is_searching and controller.job:
             doing, fraction = controller.job.progress
-            filled = round(min(max(fraction, 0), 1) * _BAR_CELLS) if doing == _SEARCHING else 0
+            filled = round(min(max(fraction, 0), 1) * _BAR_CELLS) if doing == SEARCHING else 0
             bar: Line = [("━" * filled, KEY), ("─" * (_BAR_CELLS - filled), FAINT)]
-            return [(f"{_SEARCHING}  ", ""), *bar, ("  Esc", KEY), (" stops", FAINT)]
+            return [(f"{SEARCHING}  ", ""), *bar, ("  Esc", KEY), (" stops", FAINT)]
         if controller.diff:
             ready = "A tested fix is ready. Try to find it yourself first.  "
             if controller.size[0] < _WIDE:
